@@ -1,0 +1,178 @@
+import {
+  CARD_PATH,
+  LEGACY_CARD_PATH,
+  MAX_CARD_BYTES,
+  MAX_ROBOTS_BYTES,
+  ROBOTS_PATH,
+  STEP_TIME_MS,
+  type CardPath,
+  type StepPath,
+} from '../../shared/method';
+import { headerValues, type Header, type WithheldReason } from '../../shared/trace';
+import type { SiteSession } from '../net/site-session';
+import type { TraceRecorder } from '../net/trace-recorder';
+import {
+  classifyCardStep,
+  isMoreInformative,
+  robotsPolicy,
+  type DomainResult,
+  type StepEnd,
+} from './classify';
+import { isPublicName } from './names';
+import { decideRedirect, isRedirect, targetKey, urlOf, type Target } from './redirects';
+import { NO_RULES, decideRobots, type RobotsRules } from './robots';
+
+/** Who is asking. */
+export interface Bot {
+  token: string;
+  userAgent: string;
+  /** The headers that identify one request, signed afresh on each call. */
+  headersFor: (host: string) => Header[];
+}
+
+export interface CheckContext {
+  bot: Bot;
+  /** The opt-out entry that covers a host, if any. */
+  optOutFor: (host: string) => string | null;
+  session: Pick<SiteSession, 'request'>;
+  trace?: TraceRecorder;
+}
+
+/** A check that our own side broke off says nothing about the site. */
+export type CheckEnd = DomainResult | 'interrupted';
+
+type Halt = { kind: 'halt'; reason: 'opted-out' | 'interrupted' };
+
+const STEPS: readonly StepPath[] = [ROBOTS_PATH, CARD_PATH, LEGACY_CARD_PATH];
+const ROBOTS_REQUEST = { accept: 'text/plain, */*;q=0.1', maxBodyBytes: MAX_ROBOTS_BYTES };
+const CARD_REQUEST = { accept: 'application/json', maxBodyBytes: MAX_CARD_BYTES };
+
+/** The method's three steps for one normalised name. A crawl and a probe both run this. */
+export function checkDomain(domain: string, context: CheckContext): Promise<CheckEnd> {
+  return new DomainCheck(domain, context).run();
+}
+
+class DomainCheck {
+  private readonly requested = new Set<string>();
+  private legacyPathRequested = false;
+  private rules: RobotsRules = NO_RULES;
+
+  constructor(
+    private readonly domain: string,
+    private readonly context: CheckContext,
+  ) {}
+
+  async run(): Promise<CheckEnd> {
+    if (!isPublicName(this.domain)) {
+      this.withholdSteps(STEPS, 'invalid-domain');
+      return { outcome: 'invalid-domain', detail: null };
+    }
+    if (this.isOptedOut(this.domain)) return this.halt('opted-out', STEPS);
+
+    const robots = await this.followChain(ROBOTS_PATH);
+    if (robots.kind === 'halt') return this.halt(robots.reason, STEPS.slice(1));
+    const policy = robotsPolicy(robots, this.context.bot.token);
+    if (policy.kind === 'stop') {
+      this.withholdSteps(STEPS.slice(1), 'robots-failed');
+      return this.decide(ROBOTS_PATH, policy.result);
+    }
+    this.rules = policy.rules;
+
+    const first = await this.cardStep(CARD_PATH);
+    if ('kind' in first) return this.halt(first.reason, [LEGACY_CARD_PATH]);
+    if (first.card || this.legacyPathRequested) {
+      this.withholdSteps([LEGACY_CARD_PATH], first.card ? 'card-found' : 'already-requested');
+      return this.decide(CARD_PATH, first);
+    }
+    const second = await this.cardStep(LEGACY_CARD_PATH);
+    if ('kind' in second) return this.halt(second.reason, []);
+    return isMoreInformative(second, first)
+      ? this.decide(LEGACY_CARD_PATH, second)
+      : this.decide(CARD_PATH, first);
+  }
+
+  private async cardStep(path: CardPath): Promise<DomainResult | Halt> {
+    if (!this.robotsAllow(path)) {
+      this.withholdSteps([path], 'robots-disallowed');
+      return { outcome: 'robots-disallowed', detail: 'rules' };
+    }
+    if (this.requested.has(targetKey({ host: this.domain, path }))) {
+      this.withholdSteps([path], 'already-requested');
+      return { outcome: 'redirect-error', detail: 'already-requested' };
+    }
+    const end = await this.followChain(path);
+    return end.kind === 'halt' ? end : classifyCardStep(end, path, this.domain);
+  }
+
+  private async followChain(step: StepPath): Promise<StepEnd | Halt> {
+    const { bot, session, trace } = this.context;
+    const { accept, maxBodyBytes } = step === ROBOTS_PATH ? ROBOTS_REQUEST : CARD_REQUEST;
+    const budget = { remainingMs: STEP_TIME_MS };
+    let target: Target = { host: this.domain, path: step };
+
+    for (let hopsFollowed = 0; ; hopsFollowed++) {
+      const { host, path } = target;
+      const key = targetKey(target);
+      this.requested.add(key);
+      this.legacyPathRequested ||= key.split('?')[0] === host + LEGACY_CARD_PATH;
+      const recorder = trace?.request(step, urlOf(target));
+      const reply = await session.request({
+        host,
+        path,
+        maxBodyBytes,
+        budget,
+        recorder,
+        headers: () => [['Accept', accept], ...bot.headersFor(host)],
+        stillWanted: () => !this.isOptedOut(host),
+      });
+      if (reply.kind === 'failure') return reply;
+      if (reply.kind === 'interrupted') return { kind: 'halt', reason: 'interrupted' };
+      if (reply.kind === 'unwanted') {
+        trace?.withheld(step, urlOf(target), 'opted-out', hopsFollowed > 0);
+        return { kind: 'halt', reason: 'opted-out' };
+      }
+
+      const { response } = reply;
+      if (!isRedirect(response.status)) return { kind: 'response', url: urlOf(target), response };
+      const redirect = decideRedirect(target, headerValues(response.headers, 'location'), {
+        domain: this.domain,
+        hopsFollowed,
+        isOptedOut: (name) => this.isOptedOut(name),
+        robotsAllow: (next) => step === ROBOTS_PATH || this.robotsAllow(next),
+        wasRequested: (next) => this.requested.has(targetKey(next)),
+      });
+      if (redirect.kind === 'refuse') {
+        trace?.withheld(step, redirect.url, redirect.fault, true);
+        return { kind: 'redirect-refused', fault: redirect.fault };
+      }
+      target = redirect.target;
+    }
+  }
+
+  private isOptedOut(host: string): boolean {
+    const entry = this.context.optOutFor(host);
+    if (entry !== null) this.context.trace?.optedOut(entry);
+    return entry !== null;
+  }
+
+  private robotsAllow(path: string): boolean {
+    const decision = decideRobots(this.rules, path);
+    this.context.trace?.robotsDecided(decision);
+    return decision.allowed;
+  }
+
+  private decide(step: StepPath, result: DomainResult): DomainResult {
+    this.context.trace?.decidedBy(step);
+    return result;
+  }
+
+  private halt(reason: Halt['reason'], stepsLeft: readonly StepPath[]): CheckEnd {
+    this.withholdSteps(stepsLeft, reason);
+    return reason === 'opted-out' ? { outcome: 'opted-out', detail: null } : 'interrupted';
+  }
+
+  private withholdSteps(steps: readonly StepPath[], reason: WithheldReason): void {
+    for (const path of steps)
+      this.context.trace?.withheld(path, urlOf({ host: this.domain, path }), reason, false);
+  }
+}

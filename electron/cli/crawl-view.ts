@@ -1,0 +1,97 @@
+import { groupBy, sum } from '../../shared/collections';
+import {
+  INTERRUPTION_TEXT,
+  cardCount,
+  countOf,
+  describeHold,
+  type CrawlSummary,
+  type Total,
+} from '../../shared/crawls';
+import { formatCount, formatShare, formatTime, plural } from '../../shared/format';
+import { listLabel } from '../../shared/lists';
+import { OUTCOMES, OUTCOME_TEXT } from '../../shared/outcomes';
+import { RANGE_LABELS } from '../../shared/ranges';
+import { userAgentOf } from '../../shared/settings';
+import { paceLine, rangeBars } from './progress';
+import { fields, table } from './table';
+import { bold, dim, inColourOf, plain } from './terminal';
+
+export function describeCrawl(crawl: CrawlSummary, withDetails: boolean): string {
+  const { id, state, listed, checked, unprocessed, totals, live } = crawl;
+  const counts = `${formatCount(listed)} listed · ${formatCount(checked)} checked · ${formatCount(unprocessed)} unprocessed · ${plural(cardCount(totals), 'card')}`;
+  return [
+    `${bold(`Crawl ${id} is ${state}`)}: ${counts}`,
+    state !== 'finished' && [...rangeBars(crawl.ranges), paceLine(crawl)].join('\n'),
+    live?.hold && describeHold(live.hold),
+    checked > 0 && totalsTable(crawl, withDetails),
+    provenance(crawl),
+    unprocessed > 0 &&
+      'Unprocessed domains were cut off by a fault on this side. They are not counted, and are never asked again.',
+    state === 'paused' && `Go on with: canvass resume ${id}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function totalsTable({ totals, ranges, checked }: CrawlSummary, withDetails: boolean): string {
+  const row = (label: string, part: Total[]): string[] => {
+    const all = countOf(part, {});
+    const cells = ranges
+      .map(({ range }) => countOf(part, { range }))
+      .map((count) => (count === 0 ? '–' : formatCount(count)));
+    return [label, ...cells, formatCount(all), formatShare(all, checked)];
+  };
+  const rows = OUTCOMES.flatMap((outcome) => {
+    const part = totals.filter((total) => total.outcome === outcome);
+    const details = [...groupBy(part, ({ detail }) => detail)]
+      .sort(([, a], [, b]) => sum(b, ({ count }) => count) - sum(a, ({ count }) => count))
+      .flatMap(([detail, ofDetail]) =>
+        withDetails && detail ? [row(dim(`    ${plain(detail)}`), ofDetail)] : [],
+      );
+    return [row(`${inColourOf(outcome, '●')} ${OUTCOME_TEXT[outcome].label}`, part), ...details];
+  });
+  return table(
+    ['Outcome', ...ranges.map(({ range }) => RANGE_LABELS[range]), 'All', 'Share'],
+    [...rows, row(bold('  Checked'), totals)],
+  );
+}
+
+function provenance({ list, identity, startedAt, finishedAt, runs, interruptions }: CrawlSummary): string {
+  const { tranco, sample } = list;
+  const run = runs.at(-1);
+  const troubles = [...groupBy(interruptions, ({ kind }) => kind)].map(
+    ([kind, all]) => `${INTERRUPTION_TEXT[kind]} (${plural(all.length, 'time')})`,
+  );
+  return fields([
+    ['List', plain(`${listLabel(list)} (SHA-256 ${list.sha256.slice(0, 16)}…)`)],
+    [
+      'Ranking',
+      tranco &&
+        plain(
+          `${tranco.windowStart ?? '?'} to ${tranco.windowEnd ?? '?'}, from ${tranco.sources.join(', ')}`,
+        ),
+    ],
+    [
+      'Sample',
+      sample &&
+        `up to ${formatCount(sample.perRange)} from each range, seed ${sample.seed}; the totals count the sample only`,
+    ],
+    ['Identity', userAgentOf(identity)],
+    ['Time', `${formatTime(startedAt)}${finishedAt ? ` to ${formatTime(finishedAt)}` : ''}`],
+    ['Software', run && `Canvass ${run.canvassVersion}, ${run.runtime}`],
+    ...troubles.map((trouble) => ['Interrupted', trouble] as const),
+  ]);
+}
+
+export function crawlsTable(crawls: readonly CrawlSummary[]): string {
+  return table(
+    ['ID', 'State', 'Started', 'List', 'Listed', 'Checked', 'Cards'],
+    crawls.map(({ id, state, startedAt, list, listed, checked, totals }) => [
+      String(id),
+      state,
+      formatTime(startedAt),
+      plain(listLabel(list)),
+      ...[listed, checked, cardCount(totals)].map(formatCount),
+    ]),
+  );
+}

@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { followCrawl } from './follow-crawl';
+import { addCommand, dataDirOf, type CommonOptions } from './options';
+import { note, plain } from './terminal';
+
+export function addDemoCommand(program: Command): void {
+  addCommand(
+    program,
+    'demo',
+    'crawl a simulated web on this machine; needs no internet and no set-up',
+  ).action(async (options: CommonOptions) => {
+    const { openDemo } = await import('../demo/demo');
+    const demo = await openDemo(dataDirOf(options));
+    try {
+      const { crawls, folder, networkSettings } = demo.services;
+      note('Crawling a simulated web on loopback, with real DNS and TLS. Nothing leaves this machine.\n');
+      demo.moveOn();
+      await followCrawl(crawls, await crawls.start(await demo.list({}), networkSettings()), options);
+      note(
+        `\n${plain(`The demo's data is kept apart. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
+      );
+    } finally {
+      await demo.close();
+    }
+  });
+}

@@ -1,0 +1,68 @@
+import { Option, type Command } from 'commander';
+import { SIGNATURE_FORMS, userAgentOf, type SignatureForm } from '../../shared/settings';
+import type { Identities } from '../identity/identities';
+import { DIRECTORY_PATH } from '../identity/web-bot-auth';
+import { addCommand, withServices, type CommonOptions } from './options';
+import { fields } from './table';
+import { plain, print, printJson } from './terminal';
+
+interface SetOptions extends CommonOptions {
+  token: string;
+  botVersion: string;
+  policyUrl: string;
+  signatureAgent?: string;
+  signatureForm?: SignatureForm;
+  contact?: string;
+}
+
+export function addIdentityCommands(program: Command): void {
+  const identity = program.command('identity').description('say who is crawling, and manage the signing key');
+
+  addCommand(identity, 'set', 'set the identity that requests carry: TOKEN/VERSION (+URL)')
+    .requiredOption(
+      '--token <token>',
+      'the product token, which also selects the robots.txt group, such as SurveyBot',
+    )
+    .requiredOption('--bot-version <version>', "your bot's version, such as 1.0")
+    .requiredOption('--policy-url <url>', 'a page of yours that explains the crawl and how to opt out')
+    .option('--contact <email>', 'where site owners can write')
+    .option(
+      '--signature-agent <url>',
+      "the origin that serves your key directory (default: the policy URL's)",
+    )
+    .addOption(
+      new Option(
+        '--signature-form <form>',
+        'how Signature-Agent is written (default: string, as Cloudflare needs)',
+      ).choices(SIGNATURE_FORMS),
+    )
+    .action((options: SetOptions) =>
+      withServices(options, ({ identities }) => {
+        identities.set({ ...options, version: options.botVersion });
+        show(identities, options);
+      }),
+    );
+
+  addCommand(identity, 'show', 'show the identity and its key').action((options: CommonOptions) =>
+    withServices(options, ({ identities }) => show(identities, options)),
+  );
+
+  addCommand(identity, 'directory', 'print the public keys, as JSON').action((options: CommonOptions) =>
+    withServices(options, ({ identities }) => printJson(identities.directory())),
+  );
+}
+
+function show(identities: Identities, { json }: CommonOptions): void {
+  const identity = identities.require();
+  const keyId = identities.keys.current().id;
+  if (json) return printJson({ ...identity, userAgent: userAgentOf(identity), keyId });
+  print(
+    fields([
+      ['User agent', userAgentOf(identity)],
+      ['Contact', identity.contact && plain(identity.contact)],
+      ['Signature-Agent', `${identity.signatureAgent} (${identity.signatureForm} form)`],
+      ['Key', keyId],
+      ['Key directory', `publish it at ${identity.signatureAgent}${DIRECTORY_PATH}`],
+    ]),
+  );
+}

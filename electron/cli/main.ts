@@ -1,0 +1,51 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { codeOf } from '../../shared/errors';
+import { VERSION } from '../package-info';
+import { asProblem } from '../store/sqlite';
+import { addCardsCommand } from './cards-command';
+import { addCrawlCommands } from './crawl-commands';
+import { addDemoCommand } from './demo-command';
+import { addDoctorCommand } from './doctor-command';
+import { addIdentityCommands } from './identity-commands';
+import { addOptOutCommands } from './opt-out-commands';
+import { addProbeCommand } from './probe-command';
+import { note, plain } from './terminal';
+
+const program = new Command('canvass')
+  .description('A polite, verifiable census of public A2A Agent Cards.')
+  .version(VERSION)
+  .showHelpAfterError('(add --help to see the options)')
+  .addHelpText(
+    'after',
+    '\nNew here? "canvass demo" crawls a simulated web. For a real crawl, set an identity first.',
+  );
+
+for (const add of [
+  addDemoCommand,
+  addIdentityCommands,
+  addDoctorCommand,
+  addCrawlCommands,
+  addCardsCommand,
+  addProbeCommand,
+  addOptOutCommands,
+])
+  add(program);
+
+// A closed pipe, a closed terminal or a full disk under the log must not end a crawl before it has paused.
+process.stderr.on('error', () => undefined);
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') process.exitCode = 1;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const problem = asProblem(error);
+  if (problem) note(`canvass: ${plain(problem.message)}`);
+  else console.error(error);
+  process.exitCode = 1;
+}
+
+// Checks that a pause called off may still hold timers, so the process ends once its output is out.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));

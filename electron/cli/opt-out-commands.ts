@@ -1,0 +1,96 @@
+import type { Command } from 'commander';
+import { describeCover, type OptOutChange } from '../../shared/opt-outs';
+import { nameInRequest } from '../desk/typed-names';
+import { addCommand, withServices, type CommonOptions } from './options';
+import { table } from './table';
+import { note, plain, print, printJson } from './terminal';
+
+interface AddOptions extends CommonOptions {
+  reason?: string;
+  date?: string;
+  wholeSuffix?: boolean;
+}
+
+function describeChange(change: OptOutChange): string {
+  if (change.kind === 'invalid') return `Not added: ${change.problem}`;
+  const cover = describeCover(change.optOut);
+  const hint = change.optOut.scope === 'hosts' ? ' For all that is under it, add --whole-suffix.' : '';
+  return `${change.kind === 'present' ? 'Already opted out' : 'Opted out'}: ${cover}.${hint}`;
+}
+
+function reportChanges(changes: readonly OptOutChange[], { json }: CommonOptions): void {
+  for (const change of changes) {
+    if (change.kind === 'invalid') {
+      note(plain(describeChange(change)));
+      process.exitCode = 1;
+    }
+    if (json) printJson(change);
+    else if (change.kind !== 'invalid') print(plain(describeChange(change)));
+  }
+}
+
+export function addOptOutCommands(program: Command): void {
+  const optout = program.command('optout').description('keep the list of sites that get no requests');
+
+  addCommand(
+    optout,
+    'add <names...>',
+    'opt out names, their www. forms and all below them; a running crawl obeys within a second',
+  )
+    .option('--reason <text>', 'why, for the record')
+    .option('--date <yyyy-mm-dd>', 'the day of the request (default: today)')
+    .option('--whole-suffix', 'let a public suffix, such as gov.uk, cover every site under it')
+    .action((names: string[], { reason, date, wholeSuffix, ...options }: AddOptions) =>
+      withServices(options, ({ optOuts }) =>
+        reportChanges(
+          optOuts.add(names.map((entry) => ({ entry, reason, requestedOn: date, wholeSuffix }))),
+          options,
+        ),
+      ),
+    );
+
+  addCommand(optout, 'delete <names...>', 'take entries off the list')
+    .alias('remove')
+    .action((names: string[], options: CommonOptions) =>
+      withServices(options, ({ optOuts }) => {
+        for (const optOut of optOuts.delete(names)) {
+          if (options.json) printJson(optOut);
+          else print(`Deleted the opt-out for ${optOut.name}.`);
+        }
+      }),
+    );
+
+  addCommand(optout, 'list', 'show the list').action((options: CommonOptions) =>
+    withServices(options, ({ optOuts }) => {
+      const all = optOuts.all();
+      if (options.json) return all.forEach(printJson);
+      const rows = all.map(({ name, scope, requestedOn, reason }) => [
+        name,
+        scope === 'subtree' ? 'all below' : 'two hosts',
+        requestedOn,
+        plain(reason),
+      ]);
+      print(
+        all.length > 0 ? table(['Name', 'Covers', 'Date', 'Reason'], rows) : 'The opt-out list is empty.',
+      );
+    }),
+  );
+
+  addCommand(optout, 'check <names...>', 'say whether names are covered, and by which entry').action(
+    (names: string[], options: CommonOptions) =>
+      withServices(options, ({ optOuts }) => {
+        for (const name of names) {
+          const optOut = optOuts.covering(nameInRequest(name));
+          if (options.json) printJson({ name, optOut });
+          else
+            print(
+              plain(
+                optOut
+                  ? `${name} is opted out by the entry ${optOut.name}, since ${optOut.requestedOn}.`
+                  : `${name} is not opted out.`,
+              ),
+            );
+        }
+      }),
+  );
+}

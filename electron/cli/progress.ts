@@ -1,0 +1,59 @@
+import { describeHold, type CrawlSummary, type Hold, type RangeProgress } from '../../shared/crawls';
+import { formatCount, formatDuration, formatShare } from '../../shared/format';
+import { RANGE_LABELS } from '../../shared/ranges';
+import { clipped } from './table';
+import { note } from './terminal';
+
+const BAR_WIDTH = 28;
+const LOG_EVERY_MS = 10_000;
+
+export function rangeBars(ranges: readonly RangeProgress[]): string[] {
+  const labelWidth = Math.max(...ranges.map(({ range }) => RANGE_LABELS[range].length));
+  const countWidth = Math.max(...ranges.map(({ listed }) => formatCount(listed).length));
+  return ranges.map(({ range, listed, checked, unprocessed }) => {
+    const done = checked + unprocessed;
+    const bar = '█'.repeat(Math.floor((BAR_WIDTH * done) / listed)).padEnd(BAR_WIDTH, '░');
+    return `${RANGE_LABELS[range].padStart(labelWidth)}  ${bar}  ${formatCount(done).padStart(countWidth)} of ${formatCount(listed)}`;
+  });
+}
+
+export function paceLine({ listed, checked, unprocessed, live }: CrawlSummary): string {
+  const parts = [`${formatShare(checked + unprocessed, listed)} done`];
+  if (live) parts.push(`${formatCount(live.rate)} domains/s`, `${live.inFlight} in flight`);
+  if (live?.pausing) parts.push('pausing');
+  else if (live?.secondsLeft) parts.push(`${formatDuration(live.secondsLeft)} left`);
+  return parts.join(' · ');
+}
+
+/** A crawl's progress on standard error: bars that redraw in a terminal, and a line now and then in a log. */
+export class ProgressView {
+  private linesDrawn = 0;
+  private loggedAt = performance.now();
+  private hold: Hold | null = null;
+
+  show(crawl: CrawlSummary): void {
+    const hold = crawl.live?.hold ?? null;
+    if (hold !== this.hold) this.say(hold ? describeHold(hold) : 'The crawl is going on as usual.');
+    this.hold = hold;
+    if (process.stderr.isTTY) {
+      const lines = [...rangeBars(crawl.ranges), paceLine(crawl)].map((line) =>
+        clipped(line, (process.stderr.columns || 80) - 1),
+      );
+      this.say(lines.join('\n'));
+      this.linesDrawn = lines.length;
+    } else if (performance.now() - this.loggedAt > LOG_EVERY_MS) {
+      this.loggedAt = performance.now();
+      note(paceLine(crawl));
+    }
+  }
+
+  say(message: string): void {
+    this.clear();
+    note(message);
+  }
+
+  clear(): void {
+    if (this.linesDrawn > 0) process.stderr.write(`\r\x1b[${this.linesDrawn}A\x1b[J`);
+    this.linesDrawn = 0;
+  }
+}

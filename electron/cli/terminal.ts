@@ -1,0 +1,57 @@
+import type { Outcome } from '../../shared/outcomes';
+
+/** Control characters, and those that reverse the direction of text. */
+const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** Makes a site's or a user's text harmless to a terminal. */
+export function plain(text: string): string {
+  return text.replace(UNSAFE, escaped);
+}
+
+export function print(text = ''): void {
+  process.stdout.write(`${text}\n`);
+}
+
+/** For what is not the result: it goes to standard error, and leaves `--json` output clean. */
+export function note(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+/** JSON escapes the ASCII controls itself, but not the others. */
+export function printJsonText(json: string): void {
+  print(json.replaceAll('\t', ' ').replace(UNSAFE, escaped));
+}
+
+export function printJson(value: unknown): void {
+  printJsonText(JSON.stringify(value));
+}
+
+type Style = (text: string) => string;
+
+function style(code: string): Style {
+  return (text) =>
+    process.stdout.isTTY && process.stdout.hasColors() ? `\x1b[${code}m${text}\x1b[0m` : text;
+}
+
+export const bold: Style = style('1');
+export const dim: Style = style('2');
+
+const OUTCOME_COLOURS: Record<Outcome, number> = {
+  'card-v1': 35,
+  'card-v0.3': 79,
+  'json-not-card': 39,
+  'not-json': 111,
+  'http-error': 247,
+  'redirect-error': 141,
+  timeout: 214,
+  'network-error': 203,
+  'robots-disallowed': 175,
+  'opted-out': 137,
+  'invalid-domain': 241,
+};
+
+export function inColourOf(outcome: Outcome, text: string): string {
+  return style(`38;5;${OUTCOME_COLOURS[outcome]}`)(text);
+}

@@ -1,0 +1,44 @@
+import type { Hold, Interruption } from '../../shared/crawls';
+
+/** Trouble that comes back within this time counts as one interruption. */
+const MERGE_MS = 10_000;
+
+/** The interruptions of one run, until the ledger has them. */
+export class InterruptionLog {
+  private readonly latest = new Map<Interruption['kind'], Interruption>();
+  private readonly unwritten = new Set<Interruption>();
+  private current: Interruption | null = null;
+
+  setHold(hold: Hold | null): void {
+    if (hold === (this.current?.kind ?? null)) return;
+    if (this.current) this.end(this.current);
+    this.current = hold && this.begin(hold, Date.now());
+  }
+
+  noteStall(lastedMs: number): void {
+    this.end(this.begin('stall', Date.now() - lastedMs));
+  }
+
+  changes(): Interruption[] {
+    return [...this.unwritten];
+  }
+
+  markWritten(): void {
+    this.unwritten.clear();
+  }
+
+  private begin(kind: Interruption['kind'], at: number): Interruption {
+    const earlier = this.latest.get(kind);
+    const goesOn = earlier?.endedAt && Math.abs(at - Date.parse(earlier.endedAt)) < MERGE_MS;
+    const interruption = goesOn ? earlier : { kind, startedAt: new Date(at).toISOString(), endedAt: null };
+    interruption.endedAt = null;
+    this.latest.set(kind, interruption);
+    this.unwritten.add(interruption);
+    return interruption;
+  }
+
+  private end(interruption: Interruption): void {
+    interruption.endedAt = new Date().toISOString();
+    this.unwritten.add(interruption);
+  }
+}

@@ -1,0 +1,47 @@
+import { parseSeedLine, seedLines } from '../lists/seed-file';
+import type { Seed } from '../store/crawl-ledger';
+import type { CrawlPosition } from '../store/crawl-store';
+
+/** The seeds that are not yet claimed, in order. It holds one chunk of the list at a time. */
+export class SeedQueue {
+  private readonly chunks: AsyncGenerator<string[], void>;
+  private readonly released: ReadonlySet<number>;
+  private readonly buffered: Seed[] = [];
+  private linesRead = 0;
+  private atEnd = false;
+
+  constructor(
+    folder: string,
+    sha256: string,
+    private readonly from: CrawlPosition,
+  ) {
+    this.chunks = seedLines(folder, sha256);
+    this.released = new Set(from.released);
+  }
+
+  get isEmpty(): boolean {
+    return this.atEnd && this.buffered.length === 0;
+  }
+
+  /** The next seeds. They stay in the queue until they are dropped, since claiming them can fail. */
+  async peek(count: number): Promise<Seed[]> {
+    while (this.buffered.length <= count && !this.atEnd) {
+      const chunk = await this.chunks.next();
+      if (chunk.done) this.atEnd = true;
+      for (const line of chunk.value ?? []) {
+        const position = this.linesRead++;
+        if (position >= this.from.next || this.released.has(position))
+          this.buffered.push({ position, ...parseSeedLine(line) });
+      }
+    }
+    return this.buffered.slice(0, count);
+  }
+
+  drop(count: number): void {
+    this.buffered.splice(0, count);
+  }
+
+  async close(): Promise<void> {
+    await this.chunks.return();
+  }
+}

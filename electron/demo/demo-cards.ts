@@ -1,0 +1,192 @@
+import type { JsonObject } from '../../shared/json';
+import { SECURITY_SCHEMES } from '../cards/facts';
+import type { Dice } from './dice';
+
+interface Trade {
+  agent: string;
+  description: string;
+  skills: [name: string, description: string][];
+}
+
+export const TRADES = {
+  travel: {
+    agent: 'Trip Planner',
+    description: 'Finds and books flights, trains and hotels, and rebooks when plans change.',
+    skills: [
+      ['Search fares', 'Compares fares across dates and carriers.'],
+      ['Book a stay', 'Reserves a room with free cancellation.'],
+      ['Rebook a trip', 'Offers other routes after a delay.'],
+      ['Check entry rules', 'Lists the visas that a trip needs.'],
+    ],
+  },
+  market: {
+    agent: 'Shopping Assistant',
+    description: 'Searches the catalogue, fills a basket and follows an order to the door.',
+    skills: [
+      ['Find products', 'Searches by need, size and budget.'],
+      ['Check stock', 'Reports stock at nearby shops.'],
+      ['Place an order', 'Checks out with a signed payment mandate.'],
+      ['Track a parcel', 'Says where an order is.'],
+      ['Start a return', 'Issues a return label.'],
+      ['Compare items', 'Sets products side by side.'],
+      ['Watch a price', 'Notifies when a price falls.'],
+    ],
+  },
+  bank: {
+    agent: 'Account Agent',
+    description: 'Answers questions on balances and payments for signed-in customers.',
+    skills: [
+      ['List transactions', 'Returns recent transactions by category.'],
+      ['Quote a transfer', 'Gives the rate and the fee.'],
+      ['Freeze a card', 'Blocks a lost card at once.'],
+    ],
+  },
+  cloud: {
+    agent: 'Operations Agent',
+    description: 'Deploys services, reads their logs and explains what they cost.',
+    skills: [
+      ['Deploy a service', 'Rolls out an image with health checks.'],
+      ['Search logs', 'Finds errors in a time window.'],
+      ['Explain a bill', 'Breaks down spending by project.'],
+      ['Open an incident', 'Pages whoever is on call.'],
+      ['Rotate a secret', 'Replaces a credential without downtime.'],
+    ],
+  },
+  news: {
+    agent: 'Archive Search',
+    description: 'Searches published articles and summarises them with citations.',
+    skills: [
+      ['Search the archive', 'Finds articles by topic and date.'],
+      ['Brief on a story', 'Summarises coverage with sources.'],
+    ],
+  },
+  freight: {
+    agent: 'Dispatch Desk',
+    description: 'Quotes, books and tracks pallets and containers.',
+    skills: [
+      ['Quote a shipment', 'Prices a load by lane and weight.'],
+      ['Book a pickup', 'Schedules a collection window.'],
+      ['Prepare customs papers', 'Drafts the declaration.'],
+    ],
+  },
+  weather: {
+    agent: 'Forecast Agent',
+    description: 'Gives forecasts and severe-weather warnings for any place.',
+    skills: [
+      ['Hourly forecast', 'Forecasts the next 48 hours.'],
+      ['Warnings', 'Streams official warnings for a region.'],
+    ],
+  },
+  labs: {
+    agent: 'Docs Helper',
+    description: 'Answers questions on the API, with working examples.',
+    skills: [['Answer from the docs', 'Quotes the reference page that applies.']],
+  },
+} satisfies Record<string, Trade>;
+
+export type TradeName = keyof typeof TRADES;
+
+export interface Business {
+  host: string;
+  brand: string;
+  trade: TradeName;
+}
+
+const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+/** What cards of every version have. A later `revision` is the same agent, grown. */
+export function olderCard({ host, brand, trade }: Business, dice: Dice, revision = 0): JsonObject {
+  const { agent, description, skills }: Trade = TRADES[trade];
+  const count = 1 + Math.floor(dice.next() * skills.length) + revision;
+  return {
+    name: `${capitalised(brand)} ${agent}`,
+    description,
+    url: `https://agents.${host}/a2a`,
+    version: `${dice.pick([0, 1, 1, 2])}.${dice.pick([1, 2, 4]) + revision}.0`,
+    ...(dice.chance(0.75) && {
+      provider: { organization: `${capitalised(brand)} ${capitalised(trade)}`, url: `https://${host}` },
+    }),
+    ...(dice.chance(0.4) && {
+      documentationUrl: `https://${host}/developers`,
+      iconUrl: `https://${host}/icon.png`,
+    }),
+    capabilities: { streaming: dice.chance(0.55), pushNotifications: dice.chance(0.2) },
+    defaultInputModes: ['text/plain', 'application/json'],
+    defaultOutputModes: ['application/json'],
+    skills: skills
+      .slice(0, count)
+      .map(([name, text]) => ({
+        id: name.toLowerCase().replaceAll(' ', '-'),
+        name,
+        description: text,
+        tags: [trade],
+      })),
+  };
+}
+
+export function currentCard(
+  business: Business,
+  shape: 'v1' | 'v0.3',
+  dice: Dice,
+  revision: number,
+): JsonObject {
+  const { url, ...base } = olderCard(business, dice, revision);
+  const bindings = dice.pick([
+    ['JSONRPC'],
+    ['JSONRPC'],
+    ['JSONRPC', 'HTTP+JSON'],
+    ['HTTP+JSON'],
+    ['JSONRPC', 'GRPC'],
+  ]);
+  const schemes = dice.pick([
+    [],
+    [],
+    ['http'],
+    ['http'],
+    ['api-key'],
+    ['oauth2'],
+    ['oauth2', 'api-key'],
+    ['openid-connect'],
+    ['mtls', 'http'],
+  ]);
+  const security = SECURITY_SCHEMES.filter(({ fact }) => schemes.includes(fact)).map(
+    ({ fact, type, wrapper }) => {
+      const fields = schemeFields(fact, business.host, shape);
+      return [fact, shape === 'v1' ? { [wrapper]: fields } : { type, ...fields }] as const;
+    },
+  );
+  const interfaces =
+    shape === 'v1'
+      ? {
+          supportedInterfaces: bindings.map((protocolBinding) => ({
+            url,
+            protocolBinding,
+            protocolVersion: '1.0',
+          })),
+        }
+      : {
+          url,
+          protocolVersion: '0.3.0',
+          preferredTransport: bindings[0],
+          additionalInterfaces: bindings.map((transport) => ({ url, transport })),
+        };
+  return {
+    ...base,
+    ...interfaces,
+    ...(security.length > 0 && { securitySchemes: Object.fromEntries(security) }),
+  };
+}
+
+function schemeFields(fact: string, host: string, shape: 'v1' | 'v0.3'): JsonObject {
+  if (fact === 'http') return { scheme: 'Bearer' };
+  if (fact === 'api-key') return { name: 'X-API-Key', [shape === 'v1' ? 'location' : 'in']: 'header' };
+  if (fact === 'oauth2')
+    return {
+      flows: {
+        clientCredentials: { tokenUrl: `https://${host}/oauth/token`, scopes: { read: 'Read access' } },
+      },
+    };
+  return fact === 'openid-connect'
+    ? { openIdConnectUrl: `https://${host}/.well-known/openid-configuration` }
+    : {};
+}

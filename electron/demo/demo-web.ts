@@ -1,0 +1,132 @@
+import { createHash } from 'node:crypto';
+import type { Outcome } from '../../shared/outcomes';
+import { withoutWww } from '../census/names';
+import {
+  BEHAVIOURS,
+  CARDLESS_MIX,
+  CARD_MIX,
+  forwardingToWww,
+  type BehaviourName,
+  type Content,
+} from './behaviours';
+import { TRADES, currentCard, olderCard, type Business, type TradeName } from './demo-cards';
+import { Dice } from './dice';
+import { page, type Page, type SiteDirectory } from './site';
+
+// `.demo` is no real top-level domain, so none of these names can be anyone's.
+const STARTS =
+  'amber birch blue bright cedar clear copper coral ember fern granite harbor iron juniper lumen maple'.split(
+    ' ',
+  );
+const ENDS =
+  'bay bridge brook cliff crest field gate grove hill lane line mill peak point ridge stone vale wave well wood'.split(
+    ' ',
+  );
+
+/** Cards are far more common here than on the real web, so that there is something to look at. */
+const TIERS = [
+  { firstRank: 1, step: 4, count: 250, cardShare: 0.16 },
+  { firstRank: 1_001, step: 22, count: 400, cardShare: 0.1 },
+  { firstRank: 10_001, step: 160, count: 550, cardShare: 0.06 },
+  { firstRank: 100_001, step: 1_100, count: 800, cardShare: 0.03 },
+];
+
+/** The first sites of the list, which the console offers as probes to try. */
+export const SHOWCASE: { behaviour: BehaviourName; label: string }[] = [
+  { behaviour: 'cardV1', label: 'A v1.0 card' },
+  { behaviour: 'crossHost', label: 'A redirect to another host' },
+  { behaviour: 'barred', label: 'Barred by robots.txt' },
+  { behaviour: 'soft404', label: 'A soft 404' },
+  { behaviour: 'brokenChain', label: 'A broken certificate chain' },
+  { behaviour: 'olderCard', label: 'A card from before 0.2.5' },
+  { behaviour: 'hangingReply', label: 'A server that never answers' },
+];
+
+const INVALID_NAMES = ['192.0.2.10', 'intranet', 'printer.local', '_dmarc.mail.demo'];
+const INVALID_EVERY = 450;
+const OPTED_OUT_EVERY = 170;
+
+export interface DemoEntry extends Business {
+  rank: number;
+  behaviour: BehaviourName;
+  outcome: Outcome;
+}
+
+/** The web moves on between crawls: in each later `era`, a few sites gain, lose or revise a card. */
+export function demoEntries(era = 0): DemoEntry[] {
+  const trades = Object.keys(TRADES) as TradeName[];
+  const brands = STARTS.flatMap((start) => ENDS.map((end) => start + end));
+  const places = TIERS.flatMap(({ firstRank, step, count, cardShare }) =>
+    Array.from({ length: count }, (_, index) => ({ rank: firstRank + index * step, cardShare })),
+  );
+  return places.map(({ rank, cardShare }, index) => {
+    // A stride that shares no factor with the number of names visits each once.
+    const slot = (index * 1_187 + 333) % (brands.length * trades.length);
+    const brand = brands[slot % brands.length] ?? '';
+    const trade = trades[Math.floor(slot / brands.length)] ?? 'labs';
+    const dice = new Dice(index);
+    const hasCard =
+      dice.next() < cardShare * (1 + 0.15 * era) && !new Dice(index + 7_000 * era).chance(era && 0.05);
+    const behaviour = SHOWCASE[index]?.behaviour ?? dice.weighted(hasCard ? CARD_MIX : CARDLESS_MIX);
+    const entry = {
+      rank,
+      brand,
+      trade,
+      behaviour,
+      host: `${brand}-${trade}.demo`,
+      outcome: BEHAVIOURS[behaviour].outcome,
+    };
+    const number = index + 1;
+    if (number % INVALID_EVERY === 0)
+      return { ...entry, host: INVALID_NAMES[number / INVALID_EVERY - 1] ?? '', outcome: 'invalid-domain' };
+    return number % OPTED_OUT_EVERY === 0 ? { ...entry, outcome: 'opted-out' } : entry;
+  });
+}
+
+export function demoSites(era = 0): SiteDirectory {
+  const entries = new Map(demoEntries(era).map((entry) => [entry.host, entry]));
+  return (host) => {
+    const entry = entries.get(withoutWww(host));
+    if (!entry) return undefined;
+    const dice = new Dice(entry.rank + 1e7);
+    const roundTrip = dice.delay(22);
+    const timing = { dnsMs: dice.delay(25), handshakeMs: 2 * roundTrip, replyMs: roundTrip + dice.delay(20) };
+    const { requests, site } = BEHAVIOURS[entry.behaviour];
+    const livesOnWww = requests > 1 && (dice.chance(0.3) || entry.rank === 1);
+    return {
+      ...timing,
+      ...(livesOnWww && host === entry.host ? forwardingToWww(host) : site(contentOf(entry, era))),
+    };
+  };
+}
+
+function contentOf(entry: DemoEntry, era: number): Content {
+  function card(shape: 'v1' | 'v0.3' | 'older'): Page {
+    const dice = new Dice(entry.rank + 2e7);
+    const revision = dice.chance(0.2) ? era : 0;
+    const json = shape === 'older' ? olderCard(entry, dice) : currentCard(entry, shape, dice, revision);
+    const digest = createHash('sha512').update(JSON.stringify(json)).digest('base64url');
+    const header = Buffer.from(JSON.stringify({ alg: 'ES256', typ: 'JOSE', kid: 'card-key' })).toString(
+      'base64url',
+    );
+    // The census counts signatures without checking them, and these would not pass.
+    const signatures =
+      shape === 'v1' && dice.chance(0.25) ? [{ protected: header, signature: digest }] : undefined;
+    return page(
+      dice.pick(['application/json', 'application/json', 'application/json; charset=utf-8']),
+      JSON.stringify({ ...json, signatures }, null, 2),
+      {
+        ...(dice.chance(0.6) && {
+          'Cache-Control': dice.pick([
+            'public, max-age=3600',
+            'max-age=300',
+            'no-cache',
+            'public, max-age=86400',
+          ]),
+        }),
+        ...(dice.chance(0.5) && { ETag: `"${digest.slice(0, 12)}"` }),
+      },
+    );
+  }
+  return { host: entry.host, card };
+}

@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createServer } from 'node:https';
+import type { AddressInfo, Socket } from 'node:net';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import { Authority } from './authority';
+import { startDnsServer } from './dns-server';
+import { PERMITTED_NETWORK, SITE_ADDRESS, after, type Page, type Site, type SiteDirectory } from './site';
+
+/** What a client needs to reach a simulated web. */
+export interface WebAddress {
+  dnsServer: string;
+  httpsPort: number;
+  allowNets: string[];
+  authority: string;
+}
+
+export interface SimulatedWeb {
+  address: WebAddress;
+  /** While true, nothing is answered, as if the client's network had gone. */
+  offline: boolean;
+  close: () => void;
+}
+
+export interface WebObserver {
+  onHandshake?: (host: string) => void;
+  onRequest?: (request: IncomingMessage, response: ServerResponse) => void;
+}
+
+const NOT_FOUND: Page = { status: 404, headers: { 'Content-Type': 'text/plain' }, body: 'Not found\n' };
+const KEPT_CONTEXTS = 512;
+
+/** Real DNS and real TLS on loopback, answering for whatever hosts `siteAt` knows. */
+export async function startSimulatedWeb(
+  siteAt: SiteDirectory,
+  observer: WebObserver = {},
+): Promise<SimulatedWeb> {
+  const trusted = new Authority('Simulated Web Root');
+  const contextFor = certificateSource(trusted, new Authority('Missing Intermediate'));
+  const sockets = new Set<Socket>();
+
+  function respond(request: IncomingMessage, response: ServerResponse): void {
+    observer.onRequest?.(request, response);
+    if (web.offline) return;
+    const site = siteAt(request.headers.host ?? '');
+    const reply = site?.reply?.(request.url ?? '/') ?? NOT_FOUND;
+    if (typeof reply === 'function') return reply(response, request);
+    after((site?.replyMs ?? 0) + (reply.delayMs ?? 0), () => {
+      response.statusCode = reply.status;
+      for (const [name, value] of Object.entries(reply.headers ?? {})) response.setHeader(name, value ?? '');
+      response.end(reply.body);
+    });
+  }
+
+  const server = createServer(
+    {
+      keepAliveTimeout: 30_000,
+      SNICallback: (host, done) => {
+        const site = siteAt(host) ?? {};
+        if (web.offline || site.tls === 'hang') return;
+        observer.onHandshake?.(host);
+        after(site.handshakeMs, () => done(null, contextFor(host, site)));
+      },
+    },
+    respond,
+  );
+  server.on('connection', (socket: Socket) =>
+    sockets.add(socket.once('close', () => sockets.delete(socket))),
+  );
+  await once(server.listen({ host: SITE_ADDRESS, port: 0, backlog: 2048 }), 'listening');
+  const dns = await startDnsServer(siteAt, () => web.offline);
+
+  const web: SimulatedWeb = {
+    address: {
+      dnsServer: `${SITE_ADDRESS}:${dns.address().port}`,
+      httpsPort: (server.address() as AddressInfo).port,
+      allowNets: [PERMITTED_NETWORK],
+      authority: trusted.certificate,
+    },
+    offline: false,
+    close: () => {
+      dns.close();
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+  return web;
+}
+
+function certificateSource(
+  trusted: Authority,
+  unknown: Authority,
+): (host: string, site: Site) => SecureContext {
+  const contexts = new Map<string, SecureContext>();
+  return (host, { tls, certificateHosts = [host] }) => {
+    const hosts = tls === 'wrong-name' ? ['default.shared-hosting.demo'] : certificateHosts;
+    const issuer = tls === 'broken-chain' ? unknown : trusted;
+    const key = `${tls} ${hosts[0]}`;
+    const context =
+      contexts.get(key) ??
+      createSecureContext({ key: issuer.siteKey, cert: issuer.issue(hosts, tls === 'expired' ? -3 : 60) });
+    if (contexts.size >= KEPT_CONTEXTS) contexts.clear();
+    contexts.set(key, context);
+    return context;
+  };
+}

@@ -1,0 +1,55 @@
+import { Problem } from '../../shared/errors';
+import { quote } from '../../shared/format';
+import type { Identity, IdentityInput } from '../../shared/settings';
+
+/** The operator whose published method Canvass follows. */
+const METHOD_AUTHOR = { token: 'emissarbot', host: /(^|\.)emissar\.ai$/ };
+
+function refuse(message: string): never {
+  throw new Problem('bad-input', message);
+}
+
+function httpsUrl(text: string, what: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (
+    url?.protocol !== 'https:' ||
+    url.username ||
+    url.password ||
+    /["\\]/.test(url.href) ||
+    url.href.length > 300
+  ) {
+    refuse(`The ${what} ${quote(text)} must be a plain https:// address, such as https://example.org/bot.`);
+  }
+  return url;
+}
+
+/** Checks what the operator typed. All of it ends up in request headers. */
+export function identityFrom(input: IdentityInput): Identity {
+  const token = input.token.trim();
+  const version = input.version.trim();
+  const contact = input.contact?.trim() || null;
+  if (!/^[A-Za-z_-]{1,64}$/.test(token)) {
+    refuse(
+      `The product token ${quote(token)} must be letters, "_" and "-" only, as robots.txt requires, such as SurveyBot.`,
+    );
+  }
+  if (!/^[\w.+-]{1,32}$/.test(version))
+    refuse(`The version ${quote(version)} must be letters, digits and dots, such as 1.0.`);
+  const policy = httpsUrl(input.policyUrl.trim(), 'policy URL');
+  if (token.toLowerCase() === METHOD_AUTHOR.token || METHOD_AUTHOR.host.test(policy.hostname)) {
+    refuse("That is another operator's bot. Choose a token and a policy URL of your own.");
+  }
+  if (contact !== null && !/^[^\s@<>"]+@[^\s@<>"]+\.[^\s@<>"]+$/.test(contact))
+    refuse(`The contact ${quote(contact)} is not an email address.`);
+  return {
+    token,
+    version,
+    // A bracket would end the user agent's comment.
+    policyUrl: policy.href.replaceAll('(', '%28').replaceAll(')', '%29'),
+    signatureAgent: input.signatureAgent?.trim()
+      ? httpsUrl(input.signatureAgent.trim(), 'signature agent').origin
+      : policy.origin,
+    signatureForm: input.signatureForm ?? 'string',
+    contact,
+  };
+}

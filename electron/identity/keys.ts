@@ -1,0 +1,25 @@
+import { createHash, createPublicKey, type KeyObject } from 'node:crypto';
+
+export interface PublicJwk {
+  kty: string;
+  crv: string;
+  x: string;
+  y?: string;
+}
+
+export interface SigningKey {
+  /** The RFC 7638 thumbprint. */
+  id: string;
+  privateKey: KeyObject;
+  publicJwk: PublicJwk;
+}
+
+export function thumbprint({ crv, kty, x, y }: PublicJwk): string {
+  return createHash('sha256').update(JSON.stringify({ crv, kty, x, y })).digest('base64url');
+}
+
+export function signingKeyOf(privateKey: KeyObject): SigningKey {
+  const { kty = '', crv = '', x = '', y } = createPublicKey(privateKey).export({ format: 'jwk' });
+  const publicJwk = { kty, crv, x, ...(y && { y }) };
+  return { id: thumbprint(publicJwk), privateKey, publicJwk };
+}

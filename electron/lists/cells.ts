@@ -1,0 +1,51 @@
+import { nameIn } from '../census/names';
+
+const PLAIN = /^[#']?(\d+)(?:[.,]0{0,2})?$/;
+/** Groups of three, or of two as in India, with any of the usual separators. */
+const GROUPED = /^(\d{1,3}([,.'’\s])(?:\d{2,3}\2)*\d{3})(?:[.,]0{1,2})?$/;
+/** As R writes round numbers. A spreadsheet's `1.23E+05` has lost digits, and is no rank. */
+const ROUND = /^\de\+?\d\d?$/i;
+const DOTTED_NAME = /^[\p{L}\p{N}\uFFFD_*-]+(?:\.[\p{L}\p{N}\uFFFD_*-]*)+$/u;
+
+/** The whole number in a cell, however a spreadsheet formats it. */
+export function numberIn(cell: string): number | null {
+  const digits = PLAIN.exec(cell)?.[1] ?? GROUPED.exec(cell)?.[1]?.replace(/\D/g, '');
+  const value = digits !== undefined || ROUND.test(cell) ? Number(digits ?? cell) : NaN;
+  return Number.isSafeInteger(value) ? value : null;
+}
+
+/** Whether a cell is meant as a domain name, valid or not. */
+export function looksLikeName(cell: string): boolean {
+  const name = nameIn(cell);
+  return DOTTED_NAME.test(name) && /\.[^.]*\p{L}[^.]*$/u.test(name) && !/\.\d+e\d*$/.test(name);
+}
+
+/** A heading's words in lower case, for comparing with known ones. */
+export function labelOf(cell: string): string {
+  return cell
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .replace(/\(.*\)|[\s_:.-]+/g, ' ')
+    .trim();
+}
+
+/** Best first. */
+export const NAME_LABELS = [
+  /^(\w+ ){0,2}(domains?|domaines?|dom[aä]nen?|dom[ií]nios?|domein|domena)( ?names?)?$/,
+  /^(host ?names?|hosts?|fqdn|pld)$/,
+  /^(web ?)?sites?( name)?$/,
+  /^((\w+ )?urls?|origins?|address|names?)$/,
+];
+
+export const RANK_LABELS = [
+  /^((global|tranco|overall) ?)?(rank|ranking|rang|rango|platz)$/,
+  /^(position|pos|posici[oó]n|place)$/,
+  /^(#|no|nr|number|index|\w+ rank)$/,
+];
+
+export function columnLabelled(cells: readonly string[], labels: readonly RegExp[]): number | null {
+  const found = labels
+    .map((label) => cells.findIndex((cell) => label.test(labelOf(cell))))
+    .find((index) => index >= 0);
+  return found ?? null;
+}

@@ -1,0 +1,164 @@
+import { Problem } from '../../shared/errors';
+import { quote } from '../../shared/format';
+import { NAME_LABELS, RANK_LABELS, columnLabelled, looksLikeName, numberIn } from './cells';
+import { SEPARATORS, firstRows, type Row, type Separator } from './rows';
+
+export interface Layout {
+  separator: Separator;
+  nameColumn: number;
+  /** Null for a list of bare names, which are ranked in their order. */
+  rankColumn: number | null;
+  /** How many columns the rows usually fill. */
+  width: number;
+  header: Row | null;
+  /** Rows above this line are titles or the header. */
+  firstLine: number;
+}
+
+export function lineProblem(line: number, cause: string): Problem {
+  return new Problem('bad-input', `Line ${line}: ${cause}`);
+}
+
+/** Works out from its first rows how a list is laid out, and refuses to guess between two readings. */
+export async function layoutOf(bytes: Buffer): Promise<Layout> {
+  const { separator, rows } = await bestSplit(bytes);
+  const header = headerAmong(rows);
+  const body = rows.filter(({ line }) => line > (header?.line ?? 0));
+  const named = body.filter(({ cells }) => cells.some(looksLikeName));
+  // A list whose first names are all invalid is still a list, if it has ranks or a header.
+  const typical =
+    named.length > 0 ? named : body.filter(({ cells }) => header !== null || isRankAndText(cells));
+  if (!typical[0]) throw nothingFound(bytes, body[0]);
+
+  const nameColumn = findNameColumn(typical, header);
+  const data = typical.filter(({ cells }) => named.length === 0 || looksLikeName(cells[nameColumn] ?? ''));
+  const width = Math.max(
+    header?.cells.length ?? 0,
+    median(data.map(({ cells }) => cells.findLastIndex(Boolean) + 1)),
+  );
+  const rankColumn = findRankColumn(data, header, nameColumn, width);
+  const first = header ? body[0] : body.find(({ cells }) => !isTitle(cells, nameColumn, rankColumn));
+  return { separator, nameColumn, rankColumn, width, header, firstLine: first?.line ?? typical[0].line };
+}
+
+/** The separator that puts the most names in one column, and the most numbers beside them. */
+export async function bestSplit(bytes: Buffer): Promise<{ separator: Separator; rows: Row[] }> {
+  const splits = await Promise.all(
+    SEPARATORS.map(async (separator) => {
+      const rows = await firstRows(bytes, separator);
+      const names = Math.max(0, ...countByColumn(rows, looksLikeName));
+      const numbered = rows.filter(({ cells }) => cells.some(looksLikeName) || isRankAndText(cells));
+      const numbers = Math.max(0, ...countByColumn(numbered, isNumber));
+      return { separator, rows, score: 2 * names + (2 * numbers >= names ? numbers : 0) };
+    }),
+  );
+  return splits.reduce((best, split) => (split.score > best.score ? split : best));
+}
+
+function isNumber(cell: string): boolean {
+  return numberIn(cell) !== null;
+}
+
+function isRankAndText(cells: string[]): boolean {
+  return cells.length === 2 && cells.filter(isNumber).length === 1 && cells.every(Boolean);
+}
+
+function countByColumn(rows: readonly Row[], test: (cell: string) => boolean): number[] {
+  const width = Math.min(100, Math.max(0, ...rows.map(({ cells }) => cells.length)));
+  return Array.from(
+    { length: width },
+    (_, column) => rows.filter(({ cells }) => test(cells[column] ?? '')).length,
+  );
+}
+
+function median(values: number[]): number {
+  return values.sort((a, b) => a - b)[(values.length - 1) >> 1] ?? 0;
+}
+
+/** The last row of headings above the data. A title above it may hold one thing that looks like a name. */
+export function headerAmong(rows: readonly Row[]): Row | null {
+  let header: Row | null = null;
+  let names = 0;
+  for (const row of rows) {
+    const { cells } = row;
+    if (cells.some(looksLikeName)) {
+      if (header || ++names > 1 || cells.some(isNumber)) break;
+    } else if (
+      !cells.some(isNumber) &&
+      (columnLabelled(cells, NAME_LABELS) ??
+        (cells.length > 1 ? columnLabelled(cells, RANK_LABELS) : null)) !== null
+    ) {
+      header = row;
+    }
+  }
+  return header;
+}
+
+function findNameColumn(rows: Row[], header: Row | null): number {
+  const counts = countByColumn(rows, looksLikeName);
+  const most = Math.max(...counts);
+  const candidates = counts.flatMap((count, column) => (count * 2 > most ? [column] : []));
+  const headings = header?.cells.map((cell, column) => (most === 0 || counts[column] ? cell : '')) ?? [];
+  const labelled = columnLabelled(headings, NAME_LABELS);
+  if (labelled !== null) return labelled;
+  const [column, rival] = candidates;
+  if (column === undefined) return rows[0]?.cells.findIndex((cell) => cell && !isNumber(cell)) ?? 0;
+  if (rival === undefined) return column;
+  const { line = 1, cells = [] } = rows.find((row) => looksLikeName(row.cells[rival] ?? '')) ?? {};
+  if (isNumber(cells[column] ?? '')) return column;
+  throw lineProblem(
+    line,
+    `both ${quote(cells[column] ?? '')} and ${quote(cells[rival] ?? '')} could be the domain. Keep one name a row, or add a header that calls one column "domain".`,
+  );
+}
+
+function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, width: number): number | null {
+  const labelled = header && columnLabelled(header.cells, RANK_LABELS);
+  const first = rows[0];
+  const numeric = countByColumn(rows, isNumber).flatMap((count, column) => {
+    const isLikely = count * 2 >= rows.length || isNumber(first?.cells[column] ?? '');
+    return column !== nameColumn && column < width && isLikely ? [column] : [];
+  });
+  const [column, rival] = labelled === null ? numeric : [labelled];
+  if (column === undefined || !first) return column ?? null;
+  if (rival !== undefined) {
+    throw lineProblem(
+      first.line,
+      `both ${quote(first.cells[column] ?? '')} and ${quote(first.cells[rival] ?? '')} could be the rank. Add a header that calls one column "rank", and put quotation marks around a number such as "2,000".`,
+    );
+  }
+  const values = rows.map(({ cells }) => cells[column] ?? '');
+  if (values.every((value) => /^\d+[.,]000$/.test(value)) && values.some((value) => value.includes('.'))) {
+    throw lineProblem(
+      first.line,
+      `the rank ${quote(values[0] ?? '')} could have a decimal point or a thousands separator. Save ranks as plain whole numbers.`,
+    );
+  }
+  const ranks = values.map(numberIn).filter((rank) => rank !== null);
+  if (header && labelled === null && ranks.some((rank, index) => rank < (ranks[index - 1] ?? 0))) {
+    throw lineProblem(
+      header.line,
+      `the numbers under ${quote(header.cells[column] ?? '')} may or may not be ranks. Call that column "rank", or delete it.`,
+    );
+  }
+  return column;
+}
+
+function isTitle(cells: string[], nameColumn: number, rankColumn: number | null): boolean {
+  const name = cells[nameColumn] ?? '';
+  if (looksLikeName(name)) return false;
+  return rankColumn === null ? /^$|[\s=]|:$/.test(name) : name === '' || !isNumber(cells[rankColumn] ?? '');
+}
+
+function nothingFound(bytes: Buffer, first: Row | undefined): Problem {
+  if (first?.cells.some((cell) => cell.includes('\0')))
+    return new Problem('bad-input', 'This is not UTF-8 text. Save the list as "CSV UTF-8".');
+  if (first)
+    return lineProblem(
+      first.line,
+      `${quote(first.cells.join(' '))} holds no domain name, and nor do the lines after it.`,
+    );
+  return bytes.includes('"')
+    ? lineProblem(1, 'the list has no rows, or a quotation mark is never closed.')
+    : new Problem('bad-input', 'The list has no rows.');
+}

@@ -1,0 +1,4 @@
+import { serveWorker } from '../threads';
+import { prepareList } from './prepare-list';
+
+void serveWorker(prepareList);

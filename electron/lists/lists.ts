@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { Problem, codeOf, messageOf } from '../../shared/errors';
+import {
+  MAX_LIST_BYTES,
+  type ListProvenance,
+  type ListSelection,
+  type PreparedList,
+} from '../../shared/lists';
+import { createDownloader } from '../net/downloader';
+import type { Network } from '../net/network';
+import { runWorker } from '../threads';
+import type { ListJob } from './prepare-list';
+import { TrancoClient } from './tranco';
+import { tooLarge } from './unpack';
+
+const UNUSED_FOR_MS = 24 * 3_600_000;
+
+export interface TrancoAccess {
+  openNetwork: () => Network;
+  userAgent: string;
+  onProgress?: (message: string) => void;
+}
+
+/** Turns files and Tranco IDs into stored seed lists. */
+export class Lists {
+  constructor(readonly folder: string) {}
+
+  async fromFile(path: string, selection: ListSelection): Promise<PreparedList> {
+    const file = await stat(path).catch((error: unknown) => {
+      throw new Problem(
+        'not-found',
+        codeOf(error) === 'ENOENT' ? `There is no file ${path}.` : `Cannot read ${path}: ${messageOf(error)}`,
+      );
+    });
+    if (file.isDirectory())
+      throw new Problem('bad-input', `${path} is a folder. Give a CSV, zip or gzip file.`);
+    if (file.size > MAX_LIST_BYTES) throw tooLarge();
+    return this.prepare({ source: path, name: basename(path), tranco: null, selection });
+  }
+
+  fromBytes(source: Uint8Array, name: string, selection: ListSelection): Promise<PreparedList> {
+    return this.prepare({ source, name, tranco: null, selection });
+  }
+
+  async fromTranco(id: string, selection: ListSelection, access: TrancoAccess): Promise<PreparedList> {
+    const network = access.openNetwork();
+    const downloader = createDownloader(network);
+    try {
+      const client = new TrancoClient(downloader, access.userAgent, access.onProgress ?? (() => undefined));
+      const list = await client.find(id);
+      const job = { name: `Tranco ${list.metadata.id}`, tranco: list.metadata, selection };
+      // An ID names one list for good, so it is downloaded once.
+      const kept = join(this.folder, `tranco-${list.metadata.id}.download`);
+      if (existsSync(kept)) return await this.prepare({ ...job, source: kept });
+      const source = await client.download(list);
+      const prepared = await this.prepare({ ...job, source });
+      await writeFile(`${kept}.part`, source, { flush: true });
+      await rename(`${kept}.part`, kept);
+      return prepared;
+    } finally {
+      await downloader.destroy();
+      network.close();
+    }
+  }
+
+  /** Deletes what previews and downloads left behind, once it is a day old. */
+  async prune(inUse: readonly ListProvenance[]): Promise<void> {
+    const kept = new Set(
+      inUse.flatMap(({ populationSha256, seedsSha256 }) => [`${populationSha256}.csv`, `${seedsSha256}.csv`]),
+    );
+    const ours = (await readdir(this.folder)).filter(
+      (name) => /^[0-9a-f]{64}\.csv$|\.(part|download)$/.test(name) && !kept.has(name),
+    );
+    for (const file of ours.map((name) => join(this.folder, name))) {
+      const modified = await stat(file).then(({ mtimeMs }) => mtimeMs, Date.now);
+      if (Date.now() - modified > UNUSED_FOR_MS) await rm(file, { force: true });
+    }
+  }
+
+  private async prepare(job: Omit<ListJob, 'folder'>): Promise<PreparedList> {
+    try {
+      return await runWorker<ListJob, PreparedList>('list-worker.cjs', { ...job, folder: this.folder });
+    } catch (error) {
+      throw error instanceof Problem ? new Problem(error.kind, `${job.name}: ${error.message}`) : error;
+    }
+  }
+}

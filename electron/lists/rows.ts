@@ -1,0 +1,96 @@
+import { isAscii } from 'node:buffer';
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { parse } from 'csv-parse';
+import { Problem, codeOf, messageOf } from '../../shared/errors';
+
+/** In the order that wins a tie. */
+export const SEPARATORS = [',', ';', '\t', '|', ' '] as const;
+export type Separator = (typeof SEPARATORS)[number];
+
+export interface Row {
+  line: number;
+  /** Trimmed. At least one is not empty. */
+  cells: string[];
+}
+
+const CHUNK_BYTES = 64 * 1024;
+const LINE_END = /\r\n?|\n/g;
+
+/** Calls `visit` for each row that is not empty or a `#` comment, without holding them all. */
+export async function forEachRow(
+  bytes: Buffer,
+  separator: Separator,
+  visit: (row: Row) => void,
+): Promise<void> {
+  let line = 1;
+  function take(record: string[]): void {
+    const cells = (separator === ' ' ? record.filter(Boolean) : record).map((cell) => cell.trim());
+    if (cells.some(Boolean) && !isComment(cells)) visit({ line, cells });
+    line++;
+  }
+
+  // Tranco's own files are like this, and a million of their rows split four times as fast as they parse.
+  if (isAscii(bytes) && !bytes.includes('"') && bytes.includes(10)) {
+    for (const chunk of wholeLines(bytes))
+      for (const text of chunk.split(LINE_END)) take(text.split(separator));
+    return;
+  }
+
+  const parser = parse({
+    bom: true,
+    delimiter: separator,
+    record_delimiter: ['\r\n', '\n', '\r'],
+    relax_column_count: true,
+    relax_quotes: true,
+    ltrim: separator !== ' ',
+  });
+  parser.on('data', (record: string[]) => {
+    try {
+      take(record);
+      for (const cell of record) line += cell.match(LINE_END)?.length ?? 0;
+    } catch (error) {
+      parser.destroy(error as Error);
+    }
+  });
+  try {
+    await finished(Readable.from(chunksOf(bytes)).pipe(parser));
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    const cause =
+      codeOf(error) === 'CSV_QUOTE_NOT_CLOSED'
+        ? 'a quotation mark opens and is never closed'
+        : messageOf(error);
+    throw new Problem('bad-input', `Line ${line}: ${cause}.`);
+  }
+}
+
+/** `#` alone heads a column of ranks, and `#1` is a rank. */
+function isComment([first = '', ...rest]: string[]): boolean {
+  return (
+    first.startsWith('#') && !(/^#\d*$/.test(first) && rest.length > 0 && (first !== '#' || rest.length < 3))
+  );
+}
+
+/** Runs of lines, each without its last line end. */
+function* wholeLines(bytes: Buffer): Generator<string> {
+  for (let start = 0; start < bytes.length;) {
+    const found = bytes.indexOf(10, start + CHUNK_BYTES);
+    const end = found < 0 ? bytes.length : found;
+    yield bytes.toString('latin1', start, bytes[end - 1] === 13 ? end - 1 : end);
+    start = end + 1;
+  }
+}
+
+function* chunksOf(bytes: Buffer): Generator<Buffer> {
+  for (let start = 0; start < bytes.length; start += CHUNK_BYTES)
+    yield bytes.subarray(start, start + CHUNK_BYTES);
+}
+
+/** The first rows, for working out a file's layout. A row that the cut would damage is left out. */
+export async function firstRows(bytes: Buffer, separator: Separator): Promise<Row[]> {
+  const rows: Row[] = [];
+  // An error here may be only the cut, or the wrong separator. The full reading reports a real one.
+  await forEachRow(bytes.subarray(0, CHUNK_BYTES), separator, (row) => rows.push(row)).catch(() => undefined);
+  return (bytes.length > CHUNK_BYTES ? rows.slice(0, -1) : rows).slice(0, 300);
+}

@@ -1,0 +1,70 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { appendFileSync, createReadStream, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Problem } from '../../shared/errors';
+import type { RankedName } from './seed-table';
+
+const BATCH_LENGTH = 256 * 1024;
+
+/** A seed file holds `rank,name` lines in rank order, and is named by its own SHA-256. */
+export function seedFilePath(folder: string, sha256: string): string {
+  return join(folder, `${sha256}.csv`);
+}
+
+/** Returns the file's hash. The file appears whole or not at all. */
+export function writeSeedFile(folder: string, entries: Iterable<RankedName>): string {
+  const draft = join(folder, `${randomUUID()}.part`);
+  const hash = createHash('sha256');
+  let batch = '';
+  function write(flush: boolean): void {
+    hash.update(batch);
+    appendFileSync(draft, batch, { flush });
+    batch = '';
+  }
+  try {
+    for (const { rank, name } of entries) {
+      batch += `${rank},${name}\n`;
+      if (batch.length > BATCH_LENGTH) write(false);
+    }
+    write(true);
+    const sha256 = hash.digest('hex');
+    renameSync(draft, seedFilePath(folder, sha256));
+    return sha256;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** A crawl resumes by position, so a changed file would send some sites their requests again. */
+export async function verifySeedFile(folder: string, sha256: string): Promise<void> {
+  const file = seedFilePath(folder, sha256);
+  const hash = createHash('sha256');
+  try {
+    for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  } catch {
+    throw new Problem(
+      'unavailable',
+      `The crawl's seed list, ${file}, cannot be read. Put it back, or start a new crawl.`,
+    );
+  }
+  if (hash.digest('hex') !== sha256)
+    throw new Problem(
+      'unavailable',
+      `The crawl's seed list, ${file}, has been changed. Put it back, or start a new crawl.`,
+    );
+}
+
+/** A seed file's lines, a few thousand at a time. */
+export async function* seedLines(folder: string, sha256: string): AsyncGenerator<string[], void> {
+  let rest = '';
+  for await (const chunk of createReadStream(seedFilePath(folder, sha256), 'utf8')) {
+    const lines = (rest + (chunk as string)).split('\n');
+    rest = lines.pop() ?? '';
+    yield lines;
+  }
+}
+
+export function parseSeedLine(line: string): RankedName {
+  const comma = line.indexOf(',');
+  return { rank: Number(line.slice(0, comma)), name: line.slice(comma + 1) };
+}

@@ -1,0 +1,69 @@
+import { gunzipSync } from 'node:zlib';
+import { unzipSync, type UnzipFileInfo } from 'fflate';
+import { Problem, codeOf, messageOf } from '../../shared/errors';
+import { formatCount } from '../../shared/format';
+import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../shared/lists';
+
+const HIDDEN = /\/$|(^|\/)(\.|__MACOSX\/)/;
+
+export function tooLarge(): Problem {
+  return new Problem(
+    'bad-input',
+    `The list is over the limit of ${formatCount(MAX_LIST_ROWS)} rows or ${MAX_LIST_BYTES / 1024 ** 2} MiB unpacked.`,
+  );
+}
+
+/** The text inside a plain, gzip or zip file, within the limits. The file's name plays no part. */
+export function unpack(file: Buffer): Buffer {
+  const bytes = decompress(file);
+  if (bytes.length > MAX_LIST_BYTES || hasTooManyLines(bytes)) throw tooLarge();
+  return bytes;
+}
+
+function decompress(file: Buffer): Buffer {
+  const magic = file.toString('latin1', 0, 4);
+  try {
+    if (magic.startsWith('\x1f\x8b'))
+      return gunzipSync(file, { maxOutputLength: MAX_LIST_BYTES, chunkSize: 1024 * 1024 });
+    return magic === 'PK\x03\x04' || magic === 'PK\x05\x06' ? unzip(file) : file;
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
+    throw new Problem('bad-input', `The archive is damaged or cut short (${messageOf(error)}).`);
+  }
+}
+
+function unzip(file: Buffer): Buffer {
+  const entries: UnzipFileInfo[] = [];
+  unzipSync(file, { filter: (entry) => entries.push(entry) < 0 });
+  if (entries.some(({ name }) => name === '[Content_Types].xml' || name === 'mimetype')) {
+    throw new Problem('bad-input', 'This is a spreadsheet workbook. Save the sheet as CSV, and give that.');
+  }
+  const files = entries.filter(({ name }) => !HIDDEN.test(name));
+  const tables = files.filter(({ name }) => /\.[ct]sv$/i.test(name));
+  const [list, ...others] = tables.length > 0 ? tables : files;
+  if (!list) throw new Problem('bad-input', 'The zip holds no file.');
+  if (others.length > 0) {
+    const names = [list, ...others]
+      .slice(0, 5)
+      .map(({ name }) => name)
+      .join(', ');
+    throw new Problem(
+      'bad-input',
+      `The zip holds more than one list (${names}). Unpack it, and give the one that you mean.`,
+    );
+  }
+  if (list.originalSize > MAX_LIST_BYTES) throw tooLarge();
+  const bytes = unzipSync(file, { filter: ({ name }) => name === list.name })[list.name] ?? new Uint8Array();
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Leaves room for a title and a header. The exact count of rows is checked as they are read. */
+function hasTooManyLines(bytes: Buffer): boolean {
+  const lineEnd = bytes.includes(10) ? 10 : 13;
+  let lines = 0;
+  for (let at = bytes.indexOf(lineEnd); at >= 0; at = bytes.indexOf(lineEnd, at + 1)) {
+    if (++lines > MAX_LIST_ROWS + 100) return true;
+  }
+  return false;
+}

@@ -1,0 +1,43 @@
+const MEMORY_MS = 4_000;
+/** Keeps one or two stray losses from reading as a rate. */
+const PRIOR_QUERIES = 4;
+const STRAIN_RATE = 0.1;
+const STRAIN_LOSSES = 4;
+const FEWEST_QUERIES = 3;
+const TOLERATED_DOUBT = 1e-7;
+
+/** The share of recent queries that the resolver lost, judged by names that it answered in the end. */
+export class LossEstimate {
+  private lost = 0;
+  private sent = 0;
+  private updatedAt = performance.now();
+
+  /** One name was answered after `lost` queries for it had come to nothing. */
+  record(lost: number): void {
+    this.decay();
+    this.lost += lost;
+    this.sent += lost + 1;
+  }
+
+  isStrained(): boolean {
+    return this.rate() > STRAIN_RATE && this.lost >= STRAIN_LOSSES;
+  }
+
+  /** Whether so many failures in a row are too unlikely to be the resolver's doing. */
+  rulesOutChance(failures: number): boolean {
+    return failures >= FEWEST_QUERIES && this.rate() ** failures < TOLERATED_DOUBT;
+  }
+
+  private rate(): number {
+    this.decay();
+    return this.lost / (this.sent + PRIOR_QUERIES);
+  }
+
+  private decay(): void {
+    const now = performance.now();
+    const kept = Math.exp((this.updatedAt - now) / MEMORY_MS);
+    this.lost *= kept;
+    this.sent *= kept;
+    this.updatedAt = now;
+  }
+}

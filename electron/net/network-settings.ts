@@ -1,0 +1,59 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
+import { Problem, messageOf } from '../../shared/errors';
+import { quote } from '../../shared/format';
+import type { NetworkSettings } from '../../shared/settings';
+import { isNetwork } from './address-guard';
+
+const MAX_INTERVAL_MS = 600_000;
+
+function isPort(port: number): boolean {
+  return Number.isInteger(port) && port >= 1 && port <= 65_535;
+}
+
+function isServer(text: string): boolean {
+  const [, ipv6, ipv4, port = '53'] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(text) ?? [];
+  return isIP(text) !== 0 || (isIP(ipv6 ?? ipv4 ?? '') !== 0 && isPort(Number(port)));
+}
+
+export function checkNetworkSettings({
+  dnsServer,
+  caFile,
+  httpsPort,
+  allowNets,
+  originIntervalMs,
+}: NetworkSettings): void {
+  if (dnsServer !== null && !isServer(dnsServer)) {
+    throw new Problem(
+      'bad-input',
+      `The DNS server ${quote(dnsServer)} is not an IP address with an optional port, such as 127.0.0.1:5353.`,
+    );
+  }
+  if (!isPort(httpsPort))
+    throw new Problem('bad-input', 'The HTTPS port must be a whole number from 1 to 65535.');
+  const stray = allowNets.find((network) => !isNetwork(network));
+  if (stray !== undefined)
+    throw new Problem(
+      'bad-input',
+      `The allowed network ${quote(stray)} is not in CIDR form, such as 127.0.0.0/8.`,
+    );
+  if (!Number.isInteger(originIntervalMs) || originIntervalMs < 0 || originIntervalMs > MAX_INTERVAL_MS) {
+    throw new Problem(
+      'bad-input',
+      `The origin interval must be a whole number of milliseconds from 0 to ${MAX_INTERVAL_MS}.`,
+    );
+  }
+  if (caFile !== null) readAuthority(caFile);
+}
+
+/** OpenSSL skips what it cannot read, and every site would then be filed as a TLS failure. */
+export function readAuthority(file: string): string {
+  try {
+    const pem = readFileSync(file, 'utf8');
+    new X509Certificate(pem);
+    return pem;
+  } catch (error) {
+    throw new Problem('bad-input', `Cannot read a PEM certificate from ${file}: ${messageOf(error)}`);
+  }
+}

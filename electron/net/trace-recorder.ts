@@ -1,0 +1,149 @@
+import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
+import { MAX_CARD_BYTES, type StepPath } from '../../shared/method';
+import type {
+  CertificateSummary,
+  Failure,
+  Header,
+  RequestTrace,
+  RobotsDecision,
+  Span,
+  Trace,
+  WithheldReason,
+} from '../../shared/trace';
+import type { Body } from './body-reader';
+
+const MAX_CHAIN = 10;
+const MAX_CERTIFICATE_NAMES = 200;
+
+/** Collects what a probe shows. A crawl runs the same check without one. */
+export class TraceRecorder {
+  readonly trace: Trace;
+  private readonly startedAt = performance.now();
+
+  constructor(userAgent: string, signed: boolean) {
+    this.trace = {
+      startedAt: new Date().toISOString(),
+      userAgent,
+      signed,
+      entries: [],
+      robots: [],
+      decidedBy: null,
+      optOut: null,
+    };
+  }
+
+  request(step: StepPath, url: string): RequestRecorder {
+    const entry: RequestTrace = {
+      kind: 'request',
+      step,
+      url,
+      spans: [],
+      deadline: null,
+      dns: null,
+      address: null,
+      reusedConnection: false,
+      tls: null,
+      requestHeaders: null,
+      response: null,
+      body: null,
+      failure: null,
+    };
+    this.trace.entries.push(entry);
+    return new RequestRecorder(entry, () => Math.round((performance.now() - this.startedAt) * 10) / 10);
+  }
+
+  withheld(step: StepPath, url: string, reason: WithheldReason, redirect: boolean): void {
+    this.trace.entries.push({ kind: 'withheld', step, url, reason, redirect });
+  }
+
+  robotsDecided(decision: RobotsDecision): void {
+    this.trace.robots.push(decision);
+  }
+
+  optedOut(entry: string): void {
+    this.trace.optOut = entry;
+  }
+
+  decidedBy(step: StepPath): void {
+    this.trace.decidedBy = step;
+  }
+}
+
+export class RequestRecorder {
+  constructor(
+    private readonly entry: RequestTrace,
+    private readonly now: () => number,
+  ) {}
+
+  /** Ends the open phase and begins another. */
+  enter(phase: Span['phase'], remainingMs?: number): void {
+    const start = this.closeSpan();
+    this.entry.spans.push({ phase, start, end: null });
+    if (remainingMs !== undefined) this.entry.deadline = Math.round(start + remainingMs);
+  }
+
+  resolved(answers: string[], permitted: string[]): void {
+    this.entry.dns = { answers, barred: answers.filter((address) => !permitted.includes(address)) };
+  }
+
+  dialled(address: string): void {
+    this.entry.address = address;
+  }
+
+  secured(socket: TLSSocket): void {
+    const chain: CertificateSummary[] = [];
+    let certificate: DetailedPeerCertificate | undefined = socket.getPeerCertificate(true);
+    while (certificate?.fingerprint256 && chain.length < MAX_CHAIN) {
+      chain.push(summarise(certificate));
+      certificate = certificate.issuerCertificate === certificate ? undefined : certificate.issuerCertificate;
+    }
+    this.entry.tls = { version: socket.getProtocol(), cipher: socket.getCipher().standardName, chain };
+  }
+
+  sent(headers: Header[], address: string, reusedConnection: boolean): void {
+    Object.assign(this.entry, { requestHeaders: headers, address, reusedConnection });
+  }
+
+  responded(status: number, statusText: string, headers: Header[]): void {
+    this.entry.response = { status, statusText, headers };
+    this.enter('body');
+  }
+
+  read({ bytes, end }: Body): void {
+    const truncated = end !== 'whole' || bytes.length > MAX_CARD_BYTES;
+    this.entry.body = {
+      text: new TextDecoder().decode(bytes.subarray(0, MAX_CARD_BYTES)),
+      bytes: bytes.length,
+      truncated,
+    };
+  }
+
+  ended(failure: Failure | null): void {
+    this.closeSpan();
+    this.entry.failure = failure;
+  }
+
+  private closeSpan(): number {
+    const now = this.now();
+    const last = this.entry.spans.at(-1);
+    if (last) last.end ??= now;
+    return now;
+  }
+}
+
+function summarise(certificate: DetailedPeerCertificate): CertificateSummary {
+  const nameOf = (party: object | undefined): string =>
+    Object.entries(party ?? {})
+      .map(([key, value]) => `${key}=${String(value)}`)
+      .join(', ');
+  return {
+    subject: nameOf(certificate.subject),
+    issuer: nameOf(certificate.issuer),
+    names: (certificate.subjectaltname?.split(', ') ?? [])
+      .slice(0, MAX_CERTIFICATE_NAMES)
+      .map((name) => name.replace(/^DNS:/, '')),
+    validFrom: certificate.valid_from,
+    validTo: certificate.valid_to,
+    fingerprint: certificate.fingerprint256,
+  };
+}

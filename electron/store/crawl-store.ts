@@ -1,0 +1,182 @@
+import { sum } from '../../shared/collections';
+import {
+  countOf,
+  type CrawlRun,
+  type CrawlState,
+  type CrawlSummary,
+  type Interruption,
+  type LiveStatus,
+  type RangeProgress,
+  type Total,
+} from '../../shared/crawls';
+import type { ListProvenance, PreparedList, RangeSize } from '../../shared/lists';
+import { OUTCOMES } from '../../shared/outcomes';
+import { RANGES, type Range } from '../../shared/ranges';
+import type { Identity, NetworkSettings } from '../../shared/settings';
+import type { Database } from './sqlite';
+
+interface CrawlRow {
+  state: CrawlState;
+  list: string;
+  identity: string;
+  startedAt: string;
+  finishedAt: string | null;
+  live: string | null;
+}
+
+export interface CrawlPosition {
+  next: number;
+  released: number[];
+}
+
+const byRange = (a: { range: Range }, b: { range: Range }): number =>
+  RANGES.indexOf(a.range) - RANGES.indexOf(b.range);
+
+export class CrawlStore {
+  constructor(private readonly db: Database) {}
+
+  create({ provenance, reading }: PreparedList, identity: Identity): number {
+    const now = new Date().toISOString();
+    const insert = this.db.transaction(() => {
+      const { lastInsertRowid: id } = this.db
+        .prepare(
+          `INSERT INTO crawls (state, list, identity, started_at, updated_at) VALUES ('paused', ?, ?, ?, ?)`,
+        )
+        .run(JSON.stringify(provenance), JSON.stringify(identity), now, now);
+      const addRange = this.db.prepare(
+        'INSERT INTO crawl_ranges (crawl_id, rank_range, population, listed) VALUES (?, ?, ?, ?)',
+      );
+      for (const { range, population, listed } of reading.ranges) addRange.run(id, range, population, listed);
+      return Number(id);
+    });
+    return insert.immediate();
+  }
+
+  beginRun(id: number, run: Omit<CrawlRun, 'startedAt' | 'endedAt'>): void {
+    const now = new Date().toISOString();
+    const begin = this.db.transaction(() => {
+      this.db
+        .prepare(`UPDATE crawls SET state = 'running', pause_requested = 0, updated_at = ? WHERE id = ?`)
+        .run(now, id);
+      this.db
+        .prepare(
+          'INSERT INTO crawl_runs (crawl_id, started_at, network, key_id, canvass_version, runtime) VALUES (?, ?, ?, ?, ?, ?)',
+        )
+        .run(id, now, JSON.stringify(run.network), run.keyId, run.canvassVersion, run.runtime);
+    });
+    begin.immediate();
+  }
+
+  /** Writes off what a dead process had claimed. Only the holder of the crawl lock may call this. */
+  settleCrashes(): void {
+    const settle = this.db.transaction(() => {
+      this.db.exec(`
+        UPDATE crawl_ranges SET unprocessed = claimed - (
+          SELECT coalesce(sum(count), 0) FROM totals WHERE crawl_id = crawl_ranges.crawl_id AND rank_range = crawl_ranges.rank_range
+        ) WHERE crawl_id IN (SELECT id FROM crawls WHERE state = 'running');
+        INSERT OR IGNORE INTO interruptions SELECT id, updated_at, 'crash', updated_at FROM crawls WHERE state = 'running';
+        UPDATE interruptions SET ended_at = (SELECT updated_at FROM crawls WHERE id = crawl_id) WHERE ended_at IS NULL;
+        UPDATE crawl_runs SET ended_at = (SELECT updated_at FROM crawls WHERE id = crawl_id) WHERE ended_at IS NULL;
+        UPDATE crawls SET state = 'paused', live = NULL WHERE state = 'running';
+      `);
+    });
+    settle.immediate();
+  }
+
+  requestPause(id: number): void {
+    this.db.prepare('UPDATE crawls SET pause_requested = 1 WHERE id = ?').run(id);
+  }
+
+  delete(id: number): void {
+    this.db.prepare('DELETE FROM crawls WHERE id = ?').run(id);
+  }
+
+  /** Newest first. */
+  ids(): number[] {
+    return this.db.prepare<[], number>('SELECT id FROM crawls ORDER BY id DESC').pluck().all();
+  }
+
+  position(id: number): CrawlPosition {
+    return {
+      next:
+        this.db.prepare<[number], number>('SELECT next_position FROM crawls WHERE id = ?').pluck().get(id) ??
+        0,
+      released: this.db
+        .prepare<[number], number>('SELECT position FROM released_positions WHERE crawl_id = ?')
+        .pluck()
+        .all(id),
+    };
+  }
+
+  /** `isAlive` tells a crawl that is running from one whose process died. */
+  summary(id: number, isAlive: () => boolean): CrawlSummary | null {
+    return this.db.transaction(() => this.readSummary(id, isAlive))();
+  }
+
+  private readSummary(id: number, isAlive: () => boolean): CrawlSummary | null {
+    const row = this.db
+      .prepare<[number], CrawlRow>(
+        'SELECT state, list, identity, started_at AS startedAt, finished_at AS finishedAt, live FROM crawls WHERE id = ?',
+      )
+      .get(id);
+    if (!row) return null;
+    const state = row.state === 'running' && !isAlive() ? 'paused' : row.state;
+    const totals = this.totals(id);
+    const ranges = this.ranges(id, totals, state !== row.state);
+    return {
+      id,
+      state,
+      listed: sum(ranges, (range) => range.listed),
+      checked: sum(ranges, (range) => range.checked),
+      unprocessed: sum(ranges, (range) => range.unprocessed),
+      totals,
+      ranges,
+      list: JSON.parse(row.list) as ListProvenance,
+      identity: JSON.parse(row.identity) as Identity,
+      startedAt: row.startedAt,
+      finishedAt: row.finishedAt,
+      runs: this.runs(id),
+      interruptions: this.db
+        .prepare<[number], Interruption>(
+          'SELECT kind, started_at AS startedAt, ended_at AS endedAt FROM interruptions WHERE crawl_id = ? ORDER BY started_at',
+        )
+        .all(id),
+      live: state === 'running' && row.live ? (JSON.parse(row.live) as LiveStatus) : null,
+    };
+  }
+
+  private totals(id: number): Total[] {
+    return this.db
+      .prepare<[number], Total>(
+        `SELECT rank_range AS range, outcome, nullif(detail, '') AS detail, count FROM totals WHERE crawl_id = ?`,
+      )
+      .all(id)
+      .sort(
+        (a, b) =>
+          byRange(a, b) || OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) || b.count - a.count,
+      );
+  }
+
+  private ranges(id: number, totals: Total[], crashed: boolean): RangeProgress[] {
+    return this.db
+      .prepare<[number], RangeSize & { claimed: number; unprocessed: number }>(
+        'SELECT rank_range AS range, population, listed, claimed, unprocessed FROM crawl_ranges WHERE crawl_id = ?',
+      )
+      .all(id)
+      .sort(byRange)
+      .map(({ claimed, unprocessed, ...size }) => {
+        const checked = countOf(totals, { range: size.range });
+        return { ...size, checked, unprocessed: crashed ? claimed - checked : unprocessed };
+      });
+  }
+
+  private runs(id: number): CrawlRun[] {
+    return this.db
+      .prepare<[number], Omit<CrawlRun, 'network'> & { network: string }>(
+        `SELECT started_at AS startedAt, ended_at AS endedAt, network, key_id AS keyId, canvass_version AS canvassVersion, runtime
+         FROM crawl_runs WHERE crawl_id = ? ORDER BY id`,
+      )
+      .all(id)
+      .map((run) => ({ ...run, network: JSON.parse(run.network) as NetworkSettings }));
+  }
+}

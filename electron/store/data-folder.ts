@@ -1,0 +1,29 @@
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+
+export interface DataFolder {
+  root: string;
+  database: string;
+  crawlLock: string;
+  lists: string;
+  keys: string;
+}
+
+/** The desktop app and the command line share it. */
+export function defaultDataDir(): string {
+  return process.env.CANVASS_DATA_DIR || envPaths('canvass', { suffix: '' }).data;
+}
+
+export function openDataFolder(dir: string): DataFolder {
+  const root = resolve(dir);
+  const lists = join(root, 'lists');
+  mkdirSync(lists, { recursive: true, mode: 0o700 });
+  return {
+    root,
+    database: join(root, 'canvass.db'),
+    crawlLock: join(root, 'crawl.lock'),
+    lists,
+    keys: join(root, 'keys'),
+  };
+}

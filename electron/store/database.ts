@@ -1,0 +1,45 @@
+import { Problem } from '../../shared/errors';
+import { MIGRATIONS } from './migrations';
+import { openSqlite, type Database } from './sqlite';
+
+/** Opens the store, and brings its format up to date. */
+export function openDatabase(file: string): Database {
+  const db = openSqlite(file, { timeout: 5_000 });
+  try {
+    refuseNewer(db);
+    db.pragma('journal_mode = WAL');
+    db.pragma('synchronous = FULL');
+    db.pragma('foreign_keys = ON');
+    db.pragma('secure_delete = ON');
+    db.pragma('temp_store = MEMORY');
+    migrate(db);
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+function formatOf(db: Database): number {
+  return db.pragma('user_version', { simple: true }) as number;
+}
+
+function refuseNewer(db: Database): void {
+  if (formatOf(db) <= MIGRATIONS.length) return;
+  throw new Problem(
+    'unavailable',
+    `${db.name} was written by a newer release of Canvass (format ${formatOf(db)}; this release reads up to ${MIGRATIONS.length}). Upgrade Canvass to open it.`,
+  );
+}
+
+function migrate(db: Database): void {
+  const step = db.transaction(() => {
+    // Read again under the write lock: another process may have got there first.
+    const format = formatOf(db);
+    const sql = MIGRATIONS[format];
+    if (sql === undefined) return;
+    db.exec(sql);
+    db.pragma(`user_version = ${format + 1}`);
+  });
+  while (formatOf(db) < MIGRATIONS.length) step.immediate();
+}

@@ -1,0 +1,4 @@
+import { census } from './001-census';
+
+/** A database's `user_version` is the number of these that it has had. A released one never changes. */
+export const MIGRATIONS: readonly string[] = [census];

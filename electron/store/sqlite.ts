@@ -1,0 +1,43 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type Sqlite from 'better-sqlite3';
+import { Problem, codeOf, messageOf } from '../../shared/errors';
+
+export type Database = Sqlite.Database;
+
+/** better-sqlite3 13 serves Node 22 and later, and Electron, but crashes Node 20. */
+const DRIVER = parseInt(process.versions.node) >= 22 ? 'better-sqlite3' : 'better-sqlite3-node20';
+
+export function openSqlite(file: string, options: Sqlite.Options = {}): Database {
+  const Driver = createRequire(join(import.meta.dirname, 'sqlite.js'))(DRIVER) as typeof Sqlite;
+  return new Driver(file, options);
+}
+
+export function storageFaultOf(error: unknown): 'database-locked' | 'disk-full' | null {
+  const code = codeOf(error);
+  if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'database-locked';
+  return /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE|FSYNC)|ENOSPC|EDQUOT|EFBIG)$/.test(code)
+    ? 'disk-full'
+    : null;
+}
+
+/** Turns the failures that a user can mend into problems that say how. Anything else is a bug, and gives null. */
+export function asProblem(error: unknown): Problem | null {
+  if (error instanceof Problem) return error;
+  const fault = storageFaultOf(error);
+  if (fault === 'database-locked')
+    return new Problem('busy', 'Another program has locked the database. Close it and try again.');
+  if (fault === 'disk-full')
+    return new Problem('unavailable', 'The disk is full. Free some space and try again.');
+  if (/^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error))) {
+    return new Problem(
+      'unavailable',
+      `The database is damaged (${messageOf(error)}). Restore a backup, or use another data folder.`,
+    );
+  }
+  const isFileError =
+    /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|EMFILE|SQLITE_CANTOPEN|SQLITE_READONLY.*)$/.test(
+      codeOf(error),
+    );
+  return isFileError ? new Problem('unavailable', messageOf(error)) : null;
+}

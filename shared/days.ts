@@ -1,0 +1,12 @@
+/** A calendar day in this machine's time zone, as YYYY-MM-DD. */
+export function dayOf(date: Date): string {
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+export function today(): string {
+  return dayOf(new Date());
+}
+
+export function isDay(text: string): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
+}

@@ -1,0 +1,38 @@
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+// In a card, a field of the wrong type counts as absent.
+
+export function objectIn(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function arrayIn(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function stringIn(value: unknown): string | null {
+  return typeof value === 'string' ? value : null;
+}
+
+/** JSON cannot express `undefined`, so that stands for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Indented JSON; the text as it is if it is not JSON, or nests so deep that indents would swamp it. */
+export function prettyJson(text: string): string {
+  try {
+    const pretty = JSON.stringify(JSON.parse(text), null, 2);
+    return pretty.length > 20 * text.length ? text : pretty;
+  } catch {
+    return text;
+  }
+}

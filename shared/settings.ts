@@ -1,0 +1,45 @@
+import { ORIGIN_INTERVAL_MS } from './method';
+
+export const SIGNATURE_FORMS = ['string', 'dictionary', 'directory-url'] as const;
+export type SignatureForm = (typeof SIGNATURE_FORMS)[number];
+
+export interface Identity {
+  token: string;
+  version: string;
+  policyUrl: string;
+  /** The origin that serves the key directory. */
+  signatureAgent: string;
+  signatureForm: SignatureForm;
+  /** Where a site's owner can write. */
+  contact: string | null;
+}
+
+export interface IdentityInput {
+  token: string;
+  version: string;
+  policyUrl: string;
+  signatureAgent?: string;
+  signatureForm?: SignatureForm;
+  contact?: string;
+}
+
+export function userAgentOf({ token, version, policyUrl }: IdentityInput | Identity): string {
+  return `${token}/${version} (+${policyUrl})`;
+}
+
+/** These change where packets go, and never what the rules decide. */
+export interface NetworkSettings {
+  dnsServer: string | null;
+  caFile: string | null;
+  httpsPort: number;
+  allowNets: string[];
+  originIntervalMs: number;
+}
+
+export const DEFAULT_NETWORK: NetworkSettings = {
+  dnsServer: null,
+  caFile: null,
+  httpsPort: 443,
+  allowNets: [],
+  originIntervalMs: ORIGIN_INTERVAL_MS,
+};

@@ -1,0 +1,35 @@
+import { requestsOf, type RequestTrace, type Span, type Trace } from './trace';
+
+export const PHASE_LABELS: Record<Span['phase'], string> = {
+  wait: 'Politeness wait',
+  dns: 'DNS',
+  connect: 'Connect',
+  tls: 'TLS',
+  response: 'First byte',
+  body: 'Body',
+};
+
+export interface Bar {
+  phase: Span['phase'];
+  start: number;
+  ms: number;
+}
+
+/** A request's phases; one that is still open runs up to `now`. */
+export function barsOf(request: RequestTrace, now: number): Bar[] {
+  return request.spans
+    .map(({ phase, start, end }) => ({ phase, start, ms: Math.max(0, (end ?? now) - start) }))
+    .filter((bar) => bar.phase !== 'wait' || bar.ms >= 2);
+}
+
+/** The time that counts against the step's five seconds. */
+export function chargedMs(request: RequestTrace, now: number): number {
+  return barsOf(request, now).reduce((total, bar) => total + (bar.phase === 'wait' ? 0 : bar.ms), 0);
+}
+
+export function traceEnd(trace: Trace): number {
+  return Math.max(
+    0,
+    ...requestsOf(trace).flatMap((request) => request.spans.map((span) => span.end ?? span.start)),
+  );
+}
