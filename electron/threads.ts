@@ -7,7 +7,10 @@ type Reply<Output> = { output: Output } | { problem: { kind: ProblemKind; messag
 /** Runs work that would block the event loop on a thread of its own. `file` is a built worker entry. */
 export function runWorker<Input, Output>(file: string, input: Input): Promise<Output> {
   return new Promise((resolve, reject) => {
-    const worker = new Worker(builtFile(file), { workerData: input });
+    const worker = new Worker(builtFile(file), {
+      workerData: input,
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    });
     let reply: Reply<Output> | undefined;
     worker.once('message', (message: Reply<Output>) => (reply = message));
     worker.once('error', reject);

@@ -10,6 +10,7 @@ import { addDoctorCommand } from './doctor-command';
 import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
 import { addProbeCommand } from './probe-command';
+import { capYoungGeneration } from './young-generation';
 import { note, plain } from './terminal';
 
 const program = new Command('canvass')
@@ -37,6 +38,8 @@ process.stderr.on('error', () => undefined);
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') process.exitCode = 1;
 });
+
+capYoungGeneration();
 
 try {
   await program.parseAsync();

@@ -113,14 +113,12 @@ export function olderCard({ host, brand, trade }: Business, dice: Dice, revision
     capabilities: { streaming: dice.chance(0.55), pushNotifications: dice.chance(0.2) },
     defaultInputModes: ['text/plain', 'application/json'],
     defaultOutputModes: ['application/json'],
-    skills: skills
-      .slice(0, count)
-      .map(([name, text]) => ({
-        id: name.toLowerCase().replaceAll(' ', '-'),
-        name,
-        description: text,
-        tags: [trade],
-      })),
+    skills: skills.slice(0, count).map(([name, text]) => ({
+      id: name.toLowerCase().replaceAll(' ', '-'),
+      name,
+      description: text,
+      tags: [trade],
+    })),
   };
 }
 

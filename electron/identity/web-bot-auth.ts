@@ -7,6 +7,7 @@ import type { SigningKey } from './keys';
 export const DIRECTORY_PATH = '/.well-known/http-message-signatures-directory';
 export const DIRECTORY_TYPE = 'application/http-message-signatures-directory+json';
 const LIFETIME_SECONDS = 60;
+const NONCE_BYTES = 64;
 
 export interface SignatureAgent {
   origin: string;
@@ -23,13 +24,23 @@ export interface Stamp extends Validity {
   nonce: string;
 }
 
+/** Random bytes are drawn for many nonces at a time, since each draw has a fixed cost. */
+let unusedRandom = Buffer.alloc(0);
+
+function freshNonce(): string {
+  if (unusedRandom.length === 0) unusedRandom = randomBytes(256 * NONCE_BYTES);
+  const nonce = unusedRandom.toString('base64', 0, NONCE_BYTES);
+  unusedRandom = unusedRandom.subarray(NONCE_BYTES);
+  return nonce;
+}
+
 function freshStamp(): Stamp {
   const created = Math.floor(Date.now() / 1000);
   return {
     label: 'sig1',
     created,
     expires: created + LIFETIME_SECONDS,
-    nonce: randomBytes(64).toString('base64'),
+    nonce: freshNonce(),
   };
 }
 
@@ -37,7 +48,10 @@ function signerFor(key: SigningKey): SignerSync {
   return { algorithm: 'ed25519', sign: (data) => sign(null, data, key.privateKey) };
 }
 
-/** The three headers that sign one request to `host`. */
+/**
+ * The three headers that sign one request to `host`. The signature base has one fixed layout, and is
+ * written out here because a general RFC 9421 signer costs an eighth of a crawl's CPU.
+ */
 export function signRequest(
   host: string,
   key: SigningKey,
@@ -45,31 +59,14 @@ export function signRequest(
   stamp: Stamp = freshStamp(),
 ): Header[] {
   const { label, created, expires, nonce } = stamp;
-  const agent =
-    form === 'string'
-      ? `"${origin}"`
-      : `${label}="${origin}${form === 'directory-url' ? DIRECTORY_PATH : ''}"`;
-  const { signature, signatureInput } = createSignatureSync(
-    {
-      kind: 'request',
-      method: 'GET',
-      targetUri: `https://${host}/`,
-      fields: [{ name: 'signature-agent', value: agent }],
-    },
-    {
-      label,
-      components: [
-        '@authority',
-        form === 'string' ? 'signature-agent' : component('signature-agent', { key: label }),
-      ],
-      parameters: { created, keyid: key.id, alg: 'ed25519', expires, nonce, tag: 'web-bot-auth' },
-      signer: signerFor(key),
-    },
-  );
+  const agent = `"${origin}${form === 'directory-url' ? DIRECTORY_PATH : ''}"`;
+  const covered = form === 'string' ? '"signature-agent"' : `"signature-agent";key="${label}"`;
+  const parameters = `("@authority" ${covered});created=${created};keyid="${key.id}";alg="ed25519";expires=${expires};nonce="${nonce}";tag="web-bot-auth"`;
+  const base = `"@authority": ${host}\n${covered}: ${agent}\n"@signature-params": ${parameters}`;
   return [
-    ['Signature-Agent', agent],
-    ['Signature-Input', signatureInput],
-    ['Signature', signature],
+    ['Signature-Agent', form === 'string' ? agent : `${label}=${agent}`],
+    ['Signature-Input', `${label}=${parameters}`],
+    ['Signature', `${label}=:${sign(null, Buffer.from(base), key.privateKey).toString('base64')}:`],
   ];
 }
 

@@ -3,15 +3,20 @@ import { nameIn } from '../census/names';
 const PLAIN = /^[#']?(\d+)(?:[.,]0{0,2})?$/;
 /** Groups of three, or of two as in India, with any of the usual separators. */
 const GROUPED = /^(\d{1,3}([,.'’\s])(?:\d{2,3}\2)*\d{3})(?:[.,]0{1,2})?$/;
-/** As R writes round numbers. A spreadsheet's `1.23E+05` has lost digits, and is no rank. */
-const ROUND = /^\de\+?\d\d?$/i;
+const SCIENTIFIC = /^\d(?:\.(\d+))?e\+?(\d\d?)$/i;
 const DOTTED_NAME = /^[\p{L}\p{N}\uFFFD_*-]+(?:\.[\p{L}\p{N}\uFFFD_*-]*)+$/u;
 
 /** The whole number in a cell, however a spreadsheet formats it. */
 export function numberIn(cell: string): number | null {
   const digits = PLAIN.exec(cell)?.[1] ?? GROUPED.exec(cell)?.[1]?.replace(/\D/g, '');
-  const value = digits !== undefined || ROUND.test(cell) ? Number(digits ?? cell) : NaN;
+  const value = digits !== undefined || isExactScientific(cell) ? Number(digits ?? cell) : NaN;
   return Number.isSafeInteger(value) ? value : null;
+}
+
+/** R writes `1e+05` only for exactly that, but a spreadsheet's `1.23E+05` has lost digits. */
+function isExactScientific(cell: string): boolean {
+  const [, decimals, exponent] = SCIENTIFIC.exec(cell) ?? [];
+  return exponent !== undefined && (decimals === undefined || decimals.length >= Number(exponent));
 }
 
 /** Whether a cell is meant as a domain name, valid or not. */

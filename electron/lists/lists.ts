@@ -8,12 +8,10 @@ import {
   type ListSelection,
   type PreparedList,
 } from '../../shared/lists';
-import { createDownloader } from '../net/downloader';
 import type { Network } from '../net/network';
 import { runWorker } from '../threads';
 import type { ListJob } from './prepare-list';
-import { TrancoClient } from './tranco';
-import { tooLarge } from './unpack';
+import { tooLarge } from './limits';
 
 const UNUSED_FOR_MS = 24 * 3_600_000;
 
@@ -45,6 +43,10 @@ export class Lists {
   }
 
   async fromTranco(id: string, selection: ListSelection, access: TrancoAccess): Promise<PreparedList> {
+    const [{ createDownloader }, { TrancoClient }] = await Promise.all([
+      import('../net/downloader'),
+      import('./tranco'),
+    ]);
     const network = access.openNetwork();
     const downloader = createDownloader(network);
     try {

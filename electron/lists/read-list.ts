@@ -5,7 +5,8 @@ import { looksLikeName, numberIn } from './cells';
 import { layoutOf, lineProblem, type Layout } from './layout';
 import { forEachRow, type Row } from './rows';
 import { SeedTable } from './seed-table';
-import { tooLarge, unpack } from './unpack';
+import { mostRowsIn, tooLarge } from './limits';
+import { unpack } from './unpack';
 
 export interface ReadList extends Pick<ListReading, 'rows' | 'ranked' | 'skipped'> {
   table: SeedTable;
@@ -18,8 +19,9 @@ const MAX_NAME_LENGTH = 300;
 /** Reads a list as people save them, into its distinct names. */
 export async function readList(file: Buffer): Promise<ReadList> {
   const bytes = unpack(file);
+  const table = new SeedTable(mostRowsIn(bytes), bytes.length);
   const layout = await layoutOf(bytes);
-  const list: ReadList = { table: new SeedTable(), rows: 0, ranked: layout.rankColumn !== null, skipped: [] };
+  const list: ReadList = { table, rows: 0, ranked: layout.rankColumn !== null, skipped: [] };
   await forEachRow(bytes, layout.separator, (row) => {
     if (row.line < layout.firstLine || repeatsHeader(row, layout)) {
       if (list.skipped.length < MAX_SKIPPED_SHOWN)
@@ -63,9 +65,7 @@ function nameOf({ line, cells }: Row, { nameColumn, width, separator }: Layout):
   ) {
     throw lineProblem(line, `${quote(cell)} has several columns, but the lines above it have one.`);
   }
-  return nameIn(cell)
-    .slice(0, MAX_NAME_LENGTH)
-    .replace(/[\u2028\u2029]/g, ' ');
+  return nameIn(cell).slice(0, MAX_NAME_LENGTH);
 }
 
 function rankOf({ line, cells }: Row, rankColumn: number): number {

@@ -65,11 +65,12 @@ export async function forEachRow(
   }
 }
 
-/** `#` alone heads a column of ranks, and `#1` is a rank. */
-function isComment([first = '', ...rest]: string[]): boolean {
-  return (
-    first.startsWith('#') && !(/^#\d*$/.test(first) && rest.length > 0 && (first !== '#' || rest.length < 3))
-  );
+/** `#` alone heads a column of ranks, `#1` is a rank, and `#N/A` is a cell that a spreadsheet lost. */
+function isComment(cells: string[]): boolean {
+  const first = cells[0] ?? '';
+  if (!first.startsWith('#')) return first.startsWith('```');
+  if (first === '#') return cells.length === 1 || cells.length > 3;
+  return !/^#(\d+|N\/A|[A-Z/0]+[!?])$/.test(first) && !(/^#+$/.test(first) && cells.length > 1);
 }
 
 /** Runs of lines, each without its last line end. */

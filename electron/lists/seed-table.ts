@@ -3,26 +3,68 @@ export interface RankedName {
   name: string;
 }
 
-/** The distinct names of a list, each at its best rank. */
-export class SeedTable {
-  private readonly ranks = new Map<string, number>();
+const EMPTY = 0;
 
-  get size(): number {
-    return this.ranks.size;
+/**
+ * The distinct names of a list, each at its best rank. A `Map` of a million names would take more
+ * memory than the whole crawl that follows, so they are packed in one buffer under a hash table.
+ */
+export class SeedTable {
+  size = 0;
+  private text: Buffer;
+  /** Name `i` lies in `text` from `bounds[i]` to `bounds[i + 1]`. */
+  private readonly bounds: Uint32Array;
+  private readonly ranks: Float64Array;
+  private readonly hashes: Int32Array;
+  /** Open addressing. A slot holds an index plus one. */
+  private readonly slots: Uint32Array;
+
+  constructor(mostNames: number, expectedBytes: number) {
+    this.text = Buffer.allocUnsafe(expectedBytes);
+    this.bounds = new Uint32Array(mostNames + 1);
+    this.ranks = new Float64Array(mostNames);
+    this.hashes = new Int32Array(mostNames);
+    this.slots = new Uint32Array(2 * mostNames + 1);
   }
 
   add(name: string, rank: number): void {
-    if (rank < (this.ranks.get(name) ?? Infinity)) this.ranks.set(name, rank);
+    const hash = hashOf(name);
+    let slot = (hash >>> 1) % this.slots.length;
+    for (; this.slots[slot] !== EMPTY; slot = (slot + 1) % this.slots.length) {
+      const index = (this.slots[slot] ?? 0) - 1;
+      if (this.hashes[index] !== hash || this.nameAt(index) !== name) continue;
+      this.ranks[index] = Math.min(rank, this.rankAt(index));
+      return;
+    }
+    const start = this.bounds[this.size] ?? 0;
+    const room = start + 3 * name.length;
+    if (room > this.text.length) this.text = Buffer.concat([this.text], Math.ceil(room * 1.25));
+    this.ranks[this.size] = rank;
+    this.hashes[this.size] = hash;
+    this.slots[slot] = ++this.size;
+    this.bounds[this.size] = start + this.text.write(name, start);
   }
 
   /** Equal ranks keep the order of the file. */
   *inRankOrder(): Generator<RankedName> {
-    const names = [...this.ranks.keys()];
-    const ranks = Float64Array.from(this.ranks.values());
-    const rankAt = (index: number): number => ranks[index] ?? 0;
-    const order = Uint32Array.from(ranks.keys());
-    if (ranks.some((rank, index) => rank < rankAt(index - 1)))
-      order.sort((a, b) => rankAt(a) - rankAt(b) || a - b);
-    for (const index of order) yield { rank: rankAt(index), name: names[index] ?? '' };
+    const order = new Uint32Array(this.size).map((_, index) => index);
+    const isSorted = order.every((index) => index === 0 || this.rankAt(index - 1) <= this.rankAt(index));
+    if (!isSorted) order.sort((a, b) => this.rankAt(a) - this.rankAt(b) || a - b);
+    for (const index of order) yield { rank: this.rankAt(index), name: this.nameAt(index) };
   }
+
+  private rankAt(index: number): number {
+    return this.ranks[index] ?? 0;
+  }
+
+  private nameAt(index: number): string {
+    return this.text.toString('utf8', this.bounds[index], this.bounds[index + 1]);
+  }
+}
+
+/** FNV-1a. */
+function hashOf(name: string): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
+  return hash;
 }

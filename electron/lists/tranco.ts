@@ -5,7 +5,7 @@ import { quote } from '../../shared/format';
 import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/json';
 import { MAX_LIST_BYTES, type TrancoMetadata } from '../../shared/lists';
 import { readWithin } from '../net/downloader';
-import { tooLarge } from './unpack';
+import { tooLarge } from './limits';
 
 const ORIGIN = 'https://tranco-list.eu';
 const LIST_ID = /^[A-Za-z0-9]{3,16}$/;

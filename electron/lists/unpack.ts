@@ -1,22 +1,15 @@
 import { gunzipSync } from 'node:zlib';
 import { unzipSync, type UnzipFileInfo } from 'fflate';
 import { Problem, codeOf, messageOf } from '../../shared/errors';
-import { formatCount } from '../../shared/format';
-import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../shared/lists';
+import { MAX_LIST_BYTES } from '../../shared/lists';
+import { tooLarge } from './limits';
 
 const HIDDEN = /\/$|(^|\/)(\.|__MACOSX\/)/;
-
-export function tooLarge(): Problem {
-  return new Problem(
-    'bad-input',
-    `The list is over the limit of ${formatCount(MAX_LIST_ROWS)} rows or ${MAX_LIST_BYTES / 1024 ** 2} MiB unpacked.`,
-  );
-}
 
 /** The text inside a plain, gzip or zip file, within the limits. The file's name plays no part. */
 export function unpack(file: Buffer): Buffer {
   const bytes = decompress(file);
-  if (bytes.length > MAX_LIST_BYTES || hasTooManyLines(bytes)) throw tooLarge();
+  if (bytes.length > MAX_LIST_BYTES) throw tooLarge();
   return bytes;
 }
 
@@ -56,14 +49,4 @@ function unzip(file: Buffer): Buffer {
   if (list.originalSize > MAX_LIST_BYTES) throw tooLarge();
   const bytes = unzipSync(file, { filter: ({ name }) => name === list.name })[list.name] ?? new Uint8Array();
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-}
-
-/** Leaves room for a title and a header. The exact count of rows is checked as they are read. */
-function hasTooManyLines(bytes: Buffer): boolean {
-  const lineEnd = bytes.includes(10) ? 10 : 13;
-  let lines = 0;
-  for (let at = bytes.indexOf(lineEnd); at >= 0; at = bytes.indexOf(lineEnd, at + 1)) {
-    if (++lines > MAX_LIST_ROWS + 100) return true;
-  }
-  return false;
 }

@@ -3,6 +3,11 @@ const TICK_MS = 50;
 const STALL_MS = 150;
 const BREAK_MS = 1_000;
 
+interface Deadline {
+  due: number;
+  action: () => void;
+}
+
 /**
  * Measures only the time in which this process could have read a reply, so that a stall of ours is
  * never charged to a site. It also notices breaks: long stalls, sleep and jumps of the wall clock.
@@ -13,7 +18,8 @@ export class AwakeClock {
   private stalledMs = 0;
   private lastRead = performance.now();
   private wallOffset = Date.now() - this.lastRead;
-  private readonly ticker = setInterval(() => this.now(), TICK_MS);
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private readonly deadlines = new Set<Deadline>();
 
   constructor(private readonly onBreak: (lastedMs: number) => void = () => undefined) {}
 
@@ -37,22 +43,31 @@ export class AwakeClock {
 
   /** Calls `action` after `ms` of awake time. Returns a function that cancels it. */
   after(ms: number, action: () => void): () => void {
-    const due = this.now() + ms;
-    let cancelled = false;
-    const check = (): void => {
-      const left = due - this.now();
-      if (left > 0) timer = setTimeout(check, left);
-      // One more turn of the loop reads whatever has already arrived.
-      else setImmediate(() => cancelled || action());
-    };
-    let timer = setTimeout(check, Math.max(0, ms));
-    return () => {
-      cancelled = true;
-      clearTimeout(timer);
-    };
+    const deadline = { due: this.now() + ms, action };
+    this.deadlines.add(deadline);
+    return () => this.deadlines.delete(deadline);
   }
 
+  /** Few deadlines are ever reached, so one gets a timer of its own only in its last tick. */
+  private tick(): void {
+    const now = this.now();
+    for (const deadline of this.deadlines) {
+      // One more turn of the loop reads whatever has already arrived.
+      if (deadline.due - now < TICK_MS)
+        setTimeout(
+          () => setImmediate(() => this.fire(deadline)),
+          Math.max(0, Math.ceil(deadline.due - now)) + 1,
+        );
+    }
+  }
+
+  private fire(deadline: Deadline): void {
+    if (this.now() >= deadline.due && this.deadlines.delete(deadline)) deadline.action();
+  }
+
+  /** Whatever still waits for a deadline is ended now, so that no socket is left open. */
   close(): void {
     clearInterval(this.ticker);
+    for (const deadline of this.deadlines) if (this.deadlines.delete(deadline)) deadline.action();
   }
 }

@@ -1,5 +1,6 @@
 import type { TLSSocket } from 'node:tls';
-import { Client } from 'undici';
+// The package's index would also load fetch, WebSocket and the mocks, which doubles the start-up time.
+import Client from 'undici/lib/dispatcher/client.js';
 import type { Header } from '../../shared/trace';
 import type { AwakeClock } from './awake-clock';
 import { HttpExchange, type ExchangeEnd, type ExchangePlan } from './http-exchange';

@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { connect, type SecureContext, type TLSSocket } from 'node:tls';
+import { connect, type PeerCertificate, type SecureContext, type TLSSocket } from 'node:tls';
 import { codeOf, messageOf } from '../../shared/errors';
 import type { Failure } from '../../shared/trace';
 import type { AwakeClock } from './awake-clock';
@@ -96,6 +96,7 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
         ALPNProtocols: ['http/1.1'],
         rejectUnauthorized: false,
       });
+      if (!recorder) Object.assign(socket, { getPeerCertificate: describeNamesOnly });
       attempts.add(socket);
       socket.on('error', (error) => attemptFailed(socket, address, error));
       socket.once('connect', () => {
@@ -120,6 +121,17 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
 
     tryNext();
   });
+}
+
+/**
+ * After OpenSSL has verified the chain, Node describes all of it in order to check the host name, which
+ * needs only the first certificate's names. The rest is a tenth of a crawl's CPU.
+ */
+function describeNamesOnly(this: TLSSocket): Partial<PeerCertificate> {
+  const leaf = this.getPeerX509Certificate();
+  const names = leaf?.subjectAltName;
+  // Without a DNS name, the check falls back on the subject.
+  return names?.startsWith('DNS:') ? { subjectaltname: names } : (leaf?.toLegacyObject() ?? {});
 }
 
 function networkFailure(

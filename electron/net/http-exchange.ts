@@ -147,6 +147,7 @@ function faultOf(error: Error): NetworkFault {
   if (code.startsWith('ERR_SSL_') || code === 'EPROTO') return 'tls';
   if (code === 'UND_ERR_SOCKET') return error.message.startsWith('bad ') ? 'protocol' : 'reset';
   // A body that ends short of its length, or of its last chunk, is a connection closed early.
-  if (code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH' || code === 'HPE_INVALID_EOF_STATE') return 'reset';
+  if (code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH' || error.message.includes('Invalid EOF state'))
+    return 'reset';
   return /^E[A-Z]+$/.test(code) ? 'reset' : 'protocol';
 }

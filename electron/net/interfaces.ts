@@ -1,5 +1,5 @@
 import { networkInterfaces } from 'node:os';
-import ipaddr from 'ipaddr.js';
+import { isPublicAddress } from './address-guard';
 
 const FRESH_MS = 1_000;
 
@@ -14,6 +14,7 @@ export class Interfaces {
     return this.addresses.length === 0 || this.addresses.includes(address);
   }
 
+  /** A link-local or unique local address does not reach the public internet. */
   hasIpv6(): boolean {
     this.refresh();
     return this.routesIpv6;
@@ -30,9 +31,6 @@ export class Interfaces {
       // The call needs a file descriptor. Without one, the last answer stands.
       return;
     }
-    this.routesIpv6 = this.addresses.some(
-      (address) =>
-        address.includes(':') && ['unicast', 'uniqueLocal'].includes(ipaddr.parse(address).range()),
-    );
+    this.routesIpv6 = this.addresses.some((address) => address.includes(':') && isPublicAddress(address));
   }
 }

@@ -13,6 +13,9 @@ import { Pacer } from './pacer';
 import { Slots } from './slots';
 import type { RequestRecorder } from './trace-recorder';
 
+/** Named, so that every runtime makes the same offer and gets the same outcomes. */
+const KEY_EXCHANGES = 'X25519:P-256:P-384:P-521';
+
 /** The limits that a crawl and any probes in one process share. */
 export interface Manners {
   slots: Slots;
@@ -41,9 +44,8 @@ export class Network {
     onBreak?: (lastedMs: number) => void,
   ) {
     checkNetworkSettings(settings);
-    this.secureContext = createSecureContext(
-      settings.caFile ? { ca: [...rootCertificates, readAuthority(settings.caFile)] } : {},
-    );
+    const ca = settings.caFile ? [...rootCertificates, readAuthority(settings.caFile)] : undefined;
+    this.secureContext = createSecureContext({ ca, ecdhCurve: KEY_EXCHANGES });
     this.permits = addressGuard(settings.allowNets);
     this.slots = manners.slots;
     this.pacer = manners.pacer;

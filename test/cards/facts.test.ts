@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { declaredFacts } from '../../electron/cards/facts';
+import { shapeOf } from '../../electron/cards/shape';
+
+test.each([
+  [{ supportedInterfaces: [], url: 'u', protocolVersion: '0.3' }, 'card-v1'],
+  [{ supportedInterfaces: {}, url: 'u', protocolVersion: '0.3' }, 'card-v0.3'],
+  [{ url: '', preferredTransport: '' }, 'card-v0.3'],
+  [{ url: 'u', protocolVersion: 0.3 }, 'object'],
+  [{ url: 'u', protocolVersion: 0.3, name: 'n', skills: [] }, 'older-card'],
+  [{ protocolVersion: '0.3' }, 'object'],
+  [null, 'not-object'],
+  [[], 'not-object'],
+])('%j has the shape %s', (json, shape) => {
+  expect(shapeOf(json)).toBe(shape);
+});
+
+test("reads either version's spelling of a security scheme in either shape", () => {
+  const securitySchemes = {
+    a: { type: 'http', scheme: 'Basic' },
+    b: { httpAuthSecurityScheme: { scheme: 'BEARER' } },
+    c: { type: 'mutualTLS' },
+    d: { openIdConnectSecurityScheme: {} },
+    e: { type: 'apiKey' },
+    f: { apiKeySecurityScheme: {} },
+    g: { type: 'x402' },
+    h: { type: 'http' },
+    i: 'junk',
+  };
+  for (const shape of ['card-v1', 'card-v0.3'] as const) {
+    expect(declaredFacts({ securitySchemes }, shape).securitySchemes).toEqual([
+      'api-key',
+      'http',
+      'http:basic',
+      'http:bearer',
+      'mtls',
+      'openid-connect',
+      'other',
+    ]);
+  }
+});
+
+test('reads bindings from the fields of its own shape', () => {
+  const card = {
+    supportedInterfaces: [
+      { protocolBinding: 'JSONRPC', transport: 'ignored' },
+      { transport: 'GRPC' },
+      { protocolBinding: 'JSONRPC' },
+      7,
+    ],
+    preferredTransport: 'jsonrpc',
+    additionalInterfaces: [{ transport: 'HTTP+JSON' }],
+  };
+  expect(declaredFacts(card, 'card-v1').bindings).toEqual(['GRPC', 'JSONRPC']);
+  expect(declaredFacts(card, 'card-v0.3').bindings).toEqual(['HTTP+JSON', 'jsonrpc']);
+});
+
+test('property: a field of any type gives well-formed facts, and moves no other fact', () => {
+  const FACT_OF = {
+    skills: 'skills',
+    capabilities: 'capabilities',
+    signatures: 'signed',
+    securitySchemes: 'securitySchemes',
+    supportedInterfaces: 'bindings',
+    provider: 'provider',
+  };
+  const card = {
+    skills: [{}],
+    capabilities: { streaming: true },
+    signatures: [{}],
+    securitySchemes: { a: { type: 'oauth2' } },
+    supportedInterfaces: [{ protocolBinding: 'GRPC' }],
+    provider: { organization: 'Org' },
+  };
+  fc.assert(
+    fc.property(fc.constantFrom(...Object.keys(FACT_OF)), fc.jsonValue(), (field, value) => {
+      const facts = declaredFacts({ ...card, [field]: value }, 'card-v1');
+      expect(facts).toEqual({ ...declaredFacts(card, 'card-v1'), [FACT_OF[field]]: facts[FACT_OF[field]] });
+      expect(Number.isInteger(facts.skills)).toBe(true);
+      expect(Object.values(facts.capabilities).filter((flag) => typeof flag !== 'boolean')).toEqual([]);
+      for (const list of [facts.bindings, facts.securitySchemes])
+        expect(list).toEqual([...new Set(list.map(String))].sort());
+    }),
+  );
+});

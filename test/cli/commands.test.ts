@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { demoEntries } from '../../electron/demo/demo-web';
+import { jsonPage } from '../../electron/demo/site';
+import { CARD_PATH } from '../../shared/method';
+import { OUTCOMES } from '../../shared/outcomes';
+import { cliJson, runCli, startCli } from '../support/cli';
+import { CARD, byOutcome, cardSite, numbered, openWorld, routes, scratchFolder } from '../support/world';
+
+test('the demo finds every outcome exactly, and keeps its data apart', async () => {
+  const dataDir = scratchFolder(onTestFinished);
+  const [crawl] = await cliJson(dataDir, 'demo');
+  expect(byOutcome(crawl)).toEqual(
+    byOutcome({ totals: demoEntries().map(({ outcome }) => ({ outcome, count: 1 })) }),
+  );
+  expect(Object.keys(byOutcome(crawl)).sort()).toEqual([...OUTCOMES].sort());
+  expect(await cliJson(dataDir, 'status', '--all')).toEqual([]);
+  expect((await runCli(join(dataDir, 'demo'), 'status', '--details')).stdout).toMatch(
+    /Crawl 1 is finished[^]*cross-host/,
+  );
+});
+
+test.each([
+  [['crawl', 'list.csv'], /needs an identity.*canvass identity set/],
+  [['crawl'], /either a list file or --tranco/],
+  [['crawl', 'missing.csv', '--dry-run'], /There is no file missing.csv/],
+  [['crawl', 'a.csv', '--top', 'ten'], /whole number/],
+  [['resume'], /no crawl in this data folder/],
+  [['cards', '7'], /no crawl 7/],
+  [['probe', 'a.demo', '--dns-server', 'dns.demo'], /not an IP address/],
+  [['probe', 'a.demo', '--allow-net', '127.0.0.1'], /CIDR/],
+  [['probe', 'a.demo', '--ca', 'package.json'], /Cannot read a PEM certificate/],
+  [['optout', 'add', 'not a name'], /not a public domain name/],
+])('canvass %j fails with its cause', async (args, message) => {
+  const { code, stdout, stderr } = await runCli(scratchFolder(onTestFinished), ...args);
+  expect({ code, stdout, stderr }).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test("a site's text stays text in a terminal and a spreadsheet", async () => {
+  const card = { ...CARD, name: '=cmd()\u001b[2J\u009b', provider: { organization: '@x\u202e\u0007' } };
+  const world = await openWorld(onTestFinished, () => routes({ [CARD_PATH]: jsonPage(card) }));
+  await world.crawl(['a.demo']);
+  for (const args of [
+    ['cards'],
+    ['cards', '--json'],
+    ['cards', '--full'],
+    ['probe', 'a.demo', '--verbose'],
+  ]) {
+    const { stdout } = await runCli(world.dataDir, ...args);
+    expect(stdout).toContain('@x\\u202e\\u0007');
+    expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+  }
+  expect((await runCli(world.dataDir, 'cards', '--csv')).stdout).toMatch(/,'=cmd\(\).*,'@x/);
+  expect((await cliJson(world.dataDir, 'cards', '--full'))[0].card).toEqual(card);
+});
+
+test('a sampled crawl asks only the sample', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  const [crawl] = await cliJson(
+    world.dataDir,
+    'crawl',
+    world.listFile(numbered(1_500)),
+    '--sample',
+    '10',
+    '--seed',
+    '4',
+  );
+  expect(crawl).toMatchObject({
+    listed: 20,
+    checked: 20,
+    list: { sample: { perRange: 10, seed: 4 } },
+    ranges: [{ population: 1_000 }, { population: 500 }],
+  });
+  expect(world.log.handshakes).toHaveLength(20);
+});
+
+test('the doctor passes a fit machine, and says how to mend an unfit one', async () => {
+  const fit = await openWorld(onTestFinished, {});
+  const [{ findings }] = await cliJson(fit.dataDir, 'doctor');
+  expect(findings.map(({ subject }) => subject)).toEqual([
+    'Identity',
+    'Resolver',
+    'File limit',
+    'Disk space',
+    'Database',
+  ]);
+
+  const unfit = await openWorld(onTestFinished, {}, { identity: false });
+  unfit.web.offline = true;
+  unfit.services.db.exec('BEGIN IMMEDIATE');
+  const { code, stdout } = await startCli(unfit.dataDir, ['doctor'], {
+    wrapper: ['sh', '-c', 'ulimit -n 200; exec "$@"', 'sh'],
+  }).done;
+  expect(code).toBe(1);
+  expect(stdout).toMatch(
+    /✗ Identity[^]*identity set[^]*✗ Resolver[^]*--dns-server[^]*! File limit[^]*ulimit -n[^]*✗ Database.*locked/,
+  );
+});

@@ -1,0 +1,139 @@
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { zipSync } from 'fflate';
+import { expect, test } from 'vitest';
+import { readList } from '../../electron/lists/read-list';
+import { MAX_LIST_ROWS } from '../../shared/lists';
+
+const read = async (file) =>
+  [...(await readList(Buffer.from(file))).table.inRankOrder()].map(({ rank, name }) => `${rank} ${name}`);
+const CLEAN = '1,a.com\n2000,b.org\n';
+
+test.each([
+  ['CRLF and no last line end', '1,a.com\r\n2000,b.org'],
+  ['lone CRs', '1,a.com\r2000,b.org\r'],
+  ['a byte order mark', `\ufeff${CLEAN}`],
+  [
+    "a spreadsheet's Unicode text",
+    Buffer.from('\ufeffRank\tDomain\r\n1\ta.com\r\n2000\tb.org\r\n', 'utf16le'),
+  ],
+  [
+    'a title, a header and empty rows',
+    'Top sites, August 2026\n,\n\nRANK,Domain\n1,a.com\n,\n2000,b.org\n\n',
+  ],
+  ['a title that looks like a name', 'top-1m.csv\nrank,domain\n1,a.com\n2000,b.org'],
+  ['a title and no header', 'My list\n1,a.com\n2000,b.org'],
+  ['a header in another language', 'sep=;\nPlatz;Webseite\n1;a.com\n2.000;b.org'],
+  ['names first', 'a.com|1\nb.org|2 000'],
+  ['a quoted thousands separator', '"1","a.com"\n"2,000", "b.org"'],
+  ['an unquoted one between semicolons', '1;a.com\n2,000;b.org'],
+  ['ranks as decimals', '1.0,a.com\n2e+03,b.org'],
+  ['a pasted code block', '```csv\n1,a.com\n2.000E+03,b.org\n```'],
+  ['aligned columns', '   1.  a.com\n2000.  b.org'],
+  ['URLs and upper case', '1,https://A.com/x?y=1\n2000,B.ORG.'],
+  [
+    'other columns',
+    ',GlobalRank,TldRank,Domain,IDN_Domain,Note\n0,1,1,a.com,a.com,"two\nlines"\n1,2000,1,b.org,b.org,',
+  ],
+  ['an empty first column', ',1,a.com,\n,2000,b.org,'],
+  ['comments', '# made by hand, see c.net\n1,a.com\n# 5,gone.com\n2000,b.org'],
+  ['two exports joined', '#,domain\n2000,b.org\n#,domain\n1,a.com\n'],
+  ['repeats, kept at their best rank', '3000,b.org\n1,a.com\n7,A.com\n2000,b.org'],
+  ['gzip', gzipSync(CLEAN)],
+  [
+    'a zip from a Mac',
+    zipSync({
+      'x/list.csv': Buffer.from(CLEAN),
+      'README.txt': Buffer.from('hi'),
+      '__MACOSX/x/._list.csv': Buffer.from('x'),
+    }),
+  ],
+])('reads %s', async (_form, file) => {
+  expect(await read(file)).toEqual(['1 a.com', '2000 b.org']);
+});
+
+test('ranks bare names in their order, and keeps invalid ones', async () => {
+  expect(await read('Sites to check\nDomain\nintranet\n\na.com\nnot a name\n10.0.0.1\nbücher.de')).toEqual([
+    '1 intranet',
+    '2 a.com',
+    '3 not a name',
+    '4 10.0.0.1',
+    '5 xn--bcher-kva.de',
+  ]);
+  expect(await read('1,localhost\n2,127.0.0.1')).toEqual(['1 localhost', '2 127.0.0.1']);
+});
+
+test.each([
+  ['', /no rows/],
+  ['rank,domain\n', /no rows/],
+  ['Dear reader\nthis is prose', /Line 1: .* no domain name/],
+  ['1,a.com\nfirst,b.org', /Line 2: "first" is not a rank/],
+  ['1,a.com\n\n0,b.org', /Line 3: "0" is not a rank/],
+  ['1,a.com\n2.5,b.org', /Line 2: "2.5" is not a rank/],
+  ['1,a.com\n1.23E+05,b.org', /Line 2: "1.23E\+05" is not a rank/],
+  ['rank,domain\n#N/A,a.com\n2,b.org', /Line 2: "#N\/A" is not a rank/],
+  ['1,a.com\n,b.org', /Line 2: the rank is missing/],
+  ['1,a.com\n2,\n3,c.net', /Line 2: .* nothing in the column of names/],
+  ['1,a.com\n2,b.org\n2,000,c.net', /Line 3: "c.net" is outside the column/],
+  ['a.com\nb.org\nc.net,d.net', /Line 3: "d.net" is outside the column/],
+  ['1,a.com,b.org', /Line 1: both "a.com" and "b.org" could be the domain/],
+  ['1,7,a.com\n2,9,b.org', /Line 1: both "1" and "7" could be the rank/],
+  ['1.000;a.com\n2.000;b.org', /Line 1: .* decimal point or a thousands separator/],
+  ['domain,visits\na.com,900\nb.org,20', /Line 1: the numbers under "visits"/],
+  ['1,a.com,"two\nlines"\n2,"b.org\n3,c.net', /Line 3: a quotation mark/],
+  [Buffer.from('1,a.com\n2,bücher.de', 'latin1'), /Line 2: .* not UTF-8/],
+  [gzipSync(CLEAN).subarray(0, 20), /damaged or cut short/],
+  [
+    zipSync({ 'a.csv': Buffer.from(CLEAN), 'b.csv': Buffer.from(CLEAN) }),
+    /more than one list \(a.csv, b.csv\)/,
+  ],
+  [zipSync({ '[Content_Types].xml': Buffer.from('') }), /workbook/],
+  [gzipSync('a.b\n'.repeat(MAX_LIST_ROWS + 1_000)), /over the limit of 5,000,000 rows/],
+])('refusal %#', async (file, message) => {
+  await expect(read(file)).rejects.toThrow(message);
+});
+
+test('reads every row of a file that spans many chunks', async () => {
+  const rows = Array.from({ length: 20_000 }, (_, index) => `${index + 1},n${index}.com`);
+  for (const header of ['', '"rank","domain"\r\n'])
+    expect(await read(header + rows.join('\r\n'))).toEqual(rows.map((row) => row.replace(',', ' ')));
+  await expect(read(`${rows.join('\r\n')}\r\nx,y.com`)).rejects.toThrow('Line 20001:');
+});
+
+test('property: however a list is saved, it reads the same', async () => {
+  const entry = fc.record({
+    rank: fc.integer({ min: 1, max: 2_000_000 }),
+    name: fc.stringMatching(/^[a-z][a-z0-9]{0,8}\.(com|de|co\.uk)$/),
+  });
+  const style = fc.record({
+    separator: fc.constantFrom(',', ';', '\t', '|'),
+    lineEnd: fc.constantFrom('\n', '\r\n', '\n\n'),
+    title: fc.boolean(),
+    header: fc.boolean(),
+    swapped: fc.boolean(),
+    quoted: fc.boolean(),
+    urls: fc.boolean(),
+    upper: fc.boolean(),
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.uniqueArray(entry, { minLength: 1, selector: ({ name }) => name }),
+      style,
+      async (entries, how) => {
+        const row = (...cells) =>
+          (how.swapped ? cells.reverse() : cells)
+            .map((cell) => (how.quoted ? `"${cell}"` : cell))
+            .join(how.separator);
+        const rows = entries.map(({ rank, name }) =>
+          row(how.quoted ? rank.toLocaleString('en-US') : rank, how.urls ? `https://${name}/` : name),
+        );
+        const file = [how.title && 'Popular sites', how.header && row('Rank', 'Domain'), ...rows]
+          .filter(Boolean)
+          .join(how.lineEnd);
+        expect(await read(how.upper ? file.toUpperCase() : file)).toEqual(
+          entries.toSorted((a, b) => a.rank - b.rank).map(({ rank, name }) => `${rank} ${name}`),
+        );
+      },
+    ),
+  );
+});

@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { prepareList } from '../../electron/lists/prepare-list';
+import { sampler } from '../../electron/lists/sample';
+import { seedFilePath } from '../../electron/lists/seed-file';
+import { scratchFolder } from '../support/world';
+
+async function select(selection) {
+  const folder = scratchFolder(onTestFinished);
+  const source = Buffer.from(
+    Array.from({ length: 600 }, (_, index) => `${(600 - index) * 20},n${600 - index}.com\n`).join(''),
+  );
+  const { provenance, reading } = await prepareList({
+    source,
+    name: 'list',
+    tranco: null,
+    selection,
+    folder,
+  });
+  return {
+    ...reading,
+    ...provenance,
+    lines: readFileSync(seedFilePath(folder, provenance.seedsSha256), 'utf8').trim().split('\n'),
+  };
+}
+
+test('top keeps the best-ranked names, wherever the file has them', async () => {
+  expect((await select({ top: 2 })).lines).toEqual(['20,n1.com', '40,n2.com']);
+});
+
+test("a sample takes so many from each range, and records each range's size", async () => {
+  const sample = { perRange: 60, seed: 5 };
+  const drawn = await select({ sample });
+  expect(drawn).toMatchObject({
+    sample,
+    ranges: [
+      { range: '1-1000', population: 50, listed: 50 },
+      { range: '1001-10000', population: 450, listed: 60 },
+      { range: '10001-100000', population: 100, listed: 60 },
+    ],
+  });
+  expect(drawn.lines).toHaveLength(170);
+  expect((await select({ sample })).lines).toEqual(drawn.lines);
+  expect((await select({ sample: { perRange: 60, seed: 6 } })).lines).not.toEqual(drawn.lines);
+});
+
+test('every name is as likely to be drawn', () => {
+  const counts = Array(10).fill(0);
+  for (let seed = 0; seed < 10_000; seed++) {
+    const draws = sampler([{ range: '1-1000', population: 10, listed: 3 }], { perRange: 3, seed });
+    counts.forEach((_, index) => (counts[index] += Number(draws('1-1000'))));
+  }
+  // Four standard deviations of a binomial with n = 10,000 and p = 0.3.
+  for (const count of counts) expect(Math.abs(count - 3_000)).toBeLessThan(184);
+});
