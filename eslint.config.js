@@ -60,6 +60,6 @@ export default defineConfig(
   ),
   forbid(['electron/{census,cards}/**'], folders([...DOORS, ...SERVICES]), 'Rules do not know services.'),
   forbid(['electron/net/**'], '^\\.\\./(?!\\.\\./shared/)', 'net knows only shared.'),
-  forbid(['shared/**'], '^node:|^\\.\\./', 'shared depends on neither side.'),
+  forbid(['shared/**'], '^node:|/(electron|renderer)/', 'shared depends on neither side.'),
   forbid(['renderer/**'], '^node:|/electron/', 'The renderer imports only shared.'),
 );

@@ -28,6 +28,7 @@ export interface Services {
   cards: CardStore;
   prober: Prober;
   savedProbes: ProbeStore;
+  pinned: Partial<NetworkSettings>;
   /** The saved network settings, with these in place of some. */
   networkSettings: (overrides?: Partial<NetworkSettings>) => NetworkSettings;
   openNetwork: (settings: NetworkSettings) => Network;
@@ -74,6 +75,7 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
     cards: new CardStore(db),
     prober: new Prober(identities, optOuts.entryFor, manners),
     savedProbes: new ProbeStore(db),
+    pinned,
     networkSettings: (overrides) => ({
       ...DEFAULT_NETWORK,
       ...settings.get('network'),

@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
+import react from '@vitejs/plugin-react';
 import { build } from 'esbuild';
+import { build as buildPage } from 'vite';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -19,15 +21,29 @@ await Promise.all([
     format: 'esm',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    entryPoints: { cli: 'electron/cli/main.ts' },
+    entryPoints: { cli: 'electron/cli/main.ts', main: 'electron/main.ts' },
   }),
-  // Only CommonJS loads from inside Electron's app archive on a worker thread.
+  // A sandboxed preload must be one CommonJS file, and so must a worker inside Electron's app archive.
   build({
     ...forNode,
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     entryNames: '[name]',
-    entryPoints: ['./electron/**/*-worker.ts'],
+    entryPoints: ['electron/preload.ts', './electron/**/*-worker.ts'],
     define: { 'import.meta.dirname': '__dirname' },
+  }),
+  buildPage({
+    configFile: false,
+    root: 'renderer',
+    base: './',
+    logLevel: 'warn',
+    plugins: [react()],
+    // The content security policy bars inlined fonts, and the bundle is read from the local disk.
+    build: {
+      outDir: '../dist/renderer',
+      emptyOutDir: false,
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 2_000,
+    },
   }),
 ]);

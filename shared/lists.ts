@@ -66,3 +66,7 @@ export interface PreparedList {
 export function listLabel({ name, top, sample }: ListProvenance): string {
   return `${name}${top ? `, top ${top.toLocaleString('en-US')}` : ''}${sample ? ', sample' : ''}`;
 }
+
+export function describeRanking({ windowStart, windowEnd, sources }: TrancoMetadata): string {
+  return `${windowStart ?? '?'} to ${windowEnd ?? '?'}, from ${sources.join(', ') || 'unnamed sources'}`;
+}

@@ -1,3 +1,5 @@
+export const MAX_OPT_OUT_BATCH = 100_000;
+
 /** `subtree` covers the name and all below it; `hosts` only the name and its `www.` form. */
 export type OptOutScope = 'subtree' | 'hosts';
 
@@ -20,7 +22,7 @@ export interface OptOutRequest {
 /** What adding one entry does, or would do. */
 export type OptOutChange =
   | { kind: 'add'; entry: string; optOut: OptOut; coveredBy: string | null }
-  | { kind: 'widen'; entry: string; optOut: OptOut }
+  | { kind: 'widen'; entry: string; optOut: OptOut; before: OptOut }
   | { kind: 'present'; entry: string; optOut: OptOut }
   | { kind: 'invalid'; entry: string; problem: string };
 

@@ -15,3 +15,11 @@ export const RANGE_LABELS: Record<Range, string> = {
   '100001-1000000': '100,001–1,000,000',
   '1000001+': '1,000,001+',
 };
+
+export const RANGE_SHORT_LABELS: Record<Range, string> = {
+  '1-1000': 'Top 1K',
+  '1001-10000': '1K–10K',
+  '10001-100000': '10K–100K',
+  '100001-1000000': '100K–1M',
+  '1000001+': 'Over 1M',
+};

@@ -71,7 +71,7 @@ export function addCrawlCommands(program: Command): void {
   addCommand(program, 'pause', 'pause the crawl that another process is running').action(
     (options: CommonOptions) =>
       withServices(options, async (services) => {
-        const running = services.crawls.all().find(({ state }) => state === 'running');
+        const { running } = services.crawls.glance();
         if (!running) throw new Problem('not-found', 'No crawl is running in this data folder.');
         services.crawls.pause(running.id);
         await watch(services, running.id);

@@ -8,7 +8,7 @@ import {
   type Total,
 } from '../../shared/crawls';
 import { formatCount, formatShare, formatTime, plural } from '../../shared/format';
-import { listLabel } from '../../shared/lists';
+import { describeRanking, listLabel } from '../../shared/lists';
 import { OUTCOMES, OUTCOME_TEXT } from '../../shared/outcomes';
 import { RANGE_LABELS } from '../../shared/ranges';
 import { userAgentOf } from '../../shared/settings';
@@ -64,13 +64,7 @@ function provenance({ list, identity, startedAt, finishedAt, runs, interruptions
   );
   return fields([
     ['List', plain(`${listLabel(list)} (SHA-256 ${list.sha256.slice(0, 16)}…)`)],
-    [
-      'Ranking',
-      tranco &&
-        plain(
-          `${tranco.windowStart ?? '?'} to ${tranco.windowEnd ?? '?'}, from ${tranco.sources.join(', ')}`,
-        ),
-    ],
+    ['Ranking', tranco && plain(describeRanking(tranco))],
     [
       'Sample',
       sample &&

@@ -4,11 +4,8 @@ import type { Crawls, RunningCrawl } from '../crawl/crawls';
 import { describeCrawl } from './crawl-view';
 import type { CommonOptions } from './options';
 import { ProgressView } from './progress';
+import { onStopSignal } from './stop-signals';
 import { print, printJson } from './terminal';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-/** A wrapper such as npx passes on the Ctrl-C that this process has already had. */
-const SAME_KEYPRESS_MS = 300;
 
 export function printCrawl(crawl: CrawlSummary, options: CommonOptions & { details?: boolean }): void {
   if (options.json) printJson(crawl);
@@ -22,18 +19,12 @@ export async function followCrawl(
   options: CommonOptions,
 ): Promise<CrawlSummary> {
   const view = new ProgressView();
-  let stoppedAt = Infinity;
-  function onSignal(): void {
-    if (performance.now() - stoppedAt > SAME_KEYPRESS_MS) process.exit(130);
-    if (stoppedAt < Infinity) return;
-    stoppedAt = performance.now();
+  onStopSignal(() => {
     crawls.pause(id);
     view.say(
       'Pausing: the domains under way are being finished. Another Ctrl-C stops at once, and leaves them unprocessed.',
     );
-  }
-
-  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  });
   const ticker = setInterval(() => view.show(crawls.get(id)), process.stderr.isTTY ? 250 : 1_000);
   const crawl = await done.finally(() => {
     clearInterval(ticker);

@@ -10,6 +10,7 @@ import { addDoctorCommand } from './doctor-command';
 import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
 import { addProbeCommand } from './probe-command';
+import { addServeCommand } from './serve-command';
 import { capYoungGeneration } from './young-generation';
 import { note, plain } from './terminal';
 
@@ -24,6 +25,7 @@ const program = new Command('canvass')
 
 for (const add of [
   addDemoCommand,
+  addServeCommand,
   addIdentityCommands,
   addDoctorCommand,
   addCrawlCommands,

@@ -64,6 +64,15 @@ export class Crawls {
       : summary;
   }
 
+  /** The crawl that any process is running, and a mark that changes when one starts, stops or is deleted. */
+  glance(): { running: CrawlSummary | null; revision: string } {
+    const states = this.parts.store.states();
+    const marked = states.find(({ state }) => state === 'running');
+    const crawl = marked && this.get(marked.id);
+    const running = crawl?.state === 'running' ? crawl : null;
+    return { running, revision: `${states.map(({ id, state }) => id + state).join()} ${running?.id}` };
+  }
+
   recentDomains(id: number): RecentDomain[] | null {
     return this.own?.id === id ? this.own.crawler.recent.all() : null;
   }

@@ -124,7 +124,7 @@ async function diskSpace(folder: string): Promise<Finding> {
 async function store(file: string): Promise<Finding> {
   const subject = 'Database';
   const health = await runWorker<string, string>('health-worker.cjs', file).catch(messageOf);
-  if (health === 'ok') return ok(subject, `${file} is sound and writable`);
+  if (health === 'ok') return ok(subject, 'It is sound and writable');
   if (health === 'database-locked')
     return {
       subject,

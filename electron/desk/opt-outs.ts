@@ -32,6 +32,12 @@ export class OptOuts {
     return this.refresh().get(this.entryFor(host) ?? '') ?? null;
   }
 
+  /** It changes whenever the list does. */
+  revision(): number {
+    this.refresh();
+    return this.lastEvent;
+  }
+
   all(): OptOut[] {
     return this.store.all();
   }
@@ -134,5 +140,7 @@ function changeFor(request: OptOutRequest, entries: ReadonlyMap<string, OptOut>)
       coveredBy: coveringEntry(name, (parent) => entries.get(parent)?.scope),
     };
   const widens = existing.scope === 'hosts' && optOut.scope === 'subtree';
-  return widens ? { kind: 'widen', entry, optOut } : { kind: 'present', entry, optOut: existing };
+  return widens
+    ? { kind: 'widen', entry, optOut, before: existing }
+    : { kind: 'present', entry, optOut: existing };
 }

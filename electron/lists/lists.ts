@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -36,6 +37,17 @@ export class Lists {
       throw new Problem('bad-input', `${path} is a folder. Give a CSV, zip or gzip file.`);
     if (file.size > MAX_LIST_BYTES) throw tooLarge();
     return this.prepare({ source: path, name: basename(path), tranco: null, selection });
+  }
+
+  /** Keeps a file from the console, so that it can be read again with another selection. Returns its ID. */
+  async upload(bytes: Uint8Array): Promise<string> {
+    const id = randomUUID();
+    await writeFile(this.uploadPath(id), bytes);
+    return id;
+  }
+
+  fromUpload(id: string, name: string, selection: ListSelection): Promise<PreparedList> {
+    return this.prepare({ source: this.uploadPath(id), name, tranco: null, selection });
   }
 
   fromBytes(source: Uint8Array, name: string, selection: ListSelection): Promise<PreparedList> {
@@ -79,6 +91,10 @@ export class Lists {
       const modified = await stat(file).then(({ mtimeMs }) => mtimeMs, Date.now);
       if (Date.now() - modified > UNUSED_FOR_MS) await rm(file, { force: true });
     }
+  }
+
+  private uploadPath(id: string): string {
+    return join(this.folder, `upload-${id}.download`);
   }
 
   private async prepare(job: Omit<ListJob, 'folder'>): Promise<PreparedList> {

@@ -96,6 +96,11 @@ export class CrawlStore {
     return this.db.prepare<[], number>('SELECT id FROM crawls ORDER BY id DESC').pluck().all();
   }
 
+  /** As last written, so a crawl whose process died still says `running`. */
+  states(): { id: number; state: CrawlState }[] {
+    return this.db.prepare<[], { id: number; state: CrawlState }>('SELECT id, state FROM crawls').all();
+  }
+
   position(id: number): CrawlPosition {
     return {
       next:

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
@@ -10,9 +10,21 @@ export interface DataFolder {
   keys: string;
 }
 
+const PATHS = envPaths('canvass', { suffix: '' });
+const POINTER = join(PATHS.config, 'data-folder.txt');
+
 /** The desktop app and the command line share it. */
 export function defaultDataDir(): string {
-  return process.env.CANVASS_DATA_DIR || envPaths('canvass', { suffix: '' }).data;
+  return (
+    process.env.CANVASS_DATA_DIR ||
+    (existsSync(POINTER) && readFileSync(POINTER, 'utf8').trim()) ||
+    PATHS.data
+  );
+}
+
+export function setDefaultDataDir(dir: string): void {
+  mkdirSync(PATHS.config, { recursive: true });
+  writeFileSync(POINTER, `${dir}\n`);
 }
 
 export function openDataFolder(dir: string): DataFolder {

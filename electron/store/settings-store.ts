@@ -1,9 +1,11 @@
+import type { Theme } from '../../shared/console';
 import type { Identity, NetworkSettings } from '../../shared/settings';
 import type { Database } from './sqlite';
 
 interface Settings {
   identity: Identity;
-  network: NetworkSettings;
+  network: Partial<NetworkSettings>;
+  theme: Theme;
 }
 
 export class SettingsStore {

@@ -2,11 +2,11 @@ import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 
 /** Starts the built command line. `done` resolves when it has ended. */
-export function startCli(dataDir, args, { wrapper = [], nodeFlags = [] } = {}) {
-  const [program, ...rest] = [...wrapper, process.execPath, ...nodeFlags, resolve('dist/cli.js'), ...args];
+export function startCli(dataDir, args, { wrapper = [], limitMs = 110_000 } = {}) {
+  const [program, ...rest] = [...wrapper, process.execPath, resolve('dist/cli.js'), ...args];
   const child = spawn(program, rest, {
     env: { ...process.env, CANVASS_DATA_DIR: dataDir },
-    timeout: 110_000,
+    timeout: limitMs,
     killSignal: 'SIGKILL',
   });
   const output = { stdout: '', stderr: '' };

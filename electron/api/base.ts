@@ -1,0 +1,46 @@
+import { ORPCError, ValidationError, implement } from '@orpc/server';
+import { ERRORS } from '../../shared/api/base';
+import { contract } from '../../shared/api/contract';
+import { WORKSPACE_HEADER } from '../../shared/console';
+import { messageOf } from '../../shared/errors';
+import { asProblem } from '../store/sqlite';
+import type { Host } from './host';
+
+export interface CallContext {
+  host: Host;
+  reqHeaders?: Headers;
+}
+
+/** Expected failures cross as the contract's typed errors. The rest are logged, and cross as one kind. */
+function asApiError(error: unknown): Error {
+  if (error instanceof ORPCError && error.cause instanceof ValidationError) {
+    const causes = error.cause.issues.map(
+      ({ path = [], message }) =>
+        `${path.map((key) => String(typeof key === 'object' ? key.key : key)).join('.')}: ${message}`,
+    );
+    return new ORPCError('bad-input', {
+      ...ERRORS['bad-input'],
+      message: `That input was refused (${causes.slice(0, 3).join('; ')}).`,
+    });
+  }
+  const problem = asProblem(error);
+  if (problem) return new ORPCError(problem.kind, { ...ERRORS[problem.kind], message: problem.message });
+  console.error(error);
+  return new ORPCError('INTERNAL_SERVER_ERROR', {
+    message: `Something failed inside Canvass: ${messageOf(error)}`,
+  });
+}
+
+/** Gives each handler the workspace that the call names. */
+export const api = implement(contract)
+  .$context<CallContext>()
+  .use(async ({ context, next }) => {
+    try {
+      const workspace = await context.host.workspace(
+        context.reqHeaders?.get(WORKSPACE_HEADER) === 'demo' ? 'demo' : 'own',
+      );
+      return await next({ context: workspace });
+    } catch (error) {
+      throw asApiError(error);
+    }
+  });

@@ -1,0 +1,16 @@
+import { implement } from '@orpc/server';
+import { RequestHeadersPlugin } from '@orpc/server/plugins';
+import { contract } from '../../shared/api/contract';
+import { app, settings } from './app-routes';
+import type { CallContext } from './base';
+import { cards } from './card-routes';
+import { crawls, lists } from './crawl-routes';
+import { optOuts } from './opt-out-routes';
+import { probes } from './probe-routes';
+
+export const router = implement(contract)
+  .$context<CallContext>()
+  .router({ app, settings, lists, crawls, cards, probes, optOuts });
+
+/** For either transport's handler. */
+export const handlerOptions = { plugins: [new RequestHeadersPlugin<CallContext>()] };

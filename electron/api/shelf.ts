@@ -1,0 +1,23 @@
+import { randomUUID } from 'node:crypto';
+import { Problem } from '../../shared/errors';
+
+const SIZE = 20;
+
+/** The last few things shown to the user, held in memory so that a later call acts on exactly what was seen. */
+export class Shelf<T> {
+  private readonly items = new Map<string, T>();
+
+  constructor(private readonly whenGone: string) {}
+
+  put(item: T, id: string = randomUUID()): string {
+    this.items.set(id, item);
+    for (const old of [...this.items.keys()].slice(0, -SIZE)) this.items.delete(old);
+    return id;
+  }
+
+  get(id: string): T {
+    const item = this.items.get(id);
+    if (item === undefined) throw new Problem('not-found', this.whenGone);
+    return item;
+  }
+}

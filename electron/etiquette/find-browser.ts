@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { Problem } from '../../shared/errors';
+
+const COMMANDS = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'microsoft-edge',
+  'microsoft-edge-stable',
+  'chrome.exe',
+  'msedge.exe',
+];
+const MAC_APPS = ['Google Chrome', 'Microsoft Edge', 'Chromium'];
+const WINDOWS_PROGRAMS = [
+  'Google/Chrome/Application/chrome.exe',
+  'Microsoft/Edge/Application/msedge.exe',
+  'Chromium/Application/chrome.exe',
+];
+
+function usualPlaces(env: NodeJS.ProcessEnv): string[] {
+  const onPath = COMMANDS.flatMap((command) =>
+    (env.PATH ?? '')
+      .split(delimiter)
+      .filter(Boolean)
+      .map((folder) => join(folder, command)),
+  );
+  const mac = ['/Applications', join(homedir(), 'Applications')].flatMap((folder) =>
+    MAC_APPS.map((app) => join(folder, `${app}.app`, 'Contents', 'MacOS', app)),
+  );
+  const windows = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].flatMap((folder) =>
+    folder ? WINDOWS_PROGRAMS.map((program) => join(folder, program)) : [],
+  );
+  return [...onPath, ...mac, ...windows];
+}
+
+/** The installed Chrome, Edge or Chromium. A `chosen` path, or $CANVASS_BROWSER, outranks the search. */
+export function findBrowser(chosen?: string | null, env: NodeJS.ProcessEnv = process.env): string {
+  const named = chosen || env.CANVASS_BROWSER;
+  const found = (named ? [named] : usualPlaces(env)).find((path) => existsSync(path));
+  if (found) return found;
+  throw new Problem(
+    'unavailable',
+    `${named ? `There is no browser at ${named}.` : 'No Chrome, Edge or Chromium was found.'} Install one (on Debian: sudo apt install chromium), or name its program in Settings or in CANVASS_BROWSER.`,
+  );
+}

@@ -1,0 +1,4 @@
+import * as electron from 'electron';
+import { launch } from './shell/launch';
+
+launch(electron);

@@ -1,0 +1,63 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { BrowserWindow, Rectangle } from 'electron';
+import { objectIn, parseJson } from '../../shared/json';
+import { PACKAGE_ROOT, builtFile } from '../package-info';
+import { CONSOLE_URL, type Electron } from './electron';
+
+const FIRST_SIZE = { width: 1360, height: 880 };
+
+export function openWindow(electron: Electron, route: string): BrowserWindow {
+  const stateFile = join(electron.app.getPath('userData'), 'window.json');
+  const saved = objectIn(existsSync(stateFile) ? parseJson(readFileSync(stateFile, 'utf8')) : null);
+  const window = new electron.BrowserWindow({
+    ...(visibleBounds(electron, saved) ?? FIRST_SIZE),
+    minWidth: 1024,
+    minHeight: 700,
+    title: 'Canvass',
+    icon: join(PACKAGE_ROOT, 'resources', 'icon.png'),
+    backgroundColor: electron.nativeTheme.shouldUseDarkColors ? '#101216' : '#f6f7f9',
+    // The spell checker would download its dictionaries from a third party.
+    webPreferences: {
+      preload: builtFile('preload.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: false,
+    },
+  });
+  if (saved.maximized === true) window.maximize();
+  window.on('close', () => {
+    try {
+      writeFileSync(
+        stateFile,
+        JSON.stringify({ ...window.getNormalBounds(), maximized: window.isMaximized() }),
+      );
+    } catch (error) {
+      console.error('The size of the window was not saved:', error);
+    }
+  });
+  window.loadURL(`${CONSOLE_URL}#/${route}`).catch((error: unknown) => console.error(error));
+  return window;
+}
+
+/** A window that was last on a monitor that has since gone would open out of sight. */
+function visibleBounds(
+  { screen }: Electron,
+  { x, y, width, height }: Record<string, unknown>,
+): Partial<Rectangle> | null {
+  if (
+    typeof x !== 'number' ||
+    typeof y !== 'number' ||
+    typeof width !== 'number' ||
+    typeof height !== 'number'
+  )
+    return null;
+  const isVisible = screen
+    .getAllDisplays()
+    .some(
+      ({ workArea: area }) =>
+        x < area.x + area.width && x + width > area.x && y >= area.y - 20 && y < area.y + area.height,
+    );
+  return isVisible ? { x, y, width, height } : { width, height };
+}

@@ -1,0 +1,88 @@
+import { createORPCClient, type ClientLink } from '@orpc/client';
+import { RPCLink as PortLink } from '@orpc/client/message-port';
+import { RPCLink as SocketLink } from '@orpc/client/websocket';
+import type { ContractRouterClient } from '@orpc/contract';
+import { create } from 'zustand';
+import type { Contract } from '../../shared/api/contract';
+import { PORT_CHANNEL, WORKSPACE_HEADER, type WorkspaceName } from '../../shared/console';
+
+interface Connection {
+  status: 'connecting' | 'open' | 'lost';
+  /** Goes up with each new connection, so that what was read can be read again. */
+  epoch: number;
+  workspace: WorkspaceName;
+}
+
+const RETRY_MS = 2_000;
+/** Longer than the slowest honest call, which downloads a list. A call on a dead port would hang for good. */
+const CALL_DEADLINE_MS = 600_000;
+const STREAMS = new Set(['watch', 'commands']);
+
+export const useConnection = create<Connection>(() => ({
+  status: 'connecting',
+  epoch: 0,
+  workspace: sessionStorage.getItem('workspace') === 'demo' ? 'demo' : 'own',
+}));
+
+export function setWorkspace(workspace: WorkspaceName): void {
+  sessionStorage.setItem('workspace', workspace);
+  useConnection.setState({ workspace });
+}
+
+let link: ClientLink<object> | null = null;
+let retry: number | undefined;
+
+export const api: ContractRouterClient<Contract> = createORPCClient({
+  call: async (path, input, options) => {
+    const lost = new Error(
+      'The connection to Canvass is lost. What you typed is kept; try again when it is back.',
+    );
+    if (!link) throw lost;
+    const deadline = STREAMS.has(path.at(-1) ?? '') ? null : AbortSignal.timeout(CALL_DEADLINE_MS);
+    const signal = AbortSignal.any([options.signal, deadline].filter((each) => each instanceof AbortSignal));
+    return link.call(path, input, { ...options, signal }).catch((error: unknown) => {
+      throw link ? error : lost;
+    });
+  },
+});
+
+const headers = (): Record<string, string> => ({ [WORKSPACE_HEADER]: useConnection.getState().workspace });
+
+function opened(newLink: ClientLink<object>): void {
+  link = newLink;
+  useConnection.setState(({ epoch }) => ({ status: 'open', epoch: epoch + 1 }));
+}
+
+function closed(): void {
+  link = null;
+  useConnection.setState({ status: 'lost' });
+  retry = window.setTimeout(connect, RETRY_MS);
+}
+
+export function connect(): void {
+  window.clearTimeout(retry);
+  if (location.protocol === 'app:') connectPort();
+  else connectSocket();
+}
+
+function connectPort(): void {
+  const { port1: port, port2: farEnd } = new MessageChannel();
+  window.postMessage(PORT_CHANNEL, '*', [farEnd]);
+  port.addEventListener('close', closed);
+  port.start();
+  opened(new PortLink({ port, headers }));
+}
+
+function connectSocket(): void {
+  // The token leaves the address bar, so that it is in no bookmark or screenshot.
+  const given = new URLSearchParams(location.search).get('token');
+  if (given) {
+    sessionStorage.setItem('token', given);
+    history.replaceState(null, '', location.pathname + location.hash);
+  }
+  const websocket = new WebSocket(
+    `ws://${location.host}/api?token=${encodeURIComponent(sessionStorage.getItem('token') ?? '')}`,
+  );
+  websocket.addEventListener('close', closed);
+  websocket.addEventListener('open', () => opened(new SocketLink({ websocket, headers })));
+}

@@ -1,0 +1,40 @@
+import { IdCard, Inbox, Radar, ScanSearch, Search, Settings, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import logo from '../../resources/icon.svg';
+import { SCREENS, screenTitle, type Screen } from '../../shared/console';
+import { useApp } from './app-store';
+import { hrefOf } from './route';
+import { MODIFIER } from './shortcuts';
+
+export const SCREEN_ICONS: Record<Screen, LucideIcon> = {
+  crawls: Radar,
+  cards: IdCard,
+  probe: ScanSearch,
+  desk: Inbox,
+  settings: Settings,
+};
+
+export function Sidebar({ current }: { current: Screen }): ReactNode {
+  return (
+    <nav className="sidebar" aria-label="Screens">
+      <div className="brand">
+        <img src={logo} alt="" width={26} height={26} />
+        Canvass
+      </div>
+      <button className="palette-button" onClick={() => useApp.setState({ isPaletteOpen: true })}>
+        <Search size={14} />
+        Go to…
+        <kbd>{MODIFIER}K</kbd>
+      </button>
+      {SCREENS.map((screen) => {
+        const Icon = SCREEN_ICONS[screen];
+        return (
+          <a key={screen} href={hrefOf(screen)} aria-current={screen === current ? 'page' : undefined}>
+            <Icon size={16} />
+            {screenTitle(screen)}
+          </a>
+        );
+      })}
+    </nav>
+  );
+}

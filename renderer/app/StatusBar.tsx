@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import { INTERRUPTION_TEXT } from '../../shared/crawls';
+import { formatCount, formatDuration, formatShare } from '../../shared/format';
+import { useApp, useLive } from './app-store';
+import { hrefOf } from './route';
+
+export function StatusBar(): ReactNode {
+  const running = useLive((live) => live.running);
+  const identity = useApp((app) => app.info?.identity);
+  const done = running ? running.checked + running.unprocessed : 0;
+  const live = running?.live;
+
+  return (
+    <footer className="status-bar">
+      {running ? (
+        <a href={hrefOf('crawls', running.id)}>
+          <span className="pulse" data-held={Boolean(live?.hold)} />
+          <strong>Crawl {running.id}</strong>
+          <progress value={done} max={running.listed} aria-label="Progress of the crawl" />
+          <span>{formatShare(done, running.listed)}</span>
+          {live && (
+            <span>{live.hold ? INTERRUPTION_TEXT[live.hold] : `${formatCount(live.rate)} domains/s`}</span>
+          )}
+          {live?.pausing ? (
+            <span>pausing</span>
+          ) : (
+            live?.secondsLeft && <span>{formatDuration(live.secondsLeft)} left</span>
+          )}
+        </a>
+      ) : (
+        <span>No crawl is running</span>
+      )}
+      <a href={hrefOf('settings')}>{identity ? `${identity.token}/${identity.version}` : 'No identity'}</a>
+    </footer>
+  );
+}

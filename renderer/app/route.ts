@@ -1,0 +1,23 @@
+import { create } from 'zustand';
+
+function readRoute(): string[] {
+  try {
+    return location.hash.split('/').slice(1).filter(Boolean).map(decodeURIComponent);
+  } catch {
+    return [];
+  }
+}
+
+/** The parts of the address after `#/`, such as `['crawls', '3']`. */
+export const useRoute = create<string[]>(readRoute);
+
+window.addEventListener('hashchange', () => useRoute.setState(readRoute(), true));
+
+export function hrefOf(...parts: (string | number)[]): string {
+  return `#/${parts.map(encodeURIComponent).join('/')}`;
+}
+
+export function go(...parts: (string | number)[]): void {
+  location.hash = hrefOf(...parts);
+  useRoute.setState(readRoute(), true);
+}

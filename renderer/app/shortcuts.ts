@@ -1,0 +1,35 @@
+import { useEffect } from 'react';
+import { SCREENS } from '../../shared/console';
+import { useApp } from './app-store';
+import { go } from './route';
+
+export const MODIFIER = /Mac/.test(navigator.userAgent) ? '⌘' : 'Ctrl+';
+
+function actionFor({ key, code, ctrlKey, metaKey, altKey }: KeyboardEvent): (() => void) | null {
+  const screen = SCREENS[Number(code.replace('Digit', '')) - 1];
+  // A browser keeps Ctrl and a digit for its tabs, so Alt does as well.
+  if (screen && Number(ctrlKey || metaKey) + Number(altKey) === 1 && !(altKey && MODIFIER === '⌘'))
+    return () => go(screen);
+  if (!(ctrlKey || metaKey) || altKey) return null;
+  if (key === 'k') return () => useApp.setState({ isPaletteOpen: true });
+  const search = key === 'f' && document.querySelector<HTMLInputElement>('main input[type=search]');
+  return search ? () => search.select() : null;
+}
+
+export function useShortcuts(): void {
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      const action = actionFor(event);
+      if (action) event.preventDefault();
+      action?.();
+    }
+    // A file that misses its drop zone would otherwise replace the page.
+    const ignore = (event: DragEvent): void =>
+      event.dataTransfer?.types.includes('Files') ? event.preventDefault() : undefined;
+    const listening = new AbortController();
+    window.addEventListener('keydown', onKeyDown, listening);
+    window.addEventListener('dragover', ignore, listening);
+    window.addEventListener('drop', ignore, listening);
+    return () => listening.abort();
+  }, []);
+}

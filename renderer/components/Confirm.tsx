@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import { useAction } from '../api/use-action';
+import { Button } from './Button';
+import { Form } from './fields';
+import { Modal } from './layout';
+import { ErrorNotice } from './states';
+
+interface ConfirmProps {
+  title: string;
+  verb: string;
+  look?: 'primary' | 'danger';
+  disabled?: boolean;
+  onConfirm: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A dialog that does one thing. If that fails, it stays open and says why. */
+export function Confirm({
+  title,
+  verb,
+  look = 'danger',
+  disabled,
+  onConfirm,
+  onClose,
+  children,
+}: ConfirmProps): ReactNode {
+  const confirm = useAction(() => onConfirm().then(onClose), 'form');
+  return (
+    <Modal title={title} onClose={onClose}>
+      <Form onSubmit={confirm.run}>
+        {children}
+        <ErrorNotice error={confirm.error} />
+        <div className="row push">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" look={look} isBusy={confirm.isBusy} disabled={disabled}>
+            {verb}
+          </Button>
+        </div>
+      </Form>
+    </Modal>
+  );
+}

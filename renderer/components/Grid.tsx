@@ -1,0 +1,103 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { useId, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import './data.css';
+
+export interface Column<Row> {
+  heading: string;
+  /** A CSS grid track. */
+  width: string;
+  cell: (row: Row) => ReactNode;
+  numeric?: boolean;
+}
+
+interface GridProps<Row> {
+  label: string;
+  rows: readonly Row[];
+  columns: readonly Column<Row>[];
+  selected?: (row: Row) => boolean;
+  onSelect?: (row: Row) => void;
+}
+
+const ROW_HEIGHT = 32;
+
+/** A list of any length. Only the rows in view exist, and the keyboard moves the selection. */
+export function Grid<Row>({ label, rows, columns, selected, onSelect }: GridProps<Row>): ReactNode {
+  const id = useId();
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtual = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 10,
+    paddingStart: ROW_HEIGHT,
+    scrollPaddingStart: ROW_HEIGHT,
+  });
+  const active = selected ? rows.findIndex(selected) : -1;
+  const items = virtual.getVirtualItems();
+  const gridTemplateColumns = columns.map(({ width }) => width).join(' ');
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const page = Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT) - 2;
+    const steps: Record<string, number> = {
+      ArrowDown: 1,
+      j: 1,
+      ArrowUp: -1,
+      k: -1,
+      PageDown: page,
+      PageUp: -page,
+      Home: -Infinity,
+      End: Infinity,
+    };
+    const step = steps[event.key];
+    const index = Math.max(0, Math.min(rows.length - 1, active + (step ?? 0)));
+    const row = rows[index];
+    if (step === undefined || row === undefined || !onSelect || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    onSelect(row);
+    virtual.scrollToIndex(index);
+  }
+
+  return (
+    <div
+      ref={scroller}
+      className="grid"
+      role="grid"
+      aria-label={label}
+      aria-rowcount={rows.length + 1}
+      aria-activedescendant={items.some(({ index }) => index === active) ? `${id}-${active}` : undefined}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
+      <div role="rowgroup" style={{ height: virtual.getTotalSize() }}>
+        <div role="row" aria-rowindex={1} className="grid-head" style={{ gridTemplateColumns }}>
+          {columns.map(({ heading, numeric }, index) => (
+            <div key={index} role="columnheader" className={numeric ? 'clip number' : 'clip'}>
+              {heading}
+            </div>
+          ))}
+        </div>
+        {items.map(({ index, start }) => {
+          const row = rows[index] as Row;
+          return (
+            <div
+              key={index}
+              id={`${id}-${index}`}
+              role="row"
+              aria-rowindex={index + 2}
+              aria-selected={onSelect && index === active}
+              className="grid-row"
+              style={{ gridTemplateColumns, top: start }}
+              onClick={() => onSelect?.(row)}
+            >
+              {columns.map(({ cell, numeric }, column) => (
+                <div key={column} role="gridcell" className={numeric ? 'clip number' : 'clip'}>
+                  {cell(row)}
+                </div>
+              ))}
+            </div>
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import { Fragment, type ReactNode } from 'react';
+import { OUTCOME_COLOURS } from '../../shared/outcome-colours';
+import { OUTCOME_TEXT, type Outcome } from '../../shared/outcomes';
+import './data.css';
+import type { Tone } from './states';
+
+export function Swatch({ colour }: { colour: string }): ReactNode {
+  return <span className="swatch" style={{ background: colour }} />;
+}
+
+export function OutcomeTag({ outcome }: { outcome: Outcome | null }): ReactNode {
+  return (
+    <span className="outcome">
+      {outcome && <Swatch colour={OUTCOME_COLOURS[outcome]} />}
+      {outcome ? OUTCOME_TEXT[outcome].label : 'No verdict'}
+    </span>
+  );
+}
+
+export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+export function Badges({ values }: { values: readonly string[] }): ReactNode {
+  if (values.length === 0) return <span className="muted">None</span>;
+  return (
+    <span className="row flow">
+      {values.slice(0, 40).map((value, index) => (
+        <Badge key={index}>{value.slice(0, 100)}</Badge>
+      ))}
+      {values.length > 40 && <span className="muted">and {values.length - 40} more</span>}
+    </span>
+  );
+}
+
+/** Labelled values. One that is absent is left out. */
+export function Facts({
+  facts,
+  mono,
+}: {
+  facts: readonly (readonly [label: string, value: ReactNode])[];
+  mono?: boolean;
+}): ReactNode {
+  return (
+    <dl className={mono ? 'facts mono' : 'facts'}>
+      {facts.map(([label, value], index) =>
+        value === null || value === undefined || value === false ? null : (
+          <Fragment key={index}>
+            <dt>{label}</dt>
+            <dd>{value}</dd>
+          </Fragment>
+        ),
+      )}
+    </dl>
+  );
+}
+
+export function Stats({
+  stats,
+}: {
+  stats: readonly (readonly [label: string, value: string, note?: string])[];
+}): ReactNode {
+  return (
+    <dl className="stats">
+      {stats.map(([label, value, note]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd className="stat-value">{value}</dd>
+          {note && <dd className="clip">{note}</dd>}
+        </div>
+      ))}
+    </dl>
+  );
+}

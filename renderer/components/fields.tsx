@@ -1,0 +1,207 @@
+import { Search, Upload } from 'lucide-react';
+import {
+  useId,
+  useState,
+  type FormHTMLAttributes,
+  type InputHTMLAttributes,
+  type KeyboardEvent,
+  type ReactNode,
+} from 'react';
+import './controls.css';
+
+interface FieldProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'onChange' | 'value'> {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+  hint?: ReactNode;
+  /** More than one makes it a text area. */
+  rows?: number;
+  mono?: boolean;
+  /** Shown beside the input. */
+  children?: ReactNode;
+}
+
+export function Field({ label, hint, rows, mono, children, onChange, ...rest }: FieldProps): ReactNode {
+  const id = useId();
+  const common = {
+    id,
+    className: mono ? 'input mono' : 'input',
+    spellCheck: false,
+    'aria-describedby': hint ? `${id}-hint` : undefined,
+  };
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <div className="row">
+        {rows ? (
+          <textarea
+            {...common}
+            rows={rows}
+            value={rest.value}
+            placeholder={rest.placeholder}
+            onKeyDown={submitOnModifiedEnter}
+            onChange={(event) => onChange(event.target.value)}
+          />
+        ) : (
+          <input
+            {...common}
+            autoComplete="off"
+            {...rest}
+            onChange={(event) => onChange(event.target.value)}
+          />
+        )}
+        {children}
+      </div>
+      {hint && <p id={`${id}-hint`}>{hint}</p>}
+    </div>
+  );
+}
+
+function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
+}
+
+export function Form({
+  onSubmit,
+  ...rest
+}: Omit<FormHTMLAttributes<HTMLFormElement>, 'onSubmit'> & { onSubmit: () => void }): ReactNode {
+  return (
+    <form
+      className="stack"
+      {...rest}
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit();
+      }}
+    />
+  );
+}
+
+export function SearchBox({
+  label,
+  value,
+  onChange,
+  ...rest
+}: Omit<FieldProps, 'hint' | 'rows' | 'mono' | 'children'>): ReactNode {
+  return (
+    <div className="search-box">
+      <Search size={14} />
+      <input
+        type="search"
+        className="input"
+        aria-label={label}
+        placeholder={label}
+        spellCheck={false}
+        autoComplete="off"
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+        {...rest}
+      />
+    </div>
+  );
+}
+
+interface ChoiceProps<T> {
+  label: string;
+  value: T;
+  options: readonly (readonly [value: T, label: string])[];
+  onChange: (value: T) => void;
+}
+
+export function Select<T extends string | number>({
+  label,
+  value,
+  options,
+  onChange,
+  bare,
+}: ChoiceProps<T> & { bare?: boolean }): ReactNode {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id} className={bare ? 'visually-hidden' : undefined}>
+        {label}
+      </label>
+      <select
+        id={id}
+        className="input"
+        value={value}
+        onChange={(event) => onChange(options[event.target.selectedIndex]?.[0] ?? value)}
+      >
+        {options.map(([key, text]) => (
+          <option key={key} value={key}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function Segmented<T extends string>({ label, value, options, onChange }: ChoiceProps<T>): ReactNode {
+  const name = useId();
+  return (
+    <div className="segmented" role="radiogroup" aria-label={label}>
+      {options.map(([key, text]) => (
+        <label key={key}>
+          <input type="radio" name={name} checked={key === value} onChange={() => onChange(key)} />
+          {text}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+export function Checkbox({
+  checked,
+  onChange,
+  children,
+}: {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      {children}
+    </label>
+  );
+}
+
+/** Takes one file, dropped on it or chosen in the system's dialog. */
+export function DropZone({
+  title,
+  children,
+  onFile,
+}: {
+  title: string;
+  children?: ReactNode;
+  onFile: (file: File) => void;
+}): ReactNode {
+  const [isOver, setOver] = useState(false);
+  return (
+    <label
+      className="drop-zone"
+      data-over={isOver}
+      onDragOver={() => setOver(true)}
+      onDragLeave={() => setOver(false)}
+      onDrop={({ dataTransfer }) => {
+        setOver(false);
+        if (dataTransfer.files[0]) onFile(dataTransfer.files[0]);
+      }}
+    >
+      <Upload size={18} />
+      <strong className="wrap">{title}</strong>
+      <span className="muted small">{children}</span>
+      <input
+        type="file"
+        className="visually-hidden"
+        onChange={({ target }) => {
+          if (target.files?.[0]) onFile(target.files[0]);
+          // So that the same file, once mended, can be chosen again.
+          target.value = '';
+        }}
+      />
+    </label>
+  );
+}

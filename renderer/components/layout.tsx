@@ -1,0 +1,152 @@
+import { ChevronLeft } from 'lucide-react';
+import { Dialog, Tabs as RadixTabs } from 'radix-ui';
+import { useEffect, useId, type ReactNode } from 'react';
+import { hrefOf } from '../app/route';
+import './layout.css';
+
+interface PageProps {
+  title: string;
+  beside?: ReactNode;
+  subtitle?: ReactNode;
+  back?: { label: string; href: string };
+  actions?: ReactNode;
+  nav?: ReactNode;
+  /** The content fills the page and scrolls by itself. */
+  fill?: boolean;
+  children: ReactNode;
+}
+
+export function Page({ title, beside, subtitle, back, actions, nav, fill, children }: PageProps): ReactNode {
+  useEffect(() => {
+    document.title = `${title} · Canvass`;
+  }, [title]);
+  return (
+    <div className="page" data-fill={fill}>
+      <header>
+        {back && (
+          <a className="back" href={back.href} aria-label={back.label} title={back.label}>
+            <ChevronLeft size={18} />
+          </a>
+        )}
+        <div className="grow">
+          <div className="row">
+            <h1 className="clip">{title}</h1>
+            {beside}
+          </div>
+          {subtitle && <p className="muted clip">{subtitle}</p>}
+        </div>
+        {actions}
+      </header>
+      {nav}
+      <div
+        className="page-body"
+        tabIndex={fill ? undefined : 0}
+        role={fill ? undefined : 'region'}
+        aria-label={fill ? undefined : title}
+      >
+        {children}
+      </div>
+    </div>
+  );
+}
+
+/** A screen's sections, each with an address of its own. */
+export function SectionNav({
+  screen,
+  sections,
+  current,
+}: {
+  screen: string;
+  sections: Record<string, string>;
+  current: string;
+}): ReactNode {
+  return (
+    <nav className="tab-list section-nav" aria-label="Sections">
+      {Object.entries(sections).map(([key, label]) => (
+        <a key={key} href={hrefOf(screen, key)} aria-current={key === current ? 'page' : undefined}>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+interface PanelProps {
+  title?: ReactNode;
+  actions?: ReactNode;
+  /** The content runs to the edges. */
+  flush?: boolean;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Panel({ title, actions, flush, className = '', children }: PanelProps): ReactNode {
+  const id = useId();
+  return (
+    <section className={`panel ${className}`} aria-labelledby={title ? id : undefined}>
+      {title && (
+        <header>
+          <h2 id={id} className="clip">
+            {title}
+          </h2>
+          {actions && <div className="row push">{actions}</div>}
+        </header>
+      )}
+      <div className="panel-body" data-flush={flush}>
+        {children}
+      </div>
+    </section>
+  );
+}
+
+/** A tab whose content is absent is left out. */
+export function Tabs({
+  label,
+  tabs,
+  initial,
+}: {
+  label: string;
+  tabs: Record<string, ReactNode>;
+  initial?: string;
+}): ReactNode {
+  const shown = Object.entries(tabs).filter(([, content]) => Boolean(content));
+  const idOf = (name = ''): string => name.replace(/\W/g, '-');
+  return (
+    <RadixTabs.Root className="tabs" defaultValue={idOf(initial ?? shown[0]?.[0])}>
+      <RadixTabs.List className="tab-list" aria-label={label}>
+        {shown.map(([name]) => (
+          <RadixTabs.Trigger key={name} value={idOf(name)}>
+            {name}
+          </RadixTabs.Trigger>
+        ))}
+      </RadixTabs.List>
+      {shown.map(([name, content]) => (
+        <RadixTabs.Content key={name} value={idOf(name)} className="tab-content">
+          {content}
+        </RadixTabs.Content>
+      ))}
+    </RadixTabs.Root>
+  );
+}
+
+export function Modal({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay" />
+        <Dialog.Content className="modal stack" aria-describedby={undefined}>
+          <Dialog.Title className="wrap">{title}</Dialog.Title>
+          {children}
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,111 @@
+import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Finding } from '../../shared/checkup';
+import type { Query } from '../api/use-query';
+import { Button } from './Button';
+import './states.css';
+
+export type Tone = 'neutral' | 'info' | 'ok' | 'warning' | 'problem';
+
+export const TONE_ICONS: Record<Tone, LucideIcon> = {
+  neutral: Info,
+  info: Info,
+  ok: CircleCheck,
+  warning: TriangleAlert,
+  problem: CircleAlert,
+};
+
+export function Empty({
+  icon: Icon,
+  title,
+  action,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  action?: ReactNode;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="empty">
+      <span className="empty-icon">
+        <Icon size={20} />
+      </span>
+      <h2>{title}</h2>
+      {children && <p className="muted wrap">{children}</p>}
+      {action && <div className="row flow">{action}</div>}
+    </div>
+  );
+}
+
+export function Loading({ children = 'Loading…' }: { children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty loading" role="status">
+      <LoaderCircle size={18} className="spin" />
+      {children}
+    </div>
+  );
+}
+
+export function Failed({ error, retry }: { error: Error; retry: () => void }): ReactNode {
+  return (
+    <Empty icon={CircleAlert} title="That did not work" action={<Button onClick={retry}>Try again</Button>}>
+      <span role="alert">{error.message}</span>
+    </Empty>
+  );
+}
+
+/** A query's answer, or its loading or error state. */
+export function Loaded<T>({
+  query,
+  children,
+}: {
+  query: Query<T>;
+  children: (data: T) => ReactNode;
+}): ReactNode {
+  if (query.error) return <Failed error={query.error} retry={query.reload} />;
+  return query.data === undefined ? <Loading /> : children(query.data);
+}
+
+export function Notice({
+  tone,
+  action,
+  children,
+}: {
+  tone: Tone;
+  action?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  const Icon = TONE_ICONS[tone];
+  return (
+    <div className="notice" data-tone={tone} role={tone === 'problem' ? 'alert' : undefined}>
+      <Icon size={15} />
+      <div className="grow wrap">{children}</div>
+      {action}
+    </div>
+  );
+}
+
+export function ErrorNotice({ error }: { error: Error | null }): ReactNode {
+  return error && <Notice tone="problem">{error.message}</Notice>;
+}
+
+export function Findings({ findings }: { findings: readonly Finding[] }): ReactNode {
+  return (
+    <ul className="findings">
+      {findings.map(({ subject, level, message, remedy }, index) => {
+        const Icon = TONE_ICONS[level];
+        return (
+          <li key={index} data-tone={level}>
+            <Icon size={15} role="img" aria-label={level} aria-hidden={false} />
+            <strong>{subject}</strong>
+            <span className="wrap">
+              {message}
+              {remedy && <span className="muted"> {remedy}</span>}
+            </span>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,142 @@
+import { IdCard, Pause, Play, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { sum } from '../../../shared/collections';
+import { cardCount, describeHold, type CrawlSummary } from '../../../shared/crawls';
+import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/format';
+import { listLabel } from '../../../shared/lists';
+import { SLOTS } from '../../../shared/method';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useQuery } from '../../api/use-query';
+import { useLive } from '../../app/app-store';
+import { useDraft } from '../../app/drafts';
+import { go, hrefOf } from '../../app/route';
+import { Button } from '../../components/Button';
+import { Confirm } from '../../components/Confirm';
+import { Stats } from '../../components/data';
+import { Page } from '../../components/layout';
+import { Loaded, Notice } from '../../components/states';
+import { showCards } from '../cards/card-filters';
+import { DrillDown } from './DrillDown';
+import { OutcomeTable, type Cell } from './OutcomeTable';
+import { Provenance } from './Provenance';
+import { RangeBars } from './RangeBars';
+import { StateBadge } from './StateBadge';
+import { ThroughputChart } from './ThroughputChart';
+
+export function CrawlPage({ id }: { id: number }): ReactNode {
+  const stored = useQuery(() => api.crawls.get({ id }), [id]);
+  const { running, throughput, recent, failure } = useLive();
+  const [cell, setCell] = useDraft<Cell>('crawl-cell', { outcome: 'card-v1' });
+  function choose(next: Cell): void {
+    setCell(next);
+    // In a narrow window, the details lie below the table.
+    document.querySelector('.drill-down')?.scrollIntoView({ block: 'nearest', behavior: 'smooth' });
+  }
+
+  return (
+    <Loaded query={running?.id === id ? { ...stored, data: running, error: null } : stored}>
+      {(crawl) => (
+        <Page
+          title={`Crawl ${id}`}
+          beside={<StateBadge crawl={crawl} />}
+          subtitle={`${listLabel(crawl.list)} · ${formatTime(crawl.startedAt)}${running?.id === id && !recent ? ' · run by another process' : ''}`}
+          back={{ label: 'All crawls', href: hrefOf('crawls') }}
+          actions={<Actions crawl={crawl} />}
+        >
+          {failure && crawl.state === 'paused' && (
+            <Notice tone="problem">The crawl stopped: {failure}</Notice>
+          )}
+          {crawl.live?.hold && <Notice tone="warning">{describeHold(crawl.live.hold)}</Notice>}
+          {crawl.list.sample && (
+            <Notice tone="info">
+              This is a sample, and the totals count only the domains drawn. Its edition weights them into
+              estimates for the whole list.
+            </Notice>
+          )}
+          <Stats stats={statsOf(crawl)} />
+          <div className="columns">
+            <RangeBars crawl={crawl} />
+            {throughput?.crawlId === id && <ThroughputChart points={throughput.points} />}
+          </div>
+          <div className="outcomes">
+            <OutcomeTable crawl={crawl} chosen={cell} onChoose={choose} />
+            <DrillDown crawl={crawl} cell={cell} />
+          </div>
+          <Provenance crawl={crawl} />
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function statsOf({
+  listed,
+  checked,
+  unprocessed,
+  totals,
+  live,
+  runs,
+}: CrawlSummary): [string, string, string][] {
+  const cards = cardCount(totals);
+  const seconds = sum(
+    runs,
+    ({ startedAt, endedAt }) => (Date.parse(endedAt ?? startedAt) - Date.parse(startedAt)) / 1000,
+  );
+  const pace: [string, string, string][] = live
+    ? [
+        ['Rate', formatCount(live.rate), 'domains/s'],
+        ['In flight', String(live.inFlight), `of ${SLOTS} requests`],
+        [
+          'Time left',
+          live.secondsLeft === null ? '–' : formatDuration(live.secondsLeft),
+          'at the recent rate',
+        ],
+      ]
+    : [['Time spent', formatDuration(seconds), `in ${plural(runs.length, 'run')}`]];
+  return [
+    ['Checked', formatCount(checked), `of ${formatCount(listed)} listed`],
+    ['Cards', formatCount(cards), `${formatShare(cards, checked)} of checked`],
+    ...pace,
+    ['Unprocessed', formatCount(unprocessed), 'lost to faults here'],
+  ];
+}
+
+function Actions({ crawl: { id, state, live, totals } }: { crawl: CrawlSummary }): ReactNode {
+  const pause = useAction(() => api.crawls.pause({ id }));
+  const resume = useAction(() => api.crawls.resume({ id }));
+  const [isDeleting, setDeleting] = useState(false);
+  return (
+    <>
+      {state !== 'running' && (
+        <Button look="quiet" icon={Trash2} aria-label="Delete this crawl" onClick={() => setDeleting(true)} />
+      )}
+      <Button icon={IdCard} onClick={() => showCards(id, {})}>
+        Cards
+      </Button>
+      {state === 'running' && (
+        <Button icon={Pause} isBusy={pause.isBusy || live?.pausing} onClick={() => pause.run()}>
+          Pause
+        </Button>
+      )}
+      {state === 'paused' && (
+        <Button look="primary" icon={Play} isBusy={resume.isBusy} onClick={() => resume.run()}>
+          Resume
+        </Button>
+      )}
+      {isDeleting && (
+        <Confirm
+          title={`Delete crawl ${id}?`}
+          verb="Delete the crawl"
+          onClose={() => setDeleting(false)}
+          onConfirm={() => api.crawls.delete({ id }).then(() => go('crawls'))}
+        >
+          <p>
+            Its totals and its {plural(cardCount(totals), 'card')} go for good. Editions that were published
+            from it stay.
+          </p>
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import type { CrawlSummary } from '../../../shared/crawls';
+import { formatDate } from '../../../shared/format';
+import { listLabel } from '../../../shared/lists';
+import { Select } from '../../components/fields';
+
+export function CrawlPicker({
+  label = 'Crawl',
+  crawls,
+  value,
+  onChange,
+}: {
+  label?: string;
+  crawls: readonly CrawlSummary[];
+  value: number;
+  onChange: (id: number) => void;
+}): ReactNode {
+  const options = crawls.map(
+    ({ id, list, startedAt }) =>
+      [id, `Crawl ${id} · ${listLabel(list).slice(0, 30)} · ${formatDate(startedAt)}`] as const,
+  );
+  return <Select bare label={label} value={value} options={options} onChange={onChange} />;
+}

@@ -1,0 +1,95 @@
+import { Plus, Radar } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { cardCount, type CrawlSummary } from '../../../shared/crawls';
+import { formatCount, formatTime } from '../../../shared/format';
+import { listLabel } from '../../../shared/lists';
+import { api } from '../../api/connection';
+import { useQuery } from '../../api/use-query';
+import { useInfo, useLive } from '../../app/app-store';
+import { go, hrefOf, useRoute } from '../../app/route';
+import { Button } from '../../components/Button';
+import { Page, Panel } from '../../components/layout';
+import { Empty, Loaded } from '../../components/states';
+import { Welcome } from '../welcome/Welcome';
+import { CrawlPage } from './CrawlPage';
+import './crawls.css';
+import { NewCrawl } from './NewCrawl';
+import { OutcomeBar } from './RangeBars';
+import { StateBadge } from './StateBadge';
+
+export function CrawlsScreen(): ReactNode {
+  const [, part] = useRoute();
+  const { identity, hasCrawls } = useInfo();
+  if (!identity && (!hasCrawls || part === 'new')) return <Welcome />;
+  if (part === 'new') return <NewCrawl />;
+  return Number(part) > 0 ? <CrawlPage key={part} id={Number(part)} /> : <CrawlList />;
+}
+
+function CrawlList(): ReactNode {
+  const crawls = useQuery(() => api.crawls.all());
+  const running = useLive((live) => live.running);
+  const newCrawl = (
+    <Button look="primary" icon={Plus} onClick={() => go('crawls', 'new')}>
+      New crawl
+    </Button>
+  );
+  return (
+    <Page
+      title="Crawls"
+      subtitle="Each is one pass over a list, with no retries."
+      actions={crawls.data?.length ? newCrawl : null}
+    >
+      <Loaded query={crawls}>
+        {(all) =>
+          all.length === 0 ? (
+            <Empty icon={Radar} title="No crawl yet" action={newCrawl}>
+              A sample gives an estimate in minutes. The whole million takes a few hours.
+            </Empty>
+          ) : (
+            <Panel flush>
+              <table className="table crawl-list">
+                <thead>
+                  <tr>
+                    <th>Crawl</th>
+                    <th>State</th>
+                    <th>Started</th>
+                    <th>Outcomes</th>
+                    <th className="number">Checked</th>
+                    <th className="number">Cards</th>
+                  </tr>
+                </thead>
+                <tbody>
+                  {all.map((crawl) => (
+                    <CrawlRow key={crawl.id} crawl={crawl.id === running?.id ? running : crawl} />
+                  ))}
+                </tbody>
+              </table>
+            </Panel>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function CrawlRow({ crawl }: { crawl: CrawlSummary }): ReactNode {
+  return (
+    <tr className="clickable" onClick={() => go('crawls', crawl.id)}>
+      <th>
+        <a className="link" href={hrefOf('crawls', crawl.id)}>
+          <strong>Crawl {crawl.id}</strong>
+        </a>
+        <div className="muted small wrap">{listLabel(crawl.list)}</div>
+      </th>
+      <td>
+        <StateBadge crawl={crawl} />
+      </td>
+      <td className="muted">{formatTime(crawl.startedAt)}</td>
+      <td>
+        <OutcomeBar totals={crawl.totals} listed={crawl.listed} />
+      </td>
+      <td className="number">{formatCount(crawl.checked)}</td>
+      <td className="number">{formatCount(cardCount(crawl.totals))}</td>
+    </tr>
+  );
+}

@@ -1,0 +1,136 @@
+import { ArrowRight, ChevronRight, ScanSearch } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { groupBy } from '../../../shared/collections';
+import { countOf, type CrawlSummary, type RecentDomain, type Total } from '../../../shared/crawls';
+import { formatCount, formatShare, plural } from '../../../shared/format';
+import { OUTCOME_COLOURS } from '../../../shared/outcome-colours';
+import { OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/outcomes';
+import { RANGE_LABELS } from '../../../shared/ranges';
+import { useLive } from '../../app/app-store';
+import { Button } from '../../components/Button';
+import { OutcomeTag } from '../../components/data';
+import { Panel } from '../../components/layout';
+import { showCards } from '../cards/card-filters';
+import { startProbe } from '../probe/probe-store';
+import type { Cell } from './OutcomeTable';
+
+const MOST_DETAILS = 40;
+
+/** From an outcome to its details and their ranges. It goes on to domains only for cards, and for the last few in memory. */
+export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }): ReactNode {
+  const { outcome, range } = cell;
+  const recent = useLive((live) => (live.running?.id === crawl.id ? live.recent : null));
+  const ofOutcome = crawl.totals.filter((total) => total.outcome === outcome);
+  const count = countOf(ofOutcome, { range });
+  const details = [...groupBy(ofOutcome, ({ detail }) => detail)]
+    .filter(([detail, totals]) => detail !== null && countOf(totals, { range }) > 0)
+    .sort(([, a], [, b]) => countOf(b, { range }) - countOf(a, { range }));
+  const recentFor = (detail: string | null): RecentDomain[] =>
+    recent?.filter((entry) => entry.outcome === outcome && entry.detail === detail) ?? [];
+
+  return (
+    <Panel
+      className="drill-down"
+      title={<OutcomeTag outcome={outcome} />}
+      actions={<span className="muted small">{range ? `Ranks ${RANGE_LABELS[range]}` : 'All ranks'}</span>}
+    >
+      <p className="muted">{OUTCOME_TEXT[outcome].meaning}</p>
+      {count === 0 && <p>No domain has this outcome here{crawl.state === 'finished' ? '' : ' yet'}.</p>}
+      {count > 0 && details.length === 0 && (
+        <>
+          <ByRange crawl={crawl} totals={ofOutcome} />
+          <Recent domains={recentFor(null)} />
+        </>
+      )}
+      {details.length > 0 && (
+        <div className="scroll">
+          {details.slice(0, MOST_DETAILS).map(([detail, totals], index) => (
+            <details key={`${outcome} ${detail}`} name="detail" open={index === 0 || undefined}>
+              <summary>
+                <ChevronRight size={14} />
+                <span className="grow">
+                  <code className="wrap">{detail}</code>
+                  <span className="muted small">{describeDetail({ outcome, detail })}</span>
+                </span>
+                <strong className="number">{formatCount(countOf(totals, { range }))}</strong>
+              </summary>
+              <ByRange crawl={crawl} totals={totals} />
+              <Recent domains={recentFor(detail)} />
+            </details>
+          ))}
+          {details.length > MOST_DETAILS && (
+            <p className="muted small">and {plural(details.length - MOST_DETAILS, 'rarer detail')}</p>
+          )}
+        </div>
+      )}
+      {isCard(outcome) ? (
+        count > 0 && (
+          <Button
+            icon={ArrowRight}
+            onClick={() => showCards(crawl.id, { shape: [outcome], range: range ? [range] : [] })}
+          >
+            Show {plural(count, 'card')}
+          </Button>
+        )
+      ) : (
+        <p className="muted small storage-rule">
+          {recent
+            ? 'The latest domains are held in memory only while the crawl runs, and are not kept.'
+            : 'A domain without a card is never stored, so there are no names to list. Probe a domain to see why it fares as it does.'}
+        </p>
+      )}
+    </Panel>
+  );
+}
+
+/** Each bar is the share of its range's checked domains, so that ranges of any size compare. */
+function ByRange({ crawl, totals }: { crawl: CrawlSummary; totals: readonly Total[] }): ReactNode {
+  const rows = crawl.ranges.map(({ range, checked }) => ({
+    range,
+    checked,
+    count: countOf(totals, { range }),
+  }));
+  const largest = Math.max(...rows.map(({ count, checked }) => count / (checked || 1)));
+  return (
+    <ul className="range-bars by-range small">
+      {rows.map(({ range, checked, count }) => (
+        <li key={range}>
+          <span className="muted">{RANGE_LABELS[range]}</span>
+          <span className="outcome-bar">
+            {count > 0 && (
+              <span
+                style={{
+                  width: `${(100 * count) / (checked || 1) / largest}%`,
+                  background: totals[0] && OUTCOME_COLOURS[totals[0].outcome],
+                }}
+              />
+            )}
+          </span>
+          <span className="number">{formatCount(count)}</span>
+          <span className="number muted">{formatShare(count, checked)}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Recent({ domains }: { domains: readonly RecentDomain[] }): ReactNode {
+  if (domains.length === 0) return null;
+  return (
+    <div className="row flow recent" role="group" aria-label="Latest domains">
+      {domains.slice(0, 4).map(({ domain }) => (
+        // The list moves twice a second, so the name is taken when the pointer goes down.
+        <Button
+          key={domain}
+          small
+          icon={ScanSearch}
+          title={`Probe ${domain}`}
+          onPointerDown={() => startProbe(domain)}
+          onClick={() => startProbe(domain)}
+        >
+          <span className="clip">{domain}</span>
+        </Button>
+      ))}
+    </div>
+  );
+}

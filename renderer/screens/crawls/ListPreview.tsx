@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { sum } from '../../../shared/collections';
+import { estimateCrawl } from '../../../shared/estimate';
+import { formatCount, formatDuration, plural, quote } from '../../../shared/format';
+import { describeRanking, listLabel, type PreparedList } from '../../../shared/lists';
+import { RANGE_LABELS } from '../../../shared/ranges';
+import { useInfo } from '../../app/app-store';
+import { Facts, Stats } from '../../components/data';
+
+export function ListPreview({ list: { provenance, reading } }: { list: PreparedList }): ReactNode {
+  const { network } = useInfo();
+  const listed = sum(reading.ranges, (range) => range.listed);
+  const { requests, seconds } = estimateCrawl(listed - reading.invalid, network.originIntervalMs);
+  return (
+    <>
+      <Stats
+        stats={[
+          ['Domains', formatCount(listed)],
+          ['Requests', `~${formatCount(Number(requests.toPrecision(2)))}`],
+          [
+            'Time',
+            `~${formatDuration(seconds < 120 ? seconds : Math.round(seconds / 60) * 60).replace(' 0 s', '')}`,
+          ],
+        ]}
+      />
+      <Facts
+        facts={[
+          ['List', listLabel(provenance)],
+          ['Ranking', provenance.tranco && describeRanking(provenance.tranco)],
+          ['Rows', `${formatCount(reading.rows)}${reading.ranked ? '' : ', ranked in the order given'}`],
+          [
+            'Repeats',
+            reading.repeats > 0 && `${formatCount(reading.repeats)}, each checked once at its best rank`,
+          ],
+          [
+            'Invalid',
+            reading.invalid > 0 && `${plural(reading.invalid, 'name')}, counted but never contacted`,
+          ],
+          ...reading.skipped
+            .slice(0, 3)
+            .map(
+              ({ line, text }) => [`Line ${line}`, `${quote(text)}, taken as a title or a header`] as const,
+            ),
+          ...reading.ranges.map(
+            ({ range, listed: count, population }) =>
+              [
+                RANGE_LABELS[range],
+                count === population
+                  ? formatCount(count)
+                  : `${formatCount(count)} of ${formatCount(population)}`,
+              ] as const,
+          ),
+        ]}
+      />
+      <div className="code">
+        <Facts mono facts={reading.firstEntries.map(({ rank, name }) => [formatCount(rank), name])} />
+      </div>
+    </>
+  );
+}

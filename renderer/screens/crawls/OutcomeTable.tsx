@@ -1,0 +1,84 @@
+import type { ReactNode } from 'react';
+import { countOf, type CrawlSummary } from '../../../shared/crawls';
+import { formatCount, formatShare } from '../../../shared/format';
+import { OUTCOMES, OUTCOME_TEXT, type Outcome } from '../../../shared/outcomes';
+import { RANGE_LABELS, RANGE_SHORT_LABELS, type Range } from '../../../shared/ranges';
+import { OutcomeTag } from '../../components/data';
+import { Panel } from '../../components/layout';
+
+export interface Cell {
+  outcome: Outcome;
+  range?: Range;
+}
+
+export function OutcomeTable({
+  crawl,
+  chosen,
+  onChoose,
+}: {
+  crawl: CrawlSummary;
+  chosen: Cell;
+  onChoose: (cell: Cell) => void;
+}): ReactNode {
+  const { totals, ranges, checked } = crawl;
+
+  function countCell(cell: Cell): ReactNode {
+    const count = countOf(totals, cell);
+    return (
+      <td key={cell.range ?? 'all'} className="number">
+        <button
+          aria-label={`${OUTCOME_TEXT[cell.outcome].label}, ${cell.range ? `ranks ${RANGE_LABELS[cell.range]}` : 'all ranks'}: ${formatCount(count)}`}
+          aria-pressed={cell.outcome === chosen.outcome && cell.range === chosen.range}
+          onClick={() => onChoose(cell)}
+        >
+          {count === 0 ? <span className="muted">–</span> : formatCount(count)}
+        </button>
+      </td>
+    );
+  }
+
+  return (
+    <Panel flush>
+      <table className="table outcome-table" aria-label="Outcomes by rank range">
+        <thead>
+          <tr>
+            <th>Outcome</th>
+            {ranges.map(({ range }) => (
+              <th key={range} className="number" title={`Ranks ${RANGE_LABELS[range]}`}>
+                {RANGE_SHORT_LABELS[range]}
+              </th>
+            ))}
+            <th className="number">All</th>
+            <th className="number">Share</th>
+          </tr>
+        </thead>
+        <tbody>
+          {OUTCOMES.map((outcome) => (
+            <tr key={outcome} data-chosen={outcome === chosen.outcome}>
+              <th>
+                <button onClick={() => onChoose({ outcome })}>
+                  <OutcomeTag outcome={outcome} />
+                </button>
+              </th>
+              {ranges.map(({ range }) => countCell({ outcome, range }))}
+              {countCell({ outcome })}
+              <td className="number muted">{formatShare(countOf(totals, { outcome }), checked)}</td>
+            </tr>
+          ))}
+        </tbody>
+        <tfoot>
+          <tr>
+            <th>Checked</th>
+            {ranges.map((range) => (
+              <td key={range.range} className="number">
+                {formatCount(range.checked)}
+              </td>
+            ))}
+            <td className="number">{formatCount(checked)}</td>
+            <td />
+          </tr>
+        </tfoot>
+      </table>
+    </Panel>
+  );
+}

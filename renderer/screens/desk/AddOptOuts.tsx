@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import { today } from '../../../shared/days';
+import { plural } from '../../../shared/format';
+import type { OptOutRequest } from '../../../shared/opt-outs';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useQuery } from '../../api/use-query';
+import { useDraft, useSettled } from '../../app/drafts';
+import { Button } from '../../components/Button';
+import { Checkbox, Field, Form } from '../../components/fields';
+import { Panel } from '../../components/layout';
+import { ErrorNotice } from '../../components/states';
+import { addOptOuts } from './add-opt-outs';
+import { ChangeList, effectiveChanges } from './ChangeList';
+
+export function AddOptOuts(): ReactNode {
+  const [text, setText] = useDraft('opt-out-names', '');
+  const [reason, setReason] = useDraft('opt-out-reason', '');
+  const [requestedOn, setRequestedOn] = useDraft('opt-out-date', today());
+  const [wholeSuffix, setWholeSuffix] = useDraft('opt-out-suffix', false);
+  const requestsIn = (names: string): OptOutRequest[] =>
+    names
+      .split(/[\s,;]+/)
+      .filter(Boolean)
+      .map((entry) => ({ entry: entry.slice(0, 500), reason, requestedOn, wholeSuffix }));
+  const settled = useSettled(text);
+  const preview = useQuery(
+    () => api.optOuts.preview(requestsIn(settled)),
+    text.trim() ? [settled, requestedOn, wholeSuffix] : null,
+  );
+  const count = effectiveChanges(preview.data).length;
+  const hasSuffix = preview.data?.some(
+    (change) => change.kind !== 'invalid' && change.optOut.scope === 'hosts',
+  );
+
+  const add = useAction(async () => {
+    const changes = await addOptOuts(requestsIn(text));
+    // What could not be added stays, to be mended.
+    setText(changes.flatMap((change) => (change.kind === 'invalid' ? change.entry : [])).join('\n'));
+    setWholeSuffix(false);
+  }, 'form');
+
+  return (
+    <Panel title="Add to the list">
+      <Form className="stack add-opt-outs" onSubmit={() => count > 0 && add.run()}>
+        <Field
+          label="Names"
+          rows={4}
+          mono
+          placeholder={'example.org\nhttps://shop.example.net/contact'}
+          hint="Paste any number of domains, URLs or email addresses."
+          value={text}
+          onChange={setText}
+        />
+        <div className="fields">
+          <Field label="Reason" placeholder="Asked by email" value={reason} onChange={setReason} />
+          <Field
+            label="Date of the request"
+            type="date"
+            required
+            value={requestedOn}
+            onChange={setRequestedOn}
+          />
+        </div>
+        {(hasSuffix || wholeSuffix) && (
+          <Checkbox checked={wholeSuffix} onChange={setWholeSuffix}>
+            Cover every site under a public suffix
+          </Checkbox>
+        )}
+        {preview.data && <ChangeList changes={preview.data} />}
+        <ErrorNotice error={add.error ?? preview.error} />
+        <Button type="submit" look="primary" disabled={count === 0} isBusy={add.isBusy}>
+          {count > 0 ? `Opt out ${plural(count, 'name')}` : 'Opt out'}
+        </Button>
+      </Form>
+    </Panel>
+  );
+}

@@ -1,0 +1,51 @@
+import { Trash2, X } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { describeCover, type OptOut } from '../../../shared/opt-outs';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { Button } from '../../components/Button';
+import { Field, Form } from '../../components/fields';
+import { Panel } from '../../components/layout';
+import { ErrorNotice } from '../../components/states';
+import { toast } from '../../components/toasts';
+
+export function EditOptOut({ optOut, onClose }: { optOut: OptOut; onClose: () => void }): ReactNode {
+  const [edited, setEdited] = useState(optOut);
+  const undo = (): Promise<unknown> => api.optOuts.put([optOut]);
+  const save = useAction(
+    () => api.optOuts.put([edited]).then(() => toast(`Saved ${optOut.name}.`, { undo })),
+    'form',
+  );
+  const remove = useAction(() =>
+    api.optOuts
+      .delete([`www.${optOut.name}`])
+      .then(() => toast(`Deleted the opt-out for ${optOut.name}.`, { undo })),
+  );
+  return (
+    <Panel
+      title={optOut.name}
+      actions={<Button small look="quiet" icon={X} aria-label="Close the entry" onClick={onClose} />}
+    >
+      <p className="muted wrap">It covers {describeCover(optOut)}.</p>
+      <Form onSubmit={save.run}>
+        <Field label="Reason" value={edited.reason} onChange={(reason) => setEdited({ ...edited, reason })} />
+        <Field
+          label="Date of the request"
+          type="date"
+          required
+          value={edited.requestedOn}
+          onChange={(requestedOn) => setEdited({ ...edited, requestedOn })}
+        />
+        <ErrorNotice error={save.error} />
+        <div className="row">
+          <Button type="submit" look="primary" isBusy={save.isBusy}>
+            Save
+          </Button>
+          <Button icon={Trash2} isBusy={remove.isBusy} onClick={() => remove.run()}>
+            Delete the opt-out
+          </Button>
+        </div>
+      </Form>
+    </Panel>
+  );
+}

@@ -1,0 +1,112 @@
+import { Bookmark, ScanSearch, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatTime } from '../../../shared/format';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useQuery } from '../../api/use-query';
+import { useInfo } from '../../app/app-store';
+import { useDraft } from '../../app/drafts';
+import { hrefOf } from '../../app/route';
+import { Button } from '../../components/Button';
+import { OutcomeTag } from '../../components/data';
+import { Form, SearchBox } from '../../components/fields';
+import { Page, Panel } from '../../components/layout';
+import { Empty, ErrorNotice, Failed, Loading, Notice } from '../../components/states';
+import './probe.css';
+import { openSavedProbe, startProbe, useProbeView } from './probe-store';
+import { ProbeReport } from './ProbeReport';
+
+export function ProbeScreen(): ReactNode {
+  const { identity, version } = useInfo();
+  const [text, setText] = useDraft('probe-text', '');
+  const [{ domain, result, error }, setView] = useProbeView();
+
+  const actions = (
+    <>
+      <Form className="row probe-form" onSubmit={() => text.trim() && startProbe(text.trim())}>
+        <SearchBox label="A domain or a URL" autoFocus value={text} onChange={setText} />
+        <Button type="submit" look="primary" isBusy={domain !== undefined && !result?.done && !error}>
+          Probe
+        </Button>
+      </Form>
+      {domain !== undefined && (
+        <Button icon={Bookmark} disabled={!result?.done && !error} onClick={() => setView(null)}>
+          Saved probes
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Page title="Probe" actions={actions}>
+      {!identity && (
+        <Notice tone="info">
+          There is no identity, so probes go out unsigned as CanvassBot/{version}.{' '}
+          <a href={hrefOf('settings')}>Set an identity</a>
+        </Notice>
+      )}
+      {domain === undefined ? (
+        <Start />
+      ) : error ? (
+        <Failed error={error} retry={() => startProbe(domain)} />
+      ) : result ? (
+        <ProbeReport key={result.trace.startedAt} result={result} />
+      ) : (
+        <Loading>Probing {domain}…</Loading>
+      )}
+    </Page>
+  );
+}
+
+function Start(): ReactNode {
+  const { examples } = useInfo();
+  const saved = useQuery(() => api.probes.saved());
+  const open = useAction(openSavedProbe);
+  const remove = useAction((id: number) => api.probes.delete({ id }));
+  return (
+    <>
+      <Empty
+        icon={ScanSearch}
+        title="Why is a card counted, or not?"
+        action={examples.map(({ domain, label }) => (
+          <Button key={domain} small onClick={() => startProbe(domain)}>
+            {label}
+          </Button>
+        ))}
+      >
+        A probe runs a crawl's own check on one domain, and shows every request and the rule that decided.
+        Nothing is stored unless you save it.
+      </Empty>
+      <ErrorNotice error={saved.error} />
+      {saved.data && saved.data.length > 0 && (
+        <Panel flush title="Saved probes">
+          <table className="table">
+            <tbody>
+              {saved.data.map(({ id, domain, outcome, savedAt }) => (
+                <tr key={id}>
+                  <th>
+                    <button className="link wrap" onClick={() => open.run(id)}>
+                      {domain}
+                    </button>
+                  </th>
+                  <td>
+                    <OutcomeTag outcome={outcome} />
+                  </td>
+                  <td className="muted number">{formatTime(savedAt)}</td>
+                  <td className="number">
+                    <Button
+                      small
+                      look="quiet"
+                      icon={Trash2}
+                      aria-label={`Delete the probe of ${domain}`}
+                      onClick={() => remove.run(id)}
+                    />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </Panel>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import type { ProbeResult } from '../../../shared/trace';
+import { api } from '../../api/connection';
+import { setDraft, useDraft } from '../../app/drafts';
+import { go } from '../../app/route';
+
+export interface ProbeView {
+  domain?: string;
+  result?: ProbeResult;
+  /** Present for a probe that was just run, and so can be saved. */
+  runId?: string;
+  savedId?: number;
+  /** `performance.now()` when it began, for drawing the phase that is still open. */
+  startedAt?: number;
+  error?: Error;
+}
+
+let running: { domain: string; control: AbortController } | null = null;
+
+export function useProbeView(): [ProbeView, (view: ProbeView | null) => void] {
+  return useDraft<ProbeView>('probe', {});
+}
+
+function show(view: ProbeView): void {
+  setDraft('probe', view);
+}
+
+function begin(domain: string): AbortController {
+  running?.control.abort();
+  running = { domain, control: new AbortController() };
+  setDraft('probe-text', domain);
+  show({ domain });
+  go('probe');
+  return running.control;
+}
+
+/** A probe is sent only by an act of the user, never by opening an address. A second click sends nothing more. */
+export function startProbe(domain: string): void {
+  if (running?.domain === domain) return go('probe');
+  const control = begin(domain);
+  const { signal } = control;
+  const startedAt = performance.now();
+  async function follow(): Promise<void> {
+    for await (const event of await api.probes.run({ domain }, { signal }))
+      show({ domain, startedAt, ...event });
+  }
+  follow()
+    .catch((error: Error) => signal.aborted || show({ domain, error }))
+    .finally(() => running?.control === control && (running = null));
+}
+
+export async function openSavedProbe(id: number): Promise<void> {
+  const result = await api.probes.open({ id });
+  begin(result.domain);
+  running = null;
+  show({ domain: result.domain, result, savedId: id });
+}

@@ -1,0 +1,92 @@
+import type { ReactNode } from 'react';
+import { userAgentOf, type IdentityInput, type SignatureForm } from '../../../shared/settings';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { reloadInfo, useInfo } from '../../app/app-store';
+import { useDraft } from '../../app/drafts';
+import { Button } from '../../components/Button';
+import { Code } from '../../components/Code';
+import { Field, Form, Select } from '../../components/fields';
+import { ErrorNotice } from '../../components/states';
+
+const FORMS: [SignatureForm, string][] = [
+  ['string', 'String (Cloudflare)'],
+  ['dictionary', 'Dictionary with an origin (Meunier-02)'],
+  ['directory-url', 'Dictionary with the directory URL (WG-01)'],
+];
+
+export function IdentityForm({
+  verb,
+  onSaved,
+  withSigning,
+}: {
+  verb: string;
+  onSaved: () => void;
+  withSigning?: boolean;
+}): ReactNode {
+  const { identity } = useInfo();
+  const isDefaultAgent = !identity || new URL(identity.policyUrl).origin === identity.signatureAgent;
+  const [form, setForm] = useDraft<Required<IdentityInput>>('identity', {
+    token: '',
+    version: '1.0',
+    policyUrl: '',
+    signatureForm: 'string',
+    ...identity,
+    contact: identity?.contact ?? '',
+    signatureAgent: isDefaultAgent ? '' : identity.signatureAgent,
+  });
+  const bind = (key: keyof IdentityInput): { value: string; onChange: (value: string) => void } => ({
+    value: form[key],
+    onChange: (value) => setForm({ ...form, [key]: value }),
+  });
+  const save = useAction(async () => {
+    await api.settings.setIdentity(form);
+    onSaved();
+    await reloadInfo();
+    setForm(null);
+  }, 'form');
+
+  return (
+    <Form onSubmit={save.run}>
+      <div className="fields">
+        <Field
+          label="Bot name"
+          placeholder="SurveyBot"
+          required
+          hint="Sites address it in robots.txt."
+          {...bind('token')}
+        />
+        <Field label="Version" required {...bind('version')} />
+      </div>
+      <Field
+        label="Policy page"
+        placeholder="https://example.org/bot"
+        required
+        hint="A page of yours that explains the crawl and how to opt out."
+        {...bind('policyUrl')}
+      />
+      <Field label="Contact email" placeholder="Optional" {...bind('contact')} />
+      {withSigning && (
+        <div className="fields">
+          <Field label="Key directory origin" placeholder="The policy page's" {...bind('signatureAgent')} />
+          <Select
+            label="Signature-Agent form"
+            options={FORMS}
+            value={form.signatureForm}
+            onChange={(signatureForm) => setForm({ ...form, signatureForm })}
+          />
+        </div>
+      )}
+      <Code
+        label="What sites will see"
+        text={`User-Agent: ${userAgentOf({ ...form, token: form.token || 'SurveyBot', policyUrl: form.policyUrl || 'https://example.org/bot' })}`}
+      />
+      <ErrorNotice error={save.error} />
+      <div className="row">
+        <Button type="submit" look="primary" isBusy={save.isBusy}>
+          {verb}
+        </Button>
+      </div>
+    </Form>
+  );
+}

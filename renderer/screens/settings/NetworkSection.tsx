@@ -1,0 +1,114 @@
+import type { ReactNode } from 'react';
+import { ORIGIN_INTERVAL_MS } from '../../../shared/method';
+import type { NetworkSettings } from '../../../shared/settings';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { reloadInfo, useInfo, useIsDemo } from '../../app/app-store';
+import { useDraft } from '../../app/drafts';
+import { Button } from '../../components/Button';
+import { Field, Form } from '../../components/fields';
+import { Panel } from '../../components/layout';
+import { ErrorNotice, Notice } from '../../components/states';
+import { toast } from '../../components/toasts';
+import { DoctorPanel } from '../crawls/DoctorPanel';
+import { PathField } from './PathField';
+
+type Key = keyof NetworkSettings;
+
+export function NetworkSection(): ReactNode {
+  const { network, pinned } = useInfo();
+  const isDemo = useIsDemo();
+  const [form, setForm] = useDraft<Record<Key, string>>('network', {
+    dnsServer: network.dnsServer ?? '',
+    caFile: network.caFile ?? '',
+    httpsPort: String(network.httpsPort),
+    allowNets: network.allowNets.join(', '),
+    originIntervalMs: String(network.originIntervalMs),
+  });
+  const bind = (key: Key): { value: string; disabled: boolean; onChange: (value: string) => void } => ({
+    value: form[key],
+    disabled: pinned.includes(key),
+    onChange: (value) => setForm({ ...form, [key]: value }),
+  });
+  const save = useAction(async () => {
+    await api.settings.setNetwork({
+      dnsServer: form.dnsServer.trim() || null,
+      caFile: form.caFile.trim() || null,
+      httpsPort: Number(form.httpsPort),
+      allowNets: form.allowNets.split(/[\s,]+/).filter(Boolean),
+      originIntervalMs: Number(form.originIntervalMs),
+    });
+    await reloadInfo();
+    setForm(null);
+    toast('Saved. It applies from the next probe, crawl or resume.');
+  }, 'form');
+
+  return (
+    <>
+      <Panel title="Network">
+        <p className="muted">
+          These change where packets go, and never what the rules decide. The command line uses them too.
+        </p>
+        {pinned.length > 0 && (
+          <Notice tone="info">
+            The greyed settings are fixed by {isDemo ? 'the demo' : 'the flags of canvass serve'}.
+          </Notice>
+        )}
+        <Form onSubmit={save.run}>
+          <div className="fields">
+            <Field
+              label="DNS server"
+              placeholder="The system's"
+              hint="An IP address, with a port if it is not 53."
+              {...bind('dnsServer')}
+            />
+            <Field
+              label="Time between requests to one site (ms)"
+              type="number"
+              min={0}
+              required
+              hint="The default is 1000."
+              {...bind('originIntervalMs')}
+            />
+          </div>
+          {Number(form.originIntervalMs) < ORIGIN_INTERVAL_MS && (
+            <Notice tone="warning">
+              Less than a second is impolite to real sites, and an edition will say so.
+            </Notice>
+          )}
+          <div className="fields">
+            <Field
+              label="Allowed private networks"
+              placeholder="None"
+              hint="For a test bed, such as 127.0.0.0/8."
+              {...bind('allowNets')}
+            />
+            <Field
+              label="HTTPS port"
+              type="number"
+              min={1}
+              max={65_535}
+              required
+              hint="Dialled where a URL says 443."
+              {...bind('httpsPort')}
+            />
+          </div>
+          <PathField
+            label="Extra certificate authority"
+            kind="file"
+            placeholder="None"
+            hint="A PEM file, trusted beside the usual ones."
+            {...bind('caFile')}
+          />
+          <ErrorNotice error={save.error} />
+          <div className="row">
+            <Button type="submit" look="primary" isBusy={save.isBusy}>
+              Save network settings
+            </Button>
+          </div>
+        </Form>
+      </Panel>
+      <DoctorPanel />
+    </>
+  );
+}

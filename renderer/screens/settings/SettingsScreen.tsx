@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import type { Theme } from '../../../shared/console';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { reloadInfo, useInfo } from '../../app/app-store';
+import { useRoute } from '../../app/route';
+import { Facts } from '../../components/data';
+import { Segmented } from '../../components/fields';
+import { Page, Panel, SectionNav } from '../../components/layout';
+import { toast } from '../../components/toasts';
+import { DataSection } from './DataSection';
+import { IdentityForm } from './IdentityForm';
+import { NetworkSection } from './NetworkSection';
+
+const SECTIONS = { identity: 'Identity', network: 'Network', data: 'Data', appearance: 'Appearance' };
+
+export function SettingsScreen(): ReactNode {
+  const [, section = 'identity'] = useRoute();
+  return (
+    <Page title="Settings" nav={<SectionNav screen="settings" sections={SECTIONS} current={section} />}>
+      <div className="stack narrow">
+        {section === 'identity' && (
+          <Panel title="Identity">
+            <p className="muted">
+              Every request carries this, with a Web Bot Auth signature. A crawl keeps the identity that it
+              began with.
+            </p>
+            <IdentityForm withSigning verb="Save identity" onSaved={() => toast('The identity is saved.')} />
+          </Panel>
+        )}
+        {section === 'network' && <NetworkSection />}
+        {section === 'data' && <DataSection />}
+        {section === 'appearance' && <AppearanceSection />}
+      </div>
+    </Page>
+  );
+}
+
+function AppearanceSection(): ReactNode {
+  const { theme, version, runtime } = useInfo();
+  const setTheme = useAction((next: Theme) => api.settings.setTheme(next).then(() => reloadInfo()));
+  return (
+    <>
+      <Panel title="Theme">
+        <Segmented<Theme>
+          label="Theme"
+          value={theme}
+          onChange={setTheme.run}
+          options={[
+            ['system', 'System'],
+            ['light', 'Light'],
+            ['dark', 'Dark'],
+          ]}
+        />
+      </Panel>
+      <Panel title="About">
+        <Facts
+          facts={[
+            ['Canvass', version],
+            ['Runtime', runtime],
+            ['Licence', 'MIT'],
+          ]}
+        />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+import { eventIterator, type } from '@orpc/contract';
+import { z } from 'zod';
+import type { Finding } from '../checkup';
+import { THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from '../console';
+import { SIGNATURE_FORMS } from '../settings';
+import { line, procedure } from './base';
+
+export const app = {
+  info: procedure.output(type<AppInfo>()),
+  /** Snapshots are coalesced: at most two a second, and none while nothing changes. */
+  watch: procedure.output(eventIterator(type<LiveSnapshot>())),
+  commands: procedure.output(eventIterator(type<ShellCommand>())),
+  doctor: procedure.output(type<Finding[]>()),
+};
+
+export const settings = {
+  setIdentity: procedure.input(
+    z.object({
+      token: line,
+      version: line,
+      policyUrl: line,
+      contact: line.optional(),
+      signatureAgent: line.optional(),
+      signatureForm: z.enum(SIGNATURE_FORMS).optional(),
+    }),
+  ),
+  setNetwork: procedure.input(
+    z.object({
+      dnsServer: line.nullable(),
+      caFile: line.nullable(),
+      httpsPort: z.number(),
+      allowNets: z.array(line).max(100),
+      originIntervalMs: z.number(),
+    }),
+  ),
+  setTheme: procedure.input(z.enum(THEMES)),
+  setDataDir: procedure.input(line.min(1)),
+  /** A native dialog. It gives null if it is cancelled. */
+  choosePath: procedure.input(z.enum(['file', 'folder'])).output(type<string | null>()),
+  revealDataDir: procedure,
+};

@@ -1,0 +1,8 @@
+import { app, settings } from './app';
+import { cards, crawls, lists } from './crawls';
+import { optOuts } from './opt-outs';
+import { probes } from './probes';
+
+/** The console's one door. A MessagePort carries it in Electron, and a WebSocket in a browser. */
+export const contract = { app, settings, lists, crawls, cards, probes, optOuts };
+export type Contract = typeof contract;

@@ -1,0 +1,47 @@
+import { type } from '@orpc/contract';
+import { z } from 'zod';
+import { FACETS, type CardRow, type FacetCounts, type StoredCard } from '../cards';
+import type { CrawlSummary } from '../crawls';
+import { MAX_LIST_BYTES, MAX_SEED, type PreparedList } from '../lists';
+import { byId, id, line, procedure } from './base';
+
+const listSource = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('tranco'), id: line }),
+  z.object({ kind: z.literal('upload'), uploadId: z.uuid(), name: line }),
+  z.object({ kind: z.literal('demo') }),
+]);
+export type ListSource = z.infer<typeof listSource>;
+
+const selection = z.object({
+  top: id.optional(),
+  sample: z.object({ perRange: id, seed: z.int().min(0).max(MAX_SEED) }).optional(),
+});
+
+export const lists = {
+  upload: procedure.input(z.file().max(MAX_LIST_BYTES)).output(type<string>()),
+  preview: procedure
+    .input(z.object({ source: listSource, selection }))
+    .output(type<PreparedList & { previewId: string }>()),
+};
+
+export const crawls = {
+  all: procedure.output(type<CrawlSummary[]>()),
+  get: procedure.input(byId).output(type<CrawlSummary>()),
+  /** It crawls exactly the list that was previewed. */
+  start: procedure.input(z.object({ previewId: z.uuid() })).output(type<{ id: number }>()),
+  pause: procedure.input(byId),
+  resume: procedure.input(byId),
+  delete: procedure.input(byId),
+};
+
+const cardQuery = z.object({
+  crawlId: id,
+  search: line.optional(),
+  filters: z.partialRecord(z.enum(FACETS), z.array(z.string()).max(100)).optional(),
+});
+
+export const cards = {
+  search: procedure.input(cardQuery).output(type<{ rows: CardRow[]; facets: FacetCounts }>()),
+  get: procedure.input(byId).output(type<{ card: StoredCard; body: string }>()),
+  export: procedure.input(cardQuery.extend({ format: z.enum(['csv', 'json']) })).output(type<string>()),
+};

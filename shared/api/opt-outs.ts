@@ -1,0 +1,29 @@
+import { type } from '@orpc/contract';
+import { z } from 'zod';
+import { MAX_OPT_OUT_BATCH, type OptOut, type OptOutChange, type OptOutEvent } from '../opt-outs';
+import { line, procedure } from './base';
+
+const requests = z
+  .array(
+    z.object({
+      entry: line,
+      reason: line.optional(),
+      requestedOn: line.optional(),
+      wholeSuffix: z.boolean().optional(),
+    }),
+  )
+  .max(MAX_OPT_OUT_BATCH);
+
+export const optOuts = {
+  all: procedure.output(type<OptOut[]>()),
+  history: procedure.output(type<OptOutEvent[]>()),
+  preview: procedure.input(requests).output(type<OptOutChange[]>()),
+  add: procedure.input(requests).output(type<OptOutChange[]>()),
+  delete: procedure.input(z.array(line).max(MAX_OPT_OUT_BATCH)).output(type<OptOut[]>()),
+  /** Sets entries to exactly these values, for an edit or an undo. */
+  put: procedure.input(
+    z
+      .array(z.object({ name: line, scope: z.enum(['subtree', 'hosts']), reason: line, requestedOn: line }))
+      .max(MAX_OPT_OUT_BATCH),
+  ),
+};

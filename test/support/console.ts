@@ -1,0 +1,60 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import { chromium } from 'playwright-core';
+import { findBrowser } from '../../electron/etiquette/find-browser';
+import { startCli } from './cli';
+import { until } from './world';
+
+export const launchBrowser = () => chromium.launch({ executablePath: findBrowser() });
+
+export async function serve(onDone, dataDir, ...flags) {
+  const server = startCli(dataDir, ['serve', ...flags], { limitMs: 600_000 });
+  onDone(() => {
+    server.child.kill('SIGKILL');
+    return server.done;
+  });
+  await until(() => server.output.stdout.includes('\n') || server.child.exitCode !== null);
+  return { ...server, url: server.output.stdout.trim() };
+}
+
+/** The real console in a browser, through `canvass serve`. `faults` gathers page errors, CSP reports and requests to elsewhere. */
+export async function openConsole(onDone, browser, dataDir, { route = '', ...options } = {}) {
+  const server = await serve(onDone, dataDir);
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 800 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+    ...options,
+  });
+  onDone(() => context.close());
+  const page = await context.newPage();
+  page.setDefaultTimeout(60_000);
+  const faults = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  page.on(
+    'request',
+    (request) => request.url().includes(new URL(server.url).host) || faults.push(request.url()),
+  );
+  await page.goto(`${server.url}#/${route}`);
+
+  const button = (name) => page.getByRole('button', { name, exact: typeof name === 'string' });
+  return {
+    page,
+    server,
+    faults,
+    button,
+    link: (name) => page.getByRole('link', { name, exact: true }),
+    field: (label) => page.getByLabel(label, { exact: true }),
+    see: (text) => page.getByText(text).first().waitFor(),
+    clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
+    download: async (name) => {
+      const [download] = await Promise.all([page.waitForEvent('download'), button(name).click()]);
+      return download.path();
+    },
+    seriousViolations: async () => {
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      return violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)} ${nodes[0].failureSummary}`);
+    },
+  };
+}
