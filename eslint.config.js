@@ -6,7 +6,18 @@ import ts from 'typescript-eslint';
 
 // Imports point one way: shell and CLI → services → rules and net → shared. The renderer knows only shared.
 const DOORS = ['shell', 'cli', 'api'];
-const SERVICES = ['services', 'crawl', 'desk', 'lists', 'reports', 'store', 'demo', 'etiquette'];
+const SERVICES = [
+  'services',
+  'crawl',
+  'desk',
+  'lists',
+  'reports',
+  'store',
+  'demo',
+  'etiquette',
+  'backup',
+  'publish',
+];
 
 const ELECTRON = {
   name: 'electron',

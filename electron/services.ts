@@ -1,13 +1,19 @@
 import { userInfo } from 'node:os';
 import { DEFAULT_NETWORK, type NetworkSettings } from '../shared/settings';
+import { Backups } from './backup/backups';
 import { Prober } from './census/prober';
 import { Crawls } from './crawl/crawls';
+import { Cases } from './desk/cases';
 import { OptOuts } from './desk/opt-outs';
+import { Records } from './desk/records';
+import { Removals } from './desk/removals';
+import { SignatureChecks } from './desk/signature-checks';
 import { Identities } from './identity/identities';
-import { KeyRing } from './identity/key-ring';
 import { Lists } from './lists/lists';
+import type { Fetcher } from './net/fetcher';
 import { Network, createManners } from './net/network';
 import { CardStore } from './store/card-store';
+import { CaseStore } from './store/case-store';
 import { CrawlLock } from './store/crawl-lock';
 import { CrawlStore } from './store/crawl-store';
 import { openDataFolder, type DataFolder } from './store/data-folder';
@@ -28,12 +34,24 @@ export interface Services {
   cards: CardStore;
   prober: Prober;
   savedProbes: ProbeStore;
+  records: Records;
+  cases: Cases;
+  removals: Removals;
+  signatureChecks: SignatureChecks;
+  backups: Backups;
   pinned: Partial<NetworkSettings>;
   /** The saved network settings, with these in place of some. */
   networkSettings: (overrides?: Partial<NetworkSettings>) => NetworkSettings;
   openNetwork: (settings: NetworkSettings) => Network;
+  /** Fetches small documents as the census's bot, outside the method. */
+  fetching: <T>(settings: NetworkSettings, work: (fetch: Fetcher) => Promise<T>) => Promise<T>;
   /** Pauses this process's crawl, waits for it, and closes the store. */
   close: () => Promise<void>;
+}
+
+/** Who the histories say did something. */
+function actor(): string {
+  return process.env.CANVASS_OPERATOR || userInfo().username;
 }
 
 function reportBug(error: unknown): void {
@@ -49,8 +67,8 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
   const db = openDatabase(folder.database);
   const manners = createManners();
   const settings = new SettingsStore(db);
-  const identities = new Identities(settings, new KeyRing(folder.keys));
-  const optOuts = new OptOuts(new OptOutStore(db), () => userInfo().username);
+  const identities = new Identities(settings, folder.keys);
+  const optOuts = new OptOuts(new OptOutStore(db), actor);
   const lists = new Lists(folder.lists);
   const lock = new CrawlLock(folder.crawlLock);
   const crawls = new Crawls({
@@ -63,6 +81,19 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
     manners,
     onBug: reportBug,
   });
+  const cards = new CardStore(db);
+  const savedProbes = new ProbeStore(db);
+  const caseStore = new CaseStore(db);
+  const backups = new Backups(folder, lock);
+  const records = new Records({
+    cards,
+    probes: savedProbes,
+    cases: caseStore,
+    crawls,
+    optOuts,
+    listFolder: folder.lists,
+  });
+  const cases = new Cases(caseStore, optOuts, records, identities, actor);
 
   return {
     folder,
@@ -72,9 +103,14 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
     optOuts,
     lists,
     crawls,
-    cards: new CardStore(db),
+    cards,
     prober: new Prober(identities, optOuts.entryFor, manners),
-    savedProbes: new ProbeStore(db),
+    savedProbes,
+    records,
+    cases,
+    removals: new Removals({ records, optOuts, backups, cases, caseStore }),
+    signatureChecks: new SignatureChecks(identities, crawls, cases),
+    backups,
     pinned,
     networkSettings: (overrides) => ({
       ...DEFAULT_NETWORK,
@@ -83,6 +119,11 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
       ...overrides,
     }),
     openNetwork: (network) => new Network(network, manners),
+    fetching: async (network, work) => {
+      const { headersFor } = identities.bot();
+      const { withFetcher } = await import('./net/fetcher');
+      return withFetcher(new Network(network, manners), headersFor, work);
+    },
     close: async () => {
       const { running } = crawls;
       if (running) crawls.pause(running.id);

@@ -10,3 +10,13 @@ export function today(): string {
 export function isDay(text: string): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
 }
+
+/** Saturdays and Sundays are skipped. Public holidays differ by country, and are not. */
+export function addBusinessDays(day: string, count: number): string {
+  const date = new Date(day);
+  for (let left = count; left > 0;) {
+    date.setUTCDate(date.getUTCDate() + 1);
+    if (date.getUTCDay() % 6 !== 0) left--;
+  }
+  return date.toISOString().slice(0, 10);
+}

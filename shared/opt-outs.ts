@@ -1,4 +1,5 @@
 export const MAX_OPT_OUT_BATCH = 100_000;
+export const MAX_OPT_OUT_FILE_BYTES = 20 * 1024 * 1024;
 
 /** `subtree` covers the name and all below it; `hosts` only the name and its `www.` form. */
 export type OptOutScope = 'subtree' | 'hosts';

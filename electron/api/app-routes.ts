@@ -1,17 +1,10 @@
 import type { LiveSnapshot, ShellCommand } from '../../shared/console';
-import { Problem } from '../../shared/errors';
 import type { NetworkSettings } from '../../shared/settings';
 import { examine } from '../crawl/doctor';
 import { checkNetworkSettings } from '../net/network-settings';
 import { RUNTIME, VERSION } from '../package-info';
 import { api } from './base';
-import type { Desktop, Host } from './host';
 import { eventsOf } from './streams';
-
-function desktopOf({ options }: Host): Desktop {
-  if (!options.desktop) throw new Problem('unavailable', 'Only the desktop app can do that.');
-  return options.desktop;
-}
 
 export const app = {
   info: api.app.info.handler(({ context: { host, services, demo } }) => ({
@@ -53,10 +46,8 @@ export const settings = {
     host.options.desktop?.applyTheme(input);
   }),
   setDataDir: api.settings.setDataDir.handler(({ context, input }) => context.host.switchTo(input.trim())),
-  choosePath: api.settings.choosePath.handler(({ context, input }) =>
-    desktopOf(context.host).choosePath(input),
-  ),
+  choosePath: api.settings.choosePath.handler(({ context, input }) => context.host.desktop.choosePath(input)),
   revealDataDir: api.settings.revealDataDir.handler(({ context }) =>
-    desktopOf(context.host).reveal(context.services.folder.root),
+    context.host.desktop.reveal(context.services.folder.root),
   ),
 };

@@ -2,6 +2,7 @@ import type { ListSource } from '../../shared/api/crawls';
 import { Problem } from '../../shared/errors';
 import type { ListSelection, PreparedList } from '../../shared/lists';
 import { api } from './base';
+import { bytesOf } from './files';
 import type { Workspace } from './host';
 
 function readList(
@@ -24,7 +25,7 @@ function readList(
 
 export const lists = {
   upload: api.lists.upload.handler(async ({ context, input }) =>
-    context.services.lists.upload(new Uint8Array(await input.arrayBuffer())),
+    context.services.lists.upload(await bytesOf(input)),
   ),
   preview: api.lists.preview.handler(async ({ context, input }) => {
     const list = await readList(context, input.source, input.selection);

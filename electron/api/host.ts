@@ -15,6 +15,7 @@ import { Shelf } from './shelf';
 export interface Desktop {
   choosePath: (kind: 'file' | 'folder') => Promise<string | null>;
   reveal: (path: string) => void;
+  composeMail: (mailto: string) => Promise<void>;
   applyTheme: (theme: Theme) => void;
 }
 
@@ -43,6 +44,11 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
     super();
     this.setMaxListeners(0);
     this.own = this.adopt(openServices(options.dataDir ?? defaultDataDir(), options.pinned), null);
+  }
+
+  get desktop(): Desktop {
+    if (!this.options.desktop) throw new Problem('unavailable', 'Only the desktop app can do that.');
+    return this.options.desktop;
   }
 
   get workspaces(): Workspace[] {

@@ -5,12 +5,13 @@ import { app, settings } from './app-routes';
 import type { CallContext } from './base';
 import { cards } from './card-routes';
 import { crawls, lists } from './crawl-routes';
+import { backups, cases, desk, keys } from './desk-routes';
 import { optOuts } from './opt-out-routes';
 import { probes } from './probe-routes';
 
 export const router = implement(contract)
   .$context<CallContext>()
-  .router({ app, settings, lists, crawls, cards, probes, optOuts });
+  .router({ app, settings, lists, crawls, cards, probes, optOuts, desk, cases, keys, backups });
 
 /** For either transport's handler. */
 export const handlerOptions = { plugins: [new RequestHeadersPlugin<CallContext>()] };

@@ -15,6 +15,10 @@ export class Shelf<T> {
     return id;
   }
 
+  clear(): void {
+    this.items.clear();
+  }
+
   get(id: string): T {
     const item = this.items.get(id);
     if (item === undefined) throw new Problem('not-found', this.whenGone);

@@ -2,7 +2,8 @@ import { Option, type Command } from 'commander';
 import { formatCount } from '../../shared/format';
 import { cardAsJson, cardsAsCsv } from '../cards/card-export';
 import type { Services } from '../services';
-import { addCommand, crawlId, withServices, type CommonOptions } from './options';
+import { printData } from './files';
+import { addCommand, recordId, withServices, type CommonOptions } from './options';
 import { clipped, table } from './table';
 import { plain, print, printJson, printJsonText } from './terminal';
 
@@ -14,7 +15,7 @@ interface CardsOptions extends CommonOptions {
 
 export function addCardsCommand(program: Command): void {
   addCommand(program, 'cards', 'list the cards that a crawl found')
-    .argument('[id]', 'the crawl (default: the latest)', crawlId)
+    .argument('[id]', 'the crawl (default: the latest)', recordId)
     .option('--search <words>', 'only cards whose domain, name, description or skills have these words')
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .addOption(new Option('--full', 'print JSON, with each card itself under "card"').implies({ json: true }))
@@ -30,10 +31,7 @@ function listCards(
 ): void {
   const crawl = crawls.get(id);
   const found = cards.find({ crawlId: crawl.id, search });
-  if (csv) {
-    const text = cardsAsCsv(found);
-    return void process.stdout.write(process.stdout.isTTY ? text.split('\r\n').map(plain).join('\n') : text);
-  }
+  if (csv) return printData(cardsAsCsv(found));
   if (json)
     return found.forEach(({ id: cardId, ...card }) =>
       full ? printJsonText(cardAsJson(card, cards.body(cardId))) : printJson(card),

@@ -12,7 +12,7 @@ import { checkBeforeCrawl } from './doctor-command';
 import { followCrawl, printCrawl } from './follow-crawl';
 import {
   addCommand,
-  crawlId,
+  recordId,
   networkOverrides,
   wholeNumber,
   withNetworkOptions,
@@ -61,7 +61,7 @@ export function addCrawlCommands(program: Command): void {
   withNetworkOptions(
     addCommand(program, 'resume', 'go on with a paused crawl, under its own identity and settings'),
   )
-    .argument('[id]', 'the crawl (default: the latest unfinished one)', crawlId)
+    .argument('[id]', 'the crawl (default: the latest unfinished one)', recordId)
     .action((id: number | undefined, options: NetworkOptions) =>
       withServices(options, async ({ crawls }) => {
         await followCrawl(crawls, await crawls.resume(id, networkOverrides(options)), options);
@@ -80,7 +80,7 @@ export function addCrawlCommands(program: Command): void {
   );
 
   addCommand(program, 'status', "show a crawl's progress and totals")
-    .argument('[id]', 'the crawl (default: the latest)', crawlId)
+    .argument('[id]', 'the crawl (default: the latest)', recordId)
     .option('--details', 'break each outcome down')
     .option('--watch', 'follow a running crawl until it stops')
     .option('--all', 'list every crawl')

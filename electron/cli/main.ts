@@ -3,9 +3,12 @@ import { Command } from 'commander';
 import { codeOf } from '../../shared/errors';
 import { VERSION } from '../package-info';
 import { asProblem } from '../store/sqlite';
+import { addBackupCommands } from './backup-commands';
 import { addCardsCommand } from './cards-command';
+import { addCaseCommands } from './case-commands';
 import { addCrawlCommands } from './crawl-commands';
 import { addDemoCommand } from './demo-command';
+import { addDeskCommands } from './desk-commands';
 import { addDoctorCommand } from './doctor-command';
 import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
@@ -32,6 +35,9 @@ for (const add of [
   addCardsCommand,
   addProbeCommand,
   addOptOutCommands,
+  addDeskCommands,
+  addCaseCommands,
+  addBackupCommands,
 ])
   add(program);
 

@@ -1,6 +1,10 @@
-import type { Command } from 'commander';
-import { describeCover, type OptOutChange } from '../../shared/opt-outs';
+import { writeFileSync } from 'node:fs';
+import { Option, type Command } from 'commander';
+import { formatTime } from '../../shared/format';
+import { MAX_OPT_OUT_FILE_BYTES, describeCover, type OptOutChange } from '../../shared/opt-outs';
+import { exportOptOuts, readOptOutFile } from '../desk/opt-out-file';
 import { nameInRequest } from '../desk/typed-names';
+import { printData, readInput } from './files';
 import { addCommand, withServices, type CommonOptions } from './options';
 import { table } from './table';
 import { note, plain, print, printJson } from './terminal';
@@ -11,21 +15,24 @@ interface AddOptions extends CommonOptions {
   wholeSuffix?: boolean;
 }
 
-function describeChange(change: OptOutChange): string {
+function describeChange(change: OptOutChange, isPreview: boolean): string {
   if (change.kind === 'invalid') return `Not added: ${change.problem}`;
   const cover = describeCover(change.optOut);
   const hint = change.optOut.scope === 'hosts' ? ' For all that is under it, add --whole-suffix.' : '';
-  return `${change.kind === 'present' ? 'Already opted out' : 'Opted out'}: ${cover}.${hint}`;
+  return `${change.kind === 'present' ? 'Already opted out' : isPreview ? 'Would opt out' : 'Opted out'}: ${cover}.${hint}`;
 }
 
-function reportChanges(changes: readonly OptOutChange[], { json }: CommonOptions): void {
+function reportChanges(
+  changes: readonly OptOutChange[],
+  { json, dryRun = false }: CommonOptions & { dryRun?: boolean },
+): void {
   for (const change of changes) {
     if (change.kind === 'invalid') {
-      note(plain(describeChange(change)));
+      note(plain(describeChange(change, dryRun)));
       process.exitCode = 1;
     }
     if (json) printJson(change);
-    else if (change.kind !== 'invalid') print(plain(describeChange(change)));
+    else if (change.kind !== 'invalid') print(plain(describeChange(change, dryRun)));
   }
 }
 
@@ -92,5 +99,53 @@ export function addOptOutCommands(program: Command): void {
             );
         }
       }),
+  );
+
+  addCommand(optout, 'import <file>', 'merge a text or CSV file into the list; nothing is deleted')
+    .option('--dry-run', 'show what would change')
+    .action((file: string, options: CommonOptions & { dryRun?: boolean }) =>
+      withServices(options, async ({ optOuts }) => {
+        const requests = await readOptOutFile(await readInput(file, MAX_OPT_OUT_FILE_BYTES));
+        reportChanges(options.dryRun ? optOuts.preview(requests) : optOuts.add(requests), options);
+      }),
+    );
+
+  addCommand(optout, 'export [file]', 'write the list to a file, or print it')
+    .addOption(
+      new Option(
+        '--format <format>',
+        'CSV keeps reasons and dates (default: text for a .txt file, else csv)',
+      ).choices(['csv', 'text']),
+    )
+    .action((file: string | undefined, options: CommonOptions & { format?: 'csv' | 'text' }) =>
+      withServices(options, ({ optOuts }) => {
+        const text = exportOptOuts(
+          optOuts.all(),
+          options.format ?? (file?.endsWith('.txt') ? 'text' : 'csv'),
+        );
+        if (file) writeFileSync(file, text);
+        else if (options.json) optOuts.all().forEach(printJson);
+        else printData(text);
+      }),
+    );
+
+  addCommand(optout, 'history', 'show who added and deleted what').action((options: CommonOptions) =>
+    withServices(options, ({ optOuts }) => {
+      if (options.json) return optOuts.history().forEach(printJson);
+      print(
+        table(
+          ['When', 'Who', 'What', 'Name', 'Reason'],
+          optOuts
+            .history()
+            .map(({ at, actor, action, name, reason }) => [
+              formatTime(at),
+              plain(actor),
+              action,
+              name,
+              plain(reason),
+            ]),
+        ),
+      );
+    }),
   );
 }

@@ -27,7 +27,7 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
-export const crawlId: (text: string) => number = wholeNumber(1);
+export const recordId: (text: string) => number = wholeNumber(1);
 
 /** A subcommand, with the options that all take. */
 export function addCommand(parent: Command, usage: string, description: string): Command {

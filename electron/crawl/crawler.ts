@@ -34,7 +34,7 @@ const READY_HIGH = 200;
 /** Other processes take the write lock for moments, which is no fault. */
 const LOCK_PATIENCE_MS = 2_000;
 const LAST_WRITE_PATIENCE_MS = 10_000;
-const FAILURE_RUN = 500;
+const FAILURE_RUN = 200;
 const LOOP_SAMPLE_MS = 10;
 
 /** One run of a crawl: it claims seeds, hands them to the dispatcher, and writes down what comes back. */

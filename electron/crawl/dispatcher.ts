@@ -10,6 +10,8 @@ export interface DispatcherEvents {
   onBug: (error: unknown) => void;
 }
 
+const MOST_STRIKES = 3;
+
 /** Starts claimed domains as fast as the slots can use them, and sees each to its end. */
 export class Dispatcher {
   readonly throttle = new Throttle();
@@ -19,6 +21,7 @@ export class Dispatcher {
   failuresInARow = 0;
   private readonly ready: Seed[] = [];
   private readonly active = new Map<Seed, SiteSession>();
+  private readonly strikes = new WeakMap<Seed, number>();
   private starting = 0;
 
   constructor(
@@ -68,6 +71,7 @@ export class Dispatcher {
       // Slow names make room for others, unless it is the resolver that is slow.
       if (event === 'slot' || !this.network.watch.loss.isStrained()) leaveStart();
     });
+    const since = performance.now();
     this.starting++;
     this.active.set(seed, session);
 
@@ -77,11 +81,20 @@ export class Dispatcher {
     });
     session.close();
     if (this.active.delete(seed)) {
-      if (end === 'interrupted' && !session.hasSent) this.ready.push(seed);
+      if (end === 'interrupted' && !session.hasSent && this.mayTryLater(seed, since)) this.ready.push(seed);
       else this.settle({ seed, result: end === 'interrupted' ? 'unprocessed' : end });
     }
     leaveStart();
     this.admit();
+  }
+
+  /** A domain that cannot be judged although nothing is wrong here must not keep the crawl from ending. */
+  private mayTryLater(seed: Seed, since: number): boolean {
+    const { watch } = this.network;
+    const wasFault = watch.hold() !== null || watch.isDoubtful() || watch.brokeSince(since, 'resolver');
+    const strikes = (this.strikes.get(seed) ?? 0) + Number(!wasFault);
+    this.strikes.set(seed, strikes);
+    return strikes < MOST_STRIKES;
   }
 
   private settle(settled: Settled): void {

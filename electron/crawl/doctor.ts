@@ -11,7 +11,7 @@ import { AwakeClock } from '../net/awake-clock';
 import { DnsClient } from '../net/dns-client';
 import { askRound } from '../net/dns-round';
 import { checkNetworkSettings } from '../net/network-settings';
-import { canaryName } from '../net/network-watch';
+import { canaryName } from '../net/canaries';
 import { runWorker } from '../threads';
 import type { Services } from '../services';
 
@@ -43,7 +43,10 @@ function identity({ identities }: Services): Finding {
       remedy: HOW_TO_SET_IDENTITY,
     };
   try {
-    return ok(subject, `${userAgentOf(found)}, signed with key ${identities.keys.current().id.slice(0, 8)}…`);
+    return ok(
+      subject,
+      `${userAgentOf(found)}, signed with key ${identities.keys.census.current().id.slice(0, 8)}…`,
+    );
   } catch (error) {
     return {
       subject,

@@ -1,3 +1,4 @@
+import type { KeyInfo, KeyPurpose } from '../../shared/desk';
 import { Problem } from '../../shared/errors';
 import { userAgentOf, type Identity, type IdentityInput } from '../../shared/settings';
 import type { Header } from '../../shared/trace';
@@ -5,12 +6,12 @@ import type { Bot } from '../census/check';
 import { VERSION } from '../package-info';
 import type { SettingsStore } from '../store/settings-store';
 import { identityFrom } from './identity-rules';
-import type { KeyRing } from './key-ring';
+import { KeyRing, OVERLAP_MS, isPublished } from './key-ring';
 import type { PublicJwk } from './keys';
-import { signRequest } from './web-bot-auth';
+import { freshStamp, signRequest } from './web-bot-auth';
 
 export interface KeyDirectory {
-  keys: (PublicJwk & { kid: string; use: 'sig' })[];
+  keys: (PublicJwk & { kid: string; use: 'sig'; exp?: number })[];
 }
 
 export interface NamedBot extends Bot {
@@ -23,12 +24,20 @@ const ACCEPT_ENCODING: Header = ['Accept-Encoding', 'gzip, br'];
 export const HOW_TO_SET_IDENTITY =
   'Set one in Settings, or with: canvass identity set --token MyBot --bot-version 1.0 --policy-url https://example.org/bot';
 
-/** Who the operator says the bot is, and the key that proves it. */
+/** Who the operator says the bot is, and the keys that prove it. */
 export class Identities {
+  readonly keys: Record<KeyPurpose, KeyRing>;
+
   constructor(
     private readonly settings: SettingsStore,
-    readonly keys: KeyRing,
-  ) {}
+    keyFolder: string,
+  ) {
+    this.keys = {
+      census: new KeyRing(keyFolder, 'census'),
+      agent: new KeyRing(keyFolder, 'agent'),
+      'agent-id': new KeyRing(keyFolder, 'agent-id'),
+    };
+  }
 
   get(): Identity | null {
     return this.settings.get('identity');
@@ -49,9 +58,31 @@ export class Identities {
     return identity;
   }
 
-  directory(): KeyDirectory {
-    const { id, publicJwk } = this.keys.current();
-    return { keys: [{ ...publicJwk, kid: id, use: 'sig' }] };
+  directory(purpose: KeyPurpose = 'census'): KeyDirectory {
+    const keys = this.keys[purpose].published().map(({ id, publicJwk, retiredAt }) => ({
+      ...publicJwk,
+      kid: id,
+      use: 'sig' as const,
+      ...(retiredAt && { exp: Math.floor((Date.parse(retiredAt) + OVERLAP_MS) / 1000) }),
+    }));
+    return { keys };
+  }
+
+  keyInfo(): KeyInfo[] {
+    this.keys.census.published();
+    return Object.values(this.keys).flatMap((ring) =>
+      ring.records().map((record): KeyInfo => {
+        const { id, createdAt, retiredAt, command } = record;
+        return {
+          id,
+          purpose: ring.purpose,
+          source: command ? 'command' : 'file',
+          createdAt,
+          retiredAt,
+          isPublished: isPublished(record),
+        };
+      }),
+    );
   }
 
   bot(identity: Identity | null = this.get()): NamedBot {
@@ -64,14 +95,18 @@ export class Identities {
         headersFor: () => [['User-Agent', userAgent], ACCEPT_ENCODING],
       };
     }
-    const key = this.keys.current();
+    const key = this.keys.census.current();
     const userAgent = userAgentOf(identity);
     const agent = { origin: identity.signatureAgent, form: identity.signatureForm };
     return {
       token: identity.token,
       userAgent,
       keyId: key.id,
-      headersFor: (host) => [['User-Agent', userAgent], ACCEPT_ENCODING, ...signRequest(host, key, agent)],
+      headersFor: (host) => [
+        ['User-Agent', userAgent],
+        ACCEPT_ENCODING,
+        ...signRequest(host, key, agent, freshStamp(host, key.nonceSecret)),
+      ],
     };
   }
 }

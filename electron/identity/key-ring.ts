@@ -1,53 +1,191 @@
-import { createPrivateKey, generateKeyPairSync, randomUUID } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { execSync } from 'node:child_process';
+import { createPrivateKey, generateKeyPairSync, randomBytes, randomUUID, type JsonWebKey } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { KeyPurpose } from '../../shared/desk';
 import { Problem, codeOf, messageOf } from '../../shared/errors';
-import { signingKeyOf, type SigningKey } from './keys';
+import { parseJson } from '../../shared/json';
+import { signingKeyOf, type PublicJwk, type SigningKey } from './keys';
 
+export interface KeyRecord {
+  id: string;
+  publicJwk: PublicJwk;
+  createdAt: string;
+  retiredAt: string | null;
+  /** It prints the private key. Without one, the key is a file beside the ring. */
+  command: string | null;
+  /** Marks the nonces of this key's signatures. It outlives the private key, and cannot sign. */
+  nonceSecret: string;
+}
+
+export const OVERLAP_MS = 72 * 3_600_000;
+const COMMAND_PATIENCE_MS = 60_000;
 /** RFC 9421 publishes this key's private half, so anyone can sign with it. */
 const PUBLIC_TEST_KEY = 'poqkLGiymh_W0uP6PZFw-dvez3QJT5SolqXBCW38r0U';
 
-/** The census's Ed25519 key: an owner-only file, made on first use. */
+export function isPublished({ retiredAt }: KeyRecord): boolean {
+  return retiredAt === null || Date.now() < Date.parse(retiredAt) + OVERLAP_MS;
+}
+
+/** The present and past keys for one purpose, newest first. The first is made on first use. */
 export class KeyRing {
   private readonly file: string;
+  private readonly opened = new Map<string, SigningKey>();
 
-  constructor(private readonly folder: string) {
-    this.file = join(folder, 'census.pem');
+  constructor(
+    private readonly folder: string,
+    readonly purpose: KeyPurpose,
+  ) {
+    this.file = join(folder, `${purpose}.json`);
   }
 
-  current(): SigningKey {
-    if (!existsSync(this.file)) this.create();
-    const key = this.read();
+  records(): KeyRecord[] {
+    if (!existsSync(this.file)) return [];
+    const records = parseJson(readFileSync(this.file, 'utf8'));
+    if (!Array.isArray(records))
+      throw new Problem('unavailable', `The key ring ${this.file} is damaged. Put it back from a backup.`);
+    return records as KeyRecord[];
+  }
+
+  current(): SigningKey & KeyRecord {
+    return this.open(this.published()[0] as KeyRecord);
+  }
+
+  /** The current key, and those retired in the last 72 hours. Older ones lose their private half here. */
+  published(): KeyRecord[] {
+    if (!existsSync(this.file)) this.save([this.make(null)], 'unless-present');
+    const records = this.records();
+    for (const record of records) if (!isPublished(record)) rmSync(this.pemFile(record.id), { force: true });
+    return records.filter(isPublished);
+  }
+
+  /** With a command, the new key is whatever that prints. */
+  rotate(command: string | null = null): KeyRecord {
+    const record = this.make(command);
+    const retiredAt = new Date().toISOString();
+    const earlier = this.records();
+    if (earlier.some(({ id }) => id === record.id))
+      throw new Problem(
+        'bad-input',
+        'That command gives a key that has been used before. Point it at a new one.',
+      );
+    this.save(
+      [record, ...earlier.map((old) => ({ ...old, retiredAt: old.retiredAt ?? retiredAt }))],
+      'replace',
+    );
+    return record;
+  }
+
+  open(record: KeyRecord): SigningKey & KeyRecord {
+    const key = this.opened.get(record.id) ?? this.load(record.command, record.id);
+    if (key.id !== record.id)
+      throw new Problem(
+        'unavailable',
+        `The ${this.purpose} key is no longer ${record.id}. To use the new one, rotate the key.`,
+      );
+    this.opened.set(record.id, key);
+    return { ...record, ...key };
+  }
+
+  /**
+   * Takes in a backup's keys. The present key stays current. A command is never taken from a backup,
+   * since that would run what a file says; its key counts as a past one.
+   */
+  absorb(fileOf: (name: string) => Uint8Array | undefined): void {
+    const known = this.records();
+    const theirs = (parseJson(Buffer.from(fileOf(`${this.purpose}.json`) ?? []).toString()) ??
+      []) as KeyRecord[];
+    const added = theirs.filter(
+      ({ id }) => /^[\w-]{43}$/.test(id) && !known.some((record) => record.id === id),
+    );
+    if (added.length === 0) return;
+    const records = added.map((record): KeyRecord => {
+      const pem = fileOf(`${this.purpose}-${record.id}.pem`);
+      if (pem) this.writePrivate(this.pemFile(record.id), pem);
+      const staysAsItWas = pem && (known.length === 0 || record.retiredAt !== null);
+      return {
+        ...record,
+        command: null,
+        retiredAt: staysAsItWas
+          ? record.retiredAt
+          : new Date(Date.now() - (pem ? 0 : OVERLAP_MS)).toISOString(),
+      };
+    });
+    const all = [...known, ...records];
+    this.save(all[0]?.retiredAt === null ? all : [this.make(null), ...all], 'replace');
+  }
+
+  private make(command: string | null): KeyRecord {
+    const key = command
+      ? this.load(command, '')
+      : signingKeyOf(
+          (this.purpose === 'agent-id'
+            ? generateKeyPairSync('ec', { namedCurve: 'P-256' })
+            : generateKeyPairSync('ed25519')
+          ).privateKey,
+        );
+    if (!command)
+      this.writePrivate(this.pemFile(key.id), key.privateKey.export({ type: 'pkcs8', format: 'pem' }));
+    return {
+      id: key.id,
+      publicJwk: key.publicJwk,
+      createdAt: new Date().toISOString(),
+      retiredAt: null,
+      command,
+      nonceSecret: randomBytes(32).toString('hex'),
+    };
+  }
+
+  private load(command: string | null, id: string): SigningKey {
+    const source = command ? `the command for the ${this.purpose} key` : this.pemFile(id);
+    let key: SigningKey;
+    try {
+      const text = command
+        ? execSync(command, {
+            encoding: 'utf8',
+            timeout: COMMAND_PATIENCE_MS,
+            stdio: ['ignore', 'pipe', 'pipe'],
+          })
+        : readFileSync(source, 'utf8');
+      const jwk = parseJson(text);
+      key = signingKeyOf(createPrivateKey(jwk ? { key: jwk as JsonWebKey, format: 'jwk' } : text));
+    } catch (error) {
+      throw new Problem(
+        'unavailable',
+        `Cannot get a private key, as PEM or JWK, from ${source}: ${messageOf(error)}`,
+      );
+    }
+    const curve = this.purpose === 'agent-id' ? 'P-256' : 'Ed25519';
+    if (key.publicJwk.crv !== curve)
+      throw new Problem('bad-input', `The key from ${source} must be ${curve}.`);
     if (key.id === PUBLIC_TEST_KEY)
       throw new Problem(
         'bad-input',
-        `${this.file} is the public test key of RFC 9421. Delete it to get a key of your own.`,
+        `The key from ${source} is the public test key of RFC 9421. Use one of your own.`,
       );
     return key;
   }
 
-  private read(): SigningKey {
+  private save(records: KeyRecord[], mode: 'replace' | 'unless-present'): void {
+    const draft = join(this.folder, `${randomUUID()}.tmp`);
+    this.writePrivate(draft, JSON.stringify(records, null, 2));
     try {
-      return signingKeyOf(createPrivateKey(readFileSync(this.file)));
+      // A link never overwrites, so two processes that start together end up with one key.
+      (mode === 'replace' ? renameSync : linkSync)(draft, this.file);
     } catch (error) {
-      throw new Problem('unavailable', `Cannot read the signing key ${this.file}: ${messageOf(error)}`);
+      if (codeOf(error) !== 'EEXIST') throw error;
+      for (const { id } of records) rmSync(this.pemFile(id), { force: true });
+    } finally {
+      rmSync(draft, { force: true });
     }
   }
 
-  private create(): void {
+  private writePrivate(file: string, content: string | Uint8Array): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const draft = join(this.folder, `${randomUUID()}.tmp`);
-    writeFileSync(draft, generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }), {
-      mode: 0o600,
-      flush: true,
-    });
-    try {
-      // A link never overwrites, so two processes that start together end up with one key.
-      linkSync(draft, this.file);
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-    } finally {
-      rmSync(draft);
-    }
+    writeFileSync(file, content, { mode: 0o600, flush: true });
+  }
+
+  private pemFile(id: string): string {
+    return join(this.folder, `${this.purpose}-${id}.pem`);
   }
 }

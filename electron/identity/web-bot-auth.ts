@@ -1,13 +1,13 @@
-import { createHash, randomBytes, sign } from 'node:crypto';
+import { createHash, sign } from 'node:crypto';
 import { component, createSignatureSync, type SignerSync } from 'http-message-sig';
 import type { SignatureForm } from '../../shared/settings';
 import type { Header } from '../../shared/trace';
 import type { SigningKey } from './keys';
+import { makeNonce } from './nonce';
 
 export const DIRECTORY_PATH = '/.well-known/http-message-signatures-directory';
 export const DIRECTORY_TYPE = 'application/http-message-signatures-directory+json';
 const LIFETIME_SECONDS = 60;
-const NONCE_BYTES = 64;
 
 export interface SignatureAgent {
   origin: string;
@@ -24,23 +24,13 @@ export interface Stamp extends Validity {
   nonce: string;
 }
 
-/** Random bytes are drawn for many nonces at a time, since each draw has a fixed cost. */
-let unusedRandom = Buffer.alloc(0);
-
-function freshNonce(): string {
-  if (unusedRandom.length === 0) unusedRandom = randomBytes(256 * NONCE_BYTES);
-  const nonce = unusedRandom.toString('base64', 0, NONCE_BYTES);
-  unusedRandom = unusedRandom.subarray(NONCE_BYTES);
-  return nonce;
-}
-
-function freshStamp(): Stamp {
+export function freshStamp(host: string, nonceSecret: string): Stamp {
   const created = Math.floor(Date.now() / 1000);
   return {
     label: 'sig1',
     created,
     expires: created + LIFETIME_SECONDS,
-    nonce: freshNonce(),
+    nonce: makeNonce(nonceSecret, created, host),
   };
 }
 
@@ -56,7 +46,7 @@ export function signRequest(
   host: string,
   key: SigningKey,
   { origin, form }: SignatureAgent,
-  stamp: Stamp = freshStamp(),
+  stamp: Stamp,
 ): Header[] {
   const { label, created, expires, nonce } = stamp;
   const agent = `"${origin}${form === 'directory-url' ? DIRECTORY_PATH : ''}"`;
@@ -70,6 +60,10 @@ export function signRequest(
   ];
 }
 
+export function contentDigest(body: string | Buffer): string {
+  return `sha-256=:${createHash('sha256').update(body).digest('base64')}:`;
+}
+
 /** The headers under which `host` must serve the key directory `body`, signed once by each key. */
 export function signDirectory(
   host: string,
@@ -77,7 +71,7 @@ export function signDirectory(
   keys: readonly SigningKey[],
   { created, expires }: Validity,
 ): Header[] {
-  const digest = `sha-256=:${createHash('sha256').update(body).digest('base64')}:`;
+  const digest = contentDigest(body);
   const signatures = keys.map((key, index) =>
     createSignatureSync(
       {

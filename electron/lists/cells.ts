@@ -38,7 +38,7 @@ export function labelOf(cell: string): string {
 export const NAME_LABELS = [
   /^(\w+ ){0,2}(domains?|domaines?|dom[aä]nen?|dom[ií]nios?|domein|domena)( ?names?)?$/,
   /^(host ?names?|hosts?|fqdn|pld)$/,
-  /^(web ?)?sites?( name)?$/,
+  /^(web ?)?(sites?|seiten?|sitios?)( name| web)?$/,
   /^((\w+ )?urls?|origins?|address|names?)$/,
 ];
 

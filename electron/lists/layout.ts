@@ -1,6 +1,6 @@
 import { Problem } from '../../shared/errors';
 import { quote } from '../../shared/format';
-import { NAME_LABELS, RANK_LABELS, columnLabelled, looksLikeName, numberIn } from './cells';
+import { NAME_LABELS, RANK_LABELS, columnLabelled, labelOf, looksLikeName, numberIn } from './cells';
 import { SEPARATORS, firstRows, type Row, type Separator } from './rows';
 
 export interface Layout {
@@ -42,7 +42,7 @@ export async function layoutOf(bytes: Buffer): Promise<Layout> {
 }
 
 /** The separator that puts the most names in one column, and the most numbers beside them. */
-export async function bestSplit(bytes: Buffer): Promise<{ separator: Separator; rows: Row[] }> {
+async function bestSplit(bytes: Buffer): Promise<{ separator: Separator; rows: Row[] }> {
   const splits = await Promise.all(
     SEPARATORS.map(async (separator) => {
       const rows = await firstRows(bytes, separator);
@@ -76,7 +76,7 @@ function median(values: number[]): number {
 }
 
 /** The last row of headings above the data. A title above it may hold one thing that looks like a name. */
-export function headerAmong(rows: readonly Row[]): Row | null {
+function headerAmong(rows: readonly Row[]): Row | null {
   let header: Row | null = null;
   let names = 0;
   for (const row of rows) {
@@ -98,9 +98,10 @@ function findNameColumn(rows: Row[], header: Row | null): number {
   const counts = countByColumn(rows, looksLikeName);
   const most = Math.max(...counts);
   const candidates = counts.flatMap((count, column) => (count * 2 > most ? [column] : []));
-  const headings = header?.cells.map((cell, column) => (most === 0 || counts[column] ? cell : '')) ?? [];
+  const headings =
+    header?.cells.map((cell, column) => (most === 0 || candidates.includes(column) ? cell : '')) ?? [];
   const labelled = columnLabelled(headings, NAME_LABELS);
-  if (labelled !== null) return labelled;
+  if (header && labelled !== null) return unrivalled(header, headings, labelled, NAME_LABELS);
   const [column, rival] = candidates;
   if (column === undefined) return rows[0]?.cells.findIndex((cell) => cell && !isNumber(cell)) ?? 0;
   if (rival === undefined) return column;
@@ -113,7 +114,8 @@ function findNameColumn(rows: Row[], header: Row | null): number {
 }
 
 function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, width: number): number | null {
-  const labelled = header && columnLabelled(header.cells, RANK_LABELS);
+  const heading = header && columnLabelled(header.cells, RANK_LABELS);
+  const labelled = header && heading !== null ? unrivalled(header, header.cells, heading, RANK_LABELS) : null;
   const first = rows[0];
   const numeric = countByColumn(rows, isNumber).flatMap((count, column) => {
     const isLikely = count * 2 >= rows.length || isNumber(first?.cells[column] ?? '');
@@ -141,13 +143,48 @@ function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, wid
       `the numbers under ${quote(header.cells[column] ?? '')} may or may not be ranks. Call that column "rank", or delete it.`,
     );
   }
+  if (
+    labelled === null &&
+    ranks.length >= 8 &&
+    ranks.every((rank, index) => rank < (ranks[index - 1] ?? Infinity)) &&
+    (ranks[0] ?? 0) > 100 * ranks.length &&
+    nameColumn < column
+  ) {
+    throw lineProblem(
+      first.line,
+      `the numbers fall from ${quote(values[0] ?? '')}, as scores do. If they are ranks, add a header that calls their column "rank".`,
+    );
+  }
   return column;
+}
+
+/** Two headings of equal standing, such as "Old rank" and "New rank", leave the choice open. */
+function unrivalled(
+  header: Row,
+  headings: readonly string[],
+  column: number,
+  labels: readonly RegExp[],
+): number {
+  const chosen = labelOf(headings[column] ?? '');
+  const label = labels.find((each) => each.test(chosen));
+  const isPlain = (text: string): boolean => !text.includes(' ') || text.startsWith('global ');
+  const rival = headings.find(
+    (cell, index) =>
+      index !== column && label?.test(labelOf(cell)) && (labelOf(cell) === chosen || !isPlain(chosen)),
+  );
+  if (rival === undefined) return column;
+  throw lineProblem(
+    header.line,
+    `both ${quote(headings[column] ?? '')} and ${quote(rival)} could be the column to read. Delete or rename one.`,
+  );
 }
 
 function isTitle(cells: string[], nameColumn: number, rankColumn: number | null): boolean {
   const name = cells[nameColumn] ?? '';
   if (looksLikeName(name)) return false;
-  return rankColumn === null ? /^$|[\s=]|:$/.test(name) : name === '' || !isNumber(cells[rankColumn] ?? '');
+  return rankColumn === null
+    ? /^\d*$|[\s=]|:$/.test(name)
+    : name === '' || !isNumber(cells[rankColumn] ?? '');
 }
 
 function nothingFound(bytes: Buffer, first: Row | undefined): Problem {

@@ -42,7 +42,7 @@ function repeatsHeader({ cells }: Row, { header, nameColumn }: Layout): boolean 
   );
 }
 
-function nameOf({ line, cells }: Row, { nameColumn, width, separator }: Layout): string {
+function nameOf({ line, cells }: Row, { nameColumn, rankColumn, width, separator }: Layout): string {
   const cell = cells[nameColumn] ?? '';
   const stray = cells.length > width ? cells.slice(width).find(looksLikeName) : undefined;
   if (stray !== undefined) {
@@ -50,6 +50,30 @@ function nameOf({ line, cells }: Row, { nameColumn, width, separator }: Layout):
       line,
       `${quote(stray)} is outside the column of names. Keep one name a row, and put quotation marks around a number such as "2,000".`,
     );
+  }
+  if (
+    cells.length > width &&
+    rankColumn !== null &&
+    /^\d{1,3}$/.test(cells[rankColumn] ?? '') &&
+    rankColumn === width - 1 &&
+    /^\d{3}$/.test(cells[width] ?? '')
+  ) {
+    throw lineProblem(
+      line,
+      `the rank in ${quote(cells.join(separator))} is split in two. Put quotation marks around a number such as "2,000".`,
+    );
+  }
+  if (
+    cells.some(
+      (other) =>
+        other.includes('\n') &&
+        other
+          .split('\n')
+          .slice(1)
+          .some((inner) => inner.includes(separator) && inner.split(separator).some(looksLikeName)),
+    )
+  ) {
+    throw lineProblem(line, 'a quotation mark opens a cell that swallows the rows after it.');
   }
   if (cell === '')
     throw lineProblem(line, `${quote(cells.join(separator))} has nothing in the column of names.`);

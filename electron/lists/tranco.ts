@@ -4,7 +4,7 @@ import { Problem, messageOf } from '../../shared/errors';
 import { quote } from '../../shared/format';
 import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/json';
 import { MAX_LIST_BYTES, type TrancoMetadata } from '../../shared/lists';
-import { readWithin } from '../net/downloader';
+import { readWithin } from '../net/read-within';
 import { tooLarge } from './limits';
 
 const ORIGIN = 'https://tranco-list.eu';

@@ -1,4 +1,4 @@
-import { gunzipSync } from 'node:zlib';
+import { crc32, gunzipSync } from 'node:zlib';
 import { unzipSync, type UnzipFileInfo } from 'fflate';
 import { Problem, codeOf, messageOf } from '../../shared/errors';
 import { MAX_LIST_BYTES } from '../../shared/lists';
@@ -48,5 +48,10 @@ function unzip(file: Buffer): Buffer {
   }
   if (list.originalSize > MAX_LIST_BYTES) throw tooLarge();
   const bytes = unzipSync(file, { filter: ({ name }) => name === list.name })[list.name] ?? new Uint8Array();
+  // fflate does not check an entry's CRC. The central directory has it, at a fixed distance before the name.
+  const nameAt = file.lastIndexOf(list.name);
+  const isInDirectory = nameAt >= 46 && file.toString('latin1', nameAt - 46, nameAt - 42) === 'PK\x01\x02';
+  if (isInDirectory && file.readUInt32LE(nameAt - 30) !== crc32(bytes))
+    throw new Error('its checksum does not match');
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

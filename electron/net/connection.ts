@@ -13,6 +13,8 @@ export class Connection {
   idleSince = performance.now();
   readonly localAddress: string | undefined;
   private readonly client: Client;
+  /** It hears of a socket's error first: undici takes a reset for the end of a body that has no length. */
+  private exchange: HttpExchange | null = null;
 
   constructor(
     private readonly host: string,
@@ -20,6 +22,7 @@ export class Connection {
     private readonly clock: AwakeClock,
   ) {
     this.localAddress = socket.localAddress;
+    socket.once('error', (error: Error) => this.exchange?.onError(error));
     let handedOver = false;
     this.client = new Client(`https://${host}`, {
       connect: (_options, callback) => {
@@ -54,10 +57,8 @@ export class Connection {
 
   async get(path: string, headers: Header[], plan: ExchangePlan): Promise<ExchangeEnd> {
     const end = await new Promise<ExchangeEnd>((resolve) => {
-      this.client.dispatch(
-        { method: 'GET', path, headers: headers.flat() },
-        new HttpExchange(plan, this.clock, resolve),
-      );
+      this.exchange = new HttpExchange(plan, this.clock, resolve);
+      this.client.dispatch({ method: 'GET', path, headers: headers.flat() }, this.exchange);
     });
     this.idleSince = performance.now();
     if (end.kind === 'failure' || !end.complete) this.close();

@@ -18,8 +18,7 @@ export interface DialPlan {
 
 export type DialEnd =
   | { kind: 'connected'; socket: TLSSocket }
-  /** `answered` says that the site itself gave the reason, so that it cannot be our network's. */
-  | { kind: 'failure'; failure: Failure; answered: boolean }
+  | { kind: 'failure'; failure: Failure }
   /** This machine had no descriptor, port or buffer to spare. */
   | { kind: 'shortage' };
 
@@ -46,7 +45,7 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
         detail === 'tls'
           ? 'The TLS handshake did not finish in time.'
           : 'No connection was accepted in time.';
-      finish({ kind: 'failure', failure: { outcome: 'timeout', detail, message }, answered: false });
+      finish({ kind: 'failure', failure: { outcome: 'timeout', detail, message } });
     });
 
     function keepOnly(kept: TLSSocket | null): void {
@@ -67,7 +66,7 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
 
     function attemptFailed(socket: TLSSocket, address: string, error: unknown): void {
       if (phase === 'done' || !attempts.delete(socket)) return;
-      if (phase === 'tls') return finish(networkFailure('tls', error, false));
+      if (phase === 'tls') return finish(networkFailure('tls', error));
       errors.push(error);
       // A machine without IPv6 has no such address to dial from. That is no shortage, and will not pass.
       const lacksFamily = codeOf(error) === 'EADDRNOTAVAIL' && isIPv6(address) && !plan.hasIpv6;
@@ -76,9 +75,7 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
       if (attempts.size > 0) return;
       const refusal = errors.find((each) => codeOf(each) === 'ECONNREFUSED');
       finish(
-        short
-          ? { kind: 'shortage' }
-          : networkFailure(refusal ? 'refused' : 'unreachable', refusal ?? error, false),
+        short ? { kind: 'shortage' } : networkFailure(refusal ? 'refused' : 'unreachable', refusal ?? error),
       );
     }
 
@@ -113,7 +110,6 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
           networkFailure(
             'tls',
             Object.assign(new Error(`The certificate was not accepted (${code}).`), { code }),
-            true,
           ),
         );
       });
@@ -134,14 +130,9 @@ function describeNamesOnly(this: TLSSocket): Partial<PeerCertificate> {
   return names?.startsWith('DNS:') ? { subjectaltname: names } : (leaf?.toLegacyObject() ?? {});
 }
 
-function networkFailure(
-  detail: 'tls' | 'refused' | 'unreachable',
-  error: unknown,
-  answered: boolean,
-): DialEnd {
+function networkFailure(detail: 'tls' | 'refused' | 'unreachable', error: unknown): DialEnd {
   return {
     kind: 'failure',
     failure: { outcome: 'network-error', detail, message: messageOf(error), code: codeOf(error) },
-    answered,
   };
 }

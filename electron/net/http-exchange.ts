@@ -109,10 +109,12 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
   }
 
   onError(error: Error): void {
+    // A whole body may still be in the decoder.
+    if (this.complete) return;
     if (this.decidedAt !== null) return this.respond(null);
     this.fail({
       outcome: 'network-error',
-      detail: faultOf(error),
+      detail: faultOf(error, this.head !== null),
       message: messageOf(error),
       code: codeOf(error),
     });
@@ -142,12 +144,15 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
   }
 }
 
-function faultOf(error: Error): NetworkFault {
+function faultOf(error: Error, isInBody: boolean): NetworkFault {
   const code = codeOf(error);
   if (code.startsWith('ERR_SSL_') || code === 'EPROTO') return 'tls';
   if (code === 'UND_ERR_SOCKET') return error.message.startsWith('bad ') ? 'protocol' : 'reset';
   // A body that ends short of its length, or of its last chunk, is a connection closed early.
-  if (code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH' || error.message.includes('Invalid EOF state'))
+  if (
+    isInBody &&
+    (code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH' || error.message.includes('Invalid EOF state'))
+  )
     return 'reset';
   return /^E[A-Z]+$/.test(code) ? 'reset' : 'protocol';
 }

@@ -35,6 +35,15 @@ type Attempt =
 const SHORTAGE_WAIT_MS = 250;
 const SHORTAGE_WAITS = 20;
 
+/** A dial that found no route never left this machine, and the route may have been away for only a moment. */
+function hadNoRoute({ failure }: { failure: Failure }): boolean {
+  return (
+    failure.outcome === 'network-error' &&
+    failure.detail === 'unreachable' &&
+    ['ENETUNREACH', 'ENETDOWN'].includes(failure.code ?? '')
+  );
+}
+
 /** The requests of one domain, one after another, over one connection for each host. */
 export class SiteSession {
   /** Whether any request has been written. Until then, the domain can still be checked afresh. */
@@ -72,6 +81,7 @@ export class SiteSession {
   private async lookUp({ host, budget, recorder }: SiteRequest): Promise<SiteReply | null> {
     if (this.addresses.has(host)) return null;
     recorder?.enter('dns', budget.remainingMs);
+    const since = performance.now();
     const found = await this.network.resolver.resolve(host, budget.remainingMs, () =>
       this.onProgress('slow-dns'),
     );
@@ -80,6 +90,9 @@ export class SiteSession {
     const permitted = found.addresses.filter(this.network.permits);
     recorder?.resolved(found.addresses, permitted);
     if (permitted.length === 0) {
+      recorder?.ended(null);
+      // A network's login page gives every name its own address.
+      if (!(await this.network.watch.vouchesFor(since, 'resolver'))) return { kind: 'interrupted' };
       const message = `The name resolves only to non-public addresses (${found.addresses.join(', ')}).`;
       return { kind: 'failure', failure: { outcome: 'network-error', detail: 'private-address', message } };
     }
@@ -89,6 +102,7 @@ export class SiteSession {
 
   private async send(request: SiteRequest): Promise<SiteReply> {
     const { watch, interfaces } = this.network;
+    let mayRedial = true;
     for (let waits = 0; waits < SHORTAGE_WAITS; waits++) {
       const attempt = await this.takeTurn(request);
       if (attempt.kind === 'suspect') {
@@ -96,7 +110,10 @@ export class SiteSession {
         const vouched = await watch.vouchesFor(attempt.since, 'network');
         // A change of Wi-Fi can be seamless for new connections and still kill the open ones.
         const moved = attempt.localAddress !== undefined && !interfaces.has(attempt.localAddress);
-        return vouched && !moved ? { kind: 'failure', failure: attempt.failure } : { kind: 'interrupted' };
+        if (!vouched || moved) return { kind: 'interrupted' };
+        if (!mayRedial || !hadNoRoute(attempt)) return { kind: 'failure', failure: attempt.failure };
+        mayRedial = false;
+        continue;
       }
       if (attempt.kind !== 'shortage') return attempt;
       // Nothing left this machine, so trying again repeats nothing.
@@ -178,10 +195,7 @@ export class SiteSession {
     recorder?.enter('connect', budget.remainingMs);
     const end = await this.network.dial(host, this.addresses.get(host) ?? [], budget.remainingMs, recorder);
     if (end.kind === 'shortage') return end;
-    if (end.kind === 'failure')
-      return end.answered
-        ? { kind: 'failure', failure: end.failure }
-        : { kind: 'suspect', failure: end.failure, since };
+    if (end.kind === 'failure') return { kind: 'suspect', failure: end.failure, since };
     watch.siteAnswered();
     budget.remainingMs -= clock.now() - startedAt;
     const connection = new Connection(host, end.socket, clock);

@@ -46,6 +46,7 @@ function start(electron: Electron): void {
       return filePaths[0] ?? null;
     },
     reveal: (path) => shell.showItemInFolder(path),
+    composeMail: (mailto) => shell.openExternal(mailto),
     applyTheme: (theme) => (nativeTheme.themeSource = theme),
   };
   const host = new Host({ desktop });

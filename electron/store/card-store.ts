@@ -6,6 +6,7 @@ import {
   type FacetCounts,
   type StoredCard,
 } from '../../shared/cards';
+import type { HeldCard } from '../../shared/desk';
 import type { Database } from './sqlite';
 
 type CardRecord = Omit<StoredCard, 'capabilities' | 'signed' | 'securitySchemes' | 'bindings'> & {
@@ -80,6 +81,21 @@ export class CardStore {
 
   get(id: number): (StoredCard & { id: number }) | null {
     return this.select('id = ? AND domain IS NOT NULL', [id])[0] ?? null;
+  }
+
+  /** Every crawl's cards for the domains that end in `name`, newest first. */
+  endingIn(name: string): HeldCard[] {
+    return this.db
+      .prepare<{ name: string }, HeldCard>(
+        `SELECT id, crawl_id AS crawlId, domain, shape, name, fetched_at AS fetchedAt FROM cards
+         WHERE substr(domain, -length(:name)) = :name ORDER BY id DESC`,
+      )
+      .all({ name });
+  }
+
+  /** All of a crawl's cards, the removed ones too. Those have null for every field that could name them. */
+  withRemoved(crawlId: number): (Omit<StoredCard, 'domain'> & { domain: string | null })[] {
+    return this.select('crawl_id = ?', [crawlId]);
   }
 
   body(id: number): string {

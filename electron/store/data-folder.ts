@@ -8,6 +8,7 @@ export interface DataFolder {
   crawlLock: string;
   lists: string;
   keys: string;
+  backups: string;
 }
 
 const PATHS = envPaths('canvass', { suffix: '' });
@@ -37,5 +38,6 @@ export function openDataFolder(dir: string): DataFolder {
     crawlLock: join(root, 'crawl.lock'),
     lists,
     keys: join(root, 'keys'),
+    backups: join(root, 'backups'),
   };
 }

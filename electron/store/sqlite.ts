@@ -32,7 +32,7 @@ export function asProblem(error: unknown): Problem | null {
   if (/^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error))) {
     return new Problem(
       'unavailable',
-      `The database is damaged (${messageOf(error)}). Restore a backup, or use another data folder.`,
+      `The database is damaged (${messageOf(error)}). Restore a backup into a new data folder.`,
     );
   }
   const isFileError =

@@ -1,9 +1,20 @@
-import { BellOff, FlaskConical, Moon, Pause, Plus, ScanSearch, Search, type LucideIcon } from 'lucide-react';
+import {
+  BellOff,
+  FlaskConical,
+  Inbox,
+  Moon,
+  Pause,
+  Plus,
+  ScanSearch,
+  Search,
+  type LucideIcon,
+} from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { SCREENS, THEMES, screenTitle } from '../../shared/console';
 import { api } from '../api/connection';
 import { toast } from '../components/toasts';
+import { lookUp } from '../screens/desk/look-up';
 import { startProbe } from '../screens/probe/probe-store';
 import { enterWorkspace, reloadInfo, useApp, useIsDemo, useLive } from './app-store';
 import { setDraft } from './drafts';
@@ -24,6 +35,7 @@ function domainChoices(text: string): Choice[] {
   }
   return [
     { label: `Probe ${text}`, icon: ScanSearch, run: () => startProbe(text) },
+    { label: `Look up ${text}`, icon: Inbox, run: () => lookUp(text) },
     { label: `Opt out ${text}…`, icon: BellOff, run: optOut },
   ];
 }
@@ -37,6 +49,7 @@ function useCommands(): Choice[] {
   }
   return [
     { label: 'New crawl', icon: Plus, run: () => go('crawls', 'new') },
+    { label: 'New case from an email', icon: Inbox, run: () => go('desk', 'cases', 'new') },
     ...(runningId
       ? [{ label: `Pause crawl ${runningId}`, icon: Pause, run: () => api.crawls.pause({ id: runningId }) }]
       : []),

@@ -10,6 +10,8 @@ interface ConfirmProps {
   verb: string;
   look?: 'primary' | 'danger';
   disabled?: boolean;
+  /** For a caller that goes on to show a result in its place. */
+  staysOpen?: boolean;
   onConfirm: () => Promise<unknown>;
   onClose: () => void;
   children: ReactNode;
@@ -21,11 +23,12 @@ export function Confirm({
   verb,
   look = 'danger',
   disabled,
+  staysOpen,
   onConfirm,
   onClose,
   children,
 }: ConfirmProps): ReactNode {
-  const confirm = useAction(() => onConfirm().then(onClose), 'form');
+  const confirm = useAction(() => onConfirm().then(() => staysOpen || onClose()), 'form');
   return (
     <Modal title={title} onClose={onClose}>
       <Form onSubmit={confirm.run}>

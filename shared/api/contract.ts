@@ -1,8 +1,9 @@
 import { app, settings } from './app';
 import { cards, crawls, lists } from './crawls';
+import { backups, cases, desk, keys } from './desk';
 import { optOuts } from './opt-outs';
 import { probes } from './probes';
 
 /** The console's one door. A MessagePort carries it in Electron, and a WebSocket in a browser. */
-export const contract = { app, settings, lists, crawls, cards, probes, optOuts };
+export const contract = { app, settings, lists, crawls, cards, probes, optOuts, desk, cases, keys, backups };
 export type Contract = typeof contract;

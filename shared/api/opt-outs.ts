@@ -1,6 +1,13 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
-import { MAX_OPT_OUT_BATCH, type OptOut, type OptOutChange, type OptOutEvent } from '../opt-outs';
+import {
+  MAX_OPT_OUT_BATCH,
+  MAX_OPT_OUT_FILE_BYTES,
+  type OptOutRequest,
+  type OptOut,
+  type OptOutChange,
+  type OptOutEvent,
+} from '../opt-outs';
 import { line, procedure } from './base';
 
 const requests = z
@@ -17,6 +24,8 @@ const requests = z
 export const optOuts = {
   all: procedure.output(type<OptOut[]>()),
   history: procedure.output(type<OptOutEvent[]>()),
+  readFile: procedure.input(z.file().max(MAX_OPT_OUT_FILE_BYTES)).output(type<OptOutRequest[]>()),
+  export: procedure.input(z.enum(['csv', 'text'])).output(type<string>()),
   preview: procedure.input(requests).output(type<OptOutChange[]>()),
   add: procedure.input(requests).output(type<OptOutChange[]>()),
   delete: procedure.input(z.array(line).max(MAX_OPT_OUT_BATCH)).output(type<OptOut[]>()),

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, test } from 'vitest';
-import { CLOSED_ADDRESS } from '../../electron/demo/site';
+import { describe, test, vi } from 'vitest';
+import { BARRED_ADDRESS, CLOSED_ADDRESS } from '../../electron/demo/site';
 import { seededRandom } from '../../shared/random';
 import { cliJson, startCli } from '../support/cli';
 import { expectNoSiteBlamed } from '../support/faults';
 import { byOutcome, cardSite, numbered, openWorld, until } from '../support/world';
+
+// More crawls at once would overload the simulated servers, whose timeouts would then be real.
+vi.setConfig({ maxConcurrency: 2 });
 
 /** In a process of its own, so that the crawls of concurrent tests do not slow the simulated servers. */
 const crawlApart = async (world, names) => (await cliJson(world.dataDir, 'crawl', world.listFile(names)))[0];
@@ -64,6 +67,24 @@ describe('the network', () => {
 });
 
 describe('the resolver', () => {
+  test.concurrent.for([
+    ['answers only from its cache', (host) => (/[05]\.demo$/.test(host) ? cardSite() : { dns: 'servfail' })],
+    ["gives every name a login page's private address", () => ({ dns: [BARRED_ADDRESS] })],
+    ['sends every name to a login page with its own certificate', () => ({ tls: 'wrong-name' })],
+  ])('%s for a while', async ([, during], { expect, onTestFinished }) => {
+    let isFaulty = false;
+    const usual = (host) => (host.endsWith('.demo') ? cardSite({ replyMs: 300 }) : undefined);
+    const world = await openWorld(onTestFinished, (host) =>
+      isFaulty ? { ...cardSite(), ...during(host) } : usual(host),
+    );
+    const crawl = crawlApart(world, numbered(400));
+    await until(() => world.log.requests.length > 100);
+    isFaulty = true;
+    await sleep(7_000);
+    isFaulty = false;
+    expectNoSiteBlamed(expect, world, await crawl);
+  });
+
   test.concurrent.for(['silent', 'refused', 'servfail'])(
     'is %s for four queries in ten',
     async (fault, { expect, onTestFinished }) => {

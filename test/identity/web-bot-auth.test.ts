@@ -1,10 +1,11 @@
 import { createPrivateKey, createPublicKey } from 'node:crypto';
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createVerifier, httpbis } from 'http-message-signatures';
 import { expect, onTestFinished, test } from 'vitest';
 import { forwardingToWww } from '../../electron/demo/behaviours';
 import { identityFrom } from '../../electron/identity/identity-rules';
+import { KeyRing } from '../../electron/identity/key-ring';
 import { signingKeyOf } from '../../electron/identity/keys';
 import { signDirectory, signRequest } from '../../electron/identity/web-bot-auth';
 import { IDENTITY, cardSite, openWorld } from '../support/world';
@@ -83,12 +84,10 @@ test.each([
 
 test('the key is owner-only, and the public test key is refused', async () => {
   const { services } = await openWorld(onTestFinished, {});
-  services.identities.keys.current();
-  const file = join(services.folder.keys, 'census.pem');
+  const file = join(services.folder.keys, `census-${services.identities.keys.census.current().id}.pem`);
   expect(statSync(file).mode & 0o777).toBe(0o600);
-  mkdirSync(services.folder.keys, { recursive: true });
   writeFileSync(file, key.privateKey.export({ type: 'pkcs8', format: 'pem' }));
-  expect(() => services.identities.bot()).toThrow(/public test key/);
+  expect(() => new KeyRing(services.folder.keys, 'census').current()).toThrow(/public test key/);
 });
 
 test.each([

@@ -35,6 +35,7 @@ test.each([
     'other columns',
     ',GlobalRank,TldRank,Domain,IDN_Domain,Note\n0,1,1,a.com,a.com,"two\nlines"\n1,2000,1,b.org,b.org,',
   ],
+  ['brand names beside URLs', 'Rank,Name,URL\n1,A.com,https://a.com\n2000,Bee,https://b.org'],
   ['an empty first column', ',1,a.com,\n,2000,b.org,'],
   ['comments', '# made by hand, see c.net\n1,a.com\n# 5,gone.com\n2000,b.org'],
   ['two exports joined', '#,domain\n2000,b.org\n#,domain\n1,a.com\n'],
@@ -76,6 +77,23 @@ test.each([
   ['1,a.com\n2,\n3,c.net', /Line 2: .* nothing in the column of names/],
   ['1,a.com\n2,b.org\n2,000,c.net', /Line 3: "c.net" is outside the column/],
   ['a.com\nb.org\nc.net,d.net', /Line 3: "d.net" is outside the column/],
+  ['a.com,998\nb.org,999\nc.net,1,000', /Line 3: .* split in two/],
+  [
+    [...'abcdefgh'].map((name, index) => `${name}.com,${9e6 >> index}`).join('\n'),
+    /Line 1: the numbers fall/,
+  ],
+  ['Old rank,New rank,Domain\n1,2,a.com', /Line 1: both "Old rank" and "New rank"/],
+  ['Rank,Domain,Rank,Domain\n1,a.com,2,b.org', /Line 1: both "Domain" and "Domain"/],
+  ['1\ta.com\t"Best shop\n2\tb.org\tx\n3\tc.net\t55"', /Line 1: a quotation mark opens/],
+  [
+    Buffer.from(
+      Buffer.from(zipSync({ 'l.csv': Buffer.from(CLEAN) }, { level: 0 }))
+        .toString('latin1')
+        .replace('b.org', 'c.org'),
+      'latin1',
+    ),
+    /checksum/,
+  ],
   ['1,a.com,b.org', /Line 1: both "a.com" and "b.org" could be the domain/],
   ['1,7,a.com\n2,9,b.org', /Line 1: both "1" and "7" could be the rank/],
   ['1.000;a.com\n2.000;b.org', /Line 1: .* decimal point or a thousands separator/],

@@ -1,3 +1,10 @@
+import { demoEntries } from '../../electron/demo/demo-web';
+
+const ANGRY_EMAIL = `From: operations@hosting-partner.demo
+Subject: Stop hitting our site
+
+Your bot keeps turning up in the logs of https://www.${demoEntries()[0].host}/. Stop it, and delete what you have.`;
+
 /**
  * Walks the demo through every screen, and calls `stop` with a name at each. The accessibility test and
  * the screenshot script share it.
@@ -50,16 +57,45 @@ export async function tourDemo(ui, stop) {
   await see('is not a public domain name');
   await stop('opt-outs');
 
+  await link('Cases').click();
+  await field('The email').fill(ANGRY_EMAIL);
+  await see('Make sure that they speak for it');
+  await stop('new-case');
+  await button('Open the case').click();
+  await see('Case 1: Removal');
+  await stop('case');
+  await button('Look up').click();
+  await see('Not opted out');
+  await stop('look-up');
+  await link('Case 1').click();
+  await button('Remove…').click();
+  await see('They do not change');
+  await stop('removal');
+  await button('Remove for good').click();
+  await see('The name remains in');
+  await stop('receipt');
+  await button('Done').click();
+  await page.getByRole('tab', { name: 'Reply' }).click();
+  await stop('reply');
+  await link('Was this us?').click();
+  await button('Check the signature').click();
+  await see('Cannot tell');
+  await stop('was-this-us');
+  await link('Opt-out history').click();
+  await see('Removal, case 1');
+  await stop('opt-out-history');
+
   await link('Settings').click();
   await see('Every request carries this');
   await stop('settings-identity');
   for (const [section, text] of [
+    ['Keys and site', 'Crawls and probes'],
     ['Network', 'is sound and writable'],
     ['Data', 'Switching moves nothing'],
     ['Appearance', 'Runtime'],
   ]) {
     await link(section).click();
     await see(text);
-    await stop(`settings-${section.toLowerCase()}`);
+    await stop(`settings-${section.toLowerCase().split(' ')[0]}`);
   }
 }

@@ -1,4 +1,5 @@
 import { census } from './001-census';
+import { desk } from './002-desk';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
-export const MIGRATIONS: readonly string[] = [census];
+export const MIGRATIONS: readonly string[] = [census, desk];

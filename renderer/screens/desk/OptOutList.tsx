@@ -12,6 +12,7 @@ import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
 import { AddOptOuts } from './AddOptOuts';
 import { EditOptOut } from './EditOptOut';
+import { OptOutTransfer } from './OptOutTransfer';
 
 const COLUMNS: Column<OptOut>[] = [
   {
@@ -62,6 +63,7 @@ export function OptOutList(): ReactNode {
           <span className="muted number" role="status">
             {plural(rows.length, 'entry', 'entries')}
           </span>
+          <OptOutTransfer />
         </div>
         <Loaded query={optOuts}>
           {(all) =>

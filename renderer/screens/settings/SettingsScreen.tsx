@@ -8,11 +8,19 @@ import { Facts } from '../../components/data';
 import { Segmented } from '../../components/fields';
 import { Page, Panel, SectionNav } from '../../components/layout';
 import { toast } from '../../components/toasts';
+import { BackupsPanel } from './BackupsPanel';
 import { DataSection } from './DataSection';
 import { IdentityForm } from './IdentityForm';
+import { KeysSection } from './KeysSection';
 import { NetworkSection } from './NetworkSection';
 
-const SECTIONS = { identity: 'Identity', network: 'Network', data: 'Data', appearance: 'Appearance' };
+const SECTIONS = {
+  identity: 'Identity',
+  keys: 'Keys and site',
+  network: 'Network',
+  data: 'Data',
+  appearance: 'Appearance',
+};
 
 export function SettingsScreen(): ReactNode {
   const [, section = 'identity'] = useRoute();
@@ -28,8 +36,10 @@ export function SettingsScreen(): ReactNode {
             <IdentityForm withSigning verb="Save identity" onSaved={() => toast('The identity is saved.')} />
           </Panel>
         )}
+        {section === 'keys' && <KeysSection />}
         {section === 'network' && <NetworkSection />}
         {section === 'data' && <DataSection />}
+        {section === 'data' && <BackupsPanel />}
         {section === 'appearance' && <AppearanceSection />}
       </div>
     </Page>

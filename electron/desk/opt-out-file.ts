@@ -1,0 +1,135 @@
+import { Problem } from '../../shared/errors';
+import { formatBytes, formatCount, quote } from '../../shared/format';
+import {
+  MAX_OPT_OUT_BATCH,
+  MAX_OPT_OUT_FILE_BYTES,
+  type OptOut,
+  type OptOutRequest,
+} from '../../shared/opt-outs';
+import { isPublicSuffix } from '../census/opt-out-scope';
+import { toCsv } from '../csv';
+import { NAME_LABELS, columnLabelled, looksLikeName } from '../lists/cells';
+import { lineProblem } from '../lists/layout';
+import { SEPARATORS, firstRows, forEachRow, type Row, type Separator } from '../lists/rows';
+import { dayIn, orderShownBy, type DayOrder } from './spreadsheet-days';
+import { nameInRequest } from './typed-names';
+
+const LABELS = {
+  name: [...NAME_LABELS, /^(e ?mail( address)?|opt outs?|entry)$/],
+  reason: [/^(reason|notes?|comments?|why|grund|motif)$/],
+  day: [/^(requested( ?on)?|date|day|datum|since|added( on)?|.* date)$/],
+  scope: [/^(scope|covers)$/],
+};
+
+type Columns = Record<keyof typeof LABELS, number | null>;
+
+const isName = (cell: string): boolean => looksLikeName(nameInRequest(cell));
+
+export function exportOptOuts(optOuts: readonly OptOut[], format: 'csv' | 'text'): string {
+  if (format === 'csv')
+    return toCsv(
+      ['name', 'scope', 'reason', 'date'],
+      optOuts.map(({ name, scope, reason, requestedOn }) => [name, scope, reason, requestedOn]),
+    );
+  return optOuts
+    .map(({ name, scope }) => `${scope === 'subtree' && isPublicSuffix(name) ? '*.' : ''}${name}\n`)
+    .join('');
+}
+
+/** Reads an export, or a list that someone kept by hand or in a spreadsheet. */
+export async function readOptOutFile(file: Buffer): Promise<OptOutRequest[]> {
+  const tooLarge = new Problem(
+    'bad-input',
+    `An opt-out file can have up to ${formatCount(MAX_OPT_OUT_BATCH)} rows and ${formatBytes(MAX_OPT_OUT_FILE_BYTES)}.`,
+  );
+  if (file.length > MAX_OPT_OUT_FILE_BYTES) throw tooLarge;
+  const separator = await separatorOf(file);
+  const rows: Row[] = [];
+  await forEachRow(file, separator, (row) => {
+    if (rows.push(row) > MAX_OPT_OUT_BATCH) throw tooLarge;
+  });
+  const unreadable = rows.find(({ cells }) =>
+    cells.some((cell) => cell.includes('\uFFFD') || cell.includes('\0')),
+  );
+  if (unreadable) throw lineProblem(unreadable.line, 'this is not UTF-8 text. Save the file as "CSV UTF-8".');
+
+  const firstName = rows.findIndex(({ cells }) => cells.some(isName));
+  if (firstName < 0) throw new Problem('bad-input', 'The file holds no domain name.');
+  const header = rows.slice(0, firstName + 5).findLast(isHeader);
+  const order = orderShownBy(rows.flatMap(({ cells }) => cells));
+  if (!header) return rows.slice(firstName).flatMap((row) => fromLooseRow(row, separator, order));
+
+  const columns = Object.fromEntries(
+    Object.entries(LABELS).map(([key, labels]) => [key, columnLabelled(header.cells, labels)]),
+  ) as Columns;
+  const isData = (row: Row): boolean =>
+    !isHeader(row) && (row.line > header.line || isName(row.cells[columns.name ?? 0] ?? ''));
+  return rows.filter(isData).map((row) => fromLabelledRow(row, columns, order));
+}
+
+function isHeader({ cells }: Row): boolean {
+  return !cells.some(isName) && columnLabelled(cells, LABELS.name) !== null;
+}
+
+/** The one that sets the most names and headings apart. */
+async function separatorOf(file: Buffer): Promise<Separator> {
+  const scores = await Promise.all(
+    SEPARATORS.map(async (separator) => {
+      const rows = await firstRows(file, separator);
+      const headings = rows.find(isHeader)?.cells.length ?? 0;
+      const standsAlone = (cell: string): boolean => isName(cell) && !/[,;\t|]/.test(cell);
+      return (
+        rows.filter(({ cells }) => (separator === ' ' ? cells.slice(0, 1) : cells).some(standsAlone)).length +
+        (separator === ' ' ? 0 : headings)
+      );
+    }),
+  );
+  return SEPARATORS[scores.indexOf(Math.max(...scores))] ?? ',';
+}
+
+function requestedOn(cell: string, line: number, order: DayOrder | null): string | undefined {
+  const day = dayIn(cell, order);
+  if (day === 'ambiguous')
+    throw lineProblem(
+      line,
+      `in the date ${quote(cell)}, the day or the month could come first. Write dates as 2026-12-31.`,
+    );
+  return day ?? undefined;
+}
+
+/** An export puts an apostrophe before a cell that a spreadsheet would take for a formula. */
+function unguarded(cell: string): string {
+  return cell.replace(/^'(?=[=+\-@＝＋－＠])/, '');
+}
+
+function fromLabelledRow({ line, cells }: Row, columns: Columns, order: DayOrder | null): OptOutRequest {
+  const cell = (key: keyof Columns): string => unguarded(cells[columns[key] ?? -1] ?? '');
+  const day = requestedOn(cell('day'), line, order);
+  if (cell('name') === '') throw lineProblem(line, 'the name is missing.');
+  if (cell('day') !== '' && !day)
+    throw lineProblem(line, `${quote(cell('day'))} is not a date. Write dates as 2026-12-31.`);
+  const wholeSuffix =
+    cell('name').startsWith('*.') ||
+    (/^subtree$/i.test(cell('scope')) && isPublicSuffix(nameInRequest(cell('name'))));
+  return { entry: cell('name'), reason: cell('reason'), requestedOn: day, wholeSuffix };
+}
+
+/** Without a header, a row is several names, or one name with a date and a reason in any order. */
+function fromLooseRow({ line, cells }: Row, separator: Separator, order: DayOrder | null): OptOutRequest[] {
+  const filled = cells.filter(Boolean).map(unguarded);
+  const request = (entry: string): OptOutRequest => ({ entry, wholeSuffix: entry.startsWith('*.') });
+  const listed = filled.flatMap((cell) => cell.split(/[\s,;]+/)).filter(Boolean);
+  if (listed.every(isName)) return listed.map(request);
+  const entry = filled.find(isName);
+  if (entry === undefined) return [request(filled.join(separator))];
+  const rest = filled.filter((cell) => cell !== entry);
+  const dayCell = rest.find((cell) => cell.length <= 30 && dayIn(cell, order) !== null);
+  const scope = rest.find((cell) => /^(subtree|hosts)$/i.test(cell));
+  const reason = rest
+    .filter((cell) => cell !== dayCell && cell !== scope)
+    .join(separator === ' ' ? ' ' : ', ')
+    .replace(/^#\s*/, '');
+  const wholeSuffix =
+    entry.startsWith('*.') || (/^subtree$/i.test(scope ?? '') && isPublicSuffix(nameInRequest(entry)));
+  return [{ entry, wholeSuffix, reason, requestedOn: dayCell && requestedOn(dayCell, line, order) }];
+}

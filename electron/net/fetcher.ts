@@ -1,0 +1,45 @@
+import { interceptors, request } from 'undici';
+import { createDownloader } from './downloader';
+import { readWithin } from './read-within';
+import type { Network } from './network';
+
+export interface Fetched {
+  status: number;
+  /** An empty string for a header that is absent. */
+  header: (name: string) => string;
+  body: Buffer;
+}
+
+export type Fetcher = (url: string, maxRedirections: number) => Promise<Fetched>;
+
+const MAX_BYTES = 1024 * 1024;
+const DEADLINE_MS = 20_000;
+
+/** Lends `work` a way to GET small documents through the address guard, and closes the network after it. */
+export async function withFetcher<T>(
+  network: Network,
+  headersFor: (host: string) => [string, string][],
+  work: (fetch: Fetcher) => Promise<T>,
+): Promise<T> {
+  const downloader = createDownloader(network);
+  try {
+    return await work(async (url, maxRedirections) => {
+      // The body is not decoded, so no coding is asked for.
+      const headers = Object.fromEntries(
+        headersFor(new URL(url).host).filter(([name]) => name !== 'Accept-Encoding'),
+      );
+      const dispatcher = downloader.compose(interceptors.redirect({ maxRedirections }));
+      const response = await request(url, { dispatcher, headers, signal: AbortSignal.timeout(DEADLINE_MS) });
+      const body = await readWithin(response.body, MAX_BYTES);
+      if (!body) throw new Error('The response is over 1 MiB.');
+      return {
+        status: response.statusCode,
+        header: (name) => [response.headers[name] ?? []].flat().join(', '),
+        body,
+      };
+    });
+  } finally {
+    await downloader.destroy();
+    network.close();
+  }
+}

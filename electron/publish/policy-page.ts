@@ -1,0 +1,49 @@
+import { Html, html } from '../../shared/html';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
+import { userAgentOf, type Identity } from '../../shared/settings';
+import { DIRECTORY_PATH } from '../identity/web-bot-auth';
+
+const STYLE = new Html(`
+  :root { color-scheme: light dark; }
+  body { max-width: 44rem; margin: 3rem auto; padding: 0 1.25rem; font: 16px/1.6 system-ui, sans-serif; }
+  h2 { margin-top: 2rem; font-size: 1.15rem; }
+  code, pre { font: 0.88em ui-monospace, monospace; overflow-wrap: anywhere; }
+  pre { padding: 0.8rem 1rem; border-radius: 6px; background: #8882; white-space: pre-wrap; }`);
+
+/** The page that the user agent points to. `more` is further sections. */
+export function policyPage(identity: Identity, contact: string, more: Html | null = null): string {
+  const { token, signatureAgent } = identity;
+  const mail = html`<a href="mailto:${contact}">${contact}</a>`;
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8" />
+<meta name="viewport" content="width=device-width, initial-scale=1" />
+<title>${token}</title>
+<style>${STYLE}</style>
+<main>
+<h1>${token}</h1>
+<p>${token} counts the sites that publish an A2A Agent Card. It appears in your logs as:</p>
+<pre>${userAgentOf(identity)}</pre>
+<h2>What it requests</h2>
+<p>In one crawl, a site gets these GET requests over HTTPS, one after another and each at most once:</p>
+<ol>
+  <li><code>${ROBOTS_PATH}</code></li>
+  <li><code>${CARD_PATH}</code>, if robots.txt allows it</li>
+  <li><code>${LEGACY_CARD_PATH}</code>, if robots.txt allows it and the last request gave no card</li>
+</ol>
+<p>Each may follow up to three redirects, within your domain and its www. form. It never retries, sends no cookies, and does not call your agent.</p>
+<h2>What it keeps</h2>
+<p>If you publish a card, we store it. Otherwise your domain adds one to a total, and no result is stored under its name. Reports name no site and no organisation.</p>
+<h2>How to verify it</h2>
+<p>Anyone can copy a user agent, so each request is signed with Web Bot Auth (RFC 9421, Ed25519). Check its <code>Signature</code> header against the keys at <code>${signatureAgent}${DIRECTORY_PATH}</code>. Or send us the host, the time, and the <code>Signature</code>, <code>Signature-Input</code> and <code>Signature-Agent</code> headers, and we will check.</p>
+<h2>How to opt out</h2>
+<p>With this in robots.txt, it requests nothing but that file:</p>
+<pre>${`User-agent: ${token}\nDisallow: /`}</pre>
+<p>To get no requests at all, or to have your card removed, write to ${mail} and name the domain. An opt-out covers the domain, its www. form and every name below it.</p>
+${more}
+<h2>Whom to write to</h2>
+<p>${mail}. We answer within five business days.</p>
+</main>
+</html>
+`.text;
+}

@@ -1,0 +1,49 @@
+import { Mail } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { mailtoOf, type CaseFile } from '../../../shared/desk';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useInfo } from '../../app/app-store';
+import { useDraft } from '../../app/drafts';
+import { Button, CopyButton } from '../../components/Button';
+import { Field } from '../../components/fields';
+import { Notice } from '../../components/states';
+
+export function CaseReply({ file: { id, reply } }: { file: CaseFile }): ReactNode {
+  const { isDesktop } = useInfo();
+  const [edit, setEdit] = useDraft<{ of: string; body: string } | undefined>(`reply-${id}`, undefined);
+  const body = edit?.body ?? reply.body;
+  const openMail = useAction(async () =>
+    isDesktop ? api.cases.openReply({ id, body }) : location.assign(mailtoOf({ ...reply, body })),
+  );
+  return (
+    <div className="stack">
+      {edit && edit.of !== reply.body && (
+        <Notice
+          tone="warning"
+          action={
+            <Button small onClick={() => setEdit(null)}>
+              Use the new draft
+            </Button>
+          }
+        >
+          The facts have changed since you edited this.
+        </Notice>
+      )}
+      <Field
+        label={`Reply${reply.to ? ` to ${reply.to}` : ''}`}
+        rows={14}
+        value={body}
+        onChange={(value) => setEdit({ of: edit?.of ?? reply.body, body: value })}
+      />
+      <div className="row">
+        <Button look="primary" icon={Mail} onClick={() => openMail.run()}>
+          Open in the mail client
+        </Button>
+        <CopyButton small={false} text={() => body}>
+          Copy reply
+        </CopyButton>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,130 @@
+import { BellOff, Inbox, ScanSearch, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { CASE_KIND_LABELS, NOTHING_STORED, type Lookup } from '../../../shared/desk';
+import { formatCount } from '../../../shared/format';
+import { describeCover } from '../../../shared/opt-outs';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useQuery } from '../../api/use-query';
+import { useDraft } from '../../app/drafts';
+import { go, hrefOf } from '../../app/route';
+import { Button } from '../../components/Button';
+import { Badge, Facts } from '../../components/data';
+import { Form, SearchBox } from '../../components/fields';
+import { Panel } from '../../components/layout';
+import { Empty, Loaded, Notice } from '../../components/states';
+import { startProbe } from '../probe/probe-store';
+import { addOptOuts } from './add-opt-outs';
+import { HeldCards, HeldProbes } from './holdings';
+import { lookUp } from './look-up';
+import { RemovalDialog } from './RemovalDialog';
+
+export function LookUpSection(): ReactNode {
+  const [text, setText] = useDraft('look-up-text', '');
+  const [entry] = useDraft('look-up', '');
+  const found = useQuery(() => api.desk.lookUp(entry), entry ? [entry] : null);
+  return (
+    <div className="stack narrow">
+      <Form className="row" onSubmit={() => lookUp(text.trim())}>
+        <SearchBox label="A domain, a URL or an email address" autoFocus value={text} onChange={setText} />
+        <Button type="submit" look="primary">
+          Look up
+        </Button>
+      </Form>
+      {entry ? (
+        <Loaded query={found}>{(lookup) => <Result lookup={lookup} />}</Loaded>
+      ) : (
+        <Empty
+          icon={Inbox}
+          title="What do we hold on a site?"
+          action={<Button onClick={() => go('desk', 'cases', 'new')}>Start from an email</Button>}
+        >
+          A look-up reads only what is stored here. It sends nothing to the site.
+        </Empty>
+      )}
+    </div>
+  );
+}
+
+function Result({ lookup }: { lookup: Lookup }): ReactNode {
+  const { name, optOut, ranks, cards, probes, cases, parent } = lookup;
+  const [isRemoving, setRemoving] = useState(false);
+  const addOptOut = useAction(() => addOptOuts([{ entry: name }]));
+  const none = (text: string): ReactNode => <span className="muted">{text}</span>;
+  const actions = (
+    <>
+      {!optOut && (
+        <Button small icon={ScanSearch} onClick={() => startProbe(name)}>
+          Probe
+        </Button>
+      )}
+      {!optOut && (
+        <Button small icon={BellOff} onClick={() => addOptOut.run()}>
+          Opt out
+        </Button>
+      )}
+      <Button small icon={Trash2} onClick={() => setRemoving(true)}>
+        Remove…
+      </Button>
+    </>
+  );
+  return (
+    <Panel title={name} actions={actions} className="look-up">
+      <Facts
+        facts={[
+          [
+            'Opt-out',
+            optOut ? (
+              <>
+                <Badge tone="warning">Opted out</Badge> since {optOut.requestedOn}
+                {optOut.reason && ` (${optOut.reason})`}. The entry covers {describeCover(optOut)}.
+              </>
+            ) : (
+              none('Not opted out')
+            ),
+          ],
+          [
+            'Rank',
+            ranks.length === 0
+              ? none('In no stored list')
+              : ranks.map(({ list, rank, name: form, crawlIds }) => (
+                  <div key={`${crawlIds[0]} ${form}`}>
+                    {formatCount(rank)} in {list}
+                    {form === name ? '' : `, as ${form}`}
+                  </div>
+                )),
+          ],
+          ['Cards', cards.length === 0 ? none('None') : <HeldCards cards={cards} />],
+          ['Saved probes', probes.length === 0 ? none('None') : <HeldProbes probes={probes} />],
+          [
+            'Cases',
+            cases.length === 0
+              ? none('None')
+              : cases.map(({ id, kind, state }) => (
+                  <div key={id}>
+                    <a className="link" href={hrefOf('desk', 'cases', id)}>
+                      Case {id}
+                    </a>{' '}
+                    · {CASE_KIND_LABELS[kind]}, {state}
+                  </div>
+                )),
+          ],
+        ]}
+      />
+      {cards.length === 0 && <Notice tone="neutral">{NOTHING_STORED}</Notice>}
+      {parent && (
+        <Notice
+          tone="info"
+          action={
+            <Button small onClick={() => lookUp(parent)}>
+              Look up {parent}
+            </Button>
+          }
+        >
+          Lists hold registrable domains, so a crawl knows this site by its parent.
+        </Notice>
+      )}
+      {isRemoving && <RemovalDialog name={name} onClose={() => setRemoving(false)} />}
+    </Panel>
+  );
+}

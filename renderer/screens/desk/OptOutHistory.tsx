@@ -1,0 +1,46 @@
+import { History } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatTime } from '../../../shared/format';
+import type { OptOutEvent } from '../../../shared/opt-outs';
+import { api } from '../../api/connection';
+import { useQuery } from '../../api/use-query';
+import { Badge } from '../../components/data';
+import { Grid, type Column } from '../../components/Grid';
+import { Panel } from '../../components/layout';
+import { Empty, Loaded } from '../../components/states';
+
+const COLUMNS: Column<OptOutEvent>[] = [
+  { heading: 'When', width: '140px', cell: ({ at }) => <span className="muted">{formatTime(at)}</span> },
+  {
+    heading: 'Change',
+    width: '70px',
+    cell: ({ action }) =>
+      action === 'added' ? <Badge tone="ok">Set</Badge> : <Badge tone="warning">Deleted</Badge>,
+  },
+  { heading: 'Name', width: 'minmax(0, 1fr)', cell: ({ name }) => name },
+  {
+    heading: 'Reason',
+    width: 'minmax(0, 1fr)',
+    cell: ({ reason }) => <span className="muted">{reason}</span>,
+  },
+  { heading: 'By', width: '110px', cell: ({ actor }) => actor },
+];
+
+export function OptOutHistory(): ReactNode {
+  const history = useQuery(() => api.optOuts.history());
+  return (
+    <Panel flush className="grow">
+      <Loaded query={history}>
+        {(events) =>
+          events.length > 0 ? (
+            <Grid label="Opt-out history" rows={events} columns={COLUMNS} />
+          ) : (
+            <Empty icon={History} title="No changes yet">
+              Every addition and deletion is recorded here.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,75 @@
+import { useState, type ReactNode } from 'react';
+import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../../shared/desk';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useDraft } from '../../app/drafts';
+import { Button } from '../../components/Button';
+import { Field, Form } from '../../components/fields';
+import { ErrorNotice, Notice, type Tone } from '../../components/states';
+
+const TONES: Record<SignatureAnswer['verdict'], Tone> = {
+  ours: 'ok',
+  replayed: 'warning',
+  'not-ours': 'info',
+  'cannot-tell': 'neutral',
+};
+
+/** In a case, it starts from what the email quotes, and the answer goes into the history and the reply. */
+export function SignatureCheck({
+  caseId,
+  email = '',
+  host = '',
+}: {
+  caseId?: number;
+  email?: string;
+  host?: string;
+}): ReactNode {
+  const [form, setForm] = useDraft(`signature-${caseId}`, {
+    headers: email
+      .split('\n')
+      .filter((line) => /signature|^\W*host:/i.test(line))
+      .join('\n'),
+    host: /^\W*host:\s*(\S+)/im.exec(email)?.[1] ?? host,
+    time:
+      /\d\d\/[A-Z][a-z]{2}\/\d{4}:[\d:]{8} [+-]\d{4}|\d{4}-\d\d-\d\d[T ][\d:.]{8,}(Z|[+-][\d:]+)?/.exec(
+        email,
+      )?.[0] ?? '',
+  });
+  const [answer, setAnswer] = useState<SignatureAnswer>();
+  const check = useAction(async () => setAnswer(await api.desk.checkSignature({ ...form, caseId })), 'form');
+  const bind = (key: keyof typeof form): { value: string; onChange: (value: string) => void } => ({
+    value: form[key],
+    onChange: (value) => {
+      setAnswer(undefined);
+      setForm({ ...form, [key]: value });
+    },
+  });
+  return (
+    <Form onSubmit={check.run}>
+      <Field
+        label="Headers from the log"
+        rows={6}
+        mono
+        placeholder={'Signature-Agent: …\nSignature-Input: …\nSignature: …'}
+        {...bind('headers')}
+      />
+      <div className="fields">
+        <Field label="Host that got it" placeholder="www.example.org" {...bind('host')} />
+        <Field label="Logged time" placeholder="25/Dec/2026:14:05:09 +0100" {...bind('time')} />
+      </div>
+      <div className="row">
+        <Button type="submit" look="primary" isBusy={check.isBusy}>
+          Check the signature
+        </Button>
+      </div>
+      <ErrorNotice error={check.error} />
+      <div role="status">
+        {answer && (
+          <Notice tone={TONES[answer.verdict]}>
+            <strong>{SIGNATURE_VERDICTS[answer.verdict]}.</strong> {answer.explanation}
+          </Notice>
+        )}
+      </div>
+    </Form>
+  );
+}

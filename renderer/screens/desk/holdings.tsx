@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import type { Holdings } from '../../../shared/desk';
+import { formatDate, formatTime } from '../../../shared/format';
+import { useAction } from '../../api/use-action';
+import { showCards } from '../cards/card-filters';
+import { openSavedProbe } from '../probe/probe-store';
+
+export function HeldCards({ cards }: Pick<Holdings, 'cards'>): ReactNode {
+  return cards.map(({ id, crawlId, domain, name, fetchedAt }) => (
+    <div key={id}>
+      <button
+        type="button"
+        className="link"
+        onClick={() => showCards(crawlId, {}, { search: domain, selectedId: id })}
+      >
+        {name ?? 'Unnamed agent'}
+      </button>
+      <span className="muted">
+        {' '}
+        · {domain}, crawl {crawlId}, {formatDate(fetchedAt)}
+      </span>
+    </div>
+  ));
+}
+
+export function HeldProbes({ probes }: Pick<Holdings, 'probes'>): ReactNode {
+  const open = useAction(openSavedProbe);
+  return probes.map(({ id, domain, savedAt }) => (
+    <div key={id}>
+      <button type="button" className="link" onClick={() => open.run(id)}>
+        {domain}
+      </button>
+      <span className="muted"> · {formatTime(savedAt)}</span>
+    </div>
+  ));
+}

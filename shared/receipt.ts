@@ -1,0 +1,40 @@
+import type { Receipt, RestoreReport } from './desk';
+import { formatTime, plural } from './format';
+import { describeCover } from './opt-outs';
+
+export function describeRemoved({ cards, probes }: Receipt['removed']): string {
+  return `${plural(cards, 'stored card')} and ${plural(probes, 'saved probe')}`;
+}
+
+export function receiptLines({ name, at, removed, optOut, remains, problems }: Receipt): string[] {
+  return [
+    `Removal of ${name}, ${formatTime(at)}`,
+    `Removed: ${describeRemoved(removed)}.`,
+    problems.length > 0
+      ? 'The removal is NOT complete:'
+      : `Cleared from: every crawl, the search index, the write-ahead log, free pages and ${plural(removed.backups, 'backup')} in the data folder.`,
+    ...problems.map((problem) => `  - ${problem}`),
+    'Totals are unchanged: each card leaves an anonymous row, with no text that the site chose.',
+    optOut
+      ? `Opted out: ${describeCover(optOut)}.`
+      : 'Not opted out: a later crawl may store its card again.',
+    ...(remains.length > 0
+      ? ['The name remains in:', ...remains.map((place) => `  - ${place}`)]
+      : ['The name remains nowhere.']),
+    'Exports, and backups kept outside the data folder, are not touched.',
+  ];
+}
+
+export function restoreLines({
+  safetyBackup,
+  crawls,
+  cardsKeptRemoved,
+  optOutsAdded,
+  notes,
+}: RestoreReport): string[] {
+  return [
+    `Restored ${plural(crawls, 'crawl')}. ${plural(cardsKeptRemoved, 'removed card')} stayed removed. No opt-out was dropped, and ${optOutsAdded} came back.`,
+    ...notes,
+    `The state before the restore is in ${safetyBackup}.`,
+  ];
+}

@@ -1,0 +1,105 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { readEmail, strangersTo } from '../../electron/desk/read-email';
+import { addBusinessDays } from '../../shared/days';
+import { CASE_KINDS, mailtoOf } from '../../shared/desk';
+import { cliJson } from '../support/cli';
+import { cardSite, openWorld } from '../support/world';
+
+const read = (text) =>
+  readEmail(Buffer.from(text), { ownHosts: ['bot.operator.org'], isStored: () => false });
+
+test.each([
+  ['Stop hitting shop.com and delete what you have', 'removal'],
+  ['Please remove shop.com from your crawl', 'opt-out'],
+  ['Your bot sends too many requests to shop.com', 'rate-limit'],
+  ['The text of shop.com is under copyright', 'content-licence'],
+  ['Your agent submitted our contact form on shop.com', 'action-misuse'],
+  ['Someone claiming to be your bot is on shop.com', 'identity-spoofing'],
+])('"%s" is proposed as %s', async (text, kind) => {
+  expect(await read(text)).toMatchObject({ kind, domains: ['shop.com'], sender: null });
+});
+
+test('reads an .eml file, and leaves out what is not a named site', async () => {
+  const body =
+    '<p>See https://www.bücher.de/robots.txt and blog[.]shop.com.Thanks</p><p>eu.shop.com saw Bot/1 (+https://operator.org/bot) at /.well-known/agent.json. Ask first.name@lawyers.com</p>';
+  const eml = [
+    'From: =?utf-8?q?B=C3=BCro?= <ops@mail.shop.com>',
+    'Date: Fri, 2 Jan 2026 12:00:00 +0000',
+    'Subject: =?utf-8?b?U3RvcCE=?=',
+    'Content-Type: text/html; charset=utf-8',
+    'Content-Transfer-Encoding: base64',
+    '',
+    Buffer.from(body).toString('base64'),
+  ];
+  const draft = await read(eml.join('\r\n'));
+  expect(draft).toMatchObject({
+    sender: 'ops@mail.shop.com',
+    subject: 'Stop!',
+    receivedOn: '2026-01-02',
+    domains: ['xn--bcher-kva.de', 'eu.shop.com'],
+  });
+  expect(strangersTo(draft.sender, draft.domains)).toEqual(['xn--bcher-kva.de']);
+});
+
+test("falls back on the sender's domain, but not on a mail provider's", async () => {
+  expect((await read('From: ops@shop.com\nStop crawling us.')).domains).toEqual(['shop.com']);
+  expect((await read('From: ops@gmail.com\nStop crawling us.')).domains).toEqual([]);
+});
+
+test.each([
+  ['2026-12-21', '2026-12-28'],
+  ['2026-12-25', '2027-01-01'],
+  ['2026-12-26', '2027-01-01'],
+])('a case from %s is due on %s', (received, due) => {
+  expect(addBusinessDays(received, 5)).toBe(due);
+});
+
+test('lists overdue cases first, keeps a history, and drafts replies from what was done', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  const { cases, removals, records } = world.services;
+  await world.crawl(['other.demo', 'a.demo']);
+  const [{ id }] = await cliJson(
+    world.dataDir,
+    'case',
+    'open',
+    world.file('mail.txt', 'From: ops@a.demo\nSubject: Now\n\nDelete what you have on a.demo.'),
+  );
+  const late = cases.open({ ...cases.get(id), receivedOn: '2020-01-01', domains: ['b.demo'] });
+  expect(cases.all()).toMatchObject([
+    { id: late, isOverdue: true },
+    { id, isOverdue: false },
+  ]);
+  cases.change(late, { state: 'closed' });
+  expect(cases.all()).toMatchObject([{ id }, { id: late, isOverdue: false }]);
+  expect(await records.lookUp('Ops <ops@A.demo>')).toMatchObject({
+    optOut: null,
+    ranks: [{ rank: 2 }],
+    cards: [{ crawlId: 1 }],
+    cases: [{ id }, { id: late }],
+  });
+
+  expect(cases.get(id).reply.body).toMatch(/a.demo is not on our opt-out list yet. We still hold 1 copy/);
+  expect((await removals.remove('a.demo', { optOut: true, caseId: id })).remains[0]).toContain(`case ${id}`);
+  cases.addNote(id, 'Private remark');
+  const { reply, history } = cases.get(id);
+  expect(reply).toMatchObject({
+    to: 'ops@a.demo',
+    subject: 'Re: Now',
+    body: expect.stringMatching(/we deleted every stored copy[^]*a.demo is on our opt-out list/),
+  });
+  expect(reply.body).not.toMatch(/still hold|Private remark/);
+  expect(history.map(({ action, actor }) => [action, actor !== ''])).toEqual([
+    ['opened', true],
+    ['removed', true],
+    ['note', true],
+  ]);
+  expect(new Set(CASE_KINDS.map((kind) => (cases.change(id, { kind }), cases.get(id).reply.body))).size).toBe(
+    CASE_KINDS.length,
+  );
+});
+
+test("an email's text cannot add to the reply's address line", () => {
+  expect(mailtoOf({ to: 'a?bcc=x@b.demo', subject: 'x&cc=y', body: 'one\ntwo' })).toBe(
+    'mailto:a%3Fbcc%3Dx@b.demo?subject=x%26cc%3Dy&body=one%0D%0Atwo',
+  );
+});

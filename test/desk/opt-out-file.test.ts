@@ -1,0 +1,68 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { readOptOutFile } from '../../electron/desk/opt-out-file';
+import { cliJson } from '../support/cli';
+import { openWorld } from '../support/world';
+
+const read = async (text) =>
+  (await readOptOutFile(Buffer.from(text))).map(({ entry, reason, requestedOn }) =>
+    [entry, reason, requestedOn].filter(Boolean).join('|'),
+  );
+
+test.each([
+  'name,reason,date\na.com,asked twice,2026-01-13\nb.org,,2026-02-01',
+  '\ufeffOur opt-outs\r\n\r\nDATUM;Domain;Note\r\n13.01.2026;a.com;asked twice\r\n;;\r\n01.02.2026;b.org;',
+  'Domain\tRequested on\tReason\na.com\t1/13/26\tasked twice\nb.org\t2/1/26\t',
+  'a.com,13 Jan 2026,asked twice\nb.org,46054',
+  '# by hand\na.com 2026-01-13 # asked twice\nb.org 2026-02-01',
+])('reads form %#', async (file) => {
+  expect(await read(file)).toEqual(['a.com|asked twice|2026-01-13', 'b.org|2026-02-01']);
+});
+
+test('drops no name of a row that has several', async () => {
+  expect(await read('a.com, b.org\nc.net d.net\nops@e.net')).toEqual([
+    'a.com',
+    'b.org',
+    'c.net',
+    'd.net',
+    'ops@e.net',
+  ]);
+});
+
+test.each([
+  ['name,date\na.com,01/02/2026', /Line 2: .* the day or the month/],
+  ['name,date\na.com,soon', /Line 2: "soon" is not a date/],
+  ['name,reason\na.com,x\n,y', /Line 3: the name is missing/],
+  ['hello', /no domain name/],
+])('refusal %#', async (file, message) => {
+  await expect(read(file)).rejects.toThrow(message);
+});
+
+test.each(['list.csv', 'list.txt'])(
+  "a colleague's %s merges after a preview, and its formulas stay text",
+  async (name) => {
+    const [theirs, ours] = await Promise.all([openWorld(onTestFinished, {}), openWorld(onTestFinished, {})]);
+    theirs.services.optOuts.add([
+      { entry: 'a.com', reason: '=SUM(1), "now"\nplease', requestedOn: '2026-01-02' },
+      { entry: 'gov.uk', wholeSuffix: true },
+      { entry: 'github.io' },
+    ]);
+    ours.services.optOuts.add([{ entry: 'mine.com' }]);
+    const file = join(theirs.scratch, name);
+    await cliJson(theirs.dataDir, 'optout', 'export', file);
+    expect(readFileSync(file, 'utf8')).not.toMatch(/(^|,)"?=/m);
+
+    expect(await cliJson(ours.dataDir, 'optout', 'import', file, '--dry-run')).toHaveLength(3);
+    expect(ours.services.optOuts.all()).toHaveLength(1);
+    await cliJson(ours.dataDir, 'optout', 'import', file);
+    const kept = theirs.services.optOuts
+      .all()
+      .map((optOut) =>
+        name.endsWith('csv') ? optOut : expect.objectContaining({ name: optOut.name, scope: optOut.scope }),
+      );
+    expect(ours.services.optOuts.all()).toEqual(
+      expect.arrayContaining([...kept, expect.objectContaining({ name: 'mine.com' })]),
+    );
+  },
+);

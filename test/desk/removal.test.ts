@@ -1,0 +1,176 @@
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unzipSync } from 'fflate';
+import { expect, onTestFinished, test } from 'vitest';
+import { jsonPage } from '../../electron/demo/site';
+import { openServices } from '../../electron/services';
+import { CARD_PATH } from '../../shared/method';
+import { cliJson, runCli } from '../support/cli';
+import { cardSite, filesHolding, numbered, openWorld, routes, until } from '../support/world';
+
+// It shares no beginning with any other word, so the search index stores it whole.
+const SECRET = 'zzqsecret';
+const talkative = routes({
+  [CARD_PATH]: jsonPage(
+    {
+      name: SECRET,
+      description: `${SECRET} `.repeat(3_000),
+      provider: { organization: SECRET },
+      capabilities: { streaming: true, [SECRET]: true },
+      supportedInterfaces: [{ protocolBinding: SECRET }],
+      securitySchemes: { a: { type: 'http', scheme: SECRET } },
+      skills: [{ name: SECRET }],
+    },
+    { ETag: SECRET, 'Cache-Control': `max-age=5, ${SECRET}`, 'Content-Type': `application/${SECRET}` },
+  ),
+});
+const sites = (host) =>
+  host.endsWith('gone.demo') && host !== 'notgone.demo'
+    ? talkative
+    : cardSite({ replyMs: host.startsWith('site') ? 400 : 0 });
+const inBackup = (path, needle) =>
+  Object.values(unzipSync(readFileSync(path))).some((bytes) => Buffer.from(bytes).includes(needle));
+
+test('the content leaves every byte of the data folder, also during a crawl, and totals stay', async () => {
+  const world = await openWorld(onTestFinished, sites);
+  const { crawls, cards, db } = world.services;
+  await world.crawl(['gone.demo', 'notgone.demo']);
+  await world.crawl(['kept.demo', 'shop.gone.demo', 'gone.demo']);
+  await cliJson(world.dataDir, 'probe', 'gone.demo', '--save');
+  const [backup] = await cliJson(world.dataDir, 'backup');
+  const renamed = join(world.dataDir, 'old copy.bak');
+  copyFileSync(backup.path, renamed);
+  const totals = crawls.all().map((crawl) => crawl.totals);
+  expect(inBackup(backup.path, SECRET)).toBe(true);
+
+  const preview = await runCli(world.dataDir, 'remove', 'https://www.gone.demo/');
+  expect([preview.code, preview.stdout, cards.endingIn('shop.gone.demo').length]).toEqual([
+    1,
+    expect.stringContaining('shop.gone.demo in crawl 2'),
+    1,
+  ]);
+
+  const running = await world.start([...numbered(600), 'gone.demo']);
+  await until(() => world.log.requests.length > 80);
+  const [receipt] = await cliJson(world.dataDir, 'remove', 'gone.demo', '--yes');
+  expect(receipt).toMatchObject({
+    removed: { cards: 3, probes: 1, backups: 2 },
+    problems: [],
+    optOut: { name: 'gone.demo' },
+  });
+  expect(receipt.remains).toEqual([
+    expect.stringContaining('opt-out list'),
+    expect.stringContaining('seed list'),
+  ]);
+  expect(filesHolding(world.dataDir, SECRET)).toEqual([]);
+  expect([backup.path, renamed].map((path) => inBackup(path, SECRET))).toEqual([false, false]);
+
+  expect((await running.done).totals).toContainEqual({
+    range: '1-1000',
+    outcome: 'opted-out',
+    detail: null,
+    count: 1,
+  });
+  expect(
+    crawls
+      .all()
+      .slice(1)
+      .map((crawl) => crawl.totals),
+  ).toEqual(totals);
+  expect(cards.rows({ crawlId: 1, search: 'test' }).map(({ domain }) => domain)).toEqual(['notgone.demo']);
+  expect(
+    db
+      .prepare(
+        'SELECT DISTINCT rank_range, rank, skills, capabilities, bindings, security_schemes FROM cards WHERE domain IS NULL',
+      )
+      .all(),
+  ).toEqual([
+    {
+      rank_range: '1-1000',
+      rank: null,
+      skills: 1,
+      capabilities: '{"streaming":true,"other":true}',
+      bindings: '["other"]',
+      security_schemes: '["http:other"]',
+    },
+  ]);
+});
+
+test('without an opt-out, only the seed list keeps the name', async () => {
+  const world = await openWorld(onTestFinished, sites);
+  const { list } = await world.crawl(['gone.demo']);
+  await cliJson(world.dataDir, 'remove', 'gone.demo', '--yes', '--no-opt-out');
+  expect(filesHolding(world.dataDir, 'gone.demo')).toEqual([`lists/${list.seedsSha256}.csv`]);
+});
+
+test('a restore revives no removed card, and drops no newer opt-out, case or key', async () => {
+  const world = await openWorld(onTestFinished, sites);
+  const { optOuts, crawls, cards, cases, identities, removals, backups } = world.services;
+  await world.crawl(['gone.demo', 'kept.demo']);
+  optOuts.add([{ entry: 'old.demo' }, { entry: 'lifted.demo' }]);
+  const outside = (await backups.create(join(world.scratch, 'outside.zip'))).path;
+
+  await removals.remove('gone.demo', { optOut: false });
+  optOuts.add([{ entry: 'new.demo' }]);
+  optOuts.delete(['lifted.demo']);
+  cases.open(await cases.propose(Buffer.from('Please stop crawling new.demo')));
+  const { id: newKey } = identities.keys.census.rotate();
+  crawls.delete(1);
+
+  const [report] = await cliJson(world.dataDir, 'restore', outside, '--yes');
+  expect([report.crawls, report.cardsKeptRemoved, existsSync(report.safetyBackup)]).toEqual([1, 1, true]);
+  expect(cards.rows({ crawlId: 1, search: 'agent' }).map(({ domain }) => domain)).toEqual(['kept.demo']);
+  expect(optOuts.all().map(({ name }) => name)).toEqual(['new.demo', 'old.demo']);
+  expect([cases.all().length, identities.bot().keyId, filesHolding(world.dataDir, SECRET)]).toEqual([
+    1,
+    newKey,
+    [],
+  ]);
+
+  const elsewhere = openServices(join(world.scratch, 'elsewhere'));
+  onTestFinished(elsewhere.close);
+  await elsewhere.backups.restore(report.safetyBackup);
+  expect([
+    elsewhere.identities.bot().keyId,
+    elsewhere.optOuts.covering('new.demo')?.name,
+    elsewhere.cases.get(1).kind,
+  ]).toEqual([newKey, 'new.demo', 'opt-out']);
+});
+
+test('restoring a backup made during a crawl asks no site twice', async () => {
+  const world = await openWorld(onTestFinished, sites);
+  const { crawls, backups } = world.services;
+  const { id, done } = await world.start(numbered(900));
+  await until(() => crawls.get(id).checked > 0);
+  const { path } = await backups.create();
+  await expect(backups.restore(path)).rejects.toThrow(/already running/);
+  const soFar = world.log.requests.length;
+  await until(() => world.log.requests.length > soFar + 200);
+  crawls.pause(id);
+  await done;
+
+  expect((await backups.restore(path)).notes).toEqual([expect.stringContaining('went on after the backup')]);
+  const crawl = await (await crawls.resume(id)).done;
+  expect([
+    crawl.checked + crawl.unprocessed,
+    crawl.unprocessed > 0,
+    world.repeatedUrls(),
+    world.log.requests.length,
+  ]).toEqual([900, true, 0, 1_800]);
+});
+
+test('a damaged backup is refused before anything changes', async () => {
+  const world = await openWorld(onTestFinished, sites);
+  const { backups, crawls } = world.services;
+  const whole = readFileSync((await backups.create(join(world.scratch, 'b.zip'))).path);
+  await world.crawl(['kept.demo']);
+  const flipped = Buffer.from(whole);
+  flipped[whole.length >> 1] ^= 0x55;
+  for (const bytes of [whole.subarray(0, -100), flipped, Buffer.from('no zip')]) {
+    writeFileSync(join(world.scratch, 'bad.zip'), bytes);
+    await expect(backups.restore(join(world.scratch, 'bad.zip'))).rejects.toThrow(
+      /damaged.*Nothing was changed/,
+    );
+  }
+  expect([crawls.all().length, backups.all()]).toEqual([1, []]);
+});
