@@ -15,7 +15,8 @@ npmRebuild: false
 asarUnpack:
   - node_modules/better-sqlite3/**
 electronFuses:
-  runAsNode: false
+  # The SQL console forks the app as plain Node.
+  runAsNode: true
   enableNodeOptionsEnvironmentVariable: false
   resetAdHocDarwinSignature: true
 mac:

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { DEFAULT_NETWORK, type NetworkSettings } from '../shared/settings';
+import type { SignatureResult } from '../shared/validation';
 import { Backups } from './backup/backups';
 import { Prober } from './census/prober';
 import { Crawls } from './crawl/crawls';
@@ -12,12 +13,14 @@ import { Identities } from './identity/identities';
 import { Lists } from './lists/lists';
 import type { Fetcher } from './net/fetcher';
 import { Network, createManners } from './net/network';
+import { Reports } from './reports/reports';
 import { CardStore } from './store/card-store';
 import { CaseStore } from './store/case-store';
 import { CrawlLock } from './store/crawl-lock';
 import { CrawlStore } from './store/crawl-store';
 import { openDataFolder, type DataFolder } from './store/data-folder';
 import { openDatabase } from './store/database';
+import { EditionStore } from './store/edition-store';
 import { OptOutStore } from './store/opt-out-store';
 import { ProbeStore } from './store/probe-store';
 import { SettingsStore } from './store/settings-store';
@@ -39,6 +42,9 @@ export interface Services {
   removals: Removals;
   signatureChecks: SignatureChecks;
   backups: Backups;
+  reports: Reports;
+  /** Verifies a card's signatures with the given key, or else with those that it points to. */
+  verifyCard: (card: string, key: string | null, settings: NetworkSettings) => Promise<SignatureResult[]>;
   pinned: Partial<NetworkSettings>;
   /** The saved network settings, with these in place of some. */
   networkSettings: (overrides?: Partial<NetworkSettings>) => NetworkSettings;
@@ -94,6 +100,12 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
     listFolder: folder.lists,
   });
   const cases = new Cases(caseStore, optOuts, records, identities, actor);
+  const fetching: Services['fetching'] = async (network, work) => {
+    const { headersFor } = identities.bot();
+    // Loaded on demand, since it brings in the whole of undici.
+    const { withFetcher } = await import('./net/fetcher');
+    return withFetcher(new Network(network, manners), headersFor, work);
+  };
 
   return {
     folder,
@@ -119,10 +131,12 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
       ...overrides,
     }),
     openNetwork: (network) => new Network(network, manners),
-    fetching: async (network, work) => {
-      const { headersFor } = identities.bot();
-      const { withFetcher } = await import('./net/fetcher');
-      return withFetcher(new Network(network, manners), headersFor, work);
+    fetching,
+    reports: new Reports(folder, new EditionStore(db), crawls),
+    verifyCard: async (card, supplied, network) => {
+      const { verifySignatures } = await import('./cards/verify-signatures');
+      const fetch: Fetcher = (url, redirects) => fetching(network, (get) => get(url, redirects));
+      return verifySignatures(card, { supplied, fetch, optOutFor: optOuts.entryFor });
     },
     close: async () => {
       const { running } = crawls;

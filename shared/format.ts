@@ -4,6 +4,10 @@ export function formatCount(count: number): string {
   return COUNT.format(Math.round(count));
 }
 
+export function formatChange(change: number): string {
+  return change === 0 ? '–' : `${change > 0 ? '+' : '−'}${formatCount(Math.abs(change))}`;
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }

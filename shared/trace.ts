@@ -111,3 +111,18 @@ export function headerValues(headers: readonly Header[], name: string): string[]
 export function requestsOf(trace: Trace): RequestTrace[] {
   return trace.entries.filter((entry) => entry.kind === 'request');
 }
+
+/** The last request of the step that gave the outcome. */
+export function decidingRequest(trace: Trace): RequestTrace | undefined {
+  return requestsOf(trace).findLast(({ step }) => step === trace.decidedBy);
+}
+
+/** What a site served as its card, whether or not the census counts it. A web page is no attempt at one. */
+export function servedCardText({ outcome, detail, trace }: ProbeResult): string | null {
+  const isAttempt =
+    outcome?.startsWith('card') ||
+    outcome === 'json-not-card' ||
+    (outcome === 'not-json' && detail !== 'text/html');
+  const body = decidingRequest(trace)?.body;
+  return isAttempt && body && !body.truncated ? body.text : null;
+}

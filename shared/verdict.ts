@@ -1,7 +1,7 @@
 import { plural } from './format';
 import { CARD_PATH, ROBOTS_PATH } from './method';
 import { REDIRECT_TEXT, describeDetail, type Outcome } from './outcomes';
-import { requestsOf, type ProbeResult, type RobotsDecision, type WithheldTrace } from './trace';
+import { decidingRequest, type ProbeResult, type RobotsDecision, type WithheldTrace } from './trace';
 
 export interface Verdict {
   sentence: string;
@@ -163,7 +163,7 @@ const CERTIFICATE_FAULTS: Record<string, Explanation> = {
 };
 
 function explainConnection({ detail, trace }: ProbeResult): Explanation {
-  const failure = requestsOf(trace).findLast((request) => request.step === trace.decidedBy)?.failure;
+  const failure = decidingRequest(trace)?.failure;
   const known = failure?.outcome === 'network-error' ? CERTIFICATE_FAULTS[failure.code ?? ''] : undefined;
   if (known) return known;
   return detail === 'dns' || detail === 'private-address'

@@ -8,10 +8,23 @@ import { crawls, lists } from './crawl-routes';
 import { backups, cases, desk, keys } from './desk-routes';
 import { optOuts } from './opt-out-routes';
 import { probes } from './probe-routes';
+import { reports, validator } from './report-routes';
 
-export const router = implement(contract)
-  .$context<CallContext>()
-  .router({ app, settings, lists, crawls, cards, probes, optOuts, desk, cases, keys, backups });
+export const router = implement(contract).$context<CallContext>().router({
+  app,
+  settings,
+  lists,
+  crawls,
+  cards,
+  probes,
+  optOuts,
+  desk,
+  cases,
+  keys,
+  backups,
+  reports,
+  validator,
+});
 
 /** For either transport's handler. */
 export const handlerOptions = { plugins: [new RequestHeadersPlugin<CallContext>()] };

@@ -7,7 +7,7 @@ import { sortedUnique } from '../../shared/collections';
 const OTHER = 'other';
 
 const CAPABILITIES = ['streaming', 'pushNotifications', 'stateTransitionHistory', 'extendedAgentCard'];
-const BINDINGS = ['JSONRPC', 'GRPC', 'HTTP+JSON'];
+export const CORE_BINDINGS = ['JSONRPC', 'GRPC', 'HTTP+JSON'];
 const SCHEMES = [
   'api-key',
   'http',
@@ -79,7 +79,7 @@ export function inKnownWords({
         known(SCHEMES, scheme, scheme.startsWith('http:') ? `http:${OTHER}` : OTHER),
       ),
     ),
-    bindings: sortedUnique(bindings.map((binding) => known(BINDINGS, binding))),
+    bindings: sortedUnique(bindings.map((binding) => known(CORE_BINDINGS, binding))),
     contentType: contentType === null ? null : knownMediaType(contentType),
     cacheControl: cacheControl === null ? null : cacheKind(cacheControl),
     etag: etag === null ? null : 'present',

@@ -13,7 +13,9 @@ import { addDoctorCommand } from './doctor-command';
 import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
 import { addProbeCommand } from './probe-command';
+import { addReportCommands } from './report-commands';
 import { addServeCommand } from './serve-command';
+import { addValidateCommand } from './validate-command';
 import { capYoungGeneration } from './young-generation';
 import { note, plain } from './terminal';
 
@@ -34,6 +36,8 @@ for (const add of [
   addCrawlCommands,
   addCardsCommand,
   addProbeCommand,
+  addValidateCommand,
+  addReportCommands,
   addOptOutCommands,
   addDeskCommands,
   addCaseCommands,

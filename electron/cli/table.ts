@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { dim } from './terminal';
 
-const NUMBER = /^(?:[\d,.]+(?:%| ms| s)?|–|)$/;
+const NUMBER = /^(?:[+−]?[\d,.]+(?:%| ms| s)?|–|)$/;
 
 /** Lines up cells, which must already be safe to print. Columns of numbers are aligned to the right. */
 export function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {

@@ -9,6 +9,7 @@ import { CardsScreen } from '../screens/cards/CardsScreen';
 import { CrawlsScreen } from '../screens/crawls/CrawlsScreen';
 import { DeskScreen } from '../screens/desk/DeskScreen';
 import { ProbeScreen } from '../screens/probe/ProbeScreen';
+import { ReportsScreen } from '../screens/reports/ReportsScreen';
 import { SettingsScreen } from '../screens/settings/SettingsScreen';
 import { enterWorkspace, reloadInfo, useApp, useIsDemo } from './app-store';
 import { CrashGuard } from './CrashGuard';
@@ -24,6 +25,7 @@ const SCREEN_VIEWS: Record<Screen, () => ReactNode> = {
   cards: CardsScreen,
   probe: ProbeScreen,
   desk: DeskScreen,
+  reports: ReportsScreen,
   settings: SettingsScreen,
 };
 

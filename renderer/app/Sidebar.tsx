@@ -1,4 +1,4 @@
-import { IdCard, Inbox, Radar, ScanSearch, Search, Settings, type LucideIcon } from 'lucide-react';
+import { ChartBar, IdCard, Inbox, Radar, ScanSearch, Search, Settings, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import logo from '../../resources/icon.svg';
 import { SCREENS, screenTitle, type Screen } from '../../shared/console';
@@ -11,6 +11,7 @@ export const SCREEN_ICONS: Record<Screen, LucideIcon> = {
   cards: IdCard,
   probe: ScanSearch,
   desk: Inbox,
+  reports: ChartBar,
   settings: Settings,
 };
 

@@ -3,7 +3,22 @@ import { cards, crawls, lists } from './crawls';
 import { backups, cases, desk, keys } from './desk';
 import { optOuts } from './opt-outs';
 import { probes } from './probes';
+import { reports, validator } from './reports';
 
 /** The console's one door. A MessagePort carries it in Electron, and a WebSocket in a browser. */
-export const contract = { app, settings, lists, crawls, cards, probes, optOuts, desk, cases, keys, backups };
+export const contract = {
+  app,
+  settings,
+  lists,
+  crawls,
+  cards,
+  probes,
+  optOuts,
+  desk,
+  cases,
+  keys,
+  backups,
+  reports,
+  validator,
+};
 export type Contract = typeof contract;

@@ -28,6 +28,34 @@ export async function tourDemo(ui, stop) {
   await see('is sound and writable');
   await stop('new-crawl');
 
+  await page.getByRole('radio', { name: 'Top ranks' }).check();
+  await field('Best-ranked domains').fill('650');
+  await see('Demo list, top 650');
+  await button('Start crawl').click();
+  await see('Crawl 2');
+  await see(/^Finished$/);
+  await link('Reports').click();
+  await field('Crawl to publish').selectOption('1');
+  await button('Publish an edition').click();
+  await page
+    .getByRole('region', { name: 'Adoption by rank range' })
+    .getByRole('button', { name: 'SQL' })
+    .click();
+  await stop('edition');
+  await link('Compare').click();
+  await see('Adoption over time');
+  await stop('compare');
+  await link('SQL').click();
+  await button('Run').click();
+  await see(/rows in/);
+  await stop('sql');
+  await link('Card validator').click();
+  await field('An Agent Card').fill(
+    '{\n  "name": "Helper",\n  "url": "http://localhost:8080",\n  "skills": [{ "id": "ask" }]\n}',
+  );
+  await see('A card from before A2A 0.2.5');
+  await stop('validator');
+
   await link('Crawls').click();
   await see('Demo list');
   await stop('crawls');

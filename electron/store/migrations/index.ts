@@ -1,5 +1,6 @@
 import { census } from './001-census';
 import { desk } from './002-desk';
+import { editions } from './003-editions';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
-export const MIGRATIONS: readonly string[] = [census, desk];
+export const MIGRATIONS: readonly string[] = [census, desk, editions];

@@ -9,6 +9,7 @@ import { Panel, Tabs } from '../../components/layout';
 import { Loaded } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
 import { CardOverview } from './CardOverview';
+import { CardValidation } from './CardValidation';
 
 export function CardPane({
   id,
@@ -45,6 +46,7 @@ export function CardPane({
                   ]}
                 />
               ),
+              Validation: <CardValidation text={body} />,
               JSON: (
                 <div className="stack tight">
                   <div className="push">

@@ -1,4 +1,4 @@
-import { IdCard, Pause, Play, Trash2 } from 'lucide-react';
+import { BookCheck, IdCard, Pause, Play, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { sum } from '../../../shared/collections';
 import { cardCount, describeHold, type CrawlSummary } from '../../../shared/crawls';
@@ -105,6 +105,9 @@ function statsOf({
 function Actions({ crawl: { id, state, live, totals } }: { crawl: CrawlSummary }): ReactNode {
   const pause = useAction(() => api.crawls.pause({ id }));
   const resume = useAction(() => api.crawls.resume({ id }));
+  const publish = useAction(async () =>
+    go('reports', 'editions', (await api.reports.publish({ crawlId: id, anew: false })).id),
+  );
   const [isDeleting, setDeleting] = useState(false);
   return (
     <>
@@ -122,6 +125,11 @@ function Actions({ crawl: { id, state, live, totals } }: { crawl: CrawlSummary }
       {state === 'paused' && (
         <Button look="primary" icon={Play} isBusy={resume.isBusy} onClick={() => resume.run()}>
           Resume
+        </Button>
+      )}
+      {state === 'finished' && (
+        <Button look="primary" icon={BookCheck} isBusy={publish.isBusy} onClick={() => publish.run()}>
+          Edition
         </Button>
       )}
       {isDeleting && (

@@ -2,7 +2,7 @@ import { Bookmark, Check, Download, LoaderCircle } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { formatTime } from '../../../shared/format';
 import { OUTCOME_COLOURS } from '../../../shared/outcome-colours';
-import { requestsOf, type ProbeResult } from '../../../shared/trace';
+import { decidingRequest, requestsOf, servedCardText, type ProbeResult } from '../../../shared/trace';
 import { verdictOf } from '../../../shared/verdict';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
@@ -12,6 +12,7 @@ import { Badge, OutcomeTag } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { CardOverview } from '../cards/CardOverview';
+import { CardValidation } from '../cards/CardValidation';
 import { CertificateDetail } from './CertificateDetail';
 import { useProbeView } from './probe-store';
 import { RequestDetail } from './RequestDetail';
@@ -24,9 +25,10 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
   const [chosen, setChosen] = useState<number>();
   const { trace, card, done } = result;
   const requests = requestsOf(trace);
-  const deciding = requests.findLast(({ step }) => step === trace.decidedBy) ?? requests.at(-1);
+  const deciding = decidingRequest(trace) ?? requests.at(-1);
   const selected = requests.find((request) => request === trace.entries[chosen ?? -1]) ?? deciding;
   const secured = requests.filter(({ tls }) => tls?.chain.length);
+  const served = servedCardText(result);
   const firstTab = card ? 'Card' : result.detail === 'rules' ? 'robots.txt' : 'Request';
 
   return (
@@ -52,7 +54,8 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
             initial={chosen === undefined ? firstTab : 'Request'}
             tabs={{
               Request: <RequestDetail request={selected} />,
-              Card: card && <CardOverview facts={card} body={deciding?.body?.text ?? ''} />,
+              Card: card && <CardOverview facts={card} body={served ?? ''} />,
+              Validation: served !== null && <CardValidation text={served} />,
               'robots.txt': trace.robots.length > 0 && <RobotsDetail trace={trace} />,
               Certificate: secured.length > 0 && <CertificateDetail requests={secured} />,
             }}

@@ -1,0 +1,48 @@
+import jStat from 'jstat';
+import { sum } from '../../shared/collections';
+
+export interface Stratum {
+  population: number;
+  checked: number;
+  /** Of the checked domains, those that have the property. */
+  hits: number;
+}
+
+export interface Estimate {
+  estimate: number;
+  low: number;
+  high: number;
+}
+
+const TAIL = 0.025;
+
+function gammaQuantile(probability: number, mean: number, variance: number): number {
+  return mean === 0 ? 0 : jStat.gamma.inv(probability, mean ** 2 / variance, variance / mean);
+}
+
+/**
+ * How many domains of the whole list have a property, with a 95% interval. This is Fay and Feuer's gamma
+ * interval for a weighted sum of counts. Unlike a normal one, it holds when a range yields few hits or none.
+ */
+export function estimateTotal(strata: readonly Stratum[]): Estimate {
+  const sampled = strata
+    .filter(({ checked, population }) => checked > 0 && checked < population)
+    .map((stratum) => ({ ...stratum, weight: stratum.population / stratum.checked }));
+  const exact = sum(strata, ({ checked, population, hits }) => (checked === population ? hits : 0));
+  const unseen = sum(strata, ({ checked, population }) => (checked === 0 ? population : 0));
+  const mean = sum(sampled, ({ weight, hits }) => weight * hits);
+  const variance = sum(sampled, ({ weight, hits }) => weight ** 2 * hits);
+  const heaviest = Math.max(0, ...sampled.map(({ weight }) => weight));
+
+  // What was seen is certain, whatever the model says.
+  const atLeast = sum(strata, ({ hits }) => hits);
+  const atMost = sum(strata, ({ population, checked, hits }) => population - checked + hits);
+  return {
+    estimate: exact + mean,
+    low: Math.max(atLeast, Math.floor(exact + gammaQuantile(TAIL, mean, variance))),
+    high: Math.min(
+      atMost,
+      Math.ceil(exact + unseen + gammaQuantile(1 - TAIL, mean + heaviest, variance + heaviest ** 2)),
+    ),
+  };
+}

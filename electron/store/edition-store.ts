@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import type { CrawlSummary } from '../../shared/crawls';
+import type { Edition, EditionSummary, Figure } from '../../shared/reports';
+import type { Database } from './sqlite';
+
+const SUMMARY = 'id, crawl_id AS crawlId, published_at AS publishedAt';
+
+export class EditionStore {
+  constructor(private readonly db: Database) {}
+
+  add(
+    crawl: CrawlSummary,
+    { publishedAt, figures, warnings }: Omit<Edition, 'id' | 'crawlId'>,
+    zip: Uint8Array,
+  ): number {
+    const { lastInsertRowid } = this.db
+      .prepare('INSERT INTO editions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
+      .run(
+        randomUUID(),
+        crawl.id,
+        crawl.startedAt,
+        publishedAt,
+        JSON.stringify(figures),
+        JSON.stringify(warnings),
+        Buffer.from(zip),
+      );
+    return Number(lastInsertRowid);
+  }
+
+  /** Newest first. */
+  all(): EditionSummary[] {
+    return this.db.prepare<[], EditionSummary>(`SELECT ${SUMMARY} FROM editions ORDER BY id DESC`).all();
+  }
+
+  /** By the time of its start, since a restore can give a crawl's number to another. */
+  latestOf({ startedAt }: CrawlSummary): number | null {
+    return (
+      this.db
+        .prepare<[string], number | null>('SELECT max(id) FROM editions WHERE crawl_started_at = ?')
+        .pluck()
+        .get(startedAt) ?? null
+    );
+  }
+
+  get(id: number): (Edition & { zip: Buffer }) | null {
+    const row = this.db
+      .prepare<[number], EditionSummary & { figures: string; warnings: string; zip: Buffer }>(
+        `SELECT ${SUMMARY}, figures, warnings, files_zip AS zip FROM editions WHERE id = ?`,
+      )
+      .get(id);
+    return row
+      ? {
+          ...row,
+          figures: JSON.parse(row.figures) as Figure[],
+          warnings: JSON.parse(row.warnings) as string[],
+        }
+      : null;
+  }
+}

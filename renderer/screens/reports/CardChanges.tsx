@@ -1,0 +1,73 @@
+import { GitCompareArrows } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { plural } from '../../../shared/format';
+import type { CardChange, Comparison } from '../../../shared/reports';
+import { Badge } from '../../components/data';
+import { Grid, type Column } from '../../components/Grid';
+import { Panel } from '../../components/layout';
+import { Empty, type Tone } from '../../components/states';
+
+const TONES: Record<CardChange['kind'], Tone> = { new: 'ok', gone: 'problem', changed: 'info' };
+
+const COLUMNS: Column<CardChange>[] = [
+  { heading: 'Card', width: '66px', cell: ({ kind }) => <Badge tone={TONES[kind]}>{kind}</Badge> },
+  { heading: 'Domain', width: 'minmax(0, 1fr)', cell: ({ domain }) => domain },
+  {
+    heading: 'In the other crawl',
+    width: 'minmax(0, 0.9fr)',
+    cell: ({ absence, fields }) => (
+      <span className="muted">{absence ?? `differs in ${plural(fields.length, 'field')}`}</span>
+    ),
+  },
+];
+
+export function CardChanges({ comparison: { changes, unchanged } }: { comparison: Comparison }): ReactNode {
+  const [domain, setDomain] = useState<string>();
+  const selected =
+    changes.find((change) => change.domain === domain) ??
+    changes.find(({ kind }) => kind === 'changed') ??
+    changes[0];
+  const counts = Object.keys(TONES).map(
+    (kind) => `${changes.filter((change) => change.kind === kind).length} ${kind}`,
+  );
+  if (!selected)
+    return (
+      <Panel>
+        <Empty icon={GitCompareArrows} title="No card differs">
+          {plural(unchanged, 'card')} in both crawls.
+        </Empty>
+      </Panel>
+    );
+  return (
+    <div className="card-changes">
+      <Panel flush title={`Cards: ${counts.join(', ')}, ${unchanged} unchanged`}>
+        <Grid
+          label="Cards that differ"
+          rows={changes}
+          columns={COLUMNS}
+          selected={(row) => row === selected}
+          onSelect={(row) => setDomain(row.domain)}
+        />
+      </Panel>
+      <Panel title={selected.domain}>
+        {selected.absence && (
+          <p>
+            The other crawl has no card for it: {selected.absence}.{' '}
+            <span className="muted">
+              No result is stored for a domain without a card, so nothing more can be said.
+            </span>
+          </p>
+        )}
+        <div className="scroll stack" tabIndex={0} role="group" aria-label="Fields that differ">
+          {selected.fields.map(({ path, before, after }) => (
+            <div key={path} className="field-change mono wrap">
+              {path}
+              {before !== null && <del data-tone="problem">− {before}</del>}
+              {after !== null && <ins data-tone="ok">+ {after}</ins>}
+            </div>
+          ))}
+        </div>
+      </Panel>
+    </div>
+  );
+}

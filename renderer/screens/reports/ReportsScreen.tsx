@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import { useRoute } from '../../app/route';
+import { Page, SectionNav } from '../../components/layout';
+import { Compare } from './Compare';
+import { Editions } from './Editions';
+import './reports.css';
+import { SqlConsole } from './SqlConsole';
+import { Validator } from './Validator';
+
+const SECTIONS = { editions: 'Editions', compare: 'Compare', sql: 'SQL', validator: 'Card validator' };
+
+export function ReportsScreen(): ReactNode {
+  const [, section = 'editions'] = useRoute();
+  return (
+    <Page
+      fill={section === 'sql' || section === 'validator'}
+      title="Reports"
+      nav={<SectionNav screen="reports" sections={SECTIONS} current={section} />}
+    >
+      {section === 'editions' && <Editions />}
+      {section === 'compare' && <Compare />}
+      {section === 'sql' && <SqlConsole />}
+      {section === 'validator' && <Validator />}
+    </Page>
+  );
+}

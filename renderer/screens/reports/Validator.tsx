@@ -1,0 +1,46 @@
+import { ListChecks } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatBytes } from '../../../shared/format';
+import { MAX_CARD_FILE_BYTES } from '../../../shared/validation';
+import { useAction } from '../../api/use-action';
+import { useDraft, useSettled } from '../../app/drafts';
+import { DropZone, Field } from '../../components/fields';
+import { Panel } from '../../components/layout';
+import { Empty } from '../../components/states';
+import { CardValidation } from '../cards/CardValidation';
+
+export function Validator(): ReactNode {
+  const [text, setText] = useDraft('validator', '');
+  const settled = useSettled(text, 300);
+  const read = useAction(async (file: File) => {
+    if (file.size > MAX_CARD_FILE_BYTES)
+      throw new Error(`${file.name} is over the limit of ${formatBytes(MAX_CARD_FILE_BYTES)}.`);
+    setText(await file.text());
+  });
+  return (
+    <div className="split validator">
+      <Panel>
+        <Field
+          label="An Agent Card"
+          rows={8}
+          mono
+          placeholder="Paste its JSON here."
+          value={text}
+          onChange={setText}
+        />
+        <DropZone title="Or drop a file here" onFile={read.run} />
+      </Panel>
+      <Panel title="Findings">
+        {settled.trim() ? (
+          <div className="scroll" tabIndex={0} role="group" aria-label="The list of findings">
+            <CardValidation text={settled} />
+          </div>
+        ) : (
+          <Empty icon={ListChecks} title="Nothing to check yet">
+            A card is checked against A2A v1.0 or v0.3 as you type. For a live site, probe it.
+          </Empty>
+        )}
+      </Panel>
+    </div>
+  );
+}
