@@ -68,7 +68,9 @@ export function Stats({
     <dl className="stats">
       {stats.map(([label, value, note]) => (
         <div key={label}>
-          <dt>{label}</dt>
+          <dt className="clip" title={label}>
+            {label}
+          </dt>
           <dd className="stat-value">{value}</dd>
           {note && <dd className="clip">{note}</dd>}
         </div>
