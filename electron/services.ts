@@ -9,6 +9,7 @@ import { OptOuts } from './desk/opt-outs';
 import { Records } from './desk/records';
 import { Removals } from './desk/removals';
 import { SignatureChecks } from './desk/signature-checks';
+import { Visits } from './etiquette/visits';
 import { Identities } from './identity/identities';
 import { Lists } from './lists/lists';
 import type { Fetcher } from './net/fetcher';
@@ -25,6 +26,7 @@ import { OptOutStore } from './store/opt-out-store';
 import { ProbeStore } from './store/probe-store';
 import { SettingsStore } from './store/settings-store';
 import type { Database } from './store/sqlite';
+import { VisitStore } from './store/visit-store';
 
 export interface Services {
   folder: DataFolder;
@@ -43,6 +45,7 @@ export interface Services {
   signatureChecks: SignatureChecks;
   backups: Backups;
   reports: Reports;
+  visits: Visits;
   /** Verifies a card's signatures with the given key, or else with those that it points to. */
   verifyCard: (card: string, key: string | null, settings: NetworkSettings) => Promise<SignatureResult[]>;
   pinned: Partial<NetworkSettings>;
@@ -91,9 +94,13 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
   const savedProbes = new ProbeStore(db);
   const caseStore = new CaseStore(db);
   const backups = new Backups(folder, lock);
+  const openNetwork: Services['openNetwork'] = (network) => new Network(network, manners);
+  const visitStore = new VisitStore(db);
+  const visits = new Visits({ store: visitStore, settings, identities, optOuts, openNetwork, actor });
   const records = new Records({
     cards,
     probes: savedProbes,
+    visits: visitStore,
     cases: caseStore,
     crawls,
     optOuts,
@@ -104,7 +111,7 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
     const { headersFor } = identities.bot();
     // Loaded on demand, since it brings in the whole of undici.
     const { withFetcher } = await import('./net/fetcher');
-    return withFetcher(new Network(network, manners), headersFor, work);
+    return withFetcher(openNetwork(network), headersFor, work);
   };
 
   return {
@@ -130,7 +137,8 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
       ...pinned,
       ...overrides,
     }),
-    openNetwork: (network) => new Network(network, manners),
+    openNetwork,
+    visits,
     fetching,
     reports: new Reports(folder, new EditionStore(db), crawls),
     verifyCard: async (card, supplied, network) => {
@@ -141,7 +149,7 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
     close: async () => {
       const { running } = crawls;
       if (running) crawls.pause(running.id);
-      await Promise.allSettled([running?.done]);
+      await Promise.allSettled([running?.done, visits.stopAll()]);
       db.close();
     },
   };

@@ -1,6 +1,8 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { build } from 'esbuild';
+import ts from 'typescript';
 import { build as buildPage } from 'vite';
 
 rmSync('dist', { recursive: true, force: true });
@@ -21,7 +23,11 @@ await Promise.all([
     format: 'esm',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    entryPoints: { cli: 'electron/cli/main.ts', main: 'electron/main.ts' },
+    entryPoints: {
+      cli: 'electron/cli/main.ts',
+      main: 'electron/main.ts',
+      etiquette: 'electron/etiquette/index.ts',
+    },
   }),
   // A sandboxed preload must be one CommonJS file, and so must a worker inside Electron's app archive.
   build({
@@ -47,3 +53,10 @@ await Promise.all([
     },
   }),
 ]);
+
+// The types of `canvass/etiquette`. They lie in these two files, so no other needs to be compiled.
+for (const source of ['electron/etiquette/index.ts', 'shared/visits.ts']) {
+  const target = `dist/types/${source.replace(/ts$/, 'd.ts')}`;
+  mkdirSync(dirname(target), { recursive: true });
+  writeFileSync(target, ts.transpileDeclaration(readFileSync(source, 'utf8'), {}).outputText);
+}

@@ -11,7 +11,7 @@ export const PORT_CHANNEL = 'canvass:port';
 export const THEMES = ['system', 'light', 'dark'] as const;
 export type Theme = (typeof THEMES)[number];
 
-export const SCREENS = ['crawls', 'cards', 'probe', 'desk', 'reports', 'settings'] as const;
+export const SCREENS = ['crawls', 'cards', 'probe', 'desk', 'reports', 'visits', 'settings'] as const;
 export type Screen = (typeof SCREENS)[number];
 
 export function screenTitle(screen: Screen): string {

@@ -92,6 +92,7 @@ export interface Holdings {
   name: string;
   cards: HeldCard[];
   probes: SavedProbe[];
+  visits: { id: number; host: string; requests: number }[];
 }
 
 export interface Lookup extends Holdings {
@@ -112,7 +113,7 @@ export interface RemovalPreview extends Holdings {
 export interface Receipt {
   name: string;
   at: string;
-  removed: { cards: number; probes: number; backups: number };
+  removed: { cards: number; probes: number; auditEntries: number; backups: number };
   optOut: OptOut | null;
   /** Where the name still stands, and why. */
   remains: string[];

@@ -2,8 +2,8 @@ import type { Receipt, RestoreReport } from './desk';
 import { formatTime, plural } from './format';
 import { describeCover } from './opt-outs';
 
-export function describeRemoved({ cards, probes }: Receipt['removed']): string {
-  return `${plural(cards, 'stored card')} and ${plural(probes, 'saved probe')}`;
+export function describeRemoved({ cards, probes, auditEntries }: Receipt['removed']): string {
+  return `${plural(cards, 'stored card')}, ${plural(probes, 'saved probe')} and ${plural(auditEntries, 'audit entry', 'audit entries')}`;
 }
 
 export function receiptLines({ name, at, removed, optOut, remains, problems }: Receipt): string[] {

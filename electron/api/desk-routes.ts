@@ -13,6 +13,7 @@ export const desk = {
   remove: api.desk.remove.handler(({ context, input }) => {
     // A probe that is still in memory could otherwise be saved after the removal.
     context.probeRuns.clear();
+    context.services.visits.forgetPages();
     return context.services.removals.remove(input.name, input);
   }),
   checkSignature: api.desk.checkSignature.handler(({ context, input }) =>
@@ -46,11 +47,16 @@ export const keys = {
     ({ context, input }) => void context.services.identities.keys[input].rotate(),
   ),
   siteKit: api.keys.siteKit.handler(({ context }) => {
-    const { files, lapsesAt } = buildSiteKit(context.services.identities);
+    const { files, lapsesAt } = buildSiteKit(
+      context.services.identities,
+      context.services.visits.agentSettings(),
+    );
     return { zip: zipOf('site-kit.zip', files), lapsesAt };
   }),
   checkSite: api.keys.checkSite.handler(({ context: { services } }) =>
-    services.fetching(services.networkSettings(), (fetch) => checkSite(services.identities, fetch)),
+    services.fetching(services.networkSettings(), (fetch) =>
+      checkSite(services.identities, fetch, services.visits.all().length > 0),
+    ),
   ),
 };
 

@@ -9,6 +9,7 @@ import { backups, cases, desk, keys } from './desk-routes';
 import { optOuts } from './opt-out-routes';
 import { probes } from './probe-routes';
 import { reports, validator } from './report-routes';
+import { visits } from './visit-routes';
 
 export const router = implement(contract).$context<CallContext>().router({
   app,
@@ -24,6 +25,7 @@ export const router = implement(contract).$context<CallContext>().router({
   backups,
   reports,
   validator,
+  visits,
 });
 
 /** For either transport's handler. */

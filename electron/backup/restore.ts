@@ -25,7 +25,7 @@ const REPLACED = [
   'saved_probes',
 ];
 /** Records of what was done. A restore adds those that are missing, and drops none. */
-const MERGED = ['cases', 'removals', 'editions'];
+const MERGED = ['cases', 'removals', 'editions', 'visits', 'audit_entries'];
 
 /** The caller holds the crawl lock. The database changes in one transaction, so other processes can keep it open. */
 export function restoreBackup(

@@ -13,15 +13,13 @@ import type { Cases } from '../desk/cases';
 import { readInput } from './files';
 import { addCommand, recordId, withServices, type CommonOptions } from './options';
 import { clipped, fields, table } from './table';
-import { bold, plain, print, printJson } from './terminal';
+import { bold, plain, plainLines, print, printJson } from './terminal';
 
 interface ChangeOptions extends CommonOptions {
   kind?: CaseKind;
   state?: CaseState;
   domains?: string[];
 }
-
-const lines = (text: string): string => text.split(/\r?\n/).map(plain).join('\n');
 
 function withCorrections(command: Command): Command {
   return command
@@ -101,7 +99,7 @@ export function addCaseCommands(program: Command): void {
     withServices(options, ({ cases }) => {
       const { reply } = cases.get(id);
       if (options.json) printJson(reply);
-      else print(lines(`To: ${reply.to ?? ''}\nSubject: ${reply.subject}\n\n${reply.body}`));
+      else print(plainLines(`To: ${reply.to ?? ''}\nSubject: ${reply.subject}\n\n${reply.body}`));
     }),
   );
 }
@@ -120,7 +118,7 @@ function showCase(file: CaseFile, { json }: CommonOptions): void {
   print(
     [
       `${bold(`Case ${id}`)}: ${CASE_KIND_LABELS[kind]}, ${state}\n${facts}`,
-      lines(clipped(message, 2_000)),
+      plainLines(clipped(message, 2_000)),
       events.join('\n'),
     ].join('\n\n'),
   );

@@ -70,8 +70,12 @@ export function addDeskCommands(program: Command): void {
     );
 }
 
-function holdingRows({ cards, probes }: Holdings): [string, string][] {
+function holdingRows({ cards, probes, visits }: Holdings): [string, string][] {
   return [
+    ...visits.map(({ id, host, requests }): [string, string] => [
+      'Visit',
+      `${id}: ${requests} audit entries for ${host}`,
+    ]),
     ...cards.map(({ domain, crawlId, fetchedAt }): [string, string] => [
       'Card',
       `${domain} in crawl ${crawlId}, ${formatTime(fetchedAt)}`,

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { Problem, codeOf, messageOf } from '../../shared/errors';
 import { formatBytes } from '../../shared/format';
 import { readWithin } from '../net/read-within';
-import { plain } from './terminal';
+import { plainLines } from './terminal';
 
 /** A file, or standard input for `-`. It stops reading as soon as it is over the limit. */
 export async function readInput(path: string, maxBytes: number): Promise<Buffer> {
@@ -31,5 +31,5 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
 
 /** Exact for a file or a pipe, and made harmless for a terminal. */
 export function printData(text: string): void {
-  process.stdout.write(process.stdout.isTTY ? text.split(/\r?\n/).map(plain).join('\n') : text);
+  process.stdout.write(process.stdout.isTTY ? plainLines(text) : text);
 }

@@ -106,8 +106,8 @@ function addSiteCommands(identity: Command): void {
   addCommand(identity, 'site-kit', 'write the policy page and the signed key directory that you must publish')
     .requiredOption('--out <dir>', 'the folder to write to')
     .action((options: CommonOptions & { out: string }) =>
-      withServices(options, ({ identities }) => {
-        const { files, lapsesAt } = buildSiteKit(identities);
+      withServices(options, ({ identities, visits }) => {
+        const { files, lapsesAt } = buildSiteKit(identities, visits.agentSettings());
         const written = writeFiles(options.out, files);
         if (options.json) printJson({ files: written, lapsesAt });
         else
@@ -120,9 +120,11 @@ function addSiteCommands(identity: Command): void {
   withNetworkOptions(
     addCommand(identity, 'check-site', 'fetch your policy page and key directory, and report what is wrong'),
   ).action((options: NetworkOptions) =>
-    withServices(options, async ({ identities, fetching, networkSettings }) =>
+    withServices(options, async ({ identities, visits, fetching, networkSettings }) =>
       reportFindings(
-        await fetching(networkSettings(networkOverrides(options)), (fetch) => checkSite(identities, fetch)),
+        await fetching(networkSettings(networkOverrides(options)), (fetch) =>
+          checkSite(identities, fetch, visits.all().length > 0),
+        ),
         options,
       ),
     ),

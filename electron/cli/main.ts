@@ -16,6 +16,7 @@ import { addProbeCommand } from './probe-command';
 import { addReportCommands } from './report-commands';
 import { addServeCommand } from './serve-command';
 import { addValidateCommand } from './validate-command';
+import { addVisitCommands } from './visit-commands';
 import { capYoungGeneration } from './young-generation';
 import { note, plain } from './terminal';
 
@@ -42,6 +43,7 @@ for (const add of [
   addDeskCommands,
   addCaseCommands,
   addBackupCommands,
+  addVisitCommands,
 ])
   add(program);
 

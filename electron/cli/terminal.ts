@@ -55,3 +55,7 @@ const OUTCOME_COLOURS: Record<Outcome, number> = {
 export function inColourOf(outcome: Outcome, text: string): string {
   return style(`38;5;${OUTCOME_COLOURS[outcome]}`)(text);
 }
+
+export function plainLines(text: string): string {
+  return text.split(/\r?\n/).map(plain).join('\n');
+}

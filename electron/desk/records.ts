@@ -10,12 +10,14 @@ import { seedFilePath } from '../lists/seed-file';
 import type { CardStore } from '../store/card-store';
 import type { CaseStore } from '../store/case-store';
 import type { ProbeStore } from '../store/probe-store';
+import type { VisitStore } from '../store/visit-store';
 import type { OptOuts } from './opt-outs';
 import { requireName } from './typed-names';
 
 export interface RecordsParts {
   cards: CardStore;
   probes: ProbeStore;
+  visits: VisitStore;
   cases: CaseStore;
   crawls: Crawls;
   optOuts: OptOuts;
@@ -38,6 +40,7 @@ export class Records {
     return {
       name,
       cards: this.parts.cards.endingIn(withoutWww(name)).filter(({ domain }) => covers(domain)),
+      visits: this.parts.visits.endingIn(withoutWww(name)).filter(({ host }) => covers(host)),
       probes: this.parts.probes.all().filter(({ domain }) => covers(domain)),
     };
   }

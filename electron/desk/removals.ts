@@ -72,6 +72,7 @@ function forReply({ name, at, removed, problems }: Omit<Receipt, 'remains'>): st
   const went = [
     removed.cards > 0 && `every stored copy of the Agent Card of ${name}`,
     removed.probes > 0 && `our saved test requests to ${name}`,
+    removed.auditEntries > 0 && `our log of browser visits to ${name}`,
   ].filter(Boolean);
   if (went.length === 0) return undefined;
   const backups = problems.length > 0 ? ' We are still clearing our logs and backups.' : '';

@@ -1,5 +1,6 @@
 import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../shared/desk';
 import type { Crawls } from '../crawl/crawls';
+import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import type { Cases } from './cases';
 import { wasThisUs, type LoggedRequest } from './was-this-us';
@@ -29,7 +30,9 @@ export class SignatureChecks {
     ].flat();
     const answer = wasThisUs(logged, {
       keys: [...keys.census.records(), ...keys.agent.records()],
-      agentOrigins: [...new Set(identities.map(({ signatureAgent }) => signatureAgent))],
+      agentOrigins: [
+        ...new Set(identities.flatMap((identity) => [identity.signatureAgent, agentOf(identity, {}).origin])),
+      ],
     });
     if (caseId !== undefined) {
       const text = `Checked a signature. ${SIGNATURE_VERDICTS[answer.verdict]}: ${answer.explanation}`;

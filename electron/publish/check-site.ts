@@ -2,6 +2,7 @@ import { ok, type Finding } from '../../shared/checkup';
 import { messageOf } from '../../shared/errors';
 import { arrayIn, objectIn, parseJson } from '../../shared/json';
 import type { Identity } from '../../shared/settings';
+import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import type { KeyRing } from '../identity/key-ring';
 import { signaturesIn } from '../identity/signature-reader';
@@ -21,7 +22,11 @@ function findings(subject: string, faults: readonly (Fault | false)[], whenSound
 }
 
 /** Fetches what the operator must publish, as a site that wants to verify the bot would. */
-export async function checkSite(identities: Identities, fetch: Fetcher): Promise<Finding[]> {
+export async function checkSite(
+  identities: Identities,
+  fetch: Fetcher,
+  hasVisited = false,
+): Promise<Finding[]> {
   const identity = identities.require();
   async function examine(
     subject: string,
@@ -65,6 +70,9 @@ export async function checkSite(identities: Identities, fetch: Fetcher): Promise
   return [
     ...(await examine('Policy page', identity.policyUrl, 3, (fetched) => judgePolicy(fetched, identity))),
     ...(await directoryAt('Key directory', identity.signatureAgent, identities.keys.census)),
+    ...(hasVisited
+      ? await directoryAt("Agent's directory", agentOf(identity, {}).origin, identities.keys.agent)
+      : []),
   ];
 }
 

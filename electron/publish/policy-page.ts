@@ -1,6 +1,7 @@
 import { Html, html } from '../../shared/html';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
 import { userAgentOf, type Identity } from '../../shared/settings';
+import type { Agent } from '../identity/agent';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 
 const STYLE = new Html(`
@@ -10,8 +11,8 @@ const STYLE = new Html(`
   code, pre { font: 0.88em ui-monospace, monospace; overflow-wrap: anywhere; }
   pre { padding: 0.8rem 1rem; border-radius: 6px; background: #8882; white-space: pre-wrap; }`);
 
-/** The page that the user agent points to. `more` is further sections. */
-export function policyPage(identity: Identity, contact: string, more: Html | null = null): string {
+/** The page that the user agent points to. */
+export function policyPage(identity: Identity, contact: string, agent: Agent): string {
   const { token, signatureAgent } = identity;
   const mail = html`<a href="mailto:${contact}">${contact}</a>`;
   return html`<!doctype html>
@@ -40,7 +41,11 @@ export function policyPage(identity: Identity, contact: string, more: Html | nul
 <p>With this in robots.txt, it requests nothing but that file:</p>
 <pre>${`User-agent: ${token}\nDisallow: /`}</pre>
 <p>To get no requests at all, or to have your card removed, write to ${mail} and name the domain. An opt-out covers the domain, its www. form and every name below it.</p>
-${more}
+<h2>Our browser agent</h2>
+<p>When one of our people asks for it, a real browser opens single pages. It adds this to its user agent:</p>
+<pre>${agent.suffix}</pre>
+<p>It follows the browser-agent etiquette at conformance level 4. It sends an origin at most one request a second, backs off after a 429 or 5xx, and changes nothing without a person's confirmation. It obeys robots.txt and <code>/.well-known/agents.txt</code> under the name <code>${agent.name}</code>, and honours <code>no-store</code>, <code>noai</code> and <code>noimageai</code>. Its keys are at <code>${agent.origin}</code>, and it keeps a log of its requests.</p>
+<p>An opt-out covers it too. Write to ${mail} about request rates, content licences, a misused action or a spoofed identity; to agree a rate; or for a report of its requests to your site.</p>
 <h2>Whom to write to</h2>
 <p>${mail}. We answer within five business days.</p>
 </main>

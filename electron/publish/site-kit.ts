@@ -1,6 +1,8 @@
 import type { KeyPurpose } from '../../shared/desk';
 import { Problem } from '../../shared/errors';
 import type { Header } from '../../shared/trace';
+import type { AgentSettings } from '../../shared/visits';
+import { JWKS_PATH, agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH, signDirectory } from '../identity/web-bot-auth';
 import { policyPage } from './policy-page';
@@ -22,7 +24,7 @@ export interface SiteKit {
 const VALID_FOR_SECONDS = 90 * 86_400;
 
 /** All that the operator must publish. It holds nothing private. */
-export function buildSiteKit(identities: Identities): SiteKit {
+export function buildSiteKit(identities: Identities, agentSettings: AgentSettings = {}): SiteKit {
   const identity = identities.require();
   if (!identity.contact)
     throw new Problem(
@@ -44,13 +46,20 @@ export function buildSiteKit(identities: Identities): SiteKit {
     return { url: origin + DIRECTORY_PATH, body, headers: [...signed, ['Cache-Control', 'max-age=86400']] };
   }
 
+  const agent = agentOf(identity, agentSettings);
   const publications: Publication[] = [
     {
       url: identity.policyUrl,
-      body: policyPage(identity, identity.contact),
+      body: policyPage(identity, identity.contact, agent),
       headers: [['Content-Type', 'text/html; charset=utf-8']],
     },
     directory(identity.signatureAgent, 'census'),
+    directory(agent.origin, 'agent'),
+    {
+      url: agent.origin + JWKS_PATH,
+      body: JSON.stringify(identities.directory('agent-id')),
+      headers: [['Content-Type', 'application/json']],
+    },
   ];
   const lapsesAt = new Date(expires * 1000).toISOString();
   return { publications, lapsesAt, files: filesFor(publications, lapsesAt) };
@@ -78,6 +87,7 @@ function filesFor(publications: readonly Publication[], lapsesAt: string): Recor
     ...publications.map((publication) =>
       `${pathOf(publication)}\nat ${publication.url}\n${headerLines(publication)}`.trimEnd(),
     ),
+    'The files for the agent. host matter only if you make governed visits.',
     'Then run "canvass identity check-site", or "Check my site" in Settings.\n',
   ].join('\n\n');
   return files;

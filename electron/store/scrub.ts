@@ -16,6 +16,7 @@ export interface Tombstone {
 export interface Scrubbed {
   cards: number;
   probes: number;
+  auditEntries: number;
 }
 
 const hashOf = (uid: string, name: string): string =>
@@ -61,7 +62,20 @@ export function scrub(db: Database, tombstones: readonly Tombstone[]): Scrubbed 
   db.prepare('DELETE FROM saved_probes WHERE id IN (SELECT value FROM json_each(?))').run(
     JSON.stringify(probes),
   );
-  return { cards: cards.length, probes: probes.length };
+  const entries = covered(
+    `SELECT id, host AS domain, entry ->> 'timestamp' AS at FROM audit_entries WHERE host IS NOT NULL`,
+  );
+  redactAuditEntries(db, entries);
+  return { cards: cards.length, probes: probes.length, auditEntries: entries.length };
+}
+
+/** A visit's list of pages and its reason can quote the site too. */
+function redactAuditEntries(db: Database, ids: number[]): void {
+  const chosen = 'id IN (SELECT value FROM json_each(?))';
+  db.prepare(
+    `UPDATE visits SET urls = '[]', reason = 'A part was removed on request.' WHERE uid IN (SELECT visit_uid FROM audit_entries WHERE ${chosen})`,
+  ).run(JSON.stringify(ids));
+  db.prepare(`UPDATE audit_entries SET host = NULL, entry = NULL WHERE ${chosen}`).run(JSON.stringify(ids));
 }
 
 function anonymise(db: Database, id: number): void {

@@ -1,11 +1,13 @@
 import type { Theme } from '../../shared/console';
 import type { Identity, NetworkSettings } from '../../shared/settings';
+import type { AgentSettings } from '../../shared/visits';
 import type { Database } from './sqlite';
 
 interface Settings {
   identity: Identity;
   network: Partial<NetworkSettings>;
   theme: Theme;
+  agent: AgentSettings;
 }
 
 export class SettingsStore {

@@ -11,6 +11,7 @@ import { DeskScreen } from '../screens/desk/DeskScreen';
 import { ProbeScreen } from '../screens/probe/ProbeScreen';
 import { ReportsScreen } from '../screens/reports/ReportsScreen';
 import { SettingsScreen } from '../screens/settings/SettingsScreen';
+import { VisitsScreen } from '../screens/visits/VisitsScreen';
 import { enterWorkspace, reloadInfo, useApp, useIsDemo } from './app-store';
 import { CrashGuard } from './CrashGuard';
 import './frame.css';
@@ -26,6 +27,7 @@ const SCREEN_VIEWS: Record<Screen, () => ReactNode> = {
   probe: ProbeScreen,
   desk: DeskScreen,
   reports: ReportsScreen,
+  visits: VisitsScreen,
   settings: SettingsScreen,
 };
 

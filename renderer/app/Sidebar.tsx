@@ -1,4 +1,14 @@
-import { ChartBar, IdCard, Inbox, Radar, ScanSearch, Search, Settings, type LucideIcon } from 'lucide-react';
+import {
+  ChartBar,
+  Globe,
+  IdCard,
+  Inbox,
+  Radar,
+  ScanSearch,
+  Search,
+  Settings,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import logo from '../../resources/icon.svg';
 import { SCREENS, screenTitle, type Screen } from '../../shared/console';
@@ -12,6 +22,7 @@ export const SCREEN_ICONS: Record<Screen, LucideIcon> = {
   probe: ScanSearch,
   desk: Inbox,
   reports: ChartBar,
+  visits: Globe,
   settings: Settings,
 };
 

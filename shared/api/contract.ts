@@ -4,6 +4,7 @@ import { backups, cases, desk, keys } from './desk';
 import { optOuts } from './opt-outs';
 import { probes } from './probes';
 import { reports, validator } from './reports';
+import { visits } from './visits';
 
 /** The console's one door. A MessagePort carries it in Electron, and a WebSocket in a browser. */
 export const contract = {
@@ -20,5 +21,6 @@ export const contract = {
   backups,
   reports,
   validator,
+  visits,
 };
 export type Contract = typeof contract;

@@ -113,6 +113,22 @@ export async function tourDemo(ui, stop) {
   await see('Removal, case 1');
   await stop('opt-out-history');
 
+  await link('Visits').click();
+  await stop('new-visit');
+  await button('Start the visit').click();
+  await see('log intact');
+  await page
+    .getByRole('row', { name: /contact/ })
+    .last()
+    .click();
+  await stop('visit');
+  await link('Publishers').click();
+  await see('Most requested');
+  await stop('publishers');
+  await link('Agent').click();
+  await see('AgentClient/census-canvassdemo');
+  await stop('agent');
+
   await link('Settings').click();
   await see('Every request carries this');
   await stop('settings-identity');

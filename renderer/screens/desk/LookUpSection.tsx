@@ -1,4 +1,4 @@
-import { BellOff, Inbox, ScanSearch, Trash2 } from 'lucide-react';
+import { BellOff, Globe, Inbox, ScanSearch, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { CASE_KIND_LABELS, NOTHING_STORED, type Lookup } from '../../../shared/desk';
 import { formatCount } from '../../../shared/format';
@@ -14,8 +14,9 @@ import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
+import { proposeVisit } from '../visits/NewVisit';
 import { addOptOuts } from './add-opt-outs';
-import { HeldCards, HeldProbes } from './holdings';
+import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 import { lookUp } from './look-up';
 import { RemovalDialog } from './RemovalDialog';
 
@@ -47,12 +48,17 @@ export function LookUpSection(): ReactNode {
 }
 
 function Result({ lookup }: { lookup: Lookup }): ReactNode {
-  const { name, optOut, ranks, cards, probes, cases, parent } = lookup;
+  const { name, optOut, ranks, cards, probes, visits, cases, parent } = lookup;
   const [isRemoving, setRemoving] = useState(false);
   const addOptOut = useAction(() => addOptOuts([{ entry: name }]));
   const none = (text: string): ReactNode => <span className="muted">{text}</span>;
   const actions = (
     <>
+      {!optOut && (
+        <Button small icon={Globe} onClick={() => proposeVisit(`https://${name}/contact`)}>
+          Visit…
+        </Button>
+      )}
       {!optOut && (
         <Button small icon={ScanSearch} onClick={() => startProbe(name)}>
           Probe
@@ -95,6 +101,7 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
                 )),
           ],
           ['Cards', cards.length === 0 ? none('None') : <HeldCards cards={cards} />],
+          ['Visits', visits.length === 0 ? none('None') : <HeldVisits visits={visits} />],
           ['Saved probes', probes.length === 0 ? none('None') : <HeldProbes probes={probes} />],
           [
             'Cases',

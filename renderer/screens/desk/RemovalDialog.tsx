@@ -12,7 +12,7 @@ import { Facts } from '../../components/data';
 import { Checkbox } from '../../components/fields';
 import { Modal } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import { HeldCards, HeldProbes } from './holdings';
+import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 
 /** A preview, a confirmation, and then the receipt. */
 export function RemovalDialog({
@@ -64,10 +64,11 @@ export function RemovalDialog({
       onClose={onClose}
     >
       <Loaded query={preview}>
-        {({ cards, probes, backups }) => (
+        {({ cards, probes, visits, backups }) => (
           <Facts
             facts={[
               ['Cards', cards.length > 0 ? <HeldCards cards={cards} /> : 'None is stored'],
+              ['Visits', visits.length > 0 && <HeldVisits visits={visits} />],
               ['Saved probes', probes.length > 0 ? <HeldProbes probes={probes} /> : 'None is stored'],
               [
                 'Also from',

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Holdings } from '../../../shared/desk';
-import { formatDate, formatTime } from '../../../shared/format';
+import { formatDate, formatTime, plural } from '../../../shared/format';
 import { useAction } from '../../api/use-action';
+import { hrefOf } from '../../app/route';
 import { showCards } from '../cards/card-filters';
 import { openSavedProbe } from '../probe/probe-store';
 
@@ -31,6 +32,20 @@ export function HeldProbes({ probes }: Pick<Holdings, 'probes'>): ReactNode {
         {domain}
       </button>
       <span className="muted"> · {formatTime(savedAt)}</span>
+    </div>
+  ));
+}
+
+export function HeldVisits({ visits }: Pick<Holdings, 'visits'>): ReactNode {
+  return visits.map(({ id, host, requests }) => (
+    <div key={`${id} ${host}`}>
+      <a className="link" href={hrefOf('visits', 'tasks', id)}>
+        Visit {id}
+      </a>
+      <span className="muted">
+        {' '}
+        · {plural(requests, 'audit entry', 'audit entries')} for {host}
+      </span>
     </div>
   ));
 }

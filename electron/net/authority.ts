@@ -12,7 +12,7 @@ function distinguishedName(commonName: string): Buffer {
   return der.sequence(der.set(der.sequence(COMMON_NAME, der.text(commonName.slice(0, 64)))));
 }
 
-/** A certificate authority that lives as long as one simulated web. Its key is never written down. */
+/** A certificate authority that lives as long as one simulated web, or one governed browser. Its key is never written down. */
 export class Authority {
   readonly certificate: string;
   /** All its sites share one key. */

@@ -1,0 +1,161 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { TLSSocket } from 'node:tls';
+import { messageOf } from '../../shared/errors';
+import { headerValues } from '../../shared/trace';
+import type { AuditEntry, Confirmation } from '../../shared/visits';
+import type { AgentIdentity } from './agent-identity';
+import { summariseBody } from './body-summary';
+import type { Consent } from './consent';
+import type { Governor, TaskLedger } from './governor';
+import { decodedBody, exchange, signalsOf, type Outgoing, type Reply } from './upstream';
+
+export interface Errand extends Outgoing {
+  isPolicyFile: boolean;
+  /** Whether to tell the origin whom the task acts for. */
+  withProvenance: boolean;
+  /** True once whoever wanted it has stopped waiting. */
+  isAbandoned: () => boolean;
+}
+
+export type Delivery = { kind: 'answered'; reply: Reply } | { kind: 'refused' | 'failed'; reason: string };
+
+export interface CourierParts {
+  governor: Governor;
+  ledger: TaskLedger;
+  identity: AgentIdentity;
+  consent: Consent;
+  connect: (host: string) => Promise<TLSSocket>;
+  isOptedOut: (host: string) => boolean;
+  browserUserAgent: () => string;
+  expectedRequests: number;
+  record: (entry: AuditEntry) => void;
+}
+
+/** The longest sleep between two decisions, so that an opt-out or a halt is heeded during a long wait. */
+const LONGEST_SLEEP_MS = 250;
+const VERBATIM_BYTES = 16 * 1024;
+
+/** Carries one request past the governor and to the site, and writes it in the audit log. */
+export class Courier {
+  private readonly waiting = new Map<string, number>();
+
+  constructor(private readonly parts: CourierParts) {}
+
+  async deliver(errand: Errand): Promise<Delivery> {
+    const { origin } = errand.url;
+    const confirmations: Confirmation[] = [];
+    this.waiting.set(origin, (this.waiting.get(origin) ?? 0) + 1);
+    const refusal = await this.clear(errand, confirmations).finally(() =>
+      this.waiting.set(origin, (this.waiting.get(origin) ?? 1) - 1),
+    );
+    if (refusal !== null) return this.refuse(errand.method, errand.url.href, refusal, confirmations);
+
+    const timestamp = new Date().toISOString();
+    const started = performance.now();
+    const delivery = await this.send(errand).catch((error: unknown): Delivery => ({
+      kind: 'failed',
+      reason: messageOf(error),
+    }));
+    const latencyMs = Math.round(performance.now() - started);
+    const outcome =
+      delivery.kind === 'answered'
+        ? {
+            status: delivery.reply.status,
+            bytes: delivery.reply.body.length,
+            note: errand.isPolicyFile ? null : await verbatim(delivery.reply, false),
+          }
+        : { status: null, bytes: 0, note: delivery.reason };
+    this.parts.record({
+      timestamp,
+      method: errand.method,
+      url: errand.url.href,
+      ...outcome,
+      latencyMs,
+      result: delivery.kind,
+      confirmations,
+    });
+    return delivery;
+  }
+
+  refuse(method: string, url: string, reason: string, confirmations: Confirmation[] = []): Delivery {
+    this.parts.record({
+      timestamp: new Date().toISOString(),
+      method,
+      url,
+      status: null,
+      bytes: 0,
+      note: reason,
+      latencyMs: 0,
+      result: 'refused',
+      confirmations,
+    });
+    return { kind: 'refused', reason };
+  }
+
+  /** Resolves with the reason for a refusal, or with null once the request may go. */
+  private async clear(errand: Errand, confirmations: Confirmation[]): Promise<string | null> {
+    const { governor, ledger, consent, isOptedOut, expectedRequests } = this.parts;
+    const { method, url, body, isPolicyFile } = errand;
+    const bodySummary = summariseBody(body, headerValues(errand.headers, 'content-type')[0]);
+    for (;;) {
+      if (errand.isAbandoned()) return ledger.haltedBecause ?? 'The page stopped waiting for it.';
+      const isConfirmed = confirmations.some(({ question }) => question.kind === 'action');
+      const expected = Math.max(
+        expectedRequests,
+        ledger.account(url.origin).sent + (this.waiting.get(url.origin) ?? 0),
+      );
+      const decision = governor.decide(ledger, {
+        method,
+        url,
+        isPolicyFile,
+        isOptedOut: isOptedOut(url.hostname),
+        isConfirmed,
+        bodySummary,
+        expected,
+      });
+      if (decision.kind === 'send') return null;
+      if (decision.kind === 'refuse') return decision.reason;
+      if (decision.kind === 'wait') {
+        await sleep(Math.min(LONGEST_SLEEP_MS, Math.ceil(decision.ms)));
+        continue;
+      }
+      const confirmation = await consent.obtain(decision.question, body);
+      confirmations.push(confirmation);
+      const need =
+        decision.question.kind === 'budget'
+          ? 'More requests to this origin need consent'
+          : 'A request that changes state needs a confirmation';
+      if (!confirmation.approved)
+        return `${need}, and ${confirmation.by === 'nobody' ? 'there is nobody to ask' : 'it was declined'}.`;
+    }
+  }
+
+  private async send(errand: Errand): Promise<Delivery> {
+    const { governor, ledger, identity, connect, browserUserAgent } = this.parts;
+    const { url } = errand;
+    try {
+      const prepare = async (): Promise<[Outgoing['headers'], TLSSocket]> => [
+        errand.withProvenance ? await identity.provenanceFor(url, ledger.scopes) : [],
+        await connect(url.hostname),
+      ];
+      const [provenance, socket] = await prepare().finally(() => governor.written(url.origin));
+      const headers = [...errand.headers, ...identity.headersFor(url, browserUserAgent()), ...provenance];
+      return {
+        kind: 'answered',
+        reply: await exchange(socket, { ...errand, headers }, (status, retryAfter) =>
+          governor.answered(ledger, errand, status, retryAfter),
+        ),
+      };
+    } finally {
+      governor.ended(url.origin);
+    }
+  }
+}
+
+/** A 4xx other than 429, as the site sent it. The body of a no-store response is for showing, never for keeping. */
+export async function verbatim(reply: Reply, isOnlyShown: boolean): Promise<string | null> {
+  const { status, statusText, headers } = reply;
+  if (status < 400 || status >= 500 || status === 429) return null;
+  const { bytes } = await decodedBody(reply, VERBATIM_BYTES);
+  return `${status} ${statusText}${signalsOf(headers).noStore && !isOnlyShown ? '' : `\n\n${bytes.toString()}`}`.trim();
+}

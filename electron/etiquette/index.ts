@@ -1,0 +1,51 @@
+import type { Page } from 'playwright-core';
+import type { AuditEntry, PageCapture, Question, Scope, VisitState } from '../../shared/visits.js';
+import { openServices } from '../services';
+import { defaultDataDir } from '../store/data-folder';
+
+export type { AuditEntry, PageCapture, Question, Scope, VisitState };
+
+export interface GovernedPageOptions {
+  /** The data folder, whose identity, keys, network settings and opt-outs apply. */
+  dataDir?: string;
+  /** Whom the agent acts for. Sites see only a pseudonym of it. */
+  user?: string;
+  scopes?: Scope[];
+  /** Without this, whatever needs a person's word is refused. */
+  ask?: (question: Question) => boolean | Promise<boolean>;
+  /** Requests that need no confirmation, such as `POST https://example.org/search*`. */
+  templates?: string[];
+  /** Shown when the task asks to go past 150 requests to one origin. */
+  expectedRequests?: number;
+  headless?: boolean;
+}
+
+export interface GovernedPage {
+  page: Page;
+  /** The page's text and picture, less what its publisher keeps out. */
+  capture: () => Promise<PageCapture>;
+  /** Closes the browser, and seals the audit log. */
+  close: () => Promise<{ state: VisitState; reason: string | null; audit: AuditEntry[] }>;
+}
+
+/** A Playwright page that cannot break the browser-agent etiquette by accident. */
+export async function openGovernedPage(options: GovernedPageOptions = {}): Promise<GovernedPage> {
+  const services = openServices(options.dataDir ?? defaultDataDir());
+  try {
+    const task = await services.visits.open(
+      { ...options, urls: [], scopes: options.scopes ?? [], templates: options.templates ?? [] },
+      services.networkSettings(),
+    );
+    return {
+      page: task.page,
+      capture: task.capture,
+      close: async () => {
+        const { state, reason, chain } = await task.end().finally(services.close);
+        return { state, reason, audit: chain.flatMap(({ entry }) => entry ?? []) };
+      },
+    };
+  } catch (error) {
+    await services.close();
+    throw error;
+  }
+}

@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../shared/errors';
+import type { PageCapture, VisitLog, VisitState } from '../../shared/visits';
+import { verbatim } from './courier';
+import type { Task } from './task';
+import { signalsOf } from './upstream';
+
+const TRIES = 3;
+const QUIET_MS = 700;
+/** A page that polls never goes quiet. */
+const LONGEST_SETTLE_MS = 60_000;
+
+interface Trouble {
+  state: VisitState;
+  reason: string;
+  /** For the user's eyes, where it says more than may be kept. */
+  shown?: string;
+}
+
+async function settle({ gatekeeper, ledger }: Task, isAsking: () => boolean): Promise<void> {
+  let busyAt = performance.now();
+  for (
+    let deadline = busyAt + LONGEST_SETTLE_MS;
+    performance.now() < Math.min(busyAt + QUIET_MS, deadline) && !ledger.haltedBecause;
+    await sleep(50)
+  ) {
+    if (gatekeeper.pending > 0) busyAt = performance.now();
+    if (isAsking()) deadline = performance.now() + LONGEST_SETTLE_MS;
+  }
+}
+
+/** After a 429 or a 5xx it asks again, and the governor makes it wait. Nothing else is tried twice. */
+async function navigate({ page, gatekeeper, ledger }: Task, url: string): Promise<Trouble | null> {
+  for (let tries = 1; ; tries++) {
+    gatekeeper.lastDocument = null;
+    const failure = await page.goto(url, { waitUntil: 'commit' }).then(() => null, messageOf);
+    const delivery = gatekeeper.lastDocument as Task['gatekeeper']['lastDocument'];
+    if (ledger.haltedBecause) return { state: 'halted', reason: ledger.haltedBecause };
+    if (delivery && delivery.kind !== 'answered')
+      return {
+        state: delivery.kind === 'refused' ? 'refused' : 'halted',
+        reason: `${url}: ${delivery.reason}`,
+      };
+    const reply = delivery?.reply;
+    if (reply && (reply.status === 429 || reply.status >= 500)) {
+      if (tries < TRIES) continue;
+      return { state: 'halted', reason: `${url} answered ${reply.status} ${TRIES} times.` };
+    }
+    const rejection = reply && (await verbatim(reply, true));
+    if (rejection)
+      return {
+        state: 'finished',
+        reason: `${url} answered ${signalsOf(reply.headers).noStore ? reply.status : rejection}`,
+        shown: `${url} answered ${rejection}`,
+      };
+    return failure === null
+      ? null
+      : { state: 'refused', reason: `${url} could not be opened: ${failure.split('\n')[0]}` };
+  }
+}
+
+/** Opens each page in turn, and ends the task. A page that is refused does not keep the others from opening. */
+export async function openPages(
+  task: Task,
+  urls: readonly string[],
+  onPage: (page: PageCapture) => void,
+  isAsking: () => boolean,
+): Promise<VisitLog> {
+  const troubles: Trouble[] = [];
+  try {
+    for (const url of urls) {
+      const trouble = await navigate(task, url);
+      if (trouble) troubles.push(trouble);
+      if (task.ledger.haltedBecause) break;
+      if (trouble) continue;
+      await task.page.waitForLoadState('load');
+      await settle(task, isAsking);
+      onPage(await task.capture());
+    }
+  } catch (error) {
+    troubles.push({
+      state: 'halted',
+      reason: task.ledger.haltedBecause ?? messageOf(error).split('\n')[0] ?? '',
+    });
+  }
+  if (task.ledger.haltedBecause) troubles.push({ state: 'halted', reason: task.ledger.haltedBecause });
+  const state =
+    (['halted', 'refused'] as const).find((worst) => troubles.some((trouble) => trouble.state === worst)) ??
+    'finished';
+  const joined = (texts: string[]): string | null => [...new Set(texts)].join('\n') || null;
+  const log = await task.end(state, joined(troubles.map(({ reason }) => reason)));
+  return { ...log, reason: joined(troubles.map(({ reason, shown }) => shown ?? reason)) };
+}

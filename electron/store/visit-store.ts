@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import type {
+  AuditEntry,
+  AuditLink,
+  AuditSeal,
+  PublisherReport,
+  VisitLog,
+  VisitState,
+  VisitSummary,
+} from '../../shared/visits';
+import type { Database } from './sqlite';
+
+type VisitRecord = Omit<VisitSummary, 'urls'> & { urls: string };
+type Traffic = Omit<PublisherReport, 'isOptedOut' | 'agreedPerSecond'>;
+
+const SUMMARY = 'id, started_at AS startedAt, urls, state, reason';
+const SENT = `entry ->> 'result' <> 'refused'`;
+
+const summaryOf = (record: VisitRecord): VisitSummary => ({
+  ...record,
+  urls: JSON.parse(record.urls) as string[],
+});
+
+export class VisitStore {
+  constructor(private readonly db: Database) {}
+
+  begin(startedAt: string, urls: readonly string[]): { id: number; uid: string } {
+    const uid = randomUUID();
+    const { lastInsertRowid } = this.db
+      .prepare(`INSERT INTO visits (uid, started_at, urls, state) VALUES (?, ?, ?, 'running')`)
+      .run(uid, startedAt, JSON.stringify(urls));
+    return { id: Number(lastInsertRowid), uid };
+  }
+
+  append(visitUid: string, position: number, { entry, digest, hash }: AuditLink): void {
+    const host = entry && URL.canParse(entry.url) ? new URL(entry.url).hostname : null;
+    this.db
+      .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
+      .run(randomUUID(), visitUid, position, host, JSON.stringify(entry), digest, hash);
+  }
+
+  end(id: number, state: VisitState, reason: string | null, seal: AuditSeal | null): void {
+    this.db
+      .prepare('UPDATE visits SET state = ?, reason = ?, seal = ? WHERE id = ?')
+      .run(state, reason, seal && JSON.stringify(seal), id);
+  }
+
+  /** Newest first. */
+  all(): VisitSummary[] {
+    return this.db
+      .prepare<[], VisitRecord>(`SELECT ${SUMMARY} FROM visits ORDER BY id DESC`)
+      .all()
+      .map(summaryOf);
+  }
+
+  get(id: number): VisitLog | null {
+    const found = this.db
+      .prepare<[number], VisitRecord & { uid: string; seal: string | null }>(
+        `SELECT ${SUMMARY}, uid, seal FROM visits WHERE id = ?`,
+      )
+      .get(id);
+    if (!found) return null;
+    const { uid, seal, ...record } = found;
+    const chain = this.db
+      .prepare<[string], { entry: string | null; digest: string; hash: string }>(
+        'SELECT entry, digest, hash FROM audit_entries WHERE visit_uid = ? ORDER BY position',
+      )
+      .all(uid)
+      .map((link) => ({ ...link, entry: JSON.parse(link.entry ?? 'null') as AuditEntry | null }));
+    return { ...summaryOf(record), chain, seal: JSON.parse(seal ?? 'null') as AuditSeal | null };
+  }
+
+  /** How many entries each visit has for each host that ends in `name`. */
+  endingIn(name: string): { id: number; host: string; requests: number }[] {
+    return this.db
+      .prepare<{ name: string }, { id: number; host: string; requests: number }>(
+        `SELECT visits.id, host, count(*) AS requests FROM audit_entries JOIN visits ON visits.uid = visit_uid
+         WHERE substr(host, -length(:name)) = :name GROUP BY 1, 2 ORDER BY 1 DESC`,
+      )
+      .all({ name });
+  }
+
+  /** Busiest first. A query string can hold a user's data, so reports leave it out. */
+  publishers(): Traffic[] {
+    const grouped = <Row>(value: string, order: string): ((host: string) => Row[]) => {
+      const statement = this.db.prepare<[string], Row>(
+        `SELECT ${value}, count(*) AS requests FROM audit_entries WHERE host = ? AND ${SENT} GROUP BY 1 ORDER BY ${order}`,
+      );
+      return (host) => statement.all(host);
+    };
+    const months = grouped<Traffic['months'][number]>(`substr(entry ->> 'timestamp', 1, 7) AS month`, '1');
+    const topUrls = grouped<Traffic['topUrls'][number]>(
+      `substr(entry ->> 'url', 1, instr((entry ->> 'url') || '?', '?') - 1) AS url`,
+      '2 DESC, 1 LIMIT 10',
+    );
+    return this.db
+      .prepare<[], Pick<Traffic, 'host' | 'requests' | 'errors'>>(
+        `SELECT host, count(*) AS requests, sum(coalesce(entry ->> 'status' >= 400, true)) AS errors FROM audit_entries WHERE ${SENT} GROUP BY 1 ORDER BY 2 DESC`,
+      )
+      .all()
+      .map((totals) => ({ ...totals, months: months(totals.host), topUrls: topUrls(totals.host) }));
+  }
+}

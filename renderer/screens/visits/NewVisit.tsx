@@ -1,0 +1,74 @@
+import type { ReactNode } from 'react';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useInfo } from '../../app/app-store';
+import { setDraft, useDraft } from '../../app/drafts';
+import { go } from '../../app/route';
+import { Button } from '../../components/Button';
+import { Checkbox, Field, Form } from '../../components/fields';
+import { Panel } from '../../components/layout';
+import { ErrorNotice } from '../../components/states';
+
+export function proposeVisit(url: string): void {
+  setDraft('visit-urls', url);
+  go('visits', 'tasks');
+}
+
+const linesOf = (text: string): string[] =>
+  text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+export function NewVisit(): ReactNode {
+  const { examples } = useInfo();
+  const [urls, setUrls] = useDraft('visit-urls', examples[3] ? `https://${examples[3].domain}/contact` : '');
+  const [mayAct, setMayAct] = useDraft('visit-act', false);
+  const [templates, setTemplates] = useDraft('visit-templates', '');
+  const start = useAction(async () => {
+    const { id } = await api.visits.start({
+      urls: linesOf(urls),
+      scopes: mayAct ? ['act'] : [],
+      templates: mayAct ? linesOf(templates) : [],
+    });
+    go('visits', 'tasks', id);
+  }, 'form');
+  return (
+    <Panel title="New visit">
+      <p className="muted">
+        A real browser opens the pages. It names itself, obeys robots.txt and agents.txt, and sends a site one
+        request a second.
+      </p>
+      <Form onSubmit={start.run}>
+        <Field
+          label="Pages"
+          rows={3}
+          mono
+          placeholder="https://example.org/contact"
+          hint="One on a line."
+          value={urls}
+          onChange={setUrls}
+        />
+        <Checkbox checked={mayAct} onChange={setMayAct}>
+          The task may change state, after I confirm each request
+        </Checkbox>
+        {mayAct && (
+          <Field
+            label="Approved in advance"
+            rows={2}
+            mono
+            placeholder="POST https://example.org/search*"
+            value={templates}
+            onChange={setTemplates}
+          />
+        )}
+        <ErrorNotice error={start.error} />
+        <div className="row">
+          <Button type="submit" look="primary" disabled={urls.trim() === ''} isBusy={start.isBusy}>
+            Start the visit
+          </Button>
+        </div>
+      </Form>
+    </Panel>
+  );
+}

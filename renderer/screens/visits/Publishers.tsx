@@ -1,0 +1,111 @@
+import { Building2, Download } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { formatCount, formatShare } from '../../../shared/format';
+import { publisherReportText } from '../../../shared/visit-text';
+import type { PublisherReport } from '../../../shared/visits';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useQuery } from '../../api/use-query';
+import { Button } from '../../components/Button';
+import { Facts, Stats } from '../../components/data';
+import { Checkbox, Field, Form } from '../../components/fields';
+import { Grid, type Column } from '../../components/Grid';
+import { Panel } from '../../components/layout';
+import { saveFile } from '../../components/save-file';
+import { Empty, ErrorNotice, Loaded } from '../../components/states';
+import { toast } from '../../components/toasts';
+import { addOptOuts } from '../desk/add-opt-outs';
+
+const COLUMNS: Column<PublisherReport>[] = [
+  { heading: 'Publisher', width: 'minmax(0, 1fr)', cell: ({ host }) => host },
+  { heading: 'Requests', width: '60px', numeric: true, cell: ({ requests }) => formatCount(requests) },
+];
+
+export function Publishers(): ReactNode {
+  const publishers = useQuery(() => api.visits.publishers());
+  const [host, setHost] = useState<string>();
+  return (
+    <Loaded query={publishers}>
+      {(all) => {
+        const report = all.find((each) => each.host === host) ?? all[0];
+        if (!report)
+          return (
+            <Empty icon={Building2} title="No publisher yet">
+              Each site that a visit reaches gets a report that you can hand over.
+            </Empty>
+          );
+        return (
+          <div className="split list-first">
+            <Panel flush>
+              <Grid
+                label="Publishers"
+                rows={all}
+                columns={COLUMNS}
+                selected={(row) => row === report}
+                onSelect={(row) => setHost(row.host)}
+              />
+            </Panel>
+            <Report key={report.host} report={report} />
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Report({ report }: { report: PublisherReport }): ReactNode {
+  const { host, requests, errors, months, topUrls, isOptedOut, agreedPerSecond } = report;
+  const [rate, setRate] = useState(String(agreedPerSecond ?? ''));
+  const optOut = useAction((isOn: boolean) =>
+    isOn ? addOptOuts([{ entry: host, reason: 'Publisher report' }]) : api.optOuts.delete([host]),
+  );
+  const agree = useAction(
+    () =>
+      api.visits
+        .agreeRate({ host, perSecond: rate === '' ? null : Number(rate) })
+        .then(() => toast('The rate is recorded.')),
+    'form',
+  );
+  return (
+    <Panel
+      title={host}
+      actions={
+        <Button small icon={Download} onClick={() => saveFile(`${host}.txt`, publisherReportText(report))}>
+          Export the report
+        </Button>
+      }
+    >
+      <div className="stack scroll">
+        <Stats
+          stats={[
+            ['Requests', formatCount(requests)],
+            ['Error rate', formatShare(errors, requests)],
+          ]}
+        />
+        <h3>By month</h3>
+        <Facts facts={months.map((row) => [row.month, formatCount(row.requests)])} />
+        <h3>Most requested</h3>
+        <Facts facts={topUrls.map((row) => [formatCount(row.requests), row.url])} />
+        <Checkbox checked={isOptedOut} onChange={optOut.run}>
+          Opted out of all visits and crawls
+        </Checkbox>
+        <Form onSubmit={agree.run}>
+          <Field
+            label="Agreed requests a second"
+            type="number"
+            step="any"
+            min={0}
+            max={1}
+            placeholder="None agreed"
+            hint="At most 1. It takes the place of the site's Max-RPS."
+            value={rate}
+            onChange={setRate}
+          >
+            <Button type="submit">Record</Button>
+          </Field>
+          <ErrorNotice error={agree.error} />
+        </Form>
+      </div>
+    </Panel>
+  );
+}

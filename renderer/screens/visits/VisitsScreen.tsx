@@ -1,0 +1,91 @@
+import { Globe, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { VisitSummary } from '../../../shared/visits';
+import { api } from '../../api/connection';
+import { useQuery } from '../../api/use-query';
+import { useInfo } from '../../app/app-store';
+import { go, useRoute } from '../../app/route';
+import { Button } from '../../components/Button';
+import { Grid, type Column } from '../../components/Grid';
+import { Page, Panel, SectionNav } from '../../components/layout';
+import { Empty, Loaded } from '../../components/states';
+import { AgentPanel } from './AgentPanel';
+import { NewVisit } from './NewVisit';
+import { Publishers } from './Publishers';
+import { VisitBadge, VisitPane } from './VisitPane';
+import './visits.css';
+
+const SECTIONS = { tasks: 'Tasks', publishers: 'Publishers', agent: 'Agent' };
+
+const COLUMNS: Column<VisitSummary>[] = [
+  {
+    heading: 'Pages',
+    width: 'minmax(0, 1fr)',
+    cell: ({ id, urls }) => urls.map((url) => url.replace('https://', '')).join(', ') || `Visit ${id}`,
+  },
+  { heading: 'State', width: '66px', cell: ({ state }) => <VisitBadge state={state} /> },
+];
+
+export function VisitsScreen(): ReactNode {
+  const [, section = 'tasks'] = useRoute();
+  const { identity } = useInfo();
+  return (
+    <Page fill title="Visits" nav={<SectionNav screen="visits" sections={SECTIONS} current={section} />}>
+      {!identity ? (
+        <Empty
+          icon={Globe}
+          title="A visit must say who is asking"
+          action={
+            <Button look="primary" onClick={() => go('settings')}>
+              Set an identity
+            </Button>
+          }
+        />
+      ) : section === 'publishers' ? (
+        <Publishers />
+      ) : section === 'agent' ? (
+        <AgentPanel />
+      ) : (
+        <Tasks />
+      )}
+    </Page>
+  );
+}
+
+function Tasks(): ReactNode {
+  const [, , part] = useRoute();
+  const visits = useQuery(() => api.visits.all());
+  const id = Number(part);
+  return (
+    <div className="split list-first">
+      <Panel
+        flush
+        title="Tasks"
+        actions={
+          <Button small icon={Plus} onClick={() => go('visits', 'tasks')}>
+            New visit
+          </Button>
+        }
+      >
+        <Loaded query={visits}>
+          {(all) =>
+            all.length > 0 ? (
+              <Grid
+                label="Visits"
+                rows={all}
+                columns={COLUMNS}
+                selected={(row) => row.id === id}
+                onSelect={(row) => go('visits', 'tasks', row.id)}
+              />
+            ) : (
+              <Empty icon={Globe} title="No visit yet">
+                Each keeps an audit log of its requests.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </Panel>
+      {id ? <VisitPane key={id} id={id} /> : <NewVisit />}
+    </div>
+  );
+}
