@@ -161,13 +161,11 @@ export class Visits {
 
   publishers(): PublisherReport[] {
     const { agreedRates = {} } = this.agentSettings();
-    return this.parts.store
-      .publishers()
-      .map((report) => ({
-        ...report,
-        isOptedOut: this.parts.optOuts.covering(report.host) !== null,
-        agreedPerSecond: agreedRates[report.host] ?? null,
-      }));
+    return this.parts.store.publishers().map((report) => ({
+      ...report,
+      isOptedOut: this.parts.optOuts.covering(report.host) !== null,
+      agreedPerSecond: agreedRates[report.host] ?? null,
+    }));
   }
 
   agentSettings(): AgentSettings {

@@ -13,15 +13,13 @@ import { byId, id, line, procedure } from './base';
 export const visits = {
   all: procedure.output(type<VisitSummary[]>()),
   /** `fault` says what is wrong with the audit log, if anything is. */
-  get: procedure
-    .input(byId)
-    .output(
-      type<{
-        log: VisitLog;
-        fault: string | null;
-        live: (Omit<LiveVisit, 'pages'> & { pages: number }) | null;
-      }>(),
-    ),
+  get: procedure.input(byId).output(
+    type<{
+      log: VisitLog;
+      fault: string | null;
+      live: (Omit<LiveVisit, 'pages'> & { pages: number }) | null;
+    }>(),
+  ),
   pages: procedure.input(byId).output(type<PageCapture[]>()),
   start: procedure
     .input(

@@ -85,8 +85,8 @@ test('a pause loses nothing, and a resume keeps the identity and repeats nothing
   world.services.identities.set({ token: 'Other', version: '1', policyUrl: 'https://other.demo/' });
   const second = await world.services.crawls.resume(undefined);
   await until(() => world.log.requests.length > 900);
-  expect((await cliJson(world.dataDir, 'pause').catch(() => [await second.done]))[0].unprocessed).toBe(0);
-  await second.done;
+  world.services.crawls.pause(second.id);
+  expect(await second.done).toMatchObject({ state: 'paused', unprocessed: 0 });
 
   const [crawl] = await cliJson(world.dataDir, 'resume');
   expect([crawl.state, byOutcome(crawl), world.log.requests.length, world.repeatedUrls()]).toEqual([
