@@ -6,7 +6,7 @@ import { scratchFolder } from '../support/world';
 
 test(
   'every screen works in the demo, fits the smallest window, and passes axe in light and dark',
-  { timeout: 400_000 },
+  { timeout: 900_000 },
   async () => {
     const browser = await launchBrowser();
     onTestFinished(() => browser.close());

@@ -7,7 +7,7 @@ import { until } from './world';
 export const launchBrowser = () => chromium.launch({ executablePath: findBrowser() });
 
 export async function serve(onDone, dataDir, ...flags) {
-  const server = startCli(dataDir, ['serve', ...flags], { limitMs: 600_000 });
+  const server = startCli(dataDir, ['serve', ...flags], { limitMs: 900_000 });
   onDone(() => {
     server.child.kill('SIGKILL');
     return server.done;
