@@ -155,7 +155,7 @@ async function askAtTerminal(question: Question): Promise<boolean> {
 
 function filesOf(pages: readonly PageCapture[]): Record<string, string | Uint8Array> {
   return Object.fromEntries(
-    pages.flatMap(({ url, text, screenshot }, index) => {
+    pages.flatMap(({ url, text, screenshot }, index): [string, string | Uint8Array][] => {
       const stem = `${index + 1}-${new URL(url).hostname}`;
       return text === null || screenshot === null
         ? []
