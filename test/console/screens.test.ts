@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { jsonPage } from '../../electron/demo/site';
+import { jsonPage, page as sitePage } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/method';
 import { startCli } from '../support/cli';
 import { launchBrowser, openConsole } from '../support/console';
@@ -160,4 +160,29 @@ test('without the token, the page shows no data and says where to get it', async
   await page.goto(server.url.replace(/token=.*/, 'token=wrong'));
   await see('Not connected');
   expect(await page.getByText('TestBot').count()).toBe(0);
+});
+
+test('a visit waits for a confirmation in the console, and sends only what was approved', async () => {
+  const post = (path) =>
+    `await fetch('${path}', { method: 'POST', body: '{"token":"abc"}' }).catch(() => {});`;
+  const contact = sitePage(
+    'text/html',
+    `Write to us<script type=module>${post('/yes')}${post('/no')}</script>`,
+  );
+  const world = await openWorld(onTestFinished, { 'a.demo': routes({ '/contact': contact }) });
+  const { page, field, button, see } = await openAt(world, 'visits');
+  await field('Pages').fill('a.demo/contact');
+  await page.getByRole('checkbox').check();
+  await button('Start the visit').click();
+  await see('Send POST https://a.demo/yes?');
+  await see('{"token":"••••"}');
+  await button('Approve').click();
+  await see('Send POST https://a.demo/no?');
+  await button('Decline').click();
+  await see('log intact');
+  await page.getByRole('tab', { name: 'Pages' }).click();
+  await see('Write to us');
+  expect(world.log.requests.filter(({ method }) => method === 'POST').map(({ path }) => path)).toEqual([
+    '/yes',
+  ]);
 });
