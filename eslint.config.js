@@ -16,7 +16,7 @@ const SERVICES = [
   'demo',
   'etiquette',
   'backup',
-  'publish',
+  'site-kit',
 ];
 
 const ELECTRON = {

@@ -9,12 +9,15 @@ import { OptOuts } from './desk/opt-outs';
 import { Records } from './desk/records';
 import { Removals } from './desk/removals';
 import { SignatureChecks } from './desk/signature-checks';
+import { BrowserAgent } from './etiquette/browser-agent';
 import { Visits } from './etiquette/visits';
 import { Identities } from './identity/identities';
 import { Lists } from './lists/lists';
-import type { Fetcher } from './net/fetcher';
+import type { Fetcher, Fetching } from './net/fetcher';
 import { Network, createManners } from './net/network';
 import { Reports } from './reports/reports';
+import { SqlConsole } from './reports/sql-console';
+import { OperatorSite } from './site-kit/operator-site';
 import { CardStore } from './store/card-store';
 import { CaseStore } from './store/case-store';
 import { CrawlLock } from './store/crawl-lock';
@@ -45,15 +48,16 @@ export interface Services {
   signatureChecks: SignatureChecks;
   backups: Backups;
   reports: Reports;
+  sqlConsole: SqlConsole;
   visits: Visits;
+  browserAgent: BrowserAgent;
+  operatorSite: OperatorSite;
   /** Verifies a card's signatures with the given key, or else with those that it points to. */
   verifyCard: (card: string, key: string | null, settings: NetworkSettings) => Promise<SignatureResult[]>;
   pinned: Partial<NetworkSettings>;
   /** The saved network settings, with these in place of some. */
   networkSettings: (overrides?: Partial<NetworkSettings>) => NetworkSettings;
-  openNetwork: (settings: NetworkSettings) => Network;
-  /** Fetches small documents as the census's bot, outside the method. */
-  fetching: <T>(settings: NetworkSettings, work: (fetch: Fetcher) => Promise<T>) => Promise<T>;
+
   /** Pauses this process's crawl, waits for it, and closes the store. */
   close: () => Promise<void>;
 }
@@ -78,7 +82,8 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
   const settings = new SettingsStore(db);
   const identities = new Identities(settings, folder.keys);
   const optOuts = new OptOuts(new OptOutStore(db), actor);
-  const lists = new Lists(folder.lists);
+  const openNetwork = (network: NetworkSettings): Network => new Network(network, manners);
+  const lists = new Lists(folder.lists, { openNetwork, userAgent: () => identities.bot().userAgent });
   const lock = new CrawlLock(folder.crawlLock);
   const crawls = new Crawls({
     databaseFile: folder.database,
@@ -92,11 +97,19 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
   });
   const cards = new CardStore(db);
   const savedProbes = new ProbeStore(db);
+  const editions = new EditionStore(db);
   const caseStore = new CaseStore(db);
   const backups = new Backups(folder, lock);
-  const openNetwork: Services['openNetwork'] = (network) => new Network(network, manners);
-  const visitStore = new VisitStore(db);
-  const visits = new Visits({ store: visitStore, settings, identities, optOuts, openNetwork, actor });
+  const visitStore = new VisitStore(db, folder.visitsLock);
+  const browserAgent = new BrowserAgent(settings, visitStore, optOuts);
+  const visits = new Visits({
+    store: visitStore,
+    agent: browserAgent,
+    identities,
+    optOuts,
+    openNetwork,
+    actor,
+  });
   const records = new Records({
     cards,
     probes: savedProbes,
@@ -107,7 +120,8 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
     listFolder: folder.lists,
   });
   const cases = new Cases(caseStore, optOuts, records, identities, actor);
-  const fetching: Services['fetching'] = async (network, work) => {
+  // Small documents outside the method, fetched as the census's bot.
+  const fetching: Fetching = async (network, work) => {
     const { headersFor } = identities.bot();
     // Loaded on demand, since it brings in the whole of undici.
     const { withFetcher } = await import('./net/fetcher');
@@ -137,10 +151,11 @@ export function openServices(dataDir: string, pinned: Partial<NetworkSettings> =
       ...pinned,
       ...overrides,
     }),
-    openNetwork,
     visits,
-    fetching,
-    reports: new Reports(folder, new EditionStore(db), crawls),
+    browserAgent,
+    operatorSite: new OperatorSite(identities, browserAgent, visits, fetching),
+    reports: new Reports(folder, editions, crawls),
+    sqlConsole: new SqlConsole(db, editions),
     verifyCard: async (card, supplied, network) => {
       const { verifySignatures } = await import('./cards/verify-signatures');
       const fetch: Fetcher = (url, redirects) => fetching(network, (get) => get(url, redirects));

@@ -19,6 +19,11 @@ export interface CardFacts {
   etag: string | null;
 }
 
+/** The capabilities that a card declares true. */
+export function capabilitiesOf({ capabilities }: Pick<CardFacts, 'capabilities'>): string[] {
+  return Object.keys(capabilities).filter((name) => capabilities[name]);
+}
+
 export interface StoredCard extends CardFacts {
   domain: string;
   rank: number;

@@ -37,6 +37,8 @@ export interface AppInfo {
 
 export interface LiveSnapshot {
   running: CrawlSummary | null;
+  /** The latest crawl, if it waits to be resumed. */
+  paused: CrawlSummary | null;
   /** Of the crawl that is running, or that last ran while the console was open. */
   throughput: { crawlId: number; points: ThroughputPoint[] } | null;
   /** Null unless this process runs the crawl. */
@@ -46,3 +48,12 @@ export interface LiveSnapshot {
   /** Why the last crawl of this process ended early. */
   failure: string | null;
 }
+
+export const IDLE_SNAPSHOT: LiveSnapshot = {
+  running: null,
+  paused: null,
+  throughput: null,
+  recent: null,
+  revision: '',
+  failure: null,
+};

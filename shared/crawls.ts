@@ -46,6 +46,9 @@ export function describeHold(hold: Hold): string {
   return `${INTERRUPTION_TEXT[hold]}. ${HOLD_ADVICE[hold]}`;
 }
 
+export const UNPROCESSED_NOTE =
+  'Unprocessed domains were cut off by a fault on this side. They are not counted, and are never asked again.';
+
 export interface Interruption {
   kind: InterruptionKind;
   startedAt: string;

@@ -18,3 +18,10 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
 }
+
+export function unreadableFile(path: string, error: unknown): Problem {
+  return new Problem(
+    'not-found',
+    codeOf(error) === 'ENOENT' ? `There is no file ${path}.` : `Cannot read ${path}: ${messageOf(error)}`,
+  );
+}

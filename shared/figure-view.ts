@@ -1,6 +1,6 @@
 import { OUTCOME_COLOURS } from './outcome-colours';
 import { OUTCOMES, OUTCOME_TEXT } from './outcomes';
-import { formatCell, type SqlResult, type SqlValue } from './reports';
+import type { SqlResult, SqlValue } from './reports';
 
 /** Lengths are percentages of the chart's width. */
 export interface FigureBar {
@@ -12,9 +12,29 @@ export interface FigureBar {
 const outcomeIn = (value: SqlValue | undefined): (typeof OUTCOMES)[number] | undefined =>
   OUTCOMES.find((outcome) => outcome === value);
 
-export function cellText(column: string | undefined, value: SqlValue): string {
-  const outcome = column === 'outcome' && outcomeIn(value);
-  return outcome ? OUTCOME_TEXT[outcome].label : formatCell(value);
+const LABELS: Record<string, string> = { percent: '%', rank_range: 'Ranks' };
+
+export function columnLabel(column: string): string {
+  const words = column
+    .split('_')
+    .map((word) => LABELS[word] ?? word)
+    .join(' ');
+  return LABELS[column] ?? words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Exactly the query's values, with thousands marked. A column's numbers have as many decimals as its longest. */
+export function cellsOf({ columns, rows }: SqlResult): string[][] {
+  const decimalsIn = (value?: SqlValue): number =>
+    typeof value === 'number' ? (String(value).split('.')[1]?.length ?? 0) : 0;
+  const decimals = columns.map((_, column) => Math.max(...rows.map((row) => decimalsIn(row[column]))));
+  return rows.map((row) =>
+    row.map((value, column) => {
+      if (typeof value === 'number')
+        return value.toLocaleString('en-US', { minimumFractionDigits: decimals[column] });
+      const outcome = columns[column] === 'outcome' && outcomeIn(value);
+      return outcome ? OUTCOME_TEXT[outcome].label : (value ?? '–');
+    }),
+  );
 }
 
 /** A bar for each row, drawn from the last column. The page and the console draw the same. A single row gets none. */

@@ -4,10 +4,6 @@ export function formatCount(count: number): string {
   return COUNT.format(Math.round(count));
 }
 
-export function formatChange(change: number): string {
-  return change === 0 ? '–' : `${change > 0 ? '+' : '−'}${formatCount(Math.abs(change))}`;
-}
-
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
@@ -51,4 +47,8 @@ export function formatDate(iso: string): string {
 /** Quotes a user's or a site's text in a message, cut to a length that stays readable. */
 export function quote(text: string): string {
   return `"${text.length > 60 ? `${text.slice(0, 59)}…` : text}"`;
+}
+
+export function lowerFirst(text: string): string {
+  return text.charAt(0).toLowerCase() + text.slice(1);
 }

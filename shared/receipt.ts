@@ -1,4 +1,4 @@
-import type { Receipt, RestoreReport } from './desk';
+import type { Receipt } from './desk';
 import { formatTime, plural } from './format';
 import { describeCover } from './opt-outs';
 
@@ -22,19 +22,5 @@ export function receiptLines({ name, at, removed, optOut, remains, problems }: R
       ? ['The name remains in:', ...remains.map((place) => `  - ${place}`)]
       : ['The name remains nowhere.']),
     'Exports, and backups kept outside the data folder, are not touched.',
-  ];
-}
-
-export function restoreLines({
-  safetyBackup,
-  crawls,
-  cardsKeptRemoved,
-  optOutsAdded,
-  notes,
-}: RestoreReport): string[] {
-  return [
-    `Restored ${plural(crawls, 'crawl')}. ${plural(cardsKeptRemoved, 'removed card')} stayed removed. No opt-out was dropped, and ${optOutsAdded} came back.`,
-    ...notes,
-    `The state before the restore is in ${safetyBackup}.`,
   ];
 }

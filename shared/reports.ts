@@ -27,6 +27,12 @@ export interface Edition extends EditionSummary {
   warnings: string[];
 }
 
+export interface SqlQuery {
+  sql: string;
+  /** It runs on this edition's aggregates, or else on the store. */
+  editionId?: number;
+}
+
 export interface SqlAnswer extends SqlResult {
   isTruncated: boolean;
   ms: number;
@@ -64,6 +70,8 @@ export interface Adoption {
   /** Of the whole list: weighted for a sample. */
   share: number;
   isEstimate: boolean;
+  /** Set if only the best ranks were crawled, where cards may be more common. */
+  top: number | null;
 }
 
 export interface Comparison {
@@ -72,24 +80,10 @@ export interface Comparison {
   warnings: string[];
   /** Of every finished crawl, oldest first. */
   adoption: Adoption[];
-  totals: { outcome: Outcome; a: number; b: number }[];
+  /** A share is of the crawl's whole list: weighted for a sample. */
+  totals: { outcome: Outcome; a: number; b: number; shareA: number; shareB: number }[];
+  /** Whether both crawls set out to check equally many domains, so that their counts compare. */
+  isSameSize: boolean;
   changes: CardChange[];
   unchanged: number;
-}
-
-const LABELS: Record<string, string> = { percent: '%', rank_range: 'Ranks' };
-
-export function columnLabel(column: string): string {
-  const words = column
-    .split('_')
-    .map((word) => LABELS[word] ?? word)
-    .join(' ');
-  return LABELS[column] ?? words.charAt(0).toUpperCase() + words.slice(1);
-}
-
-/** Exactly the query's value, with thousands marked. */
-export function formatCell(value: SqlValue): string {
-  return typeof value === 'number'
-    ? value.toLocaleString('en-US', { maximumFractionDigits: 10 })
-    : (value ?? '–');
 }

@@ -1,6 +1,6 @@
 import type { CardFacts } from './cards';
 import type { StepPath } from './method';
-import type { NetworkFault, Outcome, Phase, RedirectFault } from './outcomes';
+import type { Classification, NetworkFault, Outcome, Phase, RedirectFault } from './outcomes';
 
 export type Header = [name: string, value: string];
 
@@ -80,6 +80,10 @@ export interface Trace {
   signed: boolean;
   entries: (RequestTrace | WithheldTrace)[];
   robots: RobotsDecision[];
+  /** The first card path's own result, where the older path's outranked it. */
+  outranked?: Classification;
+  /** The name that a Tranco list would hold, where that is not this one. */
+  listedAs?: string;
   /** The step whose result became the outcome. */
   decidedBy: StepPath | null;
   /** The opt-out entry that covers the name. */
@@ -112,9 +116,13 @@ export function requestsOf(trace: Trace): RequestTrace[] {
   return trace.entries.filter((entry) => entry.kind === 'request');
 }
 
+export function lastRequestOf(trace: Trace, path: StepPath | null): RequestTrace | undefined {
+  return requestsOf(trace).findLast(({ step }) => step === path);
+}
+
 /** The last request of the step that gave the outcome. */
 export function decidingRequest(trace: Trace): RequestTrace | undefined {
-  return requestsOf(trace).findLast(({ step }) => step === trace.decidedBy);
+  return lastRequestOf(trace, trace.decidedBy);
 }
 
 /** What a site served as its card, whether or not the census counts it. A web page is no attempt at one. */

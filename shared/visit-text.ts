@@ -3,9 +3,9 @@ import type { PublisherReport, Question } from './visits';
 
 export function describeQuestion(question: Question): string {
   if (question.kind === 'budget')
-    return `${question.origin} has had ${question.sent} requests from this task, which expects at least ${question.expected}. Allow up to that many?`;
+    return `${question.origin} has had ${question.sent} requests from this visit, which expects at least ${question.expected}. Allow up to that many?`;
   if (question.kind === 'scope')
-    return `This task may only read, but the page wants to send ${question.method} ${question.url}. Let the task change state, one confirmed request at a time?`;
+    return `This visit may only read, but the page wants to send ${question.method} ${question.url}. Let the visit change state, one confirmed request at a time?`;
   return `Send ${question.method} ${question.url}?`;
 }
 

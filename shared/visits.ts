@@ -66,7 +66,7 @@ export interface VisitLog extends VisitSummary {
 export interface OriginBudget {
   origin: string;
   sent: number;
-  /** Where the task must ask again, or the publisher's cap if that is lower. */
+  /** Where the visit must ask again, or the publisher's cap if that is lower. */
   limit: number;
   perSecond: number;
   backoffSeconds: number;

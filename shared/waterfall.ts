@@ -9,14 +9,14 @@ export const PHASE_LABELS: Record<Span['phase'], string> = {
   body: 'Body',
 };
 
-export interface Bar {
+export interface TimedPhase {
   phase: Span['phase'];
   start: number;
   ms: number;
 }
 
 /** A request's phases; one that is still open runs up to `now`. */
-export function barsOf(request: RequestTrace, now: number): Bar[] {
+export function phasesOf(request: RequestTrace, now: number): TimedPhase[] {
   return request.spans
     .map(({ phase, start, end }) => ({ phase, start, ms: Math.max(0, (end ?? now) - start) }))
     .filter((bar) => bar.phase !== 'wait' || bar.ms >= 2);
@@ -24,7 +24,7 @@ export function barsOf(request: RequestTrace, now: number): Bar[] {
 
 /** The time that counts against the step's five seconds. */
 export function chargedMs(request: RequestTrace, now: number): number {
-  return barsOf(request, now).reduce((total, bar) => total + (bar.phase === 'wait' ? 0 : bar.ms), 0);
+  return phasesOf(request, now).reduce((total, bar) => total + (bar.phase === 'wait' ? 0 : bar.ms), 0);
 }
 
 export function traceEnd(trace: Trace): number {

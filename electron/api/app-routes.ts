@@ -1,6 +1,6 @@
 import type { LiveSnapshot, ShellCommand } from '../../shared/console';
 import type { NetworkSettings } from '../../shared/settings';
-import { examine } from '../crawl/doctor';
+import { runDoctor } from '../crawl/doctor';
 import { checkNetworkSettings } from '../net/network-settings';
 import { RUNTIME, VERSION } from '../package-info';
 import { api } from './base';
@@ -27,7 +27,7 @@ export const app = {
     eventsOf<ShellCommand>(context.host, 'command', signal),
   ),
   doctor: api.app.doctor.handler(({ context: { services } }) =>
-    examine(services, services.networkSettings()),
+    runDoctor(services, services.networkSettings()),
   ),
 };
 

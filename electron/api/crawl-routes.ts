@@ -11,14 +11,9 @@ function readList(
   selection: ListSelection,
 ): Promise<PreparedList> {
   if (source.kind === 'upload') return services.lists.fromUpload(source.uploadId, source.name, selection);
-  if (source.kind === 'tranco') {
-    const openNetwork = (): ReturnType<typeof services.openNetwork> =>
-      services.openNetwork(services.networkSettings());
-    return services.lists.fromTranco(source.id.trim(), selection, {
-      openNetwork,
-      userAgent: services.identities.bot().userAgent,
-    });
-  }
+  if (source.kind === 'crawl') return services.lists.fromCrawl(services.crawls.get(source.id), selection);
+  if (source.kind === 'tranco')
+    return services.lists.fromTranco(source.id.trim(), selection, services.networkSettings());
   if (!demo) throw new Problem('bad-input', 'The demo list can be crawled only in the demo.');
   return demo.list(selection);
 }

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { LiveSnapshot } from '../../shared/console';
+import { IDLE_SNAPSHOT, type LiveSnapshot } from '../../shared/console';
 import type { CrawlSummary } from '../../shared/crawls';
 import { messageOf } from '../../shared/errors';
 import type { RunningCrawl } from '../crawl/crawls';
@@ -10,7 +10,7 @@ const MOST_POINTS = 240;
 
 /** Looks at one data folder twice a second, on behalf of every window and of the shell. */
 export class Monitor extends EventEmitter<{ change: [LiveSnapshot]; ended: [CrawlSummary]; closed: [] }> {
-  snapshot: LiveSnapshot = { running: null, throughput: null, recent: null, revision: '', failure: null };
+  snapshot: LiveSnapshot = IDLE_SNAPSHOT;
   private readonly ticker = setInterval(() => this.look(), TICK_MS);
   private pointEveryMs = 1_000;
   private failure: string | null = null;
@@ -35,10 +35,11 @@ export class Monitor extends EventEmitter<{ change: [LiveSnapshot]; ended: [Craw
     let next: LiveSnapshot;
     try {
       const { crawls, optOuts } = this.services;
-      const { running, revision } = crawls.glance();
+      const { running, paused, revision } = crawls.glance();
       const recent = running && crawls.recentDomains(running.id);
       next = {
         running,
+        paused,
         throughput: this.throughputWith(running),
         recent,
         revision: `${revision} ${optOuts.revision()}`,

@@ -1,13 +1,6 @@
 import { unzipSync } from 'fflate';
-import { Problem } from '../../shared/errors';
-import { formatCount } from '../../shared/format';
 import { validateCard } from '../cards/validate';
-import { toCsv } from '../csv';
-import { runSql, schemaOf } from '../reports/sql-console';
 import { api } from './base';
-
-const ROWS_SHOWN = 50_000;
-const ROWS_EXPORTED = 200_000;
 
 export const reports = {
   editions: api.reports.editions.handler(({ context }) => context.services.reports.editions()),
@@ -26,22 +19,13 @@ export const reports = {
   compare: api.reports.compare.handler(({ context, input }) =>
     context.services.reports.compare(input.a, input.b),
   ),
-  schema: api.reports.schema.handler(({ context }) => schemaOf(context.services.db)),
+  schema: api.reports.schema.handler(({ context, input }) => context.services.sqlConsole.schema(input)),
   query: api.reports.query.handler(({ context, input, signal }) =>
-    runSql({ file: context.services.folder.database, sql: input, maxRows: ROWS_SHOWN }, signal),
+    context.services.sqlConsole.rows(input, signal),
   ),
-  queryAsCsv: api.reports.queryAsCsv.handler(async ({ context, input, signal }) => {
-    const { columns, rows, isTruncated } = await runSql(
-      { file: context.services.folder.database, sql: input, maxRows: ROWS_EXPORTED },
-      signal,
-    );
-    if (isTruncated)
-      throw new Problem(
-        'bad-input',
-        `The result is over ${formatCount(ROWS_EXPORTED)} rows or 20 MB, and a part would mislead. Narrow the query.`,
-      );
-    return toCsv(columns, rows);
-  }),
+  queryAsCsv: api.reports.queryAsCsv.handler(({ context, input, signal }) =>
+    context.services.sqlConsole.csv(input, signal),
+  ),
 };
 
 export const validator = {

@@ -23,13 +23,15 @@ export const visits = {
     context.services.visits.answer(input.id, input.questionId, input.approved),
   ),
   stop: api.visits.stop.handler(({ context, input }) => context.services.visits.stop(input.id)),
-  publishers: api.visits.publishers.handler(({ context }) => context.services.visits.publishers()),
+  publishers: api.visits.publishers.handler(({ context }) => context.services.browserAgent.publishers()),
   agreeRate: api.visits.agreeRate.handler(({ context, input }) =>
-    context.services.visits.agreeRate(input.host, input.perSecond),
+    context.services.browserAgent.agreeRate(input.host, input.perSecond),
   ),
   agent: api.visits.agent.handler(({ context: { services } }) => {
-    const settings = services.visits.agentSettings();
+    const settings = services.browserAgent.settings();
     return { ...settings, suffix: agentOf(services.identities.require(), settings).suffix };
   }),
-  configure: api.visits.configure.handler(({ context, input }) => context.services.visits.configure(input)),
+  configure: api.visits.configure.handler(({ context, input }) =>
+    context.services.browserAgent.configure(input),
+  ),
 };

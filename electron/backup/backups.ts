@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { BackupInfo, RestoreReport } from '../../shared/desk';
+import type { BackupInfo, RestoreReport } from '../../shared/backups';
 import { Problem } from '../../shared/errors';
 import type { CrawlLock } from '../store/crawl-lock';
 import type { DataFolder } from '../store/data-folder';

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { KEY_PURPOSES, type RestoreReport } from '../../shared/desk';
+import type { RestoreReport } from '../../shared/backups';
 import { Problem, messageOf } from '../../shared/errors';
+import { KEY_PURPOSES } from '../../shared/keys';
 import { KeyRing } from '../identity/key-ring';
 import { CrawlStore } from '../store/crawl-store';
 import type { DataFolder } from '../store/data-folder';

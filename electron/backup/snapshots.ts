@@ -68,7 +68,7 @@ export function findBackups({ root }: DataFolder): string[] {
       if (entry.isDirectory()) return path === join(root, 'demo') ? [] : walk(path);
       // Opening and closing one of SQLite's own files would drop this process's locks on it.
       return entry.isFile() &&
-        !/^(canvass\.db(-\w+)?|crawl\.lock.*)$/.test(entry.name) &&
+        !/^(canvass\.db(-\w+)?|\w+\.lock.*)$/.test(entry.name) &&
         beginsWithManifest(path)
         ? [path]
         : [];

@@ -1,4 +1,4 @@
-import type { RestoreReport } from '../../shared/desk';
+import type { RestoreReport } from '../../shared/backups';
 import { messageOf } from '../../shared/errors';
 import type { DataFolder } from '../store/data-folder';
 import { openDatabase } from '../store/database';

@@ -1,4 +1,4 @@
-import type { StoredCard } from '../../shared/cards';
+import { capabilitiesOf, type StoredCard } from '../../shared/cards';
 import { parseJson } from '../../shared/json';
 import { toCsv } from '../csv';
 
@@ -26,9 +26,7 @@ export function cardsAsCsv(cards: readonly StoredCard[]): string {
   const rows = cards.map((card) => {
     const cells = {
       ...card,
-      capabilities: Object.keys(card.capabilities)
-        .filter((name) => card.capabilities[name])
-        .join(' '),
+      capabilities: capabilitiesOf(card).join(' '),
       securitySchemes: card.securitySchemes.join(' '),
       bindings: card.bindings.join(' '),
     };

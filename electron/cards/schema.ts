@@ -1,14 +1,14 @@
 import { SECURITY_SCHEMES } from './facts';
 
 /** The fields of an Agent Card, as A2A v1.0.1 and v0.3.0 define them. */
-export type Shape =
+export type FieldType =
   | { type: 'string' | 'url' | 'boolean' | 'any' }
-  | { type: 'array' | 'map'; of: Shape }
+  | { type: 'array' | 'map'; of: FieldType }
   | { type: 'object'; fields: Fields }
   /** A security scheme, whose fields depend on its kind. */
   | { type: 'scheme' };
 
-export type Field = Shape & {
+export type Field = FieldType & {
   required?: true;
   /** The proto marks it `optional`, so that a default value is still signed. */
   keepsDefault?: true;
@@ -16,15 +16,15 @@ export type Field = Shape & {
 
 export type Fields = Record<string, Field>;
 
-const text: Shape = { type: 'string' };
-const url: Shape = { type: 'url' };
-const flag: Shape = { type: 'boolean' };
-const anything: Shape = { type: 'any' };
-const list = (of: Shape): Shape => ({ type: 'array', of });
-const map = (of: Shape): Shape => ({ type: 'map', of });
-const object = (fields: Fields): Shape => ({ type: 'object', fields });
-const required = (shape: Shape): Field => ({ ...shape, required: true });
-const optional = (shape: Shape): Field => ({ ...shape, keepsDefault: true });
+const text: FieldType = { type: 'string' };
+const url: FieldType = { type: 'url' };
+const flag: FieldType = { type: 'boolean' };
+const anything: FieldType = { type: 'any' };
+const list = (of: FieldType): FieldType => ({ type: 'array', of });
+const map = (of: FieldType): FieldType => ({ type: 'map', of });
+const object = (fields: Fields): FieldType => ({ type: 'object', fields });
+const required = (kind: FieldType): Field => ({ ...kind, required: true });
+const optional = (kind: FieldType): Field => ({ ...kind, keepsDefault: true });
 
 function card(own: Fields, capability: Fields, security: Fields): Fields {
   const skill = object({

@@ -1,4 +1,4 @@
-import type { CardFacts } from '../../shared/cards';
+import { capabilitiesOf, type CardFacts } from '../../shared/cards';
 import { sortedUnique } from '../../shared/collections';
 
 // A string that a site chose can carry its name. Editions and removed cards keep only the words below,
@@ -71,7 +71,7 @@ export function inKnownWords({
   cacheControl,
   etag,
 }: ReportedFacts): ReportedFacts {
-  const declared = Object.keys(capabilities).filter((name) => capabilities[name]);
+  const declared = capabilitiesOf({ capabilities });
   return {
     capabilities: Object.fromEntries(declared.map((name) => [known(CAPABILITIES, name), true])),
     securitySchemes: sortedUnique(

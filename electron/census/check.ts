@@ -86,9 +86,9 @@ class DomainCheck {
     }
     const second = await this.cardStep(LEGACY_CARD_PATH);
     if ('kind' in second) return this.halt(second.reason, []);
-    return isMoreInformative(second, first)
-      ? this.decide(LEGACY_CARD_PATH, second)
-      : this.decide(CARD_PATH, first);
+    if (!isMoreInformative(second, first)) return this.decide(CARD_PATH, first);
+    this.context.trace?.outranked(first);
+    return this.decide(LEGACY_CARD_PATH, second);
   }
 
   private async cardStep(path: CardPath): Promise<DomainResult | Halt> {

@@ -1,10 +1,6 @@
-import { parse } from 'tldts';
 import type { OptOutScope } from '../../shared/opt-outs';
 import { withoutWww } from './names';
-
-export function isPublicSuffix(name: string): boolean {
-  return parse(name, { allowPrivateDomains: true }).publicSuffix === name;
-}
+import { isPublicSuffix } from './public-suffix';
 
 /** Whoever runs `www.gov.uk` does not speak for every site under `gov.uk`. */
 export function scopeFor(name: string, wholeSuffix: boolean): OptOutScope {

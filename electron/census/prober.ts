@@ -6,7 +6,8 @@ import { SiteSession } from '../net/site-session';
 import { Slots } from '../net/slots';
 import { TraceRecorder } from '../net/trace-recorder';
 import { checkDomain } from './check';
-import { nameIn } from './names';
+import { isPublicName, nameIn } from './names';
+import { registrableDomain } from './public-suffix';
 
 export interface Probe {
   /** Its trace fills as the probe runs. */
@@ -34,6 +35,8 @@ export class Prober {
 
     const probeName = (name: string): Probe => {
       const recorder = new TraceRecorder(bot.userAgent, bot.keyId !== null);
+      if (isPublicName(name) && registrableDomain(name) !== name)
+        recorder.trace.listedAs = registrableDomain(name);
       const result: ProbeResult = {
         domain: name,
         outcome: null,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { restoreLines } from '../../shared/backups';
 import { Problem } from '../../shared/errors';
 import { formatBytes } from '../../shared/format';
-import { restoreLines } from '../../shared/receipt';
 import { addCommand, withServices, type CommonOptions } from './options';
 import { plain, print, printJson } from './terminal';
 

@@ -7,7 +7,7 @@ import {
   type CaseFile,
   type CaseKind,
   type CaseState,
-} from '../../shared/desk';
+} from '../../shared/cases';
 import { formatTime } from '../../shared/format';
 import type { Cases } from '../desk/cases';
 import { readInput } from './files';

@@ -1,5 +1,4 @@
 import { randomInt } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { sum } from '../../shared/collections';
 import { Problem } from '../../shared/errors';
@@ -7,34 +6,26 @@ import { formatCount, plural, quote } from '../../shared/format';
 import { MAX_LIST_ROWS, MAX_SEED, listLabel, type PreparedList } from '../../shared/lists';
 import type { NetworkSettings } from '../../shared/settings';
 import type { Services } from '../services';
-import { crawlsTable } from './crawl-view';
 import { checkBeforeCrawl } from './doctor-command';
-import { followCrawl, printCrawl } from './follow-crawl';
+import { followCrawl } from './follow-crawl';
 import {
   addCommand,
-  recordId,
   networkOverrides,
+  recordId,
   wholeNumber,
   withNetworkOptions,
   withServices,
-  type CommonOptions,
   type NetworkOptions,
 } from './options';
-import { ProgressView } from './progress';
 import { note, plain, print, printJson } from './terminal';
 
 interface CrawlOptions extends NetworkOptions {
   tranco?: string;
+  listOf?: number;
   top?: number;
   sample?: number;
   seed?: number;
   dryRun?: boolean;
-}
-
-interface StatusOptions extends CommonOptions {
-  all?: boolean;
-  details?: boolean;
-  watch?: boolean;
 }
 
 const CRAWL_HELP = `
@@ -49,6 +40,7 @@ Examples:
 export function addCrawlCommands(program: Command): void {
   const crawl = addCommand(program, 'crawl [list]', 'take a census of a list file or a Tranco list')
     .option('--tranco <latest|id>', 'download this list from Tranco')
+    .option('--list-of <id>', "take an earlier crawl's list: the whole of it, if that was a sample", recordId)
     .option('--top <n>', 'check only the n best-ranked names', wholeNumber(1))
     .option('--sample <n>', 'check a random sample of n names from each rank range', wholeNumber(1))
     .option('--seed <n>', 'the seed of the sample (default: a random one)', wholeNumber(0, MAX_SEED))
@@ -67,26 +59,6 @@ export function addCrawlCommands(program: Command): void {
         await followCrawl(crawls, await crawls.resume(id, networkOverrides(options)), options);
       }),
     );
-
-  addCommand(program, 'pause', 'pause the crawl that another process is running').action(
-    (options: CommonOptions) =>
-      withServices(options, async (services) => {
-        const { running } = services.crawls.glance();
-        if (!running) throw new Problem('not-found', 'No crawl is running in this data folder.');
-        services.crawls.pause(running.id);
-        await watch(services, running.id);
-        printCrawl(services.crawls.get(running.id), options);
-      }),
-  );
-
-  addCommand(program, 'status', "show a crawl's progress and totals")
-    .argument('[id]', 'the crawl (default: the latest)', recordId)
-    .option('--details', 'break each outcome down')
-    .option('--watch', 'follow a running crawl until it stops')
-    .option('--all', 'list every crawl')
-    .action((id: number | undefined, options: StatusOptions) =>
-      withServices(options, (services) => showStatus(services, id, options)),
-    );
 }
 
 async function startCrawl(
@@ -94,10 +66,10 @@ async function startCrawl(
   file: string | undefined,
   options: CrawlOptions,
 ): Promise<void> {
-  if ((file === undefined) === (options.tranco === undefined))
+  if ([file, options.tranco, options.listOf].filter((source) => source !== undefined).length !== 1)
     throw new Problem(
       'bad-input',
-      'Give either a list file or --tranco latest, such as: canvass crawl top-1m.csv',
+      'Give one list: a file, --tranco latest or --list-of a crawl. Such as: canvass crawl top-1m.csv',
     );
   if (options.seed !== undefined && !options.sample)
     throw new Problem('bad-input', '--seed goes with --sample.');
@@ -113,19 +85,16 @@ async function startCrawl(
 }
 
 function readList(
-  { lists, identities, openNetwork }: Services,
+  { lists, crawls }: Services,
   file: string | undefined,
   settings: NetworkSettings,
   options: CrawlOptions,
 ): Promise<PreparedList> {
-  const { top, sample, seed = randomInt(MAX_SEED), tranco = '' } = options;
+  const { top, sample, seed = randomInt(MAX_SEED), tranco = '', listOf } = options;
   const selection = { top, sample: sample ? { perRange: sample, seed } : undefined };
   if (file !== undefined) return lists.fromFile(file, selection);
-  return lists.fromTranco(tranco, selection, {
-    openNetwork: () => openNetwork(settings),
-    userAgent: identities.bot().userAgent,
-    onProgress: note,
-  });
+  if (listOf !== undefined) return lists.fromCrawl(crawls.get(listOf), selection);
+  return lists.fromTranco(tranco, selection, settings, note);
 }
 
 function describeList({ provenance, reading }: PreparedList): string {
@@ -143,28 +112,4 @@ function describeList({ provenance, reading }: PreparedList): string {
   return [`${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`, ...headings]
     .map(plain)
     .join('\n');
-}
-
-async function showStatus(services: Services, id: number | undefined, options: StatusOptions): Promise<void> {
-  const { crawls } = services;
-  if (options.all) {
-    if (options.json) crawls.all().forEach(printJson);
-    else
-      print(
-        crawls.all().length > 0 ? crawlsTable(crawls.all()) : 'There is no crawl in this data folder yet.',
-      );
-    return;
-  }
-  const crawl = crawls.get(id);
-  if (options.watch) await watch(services, crawl.id);
-  printCrawl(crawls.get(crawl.id), options);
-}
-
-async function watch({ crawls }: Services, id: number): Promise<void> {
-  const view = new ProgressView();
-  for (let crawl = crawls.get(id); crawl.state === 'running'; crawl = crawls.get(id)) {
-    view.show(crawl);
-    await sleep(250);
-  }
-  view.clear();
 }

@@ -1,6 +1,7 @@
 import { groupBy, sum } from '../../shared/collections';
 import {
   INTERRUPTION_TEXT,
+  UNPROCESSED_NOTE,
   cardCount,
   countOf,
   describeHold,
@@ -8,10 +9,10 @@ import {
   type Total,
 } from '../../shared/crawls';
 import { formatCount, formatShare, formatTime, plural } from '../../shared/format';
-import { describeRanking, listLabel } from '../../shared/lists';
+import { listLabel } from '../../shared/lists';
 import { OUTCOMES, OUTCOME_TEXT } from '../../shared/outcomes';
+import { provenanceOf } from '../../shared/provenance';
 import { RANGE_LABELS } from '../../shared/ranges';
-import { userAgentOf } from '../../shared/settings';
 import { paceLine, rangeBars } from './progress';
 import { fields, table } from './table';
 import { bold, dim, inColourOf, plain } from './terminal';
@@ -25,8 +26,7 @@ export function describeCrawl(crawl: CrawlSummary, withDetails: boolean): string
     live?.hold && describeHold(live.hold),
     checked > 0 && totalsTable(crawl, withDetails),
     provenance(crawl),
-    unprocessed > 0 &&
-      'Unprocessed domains were cut off by a fault on this side. They are not counted, and are never asked again.',
+    unprocessed > 0 && UNPROCESSED_NOTE,
     state === 'paused' && `Go on with: canvass resume ${id}`,
   ]
     .filter(Boolean)
@@ -56,25 +56,13 @@ function totalsTable({ totals, ranges, checked }: CrawlSummary, withDetails: boo
   );
 }
 
-function provenance({ list, identity, startedAt, finishedAt, runs, interruptions }: CrawlSummary): string {
-  const { tranco, sample } = list;
-  const run = runs.at(-1);
-  const troubles = [...groupBy(interruptions, ({ kind }) => kind)].map(
-    ([kind, all]) => `${INTERRUPTION_TEXT[kind]} (${plural(all.length, 'time')})`,
+function provenance(crawl: CrawlSummary): string {
+  const troubles = [...groupBy(crawl.interruptions, ({ kind }) => kind)].map(
+    ([kind, all]) => ['Interrupted', `${INTERRUPTION_TEXT[kind]} (${plural(all.length, 'time')})`] as const,
   );
-  return fields([
-    ['List', plain(`${listLabel(list)} (SHA-256 ${list.sha256.slice(0, 16)}…)`)],
-    ['Ranking', tranco && plain(describeRanking(tranco))],
-    [
-      'Sample',
-      sample &&
-        `up to ${formatCount(sample.perRange)} from each range, seed ${sample.seed}; the totals count the sample only`,
-    ],
-    ['Identity', userAgentOf(identity)],
-    ['Time', `${formatTime(startedAt)}${finishedAt ? ` to ${formatTime(finishedAt)}` : ''}`],
-    ['Software', run && `Canvass ${run.canvassVersion}, ${run.runtime}`],
-    ...troubles.map((trouble) => ['Interrupted', trouble] as const),
-  ]);
+  return fields(
+    [...provenanceOf(crawl), ...troubles].map(([label, value]) => [label, value && plain(value)]),
+  );
 }
 
 export function crawlsTable(crawls: readonly CrawlSummary[]): string {

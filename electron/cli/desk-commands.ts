@@ -1,11 +1,6 @@
 import type { Command } from 'commander';
-import {
-  CASE_KIND_LABELS,
-  NOTHING_STORED,
-  SIGNATURE_VERDICTS,
-  type Holdings,
-  type Lookup,
-} from '../../shared/desk';
+import { CASE_KIND_LABELS } from '../../shared/cases';
+import { NOTHING_STORED, SIGNATURE_VERDICTS, type Holdings, type Lookup } from '../../shared/desk';
 import { Problem } from '../../shared/errors';
 import { formatCount, formatTime } from '../../shared/format';
 import { describeCover } from '../../shared/opt-outs';

@@ -1,6 +1,6 @@
 import { createReadStream, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Problem, codeOf, messageOf } from '../../shared/errors';
+import { Problem, unreadableFile } from '../../shared/errors';
 import { formatBytes } from '../../shared/format';
 import { readWithin } from '../net/read-within';
 import { plainLines } from './terminal';
@@ -9,10 +9,7 @@ import { plainLines } from './terminal';
 export async function readInput(path: string, maxBytes: number): Promise<Buffer> {
   const bytes = await readWithin(path === '-' ? process.stdin : createReadStream(path), maxBytes).catch(
     (error: unknown) => {
-      throw new Problem(
-        'not-found',
-        codeOf(error) === 'ENOENT' ? `There is no file ${path}.` : `Cannot read ${path}: ${messageOf(error)}`,
-      );
+      throw unreadableFile(path, error);
     },
   );
   if (!bytes) throw new Problem('bad-input', `${path} is over the limit of ${formatBytes(maxBytes)}.`);

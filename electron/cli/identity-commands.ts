@@ -1,22 +1,11 @@
 import { Option, type Command } from 'commander';
-import { KEY_PURPOSES, type KeyPurpose } from '../../shared/desk';
-import { formatTime } from '../../shared/format';
 import { SIGNATURE_FORMS, userAgentOf, type SignatureForm } from '../../shared/settings';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
-import { checkSite } from '../publish/check-site';
-import { buildSiteKit } from '../publish/site-kit';
-import { reportFindings } from './doctor-command';
-import { writeFiles } from './files';
-import {
-  addCommand,
-  networkOverrides,
-  withNetworkOptions,
-  withServices,
-  type CommonOptions,
-  type NetworkOptions,
-} from './options';
-import { fields, table } from './table';
+import { addKeyCommands } from './key-commands';
+import { addCommand, withServices, type CommonOptions } from './options';
+import { addSiteKitCommands } from './site-kit-commands';
+import { fields } from './table';
 import { plain, print, printJson } from './terminal';
 
 interface SetOptions extends CommonOptions {
@@ -65,70 +54,7 @@ export function addIdentityCommands(program: Command): void {
   );
 
   addKeyCommands(identity);
-  addSiteCommands(identity);
-}
-
-function addKeyCommands(identity: Command): void {
-  addCommand(identity, 'keys', 'list the present and past keys').action((options: CommonOptions) =>
-    withServices(options, ({ identities }) => {
-      const keys = identities.keyInfo();
-      if (options.json) return keys.forEach(printJson);
-      const rows = keys.map(({ id, purpose, source, createdAt, retiredAt, isPublished }) => [
-        purpose,
-        id,
-        source,
-        formatTime(createdAt),
-        retiredAt ? `retired${isPublished ? ', still published' : ''}` : 'in use',
-      ]);
-      print(table(['For', 'Key', 'From', 'Made', 'State'], rows));
-    }),
-  );
-
-  addCommand(identity, 'rotate', 'sign with a new key; the old one stays published for 72 hours')
-    .addOption(new Option('--key <purpose>', 'which key').choices(KEY_PURPOSES).default('census'))
-    .option(
-      '--key-command <command>',
-      "a command that prints the private key as PEM or JWK, such as a secret manager's",
-    )
-    .action((options: CommonOptions & { key: KeyPurpose; keyCommand?: string }) =>
-      withServices(options, ({ identities }) => {
-        const { id } = identities.keys[options.key].rotate(options.keyCommand);
-        if (options.json) printJson({ purpose: options.key, keyId: id });
-        else
-          print(
-            `The ${options.key} key is now ${id}. Publish a new site kit before you use it: canvass identity site-kit --out kit`,
-          );
-      }),
-    );
-}
-
-function addSiteCommands(identity: Command): void {
-  addCommand(identity, 'site-kit', 'write the policy page and the signed key directory that you must publish')
-    .requiredOption('--out <dir>', 'the folder to write to')
-    .action((options: CommonOptions & { out: string }) =>
-      withServices(options, ({ identities, visits }) => {
-        const { files, lapsesAt } = buildSiteKit(identities, visits.agentSettings());
-        const written = writeFiles(options.out, files);
-        if (options.json) printJson({ files: written, lapsesAt });
-        else
-          print(
-            `${written.map(plain).join('\n')}\n\nREADME.txt says how to serve them. The signature lapses on ${lapsesAt.slice(0, 10)}.`,
-          );
-      }),
-    );
-
-  withNetworkOptions(
-    addCommand(identity, 'check-site', 'fetch your policy page and key directory, and report what is wrong'),
-  ).action((options: NetworkOptions) =>
-    withServices(options, async ({ identities, visits, fetching, networkSettings }) =>
-      reportFindings(
-        await fetching(networkSettings(networkOverrides(options)), (fetch) =>
-          checkSite(identities, fetch, visits.all().length > 0),
-        ),
-        options,
-      ),
-    ),
-  );
+  addSiteKitCommands(identity);
 }
 
 function show(identities: Identities, { json }: CommonOptions): void {

@@ -6,6 +6,7 @@ import { asProblem } from '../store/sqlite';
 import { addBackupCommands } from './backup-commands';
 import { addCardsCommand } from './cards-command';
 import { addCaseCommands } from './case-commands';
+import { addCompareCommand } from './compare-command';
 import { addCrawlCommands } from './crawl-commands';
 import { addDemoCommand } from './demo-command';
 import { addDeskCommands } from './desk-commands';
@@ -13,10 +14,12 @@ import { addDoctorCommand } from './doctor-command';
 import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
 import { addProbeCommand } from './probe-command';
-import { addReportCommands } from './report-commands';
+import { addReportCommand } from './report-command';
 import { addServeCommand } from './serve-command';
+import { addStatusCommands } from './status-commands';
 import { addValidateCommand } from './validate-command';
-import { addVisitCommands } from './visit-commands';
+import { addVisitCommand } from './visit-command';
+import { addVisitsCommands } from './visits-commands';
 import { capYoungGeneration } from './young-generation';
 import { note, plain } from './terminal';
 
@@ -35,15 +38,18 @@ for (const add of [
   addIdentityCommands,
   addDoctorCommand,
   addCrawlCommands,
+  addStatusCommands,
   addCardsCommand,
   addProbeCommand,
   addValidateCommand,
-  addReportCommands,
+  addReportCommand,
+  addCompareCommand,
   addOptOutCommands,
   addDeskCommands,
   addCaseCommands,
   addBackupCommands,
-  addVisitCommands,
+  addVisitCommand,
+  addVisitsCommands,
 ])
   add(program);
 

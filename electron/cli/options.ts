@@ -54,7 +54,7 @@ export function withNetworkOptions(command: Command): Command {
     )
     .option(
       '--origin-interval <ms>',
-      'time between two requests to one origin (default: 1000)',
+      'the pacing: time between two requests to one origin (default: 1000)',
       wholeNumber(0),
     )
     .optionsGroup('Options:');

@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
+import { asHar, harFileName } from '../../shared/trace-export';
 import { nameIn } from '../census/names';
 import { HOW_TO_SET_IDENTITY } from '../identity/identities';
+import { VERSION } from '../package-info';
 import type { Services } from '../services';
+import { writeFiles } from './files';
 import {
   addCommand,
   networkOverrides,
@@ -15,6 +18,7 @@ import { note, plain, print, printJson } from './terminal';
 interface ProbeOptions extends NetworkOptions {
   verbose?: boolean;
   save?: boolean;
+  har?: string;
 }
 
 export function addProbeCommand(program: Command): void {
@@ -25,6 +29,7 @@ export function addProbeCommand(program: Command): void {
   )
     .option('-v, --verbose', 'show timings, the certificate, headers and the start of each body')
     .option('--save', 'keep the trace, to open in the console')
+    .option('--har <dir>', 'write each trace there as a HAR file, to share')
     .addHelpText(
       'after',
       "\nA finding about a site exits 0. If this machine's own network failed, there is no verdict, and the exit code is 1.",
@@ -50,6 +55,10 @@ async function probe(services: Services, names: string[], options: ProbeOptions)
         plain(
           `Saved the probe of ${result.domain} as number ${savedProbes.save(nameIn(result.domain), result)}.`,
         ),
+      );
+    if (options.har)
+      note(
+        plain(`Wrote ${writeFiles(options.har, { [harFileName(result)]: asHar(result, VERSION) }).join()}`),
       );
     if (result.outcome === null) process.exitCode = 1;
   }

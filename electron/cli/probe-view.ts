@@ -1,9 +1,15 @@
-import type { CardFacts } from '../../shared/cards';
+import { capabilitiesOf, type CardFacts } from '../../shared/cards';
 import { formatBytes, formatMs } from '../../shared/format';
 import { OUTCOME_TEXT } from '../../shared/outcomes';
 import type { Header, ProbeResult, RequestTrace, RobotsDecision, WithheldTrace } from '../../shared/trace';
-import { describeRobotsDecision, describeWithheld, verdictOf } from '../../shared/verdict';
-import { PHASE_LABELS, barsOf, chargedMs } from '../../shared/waterfall';
+import {
+  describeEnding,
+  describeRobotsDecision,
+  describeTiming,
+  describeWithheld,
+} from '../../shared/trace-text';
+import { verdictOf } from '../../shared/verdict';
+import { chargedMs } from '../../shared/waterfall';
 import { clipped, fields } from './table';
 import { bold, dim, inColourOf, plain } from './terminal';
 
@@ -14,12 +20,14 @@ const indented = (lines: readonly (string | false | null | undefined)[]): string
 
 export function describeProbe(probe: ProbeResult, verbose: boolean): string {
   const { outcome, detail, card, trace } = probe;
-  const { sentence, advice } = verdictOf(probe);
+  const { sentence, advice, caveat } = verdictOf(probe);
   const label = outcome
     ? `${inColourOf(outcome, '●')} ${bold(OUTCOME_TEXT[outcome].label)} ${dim(plain(`(${outcome}${detail ? ` ${detail}` : ''})`))}`
     : bold('No verdict');
   return [
-    [label, plain(sentence), ...(advice ? [`For the site's owner: ${plain(advice)}`] : [])].join('\n'),
+    [label, plain(sentence), advice && `For the site's owner: ${plain(advice)}`, caveat]
+      .filter(Boolean)
+      .join('\n'),
     trace.entries
       .flatMap((entry) =>
         entry.kind === 'request' ? describeRequest(entry, verbose) : describeUnsent(entry),
@@ -34,21 +42,17 @@ export function describeProbe(probe: ProbeResult, verbose: boolean): string {
 
 function describeRequest(request: RequestTrace, verbose: boolean): string[] {
   const { url, response, failure, dns, address, tls, body, requestHeaders } = request;
-  const ending =
-    [response?.status, failure && `${failure.outcome} (${failure.detail})`].filter(Boolean).join(', ') ||
-    'no response';
+
   const certificate = tls?.chain[0];
   const headerLines = (mark: string, headers: Header[] = []): string[] =>
     headers.map(([name, value]) => `${mark} ${name}: ${value}`);
   return [
-    `GET ${plain(url)}  ${bold(ending)}  ${dim(formatMs(chargedMs(request, 0)))}`,
+    `GET ${plain(url)}  ${bold(describeEnding(request))}  ${dim(formatMs(chargedMs(request, 0)))}`,
     ...indented([
       failure?.message,
       ...(verbose
         ? [
-            barsOf(request, 0)
-              .map(({ phase, ms }) => `${PHASE_LABELS[phase]} ${formatMs(ms)}`)
-              .join(' · '),
+            describeTiming(request),
             dns && `DNS answered ${dns.answers.join(', ')}`,
             address &&
               `${request.reusedConnection ? 'Reused the connection to' : 'Dialled'} ${address}${tls ? `, ${tls.version} ${tls.cipher}` : ''}`,
@@ -79,7 +83,7 @@ function describeFacts(card: CardFacts): string {
   return fields([
     ['Provider', card.provider && plain(clipped(card.provider, 200))],
     ['Skills', String(card.skills)],
-    ['Capabilities', list(Object.keys(card.capabilities).filter((name) => card.capabilities[name]))],
+    ['Capabilities', list(capabilitiesOf(card))],
     ['Bindings', list(card.bindings)],
     ['Security', list(card.securitySchemes)],
     ['Signed', card.signed ? 'yes (not verified)' : 'no'],

@@ -1,3 +1,4 @@
+import { OUTCOME_COLOURS } from '../../shared/outcome-colours';
 import type { Outcome } from '../../shared/outcomes';
 
 /** Control characters, and those that reverse the direction of text. */
@@ -38,22 +39,14 @@ function style(code: string): Style {
 export const bold: Style = style('1');
 export const dim: Style = style('2');
 
-const OUTCOME_COLOURS: Record<Outcome, number> = {
-  'card-v1': 35,
-  'card-v0.3': 79,
-  'json-not-card': 39,
-  'not-json': 111,
-  'http-error': 247,
-  'redirect-error': 141,
-  timeout: 214,
-  'network-error': 203,
-  'robots-disallowed': 175,
-  'opted-out': 137,
-  'invalid-domain': 241,
-};
+/** The nearest in the 6×6×6 cube, which every colour terminal has. */
+function ansiColour(hex: string): number {
+  const levels = Buffer.from(hex.slice(1), 'hex').map((value) => Math.max(0, Math.round((value - 55) / 40)));
+  return 16 + levels.reduce((index, level) => 6 * index + level);
+}
 
 export function inColourOf(outcome: Outcome, text: string): string {
-  return style(`38;5;${OUTCOME_COLOURS[outcome]}`)(text);
+  return style(`38;5;${ansiColour(OUTCOME_COLOURS[outcome])}`)(text);
 }
 
 export function plainLines(text: string): string {

@@ -8,7 +8,7 @@ import {
   type SignatureResult,
   type Validation,
 } from '../../shared/validation';
-import { verdictOf } from '../../shared/verdict';
+import { verdictText } from '../../shared/verdict';
 import { isPublicName, nameIn } from '../census/names';
 import type { Services } from '../services';
 import { readInput } from './files';
@@ -57,7 +57,7 @@ async function cardText(
   if (typeof text === 'string') return text;
   throw new Problem(
     'not-found',
-    probe ? Object.values(verdictOf(probe)).filter(Boolean).join(' ') : `${subject} was not probed.`,
+    probe ? verdictText(probe).replaceAll('\n', ' ') : `${subject} was not probed.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import type { LiveSnapshot } from '../../shared/console';
 import type { CrawlSummary, RecentDomain } from '../../shared/crawls';
 import { Problem } from '../../shared/errors';
 import type { PreparedList } from '../../shared/lists';
@@ -64,13 +65,16 @@ export class Crawls {
       : summary;
   }
 
-  /** The crawl that any process is running, and a mark that changes when one starts, stops or is deleted. */
-  glance(): { running: CrawlSummary | null; revision: string } {
+  /** The crawl that any process is running or has left paused, and a mark that changes when one starts, stops or is deleted. */
+  glance(): Pick<LiveSnapshot, 'running' | 'paused' | 'revision'> {
     const states = this.parts.store.states();
-    const marked = states.find(({ state }) => state === 'running');
-    const crawl = marked && this.get(marked.id);
-    const running = crawl?.state === 'running' ? crawl : null;
-    return { running, revision: `${states.map(({ id, state }) => id + state).join()} ${running?.id}` };
+    const marked = states.find(({ state }) => state === 'running') ?? states.at(-1);
+    const crawl = marked && marked.state !== 'finished' ? this.get(marked.id) : null;
+    return {
+      running: crawl?.state === 'running' ? crawl : null,
+      paused: crawl?.state === 'paused' ? crawl : null,
+      revision: `${states.map(({ id, state }) => id + state).join()} ${crawl?.state}`,
+    };
   }
 
   recentDomains(id: number): RecentDomain[] | null {

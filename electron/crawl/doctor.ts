@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { ok, type Finding } from '../../shared/checkup';
+import { ok, type Finding } from '../../shared/doctor';
 import { messageOf } from '../../shared/errors';
 import { formatBytes, formatCount, formatMs } from '../../shared/format';
 import { MAX_CLAIMED } from '../../shared/method';
@@ -23,7 +23,7 @@ const RESOLVER_PATIENCE_MS = 3_000;
 const SLOW_RESOLVER_MS = 1_000;
 
 /** Whether this machine is fit for a crawl. Only the resolver is contacted. */
-export async function examine(services: Services, settings: NetworkSettings): Promise<Finding[]> {
+export async function runDoctor(services: Services, settings: NetworkSettings): Promise<Finding[]> {
   checkNetworkSettings(settings);
   const { root, database } = services.folder;
   return [

@@ -149,7 +149,7 @@ export function currentCard(
   ]);
   const security = SECURITY_SCHEMES.filter(({ fact }) => schemes.includes(fact)).map(
     ({ fact, type, wrapper }) => {
-      const fields = schemeFields(fact, business.host, shape);
+      const fields = sampleScheme(fact, business.host, shape);
       return [fact, shape === 'v1' ? { [wrapper]: fields } : { type, ...fields }] as const;
     },
   );
@@ -175,7 +175,7 @@ export function currentCard(
   };
 }
 
-function schemeFields(fact: string, host: string, shape: 'v1' | 'v0.3'): JsonObject {
+function sampleScheme(fact: string, host: string, shape: 'v1' | 'v0.3'): JsonObject {
   if (fact === 'http') return { scheme: 'Bearer' };
   if (fact === 'api-key') return { name: 'X-API-Key', [shape === 'v1' ? 'location' : 'in']: 'header' };
   if (fact === 'oauth2')

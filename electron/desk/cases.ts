@@ -1,4 +1,3 @@
-import { addBusinessDays, isDay } from '../../shared/days';
 import {
   CASE_KIND_LABELS,
   type Case,
@@ -6,15 +5,15 @@ import {
   type CaseEvent,
   type CaseFile,
   type CaseSummary,
-} from '../../shared/desk';
+} from '../../shared/cases';
+import { addBusinessDays, isDay, notADay } from '../../shared/days';
 import { Problem } from '../../shared/errors';
-import { quote } from '../../shared/format';
 import type { Identities } from '../identity/identities';
 import type { CaseStore } from '../store/case-store';
 import type { Records } from './records';
 import type { OptOuts } from './opt-outs';
-import { readEmail, strangersTo } from './read-email';
 import { draftReply } from './replies';
+import { strangersTo } from './senders';
 import { requireName } from './typed-names';
 
 const BUSINESS_DAYS_TO_ANSWER = 5;
@@ -30,7 +29,9 @@ export class Cases {
     private readonly actor: () => string,
   ) {}
 
-  propose(email: Uint8Array): Promise<CaseDraft> {
+  async propose(email: Uint8Array): Promise<CaseDraft> {
+    // Loaded on demand, so that a crawl does not wait for the parsers of MIME and HTML.
+    const { readEmail } = await import('./read-email');
     const identity = this.identities.get();
     const ownHosts = identity
       ? [identity.policyUrl, identity.signatureAgent].map((url) => new URL(url).hostname)
@@ -43,11 +44,7 @@ export class Cases {
   }
 
   open(draft: CaseDraft): number {
-    if (!isDay(draft.receivedOn))
-      throw new Problem(
-        'bad-input',
-        `The date ${quote(draft.receivedOn)} is not a day in the form 2026-12-31.`,
-      );
+    if (!isDay(draft.receivedOn)) throw new Problem('bad-input', notADay(draft.receivedOn));
     const opened = this.event({ action: 'opened', text: `Opened as: ${CASE_KIND_LABELS[draft.kind]}` });
     return this.store.create(
       { ...draft, domains: namesIn(draft.domains) },

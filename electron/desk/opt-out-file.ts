@@ -6,11 +6,10 @@ import {
   type OptOut,
   type OptOutRequest,
 } from '../../shared/opt-outs';
-import { isPublicSuffix } from '../census/opt-out-scope';
+import { isPublicSuffix } from '../census/public-suffix';
 import { toCsv } from '../csv';
 import { NAME_LABELS, columnLabelled, looksLikeName } from '../lists/cells';
-import { lineProblem } from '../lists/layout';
-import { SEPARATORS, firstRows, forEachRow, type Row, type Separator } from '../lists/rows';
+import { bestSplit, forEachRow, lineProblem, type Row, type Separator } from '../lists/rows';
 import { dayIn, orderShownBy, type DayOrder } from './spreadsheet-days';
 import { nameInRequest } from './typed-names';
 
@@ -43,7 +42,7 @@ export async function readOptOutFile(file: Buffer): Promise<OptOutRequest[]> {
     `An opt-out file can have up to ${formatCount(MAX_OPT_OUT_BATCH)} rows and ${formatBytes(MAX_OPT_OUT_FILE_BYTES)}.`,
   );
   if (file.length > MAX_OPT_OUT_FILE_BYTES) throw tooLarge;
-  const separator = await separatorOf(file);
+  const { separator } = await bestSplit(file, namesAndHeadingsIn);
   const rows: Row[] = [];
   await forEachRow(file, separator, (row) => {
     if (rows.push(row) > MAX_OPT_OUT_BATCH) throw tooLarge;
@@ -71,20 +70,13 @@ function isHeader({ cells }: Row): boolean {
   return !cells.some(isName) && columnLabelled(cells, LABELS.name) !== null;
 }
 
-/** The one that sets the most names and headings apart. */
-async function separatorOf(file: Buffer): Promise<Separator> {
-  const scores = await Promise.all(
-    SEPARATORS.map(async (separator) => {
-      const rows = await firstRows(file, separator);
-      const headings = rows.find(isHeader)?.cells.length ?? 0;
-      const standsAlone = (cell: string): boolean => isName(cell) && !/[,;\t|]/.test(cell);
-      return (
-        rows.filter(({ cells }) => (separator === ' ' ? cells.slice(0, 1) : cells).some(standsAlone)).length +
-        (separator === ' ' ? 0 : headings)
-      );
-    }),
+/** The right separator sets the most names and headings apart. */
+function namesAndHeadingsIn(rows: Row[], separator: Separator): number {
+  const standsAlone = (cell: string): boolean => isName(cell) && !/[,;\t|]/.test(cell);
+  if (separator === ' ') return rows.filter(({ cells: [first = ''] }) => standsAlone(first)).length;
+  return (
+    rows.filter(({ cells }) => cells.some(standsAlone)).length + (rows.find(isHeader)?.cells.length ?? 0)
   );
-  return SEPARATORS[scores.indexOf(Math.max(...scores))] ?? ',';
 }
 
 function requestedOn(cell: string, line: number, order: DayOrder | null): string | undefined {

@@ -4,7 +4,7 @@ import type { OptOut, OptOutChange, OptOutEvent, OptOutRequest } from '../../sha
 import { isPublicName, withoutWww } from '../census/names';
 import { coveringEntry, scopeFor } from '../census/opt-out-scope';
 import type { OptOutStore } from '../store/opt-out-store';
-import { isDay, today } from '../../shared/days';
+import { isDay, notADay, today } from '../../shared/days';
 import { nameInRequest } from './typed-names';
 
 /** How long a change by another process can go unseen. */
@@ -122,12 +122,7 @@ function changeFor(request: OptOutRequest, entries: ReadonlyMap<string, OptOut>)
   const host = nameInRequest(entry);
   if (!isPublicName(wholeSuffix ? `www.${host}` : host))
     return { kind: 'invalid', entry, problem: `${quote(entry)} is not a public domain name.` };
-  if (!isDay(requestedOn))
-    return {
-      kind: 'invalid',
-      entry,
-      problem: `The date ${quote(requestedOn)} is not a day in the form 2026-12-31.`,
-    };
+  if (!isDay(requestedOn)) return { kind: 'invalid', entry, problem: notADay(requestedOn) };
 
   const name = withoutWww(host);
   const optOut = { name, scope: scopeFor(name, wholeSuffix), reason: reason.trim(), requestedOn };

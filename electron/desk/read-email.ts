@@ -1,10 +1,13 @@
+import { htmlToText } from 'html-to-text';
 import PostalMime from 'postal-mime';
 import { parse } from 'tldts';
+import { MAX_EMAIL_BYTES, type CaseDraft, type CaseKind } from '../../shared/cases';
 import { dayOf, today } from '../../shared/days';
-import { MAX_EMAIL_BYTES, type CaseDraft, type CaseKind } from '../../shared/desk';
 import { Problem } from '../../shared/errors';
 import { formatBytes } from '../../shared/format';
 import { isPublicName, normaliseName, withoutWww } from '../census/names';
+import { registrableDomain } from '../census/public-suffix';
+import { hostOfAddress } from './senders';
 
 export interface EmailContext {
   /** The operator's own hosts, which an email quotes without asking anything for them. */
@@ -85,31 +88,25 @@ function asMessage(source: Uint8Array): Uint8Array | string {
   return `Content-Type: text/plain; charset=utf-8\n${headers.trimEnd()}\n\n${text.slice(headers.length)}`;
 }
 
-/** The result is only ever shown as text, so this need not be a parser. */
 function textOfHtml(markup: string): string {
-  return markup
-    .slice(0, 4 * MAX_MESSAGE_LENGTH)
-    .replace(/<(style|script|head)\b[^]{0,50000}?<\/\1>/gi, '')
-    .replace(/<(br|\/p|\/div|\/li|\/tr)\b[^<>]*>/gi, '\n')
-    .replace(/<[^<>]*>/g, '')
-    .replace(
-      /&(nbsp|lt|gt|quot|#39|amp);/g,
-      (_entity, name: string) => ({ lt: '<', gt: '>', quot: '"', '#39': "'", amp: '&' })[name] ?? ' ',
-    );
-}
-
-function siteOf(host: string): string {
-  return parse(host, { allowPrivateDomains: true }).domain ?? host;
-}
-
-function hostOfAddress(address: string): string {
-  return normaliseName(address.slice(address.lastIndexOf('@') + 1));
+  return htmlToText(markup.slice(0, 4 * MAX_MESSAGE_LENGTH), {
+    // A wrapped line would break a quoted signature.
+    wordwrap: false,
+    limits: { maxDepth: 100 },
+    selectors: [
+      // The links of a footer are not what the email is about.
+      { selector: 'a', options: { ignoreHref: true } },
+      { selector: 'img', format: 'skip' },
+      { selector: 'tr', format: 'block' },
+      { selector: 'td', format: 'inlineSurround', options: { suffix: ' ' } },
+    ],
+  });
 }
 
 function domainsIn(words: string, sender: string | null, { ownHosts, isStored }: EmailContext): string[] {
   const senderHost = sender ? hostOfAddress(sender) : '';
   const isOthers = (name: string): boolean =>
-    isPublicName(name) && !ownHosts.some((own) => siteOf(own) === siteOf(name));
+    isPublicName(name) && !ownHosts.some((own) => registrableDomain(own) === registrableDomain(name));
   const text = words.replaceAll('[.]', '.');
   const named = [...text.matchAll(HOST)].slice(0, 1_000).flatMap(({ 2: found = '', index }) => {
     const before = text.slice(Math.max(0, index - 3), index);
@@ -127,15 +124,11 @@ function domainsIn(words: string, sender: string | null, { ownHosts, isStored }:
       isInUrl ||
       host.startsWith('www.') ||
       parse(host).isIcann ||
-      siteOf(host) === siteOf(senderHost) ||
+      registrableDomain(host) === registrableDomain(senderHost) ||
       isStored(host);
     return isMeant && isOthers(host) ? [withoutWww(host)] : [];
   });
-  const fallback = isOthers(senderHost) && !MAIL_PROVIDER.test(senderHost) ? [siteOf(senderHost)] : [];
+  const fallback =
+    isOthers(senderHost) && !MAIL_PROVIDER.test(senderHost) ? [registrableDomain(senderHost)] : [];
   return named.length > 0 ? [...new Set(named)].slice(0, MOST_DOMAINS) : fallback;
-}
-
-/** The domains that the sender's address does not belong to. An address can be forged, so a match proves little. */
-export function strangersTo(sender: string | null, domains: readonly string[]): string[] {
-  return sender ? domains.filter((domain) => siteOf(domain) !== siteOf(hostOfAddress(sender))) : [];
 }

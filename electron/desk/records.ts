@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { getDomain } from 'tldts';
 import { groupBy } from '../../shared/collections';
 import type { Holdings, Lookup } from '../../shared/desk';
 import { listLabel } from '../../shared/lists';
 import { withoutWww } from '../census/names';
 import { coveringEntry, scopeFor } from '../census/opt-out-scope';
+import { registrableDomain } from '../census/public-suffix';
 import type { Crawls } from '../crawl/crawls';
 import { seedFilePath } from '../lists/seed-file';
 import type { CardStore } from '../store/card-store';
@@ -47,7 +47,7 @@ export class Records {
 
   async lookUp(entry: string): Promise<Lookup> {
     const name = requireName(entry);
-    const parent = getDomain(name, { allowPrivateDomains: true });
+    const parent = registrableDomain(name);
     const covers = isUnder(name);
     return {
       ...this.holdings(name),

@@ -1,4 +1,4 @@
-import { CASE_KIND_LABELS, type Case, type CaseKind, type ReplyDraft } from '../../shared/desk';
+import { CASE_KIND_LABELS, type Case, type CaseKind, type ReplyDraft } from '../../shared/cases';
 import { plural } from '../../shared/format';
 import { describeCover, type OptOut } from '../../shared/opt-outs';
 import type { Identity } from '../../shared/settings';

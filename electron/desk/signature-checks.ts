@@ -28,12 +28,19 @@ export class SignatureChecks {
       this.identities.get() ?? [],
       this.crawls.all().map(({ identity }) => identity),
     ].flat();
-    const answer = wasThisUs(logged, {
-      keys: [...keys.census.records(), ...keys.agent.records()],
-      agentOrigins: [
-        ...new Set(identities.flatMap((identity) => [identity.signatureAgent, agentOf(identity, {}).origin])),
-      ],
-    });
+    const domains = caseId === undefined ? [] : this.cases.get(caseId).domains;
+    const likelyHosts = domains.flatMap((domain) => [domain, `www.${domain}`]);
+    const answer = wasThisUs(
+      { ...logged, likelyHosts },
+      {
+        keys: [...keys.census.records(), ...keys.agent.records()],
+        agentOrigins: [
+          ...new Set(
+            identities.flatMap((identity) => [identity.signatureAgent, agentOf(identity, {}).origin]),
+          ),
+        ],
+      },
+    );
     if (caseId !== undefined) {
       const text = `Checked a signature. ${SIGNATURE_VERDICTS[answer.verdict]}: ${answer.explanation}`;
       this.cases.record(caseId, {

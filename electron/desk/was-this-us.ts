@@ -1,7 +1,7 @@
 import type { SignatureAnswer } from '../../shared/desk';
 import { Problem } from '../../shared/errors';
 import { formatDuration, quote } from '../../shared/format';
-import { isPublicName } from '../census/names';
+import { isPublicName, withoutWww } from '../census/names';
 import type { KeyRecord } from '../identity/key-ring';
 import { nonceOrigin } from '../identity/nonce';
 import { signaturesIn, type FoundSignature } from '../identity/signature-reader';
@@ -14,6 +14,8 @@ export interface LoggedRequest {
   /** Taken from a Host header if it is empty. */
   host: string;
   time: string;
+  /** Where there is no Host header either: the hosts that it may have gone to. */
+  likelyHosts?: readonly string[];
 }
 
 /** What we have signed with, now and in the past. */
@@ -80,24 +82,33 @@ function judge(
   const host = nameInRequest(
     logged.host || (/(?:^|[\s"'{,])(?:host|:authority)["']?\s*[:=]\s*["']?([\w.-]+)/i.exec(text)?.[1] ?? ''),
   );
-  if (host === '') return askFor(['the Host header'], 'A signature is good for one host only.');
-  if (!isPublicName(host)) throw new Problem('bad-input', `${quote(host)} is not a public host name.`);
+  if (host !== '' && !isPublicName(host))
+    throw new Problem('bad-input', `${quote(host)} is not a public host name.`);
 
   const stated = /signature[-_]agent["']?\s*[:=][^\n]{0,60}?("https:[^"\s]+")/i.exec(text)?.[1];
   const agents = stated
     ? [stated]
     : ours.agentOrigins.flatMap((origin) => [`"${origin}"`, `"${origin}${DIRECTORY_PATH}"`]);
   const created = Number(parameter('created'));
-  if (
-    agents.some((agent) => check(key.publicJwk, (component) => (component === '"@authority"' ? host : agent)))
-  ) {
-    return judgeTime(created, Number(parameter('expires')), host, logged.time);
-  }
+  const isSignedFor = (authority: string): boolean =>
+    agents.some((agent) =>
+      check(key.publicJwk, (component) => (component === '"@authority"' ? authority : agent)),
+    );
+  const signedFor = (host ? [host] : (logged.likelyHosts ?? [])).find(isSignedFor);
+  if (signedFor) return judgeTime(created, Number(parameter('expires')), signedFor, logged.time);
+  if (host === '') return askFor(['the Host header'], 'A signature is good for one host only.');
+
+  const twin = [withoutWww(host), `www.${host}`].find(isSignedFor);
+  if (twin)
+    return answer(
+      'replayed',
+      `We made these headers at ${isoOf(created)} for ${twin}, not for ${host}. One log often serves both, so check again with ${twin} before you reply.`,
+    );
   const origin = nonceOrigin(parameter('nonce') ?? '', key.nonceSecret, created, host);
   if (origin === 'another-host')
     return answer(
       'replayed',
-      `We made these headers at ${isoOf(created)}, but for another host than ${host}. Unless the host is mistyped (www. counts), someone copied them.`,
+      `We made these headers at ${isoOf(created)}, but for another host than ${host}. Unless the host is mistyped, someone copied them.`,
     );
   if (origin === 'this-host' && !stated)
     return askFor(['the Signature-Agent header'], 'The signature covers a header that is not here.');

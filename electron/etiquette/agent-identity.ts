@@ -4,15 +4,17 @@ import { agentOf, type Agent } from '../identity/agent';
 import type { Header } from '../../shared/trace';
 import type { AgentSettings, AuditSeal, Scope } from '../../shared/visits';
 import type { Identities } from '../identity/identities';
+import type { KeyRecord } from '../identity/key-ring';
+import type { SigningKey } from '../identity/keys';
 import { freshStamp, signRequest } from '../identity/web-bot-auth';
 
 const TOKEN_LIFETIME = '5m';
 
-/** How one task names itself, and whom it acts for. */
+/** How one visit names itself, and whom it acts for. */
 export class AgentIdentity {
   readonly agent: Agent;
-  private readonly key;
-  private readonly tokenKey;
+  private readonly key: SigningKey & KeyRecord;
+  private readonly tokenKey: SigningKey;
   private readonly userId: string;
   private readonly tenant: string;
   private readonly session = `s_${randomUUID()}`;
@@ -44,7 +46,7 @@ export class AgentIdentity {
     ];
   }
 
-  /** Only for origins that the task navigates to. The token is self-issued. */
+  /** Only for origins that the visit navigates to. The token is self-issued. */
   async provenanceFor(url: URL, scopes: ReadonlySet<Scope>): Promise<Header[]> {
     const { name, version, origin, owner } = this.agent;
     const granted = [...scopes].map((scope) => `web:${scope}`);

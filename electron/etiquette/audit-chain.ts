@@ -21,7 +21,7 @@ export function auditFault(log: VisitLog, isOurs: (x: string) => boolean): strin
     if (digest !== link.digest || hash('sha256', (log.chain[index - 1]?.hash ?? '') + digest) !== link.hash)
       return `Entry ${index + 1} was changed, added or moved.`;
   }
-  if (!log.seal) return 'It is not sealed: the task is running, or its process died.';
+  if (!log.seal) return 'It is not sealed: the visit is running, or its process died.';
   if (!isOurs(log.seal.publicKey.x)) return 'It is sealed with a key that this data folder has never had.';
   const key = createPublicKey({ key: log.seal.publicKey, format: 'jwk' });
   return verify(null, Buffer.from(sealedText(log)), key, Buffer.from(log.seal.signature, 'base64url'))

@@ -7,7 +7,7 @@ import type { Duplex } from 'node:stream';
 import { Authority } from '../net/authority';
 
 export interface BrowserProxy {
-  /** For the task's pages. */
+  /** For the visit's pages. */
   server: string;
   /** For the rest of the browser. It lets nothing through. */
   deadEnd: string;

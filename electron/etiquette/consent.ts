@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Confirmation, Question } from '../../shared/visits';
 import type { AgentIdentity } from './agent-identity';
-import type { TaskLedger } from './governor';
+import type { VisitLedger } from './visit-ledger';
 
 export type Ask = (question: Question) => boolean | Promise<boolean>;
 
@@ -20,7 +20,7 @@ export class Consent {
   private readonly standing = new Map<string, Promise<Confirmation>>();
 
   constructor(
-    private readonly ledger: TaskLedger,
+    private readonly ledger: VisitLedger,
     private readonly identity: AgentIdentity,
     private readonly options: { user: string; ask?: Ask; templates: readonly string[] },
   ) {}

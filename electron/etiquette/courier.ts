@@ -6,12 +6,13 @@ import type { AuditEntry, Confirmation } from '../../shared/visits';
 import type { AgentIdentity } from './agent-identity';
 import { summariseBody } from './body-summary';
 import type { Consent } from './consent';
-import type { Governor, TaskLedger } from './governor';
-import { decodedBody, exchange, signalsOf, type Outgoing, type Reply } from './upstream';
+import type { Governor } from './governor';
+import { exchange, verbatim, type Outgoing, type Reply } from './upstream';
+import type { VisitLedger } from './visit-ledger';
 
 export interface Errand extends Outgoing {
   isPolicyFile: boolean;
-  /** Whether to tell the origin whom the task acts for. */
+  /** Whether to tell the origin whom the visit acts for. */
   withProvenance: boolean;
   /** True once whoever wanted it has stopped waiting. */
   isAbandoned: () => boolean;
@@ -21,7 +22,7 @@ export type Delivery = { kind: 'answered'; reply: Reply } | { kind: 'refused' | 
 
 export interface CourierParts {
   governor: Governor;
-  ledger: TaskLedger;
+  ledger: VisitLedger;
   identity: AgentIdentity;
   consent: Consent;
   connect: (host: string) => Promise<TLSSocket>;
@@ -33,8 +34,6 @@ export interface CourierParts {
 
 /** The longest sleep between two decisions, so that an opt-out or a halt is heeded during a long wait. */
 const LONGEST_SLEEP_MS = 250;
-const VERBATIM_BYTES = 16 * 1024;
-
 /** Carries one request past the governor and to the site, and writes it in the audit log. */
 export class Courier {
   private readonly waiting = new Map<string, number>();
@@ -150,12 +149,4 @@ export class Courier {
       governor.ended(url.origin);
     }
   }
-}
-
-/** A 4xx other than 429, as the site sent it. The body of a no-store response is for showing, never for keeping. */
-export async function verbatim(reply: Reply, isOnlyShown: boolean): Promise<string | null> {
-  const { status, statusText, headers } = reply;
-  if (status < 400 || status >= 500 || status === 429) return null;
-  const { bytes } = await decodedBody(reply, VERBATIM_BYTES);
-  return `${status} ${statusText}${signalsOf(headers).noStore && !isOnlyShown ? '' : `\n\n${bytes.toString()}`}`.trim();
 }

@@ -3,9 +3,9 @@ import type { Header } from '../../shared/trace';
 import { normaliseName } from '../census/names';
 import { readWithin } from '../net/read-within';
 import type { Courier, Delivery } from './courier';
-import type { TaskLedger } from './governor';
 import { isGovernable, readPolicy } from './publisher-policy';
 import { pairsOf, signalsOf, type Signals } from './upstream';
+import type { VisitLedger } from './visit-ledger';
 
 const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
 /** Those of the connection, and those that only the governor may set. */
@@ -29,7 +29,7 @@ export class Gatekeeper {
 
   constructor(
     private readonly courier: Courier,
-    private readonly ledger: TaskLedger,
+    private readonly ledger: VisitLedger,
     private readonly agentName: string,
     private readonly agreedRates: Readonly<Record<string, number>>,
   ) {}
@@ -73,9 +73,9 @@ export class Gatekeeper {
     const body = await readWithin(request, MAX_REQUEST_BYTES);
     if (!body) return this.courier.refuse(method, url.href, 'Its body is over 32 MiB.');
 
-    // A page can send the browser anywhere. Only the task's own navigations, and its clicks, say whom it acts for.
-    const isTasksOwn = headers['sec-fetch-site'] === 'none' || headers['sec-fetch-user'] === '?1';
-    if (headers['sec-fetch-dest'] === 'document' && isTasksOwn) this.navigatedTo.add(url.origin);
+    // A page can send the browser anywhere. Only the visit's own navigations, and its clicks, say whom it acts for.
+    const isVisitsOwn = headers['sec-fetch-site'] === 'none' || headers['sec-fetch-user'] === '?1';
+    if (headers['sec-fetch-dest'] === 'document' && isVisitsOwn) this.navigatedTo.add(url.origin);
     const unread = await this.policyOf(url);
     if (unread && unread.kind !== 'answered') {
       this.courier.refuse(method, url.href, unread.reason);

@@ -15,7 +15,7 @@ export interface GovernedPageOptions {
   ask?: (question: Question) => boolean | Promise<boolean>;
   /** Requests that need no confirmation, such as `POST https://example.org/search*`. */
   templates?: string[];
-  /** Shown when the task asks to go past 150 requests to one origin. */
+  /** Shown when the visit asks to go past 150 requests to one origin. */
   expectedRequests?: number;
   headless?: boolean;
 }
@@ -32,15 +32,15 @@ export interface GovernedPage {
 export async function openGovernedPage(options: GovernedPageOptions = {}): Promise<GovernedPage> {
   const services = openServices(options.dataDir ?? defaultDataDir());
   try {
-    const task = await services.visits.open(
+    const visit = await services.visits.open(
       { ...options, urls: [], scopes: options.scopes ?? [], templates: options.templates ?? [] },
       services.networkSettings(),
     );
     return {
-      page: task.page,
-      capture: task.capture,
+      page: visit.page,
+      capture: visit.capture,
       close: async () => {
-        const { state, reason, chain } = await task.end().finally(services.close);
+        const { state, reason, chain } = await visit.end().finally(services.close);
         return { state, reason, audit: chain.flatMap(({ entry }) => entry ?? []) };
       },
     };

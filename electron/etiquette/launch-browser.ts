@@ -21,7 +21,7 @@ export interface GovernedBrowser {
 export async function launchBrowser(
   executablePath: string,
   proxy: BrowserProxy,
-  headless: boolean,
+  { headless, suffix }: { headless: boolean; suffix: string },
 ): Promise<GovernedBrowser> {
   const browser = await chromium.launch({
     executablePath,
@@ -41,5 +41,12 @@ export async function launchBrowser(
   });
   context.setDefaultNavigationTimeout(0);
   const page = await context.newPage();
-  return { browser, page, userAgent: await page.evaluate(() => navigator.userAgent) };
+  const userAgent = await page.evaluate(() => navigator.userAgent);
+  await context.addInitScript(showToScripts, `${userAgent} ${suffix}`);
+  return { browser, page, userAgent };
+}
+
+/** Bot detection reads the user agent in the page, and must find what the publisher's server does. */
+function showToScripts(userAgent: string): void {
+  Object.defineProperty(Navigator.prototype, 'userAgent', { get: () => userAgent });
 }

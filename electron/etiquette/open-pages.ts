@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/errors';
 import type { PageCapture, VisitLog, VisitState } from '../../shared/visits';
-import { verbatim } from './courier';
-import type { Task } from './task';
-import { signalsOf } from './upstream';
+import type { OpenVisit } from './open-visit';
+import { signalsOf, verbatim } from './upstream';
 
 const TRIES = 3;
 const QUIET_MS = 700;
@@ -17,7 +16,7 @@ interface Trouble {
   shown?: string;
 }
 
-async function settle({ gatekeeper, ledger }: Task, isAsking: () => boolean): Promise<void> {
+async function settle({ gatekeeper, ledger }: OpenVisit, isAsking: () => boolean): Promise<void> {
   let busyAt = performance.now();
   for (
     let deadline = busyAt + LONGEST_SETTLE_MS;
@@ -30,11 +29,11 @@ async function settle({ gatekeeper, ledger }: Task, isAsking: () => boolean): Pr
 }
 
 /** After a 429 or a 5xx it asks again, and the governor makes it wait. Nothing else is tried twice. */
-async function navigate({ page, gatekeeper, ledger }: Task, url: string): Promise<Trouble | null> {
+async function navigate({ page, gatekeeper, ledger }: OpenVisit, url: string): Promise<Trouble | null> {
   for (let tries = 1; ; tries++) {
     gatekeeper.lastDocument = null;
     const failure = await page.goto(url, { waitUntil: 'commit' }).then(() => null, messageOf);
-    const delivery = gatekeeper.lastDocument as Task['gatekeeper']['lastDocument'];
+    const delivery = gatekeeper.lastDocument as OpenVisit['gatekeeper']['lastDocument'];
     if (ledger.haltedBecause) return { state: 'halted', reason: ledger.haltedBecause };
     if (delivery && delivery.kind !== 'answered')
       return {
@@ -59,9 +58,9 @@ async function navigate({ page, gatekeeper, ledger }: Task, url: string): Promis
   }
 }
 
-/** Opens each page in turn, and ends the task. A page that is refused does not keep the others from opening. */
+/** Opens each page in turn, and ends the visit. A page that is refused does not keep the others from opening. */
 export async function openPages(
-  task: Task,
+  visit: OpenVisit,
   urls: readonly string[],
   onPage: (page: PageCapture) => void,
   isAsking: () => boolean,
@@ -69,25 +68,25 @@ export async function openPages(
   const troubles: Trouble[] = [];
   try {
     for (const url of urls) {
-      const trouble = await navigate(task, url);
+      const trouble = await navigate(visit, url);
       if (trouble) troubles.push(trouble);
-      if (task.ledger.haltedBecause) break;
+      if (visit.ledger.haltedBecause) break;
       if (trouble) continue;
-      await task.page.waitForLoadState('load');
-      await settle(task, isAsking);
-      onPage(await task.capture());
+      await visit.page.waitForLoadState('load');
+      await settle(visit, isAsking);
+      onPage(await visit.capture());
     }
   } catch (error) {
     troubles.push({
       state: 'halted',
-      reason: task.ledger.haltedBecause ?? messageOf(error).split('\n')[0] ?? '',
+      reason: visit.ledger.haltedBecause ?? messageOf(error).split('\n')[0] ?? '',
     });
   }
-  if (task.ledger.haltedBecause) troubles.push({ state: 'halted', reason: task.ledger.haltedBecause });
+  if (visit.ledger.haltedBecause) troubles.push({ state: 'halted', reason: visit.ledger.haltedBecause });
   const state =
     (['halted', 'refused'] as const).find((worst) => troubles.some((trouble) => trouble.state === worst)) ??
     'finished';
   const joined = (texts: string[]): string | null => [...new Set(texts)].join('\n') || null;
-  const log = await task.end(state, joined(troubles.map(({ reason }) => reason)));
+  const log = await visit.end(state, joined(troubles.map(({ reason }) => reason)));
   return { ...log, reason: joined(troubles.map(({ reason, shown }) => shown ?? reason)) };
 }

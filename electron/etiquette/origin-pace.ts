@@ -16,7 +16,7 @@ export function retryAfterMs(header: string | undefined, wallNow: number): numbe
 }
 
 /**
- * The load on one origin, from every task. Requests a second apart cannot exceed 60 a minute, so that
+ * The load on one origin, from every visit. Requests a second apart cannot exceed 60 a minute, so that
  * ceiling needs no count of its own.
  */
 export class OriginPace {

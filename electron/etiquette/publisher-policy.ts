@@ -6,8 +6,8 @@ import { decideRobots, parseRobots } from '../census/robots';
 import type { Body } from '../net/body-reader';
 import { parseAgentsTxt } from './agents-txt';
 import type { Delivery } from './courier';
-import type { PublisherPolicy } from './governor';
 import { decodedBody } from './upstream';
+import type { PublisherPolicy } from './visit-ledger';
 
 const AGENTS_PATH = '/.well-known/agents.txt';
 /** RFC 9309 §2.3.1.2. */

@@ -19,6 +19,7 @@ export interface Reply {
   body: Buffer;
 }
 
+const VERBATIM_BYTES = 16 * 1024;
 const DEADLINE_MS = 30_000;
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
@@ -92,4 +93,12 @@ export function signalsOf(headers: readonly Header[]): Signals {
     noAi: /\bnoai\b/i.test(robots),
     noImageAi: /\bnoimageai\b/i.test(robots),
   };
+}
+
+/** A 4xx other than 429, as the site sent it. The body of a no-store response is for showing, never for keeping. */
+export async function verbatim(reply: Reply, isOnlyShown: boolean): Promise<string | null> {
+  const { status, statusText, headers } = reply;
+  if (status < 400 || status >= 500 || status === 429) return null;
+  const { bytes } = await decodedBody(reply, VERBATIM_BYTES);
+  return `${status} ${statusText}${signalsOf(headers).noStore && !isOnlyShown ? '' : `\n\n${bytes.toString()}`}`.trim();
 }

@@ -1,5 +1,5 @@
-import type { KeyInfo, KeyPurpose } from '../../shared/desk';
 import { Problem } from '../../shared/errors';
+import type { KeyInfo, KeyPurpose } from '../../shared/keys';
 import { userAgentOf, type Identity, type IdentityInput } from '../../shared/settings';
 import type { Header } from '../../shared/trace';
 import type { Bot } from '../census/check';

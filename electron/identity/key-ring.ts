@@ -2,9 +2,9 @@ import { execSync } from 'node:child_process';
 import { createPrivateKey, generateKeyPairSync, randomBytes, randomUUID, type JsonWebKey } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { KeyPurpose } from '../../shared/desk';
 import { Problem, codeOf, messageOf } from '../../shared/errors';
 import { parseJson } from '../../shared/json';
+import type { KeyPurpose } from '../../shared/keys';
 import { signingKeyOf, type PublicJwk, type SigningKey } from './keys';
 
 export interface KeyRecord {

@@ -1,7 +1,7 @@
 import { Problem } from '../../shared/errors';
 import { quote } from '../../shared/format';
 import { NAME_LABELS, RANK_LABELS, columnLabelled, labelOf, looksLikeName, numberIn } from './cells';
-import { SEPARATORS, firstRows, type Row, type Separator } from './rows';
+import { bestSplit, lineProblem, type Row, type Separator } from './rows';
 
 export interface Layout {
   separator: Separator;
@@ -15,13 +15,9 @@ export interface Layout {
   firstLine: number;
 }
 
-export function lineProblem(line: number, cause: string): Problem {
-  return new Problem('bad-input', `Line ${line}: ${cause}`);
-}
-
 /** Works out from its first rows how a list is laid out, and refuses to guess between two readings. */
 export async function layoutOf(bytes: Buffer): Promise<Layout> {
-  const { separator, rows } = await bestSplit(bytes);
+  const { separator, rows } = await bestSplit(bytes, namesAndRanksIn);
   const header = headerAmong(rows);
   const body = rows.filter(({ line }) => line > (header?.line ?? 0));
   const named = body.filter(({ cells }) => cells.some(looksLikeName));
@@ -41,18 +37,12 @@ export async function layoutOf(bytes: Buffer): Promise<Layout> {
   return { separator, nameColumn, rankColumn, width, header, firstLine: first?.line ?? typical[0].line };
 }
 
-/** The separator that puts the most names in one column, and the most numbers beside them. */
-async function bestSplit(bytes: Buffer): Promise<{ separator: Separator; rows: Row[] }> {
-  const splits = await Promise.all(
-    SEPARATORS.map(async (separator) => {
-      const rows = await firstRows(bytes, separator);
-      const names = Math.max(0, ...countByColumn(rows, looksLikeName));
-      const numbered = rows.filter(({ cells }) => cells.some(looksLikeName) || isRankAndText(cells));
-      const numbers = Math.max(0, ...countByColumn(numbered, isNumber));
-      return { separator, rows, score: 2 * names + (2 * numbers >= names ? numbers : 0) };
-    }),
-  );
-  return splits.reduce((best, split) => (split.score > best.score ? split : best));
+/** The right separator puts the most names in one column, and the most numbers beside them. */
+function namesAndRanksIn(rows: Row[]): number {
+  const names = Math.max(0, ...countByColumn(rows, looksLikeName));
+  const numbered = rows.filter(({ cells }) => cells.some(looksLikeName) || isRankAndText(cells));
+  const numbers = Math.max(0, ...countByColumn(numbered, isNumber));
+  return 2 * names + (2 * numbers >= names ? numbers : 0);
 }
 
 function isNumber(cell: string): boolean {

@@ -2,13 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { Problem, codeOf, messageOf } from '../../shared/errors';
+import type { CrawlSummary } from '../../shared/crawls';
+import { Problem, unreadableFile } from '../../shared/errors';
 import {
   MAX_LIST_BYTES,
   type ListProvenance,
   type ListSelection,
   type PreparedList,
 } from '../../shared/lists';
+import type { NetworkSettings } from '../../shared/settings';
 import type { Network } from '../net/network';
 import { runWorker } from '../threads';
 import type { ListJob } from './prepare-list';
@@ -17,21 +19,20 @@ import { tooLarge } from './limits';
 const UNUSED_FOR_MS = 24 * 3_600_000;
 
 export interface TrancoAccess {
-  openNetwork: () => Network;
-  userAgent: string;
-  onProgress?: (message: string) => void;
+  openNetwork: (settings: NetworkSettings) => Network;
+  userAgent: () => string;
 }
 
-/** Turns files and Tranco IDs into stored seed lists. */
+/** Turns files, Tranco IDs and earlier crawls into stored seed lists. */
 export class Lists {
-  constructor(readonly folder: string) {}
+  constructor(
+    readonly folder: string,
+    private readonly access: TrancoAccess,
+  ) {}
 
   async fromFile(path: string, selection: ListSelection): Promise<PreparedList> {
     const file = await stat(path).catch((error: unknown) => {
-      throw new Problem(
-        'not-found',
-        codeOf(error) === 'ENOENT' ? `There is no file ${path}.` : `Cannot read ${path}: ${messageOf(error)}`,
-      );
+      throw unreadableFile(path, error);
     });
     if (file.isDirectory())
       throw new Problem('bad-input', `${path} is a folder. Give a CSV, zip or gzip file.`);
@@ -54,15 +55,31 @@ export class Lists {
     return this.prepare({ source, name, tranco: null, selection });
   }
 
-  async fromTranco(id: string, selection: ListSelection, access: TrancoAccess): Promise<PreparedList> {
+  /** The names that an earlier crawl chose from, under the same provenance. */
+  fromCrawl({ list }: CrawlSummary, selection: ListSelection): Promise<PreparedList> {
+    const top = list.top !== null && list.top < (selection.top ?? Infinity) ? list.top : selection.top;
+    return this.prepare({
+      source: list,
+      name: list.name,
+      tranco: list.tranco,
+      selection: { ...selection, top },
+    });
+  }
+
+  async fromTranco(
+    id: string,
+    selection: ListSelection,
+    settings: NetworkSettings,
+    onProgress: (message: string) => void = () => undefined,
+  ): Promise<PreparedList> {
     const [{ createDownloader }, { TrancoClient }] = await Promise.all([
       import('../net/downloader'),
       import('./tranco'),
     ]);
-    const network = access.openNetwork();
+    const network = this.access.openNetwork(settings);
     const downloader = createDownloader(network);
     try {
-      const client = new TrancoClient(downloader, access.userAgent, access.onProgress ?? (() => undefined));
+      const client = new TrancoClient(downloader, this.access.userAgent(), onProgress);
       const list = await client.find(id);
       const job = { name: `Tranco ${list.metadata.id}`, tranco: list.metadata, selection };
       // An ID names one list for good, so it is downloaded once.

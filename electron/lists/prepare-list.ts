@@ -1,17 +1,23 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Problem } from '../../shared/errors';
-import type { ListSelection, PreparedList, RangeSize, TrancoMetadata } from '../../shared/lists';
+import type {
+  ListProvenance,
+  ListSelection,
+  PreparedList,
+  RangeSize,
+  TrancoMetadata,
+} from '../../shared/lists';
 import { rangeOf, type Range } from '../../shared/ranges';
 import { isPublicName } from '../census/names';
-import { readList } from './read-list';
+import { readList, type ReadList } from './read-list';
 import { sampler } from './sample';
-import { writeSeedFile } from './seed-file';
+import { readSeedFile, writeSeedFile } from './seed-file';
 import type { RankedName } from './seed-table';
 
 export interface ListJob {
-  /** A file's path, or its content. */
-  source: string | Uint8Array;
+  /** A file's path, its content, or a list that is stored already. */
+  source: string | Uint8Array | ListProvenance;
   name: string;
   tranco: TrancoMetadata | null;
   selection: ListSelection;
@@ -28,12 +34,7 @@ export async function prepareList({
   selection,
   folder,
 }: ListJob): Promise<PreparedList> {
-  const file =
-    typeof source === 'string'
-      ? readFileSync(source)
-      : Buffer.from(source.buffer, source.byteOffset, source.length);
-  const sha256 = createHash('sha256').update(file).digest('hex');
-  const { table, ...read } = await readList(file);
+  const { table, sha256, ...read } = await readSource(source, folder);
   if (table.size === 0) throw new Problem('bad-input', 'The list has no rows.');
   const { top = null, sample = null } = selection;
 
@@ -69,6 +70,18 @@ export async function prepareList({
       firstEntries: chosen.firstEntries,
     },
   };
+}
+
+async function readSource(source: ListJob['source'], folder: string): Promise<ReadList & { sha256: string }> {
+  if (typeof source === 'object' && 'populationSha256' in source) {
+    const table = await readSeedFile(folder, source.populationSha256);
+    return { table, sha256: source.sha256, rows: table.size, ranked: true, skipped: [] };
+  }
+  const file =
+    typeof source === 'string'
+      ? readFileSync(source)
+      : Buffer.from(source.buffer, source.byteOffset, source.length);
+  return { ...(await readList(file)), sha256: createHash('sha256').update(file).digest('hex') };
 }
 
 class Tally {

@@ -5,7 +5,7 @@ import { parse } from 'csv-parse';
 import { Problem, codeOf, messageOf } from '../../shared/errors';
 
 /** In the order that wins a tie. */
-export const SEPARATORS = [',', ';', '\t', '|', ' '] as const;
+const SEPARATORS = [',', ';', '\t', '|', ' '] as const;
 export type Separator = (typeof SEPARATORS)[number];
 
 export interface Row {
@@ -16,6 +16,10 @@ export interface Row {
 
 const CHUNK_BYTES = 64 * 1024;
 const LINE_END = /\r\n?|\n/g;
+
+export function lineProblem(line: number, cause: string): Problem {
+  return new Problem('bad-input', `Line ${line}: ${cause}`);
+}
 
 /** Calls `visit` for each row that is not empty or a `#` comment, without holding them all. */
 export async function forEachRow(
@@ -61,7 +65,7 @@ export async function forEachRow(
       codeOf(error) === 'CSV_QUOTE_NOT_CLOSED'
         ? 'a quotation mark opens and is never closed'
         : messageOf(error);
-    throw new Problem('bad-input', `Line ${line}: ${cause}.`);
+    throw lineProblem(line, `${cause}.`);
   }
 }
 
@@ -89,9 +93,23 @@ function* chunksOf(bytes: Buffer): Generator<Buffer> {
 }
 
 /** The first rows, for working out a file's layout. A row that the cut would damage is left out. */
-export async function firstRows(bytes: Buffer, separator: Separator): Promise<Row[]> {
+async function firstRows(bytes: Buffer, separator: Separator): Promise<Row[]> {
   const rows: Row[] = [];
   // An error here may be only the cut, or the wrong separator. The full reading reports a real one.
   await forEachRow(bytes.subarray(0, CHUNK_BYTES), separator, (row) => rows.push(row)).catch(() => undefined);
   return (bytes.length > CHUNK_BYTES ? rows.slice(0, -1) : rows).slice(0, 300);
+}
+
+/** The first rows under the separator that scores highest. */
+export async function bestSplit(
+  bytes: Buffer,
+  scoreOf: (rows: Row[], separator: Separator) => number,
+): Promise<{ separator: Separator; rows: Row[] }> {
+  const splits = await Promise.all(
+    SEPARATORS.map(async (separator) => {
+      const rows = await firstRows(bytes, separator);
+      return { separator, rows, score: scoreOf(rows, separator) };
+    }),
+  );
+  return splits.reduce((best, split) => (split.score > best.score ? split : best));
 }

@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { appendFileSync, createReadStream, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, createReadStream, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../../shared/errors';
-import type { RankedName } from './seed-table';
+import { mostRowsIn } from './limits';
+import { SeedTable, type RankedName } from './seed-table';
 
 const BATCH_LENGTH = 256 * 1024;
 
@@ -67,4 +68,13 @@ export async function* seedLines(folder: string, sha256: string): AsyncGenerator
 export function parseSeedLine(line: string): RankedName {
   const comma = line.indexOf(',');
   return { rank: Number(line.slice(0, comma)), name: line.slice(comma + 1) };
+}
+
+export async function readSeedFile(folder: string, sha256: string): Promise<SeedTable> {
+  await verifySeedFile(folder, sha256);
+  const bytes = readFileSync(seedFilePath(folder, sha256));
+  const table = new SeedTable(mostRowsIn(bytes), bytes.length);
+  for await (const lines of seedLines(folder, sha256))
+    for (const { name, rank } of lines.map(parseSeedLine)) table.add(name, rank);
+  return table;
 }

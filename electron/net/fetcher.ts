@@ -1,4 +1,5 @@
 import { interceptors, request } from 'undici';
+import type { NetworkSettings } from '../../shared/settings';
 import { createDownloader } from './downloader';
 import { readWithin } from './read-within';
 import type { Network } from './network';
@@ -11,6 +12,8 @@ export interface Fetched {
 }
 
 export type Fetcher = (url: string, maxRedirections: number) => Promise<Fetched>;
+
+export type Fetching = <T>(settings: NetworkSettings, work: (fetch: Fetcher) => Promise<T>) => Promise<T>;
 
 const MAX_BYTES = 1024 * 1024;
 const DEADLINE_MS = 20_000;

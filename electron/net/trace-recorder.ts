@@ -1,5 +1,6 @@
 import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
 import { MAX_CARD_BYTES, type StepPath } from '../../shared/method';
+import type { Classification } from '../../shared/outcomes';
 import type {
   CertificateSummary,
   Failure,
@@ -62,6 +63,10 @@ export class TraceRecorder {
 
   optedOut(entry: string): void {
     this.trace.optOut = entry;
+  }
+
+  outranked({ outcome, detail }: Classification): void {
+    this.trace.outranked = { outcome, detail };
   }
 
   decidedBy(step: StepPath): void {

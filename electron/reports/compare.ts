@@ -1,20 +1,13 @@
-import type { StoredCard } from '../../shared/cards';
 import { sum } from '../../shared/collections';
 import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls';
-import { parseJson } from '../../shared/json';
-import { OUTCOMES } from '../../shared/outcomes';
-import type { Absence, Adoption, CardChange, Comparison, FieldChange } from '../../shared/reports';
-import { parseSeedLine, seedLines, verifySeedFile } from '../lists/seed-file';
+import { OUTCOMES, isCard, type Outcome } from '../../shared/outcomes';
+import type { Adoption, Comparison } from '../../shared/reports';
 import type { CardStore } from '../store/card-store';
+import { cardChanges } from './card-changes';
 import { estimateTotal } from './estimates';
-import { diffJson } from './json-diff';
-
-type Card = StoredCard & { id: number };
-
-const MOST_FIELDS = 200;
 
 const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
-  'bot names, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
+  'product tokens, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
   'numbers of top ranks': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
   'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
@@ -53,70 +46,25 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
   ];
 }
 
-function adoptionOf({ id, startedAt, totals, ranges, checked, list }: CrawlSummary): Adoption {
-  const cards = cardCount(totals);
-  const estimated = (): number =>
-    estimateTotal(ranges.map((range) => ({ ...range, hits: cardCount(totals, range.range) }))).estimate /
-    sum(ranges, ({ population }) => population);
+/** Of the whole list: a sample's ranges are weighted by their sizes. */
+function shareOf({ totals, ranges, checked, list }: CrawlSummary, outcomes: readonly Outcome[]): number {
+  const chosen = totals.filter(({ outcome }) => outcomes.includes(outcome));
+  if (!list.sample) return countOf(chosen, {}) / (checked || 1);
+  const strata = ranges.map((each) => ({ ...each, hits: countOf(chosen, { range: each.range }) }));
+  return estimateTotal(strata).estimate / sum(ranges, ({ population }) => population);
+}
+
+function adoptionOf(crawl: CrawlSummary): Adoption {
+  const { id, startedAt, totals, checked, list } = crawl;
   return {
     crawlId: id,
     startedAt,
-    cards,
+    cards: cardCount(totals),
     checked,
-    share: list.sample ? estimated() : cards / (checked || 1),
+    share: shareOf(crawl, OUTCOMES.filter(isCard)),
     isEstimate: list.sample !== null,
+    top: list.top,
   };
-}
-
-async function namesAmong(wanted: ReadonlySet<string>, folder: string, sha256: string): Promise<Set<string>> {
-  await verifySeedFile(folder, sha256);
-  const found = new Set<string>();
-  for await (const lines of seedLines(folder, sha256))
-    for (const { name } of lines.map(parseSeedLine)) if (wanted.has(name)) found.add(name);
-  return found;
-}
-
-/** A crawl keeps no result for a domain without a card, so only its lists can say anything of one. */
-async function lacking(
-  cards: readonly Card[],
-  kind: 'new' | 'gone',
-  { list }: CrawlSummary,
-  folder: string,
-): Promise<CardChange[]> {
-  if (cards.length === 0) return [];
-  const domains = new Set(cards.map(({ domain }) => domain));
-  const listed = await namesAmong(domains, folder, list.populationSha256);
-  const drawn = list.sample ? await namesAmong(domains, folder, list.seedsSha256) : listed;
-  const unlisted: Absence = kind === 'gone' ? 'left the list' : 'joined the list';
-  return cards.map(({ domain, shape }) => ({
-    domain,
-    kind,
-    shape,
-    fields: [],
-    absence: drawn.has(domain)
-      ? 'listed, no card recorded'
-      : listed.has(domain)
-        ? 'not in the sample'
-        : unlisted,
-  }));
-}
-
-function fieldChanges(store: CardStore, before: Card, after: Card): FieldChange[] {
-  // An ETag is left out: servers change it at every deployment.
-  const serving = ({ path, finalUrl, contentType, cacheControl }: Card): object => ({
-    path,
-    finalUrl,
-    contentType,
-    cacheControl,
-  });
-  const changes = [
-    ...diffJson(parseJson(store.body(before.id)), parseJson(store.body(after.id))),
-    ...diffJson(serving(before), serving(after), 'served'),
-  ];
-  const rest = changes.splice(MOST_FIELDS);
-  return rest.length > 0
-    ? [...changes, { path: `and ${rest.length} more`, before: null, after: null }]
-    : changes;
 }
 
 export async function compareCrawls(
@@ -126,24 +74,6 @@ export async function compareCrawls(
   store: CardStore,
   listFolder: string,
 ): Promise<Comparison> {
-  const [before, after] = [a, b].map(
-    ({ id }) => new Map(store.find({ crawlId: id }).map((card) => [card.domain, card])),
-  ) as [Map<string, Card>, Map<string, Card>];
-  const kept = [...after.values()].flatMap((card): CardChange[] => {
-    const old = before.get(card.domain);
-    return old
-      ? [
-          {
-            domain: card.domain,
-            kind: 'changed',
-            shape: card.shape,
-            absence: null,
-            fields: fieldChanges(store, old, card),
-          },
-        ]
-      : [];
-  });
-  const changed = kept.filter(({ fields }) => fields.length > 0);
   return {
     a: a.id,
     b: b.id,
@@ -156,22 +86,10 @@ export async function compareCrawls(
       outcome,
       a: countOf(a.totals, { outcome }),
       b: countOf(b.totals, { outcome }),
+      shareA: shareOf(a, [outcome]),
+      shareB: shareOf(b, [outcome]),
     })),
-    changes: [
-      ...(await lacking(
-        [...after.values()].filter(({ domain }) => !before.has(domain)),
-        'new',
-        a,
-        listFolder,
-      )),
-      ...(await lacking(
-        [...before.values()].filter(({ domain }) => !after.has(domain)),
-        'gone',
-        b,
-        listFolder,
-      )),
-      ...changed,
-    ],
-    unchanged: kept.length - changed.length,
+    isSameSize: a.listed === b.listed,
+    ...(await cardChanges(a, b, store, listFolder)),
   };
 }

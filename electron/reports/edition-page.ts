@@ -2,8 +2,8 @@ import type { CrawlSummary } from '../../shared/crawls';
 import { formatCount } from '../../shared/format';
 import { html, type Html } from '../../shared/html';
 import { MAX_REDIRECTS, SLOTS, STEP_TIME_MS } from '../../shared/method';
-import { barsOf, cellText } from '../../shared/figure-view';
-import { columnLabel, formatCell, type Edition, type Figure } from '../../shared/reports';
+import { barsOf, cellsOf, columnLabel } from '../../shared/figure-view';
+import type { Edition, Figure } from '../../shared/reports';
 import { EDITION_STYLE } from './edition-style';
 
 type Content = Pick<Edition, 'figures' | 'warnings' | 'publishedAt'>;
@@ -35,14 +35,12 @@ function figureSection(figure: Figure): Html {
     .filter(Boolean)
     .join(' ');
   const align = (column: number): string => (isNumeric[column] ? 'number' : 'text');
-  const body = rows.map((row, index) => {
+  const body = cellsOf(figure).map((row, index) => {
     const bar = bars?.[index];
     const interval =
       bar?.interval &&
       html`<i style="left: ${bar.interval[0]}%; width: ${bar.interval[1] - bar.interval[0]}%"></i>`;
-    const cells = row.map(
-      (value, column) => html`<td class="${align(column)}">${cellText(columns[column], value)}</td>`,
-    );
+    const cells = row.map((text, column) => html`<td class="${align(column)}">${text}</td>`);
     return html`<tr>${cells}${bar && html`<td class="bar"><span style="width: ${bar.length}%; background: ${bar.colour}"></span>${interval}</td>`}</tr>\n`;
   });
   const head = html`<tr>${columns.map((name, column) => html`<th class="${align(column)}">${columnLabel(name)}</th>`)}${bars && html`<td></td>`}</tr>`;
@@ -53,9 +51,9 @@ ${rows.length > 0 ? html`<table><thead>${head}</thead><tbody>\n${body}</tbody></
 function lead(figures: readonly Figure[]): Html {
   const totalOf = (id: string): string[] | undefined =>
     figures
-      .find((figure) => figure.id === id)
-      ?.rows.at(-1)
-      ?.map(formatCell);
+      .filter((figure) => figure.id === id)
+      .flatMap(cellsOf)
+      .at(-1);
   const [, population, estimate, low, high] = totalOf('estimated-adoption') ?? [];
   const [, checked, cards, percent] = totalOf('adoption') ?? [];
   return estimate

@@ -20,9 +20,7 @@ export class Reports {
   }
 
   edition(id: number): Edition & { zip: Buffer } {
-    const edition = this.store.get(id);
-    if (!edition) throw new Problem('not-found', `There is no edition ${id}.`);
-    return edition;
+    return this.store.get(id);
   }
 
   /** A crawl that has an edition gets that one back, as it was published, unless `anew` asks for another. */

@@ -1,49 +1,52 @@
-import { fork } from 'node:child_process';
-import { constants, setPriority } from 'node:os';
+import { unzipSync } from 'fflate';
 import { Problem } from '../../shared/errors';
-import type { SqlAnswer, TableSchema } from '../../shared/reports';
-import { builtFile } from '../package-info';
-import type { Database } from '../store/sqlite';
-import type { SqlJob, SqlReply } from './sql-worker';
+import { formatCount } from '../../shared/format';
+import type { SqlAnswer, SqlQuery, TableSchema } from '../../shared/reports';
+import { toCsv } from '../csv';
+import type { EditionStore } from '../store/edition-store';
+import { openSqlite, type Database } from '../store/sqlite';
+import { runSql } from './run-sql';
 
-/** A reader keeps the write-ahead log from being emptied, so none may go on for ever. */
-const DEADLINE_MS = 60_000;
+const ROWS_SHOWN = 50_000;
+const ROWS_EXPORTED = 200_000;
 
-/** Runs one read-only statement in a process of its own, at low priority. Aborting `signal` kills it. */
-export function runSql(job: SqlJob, signal?: AbortSignal): Promise<SqlAnswer> {
-  return new Promise((resolve, reject) => {
-    const child = fork(builtFile('sql-worker.cjs'), {
+/** Read-only queries, on the store or on an edition's aggregates. */
+export class SqlConsole {
+  constructor(
+    private readonly db: Database,
+    private readonly editions: EditionStore,
+  ) {}
+
+  schema(editionId?: number): TableSchema[] {
+    const db = editionId ? openSqlite(this.aggregatesOf(editionId)) : this.db;
+    const tables = schemaOf(db);
+    if (db !== this.db) db.close();
+    return tables;
+  }
+
+  rows({ sql, editionId }: SqlQuery, signal?: AbortSignal, maxRows = ROWS_SHOWN): Promise<SqlAnswer> {
+    return runSql(
+      { database: editionId ? this.aggregatesOf(editionId) : this.db.name, sql, maxRows },
       signal,
-      timeout: DEADLINE_MS,
-      killSignal: 'SIGKILL',
-      execArgv: [],
-      serialization: 'advanced',
-      stdio: 'ignore',
-    });
-    child.once('spawn', () => {
-      if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
-      child.send(job);
-    });
-    child.once('message', (reply: SqlReply) => {
-      child.kill('SIGKILL');
-      if ('error' in reply) reject(new Problem('bad-input', reply.error));
-      else resolve(reply);
-    });
-    child.on('error', (error) =>
-      reject(signal?.aborted ? new Problem('unavailable', 'The query was cancelled.') : error),
     );
-    child.once('exit', () =>
-      reject(
-        new Problem(
-          'unavailable',
-          `The query was stopped: it ran for over ${DEADLINE_MS / 1000} s, or ran out of memory.`,
-        ),
-      ),
-    );
-  });
+  }
+
+  async csv(query: SqlQuery, signal?: AbortSignal): Promise<string> {
+    const { columns, rows, isTruncated } = await this.rows(query, signal, ROWS_EXPORTED);
+    if (isTruncated)
+      throw new Problem(
+        'bad-input',
+        `The result is over ${formatCount(ROWS_EXPORTED)} rows or 20 MB, and a part would mislead. Narrow the query.`,
+      );
+    return toCsv(columns, rows);
+  }
+
+  private aggregatesOf(editionId: number): Uint8Array {
+    return unzipSync(this.editions.get(editionId).zip)['aggregates.sqlite'] ?? new Uint8Array();
+  }
 }
 
-export function schemaOf(db: Database): TableSchema[] {
+function schemaOf(db: Database): TableSchema[] {
   const tables = db
     .prepare<[], string>(
       `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%' ORDER BY name`,

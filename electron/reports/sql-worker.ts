@@ -6,7 +6,8 @@ import type { SqlAnswer, SqlValue } from '../../shared/reports';
 import { openSqlite } from '../store/sqlite';
 
 export interface SqlJob {
-  file: string;
+  /** A file, or the bytes of one. */
+  database: string | Uint8Array;
   sql: string;
   maxRows: number;
 }
@@ -21,10 +22,10 @@ function plainValue(value: unknown): SqlValue {
   return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
 }
 
-function answer({ file, sql, maxRows }: SqlJob): SqlReply {
+function answer({ database, sql, maxRows }: SqlJob): SqlReply {
   const started = performance.now();
   try {
-    const statement = openSqlite(file, { readonly: true }).prepare<[], unknown[]>(sql);
+    const statement = openSqlite(database, { readonly: true }).prepare<[], unknown[]>(sql);
     if (!statement.readonly || !statement.reader)
       return { error: 'This console only reads. Give one statement that returns rows, such as a SELECT.' };
     const rows: SqlValue[][] = [];

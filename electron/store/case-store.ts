@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import type { Case, CaseDraft, CaseEvent, CaseSummary } from '../../shared/cases';
 import { today } from '../../shared/days';
-import type { Case, CaseDraft, CaseEvent, CaseSummary } from '../../shared/desk';
 import type { Database } from './sqlite';
 
 type CaseRecord = Omit<Case, 'domains' | 'history' | 'isOverdue'> & { domains: string; history: string };

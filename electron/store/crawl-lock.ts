@@ -1,40 +1,33 @@
 import { Problem } from '../../shared/errors';
-import { openSqlite, storageFaultOf, type Database } from './sqlite';
+import { tryLock, type Release } from './file-lock';
 
-/** One crawl at a time in a data folder. It is a lock on an empty database, which the system frees however its holder ends. */
+/** Long enough to ride out another process's glance at the lock. */
+const WAIT_MS = 300;
+
+/** One crawl at a time in a data folder. */
 export class CrawlLock {
-  private held: Database | null = null;
+  private letGo: Release | null = null;
 
   constructor(private readonly file: string) {}
 
   acquire(): void {
-    // The wait rides out another process's glance at the lock.
-    const db = this.held ? null : this.open('BEGIN EXCLUSIVE', 300);
-    if (!db)
+    const letGo = this.letGo ? null : tryLock(this.file, 'exclusive', WAIT_MS);
+    if (!letGo)
       throw new Problem(
         'busy',
         'A crawl is already running in this data folder. Watch it with "canvass status", or pause it first.',
       );
-    this.held = db;
+    this.letGo = letGo;
   }
 
   release(): void {
-    this.held?.close();
-    this.held = null;
+    this.letGo?.();
+    this.letGo = null;
   }
 
   isTaken(): boolean {
-    return this.held !== null || !this.open('PRAGMA user_version', 0)?.close();
-  }
-
-  private open(sql: string, timeout: number): Database | null {
-    const db = openSqlite(this.file, { timeout });
-    try {
-      return db.exec(sql);
-    } catch (error) {
-      db.close();
-      if (storageFaultOf(error) === 'database-locked') return null;
-      throw error;
-    }
+    const glance = this.letGo ? null : tryLock(this.file, 'shared');
+    glance?.();
+    return glance === null;
   }
 }

@@ -96,9 +96,11 @@ export class CrawlStore {
     return this.db.prepare<[], number>('SELECT id FROM crawls ORDER BY id DESC').pluck().all();
   }
 
-  /** As last written, so a crawl whose process died still says `running`. */
+  /** Oldest first, and as last written, so a crawl whose process died still says `running`. */
   states(): { id: number; state: CrawlState }[] {
-    return this.db.prepare<[], { id: number; state: CrawlState }>('SELECT id, state FROM crawls').all();
+    return this.db
+      .prepare<[], { id: number; state: CrawlState }>('SELECT id, state FROM crawls ORDER BY id')
+      .all();
   }
 
   position(id: number): CrawlPosition {

@@ -6,6 +6,7 @@ export interface DataFolder {
   root: string;
   database: string;
   crawlLock: string;
+  visitsLock: string;
   lists: string;
   keys: string;
   backups: string;
@@ -36,6 +37,7 @@ export function openDataFolder(dir: string): DataFolder {
     root,
     database: join(root, 'canvass.db'),
     crawlLock: join(root, 'crawl.lock'),
+    visitsLock: join(root, 'visits.lock'),
     lists,
     keys: join(root, 'keys'),
     backups: join(root, 'backups'),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { CrawlSummary } from '../../shared/crawls';
+import { Problem } from '../../shared/errors';
 import type { Edition, EditionSummary, Figure } from '../../shared/reports';
 import type { Database } from './sqlite';
 
@@ -42,18 +43,17 @@ export class EditionStore {
     );
   }
 
-  get(id: number): (Edition & { zip: Buffer }) | null {
+  get(id: number): Edition & { zip: Buffer } {
     const row = this.db
       .prepare<[number], EditionSummary & { figures: string; warnings: string; zip: Buffer }>(
         `SELECT ${SUMMARY}, figures, warnings, files_zip AS zip FROM editions WHERE id = ?`,
       )
       .get(id);
-    return row
-      ? {
-          ...row,
-          figures: JSON.parse(row.figures) as Figure[],
-          warnings: JSON.parse(row.warnings) as string[],
-        }
-      : null;
+    if (!row) throw new Problem('not-found', `There is no edition ${id}.`);
+    return {
+      ...row,
+      figures: JSON.parse(row.figures) as Figure[],
+      warnings: JSON.parse(row.warnings) as string[],
+    };
   }
 }

@@ -8,9 +8,10 @@ export type Database = Sqlite.Database;
 /** better-sqlite3 13 serves Node 22 and later, and Electron, but crashes Node 20. */
 const DRIVER = parseInt(process.versions.node) >= 22 ? 'better-sqlite3' : 'better-sqlite3-node20';
 
-export function openSqlite(file: string, options: Sqlite.Options = {}): Database {
+/** Opens a file, or a copy in memory of the given bytes. */
+export function openSqlite(source: string | Uint8Array, options: Sqlite.Options = {}): Database {
   const Driver = createRequire(join(import.meta.dirname, 'sqlite.js'))(DRIVER) as typeof Sqlite;
-  return new Driver(file, options);
+  return new Driver(typeof source === 'string' ? source : Buffer.from(source), options);
 }
 
 export function storageFaultOf(error: unknown): 'database-locked' | 'disk-full' | null {

@@ -8,6 +8,7 @@ import type {
   VisitState,
   VisitSummary,
 } from '../../shared/visits';
+import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
 
 type VisitRecord = Omit<VisitSummary, 'urls'> & { urls: string };
@@ -21,14 +22,24 @@ const summaryOf = (record: VisitRecord): VisitSummary => ({
   urls: JSON.parse(record.urls) as string[],
 });
 
+const LOCK_WAIT_MS = 2_000;
+
 export class VisitStore {
-  constructor(private readonly db: Database) {}
+  /** Every running visit shares the lock on `lockFile`, so whoever can take it alone knows that none is alive. */
+  private readonly releases = new Map<number, Release | null>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly lockFile: string,
+  ) {}
 
   begin(startedAt: string, urls: readonly string[]): { id: number; uid: string } {
     const uid = randomUUID();
+    const release = tryLock(this.lockFile, 'shared', LOCK_WAIT_MS);
     const { lastInsertRowid } = this.db
       .prepare(`INSERT INTO visits (uid, started_at, urls, state) VALUES (?, ?, ?, 'running')`)
       .run(uid, startedAt, JSON.stringify(urls));
+    this.releases.set(Number(lastInsertRowid), release);
     return { id: Number(lastInsertRowid), uid };
   }
 
@@ -43,10 +54,26 @@ export class VisitStore {
     this.db
       .prepare('UPDATE visits SET state = ?, reason = ?, seal = ? WHERE id = ?')
       .run(state, reason, seal && JSON.stringify(seal), id);
+    this.releases.get(id)?.();
+    this.releases.delete(id);
+  }
+
+  private settleCrashes(): void {
+    if (!this.db.prepare(`SELECT 1 FROM visits WHERE state = 'running'`).get()) return;
+    const release = tryLock(this.lockFile, 'exclusive');
+    try {
+      if (release)
+        this.db.exec(
+          `UPDATE visits SET state = 'halted', reason = 'Its process ended before it did.' WHERE state = 'running'`,
+        );
+    } finally {
+      release?.();
+    }
   }
 
   /** Newest first. */
   all(): VisitSummary[] {
+    this.settleCrashes();
     return this.db
       .prepare<[], VisitRecord>(`SELECT ${SUMMARY} FROM visits ORDER BY id DESC`)
       .all()
@@ -54,6 +81,7 @@ export class VisitStore {
   }
 
   get(id: number): VisitLog | null {
+    this.settleCrashes();
     const found = this.db
       .prepare<[number], VisitRecord & { uid: string; seal: string | null }>(
         `SELECT ${SUMMARY}, uid, seal FROM visits WHERE id = ?`,

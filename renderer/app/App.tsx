@@ -42,7 +42,7 @@ export function App(): ReactNode {
   return (
     <div className="frame">
       <Sidebar current={screen} />
-      <main className="stage">
+      <main className="stage" tabIndex={-1}>
         {info && status === 'lost' && <LostBanner />}
         <DemoBanner />
         {info ? (

@@ -1,3 +1,4 @@
+import { Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { INTERRUPTION_TEXT } from '../../shared/crawls';
 import { formatCount, formatDuration, formatShare } from '../../shared/format';
@@ -6,6 +7,7 @@ import { hrefOf } from './route';
 
 export function StatusBar(): ReactNode {
   const running = useLive((live) => live.running);
+  const paused = useLive((live) => live.paused);
   const identity = useApp((app) => app.info?.identity);
   const done = running ? running.checked + running.unprocessed : 0;
   const live = running?.live;
@@ -24,8 +26,14 @@ export function StatusBar(): ReactNode {
           {live?.pausing ? (
             <span>pausing</span>
           ) : (
-            live?.secondsLeft && <span>{formatDuration(live.secondsLeft)} left</span>
+            typeof live?.secondsLeft === 'number' && <span>{formatDuration(live.secondsLeft)} left</span>
           )}
+        </a>
+      ) : paused ? (
+        <a href={hrefOf('crawls', paused.id)}>
+          <Pause size={12} />
+          <strong>Crawl {paused.id}</strong>
+          <span>paused at {formatShare(paused.checked + paused.unprocessed, paused.listed)}</span>
         </a>
       ) : (
         <span>No crawl is running</span>

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { AppInfo, LiveSnapshot, WorkspaceName } from '../../shared/console';
+import { IDLE_SNAPSHOT, type AppInfo, type LiveSnapshot, type WorkspaceName } from '../../shared/console';
 import { api, setWorkspace, useConnection } from '../api/connection';
 import { refreshQueries } from '../api/use-query';
 import { clearToasts } from '../components/toasts';
@@ -12,10 +12,8 @@ interface AppState {
   isPaletteOpen: boolean;
 }
 
-const IDLE: LiveSnapshot = { running: null, throughput: null, recent: null, revision: '', failure: null };
-
 export const useApp = create<AppState>(() => ({ info: null, infoError: null, isPaletteOpen: false }));
-export const useLive = create<LiveSnapshot>(() => IDLE);
+export const useLive = create<LiveSnapshot>(() => IDLE_SNAPSHOT);
 
 /** For screens, which are shown only once it is known. */
 export function useInfo(): AppInfo {
@@ -41,7 +39,7 @@ export function enterWorkspace(workspace: WorkspaceName): void {
   forgetDrafts();
   clearToasts();
   useApp.setState({ info: null });
-  useLive.setState(IDLE);
+  useLive.setState(IDLE_SNAPSHOT);
   setWorkspace(workspace);
 }
 

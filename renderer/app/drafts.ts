@@ -1,4 +1,3 @@
-import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 
 const useDrafts = create<Record<string, unknown>>(() => ({}));
@@ -15,14 +14,4 @@ export function setDraft(key: string, value: unknown): void {
 
 export function forgetDrafts(): void {
   useDrafts.setState({}, true);
-}
-
-/** A value once it has stopped changing. Pass something that is equal to itself between renders. */
-export function useSettled<T>(value: T, ms = 200): T {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), ms);
-    return () => clearTimeout(timer);
-  }, [value, ms]);
-  return settled;
 }

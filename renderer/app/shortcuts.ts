@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
 import { SCREENS } from '../../shared/console';
+import { searchBoxOfScreen } from '../components/focus';
 import { useApp } from './app-store';
 import { go } from './route';
 
@@ -12,7 +13,7 @@ function actionFor({ key, code, ctrlKey, metaKey, altKey }: KeyboardEvent): (() 
     return () => go(screen);
   if (!(ctrlKey || metaKey) || altKey) return null;
   if (key === 'k') return () => useApp.setState({ isPaletteOpen: true });
-  const search = key === 'f' && document.querySelector<HTMLInputElement>('main input[type=search]');
+  const search = key === 'f' && searchBoxOfScreen();
   return search ? () => search.select() : null;
 }
 

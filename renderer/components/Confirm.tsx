@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useAction } from '../api/use-action';
 import { Button } from './Button';
 import { Form } from './fields';
-import { Modal } from './layout';
+import { Modal } from './Modal';
 import { ErrorNotice } from './states';
 
 interface ConfirmProps {

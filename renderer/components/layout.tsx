@@ -1,5 +1,5 @@
 import { ChevronLeft } from 'lucide-react';
-import { Dialog, Tabs as RadixTabs } from 'radix-ui';
+import { Tabs as RadixTabs } from 'radix-ui';
 import { useEffect, useId, type ReactNode } from 'react';
 import { hrefOf } from '../app/route';
 import './layout.css';
@@ -126,27 +126,5 @@ export function Tabs({
         </RadixTabs.Content>
       ))}
     </RadixTabs.Root>
-  );
-}
-
-export function Modal({
-  title,
-  onClose,
-  children,
-}: {
-  title: string;
-  onClose: () => void;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        <Dialog.Overlay className="overlay" />
-        <Dialog.Content className="modal stack" aria-describedby={undefined}>
-          <Dialog.Title className="wrap">{title}</Dialog.Title>
-          {children}
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
   );
 }

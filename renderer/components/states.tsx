@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Finding } from '../../shared/checkup';
+import type { Finding } from '../../shared/doctor';
 import type { Query } from '../api/use-query';
 import { Button } from './Button';
 import './states.css';

@@ -1,6 +1,6 @@
 import { eventIterator, type } from '@orpc/contract';
 import { z } from 'zod';
-import type { Finding } from '../checkup';
+import type { Finding } from '../doctor';
 import { THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from '../console';
 import { SIGNATURE_FORMS } from '../settings';
 import { line, procedure } from './base';

@@ -15,4 +15,5 @@ export const procedure = oc.errors(ERRORS);
 
 export const id = z.int().positive();
 export const line = z.string().max(2_000);
+export const longText = z.string().max(100_000);
 export const byId = z.object({ id });

@@ -1,6 +1,9 @@
 import { app, settings } from './app';
 import { cards, crawls, lists } from './crawls';
-import { backups, cases, desk, keys } from './desk';
+import { backups } from './backups';
+import { cases } from './cases';
+import { desk } from './desk';
+import { keys } from './keys';
 import { optOuts } from './opt-outs';
 import { probes } from './probes';
 import { reports, validator } from './reports';

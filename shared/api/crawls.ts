@@ -8,6 +8,7 @@ import { byId, id, line, procedure } from './base';
 const listSource = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('tranco'), id: line }),
   z.object({ kind: z.literal('upload'), uploadId: z.uuid(), name: line }),
+  z.object({ kind: z.literal('crawl'), id }),
   z.object({ kind: z.literal('demo') }),
 ]);
 export type ListSource = z.infer<typeof listSource>;

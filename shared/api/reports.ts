@@ -2,9 +2,12 @@ import { type } from '@orpc/contract';
 import { z } from 'zod';
 import type { Comparison, Edition, EditionSummary, SqlAnswer, TableSchema } from '../reports';
 import { MAX_CARD_FILE_BYTES, type SignatureResult, type Validation } from '../validation';
-import { byId, id, procedure } from './base';
+import { byId, id, longText, procedure } from './base';
 
-const sql = z.string().max(100_000);
+const sql = z.union([
+  longText.transform((text) => ({ sql: text })),
+  z.object({ sql: longText, editionId: id.optional() }),
+]);
 const cardText = z.string().max(MAX_CARD_FILE_BYTES);
 
 export const reports = {
@@ -13,7 +16,8 @@ export const reports = {
   publish: procedure.input(z.object({ crawlId: id, anew: z.boolean() })).output(type<{ id: number }>()),
   download: procedure.input(byId.extend({ part: z.enum(['page', 'all']) })).output(type<File>()),
   compare: procedure.input(z.object({ a: id, b: id })).output(type<Comparison>()),
-  schema: procedure.output(type<TableSchema[]>()),
+  /** Of the edition with this ID, or else of the store. */
+  schema: procedure.input(id.optional()).output(type<TableSchema[]>()),
   /** Aborting the call kills the query. */
   query: procedure.input(sql).output(type<SqlAnswer>()),
   queryAsCsv: procedure.input(sql).output(type<string>()),

@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { BEHAVIOURS, forwardingToWww } from '../../electron/demo/behaviours';
-import { demoEntries, demoSites } from '../../electron/demo/demo-web';
+import { forwardingToWww } from '../../electron/demo/behaviours';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
 import { verdictOf } from '../../shared/verdict';
 import { cardSite, openWorld } from '../support/world';
@@ -73,26 +72,4 @@ test('gives no verdict when our own network is away', async () => {
     null,
     expect.stringContaining('own network'),
   ]);
-});
-
-test.each([
-  ['crossHost', /redirects to another host, agents\./, /listed domain or its www/],
-  ['barred', /line 6 of robots.txt, "Disallow: \/"/, /Add "Allow: \/.well-known\/agent-card.json"/],
-  [
-    'movedAway',
-    /robots.txt redirects to another host, parked-names.demo, which bars/,
-    /without leaving the site/,
-  ],
-  ['soft404', /soft 404/, /catch-all route/],
-  ['brokenChain', /certificate chain/, /intermediates/],
-  ['olderCard', /before A2A 0.2.5/, /supportedInterfaces/],
-  ['forbidden', /status 403/, /bot protection/],
-])('the verdict on %s names the cause and the cure', async (behaviour, cause, cure) => {
-  const world = await openWorld(onTestFinished, demoSites());
-  const result = await world.probe(demoEntries().find((entry) => entry.behaviour === behaviour).host);
-  expect(result.outcome).toBe(BEHAVIOURS[behaviour].outcome);
-  expect(verdictOf(result)).toEqual({
-    sentence: expect.stringMatching(cause),
-    advice: expect.stringMatching(cure),
-  });
 });

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { readEmail, strangersTo } from '../../electron/desk/read-email';
+import { CASE_KINDS, mailtoOf } from '../../shared/cases';
+import { readEmail } from '../../electron/desk/read-email';
 import { addBusinessDays } from '../../shared/days';
-import { CASE_KINDS, mailtoOf } from '../../shared/desk';
+import { strangersTo } from '../../electron/desk/senders';
 import { cliJson } from '../support/cli';
 import { cardSite, openWorld } from '../support/world';
 
@@ -39,6 +40,13 @@ test('reads an .eml file, and leaves out what is not a named site', async () => 
     domains: ['xn--bcher-kva.de', 'eu.shop.com'],
   });
   expect(strangersTo(draft.sender, draft.domains)).toEqual(['xn--bcher-kva.de']);
+});
+
+test('an HTML email reads as its text, with no entity left and no long line broken', async () => {
+  const signature = `sig1=:${'A'.repeat(86)}==:`;
+  const html = `<style>p{}</style><p>We&rsquo;re at caf&eacute;.com&#33;</p><table><tr><td>Signature:</td><td>${signature}</td></tr></table>`;
+  const { message, domains } = await read(`From: ops@gmail.com\nContent-Type: text/html\n\n${html}`);
+  expect([message, domains]).toEqual([`We’re at café.com!\n\nSignature: ${signature}`, ['xn--caf-dma.com']]);
 });
 
 test("falls back on the sender's domain, but not on a mail provider's", async () => {

@@ -42,6 +42,7 @@ test.each([
     'ours',
   ],
   ['another host', () => ({ host: 'b.demo' }), 'replayed'],
+  ['the www. form of its host', () => ({ host: 'www.a.demo' }), 'replayed'],
   ['a later time', () => ({ time: inHours(3) }), 'replayed'],
   ['another key', () => ({ headers: lines(foreign) }), 'not-ours'],
   [

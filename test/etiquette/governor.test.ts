@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { NO_RULES } from '../../electron/census/robots';
 import { parseAgentsTxt } from '../../electron/etiquette/agents-txt';
 import { summariseBody } from '../../electron/etiquette/body-summary';
-import { Governor, TaskLedger } from '../../electron/etiquette/governor';
+import { Governor } from '../../electron/etiquette/governor';
+import { VisitLedger } from '../../electron/etiquette/visit-ledger';
 
 const url = new URL('https://a.demo/page');
 const proposal = {
@@ -20,30 +21,30 @@ function setUp(agentsTxt = '') {
   const clock = { at: 0, now: () => clock.at, wall: () => clock.at };
   const governor = new Governor(clock);
   const newTask = () => {
-    const task = new TaskLedger(new Set(['read']));
-    task.account(url.origin).policy = {
+    const visit = new VisitLedger(new Set(['read']));
+    visit.account(url.origin).policy = {
       robots: NO_RULES,
       agents: parseAgentsTxt(Buffer.from(agentsTxt), 'acme-helper'),
     };
-    return task;
+    return visit;
   };
   /** Waits as told, sends, and returns how long that took. */
-  const send = (task, status = 200, retryAfter?) => {
+  const send = (visit, status = 200, retryAfter?) => {
     const from = clock.at;
     let decision;
-    while ((decision = governor.decide(task, proposal)).kind === 'wait') clock.at += decision.ms;
+    while ((decision = governor.decide(visit, proposal)).kind === 'wait') clock.at += decision.ms;
     if (decision.kind !== 'send') return decision;
     governor.written(url.origin);
-    governor.answered(task, proposal, status, retryAfter);
+    governor.answered(visit, proposal, status, retryAfter);
     governor.ended(url.origin);
     return clock.at - from;
   };
   return { clock, governor, newTask, send };
 }
 
-test('property: no interleaving of tasks exceeds a ceiling, or sends during a backoff', () => {
+test('property: no interleaving of visits exceeds a ceiling, or sends during a backoff', () => {
   const step = fc.record({
-    task: fc.nat(2),
+    visit: fc.nat(2),
     ms: fc.constantFrom(0, 10, 400, 1_000),
     act: fc.constantFrom('propose', 'propose', 'write', 'write', 'answer'),
     status: fc.constantFrom(200, 200, 200, 200, 200, 200, 503),
@@ -52,13 +53,13 @@ test('property: no interleaving of tasks exceeds a ceiling, or sends during a ba
   fc.assert(
     fc.property(fc.array(step, { minLength: 900, maxLength: 1_500 }), (steps) => {
       const { clock, governor, newTask } = setUp();
-      const tasks = [newTask(), newTask(), newTask()];
+      const visits = [newTask(), newTask(), newTask()];
       const [cleared, inFlight, writes] = [[], [], []];
       let quietUntil = 0;
-      for (const { task, ms, act, status } of steps) {
+      for (const { visit, ms, act, status } of steps) {
         clock.at += ms;
-        if (act === 'propose' && governor.decide(tasks[task], proposal).kind === 'send') {
-          cleared.push(tasks[task]);
+        if (act === 'propose' && governor.decide(visits[visit], proposal).kind === 'send') {
+          cleared.push(visits[visit]);
           if (clock.at < quietUntil || cleared.length + inFlight.length > 3) return false;
         } else if (act === 'write' && cleared.length > 0) {
           governor.written(url.origin);
@@ -75,19 +76,19 @@ test('property: no interleaving of tasks exceeds a ceiling, or sends during a ba
         (at, index) =>
           at - (writes[index - 1] ?? -Infinity) >= 1_000 && at - (writes[index - 60] ?? -Infinity) >= 60_000,
       );
-      return isSpaced && tasks.every((each) => each.account(url.origin).sent <= 150);
+      return isSpaced && visits.every((each) => each.account(url.origin).sent <= 150);
     }),
     { numRuns: 40 },
   );
   expect(total).toBeGreaterThan(2_000);
 });
 
-test('backs off 2, 4, 8, 16 s and on to 60, across tasks, and three in a row halt a task', () => {
+test('backs off 2, 4, 8, 16 s and on to 60, across visits, and three in a row halt a visit', () => {
   const { newTask, send } = setUp();
   expect(Array.from({ length: 8 }, () => send(newTask(), 503) / 1000)).toEqual([0, 2, 4, 8, 16, 32, 60, 60]);
-  const task = newTask();
-  for (const status of [429, 500, 502]) send(task, status);
-  expect(send(task)).toEqual({ kind: 'refuse', reason: expect.stringContaining('3 requests in a row') });
+  const visit = newTask();
+  for (const status of [429, 500, 502]) send(visit, status);
+  expect(send(visit)).toEqual({ kind: 'refuse', reason: expect.stringContaining('3 requests in a row') });
 });
 
 test.each([
@@ -102,9 +103,9 @@ test.each([
 
 test('asks for consent past 150 requests, with the expected count', () => {
   const { governor, newTask, send } = setUp();
-  const task = newTask();
-  for (let count = 0; count < 150; count++) send(task);
-  expect(governor.decide(task, { ...proposal, expected: 400 })).toEqual({
+  const visit = newTask();
+  for (let count = 0; count < 150; count++) send(visit);
+  expect(governor.decide(visit, { ...proposal, expected: 400 })).toEqual({
     kind: 'ask',
     question: { kind: 'budget', origin: url.origin, sent: 150, expected: 400 },
   });
@@ -114,14 +115,14 @@ test('obeys all six directives of agents.txt, and an agreed rate within the ceil
   const file =
     'User-agent: *\nMax-RPS: 9\n\nUser-agent: Acme-Helper\nMax-RPS: 0.25\nMax-Session-Requests: 3\nAuth-Endpoint: https://a.demo/auth\nFeedback: bots@a.demo\nDisallow-Action: /pa';
   const { governor, newTask, send } = setUp(file);
-  const task = newTask();
-  expect(governor.decide(task, { ...proposal, method: 'POST', isConfirmed: true }).reason).toBe(
+  const visit = newTask();
+  expect(governor.decide(visit, { ...proposal, method: 'POST', isConfirmed: true }).reason).toBe(
     'agents.txt bars this action.',
   );
-  expect([send(task), send(task)]).toEqual([0, 4_000]);
-  task.account(url.origin).agreedPerSecond = 5;
-  expect([send(task), send(task).reason]).toEqual([1_000, 'agents.txt allows 3 requests in a session.']);
-  expect(governor.budgets(task)).toMatchObject([
+  expect([send(visit), send(visit)]).toEqual([0, 4_000]);
+  visit.account(url.origin).agreedPerSecond = 5;
+  expect([send(visit), send(visit).reason]).toEqual([1_000, 'agents.txt allows 3 requests in a session.']);
+  expect(governor.budgets(visit)).toMatchObject([
     { limit: 3, authEndpoint: 'https://a.demo/auth', feedback: 'bots@a.demo' },
   ]);
   expect(

@@ -9,8 +9,8 @@ import { createLocalJWKSet, jwtVerify } from 'jose';
 import { describe, test, vi } from 'vitest';
 import { BARRED_ADDRESS, page, redirectTo } from '../../electron/demo/site';
 import { findBrowser } from '../../electron/etiquette/find-browser';
-import { cliJson, runCli } from '../support/cli';
-import { filesHolding, openWorld, routes, text } from '../support/world';
+import { cliJson, runCli, startCli } from '../support/cli';
+import { filesHolding, hang, openWorld, routes, text, until } from '../support/world';
 
 // Each test runs a browser. They use hosts of their own, since one governor serves the whole process.
 vi.setConfig({ maxConcurrency: 2 });
@@ -304,6 +304,53 @@ describe.concurrent('a governed visit', () => {
     expect(saved('.txt').map((bytes) => String(bytes).trim())).toEqual(['Words', 'Words', 'Words', 'Words']);
     expect(saved('.png').map((bytes) => bytes.equals(saved('.png')[1]))).toEqual([false, true, true, true]);
   });
+
+  test("a page's scripts see the user agent that its server does", async ({ expect, onTestFinished }) => {
+    const world = await openWorld(onTestFinished, {
+      'echo.demo': routes({ '/': htmlPage('<body><script>document.write(navigator.userAgent)</script>') }),
+    });
+    const { pages } = await visit(world, ['echo.demo']);
+    expect(pages[0].text).toBe(world.log.requests.at(-1).headers['user-agent']);
+  });
+
+  test('a visit whose process dies is halted, and its log is not vouched for', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const world = await openWorld(onTestFinished, { 'stuck.demo': routes({ '/': hang }) });
+    const { visits } = world.services;
+    const run = startCli(world.dataDir, ['visit', 'stuck.demo']);
+    await until(() => world.sentTo('stuck.demo').includes('/'));
+    expect(visits.get(1).state).toBe('running');
+    run.child.kill('SIGKILL');
+    await run.done;
+    expect([visits.get(1).state, visits.faultOf(visits.get(1))]).toEqual([
+      'halted',
+      expect.stringContaining('not sealed'),
+    ]);
+  });
+
+  test.runIf(process.platform === 'linux')(
+    'a terminal is asked before each change of state',
+    async ({ expect, onTestFinished }) => {
+      const posts = `<script type=module>for (const path of ['/yes', '/no']) await fetch(path, { method: 'POST' }).catch(() => {})</script>`;
+      const world = await openWorld(onTestFinished, { 'asked.demo': routes({ '/': htmlPage(posts) }) });
+      // script(1) gives the command a terminal.
+      const wrapper = ['sh', '-c', `exec script -qec "'$0' '$1' $2 $3 $4 $5" /dev/null`];
+      const { child, output, done } = startCli(world.dataDir, ['visit', 'asked.demo', '--scope', 'act'], {
+        wrapper,
+      });
+      for (const [path, answer] of [
+        ['/yes', 'y\n'],
+        ['/no', '\n'],
+      ]) {
+        await until(() => output.stdout.includes(`Send POST https://asked.demo${path}?`));
+        child.stdin.write(answer);
+      }
+      await done;
+      expect(world.sentTo('asked.demo')).toEqual([...POLICY, '/', '/yes']);
+    },
+  );
 
   test("the manual's example gives an agent author a governed page", async ({ expect, onTestFinished }) => {
     const world = await openWorld(onTestFinished, { 'a.demo': routes({ '/': htmlPage('Hello') }) });

@@ -3,7 +3,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { prepareList } from '../../electron/lists/prepare-list';
 import { sampler } from '../../electron/lists/sample';
 import { seedFilePath } from '../../electron/lists/seed-file';
-import { scratchFolder } from '../support/world';
+import { cliJson } from '../support/cli';
+import { byOutcome, openWorld, scratchFolder } from '../support/world';
 
 async function select(selection) {
   const folder = scratchFolder(onTestFinished);
@@ -52,4 +53,13 @@ test('every name is as likely to be drawn', () => {
   }
   // Four standard deviations of a binomial with n = 10,000 and p = 0.3.
   for (const count of counts) expect(Math.abs(count - 3_000)).toBeLessThan(184);
+});
+
+test("an earlier crawl's list is taken whole, under its own provenance and within its own top ranks", async () => {
+  const world = await openWorld(onTestFinished, () => undefined);
+  const file = world.file('odd.csv', '1,a.demo\n2,"not, a name"\n3,b.demo\n4,c.demo\n');
+  const [sample] = await cliJson(world.dataDir, 'crawl', file, '--top', '3', '--sample', '1');
+  const [whole] = await cliJson(world.dataDir, 'crawl', '--list-of', '1', '--top', '4');
+  expect(whole.list).toEqual({ ...sample.list, sample: null, seedsSha256: sample.list.populationSha256 });
+  expect(byOutcome(whole)).toEqual({ 'network-error': 2, 'invalid-domain': 1 });
 });

@@ -33,11 +33,10 @@ async function mockTranco(onDone, replies) {
         : replies[path][0]
       : replies[path];
   const world = await openWorld(onDone, (host) => (host === 'tranco-list.eu' ? { reply: next } : cardSite()));
-  const { lists, openNetwork } = world.services;
+  const { lists } = world.services;
   return {
     ...world,
-    download: (id) =>
-      lists.fromTranco(id, {}, { openNetwork: () => openNetwork(world.settings), userAgent: 'TestBot/1' }),
+    download: (id) => lists.fromTranco(id, {}, world.settings),
   };
 }
 

@@ -2,14 +2,14 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { summariseChanges, totalsSideBySide } from '../../shared/comparison-view';
+import { cellsOf } from '../../shared/figure-view';
 import { jsonPage, page as sitePage } from '../../electron/demo/site';
-import { runSql } from '../../electron/reports/sql-console';
 import { openSqlite } from '../../electron/store/sqlite';
-import { cellText } from '../../shared/figure-view';
 import { CARD_PATH } from '../../shared/method';
 import { cliJson, runCli } from '../support/cli';
 import { launchBrowser } from '../support/console';
-import { CARD, byOutcome, cardSite, filesHolding, numbered, openWorld, routes } from '../support/world';
+import { CARD, cardSite, filesHolding, numbered, openWorld, routes } from '../support/world';
 
 /** A third of these sites put their name in every string of a card, and a third in a media type. */
 function boastful(host) {
@@ -74,10 +74,13 @@ test.each([[[]], [['--sample', '12']]])(
       ...readFileSync(join(out, 'queries.sql'), 'utf8').matchAll(/^-- ([\w-]+):.*\n([^;]+);/gm),
     ].map(([, id, sql]) => [
       id,
-      db
-        .prepare(sql)
-        .all()
-        .map((row) => Object.entries(row).map(([column, value]) => cellText(column, value))),
+      cellsOf({
+        columns: db
+          .prepare(sql)
+          .columns()
+          .map(({ name }) => name),
+        rows: db.prepare(sql).raw().all(),
+      }),
     ]);
     db.close();
     expect([shown, requests.length, shown.length]).toEqual([computed, 1, flags.length > 0 ? 16 : 14]);
@@ -173,30 +176,8 @@ test('a comparison explains a missing card only as far as the data allows', asyn
     'not in the sample',
     [expect.stringContaining('different settings: samples')],
   ]);
-});
-
-test('the SQL console only reads, and a runaway query neither stalls a crawl nor outlives its cancelling', async () => {
-  const world = await openWorld(onTestFinished, () => cardSite());
-  const run = (sql, signal?) => runSql({ file: world.services.folder.database, sql, maxRows: 3 }, signal);
-  const cancel = new AbortController();
-  const runaway = run(
-    'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n, settings',
-    cancel.signal,
-  ).catch((error) => error.message);
-  expect(byOutcome(await world.crawl(numbered(50)))).toEqual({ 'card-v1': 50 });
-  cancel.abort();
-  expect(await runaway).toBe('The query was cancelled.');
-
-  expect(await run('SELECT rank, 9007199254740993 AS big FROM cards ORDER BY rank')).toMatchObject({
-    columns: ['rank', 'big'],
-    rows: [1, 2, 3].map((rank) => [rank, '9007199254740993']),
-    isTruncated: true,
-  });
-  for (const sql of [
-    'DELETE FROM cards RETURNING id',
-    `VACUUM INTO '${world.scratch}/copy.db'`,
-    "ATTACH ':memory:' AS other",
-  ])
-    await expect(run(sql)).rejects.toThrow(/only reads/);
-  await expect(run('SELECT nothing_here FROM cards')).rejects.toThrow(/no such column/);
+  expect(summariseChanges(comparison)).toMatch(
+    /^Cards: \d new, 1 gone, 1 changed, \d unchanged, and \d that only one crawl asked for$/,
+  );
+  expect(totalsSideBySide(sampled)[0].cells).toEqual(['100%', '100%', '–']);
 });

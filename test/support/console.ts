@@ -45,6 +45,13 @@ export async function openConsole(onDone, browser, dataDir, { route = '', ...opt
     link: (name) => page.getByRole('link', { name, exact: true }),
     field: (label) => page.getByLabel(label, { exact: true }),
     see: (text) => page.getByText(text).first().waitFor(),
+    /** Runs the first choice that the command palette offers for these words. */
+    command: async (words) => {
+      await page.keyboard.press('Control+k');
+      await page.getByRole('combobox', { name: 'A command or a domain' }).waitFor();
+      await page.keyboard.type(words);
+      await page.keyboard.press('Enter');
+    },
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     download: async (name) => {
       const [download] = await Promise.all([page.waitForEvent('download'), button(name).click()]);

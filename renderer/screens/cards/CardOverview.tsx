@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { CardFacts } from '../../../shared/cards';
+import { capabilitiesOf, type CardFacts } from '../../../shared/cards';
 import { plural } from '../../../shared/format';
 import { arrayIn, objectIn, parseJson, stringIn } from '../../../shared/json';
 import { Badges, Facts, OutcomeTag } from '../../components/data';
@@ -37,13 +37,7 @@ export function CardOverview({
           ['Version', text(card.version, 50)],
           ['Endpoint', text(endpoints[0], 300)],
           ['Bindings', <Badges key="bindings" values={facts.bindings} />],
-          [
-            'Capabilities',
-            <Badges
-              key="capabilities"
-              values={Object.keys(facts.capabilities).filter((name) => facts.capabilities[name])}
-            />,
-          ],
+          ['Capabilities', <Badges key="capabilities" values={capabilitiesOf(facts)} />],
           ['Security', <Badges key="security" values={facts.securitySchemes} />],
           ['Signed', facts.signed ? 'Yes, not verified' : 'No'],
           ['Served at', facts.finalUrl],

@@ -1,26 +1,24 @@
-import { BookCheck, IdCard, Pause, Play, Trash2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { sum } from '../../../shared/collections';
-import { cardCount, describeHold, type CrawlSummary } from '../../../shared/crawls';
+import { UNPROCESSED_NOTE, cardCount, describeHold, type CrawlSummary } from '../../../shared/crawls';
 import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/format';
 import { listLabel } from '../../../shared/lists';
 import { SLOTS } from '../../../shared/method';
 import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
 import { useQuery } from '../../api/use-query';
 import { useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
-import { go, hrefOf } from '../../app/route';
+import { hrefOf } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
 import { Stats } from '../../components/data';
 import { Page } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import { showCards } from '../cards/card-filters';
+import { CrawlActions } from './CrawlActions';
 import { DrillDown } from './DrillDown';
 import { OutcomeTable, type Cell } from './OutcomeTable';
 import { Provenance } from './Provenance';
 import { RangeBars } from './RangeBars';
+import { crawlAgain } from './SourcePanel';
 import { StateBadge } from './StateBadge';
 import { ThroughputChart } from './ThroughputChart';
 
@@ -42,14 +40,24 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
           beside={<StateBadge crawl={crawl} />}
           subtitle={`${listLabel(crawl.list)} · ${formatTime(crawl.startedAt)}${running?.id === id && !recent ? ' · run by another process' : ''}`}
           back={{ label: 'All crawls', href: hrefOf('crawls') }}
-          actions={<Actions crawl={crawl} />}
+          actions={<CrawlActions crawl={crawl} />}
         >
           {failure && crawl.state === 'paused' && (
             <Notice tone="problem">The crawl stopped: {failure}</Notice>
           )}
           {crawl.live?.hold && <Notice tone="warning">{describeHold(crawl.live.hold)}</Notice>}
+          {crawl.unprocessed > 0 && <Notice tone="neutral">{UNPROCESSED_NOTE}</Notice>}
           {crawl.list.sample && (
-            <Notice tone="info">
+            <Notice
+              tone="info"
+              action={
+                crawl.state === 'finished' && (
+                  <Button small onClick={() => crawlAgain(id)}>
+                    Crawl the whole list…
+                  </Button>
+                )
+              }
+            >
               This is a sample, and the totals count only the domains drawn. Its edition weights them into
               estimates for the whole list.
             </Notice>
@@ -100,51 +108,4 @@ function statsOf({
     ...pace,
     ['Unprocessed', formatCount(unprocessed), 'lost to faults here'],
   ];
-}
-
-function Actions({ crawl: { id, state, live, totals } }: { crawl: CrawlSummary }): ReactNode {
-  const pause = useAction(() => api.crawls.pause({ id }));
-  const resume = useAction(() => api.crawls.resume({ id }));
-  const publish = useAction(async () =>
-    go('reports', 'editions', (await api.reports.publish({ crawlId: id, anew: false })).id),
-  );
-  const [isDeleting, setDeleting] = useState(false);
-  return (
-    <>
-      {state !== 'running' && (
-        <Button look="quiet" icon={Trash2} aria-label="Delete this crawl" onClick={() => setDeleting(true)} />
-      )}
-      <Button icon={IdCard} onClick={() => showCards(id, {})}>
-        Cards
-      </Button>
-      {state === 'running' && (
-        <Button icon={Pause} isBusy={pause.isBusy || live?.pausing} onClick={() => pause.run()}>
-          Pause
-        </Button>
-      )}
-      {state === 'paused' && (
-        <Button look="primary" icon={Play} isBusy={resume.isBusy} onClick={() => resume.run()}>
-          Resume
-        </Button>
-      )}
-      {state === 'finished' && (
-        <Button look="primary" icon={BookCheck} isBusy={publish.isBusy} onClick={() => publish.run()}>
-          Edition
-        </Button>
-      )}
-      {isDeleting && (
-        <Confirm
-          title={`Delete crawl ${id}?`}
-          verb="Delete the crawl"
-          onClose={() => setDeleting(false)}
-          onConfirm={() => api.crawls.delete({ id }).then(() => go('crawls'))}
-        >
-          <p>
-            Its totals and its {plural(cardCount(totals), 'card')} go for good. Editions that were published
-            from it stay.
-          </p>
-        </Confirm>
-      )}
-    </>
-  );
 }

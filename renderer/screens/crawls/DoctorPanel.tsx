@@ -12,7 +12,7 @@ export function DoctorPanel(): ReactNode {
   const findings = useQuery(() => api.app.doctor(), [network, identity], { once: true });
   return (
     <Panel
-      title="Check-up"
+      title="Doctor"
       actions={
         <Button small look="quiet" icon={RotateCw} isBusy={findings.isLoading} onClick={findings.reload}>
           Check again

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { sum } from '../../../shared/collections';
-import { estimateCrawl } from '../../../shared/estimate';
+import { forecastCrawl } from '../../../shared/forecast';
 import { formatCount, formatDuration, plural, quote } from '../../../shared/format';
 import { describeRanking, listLabel, type PreparedList } from '../../../shared/lists';
 import { RANGE_LABELS } from '../../../shared/ranges';
@@ -10,7 +10,7 @@ import { Facts, Stats } from '../../components/data';
 export function ListPreview({ list: { provenance, reading } }: { list: PreparedList }): ReactNode {
   const { network } = useInfo();
   const listed = sum(reading.ranges, (range) => range.listed);
-  const { requests, seconds } = estimateCrawl(listed - reading.invalid, network.originIntervalMs);
+  const { requests, seconds } = forecastCrawl(listed - reading.invalid, network.originIntervalMs);
   return (
     <>
       <Stats

@@ -1,44 +1,26 @@
 import { FileSearch, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
-import { Problem } from '../../../shared/errors';
-import { formatBytes, formatCount } from '../../../shared/format';
-import { MAX_LIST_BYTES, MAX_LIST_ROWS, type ListSelection } from '../../../shared/lists';
+import type { ListSelection } from '../../../shared/lists';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useQuery } from '../../api/use-query';
 import { useIsDemo, useLive } from '../../app/app-store';
-import { useDraft, useSettled } from '../../app/drafts';
+import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
 import { Button } from '../../components/Button';
-import { DropZone, Field, Form, Segmented } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
+import { useSettled } from '../../components/use-settled';
 import { DoctorPanel } from './DoctorPanel';
+import { ExtentPanel, selectionOf, type Extent } from './ExtentPanel';
 import { ListPreview } from './ListPreview';
-
-type SourceKind = 'latest' | 'id' | 'file' | 'demo';
-
-interface Extent {
-  kind: 'all' | 'top' | 'sample';
-  top: string;
-  perRange: string;
-  seed: string;
-}
-
-function selectionOf({ kind, top, perRange, seed }: Extent): ListSelection | null {
-  const [count, size, seedValue] = [top, perRange, seed].map((text) =>
-    /^\d{1,9}$/.test(text) ? Number(text) : -1,
-  ) as [number, number, number];
-  if (kind === 'top') return count > 0 ? { top: count } : null;
-  if (kind === 'sample')
-    return size > 0 && seedValue >= 0 ? { sample: { perRange: size, seed: seedValue } } : null;
-  return {};
-}
+import { SourcePanel } from './SourcePanel';
 
 export function NewCrawl(): ReactNode {
   const isDemo = useIsDemo();
   const runningId = useLive((live) => live.running?.id);
+  const { data: crawls } = useQuery(() => api.crawls.all());
   const [freshSeed] = useState(() => String(Math.floor(Math.random() * 1e6)));
   const [source, setSource] = useDraft<ListSource | undefined>(
     'list-source',
@@ -84,10 +66,16 @@ export function NewCrawl(): ReactNode {
       {runningId && (
         <Notice tone="info">Crawl {runningId} is running, and a data folder runs one at a time.</Notice>
       )}
+      {!isDemo && crawls?.length === 0 && (
+        <Notice tone="info">
+          Before your first crawl, <a href={hrefOf('settings', 'keys')}>publish the site kit</a>, so that a
+          site can check your signature and opt out.
+        </Notice>
+      )}
       <ErrorNotice error={start.error} />
       <div className="columns top">
         <div className="stack">
-          <SourcePanel source={source} onChange={(next) => setSource(next ?? null)} />
+          <SourcePanel crawls={crawls ?? []} source={source} onChange={(next) => setSource(next ?? null)} />
           <ExtentPanel extent={extent} onChange={setExtent} />
           <DoctorPanel />
         </div>
@@ -108,110 +96,5 @@ export function NewCrawl(): ReactNode {
         </Panel>
       </div>
     </Page>
-  );
-}
-
-function SourcePanel({
-  source,
-  onChange,
-}: {
-  source: ListSource | undefined;
-  onChange: (source: ListSource | undefined) => void;
-}): ReactNode {
-  const isDemo = useIsDemo();
-  const [kind, setKind] = useDraft<SourceKind>('list-kind', isDemo ? 'demo' : 'latest');
-  const [listId, setListId] = useDraft('list-id', '');
-  const upload = useAction(async (file: File) => {
-    if (file.size > MAX_LIST_BYTES)
-      throw new Problem('bad-input', `${file.name} is over the limit of ${formatBytes(MAX_LIST_BYTES)}.`);
-    onChange({ kind: 'upload', uploadId: await api.lists.upload(file), name: file.name });
-  }, 'form');
-  const kinds: [SourceKind, string][] = isDemo
-    ? [['demo', 'Demo list']]
-    : [
-        ['latest', 'Latest Tranco'],
-        ['id', 'Tranco ID'],
-      ];
-
-  return (
-    <Panel title="List">
-      <Segmented<SourceKind>
-        label="Where the list comes from"
-        value={kind}
-        options={[...kinds, ['file', 'File']]}
-        onChange={(next) => {
-          setKind(next);
-          onChange(next === 'demo' ? { kind: 'demo' } : undefined);
-        }}
-      />
-      {kind === 'demo' && <p className="muted">2,000 simulated sites, spread over the four rank ranges.</p>}
-      {kind === 'latest' && (
-        <div className="row">
-          <p className="muted grow">Today's top million, about 10 MB, from tranco-list.eu.</p>
-          <Button onClick={() => onChange({ kind: 'tranco', id: 'latest' })}>Fetch the list</Button>
-        </div>
-      )}
-      {kind === 'id' && (
-        <Form onSubmit={() => onChange({ kind: 'tranco', id: listId })}>
-          <Field label="List ID" placeholder="L5PZ4" required value={listId} onChange={setListId}>
-            <Button type="submit">Fetch the list</Button>
-          </Field>
-        </Form>
-      )}
-      {kind === 'file' && (
-        <DropZone
-          title={
-            upload.isBusy
-              ? 'Taking the file…'
-              : source?.kind === 'upload'
-                ? source.name
-                : 'Drop a list here, or choose a file'
-          }
-          onFile={upload.run}
-        >
-          CSV, text, zip or gzip, of up to {formatCount(MAX_LIST_ROWS)} rows
-        </DropZone>
-      )}
-      <ErrorNotice error={upload.error} />
-    </Panel>
-  );
-}
-
-function ExtentPanel({
-  extent,
-  onChange,
-}: {
-  extent: Extent;
-  onChange: (extent: Extent) => void;
-}): ReactNode {
-  const number = (key: 'top' | 'perRange' | 'seed', label: string): ReactNode => (
-    <Field
-      label={label}
-      type="number"
-      min={key === 'seed' ? 0 : 1}
-      value={extent[key]}
-      onChange={(value) => onChange({ ...extent, [key]: value })}
-    />
-  );
-  return (
-    <Panel title="How much of it">
-      <Segmented<Extent['kind']>
-        label="How much of the list"
-        value={extent.kind}
-        onChange={(kind) => onChange({ ...extent, kind })}
-        options={[
-          ['all', 'Whole list'],
-          ['top', 'Top ranks'],
-          ['sample', 'Random sample'],
-        ]}
-      />
-      {extent.kind === 'top' && number('top', 'Best-ranked domains')}
-      {extent.kind === 'sample' && (
-        <div className="fields">
-          {number('perRange', 'Domains from each range')}
-          {number('seed', 'Seed')}
-        </div>
-      )}
-    </Panel>
   );
 }

@@ -1,45 +1,20 @@
 import type { ReactNode } from 'react';
 import { INTERRUPTION_TEXT, type CrawlSummary } from '../../../shared/crawls';
 import { formatCount, formatDuration, formatTime } from '../../../shared/format';
-import { describeRanking, listLabel } from '../../../shared/lists';
-import { userAgentOf } from '../../../shared/settings';
+import { provenanceOf } from '../../../shared/provenance';
 import { Facts } from '../../components/data';
 import { Panel } from '../../components/layout';
 
 const MOST_SHOWN = 20;
 
-export function Provenance({
-  crawl: { list, identity, runs, interruptions, startedAt, finishedAt },
-}: {
-  crawl: CrawlSummary;
-}): ReactNode {
-  const run = runs.at(-1);
+export function Provenance({ crawl }: { crawl: CrawlSummary }): ReactNode {
+  const { interruptions } = crawl;
   const lasted = (from: string, to: string | null): string =>
     to === null ? 'going on' : to > from ? formatDuration((Date.parse(to) - Date.parse(from)) / 1000) : '';
   return (
     <div className="columns top">
       <Panel title="Where the figures come from">
-        <Facts
-          facts={[
-            ['List', listLabel(list)],
-            ['Ranking', list.tranco && describeRanking(list.tranco)],
-            ['SHA-256', <code key="hash">{list.sha256}</code>],
-            [
-              'Sample',
-              list.sample &&
-                `Up to ${formatCount(list.sample.perRange)} from each range, seed ${list.sample.seed}`,
-            ],
-            ['User agent', userAgentOf(identity)],
-            ['Started', formatTime(startedAt)],
-            ['Finished', finishedAt && formatTime(finishedAt)],
-            [
-              'Network',
-              run &&
-                `${run.network.originIntervalMs} ms between requests to a site; ${run.network.dnsServer ?? "the system's"} resolver`,
-            ],
-            ['Software', run && `Canvass ${run.canvassVersion}, ${run.runtime}`],
-          ]}
-        />
+        <Facts facts={provenanceOf(crawl)} />
       </Panel>
       <Panel title="Interruptions">
         {interruptions.length === 0 ? (

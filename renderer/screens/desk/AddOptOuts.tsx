@@ -5,11 +5,13 @@ import type { OptOutRequest } from '../../../shared/opt-outs';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useQuery } from '../../api/use-query';
-import { useDraft, useSettled } from '../../app/drafts';
+import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Checkbox, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
+import { splitNames } from '../../components/split-names';
 import { ErrorNotice } from '../../components/states';
+import { useSettled } from '../../components/use-settled';
 import { addOptOuts } from './add-opt-outs';
 import { ChangeList, effectiveChanges } from './ChangeList';
 
@@ -19,10 +21,7 @@ export function AddOptOuts(): ReactNode {
   const [requestedOn, setRequestedOn] = useDraft('opt-out-date', today());
   const [wholeSuffix, setWholeSuffix] = useDraft('opt-out-suffix', false);
   const requestsIn = (names: string): OptOutRequest[] =>
-    names
-      .split(/[\s,;]+/)
-      .filter(Boolean)
-      .map((entry) => ({ entry: entry.slice(0, 500), reason, requestedOn, wholeSuffix }));
+    splitNames(names).map((entry) => ({ entry: entry.slice(0, 500), reason, requestedOn, wholeSuffix }));
   const settled = useSettled(text);
   const preview = useQuery(
     () => api.optOuts.preview(requestsIn(settled)),

@@ -1,6 +1,6 @@
 import { Inbox, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { CASE_KIND_LABELS, type CaseSummary } from '../../../shared/desk';
+import { CASE_KIND_LABELS, type CaseSummary } from '../../../shared/cases';
 import { api } from '../../api/connection';
 import { useQuery } from '../../api/use-query';
 import { go, useRoute } from '../../app/route';

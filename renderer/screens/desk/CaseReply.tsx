@@ -1,6 +1,6 @@
-import { Mail } from 'lucide-react';
+import { Check, Mail } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { mailtoOf, type CaseFile } from '../../../shared/desk';
+import { mailtoOf, type CaseFile } from '../../../shared/cases';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';
@@ -9,10 +9,11 @@ import { Button, CopyButton } from '../../components/Button';
 import { Field } from '../../components/fields';
 import { Notice } from '../../components/states';
 
-export function CaseReply({ file: { id, reply } }: { file: CaseFile }): ReactNode {
+export function CaseReply({ file: { id, state, reply } }: { file: CaseFile }): ReactNode {
   const { isDesktop } = useInfo();
   const [edit, setEdit] = useDraft<{ of: string; body: string } | undefined>(`reply-${id}`, undefined);
   const body = edit?.body ?? reply.body;
+  const close = useAction(() => api.cases.change({ id, state: 'closed' }));
   const openMail = useAction(async () =>
     isDesktop ? api.cases.openReply({ id, body }) : location.assign(mailtoOf({ ...reply, body })),
   );
@@ -43,6 +44,10 @@ export function CaseReply({ file: { id, reply } }: { file: CaseFile }): ReactNod
         <CopyButton small={false} text={() => body}>
           Copy reply
         </CopyButton>
+        <span className="push" />
+        <Button icon={Check} disabled={state === 'closed'} onClick={() => close.run()}>
+          {state === 'closed' ? 'Closed' : 'Close the case'}
+        </Button>
       </div>
     </div>
   );

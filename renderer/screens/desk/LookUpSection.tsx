@@ -1,6 +1,7 @@
-import { BellOff, Globe, Inbox, ScanSearch, Trash2 } from 'lucide-react';
+import { BellOff, Inbox, ScanSearch, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { CASE_KIND_LABELS, NOTHING_STORED, type Lookup } from '../../../shared/desk';
+import { CASE_KIND_LABELS } from '../../../shared/cases';
+import { NOTHING_STORED, type Lookup } from '../../../shared/desk';
 import { formatCount } from '../../../shared/format';
 import { describeCover } from '../../../shared/opt-outs';
 import { api } from '../../api/connection';
@@ -14,11 +15,11 @@ import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
-import { proposeVisit } from '../visits/NewVisit';
 import { addOptOuts } from './add-opt-outs';
 import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 import { lookUp } from './look-up';
 import { RemovalDialog } from './RemovalDialog';
+import { VisitButton } from './VisitButton';
 
 export function LookUpSection(): ReactNode {
   const [text, setText] = useDraft('look-up-text', '');
@@ -54,11 +55,7 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
   const none = (text: string): ReactNode => <span className="muted">{text}</span>;
   const actions = (
     <>
-      {!optOut && (
-        <Button small icon={Globe} onClick={() => proposeVisit(`https://${name}/contact`)}>
-          Visit…
-        </Button>
-      )}
+      <VisitButton domain={name} isOptedOut={optOut !== null} />
       {!optOut && (
         <Button small icon={ScanSearch} onClick={() => startProbe(name)}>
           Probe

@@ -1,15 +1,17 @@
 import { useState, type ReactNode } from 'react';
-import type { CaseKind } from '../../../shared/desk';
+import type { CaseKind } from '../../../shared/cases';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useQuery } from '../../api/use-query';
-import { useDraft, useSettled } from '../../app/drafts';
+import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
 import { DropZone, Field, Form, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
+import { splitNames } from '../../components/split-names';
 import { ErrorNotice } from '../../components/states';
-import { KIND_OPTIONS, SenderWarning, splitNames } from './case-fields';
+import { useSettled } from '../../components/use-settled';
+import { KIND_OPTIONS, SenderWarning } from './case-fields';
 
 export function NewCase(): ReactNode {
   const [text, setText] = useDraft('case-email', '');

@@ -7,7 +7,7 @@ import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { DropZone } from '../../components/fields';
-import { Modal } from '../../components/layout';
+import { Modal } from '../../components/Modal';
 import { saveFile } from '../../components/save-file';
 import { ErrorNotice } from '../../components/states';
 import { addOptOuts } from './add-opt-outs';

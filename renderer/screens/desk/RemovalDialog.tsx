@@ -10,7 +10,7 @@ import { Code } from '../../components/Code';
 import { Confirm } from '../../components/Confirm';
 import { Facts } from '../../components/data';
 import { Checkbox } from '../../components/fields';
-import { Modal } from '../../components/layout';
+import { Modal } from '../../components/Modal';
 import { Loaded, Notice } from '../../components/states';
 import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 
@@ -80,7 +80,7 @@ export function RemovalDialog({
         )}
       </Loaded>
       <Checkbox checked={optOut} onChange={setOptOut}>
-        Opt it out too, so that no crawl stores it again
+        Opt it out too, so that no crawl, probe or visit goes there again
       </Checkbox>
     </Confirm>
   );

@@ -15,21 +15,13 @@ const TONES: Record<SignatureAnswer['verdict'], Tone> = {
 };
 
 /** In a case, it starts from what the email quotes, and the answer goes into the history and the reply. */
-export function SignatureCheck({
-  caseId,
-  email = '',
-  host = '',
-}: {
-  caseId?: number;
-  email?: string;
-  host?: string;
-}): ReactNode {
+export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?: string }): ReactNode {
   const [form, setForm] = useDraft(`signature-${caseId}`, {
     headers: email
       .split('\n')
       .filter((line) => /signature|^\W*host:/i.test(line))
       .join('\n'),
-    host: /^\W*host:\s*(\S+)/im.exec(email)?.[1] ?? host,
+    host: /^\W*host:\s*(\S+)/im.exec(email)?.[1] ?? '',
     time:
       /\d\d\/[A-Z][a-z]{2}\/\d{4}:[\d:]{8} [+-]\d{4}|\d{4}-\d\d-\d\d[T ][\d:.]{8,}(Z|[+-][\d:]+)?/.exec(
         email,
@@ -54,7 +46,11 @@ export function SignatureCheck({
         {...bind('headers')}
       />
       <div className="fields">
-        <Field label="Host that got it" placeholder="www.example.org" {...bind('host')} />
+        <Field
+          label="Host that got it"
+          placeholder={caseId ? "Any of the case's domains" : 'www.example.org'}
+          {...bind('host')}
+        />
         <Field label="Logged time" placeholder="25/Dec/2026:14:05:09 +0100" {...bind('time')} />
       </div>
       <div className="row">

@@ -1,12 +1,8 @@
 import type { ReactNode } from 'react';
-import { CASE_KINDS, CASE_KIND_LABELS } from '../../../shared/desk';
+import { CASE_KINDS, CASE_KIND_LABELS } from '../../../shared/cases';
 import { Notice } from '../../components/states';
 
 export const KIND_OPTIONS = CASE_KINDS.map((kind) => [kind, CASE_KIND_LABELS[kind]] as const);
-
-export function splitNames(text: string): string[] {
-  return text.split(/[\s,;]+/).filter(Boolean);
-}
 
 export function SenderWarning({
   sender,

@@ -39,7 +39,7 @@ export function HeldProbes({ probes }: Pick<Holdings, 'probes'>): ReactNode {
 export function HeldVisits({ visits }: Pick<Holdings, 'visits'>): ReactNode {
   return visits.map(({ id, host, requests }) => (
     <div key={`${id} ${host}`}>
-      <a className="link" href={hrefOf('visits', 'tasks', id)}>
+      <a className="link" href={hrefOf('visits', 'log', id)}>
         Visit {id}
       </a>
       <span className="muted">

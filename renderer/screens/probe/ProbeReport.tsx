@@ -1,24 +1,22 @@
-import { Bookmark, Check, Download, LoaderCircle } from 'lucide-react';
+import { LoaderCircle } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatTime } from '../../../shared/format';
-import { OUTCOME_COLOURS } from '../../../shared/outcome-colours';
 import { decidingRequest, requestsOf, servedCardText, type ProbeResult } from '../../../shared/trace';
-import { verdictOf } from '../../../shared/verdict';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
-import { useInfo } from '../../app/app-store';
-import { Button, CopyButton } from '../../components/Button';
-import { Badge, OutcomeTag } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';
 import { CertificateDetail } from './CertificateDetail';
 import { useProbeView } from './probe-store';
 import { RequestDetail } from './RequestDetail';
 import { RobotsDetail } from './RobotsDetail';
-import { asHar } from './trace-export';
+import { VerdictPanel } from './VerdictPanel';
 import { Waterfall } from './Waterfall';
+
+function tabWithEvidence({ card, outcome, detail, trace }: ProbeResult): string {
+  if (card) return 'Card';
+  if (outcome === 'json-not-card') return 'Validation';
+  if (detail === 'rules' || trace.outranked?.detail === 'rules') return 'robots.txt';
+  return detail === 'tls' && decidingRequest(trace)?.tls?.chain.length ? 'Certificate' : 'Request';
+}
 
 export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
   const [{ startedAt }] = useProbeView();
@@ -29,7 +27,6 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
   const selected = requests.find((request) => request === trace.entries[chosen ?? -1]) ?? deciding;
   const secured = requests.filter(({ tls }) => tls?.chain.length);
   const served = servedCardText(result);
-  const firstTab = card ? 'Card' : result.detail === 'rules' ? 'robots.txt' : 'Request';
 
   return (
     <>
@@ -51,7 +48,7 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
           <Tabs
             key={`${done} ${chosen}`}
             label="Details of the probe"
-            initial={chosen === undefined ? firstTab : 'Request'}
+            initial={chosen === undefined ? tabWithEvidence(result) : 'Request'}
             tabs={{
               Request: <RequestDetail request={selected} />,
               Card: card && <CardOverview facts={card} body={served ?? ''} />,
@@ -63,56 +60,5 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
         </Panel>
       )}
     </>
-  );
-}
-
-function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
-  const { version } = useInfo();
-  const [view, setView] = useProbeView();
-  const { sentence, advice } = verdictOf(result);
-  const save = useAction(async () =>
-    setView({ ...view, savedId: (await api.probes.save({ runId: view.runId ?? '' })).id }),
-  );
-  return (
-    <section
-      className="verdict stack tight"
-      aria-label="Verdict"
-      style={{ borderLeftColor: result.outcome ? OUTCOME_COLOURS[result.outcome] : undefined }}
-    >
-      <div className="row">
-        <strong>
-          <OutcomeTag outcome={result.outcome} />
-        </strong>
-        {result.detail && <Badge>{result.detail.slice(0, 40)}</Badge>}
-        <span className="muted small clip grow">
-          {formatTime(result.trace.startedAt)}
-          {result.trace.signed ? '' : ' · unsigned'}
-        </span>
-        <CopyButton text={() => [sentence, advice].filter(Boolean).join('\n')}>Copy verdict</CopyButton>
-        <Button
-          small
-          icon={Download}
-          onClick={() => saveFile(`${result.domain.replace(/[^\w.-]+/g, '_')}.har`, asHar(result, version))}
-        >
-          Export HAR
-        </Button>
-        <Button
-          small
-          icon={view.savedId ? Check : Bookmark}
-          disabled={view.savedId !== undefined}
-          onClick={() => save.run()}
-        >
-          {view.savedId ? 'Saved' : 'Save'}
-        </Button>
-      </div>
-      <p className="sentence wrap" role="status">
-        {sentence}
-      </p>
-      {advice && (
-        <p className="muted wrap">
-          <strong>For the site's owner:</strong> {advice}
-        </p>
-      )}
-    </section>
   );
 }

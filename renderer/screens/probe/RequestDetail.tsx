@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { formatBytes, formatMs } from '../../../shared/format';
+import { formatBytes } from '../../../shared/format';
 import type { RequestTrace } from '../../../shared/trace';
-import { PHASE_LABELS, barsOf } from '../../../shared/waterfall';
+import { describeTiming } from '../../../shared/trace-text';
 import { CopyButton } from '../../components/Button';
 import { JsonCode } from '../../components/Code';
 import { Facts } from '../../components/data';
 import { Notice } from '../../components/states';
-import { asCurl } from './trace-export';
+import { asCurl } from '../../../shared/trace-export';
 
 /** A failure's explanation first, and then everything in the order of the wire. */
 export function RequestDetail({ request }: { request: RequestTrace }): ReactNode {
@@ -36,12 +36,7 @@ export function RequestDetail({ request }: { request: RequestTrace }): ReactNode
               ],
               ['Address', address && `${address}${reusedConnection ? ', on the open connection' : ''}`],
               ['Protocol', tls && `${tls.version}, ${tls.cipher}`],
-              [
-                'Timing',
-                barsOf(request, 0)
-                  .map(({ phase, ms }) => `${PHASE_LABELS[phase]} ${formatMs(ms)}`)
-                  .join(' · '),
-              ],
+              ['Timing', describeTiming(request)],
             ]}
           />
           <h3>Request headers</h3>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { ROBOTS_PATH } from '../../../shared/method';
-import { requestsOf, type Trace } from '../../../shared/trace';
-import { describeRobotsDecision } from '../../../shared/verdict';
+import { lastRequestOf, type Trace } from '../../../shared/trace';
+import { describeRobotsDecision } from '../../../shared/trace-text';
 import { Code } from '../../components/Code';
 import { Badge } from '../../components/data';
 
@@ -9,7 +9,7 @@ const CONTEXT_LINES = 6;
 const LINES_WITHOUT_A_RULE = 40;
 
 export function RobotsDetail({ trace }: { trace: Trace }): ReactNode {
-  const file = requestsOf(trace).findLast(({ step }) => step === ROBOTS_PATH);
+  const file = lastRequestOf(trace, ROBOTS_PATH);
   const lines =
     file?.response && file.response.status < 300 ? (file.body?.text.trimEnd().split(/\r\n?|\n/) ?? []) : [];
   const deciding = trace.robots.flatMap(({ rule }) => rule?.line ?? []);

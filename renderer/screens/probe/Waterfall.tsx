@@ -1,12 +1,12 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { formatMs } from '../../../shared/format';
 import type { RequestTrace, Span, Trace } from '../../../shared/trace';
-import { describeWithheld } from '../../../shared/verdict';
-import { PHASE_LABELS, barsOf, chargedMs, traceEnd } from '../../../shared/waterfall';
+import { describeWithheld } from '../../../shared/trace-text';
+import { PHASE_LABELS, phasesOf, chargedMs, traceEnd } from '../../../shared/waterfall';
 import { Badge, Swatch } from '../../components/data';
 import { Panel } from '../../components/layout';
 
-export const PHASE_COLOURS: Record<Span['phase'], string> = {
+const PHASE_COLOURS: Record<Span['phase'], string> = {
   wait: 'var(--line)',
   dns: '#2bb3c0',
   connect: '#f08c3a',
@@ -33,7 +33,7 @@ function useElapsed(startedAt: number | undefined): number {
   return startedAt === undefined ? 0 : elapsed;
 }
 
-export function StatusBadge({ request: { response, failure } }: { request: RequestTrace }): ReactNode {
+function StatusBadge({ request: { response, failure } }: { request: RequestTrace }): ReactNode {
   if (failure)
     return (
       <Badge tone="problem">
@@ -93,7 +93,7 @@ export function Waterfall({ trace, startedAt, selected, onSelect }: WaterfallPro
                 </span>
                 <Address url={entry.url} />
                 <span className="track">
-                  {barsOf(entry, now).map(({ phase, start, ms }, order) => (
+                  {phasesOf(entry, now).map(({ phase, start, ms }, order) => (
                     <span
                       key={order}
                       title={`${PHASE_LABELS[phase]}: ${formatMs(ms)}`}

@@ -1,14 +1,15 @@
 import type { ReactNode } from 'react';
 import { CartesianGrid, Line, LineChart, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
+import { adoptionNote } from '../../../shared/comparison-view';
 import { formatDate, formatShare } from '../../../shared/format';
 import type { Adoption } from '../../../shared/reports';
 import { AXIS, TOOLTIP } from '../../components/chart-style';
 import { Panel } from '../../components/layout';
 
 export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): ReactNode {
-  const points = adoption.map(({ crawlId, startedAt, share, isEstimate }) => ({
-    share,
-    label: `${crawlId}: ${formatDate(startedAt)}${isEstimate ? ' (estimate)' : ''}`,
+  const points = adoption.map((each) => ({
+    share: each.share,
+    label: `${each.crawlId}: ${formatDate(each.startedAt)}${adoptionNote(each) && ` (${adoptionNote(each)})`}`,
   }));
   const percent = (share: unknown): string => formatShare(Number(share), 1);
   return (

@@ -1,5 +1,6 @@
 import { GitCompareArrows } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { changeLabel, summariseChanges, type ChangeLabel } from '../../../shared/comparison-view';
 import { plural } from '../../../shared/format';
 import type { CardChange, Comparison } from '../../../shared/reports';
 import { Badge } from '../../components/data';
@@ -7,10 +8,19 @@ import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { Empty, type Tone } from '../../components/states';
 
-const TONES: Record<CardChange['kind'], Tone> = { new: 'ok', gone: 'problem', changed: 'info' };
+const TONES: Record<ChangeLabel, Tone> = {
+  new: 'ok',
+  gone: 'problem',
+  changed: 'info',
+  'not asked': 'neutral',
+};
 
 const COLUMNS: Column<CardChange>[] = [
-  { heading: 'Card', width: '66px', cell: ({ kind }) => <Badge tone={TONES[kind]}>{kind}</Badge> },
+  {
+    heading: 'Card',
+    width: '76px',
+    cell: (change) => <Badge tone={TONES[changeLabel(change)]}>{changeLabel(change)}</Badge>,
+  },
   { heading: 'Domain', width: 'minmax(0, 1fr)', cell: ({ domain }) => domain },
   {
     heading: 'In the other crawl',
@@ -21,15 +31,14 @@ const COLUMNS: Column<CardChange>[] = [
   },
 ];
 
-export function CardChanges({ comparison: { changes, unchanged } }: { comparison: Comparison }): ReactNode {
+export function CardChanges({ comparison }: { comparison: Comparison }): ReactNode {
+  const { changes, unchanged } = comparison;
   const [domain, setDomain] = useState<string>();
   const selected =
     changes.find((change) => change.domain === domain) ??
     changes.find(({ kind }) => kind === 'changed') ??
     changes[0];
-  const counts = Object.keys(TONES).map(
-    (kind) => `${changes.filter((change) => change.kind === kind).length} ${kind}`,
-  );
+
   if (!selected)
     return (
       <Panel>
@@ -40,7 +49,7 @@ export function CardChanges({ comparison: { changes, unchanged } }: { comparison
     );
   return (
     <div className="card-changes">
-      <Panel flush title={`Cards: ${counts.join(', ')}, ${unchanged} unchanged`}>
+      <Panel flush title={summariseChanges(comparison)}>
         <Grid
           label="Cards that differ"
           rows={changes}

@@ -1,7 +1,7 @@
 import { ArrowRight, GitCompareArrows } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { SHARES_NOTE, totalsSideBySide } from '../../../shared/comparison-view';
 import type { CrawlSummary } from '../../../shared/crawls';
-import { formatChange, formatCount } from '../../../shared/format';
 import { api } from '../../api/connection';
 import { useQuery } from '../../api/use-query';
 import { useDraft } from '../../app/drafts';
@@ -82,18 +82,21 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                     </tr>
                   </thead>
                   <tbody>
-                    {comparison.totals.map((row) => (
-                      <tr key={row.outcome}>
+                    {totalsSideBySide(comparison).map(({ outcome, cells }) => (
+                      <tr key={outcome}>
                         <th>
-                          <OutcomeTag outcome={row.outcome} />
+                          <OutcomeTag outcome={outcome} />
                         </th>
-                        <td className="number">{formatCount(row.a)}</td>
-                        <td className="number">{formatCount(row.b)}</td>
-                        <td className="number muted">{formatChange(row.b - row.a)}</td>
+                        {cells.map((text, column) => (
+                          <td key={column} className="number">
+                            {text}
+                          </td>
+                        ))}
                       </tr>
                     ))}
                   </tbody>
                 </table>
+                {!comparison.isSameSize && <p className="muted small table-note">{SHARES_NOTE}</p>}
               </Panel>
               <AdoptionChart adoption={comparison.adoption} />
             </div>

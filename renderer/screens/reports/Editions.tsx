@@ -24,7 +24,7 @@ export function Editions(): ReactNode {
   return (
     <Loaded query={found}>
       {([crawls, editions]) => {
-        const crawlId = chosen ?? crawls[0]?.id;
+        const crawlId = chosen ?? (crawls.find(({ state }) => state === 'finished') ?? crawls[0])?.id;
         const id = Number(part) || editions[0]?.id;
         const publisher = crawlId && (
           <>
@@ -110,7 +110,7 @@ function EditionView({ id }: { id: number }): ReactNode {
           )}
           <div className="figures">
             {figures.map((figure) => (
-              <FigurePanel key={figure.id} figure={figure} />
+              <FigurePanel key={figure.id} figure={figure} editionId={id} />
             ))}
           </div>
         </>

@@ -1,20 +1,27 @@
-import { Code2 } from 'lucide-react';
+import { Code2, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { barsOf, cellText } from '../../../shared/figure-view';
-import { columnLabel, formatCell, type Figure } from '../../../shared/reports';
+import { barsOf, cellsOf, columnLabel } from '../../../shared/figure-view';
+import type { Figure } from '../../../shared/reports';
 import { Button, CopyButton } from '../../components/Button';
 import { Code } from '../../components/Code';
 import { Stats } from '../../components/data';
 import { Panel } from '../../components/layout';
+import { openQuery } from './SqlConsole';
 
-export function FigurePanel({ figure }: { figure: Figure }): ReactNode {
+export function FigurePanel({ figure, editionId }: { figure: Figure; editionId: number }): ReactNode {
   const { title, note, sql, columns, rows } = figure;
   const [showsSql, setShowsSql] = useState(false);
+  const cells = cellsOf(figure);
   const bars = barsOf(figure);
   const align = (column: number): string | undefined =>
     rows.some((row) => typeof row[column] === 'number') ? 'number' : undefined;
   const actions = (
     <>
+      {showsSql && (
+        <Button small icon={Play} onClick={() => openQuery({ sql, editionId })}>
+          Run
+        </Button>
+      )}
       {showsSql && <CopyButton text={() => sql} />}
       <Button small look="quiet" icon={Code2} aria-expanded={showsSql} onClick={() => setShowsSql(!showsSql)}>
         SQL
@@ -27,9 +34,7 @@ export function FigurePanel({ figure }: { figure: Figure }): ReactNode {
       {showsSql && <Code label={`The query behind ${title}`} text={sql} />}
       {!bars ? (
         rows[0] ? (
-          <Stats
-            stats={columns.map((name, column) => [columnLabel(name), formatCell(rows[0]?.[column] ?? null)])}
-          />
+          <Stats stats={columns.map((name, column) => [columnLabel(name), cells[0]?.[column] ?? ''])} />
         ) : (
           <p>None.</p>
         )
@@ -47,11 +52,11 @@ export function FigurePanel({ figure }: { figure: Figure }): ReactNode {
               </tr>
             </thead>
             <tbody>
-              {rows.map((row, index) => (
+              {cells.map((row, index) => (
                 <tr key={index}>
-                  {row.map((value, column) => (
+                  {row.map((text, column) => (
                     <td key={column} className={align(column)}>
-                      {cellText(columns[column], value)}
+                      {text}
                     </td>
                   ))}
                   <td className="figure-bar">

@@ -3,10 +3,11 @@ import type { ReactNode } from 'react';
 import { formatBytes } from '../../../shared/format';
 import { MAX_CARD_FILE_BYTES } from '../../../shared/validation';
 import { useAction } from '../../api/use-action';
-import { useDraft, useSettled } from '../../app/drafts';
+import { useDraft } from '../../app/drafts';
 import { DropZone, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty } from '../../components/states';
+import { useSettled } from '../../components/use-settled';
 import { CardValidation } from '../cards/CardValidation';
 
 export function Validator(): ReactNode {

@@ -1,7 +1,7 @@
 import { Archive } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { restoreLines } from '../../../shared/backups';
 import { formatBytes, formatTime } from '../../../shared/format';
-import { restoreLines } from '../../../shared/receipt';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useQuery } from '../../api/use-query';
@@ -10,7 +10,7 @@ import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { Panel } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import { PathField } from './PathField';
+import { PathField } from '../../components/PathField';
 
 export function BackupsPanel(): ReactNode {
   const backups = useQuery(() => api.backups.all());

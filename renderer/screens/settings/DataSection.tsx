@@ -8,7 +8,7 @@ import { Button } from '../../components/Button';
 import { Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
-import { PathField } from './PathField';
+import { PathField } from '../../components/PathField';
 
 export function DataSection(): ReactNode {
   const { dataDir, isDesktop } = useInfo();

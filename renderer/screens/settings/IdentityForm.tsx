@@ -50,22 +50,27 @@ export function IdentityForm({
     <Form onSubmit={save.run}>
       <div className="fields">
         <Field
-          label="Bot name"
+          label="Product token"
           placeholder="SurveyBot"
           required
-          hint="Sites address it in robots.txt."
+          hint="The bot's name in robots.txt."
           {...bind('token')}
         />
         <Field label="Version" required {...bind('version')} />
       </div>
       <Field
-        label="Policy page"
+        label="Policy URL"
         placeholder="https://example.org/bot"
         required
         hint="A page of yours that explains the crawl and how to opt out."
         {...bind('policyUrl')}
       />
-      <Field label="Contact email" placeholder="Optional" {...bind('contact')} />
+      <Field
+        label="Contact email"
+        placeholder="bot@example.org"
+        hint="The site kit needs it, to tell owners whom to write to."
+        {...bind('contact')}
+      />
       {withSigning && (
         <div className="fields">
           <Field label="Key directory origin" placeholder="The policy page's" {...bind('signatureAgent')} />

@@ -1,17 +1,14 @@
-import { Download, Globe } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Finding } from '../../../shared/checkup';
-import type { KeyInfo } from '../../../shared/desk';
 import { formatDate } from '../../../shared/format';
+import type { KeyInfo } from '../../../shared/keys';
 import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
 import { useQuery } from '../../api/use-query';
 import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { Badge } from '../../components/data';
 import { Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
-import { ErrorNotice, Findings, Loaded, Notice } from '../../components/states';
+import { Loaded, Notice } from '../../components/states';
+import { SitePanel } from './SitePanel';
 
 const PURPOSES: Record<KeyInfo['purpose'], string> = {
   census: 'Crawls and probes',
@@ -91,39 +88,5 @@ export function KeysSection(): ReactNode {
         </Confirm>
       )}
     </>
-  );
-}
-
-function SitePanel(): ReactNode {
-  const [lapsesAt, setLapsesAt] = useState<string>();
-  const [findings, setFindings] = useState<Finding[]>();
-  const exportKit = useAction(async () => {
-    const kit = await api.keys.siteKit();
-    saveFile('site-kit.zip', kit.zip);
-    setLapsesAt(kit.lapsesAt);
-  }, 'form');
-  const check = useAction(async () => setFindings(await api.keys.checkSite()), 'form');
-  return (
-    <Panel title="Your public side">
-      <p className="muted">
-        Sites need two things from you: a policy page, and a signed directory of your public keys. The site
-        kit holds both, with the headers to serve them under.
-      </p>
-      <div className="row">
-        <Button look="primary" icon={Download} isBusy={exportKit.isBusy} onClick={() => exportKit.run()}>
-          Export the site kit
-        </Button>
-        <Button icon={Globe} isBusy={check.isBusy} onClick={() => check.run()}>
-          Check my site
-        </Button>
-      </div>
-      <ErrorNotice error={exportKit.error ?? check.error} />
-      {lapsesAt && (
-        <Notice tone="info">
-          The kit's signature lapses on {formatDate(lapsesAt)}. Publish a new one before then.
-        </Notice>
-      )}
-      {findings && <Findings findings={findings} />}
-    </Panel>
   );
 }

@@ -8,10 +8,11 @@ import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
+import { splitNames } from '../../components/split-names';
 import { ErrorNotice, Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { DoctorPanel } from '../crawls/DoctorPanel';
-import { PathField } from './PathField';
+import { PathField } from '../../components/PathField';
 
 type Key = keyof NetworkSettings;
 
@@ -35,7 +36,7 @@ export function NetworkSection(): ReactNode {
       dnsServer: form.dnsServer.trim() || null,
       caFile: form.caFile.trim() || null,
       httpsPort: Number(form.httpsPort),
-      allowNets: form.allowNets.split(/[\s,]+/).filter(Boolean),
+      allowNets: splitNames(form.allowNets),
       originIntervalMs: Number(form.originIntervalMs),
     });
     await reloadInfo();
@@ -63,11 +64,11 @@ export function NetworkSection(): ReactNode {
               {...bind('dnsServer')}
             />
             <Field
-              label="Time between requests to one site (ms)"
+              label="Pacing (ms)"
               type="number"
               min={0}
               required
-              hint="The default is 1000."
+              hint="Between two requests to one origin. The default is 1000."
               {...bind('originIntervalMs')}
             />
           </div>

@@ -9,7 +9,7 @@ import { Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Loaded } from '../../components/states';
 import { toast } from '../../components/toasts';
-import { PathField } from '../settings/PathField';
+import { PathField } from '../../components/PathField';
 
 export function AgentPanel(): ReactNode {
   const agent = useQuery(() => api.visits.agent());

@@ -11,7 +11,7 @@ import { ErrorNotice } from '../../components/states';
 
 export function proposeVisit(url: string): void {
   setDraft('visit-urls', url);
-  go('visits', 'tasks');
+  go('visits', 'log');
 }
 
 const linesOf = (text: string): string[] =>
@@ -31,7 +31,7 @@ export function NewVisit(): ReactNode {
       scopes: mayAct ? ['act'] : [],
       templates: mayAct ? linesOf(templates) : [],
     });
-    go('visits', 'tasks', id);
+    go('visits', 'log', id);
   }, 'form');
   return (
     <Panel title="New visit">
@@ -50,7 +50,7 @@ export function NewVisit(): ReactNode {
           onChange={setUrls}
         />
         <Checkbox checked={mayAct} onChange={setMayAct}>
-          The task may change state, after I confirm each request
+          The visit may change state, after I confirm each request
         </Checkbox>
         {mayAct && (
           <Field

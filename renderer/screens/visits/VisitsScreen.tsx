@@ -12,10 +12,11 @@ import { Empty, Loaded } from '../../components/states';
 import { AgentPanel } from './AgentPanel';
 import { NewVisit } from './NewVisit';
 import { Publishers } from './Publishers';
-import { VisitBadge, VisitPane } from './VisitPane';
+import { VisitBadge } from './VisitBadge';
+import { VisitPane } from './VisitPane';
 import './visits.css';
 
-const SECTIONS = { tasks: 'Tasks', publishers: 'Publishers', agent: 'Agent' };
+const SECTIONS = { log: 'Visits', publishers: 'Publishers', agent: 'Agent' };
 
 const COLUMNS: Column<VisitSummary>[] = [
   {
@@ -27,7 +28,7 @@ const COLUMNS: Column<VisitSummary>[] = [
 ];
 
 export function VisitsScreen(): ReactNode {
-  const [, section = 'tasks'] = useRoute();
+  const [, section = 'log'] = useRoute();
   const { identity } = useInfo();
   return (
     <Page fill title="Visits" nav={<SectionNav screen="visits" sections={SECTIONS} current={section} />}>
@@ -46,13 +47,13 @@ export function VisitsScreen(): ReactNode {
       ) : section === 'agent' ? (
         <AgentPanel />
       ) : (
-        <Tasks />
+        <VisitList />
       )}
     </Page>
   );
 }
 
-function Tasks(): ReactNode {
+function VisitList(): ReactNode {
   const [, , part] = useRoute();
   const visits = useQuery(() => api.visits.all());
   const id = Number(part);
@@ -60,9 +61,9 @@ function Tasks(): ReactNode {
     <div className="split list-first">
       <Panel
         flush
-        title="Tasks"
+        title="Visits"
         actions={
-          <Button small icon={Plus} onClick={() => go('visits', 'tasks')}>
+          <Button small icon={Plus} onClick={() => go('visits', 'log')}>
             New visit
           </Button>
         }
@@ -75,7 +76,7 @@ function Tasks(): ReactNode {
                 rows={all}
                 columns={COLUMNS}
                 selected={(row) => row.id === id}
-                onSelect={(row) => go('visits', 'tasks', row.id)}
+                onSelect={(row) => go('visits', 'log', row.id)}
               />
             ) : (
               <Empty icon={Globe} title="No visit yet">

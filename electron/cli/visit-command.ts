@@ -1,0 +1,107 @@
+import { createInterface } from 'node:readline/promises';
+import { Option, type Command } from 'commander';
+import { describeQuestion } from '../../shared/visit-text';
+import type { PageCapture, Question, Scope } from '../../shared/visits';
+import type { Services } from '../services';
+import { describeLog } from './audit-log-view';
+import { writeFiles } from './files';
+import {
+  addCommand,
+  networkOverrides,
+  wholeNumber,
+  withNetworkOptions,
+  withServices,
+  type NetworkOptions,
+} from './options';
+import { onStopSignal } from './stop-signals';
+import { note, plain, plainLines, print, printJson } from './terminal';
+
+interface VisitFlags extends NetworkOptions {
+  out?: string;
+  scope: Scope;
+  approve?: string[];
+  expect?: number;
+}
+
+export function addVisitCommand(program: Command): void {
+  const command = addCommand(
+    program,
+    'visit <urls...>',
+    'open pages in a real browser, under the browser-agent etiquette',
+  )
+    .option('--out <dir>', "save each page's text and screenshot there")
+    .addOption(
+      new Option('--scope <scope>', 'act lets the visit change state, one confirmed request at a time')
+        .choices(['read', 'act'])
+        .default('read'),
+    )
+    .option(
+      '--approve <template...>',
+      'requests that need no confirmation, such as "POST https://example.org/search*"',
+    )
+    .option(
+      '--expect <n>',
+      'how many requests you expect an origin to get, for when consent is asked',
+      wholeNumber(1),
+    );
+  withNetworkOptions(command).action((urls: string[], options: VisitFlags) =>
+    withServices(options, (services) => runVisit(services, urls, options)),
+  );
+}
+
+async function askAtTerminal(question: Question): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const body = question.kind === 'action' ? `\n${question.body}` : '';
+  return terminal
+    .question(`${plainLines(describeQuestion(question) + body)}\n[y/N] `)
+    .then((said) => /^y(es)?$/i.test(said.trim()))
+    .finally(() => terminal.close());
+}
+
+function filesOf(pages: readonly PageCapture[]): Record<string, string | Uint8Array> {
+  return Object.fromEntries(
+    pages.flatMap(({ url, text, screenshot }, index): [string, string | Uint8Array][] => {
+      const stem = `${index + 1}-${new URL(url).hostname}`;
+      return text === null || screenshot === null
+        ? []
+        : [
+            [`${stem}.txt`, text],
+            [`${stem}.png`, Buffer.from(screenshot, 'base64')],
+          ];
+    }),
+  );
+}
+
+async function runVisit(
+  { visits, networkSettings }: Services,
+  urls: string[],
+  options: VisitFlags,
+): Promise<void> {
+  const visit = {
+    urls,
+    scopes: [options.scope],
+    templates: options.approve ?? [],
+    expectedRequests: options.expect,
+    ask: process.stdin.isTTY ? askAtTerminal : undefined,
+  };
+  const { id, pages, done } = await visits.start(visit, networkSettings(networkOverrides(options)));
+  onStopSignal(() => void visits.stop(id));
+  const log = await done;
+  const files = options.out ? writeFiles(options.out, filesOf(pages)) : [];
+  const origins = visits.live(id)?.budgets ?? [];
+  for (const { url, withheld } of pages) if (withheld) note(plain(`${url}: ${withheld}`));
+  if (options.json)
+    return printJson({
+      id,
+      state: log.state,
+      reason: log.reason,
+      audit: log.chain.map(({ entry }) => entry),
+      origins,
+      files,
+    });
+  const offers = origins.flatMap(({ origin, feedback, authEndpoint }) => [
+    feedback && `${origin} takes feedback at ${feedback}`,
+    authEndpoint && `${origin} authorises agents at ${authEndpoint}`,
+  ]);
+  print([describeLog(log), ...[...offers, ...files].flatMap((line) => (line ? plain(line) : []))].join('\n'));
+}

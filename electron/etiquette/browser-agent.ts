@@ -1,0 +1,63 @@
+import { Problem } from '../../shared/errors';
+import { quote } from '../../shared/format';
+import type { AgentSettings, PublisherReport } from '../../shared/visits';
+import { isPublicName, nameIn } from '../census/names';
+import type { OptOuts } from '../desk/opt-outs';
+import { AGENT_NAME } from '../identity/agent';
+import type { SettingsStore } from '../store/settings-store';
+import type { VisitStore } from '../store/visit-store';
+import { CEILING_PER_SECOND } from './origin-pace';
+
+/** How the browser agent is set up, and what it owes each publisher. */
+export class BrowserAgent {
+  constructor(
+    private readonly store: SettingsStore,
+    private readonly visits: VisitStore,
+    private readonly optOuts: OptOuts,
+  ) {}
+
+  publishers(): PublisherReport[] {
+    const { agreedRates = {} } = this.settings();
+    return this.visits.publishers().map((report) => ({
+      ...report,
+      isOptedOut: this.optOuts.covering(report.host) !== null,
+      agreedPerSecond: agreedRates[report.host] ?? null,
+    }));
+  }
+
+  settings(): AgentSettings {
+    return this.store.get('agent') ?? {};
+  }
+
+  /** An empty value goes back to the default. */
+  configure({ name, browserPath }: Pick<AgentSettings, 'name' | 'browserPath'>): void {
+    if (name && !AGENT_NAME.test(name))
+      throw new Problem(
+        'bad-input',
+        `The agent's name ${quote(name)} must be vendor-product in lower-case letters, such as acme-helper.`,
+      );
+    const old = this.settings();
+    this.store.set('agent', {
+      ...old,
+      name: (name ?? old.name) || undefined,
+      browserPath: (browserPath ?? old.browserPath) || undefined,
+    });
+  }
+
+  /** An agreed rate takes the place of the publisher's Max-RPS. Null withdraws it. */
+  agreeRate(entry: string, perSecond: number | null): void {
+    const host = nameIn(entry);
+    if (!isPublicName(host)) throw new Problem('bad-input', `${quote(entry)} is not a public host name.`);
+    if (perSecond !== null && !(perSecond > 0 && perSecond <= CEILING_PER_SECOND))
+      throw new Problem(
+        'bad-input',
+        `A rate must be above 0 and at most ${CEILING_PER_SECOND} request a second.`,
+      );
+    const old = this.settings();
+    const others = Object.entries(old.agreedRates ?? {}).filter(([name]) => name !== host);
+    this.store.set('agent', {
+      ...old,
+      agreedRates: Object.fromEntries(perSecond === null ? others : [...others, [host, perSecond]]),
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import type { Scope } from '../../shared/visits';
+import type { RobotsRules } from '../census/robots';
+import type { AgentsPolicy } from './agents-txt';
+
+/** An origin gets this many requests before the user is asked. */
+export const CONSENT_AFTER = 150;
+
+export interface PublisherPolicy {
+  robots: RobotsRules;
+  agents: AgentsPolicy;
+}
+
+/** One visit's dealings with one origin. */
+export interface Account {
+  sent: number;
+  consented: number;
+  errorsInARow: number;
+  /** Null while the policy files are being read. */
+  policy: PublisherPolicy | null;
+  agreedPerSecond: number | null;
+}
+
+export class VisitLedger {
+  haltedBecause: string | null = null;
+  readonly accounts = new Map<string, Account>();
+  /** Requests that were answered with a 4xx, with its status. */
+  readonly rejected = new Map<string, number>();
+
+  constructor(readonly scopes: Set<Scope>) {}
+
+  account(origin: string): Account {
+    const account = this.accounts.get(origin) ?? {
+      sent: 0,
+      consented: CONSENT_AFTER,
+      errorsInARow: 0,
+      policy: null,
+      agreedPerSecond: null,
+    };
+    this.accounts.set(origin, account);
+    return account;
+  }
+}

@@ -1,0 +1,154 @@
+import { ok, type Finding } from '../../shared/doctor';
+import { messageOf } from '../../shared/errors';
+import { arrayIn, objectIn, parseJson } from '../../shared/json';
+import type { Identity } from '../../shared/settings';
+import { agentOf } from '../identity/agent';
+import type { Identities } from '../identity/identities';
+import type { KeyRing } from '../identity/key-ring';
+import { signaturesIn } from '../identity/signature-reader';
+import { DIRECTORY_PATH, DIRECTORY_TYPE, contentDigest } from '../identity/web-bot-auth';
+import type { Fetched, Fetcher } from '../net/fetcher';
+
+const RENEW_WITHIN_MS = 14 * 86_400_000;
+const REPUBLISH = 'Export the site kit again, and publish it with its headers.';
+
+type Fault = [level: 'warning' | 'problem', message: string, remedy?: string];
+
+function findings(subject: string, faults: readonly (Fault | false)[], whenSound: string): Finding[] {
+  const found = faults.filter((fault) => fault !== false);
+  return found.length === 0
+    ? [ok(subject, whenSound)]
+    : found.map(([level, message, remedy = REPUBLISH]) => ({ subject, level, message, remedy }));
+}
+
+/** Fetches what the operator must publish, as a site that wants to verify the bot would. */
+export async function checkSite(
+  identities: Identities,
+  fetch: Fetcher,
+  hasVisited: boolean,
+): Promise<Finding[]> {
+  const identity = identities.require();
+  async function examine(
+    subject: string,
+    url: string,
+    redirects: number,
+    judge: (fetched: Fetched) => Finding[],
+  ): Promise<Finding[]> {
+    try {
+      const fetched = await fetch(url, redirects);
+      if (fetched.status === 200) return judge(fetched);
+      return findings(
+        subject,
+        [
+          [
+            'problem',
+            `${url} answers ${fetched.status}.`,
+            'Publish the site kit, so that it answers 200 with no redirect.',
+          ],
+        ],
+        '',
+      );
+    } catch (error) {
+      return findings(
+        subject,
+        [
+          [
+            'problem',
+            `${url} cannot be fetched: ${messageOf(error)}`,
+            "Check the host's DNS and certificate.",
+          ],
+        ],
+        '',
+      );
+    }
+  }
+  const directoryAt = (subject: string, origin: string, ring: KeyRing): Promise<Finding[]> =>
+    examine(subject, origin + DIRECTORY_PATH, 0, (fetched) =>
+      judgeDirectory(subject, fetched, new URL(origin).host, ring),
+    );
+
+  return [
+    ...(await examine('Policy page', identity.policyUrl, 3, (fetched) => judgePolicy(fetched, identity))),
+    ...(await directoryAt('Key directory', identity.signatureAgent, identities.keys.census)),
+    ...(hasVisited
+      ? await directoryAt("Agent's directory", agentOf(identity, {}).origin, identities.keys.agent)
+      : []),
+  ];
+}
+
+function judgePolicy({ body }: Fetched, { token, contact, policyUrl }: Identity): Finding[] {
+  const text = body.toString().toLowerCase();
+  return findings(
+    'Policy page',
+    [
+      !text.includes(token.toLowerCase()) && ['problem', `It does not mention ${token}.`],
+      !/opt.?out/.test(text) && ['warning', 'It does not say how to opt out.'],
+      !text.includes(contact?.toLowerCase() ?? '@') && [
+        'warning',
+        `It does not give ${contact ?? 'an address'} to write to.`,
+      ],
+    ],
+    `${policyUrl} names the bot, the opt-out and the contact`,
+  );
+}
+
+function judgeDirectory(subject: string, { header, body }: Fetched, host: string, ring: KeyRing): Finding[] {
+  const served = arrayIn(objectIn(parseJson(body.toString())).keys).map(objectIn);
+  if (served.length === 0) return findings(subject, [['problem', 'It is not JSON with a list of keys.']], '');
+  const ours = ring.published();
+  const signatures = signaturesIn(`${header('signature-input')}\n${header('signature')}`);
+  const valueOf = (component: string): string =>
+    component === '"@authority";req' ? host : header(component.replaceAll('"', ''));
+  const lapses: number[] = [];
+
+  const keyFaults = ours.map(({ id, publicJwk, retiredAt }): Fault | false => {
+    const [level, name] = retiredAt
+      ? (['warning', `The retired key ${id.slice(0, 8)}…`] as const)
+      : (['problem', `The current key ${id.slice(0, 8)}…`] as const);
+    if (!served.some(({ x }) => x === publicJwk.x)) return [level, `${name} is not listed.`];
+    const signature = signatures.find(
+      ({ parameter }) =>
+        parameter('keyid') === id && parameter('tag') === 'http-message-signatures-directory',
+    );
+    if (!signature?.check)
+      return [level, `${name} has not signed the response, so some verifiers ignore it.`];
+    if (!signature.check(publicJwk, valueOf))
+      return [level, `${name} has a signature that does not verify for ${host}.`];
+    lapses.push(Number(signature.parameter('expires')) * 1000);
+    return false;
+  });
+  const lapse = Math.min(...lapses);
+  const day = Number.isFinite(lapse) ? new Date(lapse).toISOString().slice(0, 10) : '';
+  const type = header('content-type').split(';')[0]?.trim();
+  return findings(
+    subject,
+    [
+      served.some((key) => 'd' in key) && [
+        'problem',
+        'It exposes a private key.',
+        'Rotate the key now, and publish a new site kit.',
+      ],
+      type !== DIRECTORY_TYPE && [
+        'problem',
+        `Its Content-Type is ${type || 'missing'}.`,
+        `Serve it as ${DIRECTORY_TYPE}.`,
+      ],
+      header('content-digest') !== '' &&
+        header('content-digest') !== contentDigest(body) && [
+          'problem',
+          'Its body does not match its Content-Digest.',
+          'Serve the file byte for byte, with no line end added.',
+        ],
+      ...keyFaults,
+      served.some(({ x }) => !ours.some(({ publicJwk }) => publicJwk.x === x)) && [
+        'warning',
+        'It lists a key that is not in use here.',
+      ],
+      lapse < Date.now() + RENEW_WITHIN_MS &&
+        (lapse < Date.now()
+          ? ['problem', `Its signature lapsed on ${day}.`]
+          : ['warning', `Its signature lapses on ${day}.`]),
+    ],
+    `It lists the keys in use, and is signed until ${day}`,
+  );
+}

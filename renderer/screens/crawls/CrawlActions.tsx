@@ -1,0 +1,63 @@
+import { BookCheck, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { cardCount, type CrawlSummary } from '../../../shared/crawls';
+import { plural } from '../../../shared/format';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { go } from '../../app/route';
+import { Button } from '../../components/Button';
+import { Confirm } from '../../components/Confirm';
+import { showCards } from '../cards/card-filters';
+import { crawlAgain } from './SourcePanel';
+
+export function CrawlActions({ crawl: { id, state, live, totals } }: { crawl: CrawlSummary }): ReactNode {
+  const pause = useAction(() => api.crawls.pause({ id }));
+  const resume = useAction(() => api.crawls.resume({ id }));
+  const publish = useAction(async () =>
+    go('reports', 'editions', (await api.reports.publish({ crawlId: id, anew: false })).id),
+  );
+  const [isDeleting, setDeleting] = useState(false);
+  return (
+    <>
+      {state !== 'running' && (
+        <Button look="quiet" icon={Trash2} aria-label="Delete this crawl" onClick={() => setDeleting(true)} />
+      )}
+      <Button icon={IdCard} onClick={() => showCards(id, {})}>
+        Cards
+      </Button>
+      {state === 'running' && (
+        <Button icon={Pause} isBusy={pause.isBusy || live?.pausing} onClick={() => pause.run()}>
+          Pause
+        </Button>
+      )}
+      {state === 'paused' && (
+        <Button look="primary" icon={Play} isBusy={resume.isBusy} onClick={() => resume.run()}>
+          Resume
+        </Button>
+      )}
+      {state === 'finished' && (
+        <Button icon={Repeat} onClick={() => crawlAgain(id)}>
+          Crawl again…
+        </Button>
+      )}
+      {state === 'finished' && (
+        <Button look="primary" icon={BookCheck} isBusy={publish.isBusy} onClick={() => publish.run()}>
+          Edition
+        </Button>
+      )}
+      {isDeleting && (
+        <Confirm
+          title={`Delete crawl ${id}?`}
+          verb="Delete the crawl"
+          onClose={() => setDeleting(false)}
+          onConfirm={() => api.crawls.delete({ id }).then(() => go('crawls'))}
+        >
+          <p>
+            Its totals and its {plural(cardCount(totals), 'card')} go for good. Editions that were published
+            from it stay.
+          </p>
+        </Confirm>
+      )}
+    </>
+  );
+}

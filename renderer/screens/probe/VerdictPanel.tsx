@@ -1,0 +1,75 @@
+import { Bookmark, Check, Download, ScanSearch } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatTime } from '../../../shared/format';
+import { OUTCOME_COLOURS } from '../../../shared/outcome-colours';
+import type { ProbeResult } from '../../../shared/trace';
+import { asHar, asText, harFileName } from '../../../shared/trace-export';
+import { verdictOf } from '../../../shared/verdict';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useInfo } from '../../app/app-store';
+import { Button, CopyButton } from '../../components/Button';
+import { Badge, OutcomeTag } from '../../components/data';
+import { saveFile } from '../../components/save-file';
+import { Notice } from '../../components/states';
+import { startProbe, useProbeView } from './probe-store';
+
+export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
+  const { version } = useInfo();
+  const [view, setView] = useProbeView();
+  const { sentence, advice, caveat } = verdictOf(result);
+  const { listedAs } = result.trace;
+  const save = useAction(async () =>
+    setView({ ...view, savedId: (await api.probes.save({ runId: view.runId ?? '' })).id }),
+  );
+  return (
+    <section
+      className="verdict stack tight"
+      aria-label="Verdict"
+      style={{ borderLeftColor: result.outcome ? OUTCOME_COLOURS[result.outcome] : undefined }}
+    >
+      <div className="row">
+        <strong>
+          <OutcomeTag outcome={result.outcome} />
+        </strong>
+        {result.detail && <Badge>{result.detail.slice(0, 40)}</Badge>}
+        <span className="muted small clip grow">
+          {formatTime(result.trace.startedAt)}
+          {result.trace.signed ? '' : ' · unsigned'}
+        </span>
+        <CopyButton text={() => asText(result)}>Copy as text</CopyButton>
+        <Button small icon={Download} onClick={() => saveFile(harFileName(result), asHar(result, version))}>
+          Export HAR
+        </Button>
+        <Button
+          small
+          icon={view.savedId ? Check : Bookmark}
+          disabled={view.savedId !== undefined}
+          onClick={() => save.run()}
+        >
+          {view.savedId ? 'Saved' : 'Save'}
+        </Button>
+      </div>
+      <p className="sentence wrap" role="status">
+        {sentence}
+      </p>
+      {advice && (
+        <p className="muted wrap">
+          <strong>For the site's owner:</strong> {advice}
+        </p>
+      )}
+      {listedAs && (
+        <Notice
+          tone="info"
+          action={
+            <Button small icon={ScanSearch} onClick={() => startProbe(listedAs)}>
+              Probe {listedAs}
+            </Button>
+          }
+        >
+          {caveat}
+        </Notice>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { api } from '../../api/connection';
+import { useQuery } from '../../api/use-query';
+import { Panel } from '../../components/layout';
+import { Loaded } from '../../components/states';
+
+export function SchemaPanel({ editionId }: { editionId?: number }): ReactNode {
+  const schema = useQuery(() => api.reports.schema(editionId), [editionId], { once: true });
+  return (
+    <Panel title="Schema">
+      <Loaded query={schema}>
+        {(tables) => (
+          <div className="scroll schema mono">
+            {tables.map(({ name, columns }) => (
+              <details key={name} open={name === 'totals'}>
+                <summary>{name}</summary>
+                {columns.map((column) => (
+                  <div key={column.name} className="row">
+                    {column.name}
+                    <span className="muted push">{column.type.toLowerCase()}</span>
+                  </div>
+                ))}
+              </details>
+            ))}
+          </div>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

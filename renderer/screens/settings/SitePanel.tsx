@@ -1,0 +1,60 @@
+import { Download, Globe } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Finding } from '../../../shared/doctor';
+import { formatDate } from '../../../shared/format';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useInfo } from '../../app/app-store';
+import { hrefOf } from '../../app/route';
+import { Button } from '../../components/Button';
+import { Panel } from '../../components/layout';
+import { saveFile } from '../../components/save-file';
+import { ErrorNotice, Findings, Notice } from '../../components/states';
+
+export function SitePanel(): ReactNode {
+  const { identity } = useInfo();
+  const [lapsesAt, setLapsesAt] = useState<string>();
+  const [findings, setFindings] = useState<Finding[]>();
+  const exportKit = useAction(async () => {
+    const kit = await api.keys.siteKit();
+    saveFile('site-kit.zip', kit.zip);
+    setLapsesAt(kit.lapsesAt);
+  }, 'form');
+  const check = useAction(async () => setFindings(await api.keys.checkSite()), 'form');
+  return (
+    <Panel title="Your public side">
+      <p className="muted">
+        Sites need two things from you: a policy page, and a signed directory of your public keys. The site
+        kit holds both, with the headers to serve them under.
+      </p>
+      {!identity?.contact && (
+        <Notice tone="info">
+          The policy page must say who you are and whom to write to. First{' '}
+          <a href={hrefOf('settings', 'identity')}>{identity ? 'add a contact email' : 'set an identity'}</a>.
+        </Notice>
+      )}
+      <div className="row">
+        <Button
+          look="primary"
+          icon={Download}
+          disabled={!identity?.contact}
+          isBusy={exportKit.isBusy}
+          onClick={() => exportKit.run()}
+        >
+          Export the site kit
+        </Button>
+        <Button icon={Globe} disabled={!identity} isBusy={check.isBusy} onClick={() => check.run()}>
+          Check my site
+        </Button>
+      </div>
+      <ErrorNotice error={exportKit.error ?? check.error} />
+      {lapsesAt && (
+        <Notice tone="info">
+          Its README.txt says where each file goes. The signature lapses on {formatDate(lapsesAt)}, so publish
+          a new kit before then.
+        </Notice>
+      )}
+      {findings && <Findings findings={findings} />}
+    </Panel>
+  );
+}

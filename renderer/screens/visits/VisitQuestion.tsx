@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import { describeQuestion } from '../../../shared/visit-text';
+import type { LiveVisit } from '../../../shared/visits';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { Button } from '../../components/Button';
+import { Code } from '../../components/Code';
+import { Notice } from '../../components/states';
+
+export function VisitQuestion({
+  id,
+  question,
+}: {
+  id: number;
+  question: NonNullable<LiveVisit['question']>;
+}): ReactNode {
+  const answer = useAction((approved: boolean) =>
+    api.visits.answer({ id, questionId: question.id, approved }),
+  );
+  return (
+    <div role="alert">
+      <Notice tone="warning">
+        <div className="stack tight">
+          <strong>{describeQuestion(question)}</strong>
+          {question.kind === 'action' && <Code label="What it would send" text={question.body} />}
+          <div className="row">
+            <Button small onClick={() => answer.run(false)}>
+              Decline
+            </Button>
+            <Button small look="primary" onClick={() => answer.run(true)}>
+              Approve
+            </Button>
+          </div>
+        </div>
+      </Notice>
+    </div>
+  );
+}

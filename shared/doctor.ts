@@ -1,0 +1,12 @@
+/** One line from the doctor, or from a check of the operator's site. A `problem` would spoil a crawl or stop it; a `warning` might. */
+export interface Finding {
+  subject: string;
+  level: 'ok' | 'warning' | 'problem';
+  message: string;
+  /** How to mend it. */
+  remedy: string | null;
+}
+
+export function ok(subject: string, message: string): Finding {
+  return { subject, level: 'ok', message, remedy: null };
+}

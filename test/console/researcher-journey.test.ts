@@ -1,0 +1,165 @@
+import { readFileSync } from 'node:fs';
+import { unzipSync } from 'fflate';
+import { expect, onTestFinished, test } from 'vitest';
+import { launchBrowser, openConsole } from '../support/console';
+import { byOutcome, cardSite, filesHolding, hang, numbered, openWorld, until } from '../support/world';
+
+const NAMES = numbered(600);
+
+/** As a German spreadsheet saves it. Every tenth rank is used, so there are two ranges. */
+const SPREADSHEET = [
+  '\ufeffUnsere Liste;',
+  ';',
+  'Domain;Rang',
+  ...NAMES.map((name, index) => `${name.toUpperCase()};${(10 * index + 1).toLocaleString('de')}`),
+].join('\r\n');
+
+/** The sites that time out rank best, so that they are done before the network goes. */
+function listedSite(host, replyMs) {
+  const index = NAMES.indexOf(host);
+  if (index < 0) return undefined;
+  if (index < 6) return { tls: 'hang' };
+  if (index < 8) return { reply: () => hang };
+  return index % 10 === 0 ? cardSite({ replyMs }) : { replyMs };
+}
+
+/** Serves a site kit as a static host that reads `_headers` would. */
+function hostedKit(files) {
+  const textOf = (path) =>
+    files[`operator.demo${path}`] && Buffer.from(files[`operator.demo${path}`]).toString();
+  return {
+    reply: (path) => {
+      const block = textOf('/_headers')
+        .split(/^(?=\/)/m)
+        .find((lines) => lines.startsWith(`${path}\n`));
+      const headers = [...block.matchAll(/^ {2}(\S+): (.*)$/gm)].map(([, name, value]) => [name, value]);
+      return {
+        status: 200,
+        headers: Object.fromEntries(headers),
+        body: textOf(path) ?? textOf(`${path}/index.html`),
+      };
+    },
+  };
+}
+
+test(
+  'a researcher goes from a first start to a checked edition and a comparison',
+  { timeout: 300_000 },
+  async () => {
+    let operatorSite;
+    let replyMs = 0;
+    const world = await openWorld(
+      onTestFinished,
+      (host) => (host === 'operator.demo' ? operatorSite : listedSite(host, replyMs)),
+      { identity: false },
+    );
+    const { crawls } = world.services;
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+
+    const first = await openConsole(onTestFinished, browser, world.dataDir);
+    {
+      const { page, field, button, link, see, download, command } = first;
+      await field('Product token').fill('SurveyBot');
+      await field('Policy URL').fill('https://operator.demo/bot');
+      await field('Contact email').fill('bot@operator.demo');
+      await button('Save and continue').click();
+      await link('publish the site kit').click();
+      operatorSite = hostedKit(unzipSync(readFileSync(await download('Export the site kit'))));
+      await button('Check my site').click();
+      await see('names the bot, the opt-out and the contact');
+      await see('It lists the keys in use');
+
+      await command('new crawl');
+      await page.getByRole('radio', { name: 'File' }).check();
+      await page.locator('input[type=file]').setInputFiles(world.file('Liste.csv', SPREADSHEET));
+      await see('"Unsere Liste", taken as a title');
+      await page.getByRole('radio', { name: 'Random sample' }).check();
+      await field('Domains from each range').fill('40');
+      await field('Seed').fill('7');
+      await see('40 of 500');
+      await button('Start crawl').click();
+      await see(/^Finished$/);
+      expect(crawls.get(1)).toMatchObject({ listed: 80, checked: 80 });
+
+      world.log.requests.length = 0;
+      replyMs = 500;
+      await button('Crawl the whole list…').click();
+      await button('Start crawl').click();
+      await button('Timed out, all ranks: 8').waitFor();
+      await button('Pause').click();
+      await see(/^Paused$/);
+      expect(crawls.get(2)).toMatchObject({
+        listed: 600,
+        unprocessed: 0,
+        list: { name: 'Liste.csv', sha256: crawls.get(1).list.sha256, sample: null },
+      });
+      first.server.child.kill('SIGINT');
+      expect((await first.server.done).code).toBe(0);
+    }
+
+    const { page, button, link, see, download, command, faults } = await openConsole(
+      onTestFinished,
+      browser,
+      world.dataDir,
+    );
+    await see(/^paused at \d/);
+    const sentBefore = world.log.requests.length;
+    await command('resume');
+    await until(() => world.log.requests.length > sentBefore + 30);
+    world.web.offline = true;
+    await see('The crawl is waiting, and goes on by itself');
+    world.web.offline = false;
+    replyMs = 0;
+    await see(/^Finished$/);
+    await page
+      .getByRole('region', { name: 'Interruptions' })
+      .getByText('The network or its resolver is away')
+      .waitFor();
+    await see('Unprocessed domains were cut off by a fault on this side');
+
+    const whole = crawls.get(2);
+    const cards = byOutcome(whole)['card-v1'];
+    expect(byOutcome(whole)).toEqual({
+      'card-v1': cards,
+      timeout: 8,
+      'http-error': 600 - whole.unprocessed - cards - 8,
+    });
+    expect(world.repeatedUrls()).toBe(0);
+
+    await button('Timed out, all ranks: 8').click();
+    expect(
+      await page.getByRole('region', { name: 'Timed out' }).locator('summary').allTextContents(),
+    ).toEqual(['tlsThe TLS handshake did not finish in time6', 'responseThe server did not answer in time2']);
+
+    await button('Edition').click();
+    const figure = page.getByRole('region', { name: 'Adoption by rank range' });
+    await figure.getByRole('button', { name: 'SQL' }).click();
+    const total = async (rows, role) =>
+      (await rows.last().getByRole(role).allTextContents()).slice(1, 4).map(Number);
+    const published = await total(figure.getByRole('row'), 'cell');
+    expect(published).toEqual([whole.checked, cards, expect.closeTo((100 * cards) / whole.checked, 2)]);
+    const edition = unzipSync(readFileSync(await download('Download the edition')));
+    expect(Buffer.from(edition['queries.sql']).toString()).toContain(
+      await figure.getByLabel(/^The query behind/).textContent(),
+    );
+    await figure.getByRole('button', { name: 'Run' }).click();
+    await see(/^3 rows in/);
+    expect(await total(page.getByRole('row'), 'gridcell')).toEqual(published);
+
+    await link('Compare').click();
+    await see('different settings: samples');
+    await see('these are shares of each list');
+    await see(/\d+ that only one crawl asked for/);
+    expect(
+      await page
+        .getByRole('row', { name: /^Timed out/ })
+        .getByRole('cell')
+        .nth(1)
+        .textContent(),
+    ).toBe(`${((100 * 8) / whole.checked).toFixed(1)}%`);
+
+    expect(faults).toEqual([]);
+    expect(filesHolding(world.dataDir, NAMES[11]).filter((file) => !file.startsWith('lists'))).toEqual([]);
+  },
+);

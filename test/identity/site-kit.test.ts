@@ -1,0 +1,102 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { buildSiteKit } from '../../electron/site-kit/site-kit';
+import { cliJson, runCli } from '../support/cli';
+import { IDENTITY, filesHolding, openWorld } from '../support/world';
+
+function travel(hours) {
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + hours * 3_600_000 });
+  onTestFinished(() => vi.useRealTimers());
+}
+
+function signedDaysAgo(identities, days) {
+  travel(-24 * days);
+  const { headers } = buildSiteKit(identities, {}).publications[1];
+  vi.useRealTimers();
+  return Object.fromEntries(headers);
+}
+
+async function publishKit() {
+  const pages = {};
+  const world = await openWorld(onTestFinished, (host) =>
+    host.endsWith('.demo') ? { reply: (path) => pages[`https://${host}${path}`] } : undefined,
+  );
+  const { identities, operatorSite } = world.services;
+  identities.set({ ...IDENTITY, contact: 'bot@operator.demo' });
+  const kit = buildSiteKit(identities, {});
+  for (const { url, body, headers } of kit.publications)
+    pages[url] = { status: 200, body, headers: Object.fromEntries(headers) };
+  const faults = async () =>
+    (await operatorSite.check(world.settings))
+      .filter(({ level }) => level !== 'ok')
+      .map(({ message }) => message);
+  return {
+    world,
+    kit,
+    faults,
+    identities,
+    policy: pages[IDENTITY.policyUrl],
+    directory: pages[kit.publications[1].url],
+  };
+}
+
+test('a published kit passes the check, and holds nothing private', async () => {
+  const { kit, faults } = await publishKit();
+  expect(await faults()).toEqual([]);
+  expect(kit.files['operator.demo/bot/index.html']).toMatch(
+    /agent-card.json[^]*How to verify[^]*User-agent: TestBot[^]*bot@operator.demo/,
+  );
+  expect(kit.files['README.txt']).toContain(kit.lapsesAt.slice(0, 10));
+  expect(Object.values(kit.files).join()).not.toMatch(/"d":|PRIVATE|nonceSecret/);
+});
+
+test.each([
+  [({ policy }) => (policy.status = 404), /answers 404/],
+  [({ policy }) => (policy.body = 'Opt out: bot@operator.demo'), /does not mention TestBot/],
+  [
+    ({ directory }) => (directory.headers['Content-Type'] = 'application/json'),
+    /Content-Type is application\/json/,
+  ],
+  [({ directory }) => (directory.body += '\n'), /does not match its Content-Digest/],
+  [({ directory }) => delete directory.headers.Signature, /has not signed/],
+  [({ identities }) => identities.keys.census.rotate(), /current key .* is not listed/],
+  [
+    ({ identities, directory }) => Object.assign(directory.headers, signedDaysAgo(identities, 80)),
+    /signature lapses on/,
+  ],
+  [
+    ({ identities, directory }) => Object.assign(directory.headers, signedDaysAgo(identities, 91)),
+    /signature lapsed on/,
+  ],
+])('the check finds fault %#', async (spoil, message) => {
+  const published = await publishKit();
+  spoil(published);
+  expect(await published.faults()).toContainEqual(expect.stringMatching(message));
+});
+
+test('a retired key stays published for 72 hours, and then loses its private half', async () => {
+  const { identities, folder } = (await openWorld(onTestFinished, {})).services;
+  const old = identities.bot().keyId;
+  const { id } = identities.keys.census.rotate();
+  travel(71);
+  expect(identities.directory().keys).toMatchObject([{ kid: id }, { kid: old, exp: expect.any(Number) }]);
+  travel(2);
+  expect(identities.directory().keys).toMatchObject([{ kid: id }]);
+  expect(readdirSync(folder.keys).filter((name) => name.includes(old))).toEqual([]);
+});
+
+test("a key can come from the operator's command, and is then never on the disk", async () => {
+  const world = await openWorld(onTestFinished, () => ({}));
+  const vault = world.file(
+    'vault.pem',
+    generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }),
+  );
+  expect(
+    (await runCli(world.dataDir, 'identity', 'rotate', '--key-command', 'echo nothing')).stderr,
+  ).toContain('Cannot get a private key');
+  const [{ keyId }] = await cliJson(world.dataDir, 'identity', 'rotate', '--key-command', `cat "${vault}"`);
+  await world.probe('a.demo');
+  expect(world.log.requests[0].headers['signature-input']).toContain(keyId);
+  expect(filesHolding(world.services.folder.keys, 'PRIVATE KEY')).toEqual([]);
+});
