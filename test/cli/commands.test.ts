@@ -22,7 +22,7 @@ test('the demo finds every outcome exactly, and keeps its data apart', async () 
 
 test.each([
   [['crawl', 'list.csv'], /needs an identity.*canvass identity set/],
-  [['crawl'], /either a list file or --tranco/],
+  [['crawl'], /Give one list: a file, --tranco/],
   [['crawl', 'missing.csv', '--dry-run'], /There is no file missing.csv/],
   [['crawl', 'a.csv', '--top', 'ten'], /whole number/],
   [['resume'], /no crawl in this data folder/],

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { unzipSync } from 'fflate';
+import { strFromU8, unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { launchBrowser, openConsole } from '../support/console';
+import { hostedKit } from '../support/hosted-kit';
 import { byOutcome, cardSite, filesHolding, hang, numbered, openWorld, until } from '../support/world';
 
 const NAMES = numbered(600);
@@ -21,25 +22,6 @@ function listedSite(host, replyMs) {
   if (index < 6) return { tls: 'hang' };
   if (index < 8) return { reply: () => hang };
   return index % 10 === 0 ? cardSite({ replyMs }) : { replyMs };
-}
-
-/** Serves a site kit as a static host that reads `_headers` would. */
-function hostedKit(files) {
-  const textOf = (path) =>
-    files[`operator.demo${path}`] && Buffer.from(files[`operator.demo${path}`]).toString();
-  return {
-    reply: (path) => {
-      const block = textOf('/_headers')
-        .split(/^(?=\/)/m)
-        .find((lines) => lines.startsWith(`${path}\n`));
-      const headers = [...block.matchAll(/^ {2}(\S+): (.*)$/gm)].map(([, name, value]) => [name, value]);
-      return {
-        status: 200,
-        headers: Object.fromEntries(headers),
-        body: textOf(path) ?? textOf(`${path}/index.html`),
-      };
-    },
-  };
 }
 
 test(
@@ -65,7 +47,10 @@ test(
       await field('Contact email').fill('bot@operator.demo');
       await button('Save and continue').click();
       await link('publish the site kit').click();
-      operatorSite = hostedKit(unzipSync(readFileSync(await download('Export the site kit'))));
+      const kit = unzipSync(readFileSync(await download('Export the site kit')));
+      operatorSite = hostedKit(
+        (path) => kit[`operator.demo${path}`] && strFromU8(kit[`operator.demo${path}`]),
+      );
       await button('Check my site').click();
       await see('names the bot, the opt-out and the contact');
       await see('It lists the keys in use');

@@ -159,9 +159,7 @@ test('a comparison explains a missing card only as far as the data allows', asyn
   expect(
     comparison.changes.map(({ domain, kind, absence, fields }) => [domain, kind, absence ?? fields]),
   ).toEqual([
-    ['joined.demo', 'new', 'joined the list'],
     ['dropped.demo', 'gone', 'listed, no card recorded'],
-    ['unlisted.demo', 'gone', 'left the list'],
     [
       'edited.demo',
       'changed',
@@ -170,14 +168,16 @@ test('a comparison explains a missing card only as far as the data allows', asyn
         { path: '$.skills[id="a"]', before: null, after: '{"id":"a"}' },
       ],
     ],
+    ['joined.demo', 'new', 'joined the list'],
+    ['unlisted.demo', 'gone', 'left the list'],
   ]);
   const sampled = await world.services.reports.compare(2, 3);
   expect([sampled.changes[0].absence, sampled.warnings]).toEqual([
     'not in the sample',
     [expect.stringContaining('different settings: samples')],
   ]);
-  expect(summariseChanges(comparison)).toMatch(
-    /^Cards: \d new, 1 gone, 1 changed, \d unchanged, and \d that only one crawl asked for$/,
+  expect(summariseChanges(comparison)).toBe(
+    'Cards: 0 new, 1 gone, 1 changed, 1 unchanged, and 2 that only one crawl asked for',
   );
   expect(totalsSideBySide(sampled)[0].cells).toEqual(['100%', '100%', '–']);
 });
