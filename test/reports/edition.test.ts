@@ -179,5 +179,5 @@ test('a comparison explains a missing card only as far as the data allows', asyn
   expect(summariseChanges(comparison)).toBe(
     'Cards: 0 new, 1 gone, 1 changed, 1 unchanged, and 2 that only one crawl asked for',
   );
-  expect(totalsSideBySide(sampled)[0].cells).toEqual(['100%', '100%', '–']);
+  expect(totalsSideBySide(sampled)[0].cells).toEqual(['75.0%', '0%', '−75.0']);
 });
