@@ -53,10 +53,10 @@ describe.concurrent('every command of the guide works as it is shown:', () => {
   test('probing a domain', async ({ expect, onTestFinished }) => {
     const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     const unsigned = currentCard({ host: 'example.org', brand: 'a', trade: 'market' }, 'v1', new Dice(1), 0);
-    const { payload: _, ...signature } = await new FlattenedSign(Buffer.from(payloadsOf(unsigned)[0].text))
+    const signed = await new FlattenedSign(Buffer.from(payloadsOf(unsigned)[0].text))
       .setProtectedHeader({ alg: 'ES256', kid: 'k', jku: 'https://example.org/jwks' })
       .sign(privateKey);
-    const card = { ...unsigned, signatures: [signature] };
+    const card = { ...unsigned, signatures: [{ protected: signed.protected, signature: signed.signature }] };
     const world = await openWorld(onTestFinished, {
       'example.org': routes({
         [CARD_PATH]: jsonPage(card),
