@@ -8,7 +8,7 @@ import { estimateTotal } from './estimates';
 
 const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   'product tokens, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
-  'numbers of top ranks': ({ list }) => list.top,
+  'how many top ranks they took': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
   'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
   'resolvers, ports, allowed networks or certificate authorities': ({ runs }) => [

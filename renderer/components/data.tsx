@@ -68,9 +68,7 @@ export function Stats({
     <dl className="stats">
       {stats.map(([label, value, note]) => (
         <div key={label}>
-          <dt className="clip" title={label}>
-            {label}
-          </dt>
+          <dt>{label}</dt>
           <dd className="stat-value">{value}</dd>
           {note && <dd className="clip">{note}</dd>}
         </div>

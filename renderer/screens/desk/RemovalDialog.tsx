@@ -72,7 +72,7 @@ export function RemovalDialog({
               ['Saved probes', probes.length > 0 ? <HeldProbes probes={probes} /> : 'None is stored'],
               [
                 'Also from',
-                `The search index, the database's log and free pages, and ${plural(backups.length, 'backup')}`,
+                `The search index, the database's log and its free pages${backups.length > 0 ? `, and ${plural(backups.length, 'backup')}` : ''}`,
               ],
               ['Totals', 'They do not change'],
             ]}

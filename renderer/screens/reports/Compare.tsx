@@ -70,7 +70,7 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                 {warning}
               </Notice>
             ))}
-            <div className="columns">
+            <div className="columns roomy">
               <Panel flush>
                 <table className="table" aria-label="Totals side by side">
                   <thead>
