@@ -17,7 +17,7 @@ export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): 
       <p className="muted small">
         The share of domains with a card, in each finished crawl. A sample is weighted to its whole list.
       </p>
-      <div className="chart">
+      <div className="chart tall">
         <ResponsiveContainer>
           <LineChart
             data={points}
