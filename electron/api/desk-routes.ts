@@ -8,7 +8,6 @@ export const desk = {
   remove: api.desk.remove.handler(({ context, input }) => {
     // A probe that is still in memory could otherwise be saved after the removal.
     context.probeRuns.clear();
-    context.services.visits.forgetPages();
     return context.services.removals.remove(input.name, input);
   }),
   checkSignature: api.desk.checkSignature.handler(({ context, input }) =>

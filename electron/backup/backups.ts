@@ -4,7 +4,7 @@ import type { BackupInfo, RestoreReport } from '../../shared/backups';
 import { Problem } from '../../shared/errors';
 import type { CrawlLock } from '../store/crawl-lock';
 import type { DataFolder } from '../store/data-folder';
-import type { Tombstone } from '../store/scrub';
+import type { Tombstone } from '../store/tombstones';
 import { runWorker } from '../threads';
 import { findBackups } from './snapshots';
 import type { RemovalOutcome, UpkeepJob } from './upkeep-worker';

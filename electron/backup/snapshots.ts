@@ -13,7 +13,8 @@ import {
 import { dirname, join } from 'node:path';
 import type { DataFolder } from '../store/data-folder';
 import { openDatabase } from '../store/database';
-import { scrub, wipeRemnants, type Tombstone } from '../store/scrub';
+import { scrub, wipeRemnants } from '../store/scrub';
+import type { Tombstone } from '../store/tombstones';
 import type { Database } from '../store/sqlite';
 import {
   DATABASE_ENTRY,

@@ -38,7 +38,7 @@ export function addDeskCommands(program: Command): void {
   addCommand(
     program,
     'remove <name>',
-    "erase a site's cards and saved probes, and opt it out; totals do not change",
+    "erase a site's cards, saved probes and audit entries, and opt it out; totals do not change",
   )
     .option('--yes', 'go ahead; without this, only the preview is shown')
     .option('--no-opt-out', 'let later crawls visit the site')

@@ -4,7 +4,7 @@ import type { Backups } from '../backup/backups';
 import { withoutWww } from '../census/names';
 import { scopeFor } from '../census/opt-out-scope';
 import type { CaseStore } from '../store/case-store';
-import { tombstoneFor } from '../store/scrub';
+import { tombstoneFor } from '../store/tombstones';
 import type { Cases } from './cases';
 import type { OptOuts } from './opt-outs';
 import type { Records } from './records';

@@ -25,6 +25,8 @@ export class Gatekeeper {
   readonly pageSignals = new Map<string, Signals>();
   hasUnkeepableFrame = false;
   private readonly policies = new Map<string, Promise<Delivery | null>>();
+  /** By URL: one origin's policy file often redirects to another's. */
+  private readonly policyFiles = new Map<string, Promise<Delivery>>();
   private readonly navigatedTo = new Set<string>();
 
   constructor(
@@ -98,7 +100,22 @@ export class Gatekeeper {
 
   /** Resolves with null once the policy is in the ledger, or with why it could not be read. */
   private policyOf({ origin, hostname }: URL): Promise<Delivery | null> {
-    const get = (url: URL): Promise<Delivery> =>
+    const read = async (): Promise<Delivery | null> => {
+      const account = this.ledger.account(origin);
+      account.agreedPerSecond = this.agreedRates[hostname] ?? null;
+      const policy = await readPolicy(origin, this.agentName, (url) => this.policyFile(url));
+      if ('reason' in policy) return policy;
+      account.policy = policy;
+      return null;
+    };
+    const reading = this.policies.get(origin) ?? read();
+    this.policies.set(origin, reading);
+    return reading;
+  }
+
+  private policyFile(url: URL): Promise<Delivery> {
+    const delivery =
+      this.policyFiles.get(url.href) ??
       this.courier.deliver({
         method: 'GET',
         url,
@@ -108,17 +125,8 @@ export class Gatekeeper {
         withProvenance: this.navigatedTo.has(url.origin),
         isAbandoned: () => false,
       });
-    const read = async (): Promise<Delivery | null> => {
-      const account = this.ledger.account(origin);
-      account.agreedPerSecond = this.agreedRates[hostname] ?? null;
-      const policy = await readPolicy(origin, this.agentName, get);
-      if ('reason' in policy) return policy;
-      account.policy = policy;
-      return null;
-    };
-    const reading = this.policies.get(origin) ?? read();
-    this.policies.set(origin, reading);
-    return reading;
+    this.policyFiles.set(url.href, delivery);
+    return delivery;
   }
 }
 

@@ -98,7 +98,7 @@ export async function openVisit(
     record: (entry) => {
       const link = linkAfter(chain.at(-1), entry);
       try {
-        store.append(uid, chain.push(link), link);
+        store.append({ id, uid }, chain.push(link), link);
       } catch (error) {
         ledger.haltedBecause ??= `The audit log cannot be written: ${messageOf(error)}`;
       }

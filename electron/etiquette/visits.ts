@@ -102,9 +102,14 @@ export class Visits {
 
   live(id: number): LiveVisit | null {
     const own = this.own.get(id);
-    return own
-      ? { budgets: own.visit.budgets(), question: own.asking?.question ?? null, pages: own.pages }
-      : null;
+    if (!own) return null;
+    const all = own.visit.budgets();
+    const budgets = all.filter(
+      ({ origin }) => !this.parts.store.wasRemovedAfterStart(id, new URL(origin).hostname),
+    );
+    // Any page can embed what a removed site served.
+    const pages = budgets.length === all.length ? own.pages : [];
+    return { budgets, question: own.asking?.question ?? null, pages };
   }
 
   /** The question's number keeps a late click from answering the next one. */
@@ -126,11 +131,6 @@ export class Visits {
 
   async stopAll(): Promise<void> {
     await Promise.allSettled([...this.own.keys()].map((id) => this.stop(id)));
-  }
-
-  /** After a removal, nothing that a site served stays on the screen. */
-  forgetPages(): void {
-    for (const own of this.own.values()) own.pages.length = 0;
   }
 
   all(): VisitSummary[] {

@@ -1,34 +1,13 @@
-import { createHash, randomUUID } from 'node:crypto';
-import type { OptOutScope } from '../../shared/opt-outs';
 import { inKnownWords } from '../cards/vocabulary';
-import { coveringEntry } from '../census/opt-out-scope';
 import { CardStore } from './card-store';
 import type { Database } from './sqlite';
-
-/** A removal as it is remembered: enough to recognise the name, without holding it. */
-export interface Tombstone {
-  uid: string;
-  nameHash: string;
-  scope: OptOutScope;
-  at: string;
-}
+import { wasRemovedSince, type Tombstone } from './tombstones';
+import { redactVisits } from './visit-redaction';
 
 export interface Scrubbed {
   cards: number;
   probes: number;
   auditEntries: number;
-}
-
-const hashOf = (uid: string, name: string): string =>
-  createHash('sha256').update(`${uid} ${name}`).digest('hex');
-
-export function tombstoneFor(name: string, scope: OptOutScope): Tombstone {
-  const uid = randomUUID();
-  return { uid, nameHash: hashOf(uid, name), scope, at: new Date().toISOString() };
-}
-
-export function tombstonesIn(db: Database): Tombstone[] {
-  return db.prepare<[], Tombstone>('SELECT uid, name_hash AS nameHash, scope, at FROM removals').all();
 }
 
 /** Takes out all that the removals cover, and that was stored before them. Call it in a transaction. */
@@ -42,15 +21,7 @@ export function scrub(db: Database, tombstones: readonly Tombstone[]): Scrubbed 
     db
       .prepare<[], { id: number; domain: string; at: string }>(sql)
       .all()
-      .filter(({ domain, at }) =>
-        tombstones.some(
-          (each) =>
-            at <= each.at &&
-            coveringEntry(domain, (name) =>
-              hashOf(each.uid, name) === each.nameHash ? each.scope : undefined,
-            ),
-        ),
-      )
+      .filter(({ domain, at }) => wasRemovedSince(tombstones, domain, at))
       .map(({ id }) => id);
 
   const cards = covered('SELECT id, domain, fetched_at AS at FROM cards WHERE domain IS NOT NULL');
@@ -62,20 +33,7 @@ export function scrub(db: Database, tombstones: readonly Tombstone[]): Scrubbed 
   db.prepare('DELETE FROM saved_probes WHERE id IN (SELECT value FROM json_each(?))').run(
     JSON.stringify(probes),
   );
-  const entries = covered(
-    `SELECT id, host AS domain, entry ->> 'timestamp' AS at FROM audit_entries WHERE host IS NOT NULL`,
-  );
-  redactAuditEntries(db, entries);
-  return { cards: cards.length, probes: probes.length, auditEntries: entries.length };
-}
-
-/** A visit's list of pages and its reason can quote the site too. */
-function redactAuditEntries(db: Database, ids: number[]): void {
-  const chosen = 'id IN (SELECT value FROM json_each(?))';
-  db.prepare(
-    `UPDATE visits SET urls = '[]', reason = 'A part was removed on request.' WHERE uid IN (SELECT visit_uid FROM audit_entries WHERE ${chosen})`,
-  ).run(JSON.stringify(ids));
-  db.prepare(`UPDATE audit_entries SET host = NULL, entry = NULL WHERE ${chosen}`).run(JSON.stringify(ids));
+  return { cards: cards.length, probes: probes.length, auditEntries: redactVisits(db, tombstones) };
 }
 
 function anonymise(db: Database, id: number): void {

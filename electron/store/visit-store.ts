@@ -10,7 +10,10 @@ import type {
 } from '../../shared/visits';
 import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
+import { tombstonesIn, wasRemovedSince } from './tombstones';
+import { REDACTED_REASON, hostOfUrl } from './visit-redaction';
 
+type VisitKey = { id: number; uid: string };
 type VisitRecord = Omit<VisitSummary, 'urls'> & { urls: string };
 type Traffic = Omit<PublisherReport, 'isOptedOut' | 'agreedPerSecond'>;
 
@@ -33,7 +36,7 @@ export class VisitStore {
     private readonly lockFile: string,
   ) {}
 
-  begin(startedAt: string, urls: readonly string[]): { id: number; uid: string } {
+  begin(startedAt: string, urls: readonly string[]): VisitKey {
     const uid = randomUUID();
     const release = tryLock(this.lockFile, 'shared', LOCK_WAIT_MS);
     const { lastInsertRowid } = this.db
@@ -43,17 +46,39 @@ export class VisitStore {
     return { id: Number(lastInsertRowid), uid };
   }
 
-  append(visitUid: string, position: number, { entry, digest, hash }: AuditLink): void {
-    const host = entry && URL.canParse(entry.url) ? new URL(entry.url).hostname : null;
-    this.db
-      .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
-      .run(randomUUID(), visitUid, position, host, JSON.stringify(entry), digest, hash);
+  /** Of a site that was removed while the visit ran, only the hashes are written. */
+  append({ id, uid }: VisitKey, position: number, { entry, digest, hash }: AuditLink): void {
+    const host = entry && hostOfUrl(entry.url);
+    const write = (): void => {
+      const isRemoved = host !== null && this.wasRemovedAfterStart(id, host);
+      if (isRemoved)
+        this.db.prepare(`UPDATE visits SET urls = '[]', reason = ? WHERE id = ?`).run(REDACTED_REASON, id);
+      this.db
+        .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
+        .run(
+          randomUUID(),
+          uid,
+          position,
+          ...(isRemoved ? [null, null] : [host, JSON.stringify(entry)]),
+          digest,
+          hash,
+        );
+    };
+    this.db.transaction(write).immediate();
   }
 
+  wasRemovedAfterStart(id: number, host: string): boolean {
+    const visit = this.db
+      .prepare<[number], { startedAt: string }>('SELECT started_at AS startedAt FROM visits WHERE id = ?')
+      .get(id);
+    return visit !== undefined && wasRemovedSince(tombstonesIn(this.db), host, visit.startedAt);
+  }
+
+  /** The reason can quote a site, so it does not replace the one that a removal left. */
   end(id: number, state: VisitState, reason: string | null, seal: AuditSeal | null): void {
     this.db
-      .prepare('UPDATE visits SET state = ?, reason = ?, seal = ? WHERE id = ?')
-      .run(state, reason, seal && JSON.stringify(seal), id);
+      .prepare('UPDATE visits SET state = ?, reason = iif(reason = ?, reason, ?), seal = ? WHERE id = ?')
+      .run(state, REDACTED_REASON, reason, seal && JSON.stringify(seal), id);
     this.releases.get(id)?.();
     this.releases.delete(id);
   }

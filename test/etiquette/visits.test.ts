@@ -273,6 +273,45 @@ describe.concurrent('a governed visit', () => {
     ]).toEqual([[], [], null]);
   });
 
+  test('a removal from another process covers what a running visit logs and shows afterwards', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const held = [];
+    const world = await openWorld(onTestFinished, {
+      'midway.demo': routes({ '/': htmlPage('Words'), '/held': (response) => held.push(response) }),
+    });
+    const { visits } = world.services;
+    const { id, done } = await visits.start(
+      { urls: ['midway.demo', 'midway.demo/held'], scopes: [], templates: [] },
+      world.settings,
+    );
+    await until(() => held.length > 0);
+    expect(visits.live(id)).toMatchObject({ pages: [{}], budgets: [{}] });
+    await cliJson(world.dataDir, 'remove', 'midway.demo', '--yes', '--no-opt-out');
+    held[0].writeHead(404).end('zzqlate');
+    await done;
+
+    expect(visits.get(id).chain.map(({ entry }) => entry)).toEqual([null, null, null, null]);
+    expect(visits.live(id)).toMatchObject({ pages: [], budgets: [] });
+    expect([
+      filesHolding(world.dataDir, 'midway.demo'),
+      filesHolding(world.dataDir, 'zzqlate'),
+      visits.faultOf(visits.get(id)),
+    ]).toEqual([[], [], null]);
+    expect((await visit(world, ['midway.demo'])).audit).toHaveLength(3);
+    expect(visits.all()[0].urls).toEqual(['https://midway.demo/']);
+  });
+
+  test('policy files that redirect to www. are asked for once', async ({ expect, onTestFinished }) => {
+    const world = await openWorld(onTestFinished, {
+      'moved.demo': { reply: (path) => redirectTo(`https://www.moved.demo${path}`) },
+      'www.moved.demo': routes({ '/': htmlPage('Words') }),
+    });
+    await visit(world, ['moved.demo']);
+    expect(world.sentTo('www.moved.demo')).toEqual([...POLICY, '/']);
+  });
+
   test('no-store, noai and noimageai keep content out of what is saved', async ({
     expect,
     onTestFinished,

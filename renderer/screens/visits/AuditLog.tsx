@@ -9,7 +9,7 @@ import { Grid, type Column } from '../../components/Grid';
 const COLUMNS: Column<AuditLink>[] = [
   {
     heading: 'Result',
-    width: '62px',
+    width: '74px',
     cell: ({ entry }) => (
       <Badge
         tone={
