@@ -63,7 +63,7 @@ export class Cases {
     const standings = found.domains.map((domain) => ({
       domain,
       optOut: this.optOuts.covering(domain),
-      cards: this.records.holdings(domain).cards.length,
+      held: this.records.holdings(domain),
     }));
     return {
       ...found,

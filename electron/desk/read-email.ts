@@ -24,16 +24,13 @@ const HOST =
 const MAIL_PROVIDER =
   /^(gmail|googlemail|outlook|hotmail|live|yahoo|icloud|me|aol|proton|protonmail|gmx|web|mail|yandex|qq|163|fastmail|zoho)\./;
 
-/** In order of precedence: a removal includes an opt-out, and a complaint that says "stop" is an opt-out. */
+/** In order of precedence: a removal includes an opt-out, and "stop" outranks a complaint or a question. */
 const SIGNS: [CaseKind, RegExp][] = [
-  [
-    'identity-spoofing',
-    /spoof|impersonat|pretend|posing as|claim(s|ing)? to be|(was|is) (this|that|it) (really )?(you|your)|really (from )?you|fake (bot|user.agent)/i,
-  ],
   [
     'removal',
     /\b(delete|erase|purge|erasure|removal|gdpr|take down|forgotten)\b|\bremove (?!(us|me|our (site|domain)|\S+\.\S+) from (your|the) (crawl|list|scan))/i,
   ],
+  ['identity-spoofing', /spoof|impersonat|pretend|posing as|claim(s|ing)? to be|fake (bot|user.agent)/i],
   ['content-licence', /licen[cs]e|copyright|dmca|infring|republish|train(ing)? (data|an? (ai|model))/i],
   [
     'action-misuse',
@@ -43,6 +40,7 @@ const SIGNS: [CaseKind, RegExp][] = [
     'opt-out',
     /opt.?out|\b(stop|cease|exclude|unsubscribe|remove)\b|(do not|don.t|never) (crawl|scan|visit|access)/i,
   ],
+  ['identity-spoofing', /(was|is) (this|that|it) (really )?(you|your)|really (from )?you/i],
   [
     'rate-limit',
     /rate.?limit|too (many|fast|much|often)|slow down|hammer|flood|overload|requests (per|a) (second|minute)|\b429\b/i,

@@ -1,4 +1,5 @@
 import { CASE_KIND_LABELS, type Case, type CaseKind, type ReplyDraft } from '../../shared/cases';
+import type { Holdings } from '../../shared/desk';
 import { plural } from '../../shared/format';
 import { describeCover, type OptOut } from '../../shared/opt-outs';
 import type { Identity } from '../../shared/settings';
@@ -7,7 +8,7 @@ import type { Identity } from '../../shared/settings';
 export interface Standing {
   domain: string;
   optOut: OptOut | null;
-  cards: number;
+  held: Holdings;
 }
 
 const CENSUS =
@@ -26,7 +27,7 @@ const OPENINGS: Record<CaseKind, string> = {
     'Thank you for your report. Anyone can copy our user agent, so we sign our requests, and the signature tells ours from others.',
 };
 
-/** What to ask for, unless the history shows that it has been dealt with. */
+/** What to ask for, unless the email brought a signature or one has been checked. */
 const QUESTIONS: Partial<Record<CaseKind, string>> = {
   'rate-limit':
     'If you saw more than that, please send us a few lines of your log, with the Signature, Signature-Input and Signature-Agent headers.',
@@ -35,7 +36,17 @@ const QUESTIONS: Partial<Record<CaseKind, string>> = {
     'Please send us the host, the time, and the Signature, Signature-Input and Signature-Agent headers of one such request, and we will check it.',
 };
 
-function standingLines(kind: CaseKind, { domain, optOut, cards }: Standing, wasRemoved: boolean): string[] {
+function describeHeld({ cards, probes, visits }: Holdings): string {
+  return [
+    cards.length > 0 && `${plural(cards.length, 'copy', 'copies')} of its Agent Card`,
+    probes.length > 0 && `its replies to ${plural(probes.length, 'saved test')}`,
+    visits.length > 0 && 'a log of our browser visits to it',
+  ]
+    .filter(Boolean)
+    .join(' and ');
+}
+
+function standingLines(kind: CaseKind, { domain, optOut, held }: Standing, wasRemoved: boolean): string[] {
   const wantsOut = kind === 'opt-out' || kind === 'removal';
   const lines = [];
   if (optOut)
@@ -48,9 +59,12 @@ function standingLines(kind: CaseKind, { domain, optOut, cards }: Standing, wasR
         ? `${domain} is not on our opt-out list yet.`
         : `If you would like no requests to ${domain} at all, tell us and we will opt it out.`,
     );
-  if (cards > 0)
+  const holding = describeHeld(held);
+  if (holding)
     lines.push(
-      `We ${kind === 'removal' ? 'still ' : ''}hold ${plural(cards, 'copy', 'copies')} of its Agent Card${kind === 'removal' ? '' : ', which we will remove if you wish'}.`,
+      kind === 'removal'
+        ? `We still hold ${holding}.`
+        : `We hold ${holding}, which we will remove if you wish.`,
     );
   else if (!wasRemoved) lines.push(`We hold no card for ${domain}. A domain without a card is never stored.`);
   return lines;
@@ -62,7 +76,7 @@ export function draftReply(
   standings: readonly Standing[],
   identity: Identity | null,
 ): ReplyDraft {
-  const { id, kind, sender, subject, history } = theCase;
+  const { id, kind, sender, subject, message, history } = theCase;
   const lastCheck = history.findLast(({ action }) => action === 'signature-checked');
   const done = history
     .filter((event) => event.action === 'removed' || event === lastCheck)
@@ -75,7 +89,7 @@ export function draftReply(
     ...done,
     ...standings.map((standing) => standingLines(kind, standing, wasRemoved(standing.domain)).join(' ')),
     standings.length === 0 && 'Please tell us which domain this concerns.',
-    !lastCheck && QUESTIONS[kind],
+    !lastCheck && !/signature-input/i.test(message) && QUESTIONS[kind],
     identity && `What we request, and how to verify it, is set out at ${identity.policyUrl}`,
     `Kind regards,\n${identity ? `The operators of ${identity.token}` : 'The census operators'} (case ${id})`,
   ];

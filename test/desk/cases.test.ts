@@ -15,6 +15,9 @@ test.each([
   ['Your bot sends too many requests to shop.com', 'rate-limit'],
   ['The text of shop.com is under copyright', 'content-licence'],
   ['Your agent submitted our contact form on shop.com', 'action-misuse'],
+  ['Delete everything you hold on shop.com. Was this you?', 'removal'],
+  ['Stop crawling shop.com. Was this you?', 'opt-out'],
+  ['This is in the log of shop.com. Was this you?', 'identity-spoofing'],
   ['Someone claiming to be your bot is on shop.com', 'identity-spoofing'],
 ])('"%s" is proposed as %s', async (text, kind) => {
   expect(await read(text)).toMatchObject({ kind, domains: ['shop.com'], sender: null });
@@ -109,5 +112,19 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
 test("an email's text cannot add to the reply's address line", () => {
   expect(mailtoOf({ to: 'a?bcc=x@b.demo', subject: 'x&cc=y', body: 'one\ntwo' })).toBe(
     'mailto:a%3Fbcc%3Dx@b.demo?subject=x%26cc%3Dy&body=one%0D%0Atwo',
+  );
+});
+
+test('a reply owns up to a saved probe, and does not ask for a signature that the email brought', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  const { cases, savedProbes } = world.services;
+  savedProbes.save('a.demo', await world.probe('a.demo'));
+  const replyTo = async (text) => cases.get(cases.open(await cases.propose(Buffer.from(text)))).reply.body;
+
+  expect(await replyTo('Was this you, on https://a.demo/?')).toMatch(
+    /We hold its replies to 1 saved test, which we will remove[^]*Please send us the host/,
+  );
+  expect(await replyTo('Was this you, on https://a.demo/?\n\nSignature-Input: sig1=()')).not.toMatch(
+    /hold no card|Please send us/,
   );
 });
