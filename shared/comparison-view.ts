@@ -1,4 +1,4 @@
-import { formatCount, formatShare } from './format';
+import { formatCount, formatPoints, formatShare } from './format';
 import type { Outcome } from './outcomes';
 import type { Adoption, CardChange, Comparison } from './reports';
 
@@ -7,7 +7,7 @@ const CHANGE_LABELS = ['new', 'gone', 'changed', 'not asked'] as const;
 export type ChangeLabel = (typeof CHANGE_LABELS)[number];
 
 export const SHARES_NOTE =
-  'The crawls differ in size, so these are shares of each list, and the change is in percentage points. A sample is weighted to its whole list.';
+  'The crawls differ in size, so these are shares of each list, and the change is in percentage points, taken before rounding. A sample is weighted to its whole list.';
 
 /** A card on a domain that the other crawl never asked may have been there all along. */
 export function changeLabel({ kind, absence }: CardChange): ChangeLabel {
@@ -30,7 +30,11 @@ export function totalsSideBySide({
     outcome,
     cells: isSameSize
       ? [formatCount(a), formatCount(b), formatChange(b - a, formatCount)]
-      : [formatShare(shareA, 1), formatShare(shareB, 1), formatChange(100 * (shareB - shareA), formatPoints)],
+      : [
+          formatShare(shareA, 1),
+          formatShare(shareB, 1),
+          formatChange(pointsBetween(shareA, shareB), formatPoints),
+        ],
   }));
 }
 
@@ -39,8 +43,9 @@ export function adoptionNote({ isEstimate, top }: Adoption): string {
   return [top !== null && `top ${formatCount(top)}`, isEstimate && 'estimate'].filter(Boolean).join(', ');
 }
 
-function formatPoints(points: number): string {
-  return points < 0.1 ? points.toFixed(3) : points.toFixed(1);
+/** Weighting leaves noise in the last bits, which is no change. */
+function pointsBetween(shareA: number, shareB: number): number {
+  return Number((100 * (shareB - shareA)).toFixed(9));
 }
 
 function formatChange(change: number, format: (size: number) => string): string {

@@ -1,4 +1,6 @@
 const COUNT = new Intl.NumberFormat('en-US');
+const TWO_DIGITS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 2 });
+const ONE_DECIMAL = new Intl.NumberFormat('en-US', { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 export function formatCount(count: number): string {
   return COUNT.format(Math.round(count));
@@ -8,12 +10,17 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
-/** Rare events keep their significant digits, and a share short of the whole never rounds to it. */
+/** Rare events keep their significant digits. */
+export function formatPoints(points: number): string {
+  return (points < 1 ? TWO_DIGITS : ONE_DECIMAL).format(points);
+}
+
+/** A share short of the whole never rounds to it. */
 export function formatShare(part: number, whole: number): string {
   if (whole === 0) return '–';
   const percent = (100 * part) / whole;
   if (percent === 0 || percent === 100) return `${percent}%`;
-  return `${percent < 1 ? Number(percent.toPrecision(2)) : Math.min(percent, 99.9).toFixed(1)}%`;
+  return `${formatPoints(Math.min(percent, 99.9))}%`;
 }
 
 export function formatDuration(seconds: number): string {

@@ -5,7 +5,7 @@ import { PHASE_LABELS, phasesOf } from './waterfall';
 
 export function describeWithheld({ reason, redirect }: WithheldTrace): string {
   if (reason === 'invalid-domain') return 'The name is not a public host name';
-  if (reason === 'robots-failed') return 'robots.txt gave no permission to go on';
+  if (reason === 'robots-failed') return 'robots.txt could not be read, so nothing more is asked';
   if (reason === 'card-found') return 'The first card path already gave a card';
   if (reason === 'interrupted') return "This machine's own network failed";
   if (redirect) return REDIRECT_TEXT[reason];

@@ -33,6 +33,12 @@ const HOME = page(
   'text/html; charset=utf-8',
   Buffer.from(`<!doctype html>\n<title>Home</title>\n<h1>Welcome</h1>\n${filler(60)}`),
 );
+const CONTACT = page(
+  'text/html; charset=utf-8',
+  Buffer.from(
+    `<!doctype html>\n<title>Contact</title>\n<h1>Contact us</h1>\n<p>This site is simulated, so nobody will answer.</p>\n`,
+  ),
+);
 const MISSING = {
   ...page(
     'text/html; charset=utf-8',
@@ -42,7 +48,8 @@ const MISSING = {
 };
 
 function serving(routes: Record<string, Reply>, otherwise: Reply = MISSING): Site {
-  return { reply: (path) => routes[path] ?? (path === ROBOTS_PATH ? ROBOTS : otherwise) };
+  const pages: Record<string, Reply> = { [ROBOTS_PATH]: ROBOTS, '/': HOME, '/contact': CONTACT, ...routes };
+  return { reply: (path) => pages[path] ?? otherwise };
 }
 
 function behaviour(outcome: Outcome, requests: number, site: Site | Behaviour['site']): Behaviour {

@@ -30,7 +30,10 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
   const differing = Object.entries(SETTINGS).filter(
     ([, of]) => JSON.stringify(of(a)) !== JSON.stringify(of(b)),
   );
+  // The same rows can come in two files, and one file can be cut at two ranks.
+  const isSameList = a.list.sha256 === b.list.sha256 || a.list.populationSha256 === b.list.populationSha256;
   return [
+    ...(isSameList ? [] : ['The crawls used different lists. Some differences may come from that alone.']),
     ...differing.map(
       ([what]) => `The crawls used different settings: ${what}. Some differences may come from that alone.`,
     ),

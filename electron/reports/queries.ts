@@ -16,7 +16,7 @@ GROUP BY value ORDER BY cards DESC, value;`;
 const COVERAGE: Query = {
   id: 'coverage',
   title: 'Coverage',
-  note: 'Unprocessed domains were cut off by a fault on our side. They are not counted, and were not asked again. A card that was removed on request still counts.',
+  note: 'Listed domains are those that the crawl took from the list: all, or a sample. Unprocessed domains were cut off by a fault on our side. They are not counted, and were not asked again. A card that was removed on request still counts.',
   sql: `SELECT sum(population) AS in_the_list, sum(listed) AS listed, sum(checked) AS checked, sum(unprocessed) AS unprocessed,
   ${CARDS} AS cards,
   (SELECT count FROM counts WHERE name = 'cards removed on request') AS removed_on_request

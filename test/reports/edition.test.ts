@@ -152,7 +152,7 @@ test('a comparison explains a missing card only as far as the data allows', asyn
 
   const [comparison] = await cliJson(world.dataDir, 'compare', '1', '2');
   expect(comparison).toMatchObject({
-    warnings: [],
+    warnings: [expect.stringContaining('different lists')],
     unchanged: 1,
     adoption: [{ share: 1 }, { share: 0.75 }, { isEstimate: true }],
   });
@@ -174,8 +174,10 @@ test('a comparison explains a missing card only as far as the data allows', asyn
   const sampled = await world.services.reports.compare(2, 3);
   expect([sampled.changes[0].absence, sampled.warnings]).toEqual([
     'not in the sample',
-    [expect.stringContaining('different settings: samples')],
+    [expect.stringContaining('different lists'), expect.stringContaining('different settings: samples')],
   ]);
+  await world.crawl(['same.demo', 'edited.demo', 'dropped.demo', 'joined.demo']);
+  expect((await world.services.reports.compare(2, 4)).warnings).toEqual([]);
   expect(summariseChanges(comparison)).toBe(
     'Cards: 0 new, 1 gone, 1 changed, 1 unchanged, and 2 that only one crawl asked for',
   );

@@ -9,13 +9,16 @@ import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { showCards } from '../cards/card-filters';
 import { crawlAgain } from './SourcePanel';
+import { toast } from '../../components/toasts';
 
 export function CrawlActions({ crawl: { id, state, live, totals } }: { crawl: CrawlSummary }): ReactNode {
   const pause = useAction(() => api.crawls.pause({ id }));
   const resume = useAction(() => api.crawls.resume({ id }));
-  const publish = useAction(async () =>
-    go('reports', 'editions', (await api.reports.publish({ crawlId: id, anew: false })).id),
-  );
+  const publish = useAction(async () => {
+    const edition = await api.reports.publish({ crawlId: id, anew: false });
+    toast(`Crawl ${id} is published as edition ${edition.id}.`);
+    go('reports', 'editions', edition.id);
+  });
   const [isDeleting, setDeleting] = useState(false);
   return (
     <>

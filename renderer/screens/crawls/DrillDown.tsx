@@ -76,7 +76,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
         <p className="muted small storage-rule">
           {recent
             ? 'The latest domains are held in memory only while the crawl runs, and are not kept.'
-            : 'A domain without a card is never stored, so there are no names to list. Probe a domain to see why it fares as it does.'}
+            : 'A domain without a card is never stored, so there are no names to list. While a crawl runs, its latest domains show here, one click from a probe.'}
         </p>
       )}
     </Panel>

@@ -10,6 +10,7 @@ import { hrefOf } from '../../app/route';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
 import { Form, SearchBox } from '../../components/fields';
+import { searchBoxOfScreen } from '../../components/focus';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Failed, Loading, Notice } from '../../components/states';
 import './probe.css';
@@ -57,6 +58,12 @@ export function ProbeScreen(): ReactNode {
   );
 }
 
+/** The example's button goes away, so the focus needs another home. */
+function tryExample(domain: string): void {
+  searchBoxOfScreen()?.focus();
+  startProbe(domain);
+}
+
 function Start(): ReactNode {
   const { examples } = useInfo();
   const saved = useQuery(() => api.probes.saved());
@@ -68,7 +75,7 @@ function Start(): ReactNode {
         icon={ScanSearch}
         title="Why is a card counted, or not?"
         action={examples.map(({ domain, label }) => (
-          <Button key={domain} small onClick={() => startProbe(domain)}>
+          <Button key={domain} small onClick={() => tryExample(domain)}>
             {label}
           </Button>
         ))}

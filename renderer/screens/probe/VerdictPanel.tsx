@@ -44,8 +44,9 @@ export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
         <Button
           small
           icon={view.savedId ? Check : Bookmark}
-          disabled={view.savedId !== undefined}
-          onClick={() => save.run()}
+          // A disabled button would drop the keyboard's focus.
+          aria-disabled={view.savedId !== undefined}
+          onClick={() => view.savedId === undefined && save.run()}
         >
           {view.savedId ? 'Saved' : 'Save'}
         </Button>

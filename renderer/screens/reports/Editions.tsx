@@ -35,7 +35,7 @@ export function Editions(): ReactNode {
               isBusy={publish.isBusy}
               onClick={() => publish.run(crawlId)}
             >
-              Publish an edition
+              {editions.some((each) => each.crawlId === crawlId) ? 'Publish it again' : 'Publish an edition'}
             </Button>
           </>
         );
