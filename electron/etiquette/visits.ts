@@ -104,11 +104,11 @@ export class Visits {
     const own = this.own.get(id);
     if (!own) return null;
     const all = own.visit.budgets();
-    const budgets = all.filter(
-      ({ origin }) => !this.parts.store.wasRemovedAfterStart(id, new URL(origin).hostname),
-    );
+    const hostOf = ({ origin }: { origin: string }): string => new URL(origin).hostname;
+    const removed = this.parts.store.removedAfterStart(id, all.map(hostOf));
+    const budgets = all.filter((budget) => !removed.has(hostOf(budget)));
     // Any page can embed what a removed site served.
-    const pages = budgets.length === all.length ? own.pages : [];
+    const pages = removed.size === 0 ? own.pages : [];
     return { budgets, question: own.asking?.question ?? null, pages };
   }
 

@@ -8,6 +8,13 @@ export const hostOfUrl = (url: string): string | null => (URL.canParse(url) ? ne
 /** Stands in for the reason of a visit, which can quote the site. */
 export const REDACTED_REASON = 'A part was removed on request.';
 
+export function redactSummaries(db: Database, visitIds: readonly number[]): void {
+  db.prepare(`UPDATE visits SET urls = '[]', reason = ? WHERE ${CHOSEN}`).run(
+    REDACTED_REASON,
+    JSON.stringify(visitIds),
+  );
+}
+
 /** A removal covers the whole of a visit that began before it. Returns how many audit entries were emptied. */
 export function redactVisits(db: Database, tombstones: readonly Tombstone[]): number {
   const entries = db
@@ -25,10 +32,8 @@ export function redactVisits(db: Database, tombstones: readonly Tombstone[]): nu
     .all()
     .filter(({ url, startedAt }) => wasRemovedSince(tombstones, hostOfUrl(url) ?? '', startedAt));
 
-  db.prepare(`UPDATE visits SET urls = '[]', reason = ? WHERE ${CHOSEN}`).run(
-    REDACTED_REASON,
-    JSON.stringify([...entries, ...naming].map(({ visitId }) => visitId)),
-  );
+  const visitIds = [...entries, ...naming].map(({ visitId }) => visitId);
+  redactSummaries(db, visitIds);
   db.prepare(`UPDATE audit_entries SET host = NULL, entry = NULL WHERE ${CHOSEN}`).run(
     JSON.stringify(entries.map(({ id }) => id)),
   );

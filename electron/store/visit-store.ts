@@ -11,7 +11,7 @@ import type {
 import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
 import { tombstonesIn, wasRemovedSince } from './tombstones';
-import { REDACTED_REASON, hostOfUrl } from './visit-redaction';
+import { REDACTED_REASON, hostOfUrl, redactSummaries } from './visit-redaction';
 
 type VisitKey = { id: number; uid: string };
 type VisitRecord = Omit<VisitSummary, 'urls'> & { urls: string };
@@ -50,9 +50,8 @@ export class VisitStore {
   append({ id, uid }: VisitKey, position: number, { entry, digest, hash }: AuditLink): void {
     const host = entry && hostOfUrl(entry.url);
     const write = (): void => {
-      const isRemoved = host !== null && this.wasRemovedAfterStart(id, host);
-      if (isRemoved)
-        this.db.prepare(`UPDATE visits SET urls = '[]', reason = ? WHERE id = ?`).run(REDACTED_REASON, id);
+      const isRemoved = host !== null && this.removedAfterStart(id, [host]).has(host);
+      if (isRemoved) redactSummaries(this.db, [id]);
       this.db
         .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
         .run(
@@ -67,11 +66,12 @@ export class VisitStore {
     this.db.transaction(write).immediate();
   }
 
-  wasRemovedAfterStart(id: number, host: string): boolean {
+  removedAfterStart(id: number, hosts: readonly string[]): Set<string> {
     const visit = this.db
       .prepare<[number], { startedAt: string }>('SELECT started_at AS startedAt FROM visits WHERE id = ?')
       .get(id);
-    return visit !== undefined && wasRemovedSince(tombstonesIn(this.db), host, visit.startedAt);
+    const tombstones = tombstonesIn(this.db);
+    return new Set(visit && hosts.filter((host) => wasRemovedSince(tombstones, host, visit.startedAt)));
   }
 
   /** The reason can quote a site, so it does not replace the one that a removal left. */

@@ -1,6 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
-import { FlattenedSign } from 'jose';
 import { expect, onTestFinished, test } from 'vitest';
 import { payloadsOf } from '../../electron/cards/signed-payload';
 import { validateCard } from '../../electron/cards/validate';
@@ -8,6 +6,7 @@ import { currentCard, olderCard } from '../../electron/demo/demo-cards';
 import { Dice } from '../../electron/demo/dice';
 import { BARRED_ADDRESS, jsonPage } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/method';
+import { cardSigner } from '../support/card-signer';
 import { runCli } from '../support/cli';
 import { openWorld, routes } from '../support/world';
 
@@ -123,14 +122,7 @@ test("the payload is that of the specification's worked example", () => {
 });
 
 test('verifies on request only, and fetches a jku only through the guard and the opt-out list', async () => {
-  const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-  const jwks = { keys: [{ ...publicKey.export({ format: 'jwk' }), kid: 'k' }] };
-  async function signed(card, host, form = 0) {
-    const jws = await new FlattenedSign(Buffer.from(payloadsOf(card)[form].text))
-      .setProtectedHeader({ alg: 'ES256', kid: 'k', jku: `https://${host}/jwks` })
-      .sign(privateKey);
-    return { ...card, signatures: [{ protected: jws.protected, signature: jws.signature }] };
-  }
+  const { publicKey, jwks, signed } = cardSigner();
   const card = await signed(V1, 'keys.demo');
   const keys = routes({ '/jwks': jsonPage(jwks) });
   const world = await openWorld(onTestFinished, {

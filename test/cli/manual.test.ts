@@ -1,15 +1,13 @@
 import { exec } from 'node:child_process';
-import { generateKeyPairSync } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { FlattenedSign } from 'jose';
 import { describe, expect, test } from 'vitest';
-import { payloadsOf } from '../../electron/cards/signed-payload';
 import { currentCard } from '../../electron/demo/demo-cards';
 import { Dice } from '../../electron/demo/dice';
 import { jsonPage, page } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/method';
+import { cardSigner } from '../support/card-signer';
 import { runCli } from '../support/cli';
 import { hostedKit } from '../support/hosted-kit';
 import { cardSite, numbered, openWorld, routes, scratchFolder } from '../support/world';
@@ -51,16 +49,13 @@ describe.concurrent('every command of the guide works as it is shown:', () => {
   });
 
   test('probing a domain', async ({ expect, onTestFinished }) => {
-    const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const { publicKey, jwks, signed } = cardSigner();
     const unsigned = currentCard({ host: 'example.org', brand: 'a', trade: 'market' }, 'v1', new Dice(1), 0);
-    const signed = await new FlattenedSign(Buffer.from(payloadsOf(unsigned)[0].text))
-      .setProtectedHeader({ alg: 'ES256', kid: 'k', jku: 'https://example.org/jwks' })
-      .sign(privateKey);
-    const card = { ...unsigned, signatures: [{ protected: signed.protected, signature: signed.signature }] };
+    const card = await signed(unsigned, 'example.org');
     const world = await openWorld(onTestFinished, {
       'example.org': routes({
         [CARD_PATH]: jsonPage(card),
-        '/jwks': jsonPage({ keys: [{ ...publicKey.export({ format: 'jwk' }), kid: 'k' }] }),
+        '/jwks': jsonPage(jwks),
       }),
     });
     world.file('agent-card.json', JSON.stringify(card));
