@@ -89,21 +89,21 @@ describe.concurrent('a governed visit', () => {
     ]);
   });
 
-  test('every way out is paced, identified and held to robots.txt, or else blocked', async ({
-    expect,
-    onTestFinished,
-  }) => {
-    const stun = createSocket('udp4').bind(0, '127.0.0.1');
-    await once(stun, 'listening');
-    onTestFinished(() => void stun.close());
-    let datagrams = 0;
-    stun.on('message', () => datagrams++);
-    const tries = (way) => `fetch('/ok/${way}'); fetch('/no/${way}');`;
-    const world = await openWorld(onTestFinished, {
-      'ways.demo': routes({
-        '/robots.txt': text('User-agent: operator-testbot\nDisallow: /no/'),
-        '/start': redirectTo('/'),
-        '/': htmlPage(`<link rel=prefetch href=/prefetch><link rel=preconnect href=https://idle.demo>
+  // Arrivals are stamped on this process's event loop, which a neighbour's or the visit's own disk writes would stall.
+  test.sequential(
+    'every way out is paced, identified and held to robots.txt, or else blocked',
+    async ({ expect, onTestFinished }) => {
+      const stun = createSocket('udp4').bind(0, '127.0.0.1');
+      await once(stun, 'listening');
+      onTestFinished(() => void stun.close());
+      let datagrams = 0;
+      stun.on('message', () => datagrams++);
+      const tries = (way) => `fetch('/ok/${way}'); fetch('/no/${way}');`;
+      const world = await openWorld(onTestFinished, {
+        'ways.demo': routes({
+          '/robots.txt': text('User-agent: operator-testbot\nDisallow: /no/'),
+          '/start': redirectTo('/'),
+          '/': htmlPage(`<link rel=prefetch href=/prefetch><link rel=preconnect href=https://idle.demo>
           <script type=speculationrules>{"prefetch":[{"urls":["/speculation"]}]}</script>
           <img src=/hop><img src=https://third.demo/i><img src=https://out.demo/i><img src=https://inner.demo/i><iframe src=https://third.demo/frame></iframe>
           <script>
@@ -112,80 +112,84 @@ describe.concurrent('a governed visit', () => {
             const peer = new RTCPeerConnection({ iceServers: [{ urls: 'stun:127.0.0.1:${stun.address().port}' }] });
             peer.createDataChannel('x'); peer.setLocalDescription();
           </script>`),
-        '/hop': redirectTo('/no/hop'),
-        '/popup': htmlPage(`<script>${tries('popup')}</script>`),
-        '/worker.js': script(tries('worker')),
-        '/shared.js': script(tries('shared')),
-        '/service.js': script(tries('service')),
-        '/reset': (response) => response.destroy(),
-        '/408': { status: 408 },
-      }),
-      'third.demo': routes({ '/frame': htmlPage('<img src=/in-frame>') }),
-      'out.demo': {},
-      'idle.demo': {},
-      'inner.demo': { dns: [BARRED_ADDRESS] },
-    });
-    const { identities, optOuts, signatureChecks } = world.services;
-    optOuts.add([{ entry: 'out.demo' }]);
-    const { state, audit } = await visit(world, ['https://ways.demo/start']);
+          '/hop': redirectTo('/no/hop'),
+          '/popup': htmlPage(`<script>${tries('popup')}</script>`),
+          '/worker.js': script(tries('worker')),
+          '/shared.js': script(tries('shared')),
+          '/service.js': script(tries('service')),
+          '/reset': (response) => response.destroy(),
+          '/408': { status: 408 },
+        }),
+        'third.demo': routes({ '/frame': htmlPage('<img src=/in-frame>') }),
+        'out.demo': {},
+        'idle.demo': {},
+        'inner.demo': { dns: [BARRED_ADDRESS] },
+      });
+      const { identities, optOuts, signatureChecks } = world.services;
+      optOuts.add([{ entry: 'out.demo' }]);
+      const [{ state, audit }] = await cliJson(world.dataDir, 'visit', 'https://ways.demo/start');
 
-    const [own, third] = [to(world, 'ways.demo'), to(world, 'third.demo')];
-    const governed = [
-      '/start',
-      '/',
-      '/hop',
-      '/popup',
-      '/worker.js',
-      '/shared.js',
-      '/service.js',
-      '/reset',
-      '/408',
-      ...['popup', 'worker', 'shared', 'service'].map((way) => `/ok/${way}`),
-    ];
-    expect([state, own.map(({ path }) => path).sort()]).toEqual([
-      'finished',
-      [...POLICY, ...governed].sort(),
-    ]);
-    expect([own, third].map((requests) => requests.slice(0, 2).map(({ path }) => path))).toEqual([
-      POLICY,
-      POLICY,
-    ]);
-    expect([[...new Set(world.log.handshakes)].sort(), datagrams]).toEqual([['third.demo', 'ways.demo'], 0]);
-    expect(Math.min(...gaps(own), ...gaps(third))).toBeGreaterThan(600);
-    expect(own.at(-1).at - own[0].at).toBeGreaterThan((own.length - 1) * 1_000 - 400);
-    const refused = audit
-      .filter(({ result }) => result === 'refused')
-      .map(({ url }) => new URL(url).pathname);
-    expect(refused).toEqual(
-      expect.arrayContaining(['/no/hop', '/no/worker', '/no/service', '/beacon', '/socket', '/prefetch']),
-    );
-
-    const keys = createLocalJWKSet(identities.directory('agent-id'));
-    const tokens = await Promise.all(
-      own.map(({ headers }) =>
-        jwtVerify(headers.agentid, keys, { audience: 'https://ways.demo', typ: 'AIT+jwt' }),
-      ),
-    );
-    expect(new Set(tokens.map(({ payload }) => payload.jti)).size).toBe(own.length);
-    expect(tokens[0].payload.delegation_chain).toMatchObject([
-      { principal_type: 'user', scopes: ['web:read'] },
-    ]);
-    expect(own[2].headers).toMatchObject({
-      'sec-ch-ua': expect.stringContaining('Chromium'),
-      'acting-for': expect.stringMatching(/^user-id=u_\w+; tenant=t_\w+; session=s_/),
-    });
-    expect(third.filter(({ headers }) => headers.agentid || headers['acting-for'])).toEqual([]);
-    for (const { host, headers } of world.log.requests) {
-      expect(headers['user-agent']).toMatch(
-        /^Mozilla\/5.0 .*Chrome\/.* AgentClient\/operator-testbot\/2.1 \(\+https:\/\/operator.demo\/bot\)$/,
+      const [own, third] = [to(world, 'ways.demo'), to(world, 'third.demo')];
+      const governed = [
+        '/start',
+        '/',
+        '/hop',
+        '/popup',
+        '/worker.js',
+        '/shared.js',
+        '/service.js',
+        '/reset',
+        '/408',
+        ...['popup', 'worker', 'shared', 'service'].map((way) => `/ok/${way}`),
+      ];
+      expect([state, own.map(({ path }) => path).sort()]).toEqual([
+        'finished',
+        [...POLICY, ...governed].sort(),
+      ]);
+      expect([own, third].map((requests) => requests.slice(0, 2).map(({ path }) => path))).toEqual([
+        POLICY,
+        POLICY,
+      ]);
+      expect([[...new Set(world.log.handshakes)].sort(), datagrams]).toEqual([
+        ['third.demo', 'ways.demo'],
+        0,
+      ]);
+      expect(Math.min(...gaps(own), ...gaps(third))).toBeGreaterThan(600);
+      expect(own.at(-1).at - own[0].at).toBeGreaterThan((own.length - 1) * 1_000 - 400);
+      const refused = audit
+        .filter(({ result }) => result === 'refused')
+        .map(({ url }) => new URL(url).pathname);
+      expect(refused).toEqual(
+        expect.arrayContaining(['/no/hop', '/no/worker', '/no/service', '/beacon', '/socket', '/prefetch']),
       );
-      expect(headers['signature-input']).toContain(identities.keys.agent.current().id);
-      expect(
-        signatureChecks.check({ headers: JSON.stringify(headers), host, time: new Date().toISOString() })
-          .verdict,
-      ).toBe('ours');
-    }
-  });
+
+      const keys = createLocalJWKSet(identities.directory('agent-id'));
+      const tokens = await Promise.all(
+        own.map(({ headers }) =>
+          jwtVerify(headers.agentid, keys, { audience: 'https://ways.demo', typ: 'AIT+jwt' }),
+        ),
+      );
+      expect(new Set(tokens.map(({ payload }) => payload.jti)).size).toBe(own.length);
+      expect(tokens[0].payload.delegation_chain).toMatchObject([
+        { principal_type: 'user', scopes: ['web:read'] },
+      ]);
+      expect(own[2].headers).toMatchObject({
+        'sec-ch-ua': expect.stringContaining('Chromium'),
+        'acting-for': expect.stringMatching(/^user-id=u_\w+; tenant=t_\w+; session=s_/),
+      });
+      expect(third.filter(({ headers }) => headers.agentid || headers['acting-for'])).toEqual([]);
+      for (const { host, headers } of world.log.requests) {
+        expect(headers['user-agent']).toMatch(
+          /^Mozilla\/5.0 .*Chrome\/.* AgentClient\/operator-testbot\/2.1 \(\+https:\/\/operator.demo\/bot\)$/,
+        );
+        expect(headers['signature-input']).toContain(identities.keys.agent.current().id);
+        expect(
+          signatureChecks.check({ headers: JSON.stringify(headers), host, time: new Date().toISOString() })
+            .verdict,
+        ).toBe('ours');
+      }
+    },
+  );
 
   test('a change of state needs a wider scope and a confirmation, or a template', async ({
     expect,
