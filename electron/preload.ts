@@ -1,5 +1,5 @@
 import { ipcRenderer } from 'electron';
-import { PORT_CHANNEL } from '../shared/console';
+import { PORT_CHANNEL } from '../shared/api/console';
 
 // contextBridge cannot carry a port, so the page posts one to its own window and it is passed on from here.
 window.addEventListener('message', (event) => {

@@ -7,7 +7,13 @@ import { createRoot } from 'react-dom/client';
 import { connect } from './api/connection';
 import { App } from './app/App';
 import { followHost } from './app/app-store';
+import { ignoreSecondClicks } from './app/second-clicks';
+import { keepFocus } from './components/focus';
+import { catchDroppedFiles } from './components/use-file-drop';
 
+catchDroppedFiles();
+ignoreSecondClicks();
+keepFocus();
 followHost();
 connect();
 createRoot(document.getElementById('root') as HTMLElement).render(

@@ -1,9 +1,11 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, posix } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { build } from 'esbuild';
 import ts from 'typescript';
 import { build as buildPage } from 'vite';
+
+const LIBRARY = { index: 'electron/library/index.ts', etiquette: 'electron/library/etiquette.ts' };
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -26,7 +28,7 @@ await Promise.all([
     entryPoints: {
       cli: 'electron/cli/main.ts',
       main: 'electron/main.ts',
-      etiquette: 'electron/etiquette/index.ts',
+      ...LIBRARY,
     },
   }),
   // A sandboxed preload must be one CommonJS file, and so must a worker inside Electron's app archive.
@@ -54,9 +56,26 @@ await Promise.all([
   }),
 ]);
 
-// The types of `canvass/etiquette`. They lie in these two files, so no other needs to be compiled.
-for (const source of ['electron/etiquette/index.ts', 'shared/visits.ts']) {
-  const target = `dist/types/${source.replace(/ts$/, 'd.ts')}`;
-  mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(target, ts.transpileDeclaration(readFileSync(source, 'utf8'), {}).outputText);
-}
+// Only the declarations that the library's own reach are written. Node's resolution wants each import's extension.
+const { options } = ts.convertCompilerOptionsFromJson(
+  ts.readConfigFile('tsconfig.json', ts.sys.readFile).config.compilerOptions,
+  '.',
+);
+const program = ts.createProgram(Object.values(LIBRARY), {
+  ...options,
+  noEmit: false,
+  declaration: true,
+  emitDeclarationOnly: true,
+  rootDir: '.',
+  outDir: 'dist/types',
+});
+const sources = new Set(Object.values(LIBRARY));
+for (const source of sources)
+  program.emit(program.getSourceFile(source), (target, text) => {
+    const linked = text.replace(/(?<=from |import\()(['"])(\..*?)\1/g, (_, quote, path) => {
+      sources.add(posix.join(posix.dirname(source), `${path}.ts`));
+      return `${quote}${path}.js${quote}`;
+    });
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(target, linked);
+  });

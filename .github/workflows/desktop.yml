@@ -27,15 +27,39 @@ jobs:
       - run: npm ci
       - name: Download Electron
         run: node -p "require('electron')"
-      - name: Launch the app
+      - run: npm run package
+
+      - name: Install and start the .deb, and unpack the AppImage
         if: runner.os == 'Linux'
         run: |
+          sudo apt-get install -y ./release/*.deb
+          ./release/*.AppImage --appimage-extract
+          # The .deb brings an AppArmor profile for the sandbox. The others need the restriction lifted.
+          CANVASS_APPS=/opt/Canvass/canvass-desktop xvfb-run --auto-servernum npx vitest run test/shell/launch.test.ts -t /opt/
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          xvfb-run --auto-servernum npx vitest run test/shell/launch.test.ts
-      - name: Launch the app
-        if: runner.os != 'Linux'
-        run: npx vitest run test/shell/launch.test.ts
-      - run: npm run package
+          echo "CANVASS_APPS=/opt/Canvass/canvass-desktop,$PWD/squashfs-root/AppRun" >> "$GITHUB_ENV"
+          echo "CANVASS_COMMANDS=/usr/bin/canvass,$PWD/squashfs-root/resources/bin/canvass" >> "$GITHUB_ENV"
+          echo "APPDIR=$PWD/squashfs-root" >> "$GITHUB_ENV"
+          echo "WITH_DISPLAY=xvfb-run --auto-servernum" >> "$GITHUB_ENV"
+      - name: Install from the disk image
+        if: runner.os == 'macOS'
+        run: |
+          hdiutil attach release/*.dmg -mountpoint /Volumes/Canvass
+          cp -R /Volumes/Canvass/Canvass.app /Applications/
+          sudo mkdir -p /usr/local/bin
+          sudo ln -s /Applications/Canvass.app/Contents/Resources/bin/canvass /usr/local/bin/
+          echo "CANVASS_APPS=/Applications/Canvass.app/Contents/MacOS/Canvass" >> "$GITHUB_ENV"
+          echo "CANVASS_COMMANDS=/usr/local/bin/canvass" >> "$GITHUB_ENV"
+      - name: Run the installer
+        if: runner.os == 'Windows'
+        run: |
+          Start-Process (Get-Item release\*Setup*.exe) -ArgumentList /S -Wait
+          "CANVASS_APPS=$env:LOCALAPPDATA\Programs\canvass\Canvass.exe" >> $env:GITHUB_ENV
+          "CANVASS_COMMANDS=$env:LOCALAPPDATA\Microsoft\WindowsApps\canvass.cmd" >> $env:GITHUB_ENV
+
+      - name: Run the demo in the checkout's app, and in each package's window and command
+        shell: bash
+        run: ${WITH_DISPLAY:-} npx vitest run test/shell/launch.test.ts
       - uses: actions/upload-artifact@v4
         with:
           name: canvass-${{ runner.os }}

@@ -1,23 +1,23 @@
-import type { LiveSnapshot, ShellCommand } from '../../shared/console';
-import type { NetworkSettings } from '../../shared/settings';
-import { runDoctor } from '../crawl/doctor';
-import { checkNetworkSettings } from '../net/network-settings';
-import { RUNTIME, VERSION } from '../package-info';
+import type { LiveSnapshot, ShellCommand } from '../../shared/api/console';
+import type { NetworkSettings } from '../../shared/settings/settings';
+import { RUNTIME, VERSION } from '../base/package-info';
 import { api } from './base';
+import { zipOf } from './files';
 import { eventsOf } from './streams';
 
 export const app = {
-  info: api.app.info.handler(({ context: { host, services, demo } }) => ({
+  info: api.app.info.handler(({ context: { host, app, examples } }) => ({
     version: VERSION,
     runtime: RUNTIME,
     isDesktop: host.options.desktop !== undefined,
-    dataDir: services.folder.root,
-    identity: services.identities.get(),
-    network: services.networkSettings(),
-    pinned: Object.keys(services.pinned) as (keyof NetworkSettings)[],
-    theme: host.own.services.settings.get('theme') ?? 'system',
-    hasCrawls: services.crawls.all().length > 0,
-    examples: demo?.examples ?? [],
+    dataDir: app.folder.root,
+    dataDirGivenBy: host.dataDirGivenBy,
+    identity: app.settings.identities.get(),
+    network: app.settings.network(),
+    pinned: Object.keys(app.settings.pinned) as (keyof NetworkSettings)[],
+    theme: host.own.app.settings.theme(),
+    hasCrawls: app.crawls.all().length > 0,
+    examples,
   })),
   watch: api.app.watch.handler(async function* ({ context: { monitor }, signal }) {
     yield monitor.snapshot;
@@ -26,28 +26,42 @@ export const app = {
   commands: api.app.commands.handler(({ context, signal }) =>
     eventsOf<ShellCommand>(context.host, 'command', signal),
   ),
-  doctor: api.app.doctor.handler(({ context: { services } }) =>
-    runDoctor(services, services.networkSettings()),
-  ),
+  doctor: api.app.doctor.handler(({ context }) => context.app.doctor()),
 };
 
 export const settings = {
   setIdentity: api.settings.setIdentity.handler(
-    ({ context, input }) => void context.services.identities.set(input),
+    ({ context, input }) => void context.app.settings.identities.set(input),
   ),
-  setNetwork: api.settings.setNetwork.handler(({ context: { services }, input }) => {
-    checkNetworkSettings(input);
-    // What is pinned for this run, such as the demo's ports, must not outlive it.
-    const saved = Object.entries(input).filter(([key]) => !(key in services.pinned));
-    services.settings.set('network', { ...services.settings.get('network'), ...Object.fromEntries(saved) });
-  }),
+  setNetwork: api.settings.setNetwork.handler(({ context, input }) => context.app.settings.setNetwork(input)),
   setTheme: api.settings.setTheme.handler(({ context: { host }, input }) => {
-    host.own.services.settings.set('theme', input);
+    host.own.app.settings.setTheme(input);
     host.options.desktop?.applyTheme(input);
   }),
   setDataDir: api.settings.setDataDir.handler(({ context, input }) => context.host.switchTo(input.trim())),
   choosePath: api.settings.choosePath.handler(({ context, input }) => context.host.desktop.choosePath(input)),
   revealDataDir: api.settings.revealDataDir.handler(({ context }) =>
-    context.host.desktop.reveal(context.services.folder.root),
+    context.host.desktop.reveal(context.app.folder.root),
   ),
+};
+
+export const keys = {
+  all: api.keys.all.handler(({ context }) => context.app.settings.identities.keyInfo()),
+  rotate: api.keys.rotate.handler(
+    ({ context, input }) => void context.app.settings.identities.keys[input].rotate(),
+  ),
+  siteKit: api.keys.siteKit.handler(({ context }) => {
+    const { files, lapsesAt } = context.app.settings.siteKit();
+    return { zip: zipOf('site-kit.zip', files), lapsesAt };
+  }),
+  checkSite: api.keys.checkSite.handler(({ context }) => context.app.settings.checkSite()),
+};
+
+export const backups = {
+  all: api.backups.all.handler(({ context }) => context.app.backups.all()),
+  create: api.backups.create.handler(({ context }) => context.app.backups.create()),
+  previewRestore: api.backups.previewRestore.handler(({ context, input }) =>
+    context.app.backups.previewRestore(input.path),
+  ),
+  restore: api.backups.restore.handler(({ context, input }) => context.app.backups.restore(input.path)),
 };

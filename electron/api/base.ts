@@ -1,8 +1,8 @@
 import { ORPCError, ValidationError, implement } from '@orpc/server';
 import { ERRORS } from '../../shared/api/base';
 import { contract } from '../../shared/api/contract';
-import { WORKSPACE_HEADER } from '../../shared/console';
-import { messageOf } from '../../shared/errors';
+import { WORKSPACE_HEADER } from '../../shared/api/console';
+import { messageOf } from '../../shared/basics/errors';
 import { asProblem } from '../store/sqlite';
 import type { Host } from './host';
 
@@ -12,7 +12,7 @@ export interface CallContext {
 }
 
 /** Expected failures cross as the contract's typed errors. The rest are logged, and cross as one kind. */
-function asApiError(error: unknown): Error {
+export function asApiError(error: unknown): Error {
   if (error instanceof ORPCError && error.cause instanceof ValidationError) {
     const causes = error.cause.issues.map(
       ({ path = [], message }) =>

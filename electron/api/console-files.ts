@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
-import { builtFile } from '../package-info';
+import { builtFile } from '../base/package-info';
 
 /** Styles may be inline because Radix injects some. Nothing else may, and nothing comes from elsewhere. */
 export const CONTENT_SECURITY_POLICY =

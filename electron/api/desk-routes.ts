@@ -1,16 +1,61 @@
 import { api } from './base';
+import { bytesOf } from './files';
+import type { Workspace } from './host';
+
+/** The probes in memory may hold a removed site's content too. */
+function forgetProbes({ probeRuns, undos }: Workspace): void {
+  probeRuns.clear();
+  undos.clear();
+}
+
+export const cases = {
+  all: api.cases.all.handler(({ context }) => context.app.desk.cases.all()),
+  get: api.cases.get.handler(({ context, input }) => context.app.desk.cases.get(input.id)),
+  propose: api.cases.propose.handler(async ({ context, input }) =>
+    context.app.desk.cases.propose(await bytesOf(input)),
+  ),
+  open: api.cases.open.handler(({ context, input }) => ({ id: context.app.desk.cases.open(input) })),
+  change: api.cases.change.handler(({ context, input }) => context.app.desk.cases.change(input.id, input)),
+  addNote: api.cases.addNote.handler(({ context, input }) =>
+    context.app.desk.cases.addNote(input.id, input.text),
+  ),
+  optOut: api.cases.optOut.handler(({ context, input }) => context.app.desk.cases.optOut(input.id)),
+  openReply: api.cases.openReply.handler(({ context, input }) =>
+    context.host.desktop.composeMail({ ...context.app.desk.cases.get(input.id).reply, body: input.body }),
+  ),
+};
+
+export const optOuts = {
+  all: api.optOuts.all.handler(({ context }) => context.app.desk.optOuts.all()),
+  search: api.optOuts.search.handler(({ context, input }) => context.app.desk.optOuts.search(input)),
+  history: api.optOuts.history.handler(({ context }) => context.app.desk.optOuts.history()),
+  readFile: api.optOuts.readFile.handler(async ({ context, input }) =>
+    context.app.desk.optOuts.readFile(await bytesOf(input)),
+  ),
+  export: api.optOuts.export.handler(({ context, input }) => context.app.desk.optOuts.export(input)),
+  preview: api.optOuts.preview.handler(({ context, input }) => context.app.desk.optOuts.preview(input)),
+  add: api.optOuts.add.handler(({ context, input }) => context.app.desk.optOuts.add(input)),
+  delete: api.optOuts.delete.handler(({ context, input }) => context.app.desk.optOuts.delete(input)),
+  put: api.optOuts.put.handler(({ context, input }) => context.app.desk.optOuts.put(input)),
+  takeBack: api.optOuts.takeBack.handler(({ context, input }) => context.app.desk.optOuts.takeBack(input)),
+};
 
 export const desk = {
-  lookUp: api.desk.lookUp.handler(({ context, input }) => context.services.records.lookUp(input)),
+  lookUp: api.desk.lookUp.handler(({ context, input }) => context.app.desk.records.lookUp(input)),
   previewRemoval: api.desk.previewRemoval.handler(({ context, input }) =>
-    context.services.removals.preview(input),
+    context.app.desk.removals.preview(input),
   ),
   remove: api.desk.remove.handler(({ context, input }) => {
-    // A probe that is still in memory could otherwise be saved after the removal.
-    context.probeRuns.clear();
-    return context.services.removals.remove(input.name, input);
+    forgetProbes(context);
+    return context.app.desk.removals.remove(input.name, input);
   }),
   checkSignature: api.desk.checkSignature.handler(({ context, input }) =>
-    context.services.signatureChecks.check(input, input.caseId),
+    context.app.desk.signatureChecks.check(input, input.caseId),
   ),
+  team: api.desk.team.handler(({ context }) => context.app.desk.team.view()),
+  export: api.desk.export.handler(({ context, input }) => context.app.desk.files.export(input)),
+  import: api.desk.import.handler(async ({ context, input: { file, isPreview } }) => {
+    if (!isPreview) forgetProbes(context);
+    return context.app.desk.files.import(await bytesOf(file), isPreview);
+  }),
 };

@@ -1,30 +1,33 @@
 import { EventEmitter } from 'node:events';
 import { isAbsolute } from 'node:path';
-import type { ShellCommand, Theme, WorkspaceName } from '../../shared/console';
-import { Problem } from '../../shared/errors';
-import type { PreparedList } from '../../shared/lists';
-import type { NetworkSettings } from '../../shared/settings';
-import type { ProbeResult } from '../../shared/trace';
-import { openDemo, type Demo } from '../demo/demo';
-import { openServices, type Services } from '../services';
-import { defaultDataDir, setDefaultDataDir } from '../store/data-folder';
+import type { AppInfo, ShellCommand, Theme, WorkspaceName } from '../../shared/api/console';
+import { Problem } from '../../shared/basics/errors';
+import type { PreparedList } from '../../shared/crawls/lists';
+import type { ReplyDraft } from '../../shared/desk/cases';
+import type { NetworkSettings } from '../../shared/settings/settings';
+import type { ProbeResult } from '../../shared/probes/trace';
+import { openApp, type App } from '../app/app';
+import { openDemo } from '../app/demo';
+import { setDefaultDataDir } from '../store/data-folder';
 import { Monitor } from './monitor';
-import { Shelf } from './shelf';
+import { RecentResults } from './recent-results';
 
 /** What only the desktop shell can do. */
 export interface Desktop {
   choosePath: (kind: 'file' | 'folder') => Promise<string | null>;
   reveal: (path: string) => void;
-  composeMail: (mailto: string) => Promise<void>;
+  /** True if the body is on the clipboard, and not in the new email. */
+  composeMail: (reply: ReplyDraft) => Promise<boolean>;
   applyTheme: (theme: Theme) => void;
 }
 
 export interface Workspace {
-  services: Services;
+  app: App;
   monitor: Monitor;
-  demo: Demo | null;
-  previews: Shelf<PreparedList>;
-  probeRuns: Shelf<ProbeResult>;
+  examples: AppInfo['examples'];
+  previews: RecentResults<PreparedList>;
+  probeRuns: RecentResults<ProbeResult>;
+  undos: RecentResults<() => void>;
 }
 
 export interface HostOptions {
@@ -43,12 +46,16 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
   constructor(readonly options: HostOptions) {
     super();
     this.setMaxListeners(0);
-    this.own = this.adopt(openServices(options.dataDir ?? defaultDataDir(), options.pinned), null);
+    this.own = this.adopt(openApp(options));
   }
 
   get desktop(): Desktop {
     if (!this.options.desktop) throw new Problem('unavailable', 'Only the desktop app can do that.');
     return this.options.desktop;
+  }
+
+  get dataDirGivenBy(): AppInfo['dataDirGivenBy'] {
+    return this.options.dataDir ? '--data-dir' : process.env.CANVASS_DATA_DIR ? 'CANVASS_DATA_DIR' : null;
   }
 
   get workspaces(): Workspace[] {
@@ -57,8 +64,8 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
 
   async workspace(name: WorkspaceName): Promise<Workspace> {
     if (name === 'own') return this.own;
-    this.demo ??= openDemo(this.own.services.folder.root).then(
-      (demo) => this.adopt(demo.services, demo),
+    this.demo ??= openDemo(this.own.app.folder.root).then(
+      (demo) => this.adopt(demo, demo.examples),
       (error: unknown) => {
         this.demo = null;
         throw error;
@@ -70,12 +77,12 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
   /** Works on another data folder from now on. Nothing is moved or copied. */
   async switchTo(dataDir: string): Promise<void> {
     if (!isAbsolute(dataDir)) throw new Problem('bad-input', 'Give the whole path of the folder.');
-    if (this.workspaces.some(({ services }) => services.crawls.running))
+    if (this.workspaces.some(({ app }) => app.crawls.running))
       throw new Problem('busy', 'Pause the running crawl first.');
-    const services = openServices(dataDir, this.options.pinned);
-    if (!this.options.dataDir && !process.env.CANVASS_DATA_DIR) setDefaultDataDir(services.folder.root);
+    const app = openApp({ ...this.options, dataDir });
+    if (!this.dataDirGivenBy) setDefaultDataDir(app.folder.root);
     const old = this.workspaces;
-    this.own = this.adopt(services, null);
+    this.own = this.adopt(app);
     this.demo = null;
     await this.closeAll(old);
   }
@@ -86,13 +93,14 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
     await this.closeAll(this.workspaces);
   }
 
-  private adopt(services: Services, demo: Demo | null): Workspace {
+  private adopt(app: App, examples: AppInfo['examples'] = []): Workspace {
     const workspace = {
-      services,
-      demo,
-      monitor: new Monitor(services),
-      previews: new Shelf<PreparedList>('The preview is out of date. Read the list again.'),
-      probeRuns: new Shelf<ProbeResult>('That probe is no longer in memory. Run it again.'),
+      app,
+      examples,
+      monitor: new Monitor(app),
+      previews: new RecentResults<PreparedList>('The preview is out of date. Read the list again.'),
+      probeRuns: new RecentResults<ProbeResult>('That probe is no longer in memory. Run it again.'),
+      undos: new RecentResults<() => void>('That can no longer be undone.'),
     };
     this.open.add(workspace);
     this.emit('opened', workspace);
@@ -104,7 +112,7 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
       workspaces.map((workspace) => {
         this.open.delete(workspace);
         workspace.monitor.close();
-        return (workspace.demo ?? workspace.services).close();
+        return workspace.app.close();
       }),
     );
   }

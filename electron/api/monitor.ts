@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
-import { IDLE_SNAPSHOT, type LiveSnapshot } from '../../shared/console';
-import type { CrawlSummary } from '../../shared/crawls';
-import { messageOf } from '../../shared/errors';
-import type { RunningCrawl } from '../crawl/crawls';
-import type { Services } from '../services';
+import { IDLE_SNAPSHOT, type LiveSnapshot } from '../../shared/api/console';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { messageOf } from '../../shared/basics/errors';
+import type { RunningCrawl } from '../app/crawls';
+import type { App } from '../app/app';
 
 const TICK_MS = 500;
 const MOST_POINTS = 240;
@@ -15,34 +15,45 @@ export class Monitor extends EventEmitter<{ change: [LiveSnapshot]; ended: [Craw
   private pointEveryMs = 1_000;
   private failure: string | null = null;
 
-  constructor(private readonly services: Services) {
+  constructor(private readonly app: App) {
     super();
     this.setMaxListeners(0);
+    app.crawls.on('running', (running) => this.follow(running)).on('change', () => this.look());
     this.look();
   }
 
   /** Reports how a crawl of this process ends. Nobody else awaits it. */
-  follow({ done }: RunningCrawl): void {
+  private follow(running: RunningCrawl): void {
     this.failure = null;
     this.look();
-    done.then(
-      (crawl) => this.emit('ended', crawl),
+    running.done.then(
+      (crawl) => {
+        this.failure = running.failure;
+        this.emit('ended', crawl);
+      },
       (error: unknown) => (this.failure = messageOf(error)),
     );
   }
 
-  look(): void {
+  private look(): void {
     let next: LiveSnapshot;
     try {
-      const { crawls, optOuts } = this.services;
-      const { running, paused, revision } = crawls.glance();
+      const { crawls, desk, visits, settings } = this.app;
+      const questions = visits.questions();
+      const { running, paused, revision } = crawls.activity();
       const recent = running && crawls.recentDomains(running.id);
       next = {
         running,
         paused,
         throughput: this.throughputWith(running),
         recent,
-        revision: `${revision} ${optOuts.revision()}`,
+        questions,
+        revision: [
+          revision,
+          desk.optOuts.revision(),
+          settings.revision(),
+          ...questions.map(({ question }) => question.id),
+        ].join(' '),
         failure: this.failure,
       };
     } catch {

@@ -1,48 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Problem } from '../../shared/errors';
-import { requestsOf, type ProbeResult } from '../../shared/trace';
-import { nameIn } from '../census/names';
-import type { Probe } from '../census/prober';
-import type { Shelf } from './shelf';
-import { api } from './base';
-
-const UPDATE_MS = 80;
-
-async function* progressOf(
-  { result, done }: Probe,
-  runs: Shelf<ProbeResult>,
-  signal?: AbortSignal,
-): AsyncGenerator<{ runId: string; result: ProbeResult }> {
-  const runId = randomUUID();
-  let shown = '';
-  while (!signal?.aborted) {
-    const progress = requestsOf(result.trace)
-      .map(({ spans }) => `${spans.length} ${spans.at(-1)?.end}`)
-      .join();
-    if (progress !== shown) yield { runId, result };
-    shown = progress;
-    const final = await Promise.race([done, sleep(UPDATE_MS)]);
-    if (!final) continue;
-    yield { runId: runs.put(final, runId), result: final };
-    return;
-  }
-}
+import { EventEmitter } from 'node:events';
+import type { ProbeResult } from '../../shared/probes/trace';
+import { api, asApiError } from './base';
+import { eventsOf } from './streams';
 
 export const probes = {
-  run: api.probes.run.handler(({ context: { services, probeRuns }, input, signal }) => {
-    const [probe] = services.prober.start([input.domain.trim()], services.networkSettings()) as [Probe];
-    return progressOf(probe, probeRuns, signal);
+  run: api.probes.run.handler(async function* ({ context: { app, probeRuns }, input, signal }) {
+    const runId = randomUUID();
+    const updates = new EventEmitter();
+    const done = app.probes.run(input.domain.trim(), (result) => updates.emit('result', result));
+    void Promise.allSettled([done]).then(() => updates.emit('closed'));
+    for await (const result of eventsOf<ProbeResult>(updates, 'result', signal)) yield { runId, result };
+    const result = await done.catch((error: unknown) => Promise.reject(asApiError(error)));
+    yield { runId: probeRuns.put(result, runId), result };
   }),
-  save: api.probes.save.handler(({ context, input }) => {
-    const result = context.probeRuns.get(input.runId);
-    return { id: context.services.savedProbes.save(nameIn(result.domain), result) };
-  }),
-  saved: api.probes.saved.handler(({ context }) => context.services.savedProbes.all()),
-  open: api.probes.open.handler(({ context, input }) => {
-    const result = context.services.savedProbes.get(input.id);
-    if (!result) throw new Problem('not-found', 'That probe is no longer stored.');
-    return result;
-  }),
-  delete: api.probes.delete.handler(({ context, input }) => context.services.savedProbes.delete(input.id)),
+  save: api.probes.save.handler(({ context: { app, probeRuns }, input }) => ({
+    id: app.probes.save(probeRuns.get(input.runId)),
+  })),
+  saved: api.probes.saved.handler(({ context }) => context.app.probes.saved()),
+  open: api.probes.open.handler(({ context, input }) => context.app.probes.open(input.id)),
+  delete: api.probes.delete.handler(({ context: { app, undos }, input }) => ({
+    undoId: undos.put(app.probes.delete(input.id)),
+  })),
+  undoDelete: api.probes.undoDelete.handler(({ context, input }) => context.undos.get(input.undoId)()),
 };

@@ -1,36 +1,36 @@
-import { unzipSync } from 'fflate';
-import { validateCard } from '../cards/validate';
+import { toCsv } from '../base/csv';
 import { api } from './base';
 
 export const reports = {
-  editions: api.reports.editions.handler(({ context }) => context.services.reports.editions()),
-  edition: api.reports.edition.handler(({ context, input }) => ({
-    ...context.services.reports.edition(input.id),
-    zip: undefined,
-  })),
+  editions: api.reports.editions.handler(({ context }) => context.app.reports.editions()),
+  edition: api.reports.edition.handler(({ context, input }) => context.app.reports.edition(input.id).edition),
   publish: api.reports.publish.handler(async ({ context, input }) => ({
-    id: await context.services.reports.publish(input.crawlId, input.anew),
+    id: await context.app.reports.publish(input.crawlId, input.anew, input),
   })),
+  deleteEdition: api.reports.deleteEdition.handler(({ context, input }) =>
+    context.app.reports.deleteEdition(input.id),
+  ),
   download: api.reports.download.handler(({ context, input: { id, part } }) => {
-    const { zip } = context.services.reports.edition(id);
-    const bytes = part === 'all' ? zip : (unzipSync(zip)['index.html'] ?? []);
+    const { zip, files } = context.app.reports.edition(id);
+    const bytes = part === 'all' ? zip : (files()['index.html'] ?? []);
     return new File([new Uint8Array(bytes)], `edition-${id}`);
   }),
-  compare: api.reports.compare.handler(({ context, input }) =>
-    context.services.reports.compare(input.a, input.b),
+  compare: api.reports.compare.handler(({ context, input, signal }) =>
+    context.app.reports.compare(input.a, input.b, signal),
   ),
-  schema: api.reports.schema.handler(({ context, input }) => context.services.sqlConsole.schema(input)),
+  schema: api.reports.schema.handler(({ context, input }) => context.app.reports.sql.schema(input)),
   query: api.reports.query.handler(({ context, input, signal }) =>
-    context.services.sqlConsole.rows(input, signal),
+    context.app.reports.sql.rows(input, signal),
   ),
+  asCsv: api.reports.asCsv.handler(({ input }) => toCsv(input.columns, input.rows)),
   queryAsCsv: api.reports.queryAsCsv.handler(({ context, input, signal }) =>
-    context.services.sqlConsole.csv(input, signal),
+    context.app.reports.sql.csv(input, signal),
   ),
 };
 
 export const validator = {
-  validate: api.validator.validate.handler(({ input }) => validateCard(input)),
-  verify: api.validator.verify.handler(({ context: { services }, input }) =>
-    services.verifyCard(input.card, input.key, services.networkSettings()),
+  validate: api.validator.validate.handler(({ context, input }) => context.app.cards.validate(input)),
+  verify: api.validator.verify.handler(({ context, input }) =>
+    context.app.cards.verify(input.card, input.key),
   ),
 };

@@ -1,39 +1,55 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { unzipSync, zipSync } from 'fflate';
-import { Problem, messageOf } from '../../shared/errors';
-import { objectIn, parseJson } from '../../shared/json';
+import { createHash } from 'node:crypto';
+import { createWriteStream, mkdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import yauzl from 'yauzl';
+import yazl from 'yazl';
+import { Problem, messageOf } from '../../shared/basics/errors';
+import { objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
+import { sha256OfFile } from '../base/hashes';
+import { storageFaultOf } from '../store/sqlite';
+import type { Scratch } from './scratch';
 
-/** A backup's files, by their path in the data folder. */
-export type BackupFiles = Record<string, Uint8Array>;
+/** Where each of a backup's files lies on the disk, by its path in a data folder. */
+export type BackupFiles = Record<string, string>;
 
 export const DATABASE_ENTRY = 'canvass.db';
 export const MANIFEST_ENTRY = 'canvass-backup.json';
 const FORMAT = 1;
 /** Nothing else is ever written by a restore, wherever an archive says that it belongs. */
 const ENTRY = /^(canvass\.db|lists\/[0-9a-f]{64}\.csv|keys\/[\w-]+\.(json|pem))$/;
-const MAX_UNPACKED_BYTES = 4 * 1024 ** 3;
-
-const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
+/** For the manifest and the keys, which are read whole. */
+const MAX_SMALL_FILE_BYTES = 16 * 1024 ** 2;
+const MAX_ENTRIES = 100_000;
 
 export function isBackedUp(path: string): boolean {
   return ENTRY.test(path);
 }
 
 /** The file appears whole or not at all. It holds private keys, so it is owner-only. */
-export function writeArchive(path: string, files: BackupFiles, createdAt: string): void {
-  const hashes = Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, sha256(bytes)]));
-  const manifest = Buffer.from(JSON.stringify({ format: FORMAT, createdAt, files: hashes }, null, 2));
-  const draft = `${path}.${randomUUID()}.part`;
-  try {
-    writeFileSync(draft, zipSync({ [MANIFEST_ENTRY]: manifest, ...files }, { level: 3 }), {
-      mode: 0o600,
-      flush: true,
-    });
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+export async function writeArchive(
+  path: string,
+  files: BackupFiles,
+  createdAt: string,
+  scratch: Scratch,
+): Promise<void> {
+  const hashes: Record<string, string> = {};
+  for (const [name, file] of Object.entries(files)) hashes[name] = await sha256OfFile(file);
+  const zip = new yazl.ZipFile();
+  const output = zip.outputStream as Readable;
+  zip.on('error', (error: Error) => output.destroy(error));
+  // A backup is known by its first entry.
+  zip.addBuffer(
+    Buffer.from(JSON.stringify({ format: FORMAT, createdAt, files: hashes }, null, 2)),
+    MANIFEST_ENTRY,
+  );
+  for (const [name, file] of Object.entries(files)) zip.addFile(file, name, { compressionLevel: 3 });
+  zip.end();
+  const draft = scratch.draftFor(path);
+  await pipeline(output, createWriteStream(draft, { mode: 0o600, flush: true }));
+  renameSync(draft, path);
 }
 
 export function damaged(path: string, cause: string): Problem {
@@ -43,31 +59,58 @@ export function damaged(path: string, cause: string): Problem {
   );
 }
 
-/** Every file is checked against the manifest before any is returned. */
-export function readArchive(path: string): { files: BackupFiles; createdAt: string } {
-  let entries: BackupFiles;
-  let unpacked = 0;
+/** Unpacks into an empty folder. Every file is checked against the manifest before any is returned. */
+export async function unpackArchive(
+  path: string,
+  into: string,
+): Promise<{ files: BackupFiles; createdAt: string }> {
+  let zip: yauzl.ZipFile | undefined;
   try {
-    entries = unzipSync(readFileSync(path), {
-      filter: ({ originalSize }) => (unpacked += originalSize) <= MAX_UNPACKED_BYTES,
-    });
+    zip = await yauzl.openPromise(path, { autoClose: false });
+    if (zip.entryCount > MAX_ENTRIES) throw new Error('it has too many files');
+    const entries = new Map<string, yauzl.Entry>();
+    for await (const entry of zip.eachEntry()) entries.set(entry.fileName, entry);
+    const manifest = await readManifest(zip, entries.get(MANIFEST_ENTRY), path);
+
+    const files: BackupFiles = {};
+    for (const [name, hash] of Object.entries({ [DATABASE_ENTRY]: null, ...objectIn(manifest.files) })) {
+      const entry = isBackedUp(name) ? entries.get(name) : undefined;
+      const isOversized = name.startsWith('keys/') && (entry?.uncompressedSize ?? 0) > MAX_SMALL_FILE_BYTES;
+      files[name] = join(into, name);
+      if (!entry || isOversized || (await extract(zip, entry, files[name])) !== hash)
+        throw new Error(`${name} is missing or altered`);
+    }
+    return { files, createdAt: String(manifest.createdAt) };
   } catch (error) {
-    throw damaged(path, messageOf(error));
+    throw error instanceof Problem || storageFaultOf(error) ? error : damaged(path, messageOf(error));
+  } finally {
+    zip?.close();
   }
-  const manifest = objectIn(parseJson(Buffer.from(entries[MANIFEST_ENTRY] ?? []).toString()));
-  if (typeof manifest.format !== 'number') throw damaged(path, 'it has no manifest');
+}
+
+async function readManifest(
+  zip: yauzl.ZipFile,
+  entry: yauzl.Entry | undefined,
+  path: string,
+): Promise<JsonObject> {
+  const isThere = entry && entry.uncompressedSize <= MAX_SMALL_FILE_BYTES;
+  const manifest = objectIn(isThere ? parseJson(await text(await zip.openReadStreamPromise(entry))) : null);
+  if (typeof manifest.format !== 'number') throw new Error('it has no manifest');
   if (manifest.format > FORMAT)
     throw new Problem(
       'unavailable',
       `${path} was made by a newer release of Canvass. Upgrade to restore it.`,
     );
+  return manifest;
+}
 
-  const files: BackupFiles = {};
-  for (const [name, hash] of Object.entries({ [DATABASE_ENTRY]: null, ...objectIn(manifest.files) })) {
-    const bytes = entries[name];
-    if (!bytes || !isBackedUp(name) || sha256(bytes) !== hash)
-      throw damaged(path, `${name} is missing or altered`);
-    files[name] = bytes;
-  }
-  return { files, createdAt: String(manifest.createdAt) };
+/** Returns the file's SHA-256. */
+async function extract(zip: yauzl.ZipFile, entry: yauzl.Entry, file: string): Promise<string> {
+  const hash = createHash('sha256');
+  const source = await zip.openReadStreamPromise(entry);
+  mkdirSync(dirname(file), { recursive: true });
+  const copied = pipeline(source, createWriteStream(file, { flush: true }));
+  source.on('data', (chunk: Buffer) => hash.update(chunk));
+  await copied;
+  return hash.digest('hex');
 }

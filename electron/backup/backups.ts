@@ -1,13 +1,18 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { BackupInfo, RestoreReport } from '../../shared/backups';
-import { Problem } from '../../shared/errors';
+import type { BackupInfo, NewBackup, RestorePreview, RestoreReport } from '../../shared/settings/backups';
+import { Problem, messageOf } from '../../shared/basics/errors';
 import type { CrawlLock } from '../store/crawl-lock';
 import type { DataFolder } from '../store/data-folder';
-import type { Tombstone } from '../store/tombstones';
-import { runWorker } from '../threads';
-import { findBackups } from './snapshots';
-import type { RemovalOutcome, UpkeepJob } from './upkeep-worker';
+import type { Tombstone, UnfinishedRemovals } from '../store/tombstones';
+import { asProblem } from '../store/sqlite';
+import { jobsOf, type Remote } from '../workers/threads';
+import { findBackups } from './find-backups';
+import type { RemovalOutcome } from './removal';
+import { Scratch } from './scratch';
+import type { UpkeepJobs } from './upkeep-worker';
+
+const inUpkeep = jobsOf<UpkeepJobs>('upkeep');
 
 function describe(path: string): BackupInfo {
   const { size, mtime } = statSync(path);
@@ -16,14 +21,29 @@ function describe(path: string): BackupInfo {
   return { path, bytes: size, createdAt: day ? `${day}T${time.join(':')}Z` : mtime.toISOString() };
 }
 
+function requireFile(path: string): void {
+  if (!existsSync(path)) throw new Problem('not-found', `There is no file ${path}.`);
+  if (statSync(path).isDirectory())
+    throw new Problem('bad-input', `${path} is a folder. Choose a backup's .zip file.`);
+}
+
 export class Backups {
-  /** One job at a time, so that no backup is being written while a removal looks for them. */
+  /** Jobs run in the order of asking. */
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly folder: DataFolder,
     private readonly lock: CrawlLock,
   ) {}
+
+  /** Finishes a removal and deletes the copies that a dead process left. Gives what could not be cleared. */
+  async recover(removals: UnfinishedRemovals): Promise<string[]> {
+    if (!removals.wasCutOff() && !new Scratch(this.folder).isInUse) return [];
+    // While the lock is taken, what looks like a job that was cut off is one that is under way.
+    return this.run((upkeep) => upkeep.recover(this.folder)).catch((error: unknown) =>
+      error instanceof Problem && error.kind === 'busy' ? [] : [messageOf(error)],
+    );
+  }
 
   /** Those in the data folder, newest first. */
   all(): BackupInfo[] {
@@ -32,41 +52,43 @@ export class Backups {
       .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
   }
 
-  async create(target?: string): Promise<BackupInfo> {
+  async create(target?: string): Promise<NewBackup> {
     const isFolder = target === undefined || statSync(target, { throwIfNoEntry: false })?.isDirectory();
     const path = resolve(isFolder ? this.freshPath('canvass', target) : target);
     if (existsSync(path)) throw new Problem('bad-input', `${path} exists already. Choose another name.`);
-    await this.run({ folder: this.folder, task: 'back-up', path });
-    return describe(path);
+    const problems = await this.run((upkeep) => upkeep.backUp(this.folder, path));
+    return { ...describe(path), problems };
+  }
+
+  async previewRestore(path: string): Promise<RestorePreview> {
+    requireFile(path);
+    return await this.run((upkeep) => upkeep.previewRestore(this.folder, resolve(path)));
   }
 
   async restore(path: string): Promise<RestoreReport> {
-    if (!existsSync(path)) throw new Problem('not-found', `There is no file ${path}.`);
+    requireFile(path);
     this.lock.acquire();
     try {
-      return await this.run({
-        folder: this.folder,
-        task: 'restore',
-        path: resolve(path),
-        safetyBackup: this.freshPath('before-restore'),
-      });
+      return await this.run((upkeep) =>
+        upkeep.restore(this.folder, resolve(path), this.freshPath('before-restore')),
+      );
     } finally {
       this.lock.release();
     }
   }
 
   /** Clears the database, and every backup beside it. */
-  scrubEverywhere(tombstone: Tombstone): Promise<RemovalOutcome> {
-    return this.run({ folder: this.folder, task: 'remove', tombstone });
+  scrubEverywhere(tombstones: Tombstone[]): Promise<RemovalOutcome> {
+    return this.run((upkeep) => upkeep.remove(this.folder, tombstones));
   }
 
   private freshPath(stem: string, folder = this.folder.backups): string {
     return join(folder, `${stem}-${new Date().toISOString().replace(/[:.]/g, '-')}.zip`);
   }
 
-  private run<Output>(job: UpkeepJob): Promise<Output> {
-    const result = this.queue.then(() => runWorker<UpkeepJob, Output>('upkeep-worker.cjs', job));
+  private run<Result>(job: (upkeep: Remote<UpkeepJobs>) => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(() => inUpkeep(job));
     this.queue = result.catch(() => undefined);
-    return result;
+    return result.catch((error: unknown) => Promise.reject(asProblem(error) ?? (error as Error)));
   }
 }

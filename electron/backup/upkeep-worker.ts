@@ -1,56 +1,52 @@
-import type { RestoreReport } from '../../shared/backups';
-import { messageOf } from '../../shared/errors';
+import { Problem } from '../../shared/basics/errors';
 import type { DataFolder } from '../store/data-folder';
-import { openDatabase } from '../store/database';
-import { scrub, wipeRemnants, type Scrubbed } from '../store/scrub';
-import type { Tombstone } from '../store/tombstones';
-import type { Database } from '../store/sqlite';
-import { serveWorker } from '../threads';
-import { restoreBackup } from './restore';
-import { deleteLeftScratch, findBackups, scrubBackup, takeBackup } from './snapshots';
+import { tryLock } from '../store/file-lock';
+import { UnfinishedRemovals, type Tombstone } from '../store/tombstones';
+import { serve } from '../workers/threads';
+import { finishRemovals, remove } from './removal';
+import { previewRestore, restoreBackup } from './restore';
+import { Scratch } from './scratch';
+import { takeBackup } from './take-backup';
+import { openForUpkeep, type Upkeep } from './upkeep';
 
-export type UpkeepJob = { folder: DataFolder } & (
-  | { task: 'back-up'; path: string }
-  | { task: 'restore'; path: string; safetyBackup: string }
-  | { task: 'remove'; tombstone: Tombstone }
-);
+const LOCK_PATIENCE_MS = 30 * 60_000;
 
-export interface RemovalOutcome extends Scrubbed {
-  backups: number;
-  problems: string[];
-}
-
-function remove(folder: DataFolder, db: Database, tombstone: Tombstone): RemovalOutcome {
-  const outcome: RemovalOutcome = {
-    ...db.transaction(() => scrub(db, [tombstone])).immediate(),
-    backups: 0,
-    problems: [],
-  };
-  if (!wipeRemnants(db))
-    outcome.problems.push(
-      'Another program is reading the database, so its write-ahead log still holds the content. Close it, and remove again.',
-    );
-  deleteLeftScratch(folder);
-  for (const path of findBackups(folder)) {
-    try {
-      scrubBackup(folder, path, tombstone);
-      outcome.backups++;
-    } catch (error) {
-      outcome.problems.push(`The backup ${path} could not be cleared, so delete it: ${messageOf(error)}`);
-    }
-  }
-  return outcome;
-}
-
-/** Work that rewrites whole files, kept off the thread that times the sites. */
-void serveWorker((job: UpkeepJob): RemovalOutcome | RestoreReport | void => {
-  const db = openDatabase(job.folder.database);
+/** One job at a time in a data folder, so that no backup is being written while a removal looks for them. */
+async function underLock<Result>(
+  folder: DataFolder,
+  job: (upkeep: Upkeep) => Promise<Result>,
+  patienceMs = LOCK_PATIENCE_MS,
+): Promise<Result> {
+  const release = tryLock(folder.upkeepLock, 'exclusive', patienceMs);
+  if (!release)
+    throw new Problem('busy', 'Another backup, restore or removal is still at work in this data folder.');
+  const scratch = new Scratch(folder);
   try {
-    if (job.task === 'back-up') return takeBackup(job.folder, db, job.path);
-    return job.task === 'restore'
-      ? restoreBackup(job.folder, db, job.path, job.safetyBackup)
-      : remove(job.folder, db, job.tombstone);
+    scratch.clear();
+    const db = openForUpkeep(folder.database);
+    return await job({ folder, db, scratch }).finally(() => db.close());
   } finally {
-    db.close();
+    scratch.clear();
+    release();
   }
-});
+}
+
+/** Finishes what a process that died had begun, and gives what could not be cleared. */
+async function recover(upkeep: Upkeep): Promise<string[]> {
+  return new UnfinishedRemovals(upkeep.db).wasCutOff() ? (await finishRemovals(upkeep)).problems : [];
+}
+
+const jobs = {
+  recover: (folder: DataFolder) => underLock(folder, recover, 0),
+  remove: (folder: DataFolder, tombstones: Tombstone[]) =>
+    underLock(folder, (upkeep) => remove(upkeep, tombstones)),
+  backUp: (folder: DataFolder, path: string) =>
+    underLock(folder, (upkeep) => recover(upkeep).then(() => takeBackup(upkeep, path))),
+  previewRestore: (folder: DataFolder, path: string) =>
+    underLock(folder, (upkeep) => previewRestore(upkeep, path)),
+  restore: (folder: DataFolder, path: string, safetyBackup: string) =>
+    underLock(folder, (upkeep) => recover(upkeep).then(() => restoreBackup(upkeep, path, safetyBackup))),
+};
+
+export type UpkeepJobs = typeof jobs;
+serve(jobs);

@@ -1,13 +1,15 @@
-import { quote } from '../../shared/format';
-import { isObject, type JsonObject } from '../../shared/json';
-import { childPath } from '../../shared/json-path';
-import type { CardFinding } from '../../shared/validation';
-import { SECURITY_SCHEMES } from './facts';
+import { quote } from '../../shared/basics/format';
+import { isObject, type JsonObject } from '../../shared/basics/json';
+import { childPath } from '../base/json-path';
+import { SECURITY_SCHEMES, choiceInSdkSpelling } from '../../shared/cards/declarations';
+import { checkEndpoint, checkUrl } from './check-urls';
+import type { Findings } from './findings';
 import { schemeFields, type Field, type Fields, type SpecVersion } from './schema';
 
 const TYPE_NAMES: Record<Field['type'], string> = {
   string: 'a string',
   url: 'a string',
+  endpoint: 'a string',
   boolean: 'true or false',
   array: 'an array',
   map: 'an object',
@@ -17,7 +19,7 @@ const TYPE_NAMES: Record<Field['type'], string> = {
 };
 
 function hasType(value: unknown, { type }: Field): boolean {
-  if (type === 'string' || type === 'url') return typeof value === 'string';
+  if (type === 'string' || type === 'url' || type === 'endpoint') return typeof value === 'string';
   if (type === 'boolean') return typeof value === 'boolean';
   return type === 'any' || (type === 'array' ? Array.isArray(value) : isObject(value));
 }
@@ -34,159 +36,159 @@ function kindOf(value: unknown): string {
 
 const loosely = (key: string): string => key.toLowerCase().replace(/[_-]/g, '');
 
-/** Holds an object to a table of fields. Unknown fields are passed over, as the specification asks. */
-export function* checkFields(
-  object: JsonObject,
-  fields: Fields,
-  path: string,
-  version: SpecVersion,
-): Generator<CardFinding> {
-  for (const [key, field] of Object.entries(fields)) {
-    const value = object[key];
-    const at = childPath(path, key);
-    // In v1.0's JSON mapping, null stands for an absent field.
-    if (value !== undefined && !(value === null && version === 'v1.0')) {
-      yield* checkValue(value, field, at, version);
-      continue;
-    }
-    const misspelt = Object.keys(object).find((other) => other !== key && loosely(other) === loosely(key));
-    const fix = misspelt
-      ? `Rename ${quote(misspelt)} to "${key}".`
-      : `Add "${key}" as ${TYPE_NAMES[field.type]}.`;
-    if (field.required)
-      yield {
-        path: at,
-        severity: 'error',
-        rule: 'required-field',
-        message: `${version} requires "${key}".`,
-        fix,
-      };
-    else if (misspelt)
-      yield {
-        path: childPath(path, misspelt),
-        severity: 'warning',
-        rule: 'field-spelling',
-        message: 'Clients will not find this field.',
-        fix,
-      };
-  }
-}
+/** Holds a card to its version's table of fields. Unknown fields are passed over, as the specification asks. */
+export class FieldCheck {
+  constructor(
+    private readonly version: SpecVersion,
+    private readonly findings: Findings,
+  ) {}
 
-function* checkValue(
-  value: unknown,
-  field: Field,
-  path: string,
-  version: SpecVersion,
-): Generator<CardFinding> {
-  if (!hasType(value, field)) {
-    yield {
-      path,
-      severity: 'error',
-      rule: 'field-type',
-      message: `It must be ${TYPE_NAMES[field.type]}, and is ${kindOf(value)}.`,
-      fix: `Make it ${TYPE_NAMES[field.type]}${field.required ? '' : ', or leave it out'}.`,
-    };
-  } else if (field.type === 'object') {
-    yield* checkFields(value as JsonObject, field.fields, path, version);
-  } else if (field.type === 'scheme') {
-    yield* checkScheme(value as JsonObject, path, version);
-  } else if (field.type === 'array' || field.type === 'map') {
-    const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value as JsonObject);
-    if (entries.length === 0 && field.required && field.type === 'array' && version === 'v1.0') {
-      yield {
+  fields(object: JsonObject, fields: Fields, path: string): void {
+    const strangers = Object.keys(object).filter((key) => !Object.hasOwn(fields, key));
+    for (const key in fields) {
+      const [field, value] = [fields[key] as Field, object[key]];
+      if (this.isPresent(value)) {
+        this.value(value, field, childPath(path, key));
+        if (field.type === 'endpoint' && typeof value === 'string')
+          checkEndpoint(
+            value,
+            object.protocolBinding ?? object.transport ?? object.preferredTransport,
+            childPath(path, key),
+            this.findings,
+          );
+        continue;
+      }
+      const misspelt = strangers.find(
+        (other) => other.length < 2 * key.length && loosely(other) === loosely(key),
+      );
+      const rename = misspelt && `Rename ${quote(misspelt)} to "${key}".`;
+      if (field.required)
+        this.findings.error(
+          `${path}.${key}`,
+          'required-field',
+          `${this.version} requires "${key}".`,
+          rename ?? `Add "${key}" as ${TYPE_NAMES[field.type]}.`,
+        );
+      else if (misspelt && rename)
+        this.findings.warning(
+          childPath(path, misspelt),
+          'field-spelling',
+          'Clients will not find this field.',
+          rename,
+        );
+    }
+  }
+
+  /** In v1.0's JSON mapping, null stands for an absent field. */
+  private isPresent(value: unknown): boolean {
+    return value !== undefined && !(value === null && this.version === 'v1.0');
+  }
+
+  private value(value: unknown, field: Field, path: string): void {
+    const { findings } = this;
+    if (!hasType(value, field)) {
+      const wanted = TYPE_NAMES[field.type];
+      findings.error(
         path,
-        severity: 'error',
-        rule: 'non-empty-array',
-        message: 'In v1.0, a required array must not be empty.',
-        fix: 'Add at least one entry.',
-      };
+        'field-type',
+        `It must be ${wanted}, and is ${kindOf(value)}.`,
+        `Make it ${wanted}${field.required ? '' : ', or leave it out'}.`,
+      );
+    } else if (field.type === 'object') {
+      if (field.choice) this.choice(value as JsonObject, field.fields, field.choice, path);
+      else this.fields(value as JsonObject, field.fields, path);
+    } else if (field.type === 'scheme') this.scheme(value as JsonObject, path);
+    else if (Array.isArray(value) && field.type === 'array') {
+      if (value.length === 0 && field.required && this.version === 'v1.0')
+        findings.error(
+          path,
+          'non-empty-array',
+          'In v1.0, a required array must not be empty.',
+          'Add at least one entry.',
+        );
+      for (const [index, item] of value.entries()) this.value(item, field.of, childPath(path, index));
+    } else if (field.type === 'map')
+      for (const [key, item] of Object.entries(value as JsonObject))
+        this.value(item, field.of, childPath(path, key));
+    else if (field.type === 'string' && field.oneOf?.includes(value as string) === false)
+      findings.error(
+        path,
+        'allowed-value',
+        `It cannot be ${quote(value as string)}.`,
+        `Make it one of: ${field.oneOf.join(', ')}.`,
+      );
+    else if (field.type === 'url' && (value !== '' || field.required))
+      checkUrl(value as string, path, findings);
+    else if (field.type === 'string' && value === '' && field.required)
+      findings.warning(path, 'empty-string', 'It is required, but empty.', 'Fill it in.');
+  }
+
+  private choice(written: JsonObject, fields: Fields, howMany: 'one' | 'some', path: string): void {
+    const object = this.respelt(written, path);
+    const names = Object.keys(fields);
+    const chosen = names.filter((name) => this.isPresent(object[name])).length;
+    if (chosen === 0)
+      this.findings.error(
+        path,
+        'oauth-flow',
+        'It has no flow, so no client can get a token.',
+        `Add one of: ${names.join(', ')}.`,
+      );
+    if (chosen > 1 && howMany === 'one')
+      this.findings.error(
+        path,
+        'oauth-flow',
+        'In v1.0, a scheme has exactly one flow.',
+        'Give each flow a scheme of its own.',
+      );
+    this.fields(object, fields, path);
+  }
+
+  private respelt(object: JsonObject, path: string): JsonObject {
+    const choice = choiceInSdkSpelling(object);
+    if (choice)
+      this.findings.warning(
+        path,
+        'sdk-spelling',
+        'It is written with "$case", as the JavaScript SDK holds it in memory. Clients that follow the specification cannot read it, and that SDK does not sign it.',
+        `Put what "value" holds under ${quote(Object.keys(choice).join())}. AgentCard.toJSON does that. A signed card must then be signed again.`,
+      );
+    return choice ?? object;
+  }
+
+  private scheme(written: JsonObject, path: string): void {
+    const { version, findings } = this;
+    const isV1 = version === 'v1.0';
+    const scheme = this.respelt(written, path);
+    const [wrapped, second] = SECURITY_SCHEMES.filter(({ wrapper }) => wrapper in scheme);
+    const typed = SECURITY_SCHEMES.find(({ type }) => type === scheme.type);
+    const kind = isV1 ? (wrapped ?? typed) : (typed ?? wrapped);
+    if (!kind || second) {
+      const choices = SECURITY_SCHEMES.map(({ type, wrapper }) => (isV1 ? wrapper : type)).join(', ');
+      return findings.error(
+        path,
+        'security-scheme',
+        second ? 'It is of two kinds at once.' : 'It is no kind of scheme that A2A defines.',
+        isV1 ? `Give it exactly one of these keys: ${choices}.` : `Set "type" to one of: ${choices}.`,
+      );
     }
-    for (const [key, item] of entries) yield* checkValue(item, field.of, childPath(path, key), version);
-  } else if (value === '' && field.required) {
-    yield {
-      path,
-      severity: 'warning',
-      rule: 'empty-string',
-      message: 'It is required, but empty.',
-      fix: 'Fill it in.',
-    };
-  } else if (field.type === 'url' && value !== '') {
-    yield* checkUrl(value as string, path);
+    const spelling = (isV1 ? wrapped : !typed) ? 'v1.0' : 'v0.3';
+    if (spelling !== version)
+      findings.error(
+        path,
+        'security-scheme-version',
+        `It is written as in ${spelling}, which a ${version} client cannot read.`,
+        isV1
+          ? `Drop "type", and put the other fields under "${kind.wrapper}"${kind.fact === 'api-key' ? ', with "location" for "in"' : ''}.`
+          : `Move the fields up, beside "type": "${kind.type}".`,
+      );
+    const fields = schemeFields(kind.fact, spelling);
+    if (spelling === 'v0.3') this.fields(scheme, fields, path);
+    else
+      this.value(
+        scheme[kind.wrapper],
+        { type: 'object', fields, required: true },
+        childPath(path, kind.wrapper),
+      );
   }
-}
-
-function* checkUrl(text: string, path: string): Generator<CardFinding> {
-  // A gRPC interface may be a bare host and port.
-  if (/^[\w.-]+:\d+$/.test(text) || text.startsWith('data:')) return;
-  const url = URL.canParse(text) ? new URL(text) : null;
-  if (!url)
-    yield {
-      path,
-      severity: 'error',
-      rule: 'absolute-url',
-      message: `${quote(text)} is not an absolute URL.`,
-      fix: 'Give the whole URL, with https:// and the host.',
-    };
-  else if (/^(localhost|127\.|0\.0\.0\.0)/.test(url.hostname))
-    yield {
-      path,
-      severity: 'warning',
-      rule: 'public-url',
-      message: 'Nobody else can reach this address.',
-      fix: 'Give the public URL.',
-    };
-  else if (url.protocol === 'http:')
-    yield {
-      path,
-      severity: 'warning',
-      rule: 'https-url',
-      message: 'It is not encrypted.',
-      fix: 'Use https://.',
-    };
-}
-
-function* checkScheme(scheme: JsonObject, path: string, version: SpecVersion): Generator<CardFinding> {
-  const [wrapped, second] = SECURITY_SCHEMES.filter(({ wrapper }) => wrapper in scheme);
-  const typed = SECURITY_SCHEMES.find(({ type }) => type === scheme.type);
-  const kind = version === 'v1.0' ? (wrapped ?? typed) : (typed ?? wrapped);
-  if (!kind || second) {
-    const choices = SECURITY_SCHEMES.map(({ type, wrapper }) => (version === 'v1.0' ? wrapper : type)).join(
-      ', ',
-    );
-    const fix =
-      version === 'v1.0'
-        ? `Give it exactly one of these keys: ${choices}.`
-        : `Set "type" to one of: ${choices}.`;
-    yield {
-      path,
-      severity: 'error',
-      rule: 'security-scheme',
-      message: second ? 'It is of two kinds at once.' : 'It is no kind of scheme that A2A defines.',
-      fix,
-    };
-    return;
-  }
-  const spelling = (version === 'v1.0' ? wrapped : !typed) ? 'v1.0' : 'v0.3';
-  if (spelling !== version) {
-    const fix =
-      version === 'v1.0'
-        ? `Drop "type", and put the other fields under "${kind.wrapper}"${kind.fact === 'api-key' ? ', with "location" for "in"' : ''}.`
-        : `Move the fields up, beside "type": "${kind.type}".`;
-    yield {
-      path,
-      severity: 'error',
-      rule: 'security-scheme-version',
-      message: `It is written as in ${spelling}, which a ${version} client cannot read.`,
-      fix,
-    };
-  }
-  const fields = schemeFields(kind.fact, spelling);
-  if (spelling === 'v0.3') yield* checkFields(scheme, fields, path, version);
-  else
-    yield* checkValue(
-      scheme[kind.wrapper],
-      { type: 'object', fields, required: true },
-      childPath(path, kind.wrapper),
-      version,
-    );
 }

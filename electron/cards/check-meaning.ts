@@ -1,9 +1,9 @@
-import { quote } from '../../shared/format';
-import { arrayIn, objectIn, type JsonObject } from '../../shared/json';
-import { childPath } from '../../shared/json-path';
-import type { CardFinding } from '../../shared/validation';
+import { quote } from '../../shared/basics/format';
+import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
+import { childPath } from '../base/json-path';
+import type { Findings } from './findings';
 import type { SpecVersion } from './schema';
-import { CORE_BINDINGS } from './vocabulary';
+import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
 
 /** Fields that a version ignores, and where their content belongs in it. */
 const MOVED: Record<SpecVersion, Record<string, string>> = {
@@ -24,60 +24,57 @@ export function isHybrid(card: JsonObject): boolean {
 }
 
 /** The rules that a table of fields cannot express. */
-export function* checkMeaning(card: JsonObject, version: SpecVersion): Generator<CardFinding> {
+export function checkMeaning(card: JsonObject, version: SpecVersion, findings: Findings): void {
   for (const [key, place] of Object.entries(MOVED[version])) {
     if (!(key in card)) continue;
     const isLost =
       key === 'authentication'
         ? !card.securitySchemes
         : key.startsWith('security') && !(card.security && card.securityRequirements);
-    yield {
-      path: `$.${key}`,
-      severity: isLost ? 'warning' : 'note',
-      rule: 'other-version-field',
-      message: `${version} clients ignore "${key}".`,
-      fix: `Say it in ${place}. Keep this only for clients of another version.`,
-    };
+    findings[isLost ? 'warning' : 'note'](
+      `$.${key}`,
+      'other-version-field',
+      `${version} clients ignore "${key}".`,
+      `Say it in ${place}. Keep this only for clients of another version.`,
+    );
   }
   if (version === 'v1.0' && 'stateTransitionHistory' in objectIn(card.capabilities)) {
-    yield {
-      path: '$.capabilities.stateTransitionHistory',
-      severity: 'note',
-      rule: 'other-version-field',
-      message: 'v1.0 has no such capability.',
-      fix: 'Leave it out.',
-    };
+    findings.note(
+      '$.capabilities.stateTransitionHistory',
+      'other-version-field',
+      'v1.0 has no such capability.',
+      'Leave it out.',
+    );
   }
-  if (version === 'v0.3') yield* checkV03(card);
-  yield* checkBindings(card, version);
-  yield* checkSkillsAndRequirements(card);
+  if (version === 'v0.3') checkV03(card, findings);
+  checkBindings(card, version, findings);
+  checkSkillsAndRequirements(card, findings);
+  checkSignatureHeaders(card, findings);
 }
 
-function* checkV03({ protocolVersion, preferredTransport }: JsonObject): Generator<CardFinding> {
+function checkV03({ protocolVersion, preferredTransport }: JsonObject, findings: Findings): void {
   if (preferredTransport === undefined) {
-    yield {
-      path: '$.preferredTransport',
-      severity: 'warning',
-      rule: 'preferred-transport',
-      message: "v0.3's text requires it, although its schema does not.",
-      fix: 'Add "preferredTransport", such as "JSONRPC".',
-    };
+    findings.warning(
+      '$.preferredTransport',
+      'preferred-transport',
+      "v0.3's text requires it, although its schema does not.",
+      'Add "preferredTransport", such as "JSONRPC".',
+    );
   }
   if (typeof protocolVersion === 'string' && !/^0\.3(\.|$)/.test(protocolVersion)) {
     const fix = /^v?1/.test(protocolVersion)
       ? 'A v1.0 card needs supportedInterfaces. Add it, or say "0.3.0".'
       : 'Say "0.3.0" if the agent speaks it.';
-    yield {
-      path: '$.protocolVersion',
-      severity: 'warning',
-      rule: 'protocol-version',
-      message: `It says ${quote(protocolVersion)}, but the card has the v0.3 shape.`,
+    findings.warning(
+      '$.protocolVersion',
+      'protocol-version',
+      `It says ${quote(protocolVersion)}, but the card has the v0.3 shape.`,
       fix,
-    };
+    );
   }
 }
 
-function* checkBindings(card: JsonObject, version: SpecVersion): Generator<CardFinding> {
+function checkBindings(card: JsonObject, version: SpecVersion, findings: Findings): void {
   const [list, key] =
     version === 'v1.0' ? ['supportedInterfaces', 'protocolBinding'] : ['additionalInterfaces', 'transport'];
   const declared = arrayIn(card[list]).map((entry, index): [string, unknown] => [
@@ -87,54 +84,69 @@ function* checkBindings(card: JsonObject, version: SpecVersion): Generator<CardF
   if (version === 'v0.3') declared.push(['$.preferredTransport', card.preferredTransport]);
   for (const [path, binding] of declared) {
     if (typeof binding !== 'string' || CORE_BINDINGS.includes(binding) || URL.canParse(binding)) continue;
-    yield {
+    findings.warning(
       path,
-      severity: 'warning',
-      rule: 'binding',
-      message: `${quote(binding)} is not a core binding.`,
-      fix: `Use one of ${CORE_BINDINGS.join(', ')}, or a URI for a custom one.`,
-    };
+      'binding',
+      `${quote(binding)} is not a core binding.`,
+      `Use one of ${CORE_BINDINGS.join(', ')}, or a URI for a custom one.`,
+    );
   }
 }
 
-function* checkSkillsAndRequirements(card: JsonObject): Generator<CardFinding> {
+function checkSkillsAndRequirements(card: JsonObject, findings: Findings): void {
   const skills = arrayIn(card.skills).map(objectIn);
   const ids = new Set<unknown>();
   for (const [index, { id }] of skills.entries()) {
     if (typeof id === 'string' && ids.has(id))
-      yield {
-        path: `$.skills[${index}].id`,
-        severity: 'warning',
-        rule: 'unique-skill-id',
-        message: `Another skill is ${quote(id)} too.`,
-        fix: 'Give each skill an ID of its own.',
-      };
+      findings.warning(
+        `$.skills[${index}].id`,
+        'unique-skill-id',
+        `Another skill is ${quote(id)} too.`,
+        'Give each skill an ID of its own.',
+      );
     ids.add(id);
   }
   const schemes = objectIn(card.securitySchemes);
-  for (const [owner, path] of [
-    [card, '$'] as const,
-    ...skills.map((skill, index) => [skill, `$.skills[${index}]`] as const),
-  ]) {
-    const requirements = [
-      ...arrayIn(owner.security).map(
-        (entry, index) => [objectIn(entry), `${path}.security[${index}]`] as const,
-      ),
-      ...arrayIn(owner.securityRequirements).map(
-        (entry, index) =>
-          [objectIn(objectIn(entry).schemes), `${path}.securityRequirements[${index}].schemes`] as const,
-      ),
-    ];
-    for (const [names, at] of requirements) {
-      for (const name of Object.keys(names).filter((each) => !Object.hasOwn(schemes, each))) {
-        yield {
-          path: childPath(at, name),
-          severity: 'error',
-          rule: 'undefined-scheme',
-          message: `It requires ${quote(name)}, which securitySchemes does not define.`,
-          fix: 'Define the scheme, or drop the requirement.',
-        };
-      }
+  const checkNames = (names: unknown, path: string): void => {
+    for (const name of Object.keys(objectIn(names)).filter((each) => !Object.hasOwn(schemes, each)))
+      findings.error(
+        childPath(path, name),
+        'undefined-scheme',
+        `It requires ${quote(name)}, which securitySchemes does not define.`,
+        'Define the scheme, or drop the requirement.',
+      );
+  };
+  for (const [place, { security, securityRequirements }] of [card, ...skills].entries()) {
+    const path = place === 0 ? '$' : `$.skills[${place - 1}]`;
+    for (const [index, entry] of arrayIn(security).entries()) checkNames(entry, `${path}.security[${index}]`);
+    for (const [index, entry] of arrayIn(securityRequirements).map(objectIn).entries()) {
+      const at = `${path}.securityRequirements[${index}]`;
+      checkNames(entry.schemes, `${at}.schemes`);
+      if (!('schemes' in entry) && Object.keys(entry).length > 0)
+        findings.warning(
+          at,
+          'requirement-version',
+          'It has no "schemes", so v1.0 clients read it as requiring nothing.',
+          'Write it as {"schemes": {"name": {"list": ["scope"]}}}.',
+        );
     }
   }
+}
+
+function checkSignatureHeaders({ signatures }: JsonObject, findings: Findings): void {
+  for (const [index, entry] of arrayIn(signatures).map(objectIn).entries()) {
+    const header = protectedHeaderOf(entry);
+    const missing = ['alg', 'typ', 'kid'].filter((name) => !header[name]);
+    if (typeof entry.protected === 'string' && missing.length > 0)
+      findings.warning(
+        `$.signatures[${index}].protected`,
+        'signature-header',
+        `It has no ${missing.join(' or ')}, so the JavaScript SDK rejects the signature.`,
+        'Sign the card again, with alg, typ and kid in the protected header.',
+      );
+  }
+}
+
+export function protectedHeaderOf(signature: JsonObject): JsonObject {
+  return objectIn(parseJson(Buffer.from(stringIn(signature.protected) ?? '', 'base64url').toString()));
 }

@@ -1,10 +1,13 @@
-import { SECURITY_SCHEMES } from './facts';
+import { SECURITY_SCHEMES } from '../../shared/cards/declarations';
 
 /** The fields of an Agent Card, as A2A v1.0.1 and v0.3.0 define them. */
 export type FieldType =
-  | { type: 'string' | 'url' | 'boolean' | 'any' }
+  | { type: 'string'; oneOf?: readonly string[] }
+  /** An endpoint's form depends on its binding. */
+  | { type: 'url' | 'endpoint' | 'boolean' | 'any' }
   | { type: 'array' | 'map'; of: FieldType }
-  | { type: 'object'; fields: Fields }
+  /** `choice` says how many of its fields it must have. */
+  | { type: 'object'; fields: Fields; choice?: 'one' | 'some' }
   /** A security scheme, whose fields depend on its kind. */
   | { type: 'scheme' };
 
@@ -18,6 +21,7 @@ export type Fields = Record<string, Field>;
 
 const text: FieldType = { type: 'string' };
 const url: FieldType = { type: 'url' };
+const endpoint: FieldType = { type: 'endpoint' };
 const flag: FieldType = { type: 'boolean' };
 const anything: FieldType = { type: 'any' };
 const list = (of: FieldType): FieldType => ({ type: 'array', of });
@@ -26,7 +30,7 @@ const object = (fields: Fields): FieldType => ({ type: 'object', fields });
 const required = (kind: FieldType): Field => ({ ...kind, required: true });
 const optional = (kind: FieldType): Field => ({ ...kind, keepsDefault: true });
 
-function card(own: Fields, capability: Fields, security: Fields): Fields {
+function card(own: Fields, capability: Fields, security: Fields, extensionUri: Field): Fields {
   const skill = object({
     id: required(text),
     name: required(text),
@@ -37,7 +41,9 @@ function card(own: Fields, capability: Fields, security: Fields): Fields {
     outputModes: list(text),
     ...security,
   });
-  const extensions = list(object({ uri: text, description: text, required: flag, params: anything }));
+  const extensions = list(
+    object({ uri: extensionUri, description: text, required: flag, params: optional(map(anything)) }),
+  );
   return {
     name: required(text),
     description: required(text),
@@ -54,7 +60,7 @@ function card(own: Fields, capability: Fields, security: Fields): Fields {
     iconUrl: optional(url),
     securitySchemes: map({ type: 'scheme' }),
     ...security,
-    signatures: list(object({ protected: required(text), signature: required(text), header: anything })),
+    signatures: list(object({ protected: required(text), signature: required(text), header: map(anything) })),
   };
 }
 
@@ -64,7 +70,7 @@ export const CARD_FIELDS = {
       supportedInterfaces: required(
         list(
           object({
-            url: required(url),
+            url: required(endpoint),
             protocolBinding: required(text),
             protocolVersion: required(text),
             tenant: text,
@@ -74,27 +80,55 @@ export const CARD_FIELDS = {
     },
     { extendedAgentCard: optional(flag) },
     { securityRequirements: list(object({ schemes: map(object({ list: list(text) })) })) },
+    text,
   ),
   'v0.3': card(
     {
-      url: required(url),
+      url: required(endpoint),
       protocolVersion: required(text),
       preferredTransport: text,
-      additionalInterfaces: list(object({ url: required(url), transport: required(text) })),
+      additionalInterfaces: list(object({ url: required(endpoint), transport: required(text) })),
       supportsAuthenticatedExtendedCard: flag,
     },
     { stateTransitionHistory: flag },
     { security: list(map(list(text))) },
+    required(text),
   ),
 };
 
 export type SpecVersion = keyof typeof CARD_FIELDS;
 
+function flows(version: SpecVersion): FieldType {
+  const isV1 = version === 'v1.0';
+  const scopes = map(text);
+  const flow = (own: Fields): FieldType => object({ refreshUrl: url, scopes: required(scopes), ...own });
+  const [authorizationUrl, tokenUrl] = [required(url), required(url)];
+  // v1.0 keeps two flows only as deprecated, and no longer requires their scopes.
+  const deprecated: Fields = isV1 ? { scopes } : {};
+  return {
+    type: 'object',
+    choice: isV1 ? 'one' : 'some',
+    fields: {
+      authorizationCode: flow({ authorizationUrl, tokenUrl, ...(isV1 && { pkceRequired: flag }) }),
+      clientCredentials: flow({ tokenUrl }),
+      implicit: flow({ authorizationUrl, ...deprecated }),
+      password: flow({ tokenUrl, ...deprecated }),
+      ...(isV1 && { deviceCode: flow({ deviceAuthorizationUrl: required(url), tokenUrl }) }),
+    },
+  };
+}
+
 export function schemeFields(kind: (typeof SECURITY_SCHEMES)[number]['fact'], version: SpecVersion): Fields {
   const own: Record<typeof kind, Fields> = {
-    'api-key': { name: required(text), [version === 'v1.0' ? 'location' : 'in']: required(text) },
+    'api-key': {
+      name: required(text),
+      [version === 'v1.0' ? 'location' : 'in']: required({
+        type: 'string',
+        oneOf: ['header', 'query', 'cookie'],
+      }),
+    },
     http: { scheme: required(text), bearerFormat: text },
-    oauth2: { flows: required(map(anything)), oauth2MetadataUrl: url },
+    oauth2: { flows: required(flows(version)), oauth2MetadataUrl: url },
     'openid-connect': { openIdConnectUrl: required(url) },
     mtls: {},
   };

@@ -1,48 +1,139 @@
 import canonicalize from 'canonicalize';
-import { isObject, type JsonObject } from '../../shared/json';
-import { CARD_FIELDS, SCHEME_WRAPPERS, type Field, type FieldType } from './schema';
+import { visit } from 'jsonc-parser';
+import { isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
+import { SECURITY_SCHEMES } from '../../shared/cards/declarations';
+import type { SignedForm } from '../../shared/cards/validation';
+import { childPath } from '../base/json-path';
+import {
+  CARD_FIELDS,
+  SCHEME_WRAPPERS,
+  schemeFields,
+  type Field,
+  type FieldType,
+  type Fields,
+  type SpecVersion,
+} from './schema';
 
 export interface Payload {
-  form: 'specification' | 'as-served' | 'sdk';
+  form: SignedForm;
   text: string;
+  /** What the card says and the payload does not. A default value is left out of this: any other would break the match. */
+  unprotected: string[];
 }
 
-function isEmpty(value: unknown): boolean {
-  return value === '' || value === null || (typeof value === 'object' && Object.keys(value).length === 0);
+/** How a signer turns a card into what it signs. */
+interface Recipe {
+  form: SignedForm;
+  version: SpecVersion;
+  /** Of a field that the version knows. */
+  isDefault: (value: unknown, field: Field, key: string) => boolean;
+  /** The SDKs keep only the fields of their model, and then drop such values wherever they stand. */
+  isDropped?: (value: unknown) => boolean;
 }
 
-/** The specification drops default values. The JavaScript SDK also drops every empty value and unknown field. */
-function pruned(value: unknown, kind: FieldType, asSdk: boolean): unknown {
-  const keep = (item: unknown): boolean => !(asSdk && isEmpty(item));
-  if (Array.isArray(value))
-    return value
-      .map((item) => pruned(item, kind.type === 'array' ? kind.of : { type: 'any' }, asSdk))
-      .filter(keep);
-  if (!isObject(value)) return value;
-  const fields = kind.type === 'object' ? kind.fields : kind.type === 'scheme' ? SCHEME_WRAPPERS : null;
-  const entries = Object.entries(value).flatMap(([key, item]) => {
-    const field: Field | undefined = fields && Object.hasOwn(fields, key) ? fields[key] : undefined;
-    if (asSdk && fields && !field) return [];
-    const kept = pruned(item, field ?? (kind.type === 'map' ? kind.of : { type: 'any' }), asSdk);
-    // An empty message is present, and so is not a default.
-    const isDefault =
-      field &&
-      !field.required &&
-      !field.keepsDefault &&
-      field.type !== 'object' &&
-      (kept === false || isEmpty(kept));
-    return isDefault || !keep(kept) ? [] : [[key, kept] as const];
+const ANY: FieldType = { type: 'any' };
+const PYTHON_DEFAULTS: Record<string, unknown> = { protocolVersion: '0.3.0', preferredTransport: 'JSONRPC' };
+
+const isEmpty = (value: unknown): boolean =>
+  value === '' || value === null || (typeof value === 'object' && Object.keys(value).length === 0);
+
+/** An empty message is present, and so is not a default. */
+const isProtoDefault: Recipe['isDefault'] = (value, { required, keepsDefault, type }) =>
+  !required && !keepsDefault && type !== 'object' && (value === false || isEmpty(value));
+
+const isPythonDefault: Recipe['isDefault'] = (value, _field, key) =>
+  key === 'type' || PYTHON_DEFAULTS[key] === value;
+
+/** The right one first. */
+const RECIPES: Recipe[] = [
+  { form: 'specification', version: 'v1.0', isDefault: isProtoDefault },
+  { form: 'as-served', version: 'v1.0', isDefault: () => false },
+  { form: 'javascript', version: 'v1.0', isDefault: isProtoDefault, isDropped: isEmpty },
+  { form: 'python-1', version: 'v1.0', isDefault: isProtoDefault, isDropped: isEmpty },
+  { form: 'python-0.3', version: 'v0.3', isDefault: isPythonDefault, isDropped: isEmpty },
+  // Some of its releases drop false and 0 too.
+  {
+    form: 'python-0.3',
+    version: 'v0.3',
+    isDefault: isPythonDefault,
+    isDropped: (value) => !value || isEmpty(value),
+  },
+];
+
+function fieldsOf(object: JsonObject, kind: FieldType, version: SpecVersion): Fields | null {
+  if (kind.type !== 'scheme') return kind.type === 'object' ? kind.fields : null;
+  if (version === 'v1.0') return SCHEME_WRAPPERS;
+  const typed = SECURITY_SCHEMES.find(({ type }) => type === object.type);
+  return typed ? { type: { type: 'string' }, ...schemeFields(typed.fact, version) } : {};
+}
+
+function pruned(
+  value: unknown,
+  kind: FieldType,
+  path: string,
+  recipe: Recipe,
+  unprotected: string[],
+): unknown {
+  if (!Array.isArray(value) && !isObject(value)) return value;
+  const fields = Array.isArray(value) ? null : fieldsOf(value, kind, recipe.version);
+  const members: [string | number, unknown][] = Array.isArray(value)
+    ? [...value.entries()]
+    : Object.entries(value);
+  const kept = members.flatMap(([key, member]) => {
+    const field = fields && Object.hasOwn(fields, key) ? fields[key] : undefined;
+    const [at, before] = [childPath(path, key), unprotected.length];
+    const inner = pruned(member, field ?? ('of' in kind ? kind.of : ANY), at, recipe, unprotected);
+    const isUnknown = recipe.isDropped && fields && !field;
+    if (field && recipe.isDefault(inner, field, String(key))) return [];
+    if (!isUnknown && !recipe.isDropped?.(inner)) return [[key, inner] as const];
+    // An empty field says nothing, but an empty entry does, as a requirement without scopes shows.
+    if (!field) unprotected.splice(before, Infinity, at);
+    return [];
   });
-  return Object.fromEntries(entries);
+  return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
 }
 
-/** What a card's signature may have been made over, the right one first. */
-export function payloadsOf(card: JsonObject): Payload[] {
-  const unsigned = Object.fromEntries(Object.entries(card).filter(([key]) => key !== 'signatures'));
-  const kind: FieldType = { type: 'object', fields: CARD_FIELDS['v1.0'] };
-  return [
-    { form: 'specification', text: canonicalize(pruned(unsigned, kind, false)) ?? '' },
-    { form: 'as-served', text: canonicalize(unsigned) ?? '' },
-    { form: 'sdk', text: canonicalize(pruned(unsigned, kind, true)) ?? '' },
-  ];
+/** What `JSON.parse` hides: how each number was written, and keys that stand twice, of which readers take either. */
+function spellingOf(text: string): { numbers: Map<number, string>; repeated: string[] } {
+  const numbers = new Map<number, string>();
+  const repeated: string[] = [];
+  const open: Set<string>[] = [];
+  visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty: (key, _offset, _length, _line, _column, pathOf) => {
+      if (open.at(-1)?.has(key)) repeated.push([...pathOf(), key].reduce<string>(childPath, '$'));
+      open.at(-1)?.add(key);
+    },
+    onLiteralValue: (value, offset, length) => {
+      if (typeof value === 'number') numbers.set(value, text.slice(offset, offset + length));
+    },
+  });
+  return { numbers, repeated };
+}
+
+/** Python escapes all but ASCII (a2a-python issue 1174), and writes a number as it served it, such as 1.0. */
+function asPythonWrites(canonical: string, numbers: ReadonlyMap<number, string>): string {
+  return canonical.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g, (token) =>
+    token.startsWith('"')
+      ? token.replace(/[\x7f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+      : (numbers.get(Number(token)) ?? token),
+  );
+}
+
+/** What a card's signature may have been made over. */
+export function payloadsOf(cardText: string): Payload[] {
+  const unsigned = Object.fromEntries(
+    Object.entries(objectIn(parseJson(cardText))).filter(([key]) => key !== 'signatures'),
+  );
+  const { numbers, repeated } = spellingOf(cardText);
+  return RECIPES.map((recipe) => {
+    const { form, version } = recipe;
+    const unprotected = [...repeated];
+    const text =
+      canonicalize(
+        pruned(unsigned, { type: 'object', fields: CARD_FIELDS[version] }, '$', recipe, unprotected),
+      ) ?? '';
+    return { form, text: form.startsWith('python') ? asPythonWrites(text, numbers) : text, unprotected };
+  });
 }

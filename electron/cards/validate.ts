@@ -1,113 +1,111 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { arrayIn, isObject, parseJson, type JsonObject } from '../../shared/json';
-import { MAX_CARD_BYTES } from '../../shared/method';
-import type { CardFinding, Validation } from '../../shared/validation';
-import { checkFields } from './check-fields';
+import { arrayIn, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
+import { shapeOf } from '../../shared/cards/shape';
+import { WRAPPINGS, type Validation, type Wrapping } from '../../shared/cards/validation';
+import { MAX_CARD_BYTES } from '../../shared/census/method';
+import { childPath } from '../base/json-path';
+import { FieldCheck } from './check-fields';
 import { checkMeaning, isHybrid } from './check-meaning';
+import { Findings } from './findings';
 import { CARD_FIELDS } from './schema';
-import { shapeOf } from './shape';
 
-const MOST_FINDINGS = 500;
-const SEVERITIES = ['error', 'warning', 'note'];
+const MEND_SYNTAX =
+  'Mend the syntax there. JSON allows no comments, trailing commas, no-break spaces, or single or curly quotation marks.';
+const SYNTAX_FIXES: [sign: RegExp, fix: string][] = [
+  [/^\s*$/, 'It is empty. Put the card in it.'],
+  [/^\s*</, 'This is a web page. Serve the card itself.'],
+  [/^\s*[^\s{["]/, 'Take away all that stands before the first { and after the last }.'],
+];
 
-const finding = (
-  severity: CardFinding['severity'],
-  rule: string,
-  message: string,
-  fix: string,
-): CardFinding => ({ path: '$', severity, rule, message, fix });
-
-/** `bytes` is the size as served, where that is known. */
-export function validateCard(source: string, bytes: number = Buffer.byteLength(source)): Validation {
+/** `wrappings` says what the bytes were, if not plain UTF-8. */
+export function validateCard(source: string, wrappings: readonly Wrapping[] = []): Validation {
+  const findings = new Findings();
+  for (const { fault, mend } of wrappings.map((wrapping) => WRAPPINGS[wrapping]))
+    findings.error('$', 'encoding', `It ${fault}.`, mend);
   const text = source.replace(/^\uFEFF/, '');
   const card = parseJson(text);
   const none = { valid: false, version: 'none', counted: false, signatures: 0 } as const;
   if (card === undefined) {
     const { cause, ...position } = syntaxError(text);
-    const fix = /^\s*</.test(text)
-      ? 'This is a web page. Serve the card itself.'
-      : 'Mend the syntax there. JSON allows no comments, trailing commas or single quotation marks.';
-    return {
-      ...none,
-      position,
-      findings: [
-        finding(
-          'error',
-          'json-syntax',
-          `This is not JSON: ${cause} at line ${position.line}, column ${position.column}.`,
-          fix,
-        ),
-      ],
-    };
+    findings.error(
+      '$',
+      'json-syntax',
+      `This is not JSON: ${cause} at line ${position.line}, column ${position.column}.`,
+      SYNTAX_FIXES.find(([sign]) => sign.test(text))?.[1] ?? MEND_SYNTAX,
+    );
+    return { ...none, position, findings: findings.list() };
   }
-  if (!isObject(card))
-    return {
-      ...none,
-      findings: [
-        finding(
-          'error',
-          'card-shape',
-          'A card is a JSON object, and this is not.',
-          'Serve one object, with no array around it.',
-        ),
-      ],
-    };
+  if (!isObject(card)) {
+    findings.error(
+      '$',
+      'card-shape',
+      'A card is a JSON object, and this is not.',
+      'Serve one object, with no array around it.',
+    );
+    return { ...none, findings: findings.list() };
+  }
 
-  const { version, findings } = examine(card);
-  const isTooLarge = bytes > MAX_CARD_BYTES;
+  const holder =
+    shapeOf(card) === 'object' && Object.keys(card).find((key) => /card/.test(shapeOf(card[key])));
+  if (holder) {
+    findings.error(
+      childPath('$', holder),
+      'card-shape',
+      'The card is inside another object.',
+      'Serve the card by itself, as the outermost object.',
+    );
+    return { ...none, findings: findings.list() };
+  }
+
+  if (text.includes('\uFFFD'))
+    findings.warning(
+      '$',
+      'encoding',
+      'It has bytes that are not UTF-8, or the sign \uFFFD that stands for them. Strict clients refuse such bytes.',
+      'Type those characters again, and save the card as UTF-8.',
+    );
+  const isTooLarge = Buffer.byteLength(source) > MAX_CARD_BYTES;
   if (isTooLarge)
-    findings.unshift(
-      finding('warning', 'size', 'It is over 256 KiB, where the census stops reading.', 'Shorten it.'),
-    );
-  findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  const rest = findings.splice(MOST_FINDINGS);
-  if (rest.length > 0)
-    findings.push(
-      finding(
-        'note',
-        'more-findings',
-        `There are ${rest.length} more findings.`,
-        'Mend these, and check again.',
-      ),
-    );
+    findings.warning('$', 'size', 'It is over 256 KiB, where the census stops reading.', 'Shorten it.');
+  const version = examine(card, findings);
   return {
-    valid: findings.every(({ severity }) => severity !== 'error'),
+    valid: findings.errorRules.size === 0,
     version,
-    counted: shapeOf(card).startsWith('card-') && !isTooLarge,
+    counted: shapeOf(card).startsWith('card-') && !isTooLarge && wrappings.length === 0,
     signatures: arrayIn(card.signatures).length,
-    findings,
+    findings: findings.list(),
   };
 }
 
-function examine(card: JsonObject): Pick<Validation, 'version' | 'findings'> {
+/** All of them, where a list of findings is cut. */
+export function errorRulesOf(card: JsonObject): string[] {
+  const findings = new Findings();
+  examine(card, findings);
+  return [...findings.errorRules].sort();
+}
+
+function examine(card: JsonObject, findings: Findings): Validation['version'] {
   const shape = shapeOf(card);
-  const isV1 = shape === 'card-v1' || (shape === 'object' && !('url' in card));
-  const spec = isV1 ? 'v1.0' : 'v0.3';
-  const findings = [...checkFields(card, CARD_FIELDS[spec], '$', spec), ...checkMeaning(card, spec)];
+  const spec = shape === 'card-v1' || (shape === 'object' && !('url' in card)) ? 'v1.0' : 'v0.3';
   const upgrade = 'Add supportedInterfaces for v1.0, or url and protocolVersion for v0.3.';
-  if (shape === 'card-v1') return { version: isHybrid(card) ? 'hybrid' : 'v1.0', findings };
-  if (shape === 'card-v0.3') return { version: 'v0.3', findings };
-  if (shape === 'older-card') {
-    const older = finding(
-      'error',
+  if (shape === 'older-card')
+    findings.error(
+      '$',
       'older-card',
       'It has the shape of a card from before A2A 0.2.5. The other findings say what v0.3 needs.',
       upgrade,
     );
-    return { version: 'older', findings: [older, ...findings] };
-  }
-  return {
-    version: 'none',
-    findings: [
-      finding(
-        'error',
-        'card-shape',
-        `It has neither card shape. The other findings say what ${spec} needs.`,
-        upgrade,
-      ),
-      ...findings,
-    ],
-  };
+  if (shape === 'object')
+    findings.error(
+      '$',
+      'card-shape',
+      `It has neither card shape. The other findings say what ${spec} needs.`,
+      upgrade,
+    );
+  new FieldCheck(spec, findings).fields(card, CARD_FIELDS[spec], '$');
+  checkMeaning(card, spec, findings);
+  if (shape === 'card-v1') return isHybrid(card) ? 'hybrid' : 'v1.0';
+  return shape === 'card-v0.3' ? 'v0.3' : shape === 'older-card' ? 'older' : 'none';
 }
 
 /** `JSON.parse` does not always say where. */

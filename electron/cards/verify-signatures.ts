@@ -1,11 +1,13 @@
-import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
 import { flattenedVerify } from 'jose';
-import { Problem, messageOf } from '../../shared/errors';
-import { quote } from '../../shared/format';
-import { arrayIn, isObject, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/json';
-import type { SignatureResult } from '../../shared/validation';
-import { isPublicName, normaliseName } from '../census/names';
+import { Problem, messageOf } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
+import { textOf } from '../../shared/basics/text';
+import type { SignatureResult, SignedForm } from '../../shared/cards/validation';
+import { isPublicName, normaliseName } from '../base/names';
 import type { Fetcher } from '../net/fetcher';
+import { protectedHeaderOf } from './check-meaning';
+import { keysIn, whyNoKey, type NamedKey } from './public-keys';
 import { payloadsOf, type Payload } from './signed-payload';
 
 export interface KeySource {
@@ -16,13 +18,18 @@ export interface KeySource {
 }
 
 const MOST_SIGNATURES = 5;
-const MOST_KEYS = 20;
+const MOST_NAMED = 10;
 
-const FORMS: Record<Payload['form'], string> = {
+const FORMS: Record<SignedForm, string> = {
   specification: "It matches the card in the specification's canonical form.",
   'as-served':
     "It matches the card as served, with default values that the specification's form drops. A strict verifier will reject it.",
-  sdk: "It matches only the JavaScript SDK's form, which leaves out empty values and all fields unknown to v1.0. Those, such as a v0.3 url, are not protected.",
+  javascript:
+    'It matches the form of the JavaScript SDK, and of the Python SDK 1.x, which leaves out empty values and all fields unknown to v1.0. A strict verifier will reject it.',
+  'python-1':
+    'It matches the form of the Python SDK 1.x, which escapes non-ASCII text, and leaves out empty values and all fields unknown to v1.0. Other verifiers will reject it.',
+  'python-0.3':
+    'It matches the form of the Python SDK 0.3, which escapes non-ASCII text, and leaves out empty values, its own defaults and all fields unknown to v0.3. Other verifiers will reject it.',
 };
 
 const MEANINGS = {
@@ -31,84 +38,104 @@ const MEANINGS = {
   jku: 'This proves only that the content was signed with a key that the card itself points to. Whoever can change the card can change that too, so it proves no identity unless you already trust that address.',
 };
 
-function keysIn(text: string): { kid: unknown; key: KeyObject }[] {
-  const json = parseJson(text);
-  if (!isObject(json)) return [{ kid: undefined, key: createPublicKey(text) }];
-  const jwks = (Array.isArray(json.keys) ? json.keys : [json]).slice(0, MOST_KEYS).filter(isObject);
-  return jwks
-    .filter(({ kty }) => ['OKP', 'EC', 'RSA'].includes(String(kty)))
-    .map((jwk) => ({ kid: jwk.kid, key: createPublicKey({ key: jwk as JsonWebKey, format: 'jwk' }) }));
+function describeMatch({ form, unprotected }: Payload): string {
+  if (unprotected.length === 0) return FORMS[form];
+  const more = unprotected.length > MOST_NAMED ? ` and ${unprotected.length - MOST_NAMED} more` : '';
+  return `${FORMS[form]} These are not protected, and may have been changed or added since it was signed: ${unprotected
+    .slice(0, MOST_NAMED)
+    .map((path) => path.slice(0, 100))
+    .join(', ')}${more}.`;
 }
 
 /** Only ever on request: a crawl never does this. */
-export async function verifySignatures(text: string, source: KeySource): Promise<SignatureResult[]> {
-  const card = objectIn(parseJson(text.replace(/^\uFEFF/, '')));
-  try {
-    if (source.supplied !== null && keysIn(source.supplied).length === 0)
-      throw new Error('it holds no public key');
-  } catch (error) {
-    throw new Problem('bad-input', `The key must be a JWK, a JWK set or a PEM: ${messageOf(error)}`);
+export async function verifySignatures(served: string, source: KeySource): Promise<SignatureResult[]> {
+  const text = served.replace(/^\uFEFF/, '');
+  const supplied = source.supplied === null ? null : keysIn(source.supplied);
+  if (supplied?.length === 0)
+    throw new Problem(
+      'bad-input',
+      `The key must be a JWK, a JWK set or a PEM. ${whyNoKey(source.supplied ?? '')}`,
+    );
+  const fetched = new Map<string, Promise<NamedKey[]>>();
+  function keysFor(jku: unknown): NamedKey[] | Promise<NamedKey[]> {
+    if (supplied) return supplied;
+    if (typeof jku !== 'string')
+      throw new Error('It has no jku, so it can be checked only against a key that you supply.');
+    return fetched.get(jku) ?? (fetched.set(jku, fetchKeySet(jku, source)).get(jku) as Promise<NamedKey[]>);
   }
-  const fetched = new Map<string, Promise<string>>();
-  const keySetAt = (jku: string): Promise<string> =>
-    fetched.get(jku) ?? (fetched.set(jku, fetchKeySet(jku, source)).get(jku) as Promise<string>);
 
   const results: SignatureResult[] = [];
-  for (const [index, entry] of arrayIn(card.signatures).slice(0, 100).entries()) {
+  let payloads: Payload[] | undefined;
+  for (const [index, entry] of arrayIn(objectIn(parseJson(text)).signatures)
+    .slice(0, 100)
+    .entries()) {
     try {
       if (index >= MOST_SIGNATURES)
         throw new Error(`Only the first ${MOST_SIGNATURES} signatures are checked.`);
-      const form = await verifyOne(card, objectIn(entry), source.supplied, keySetAt);
+      const match = await verifyOne((payloads ??= payloadsOf(text)), objectIn(entry), keysFor);
+      const { form, unprotected } = match;
+      const meaning = supplied ? MEANINGS.supplied : MEANINGS.jku;
       results.push({
         index,
         verified: true,
-        message: FORMS[form],
-        meaning: source.supplied === null ? MEANINGS.jku : MEANINGS.supplied,
+        form,
+        unprotected: unprotected.slice(0, 500),
+        message: describeMatch(match),
+        meaning,
       });
     } catch (error) {
-      results.push({ index, verified: false, message: messageOf(error), meaning: null });
+      const message =
+        error instanceof RangeError ? 'The card is nested too deeply to be checked.' : messageOf(error);
+      results.push({ index, verified: false, form: null, unprotected: [], message, meaning: null });
     }
   }
   return results;
 }
 
-async function fetchKeySet(jku: string, { fetch, optOutFor }: KeySource): Promise<string> {
+async function fetchKeySet(jku: string, { fetch, optOutFor }: KeySource): Promise<NamedKey[]> {
   const url = URL.canParse(jku) ? new URL(jku) : null;
   const host = normaliseName(url?.hostname ?? '');
   if (url?.protocol !== 'https:' || url.port || url.username || url.password || !isPublicName(host))
     throw new Error(`Its jku, ${quote(jku)}, is not a plain public https:// address, so it was not fetched.`);
   if (optOutFor(host)) throw new Error(`Its jku is on ${host}, which has opted out, so it was not fetched.`);
-  const { status, body } = await fetch(`https://${host}${url.pathname}${url.search}`, 0);
-  if (status !== 200 || !isObject(parseJson(body.toString())))
-    throw new Error(`Its jku answers ${status}, without a key set.`);
-  return body.toString();
+  const { status, body } = await fetch(`https://${host}${url.pathname}${url.search}`, 0).catch(
+    (error: unknown) => {
+      throw new Error(`Its jku on ${host} could not be fetched, so it is unchecked. ${messageOf(error)}`);
+    },
+  );
+  const keys = status === 200 ? keysIn(textOf(body)) : [];
+  if (keys.length === 0)
+    throw new Error(
+      `Its jku answers ${status}, without a usable key.${status >= 300 && status < 400 ? ' A redirect is not followed.' : ''}`,
+    );
+  return keys;
 }
 
 async function verifyOne(
-  card: JsonObject,
+  payloads: readonly Payload[],
   entry: JsonObject,
-  supplied: string | null,
-  keySetAt: (jku: string) => Promise<string>,
-): Promise<Payload['form']> {
+  keysFor: (jku: unknown) => NamedKey[] | Promise<NamedKey[]>,
+): Promise<Payload> {
   const jws = { protected: stringIn(entry.protected) ?? '', signature: stringIn(entry.signature) ?? '' };
-  const { alg, kid, jku } = objectIn(parseJson(Buffer.from(jws.protected, 'base64url').toString()));
+  const { alg, kid, jku } = protectedHeaderOf(entry);
   if (typeof alg !== 'string') throw new Error('Its protected header cannot be read, or names no algorithm.');
   if (/^(none|HS)/i.test(alg))
     throw new Error(`The algorithm ${quote(alg)} cannot prove anything to a third party.`);
-  if (supplied === null && typeof jku !== 'string')
-    throw new Error('It has no jku, so it can be checked only against a key that you supply.');
 
-  const keys = keysIn(supplied ?? (await keySetAt(String(jku))));
+  const keys = await keysFor(jku);
   const named = keys.filter((each) => each.kid === kid);
-  for (const { form, text } of payloadsOf(card)) {
+  for (const payload of payloads) {
     for (const { key } of named.length > 0 ? named : keys) {
       if (
-        await flattenedVerify({ ...jws, payload: Buffer.from(text).toString('base64url') }, key).catch(
-          () => null,
-        )
+        await flattenedVerify(
+          { ...jws, payload: Buffer.from(payload.text).toString('base64url') },
+          key,
+        ).catch(() => null)
       )
-        return form;
+        return payload;
     }
   }
-  throw new Error('It does not match: the card has changed since it was signed, or the key is another.');
+  throw new Error(
+    'It does not match: the card has changed since it was signed, the key is another, or the signer rewrote what it signed. The SDKs rewrite fields that the validator finds fault with.',
+  );
 }

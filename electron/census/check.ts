@@ -1,15 +1,20 @@
+import type { BlindSpot } from '../../shared/crawls/conditions';
 import {
+  CARD_ACCEPT,
   CARD_PATH,
   LEGACY_CARD_PATH,
   MAX_CARD_BYTES,
   MAX_ROBOTS_BYTES,
+  ROBOTS_ACCEPT,
   ROBOTS_PATH,
   STEP_TIME_MS,
   type CardPath,
   type StepPath,
-} from '../../shared/method';
-import { headerValues, type Header, type WithheldReason } from '../../shared/trace';
+} from '../../shared/census/method';
+import { isHalfSeen } from '../../shared/census/sight';
+import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
 import type { SiteSession } from '../net/site-session';
+import { StepBudget } from '../net/step-budget';
 import type { TraceRecorder } from '../net/trace-recorder';
 import {
   classifyCardStep,
@@ -18,9 +23,9 @@ import {
   type DomainResult,
   type StepEnd,
 } from './classify';
-import { isPublicName } from './names';
+import { isPublicName } from '../base/names';
 import { decideRedirect, isRedirect, targetKey, urlOf, type Target } from './redirects';
-import { NO_RULES, decideRobots, type RobotsRules } from './robots';
+import { NO_RULES, decideRobots, rulesStrongerThanAllow, type RobotsRules } from './robots';
 
 /** Who is asking. */
 export interface Bot {
@@ -38,14 +43,14 @@ export interface CheckContext {
   trace?: TraceRecorder;
 }
 
-/** A check that our own side broke off says nothing about the site. */
-export type CheckEnd = DomainResult | 'interrupted';
+/** A check that our own side broke off, or could not make, says nothing about the site. */
+export type CheckEnd = DomainResult | 'interrupted' | BlindSpot;
 
-type Halt = { kind: 'halt'; reason: 'opted-out' | 'interrupted' };
+type Halt = { kind: 'halt'; reason: 'opted-out' | 'interrupted' | BlindSpot };
 
 const STEPS: readonly StepPath[] = [ROBOTS_PATH, CARD_PATH, LEGACY_CARD_PATH];
-const ROBOTS_REQUEST = { accept: 'text/plain, */*;q=0.1', maxBodyBytes: MAX_ROBOTS_BYTES };
-const CARD_REQUEST = { accept: 'application/json', maxBodyBytes: MAX_CARD_BYTES };
+const ROBOTS_REQUEST = { accept: ROBOTS_ACCEPT, maxBodyBytes: MAX_ROBOTS_BYTES };
+const CARD_REQUEST = { accept: CARD_ACCEPT, maxBodyBytes: MAX_CARD_BYTES };
 
 /** The method's three steps for one normalised name. A crawl and a probe both run this. */
 export function checkDomain(domain: string, context: CheckContext): Promise<CheckEnd> {
@@ -86,9 +91,12 @@ class DomainCheck {
     }
     const second = await this.cardStep(LEGACY_CARD_PATH);
     if ('kind' in second) return this.halt(second.reason, []);
-    if (!isMoreInformative(second, first)) return this.decide(CARD_PATH, first);
+    if (!isMoreInformative(second, first)) {
+      this.context.trace?.passedOver(second);
+      return this.decide(CARD_PATH, first);
+    }
     this.context.trace?.outranked(first);
-    return this.decide(LEGACY_CARD_PATH, second);
+    return this.decide(LEGACY_CARD_PATH, { ...second, isHalfSeen: isHalfSeen(first, second) });
   }
 
   private async cardStep(path: CardPath): Promise<DomainResult | Halt> {
@@ -107,7 +115,7 @@ class DomainCheck {
   private async followChain(step: StepPath): Promise<StepEnd | Halt> {
     const { bot, session, trace } = this.context;
     const { accept, maxBodyBytes } = step === ROBOTS_PATH ? ROBOTS_REQUEST : CARD_REQUEST;
-    const budget = { remainingMs: STEP_TIME_MS };
+    const budget = new StepBudget(STEP_TIME_MS);
     let target: Target = { host: this.domain, path: step };
 
     for (let hopsFollowed = 0; ; hopsFollowed++) {
@@ -127,6 +135,10 @@ class DomainCheck {
       });
       if (reply.kind === 'failure') return reply;
       if (reply.kind === 'interrupted') return { kind: 'halt', reason: 'interrupted' };
+      if (reply.kind === 'unseen') {
+        trace?.unseen(reply.cause, host);
+        return { kind: 'halt', reason: reply.cause };
+      }
       if (reply.kind === 'unwanted') {
         trace?.withheld(step, urlOf(target), 'opted-out', hopsFollowed > 0);
         return { kind: 'halt', reason: 'opted-out' };
@@ -157,7 +169,9 @@ class DomainCheck {
 
   private robotsAllow(path: string): boolean {
     const decision = decideRobots(this.rules, path);
-    this.context.trace?.robotsDecided(decision);
+    this.context.trace?.robotsDecided(
+      decision.allowed ? decision : { ...decision, stronger: rulesStrongerThanAllow(this.rules, path) },
+    );
     return decision.allowed;
   }
 
@@ -167,8 +181,8 @@ class DomainCheck {
   }
 
   private halt(reason: Halt['reason'], stepsLeft: readonly StepPath[]): CheckEnd {
-    this.withholdSteps(stepsLeft, reason);
-    return reason === 'opted-out' ? { outcome: 'opted-out', detail: null } : 'interrupted';
+    this.withholdSteps(stepsLeft, reason === 'opted-out' ? reason : 'interrupted');
+    return reason === 'opted-out' ? { outcome: 'opted-out', detail: null } : reason;
   }
 
   private withholdSteps(steps: readonly StepPath[], reason: WithheldReason): void {

@@ -1,12 +1,11 @@
-import type { CardFacts } from '../../shared/cards';
-import { objectIn, parseJson } from '../../shared/json';
-import type { CardPath } from '../../shared/method';
-import { OUTCOMES, type Classification, type RedirectFault } from '../../shared/outcomes';
-import { headerValues, type Failure } from '../../shared/trace';
-import { declaredFacts } from '../cards/facts';
-import { shapeOf } from '../cards/shape';
+import { readFacts, type FoundCard } from '../../shared/cards/cards';
+import { objectIn, parseJson } from '../../shared/basics/json';
+import type { CardPath } from '../../shared/census/method';
+import { OUTCOMES, type Classification, type RedirectFault } from '../../shared/census/outcomes';
+import { headerValues, type Failure } from '../../shared/probes/trace';
+import { shapeOf } from '../../shared/cards/shape';
 import type { HttpResponse } from '../net/http-exchange';
-import { withoutWww } from './names';
+import { withoutWww } from '../base/names';
 import { NO_RULES, parseRobots, type RobotsRules } from './robots';
 
 /** How a step's chain of requests ended. */
@@ -15,13 +14,9 @@ export type StepEnd =
   | { kind: 'redirect-refused'; fault: RedirectFault }
   | { kind: 'failure'; failure: Failure };
 
-export interface FoundCard {
-  facts: CardFacts;
-  text: string;
-}
-
 export interface DomainResult extends Classification {
   card?: FoundCard;
+  isHalfSeen?: boolean;
 }
 
 export type RobotsPolicy = { kind: 'rules'; rules: RobotsRules } | { kind: 'stop'; result: Classification };
@@ -60,16 +55,8 @@ export function classifyCardStep(end: StepEnd, path: CardPath, domain: string): 
   const shape = shapeOf(json);
   if (shape !== 'card-v1' && shape !== 'card-v0.3') return { outcome: 'json-not-card', detail: shape };
 
-  const facts: CardFacts = {
-    shape,
-    path,
-    finalUrl: end.url,
-    status,
-    ...declaredFacts(objectIn(json), shape),
-    contentType,
-    cacheControl: headerValues(headers, 'cache-control').join(', ') || null,
-    etag: headerValues(headers, 'etag')[0] ?? null,
-  };
+  const header = (name: string): string[] => headerValues(headers, name);
+  const facts = readFacts({ json: objectIn(json), shape, path, finalUrl: end.url, status, header });
   return { outcome: shape, detail: null, card: { facts, text } };
 }
 

@@ -1,6 +1,6 @@
-import { MAX_REDIRECTS } from '../../shared/method';
-import type { RedirectFault } from '../../shared/outcomes';
-import { isSameSite, normaliseName } from './names';
+import { MAX_REDIRECTS } from '../../shared/census/method';
+import type { RedirectFault } from '../../shared/census/outcomes';
+import { isSameSite, normaliseName } from '../base/names';
 import { canonicalPath } from './robots-pattern';
 
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);

@@ -1,5 +1,7 @@
-import { ROBOTS_PATH } from '../../shared/method';
-import type { RobotsDecision } from '../../shared/trace';
+import { ROBOTS_PATH } from '../../shared/census/method';
+import { trimBlanks } from '../../shared/basics/text';
+import type { RobotsDecision, RobotsRuleLine } from '../../shared/probes/trace';
+import { asUtf8 } from '../base/utf8';
 import { canonicalPath, matchesPattern } from './robots-pattern';
 
 export interface RobotsLine {
@@ -34,15 +36,6 @@ const BOM = /^\xef(?:\xbb\xbf?)?/;
 const KEY = /^[ \t]*([a-z-]+)[ \t]*:/i;
 const PRODUCT_TOKEN = /^(?:\*(?![^ \t])|[a-z_-]*)/;
 
-/** `trim` would also take 0xA0, which here is a byte of a UTF-8 character. */
-function trimBlanks(text: string): string {
-  let start = 0;
-  let end = text.length;
-  while (start < end && text.charCodeAt(start) <= 32) start++;
-  while (end > start && text.charCodeAt(end - 1) <= 32) end--;
-  return text.slice(start, end);
-}
-
 /**
  * Merges the groups for `token`, or failing those the groups for `*` (RFC 9309 §2.2.1).
  * Only a line with one of `keys` is kept, and only such a line ends a run of User-agent lines.
@@ -62,7 +55,7 @@ export function selectGroup(
   let inHeading = false;
   let line = 0;
 
-  for (const source of file
+  for (const source of asUtf8(file)
     .toString('latin1')
     .replace(BOM, '')
     .split(/\r\n?|\n/)) {
@@ -95,7 +88,8 @@ function namesProduct(agent: string, token: string): boolean {
 }
 
 /** `truncated` says that the size limit cut the file. A shortened Allow would grant too much, so the cut line goes. */
-export function parseRobots(file: Buffer, token: string, truncated = false): RobotsRules {
+export function parseRobots(served: Buffer, token: string, truncated = false): RobotsRules {
+  const file = asUtf8(served);
   const whole = truncated ? file.subarray(0, Math.max(file.lastIndexOf(10), file.lastIndexOf(13)) + 1) : file;
   const { group, lines } = selectGroup(whole, token, RULE_KEYS);
   const rules = lines
@@ -125,6 +119,20 @@ export function decideRobots({ group, rules }: RobotsRules, target: string): Rob
     target,
     allowed: best?.key !== 'disallow',
     group,
-    rule: best ? { line: best.line, text: Buffer.from(trimBlanks(best.text), 'latin1').toString() } : null,
+    rule: best ? lineOf(best) : null,
   };
+}
+
+/** The rules that would bar a plain path even beside an Allow line for exactly that path. */
+export function rulesStrongerThanAllow({ rules }: RobotsRules, path: string): RobotsRuleLine[] {
+  return rules
+    .filter(
+      ({ key, pattern }) =>
+        key === 'disallow' && pattern.length > path.length && matchesPattern(pattern, path),
+    )
+    .map(lineOf);
+}
+
+function lineOf({ line, text }: Rule): RobotsRuleLine {
+  return { line, text: Buffer.from(trimBlanks(text), 'latin1').toString() };
 }

@@ -1,5 +1,5 @@
-import { formatBytes } from '../../shared/format';
-import type { VisitLog } from '../../shared/visits';
+import { formatBytes } from '../../shared/basics/format';
+import type { VisitLog } from '../../shared/visits/visits';
 import { clipped, table } from './table';
 import { bold, plain, plainLines } from './terminal';
 

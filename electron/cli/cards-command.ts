@@ -1,16 +1,18 @@
 import { Option, type Command } from 'commander';
-import { formatCount } from '../../shared/format';
-import { cardAsJson, cardsAsCsv } from '../cards/card-export';
-import type { Services } from '../services';
+import { formatCount } from '../../shared/basics/format';
+import { describeUnfinished } from '../../shared/crawls/crawls';
+import { cardAsFlatJson, cardAsJson } from '../cards/card-export';
+import type { App } from '../app/app';
 import { printData } from './files';
-import { addCommand, recordId, withServices, type CommonOptions } from './options';
+import { addCommand, recordId, withApp, type CommonOptions } from './options';
 import { clipped, table } from './table';
-import { plain, print, printJson, printJsonText } from './terminal';
+import { plain, print, printJson, printJsonText, warn } from './terminal';
 
 interface CardsOptions extends CommonOptions {
   search?: string;
   csv?: boolean;
   full?: boolean;
+  flat?: boolean;
 }
 
 export function addCardsCommand(program: Command): void {
@@ -19,27 +21,32 @@ export function addCardsCommand(program: Command): void {
     .option('--search <words>', 'only cards whose domain, name, description or skills have these words')
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .addOption(new Option('--full', 'print JSON, with each card itself under "card"').implies({ json: true }))
-    .action((id: number | undefined, options: CardsOptions) =>
-      withServices(options, (services) => listCards(services, id, options)),
-    );
+    .addOption(
+      new Option(
+        '--flat',
+        'as --full, with "card" and "capabilities" as text, for tools that want one type a column',
+      ).implies({ json: true, full: true }),
+    )
+    .action(withApp(listCards));
 }
 
-function listCards(
-  { crawls, cards }: Services,
+async function listCards(
+  { crawls, cards }: App,
   id: number | undefined,
-  { search, csv, json, full }: CardsOptions,
-): void {
+  { search, csv, json, full, flat }: CardsOptions,
+): Promise<void> {
   const crawl = crawls.get(id);
-  const found = cards.find({ crawlId: crawl.id, search });
-  if (csv) return printData(cardsAsCsv(found));
+  warn([describeUnfinished(crawl)]);
+  if (csv) return printData(await cards.export({ crawlId: crawl.id, search }, 'csv'));
+  const found = await cards.all(crawl.id, search);
   if (json)
-    return found.forEach(({ id: cardId, ...card }) =>
-      full ? printJsonText(cardAsJson(card, cards.body(cardId))) : printJson(card),
+    return found.forEach(({ card, body }) =>
+      full ? printJsonText((flat ? cardAsFlatJson : cardAsJson)(card, body())) : printJson(card),
     );
   if (found.length === 0)
     return print(search ? `No card of crawl ${crawl.id} matches.` : `Crawl ${crawl.id} has no cards.`);
   const text = (value: string | null, width: number): string => clipped(plain(value ?? ''), width);
-  const rows = found.map((card) => [
+  const rows = found.map(({ card }) => [
     formatCount(card.rank),
     card.domain,
     card.shape.replace('card-', ''),

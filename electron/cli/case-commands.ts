@@ -1,41 +1,42 @@
 import { Option, type Command } from 'commander';
 import {
+  PARTLY_READ,
   CASE_KINDS,
   CASE_KIND_LABELS,
   CASE_STATES,
   MAX_EMAIL_BYTES,
   type CaseFile,
   type CaseKind,
+  type CaseProposal,
   type CaseState,
-} from '../../shared/cases';
-import { formatTime } from '../../shared/format';
-import type { Cases } from '../desk/cases';
+  type CaseSummary,
+} from '../../shared/desk/cases';
+import { formatTime } from '../../shared/basics/format';
 import { readInput } from './files';
-import { addCommand, recordId, withServices, type CommonOptions } from './options';
+import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
 import { clipped, fields, table } from './table';
-import { bold, plain, plainLines, print, printJson } from './terminal';
+import { bold, note, plain, plainLines } from './terminal';
 
 interface ChangeOptions extends CommonOptions {
   kind?: CaseKind;
   state?: CaseState;
   domains?: string[];
+  sender?: string;
+  date?: string;
 }
 
 function withCorrections(command: Command): Command {
   return command
     .addOption(new Option('--kind <kind>', 'the kind of request').choices(CASE_KINDS))
-    .option('--domains <names...>', 'the domains that it concerns');
+    .option('--domains <names...>', 'the domains that it concerns')
+    .option('--sender <address>', 'where the reply goes')
+    .option('--date <yyyy-mm-dd>', 'the day of the email');
 }
 
 export function addCaseCommands(program: Command): void {
   const group = program.command('case').description("keep track of site owners' requests");
   const onCase = (name: string, description: string): Command =>
     addCommand(group, name, description).argument('<id>', 'the case', recordId);
-  const actThenShow = (id: number, options: CommonOptions, act: (cases: Cases) => void): Promise<void> =>
-    withServices(options, ({ cases }) => {
-      act(cases);
-      showCase(cases.get(id), options);
-    });
 
   withCorrections(
     addCommand(
@@ -43,69 +44,96 @@ export function addCaseCommands(program: Command): void {
       'open <file>',
       'open a case from an email, as .eml or plain text; - reads standard input',
     ),
-  ).action((file: string, options: ChangeOptions) =>
-    withServices(options, async ({ cases }) => {
-      const draft = await cases.propose(await readInput(file, MAX_EMAIL_BYTES));
-      showCase(
-        cases.get(
-          cases.open({
-            ...draft,
-            kind: options.kind ?? draft.kind,
-            domains: options.domains ?? draft.domains,
-          }),
-        ),
+  ).action(
+    withApp(async ({ desk }, file: string, options: ChangeOptions) => {
+      const draft = await desk.cases.propose(await readInput(file, MAX_EMAIL_BYTES));
+      const {
+        kind = draft.kind,
+        domains = draft.domains,
+        sender = draft.sender,
+        date: receivedOn = draft.receivedOn,
+      } = options;
+      show(
         options,
+        desk.cases.get(desk.cases.open({ ...draft, kind, domains, sender, receivedOn })),
+        describeCase,
       );
+      for (const doubt of doubtsAbout(draft, options)) note(plain(doubt));
     }),
   );
 
-  addCommand(group, 'list', 'list the cases, overdue ones first').action((options: CommonOptions) =>
-    withServices(options, ({ cases }) => {
-      if (options.json) return cases.all().forEach(printJson);
-      const rows = cases
-        .all()
-        .map(({ id, state, isOverdue, dueOn, kind, domains }) => [
-          String(id),
-          isOverdue ? `${state}, OVERDUE` : state,
-          dueOn,
-          CASE_KIND_LABELS[kind],
-          clipped(domains.join(' '), 60),
-        ]);
-      print(rows.length > 0 ? table(['ID', 'State', 'Due', 'Kind', 'Domains'], rows) : 'There are no cases.');
-    }),
+  addCommand(group, 'list', 'list the cases, overdue ones first').action(
+    withApp(({ desk }, options: CommonOptions) => show(options, desk.cases.all(), casesTable)),
   );
 
-  onCase('show', 'show a case and its history').action((id: number, options: CommonOptions) =>
-    actThenShow(id, options, () => undefined),
+  onCase('show', 'show a case and its history').action(
+    withApp(({ desk }, id: number, options: CommonOptions) =>
+      show(options, desk.cases.get(id), describeCase),
+    ),
   );
 
-  withCorrections(onCase('set', "change a case's state, kind or domains"))
+  withCorrections(onCase('set', "change a case's state, kind, domains, sender or date"))
     .addOption(new Option('--state <state>', 'the state').choices(CASE_STATES))
-    .action((id: number, options: ChangeOptions) =>
-      actThenShow(id, options, (cases) => cases.change(id, options)),
+    .action(
+      withApp(({ desk }, id: number, options: ChangeOptions) => {
+        desk.cases.change(id, { ...options, receivedOn: options.date });
+        show(options, desk.cases.get(id), describeCase);
+      }),
     );
 
   onCase('note', 'add a note')
     .argument('<text>', 'the note')
-    .action((id: number, text: string, options: CommonOptions) =>
-      actThenShow(id, options, (cases) => cases.addNote(id, text)),
+    .action(
+      withApp(({ desk }, id: number, text: string, options: CommonOptions) => {
+        desk.cases.addNote(id, text);
+        show(options, desk.cases.get(id), describeCase);
+      }),
     );
 
-  onCase('optout', "opt out the case's domains").action((id: number, options: CommonOptions) =>
-    actThenShow(id, options, (cases) => cases.optOut(id)),
+  onCase('optout', "opt out the case's domains").action(
+    withApp(({ desk }, id: number, options: CommonOptions) => {
+      desk.cases.optOut(id);
+      show(options, desk.cases.get(id), describeCase);
+    }),
   );
 
-  onCase('reply', 'print a reply that says what was done').action((id: number, options: CommonOptions) =>
-    withServices(options, ({ cases }) => {
-      const { reply } = cases.get(id);
-      if (options.json) printJson(reply);
-      else print(plainLines(`To: ${reply.to ?? ''}\nSubject: ${reply.subject}\n\n${reply.body}`));
-    }),
+  onCase('reply', 'print a reply that says what was done').action(
+    withApp(({ desk }, id: number, options: CommonOptions) =>
+      show(options, desk.cases.get(id).reply, ({ to, subject, body }) =>
+        plainLines(`To: ${to ?? ''}\nSubject: ${subject}\n\n${body}`),
+      ),
+    ),
   );
 }
 
-function showCase(file: CaseFile, { json }: CommonOptions): void {
-  if (json) return printJson(file);
+/** What was guessed or left out, unless the command said it. */
+function doubtsAbout(
+  { names, kindWords, isDated, isPartial }: CaseProposal,
+  { kind, domains, date }: ChangeOptions,
+): string[] {
+  const doubts = [
+    !kind && !kindWords && 'No words of the email say what it asks for, so the kind is a guess.',
+    !date && !isDated && "The email has no date that can be read, so the case has today's.",
+    isPartial && PARTLY_READ,
+    ...names.map(
+      ({ name, words, isSure }) => !domains && !isSure && `Left out as unsure: ${name}, from "${words}"`,
+    ),
+  ].filter((doubt) => doubt !== false);
+  return doubts.length > 0 ? ['', ...doubts, 'Correct a case with "canvass case set".'] : [];
+}
+
+function casesTable(cases: CaseSummary[]): string {
+  const rows = cases.map(({ id, state, isOverdue, dueOn, kind, domains }) => [
+    String(id),
+    isOverdue ? `${state}, OVERDUE` : state,
+    dueOn,
+    CASE_KIND_LABELS[kind],
+    clipped(domains.join(' '), 60),
+  ]);
+  return rows.length > 0 ? table(['ID', 'State', 'Due', 'Kind', 'Domains'], rows) : 'There are no cases.';
+}
+
+function describeCase(file: CaseFile): string {
   const { id, kind, state, isOverdue, dueOn, sender, subject, domains, strangers, message, history } = file;
   const facts = fields([
     ['Due', `${dueOn}${isOverdue ? ' (overdue)' : ''}`],
@@ -115,11 +143,9 @@ function showCase(file: CaseFile, { json }: CommonOptions): void {
     ['Caution', strangers.length > 0 ? `the sender's domain differs from ${strangers.join(', ')}` : null],
   ]);
   const events = history.map(({ at, actor, text }) => plain(`${formatTime(at)}  ${actor}  ${text}`));
-  print(
-    [
-      `${bold(`Case ${id}`)}: ${CASE_KIND_LABELS[kind]}, ${state}\n${facts}`,
-      plainLines(clipped(message, 2_000)),
-      events.join('\n'),
-    ].join('\n\n'),
-  );
+  return [
+    `${bold(`Case ${id}`)}: ${CASE_KIND_LABELS[kind]}, ${state}\n${facts}`,
+    plainLines(clipped(message, 2_000)),
+    events.join('\n'),
+  ].join('\n\n');
 }

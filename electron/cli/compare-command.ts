@@ -1,68 +1,74 @@
 import type { Command } from 'commander';
 import {
   SHARES_NOTE,
-  adoptionNote,
   changeLabel,
+  describeChanges,
+  describeFieldTally,
+  describeShare,
   summariseChanges,
   totalsSideBySide,
-} from '../../shared/comparison-view';
-import { formatCount, formatShare, formatTime } from '../../shared/format';
-import { OUTCOME_TEXT } from '../../shared/outcomes';
-import type { CardChange, Comparison } from '../../shared/reports';
-import { addCommand, recordId, withServices, type CommonOptions } from './options';
+} from '../../shared/reports/comparison-view';
+import { formatCount, formatTime } from '../../shared/basics/format';
+import { describeUnfinished } from '../../shared/crawls/crawls';
+import { OUTCOME_TEXT } from '../../shared/census/outcomes';
+import type { CardChange, Comparison } from '../../shared/reports/comparison';
+import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
 import { table } from './table';
-import { bold, inColourOf, plain, print, printJson } from './terminal';
+import { bold, dim, inColourOf, plain, warn } from './terminal';
 
 export function addCompareCommand(program: Command): void {
   addCommand(program, 'compare', 'compare two crawls: totals, and cards that are new, gone or changed')
     .argument('<a>', 'the earlier crawl', recordId)
     .argument('<b>', 'the later crawl', recordId)
-    .action((a: number, b: number, options: CommonOptions) =>
-      withServices(options, async ({ reports }) => {
-        const comparison = await reports.compare(a, b);
-        if (options.json) printJson(comparison);
-        else print(describeComparison(comparison));
-      }),
+    .option('--details', 'break each outcome down')
+    .action(
+      withApp(
+        async ({ reports, crawls }, a: number, b: number, options: CommonOptions & { details?: boolean }) => {
+          const comparison = await reports.compare(a, b);
+          warn([a, b].map((id) => describeUnfinished(crawls.get(id))));
+          show(options, comparison, () => describeComparison(comparison, options.details));
+        },
+      ),
     );
 }
 
-function describeChange(change: CardChange): string {
-  const { domain, kind, absence, fields } = change;
-  const lines = fields.map(
-    ({ path, before, after }) => `    ${path}: ${before ?? 'absent'} → ${after ?? 'absent'}`,
-  );
+function describeChange(change: CardChange, { a, b }: Comparison): string {
+  const { domain, onlyIn, absence, fields, fieldCount } = change;
   return [
-    `${changeLabel(change).padEnd(9)} ${domain}${absence ? `  (${kind === 'new' && absence !== 'joined the list' ? 'before: ' : ''}${absence})` : ''}`,
-    ...lines,
+    `${changeLabel(change).padEnd(9)} ${domain}${absence ? `  (in crawl ${onlyIn === a ? b : a}: ${absence})` : ''}`,
+    ...fields.map(({ path, before, after }) => `    ${path}: ${before ?? 'absent'} → ${after ?? 'absent'}`),
+    ...(fieldCount > fields.length ? [`    and ${formatCount(fieldCount - fields.length)} more`] : []),
   ]
     .map(plain)
     .join('\n');
 }
 
-function describeComparison(comparison: Comparison): string {
-  const { a, b, warnings, adoption, isSameSize, changes } = comparison;
+function describeComparison(comparison: Comparison, withDetails?: boolean): string {
+  const { a, b, warnings, adoption, areCountsComparable, changes, changedFields } = comparison;
   return [
     warnings.map((warning) => `Warning: ${warning}`).join('\n'),
     table(
-      ['Crawl', 'Started', 'Cards', 'Adoption', ''],
+      ['Crawl', 'Started', 'Cards', 'Adoption', 'Of'],
       adoption.map((each) => [
         String(each.crawlId),
         formatTime(each.startedAt),
         formatCount(each.cards),
-        formatShare(each.share, 1),
-        adoptionNote(each),
+        describeShare(each),
+        each.scope,
       ]),
     ),
     table(
       ['Outcome', `Crawl ${a}`, `Crawl ${b}`, 'Change'],
-      totalsSideBySide(comparison).map(({ outcome, cells }) => [
-        `${inColourOf(outcome, '●')} ${OUTCOME_TEXT[outcome].label}`,
+      totalsSideBySide(comparison, withDetails).map(({ outcome, detail, cells }) => [
+        detail ? dim(`    ${plain(detail)}`) : `${inColourOf(outcome, '●')} ${OUTCOME_TEXT[outcome].label}`,
         ...cells,
       ]),
     ),
-    !isSameSize && SHARES_NOTE,
+    !areCountsComparable && SHARES_NOTE,
     bold(summariseChanges(comparison)),
-    changes.map(describeChange).join('\n'),
+    describeChanges(comparison).map(plain).join('\n'),
+    changedFields.map(describeFieldTally).map(plain).join('\n'),
+    changes.map((change) => describeChange(change, comparison)).join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');

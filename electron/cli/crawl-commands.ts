@@ -1,32 +1,46 @@
-import { randomInt } from 'node:crypto';
-import type { Command } from 'commander';
-import { sum } from '../../shared/collections';
-import { Problem } from '../../shared/errors';
-import { formatCount, plural, quote } from '../../shared/format';
-import { MAX_LIST_ROWS, MAX_SEED, listLabel, type PreparedList } from '../../shared/lists';
-import type { NetworkSettings } from '../../shared/settings';
-import type { Services } from '../services';
-import { checkBeforeCrawl } from './doctor-command';
+import { Option, type Command } from 'commander';
+import { sum } from '../../shared/basics/collections';
+import { Problem } from '../../shared/basics/errors';
+import { formatCount, plural, quote } from '../../shared/basics/format';
+import {
+  MAX_LIST_ROWS,
+  MAX_SEED,
+  describeColumns,
+  listLabel,
+  type PreparedList,
+} from '../../shared/crawls/lists';
+import type { App } from '../app/app';
+import { describeFindings } from './findings-view';
 import { followCrawl } from './follow-crawl';
 import {
   addCommand,
-  networkOverrides,
   recordId,
+  show,
   wholeNumber,
   withNetworkOptions,
-  withServices,
-  type NetworkOptions,
+  withApp,
+  type CommonOptions,
 } from './options';
-import { note, plain, print, printJson } from './terminal';
+import { note, plain } from './terminal';
 
-interface CrawlOptions extends NetworkOptions {
+interface RunOptions extends CommonOptions {
+  control?: boolean;
+  notResumedElsewhere?: boolean;
+}
+
+interface CrawlOptions extends RunOptions {
   tranco?: string;
   listOf?: number;
   top?: number;
   sample?: number;
   seed?: number;
   dryRun?: boolean;
+  unattended?: boolean;
 }
+
+const UNFINISHED = 3;
+
+const NO_CONTROL_HELP = 'make no handshakes with your own site to tell a blocked network from failing sites';
 
 const CRAWL_HELP = `
 A list is CSV or plain text, also in a zip or gzip, of up to ${formatCount(MAX_LIST_ROWS)} rows: ranks and names
@@ -40,61 +54,86 @@ Examples:
 export function addCrawlCommands(program: Command): void {
   const crawl = addCommand(program, 'crawl [list]', 'take a census of a list file or a Tranco list')
     .option('--tranco <latest|id>', 'download this list from Tranco')
-    .option('--list-of <id>', "take an earlier crawl's list: the whole of it, if that was a sample", recordId)
+    .option('--list-of <id>', 'take the names that an earlier crawl chose from, up to its --top', recordId)
     .option('--top <n>', 'check only the n best-ranked names', wholeNumber(1))
     .option('--sample <n>', 'check a random sample of n names from each rank range', wholeNumber(1))
     .option('--seed <n>', 'the seed of the sample (default: a random one)', wholeNumber(0, MAX_SEED))
     .option('--dry-run', 'say how the list was read, and send nothing to its sites')
+    .addOption(
+      new Option(
+        '--unattended',
+        `for a scheduler: resume an unfinished crawl if there is one, and exit ${UNFINISHED} unless it finishes`,
+      ).conflicts('dryRun'),
+    )
+    .option('--no-control', NO_CONTROL_HELP)
     .addHelpText('after', CRAWL_HELP);
-  withNetworkOptions(crawl).action((file: string | undefined, options: CrawlOptions) =>
-    withServices(options, (services) => startCrawl(services, file, options)),
-  );
+  withNetworkOptions(crawl)
+    .hook('preAction', () => {
+      // An error on the way keeps this code.
+      if (crawl.opts<CrawlOptions>().unattended) process.exitCode = UNFINISHED;
+    })
+    .action(
+      withApp((app, path: string | undefined, options: CrawlOptions) =>
+        (options.unattended ? crawlUnattended : startCrawl)(app, path, options),
+      ),
+    );
 
   withNetworkOptions(
     addCommand(program, 'resume', 'go on with a paused crawl, under its own identity and settings'),
   )
     .argument('[id]', 'the crawl (default: the latest unfinished one)', recordId)
-    .action((id: number | undefined, options: NetworkOptions) =>
-      withServices(options, async ({ crawls }) => {
-        await followCrawl(crawls, await crawls.resume(id, networkOverrides(options)), options);
-      }),
+    .option('--control', 'use the control again')
+    .option('--no-control', NO_CONTROL_HELP)
+    .option(
+      '--not-resumed-elsewhere',
+      'for a restored crawl: your word that it did not go on after its backup',
+    )
+    .action(
+      withApp(async ({ crawls }, id: number | undefined, options: RunOptions) =>
+        followCrawl(crawls, await crawls.resume(id, { ...options, usesControl: options.control }), options),
+      ),
     );
 }
 
+async function crawlUnattended(app: App, path: string | undefined, options: CrawlOptions): Promise<void> {
+  const { crawls } = app;
+  const left = crawls.unfinished();
+  if (left) {
+    // Without the flag, the crawl keeps its last run's choice.
+    const running = await crawls.resume(left.id, { usesControl: options.control ? undefined : false });
+    note(plain(`Resuming crawl ${left.id}, of ${listLabel(left.list)}. No new crawl is started.`));
+    await followCrawl(crawls, running, options);
+  } else await startCrawl(app, path, options);
+  if (crawls.get(left?.id).state === 'finished') process.exitCode = 0;
+}
+
 async function startCrawl(
-  services: Services,
-  file: string | undefined,
+  { lists, crawls, doctor }: App,
+  path: string | undefined,
   options: CrawlOptions,
 ): Promise<void> {
-  if ([file, options.tranco, options.listOf].filter((source) => source !== undefined).length !== 1)
+  const { tranco, listOf, control } = options;
+  const [source, another] = [
+    path !== undefined && ({ kind: 'file', path } as const),
+    tranco !== undefined && ({ kind: 'tranco', id: tranco } as const),
+    listOf !== undefined && ({ kind: 'crawl', id: listOf } as const),
+  ].filter((given) => given !== false);
+  if (!source || another)
     throw new Problem(
       'bad-input',
       'Give one list: a file, --tranco latest or --list-of a crawl. Such as: canvass crawl top-1m.csv',
     );
   if (options.seed !== undefined && !options.sample)
     throw new Problem('bad-input', '--seed goes with --sample.');
-  const settings = services.networkSettings(networkOverrides(options));
-  if (!options.dryRun) services.crawls.checkCanStart(settings);
+  if (options.dryRun) return show(options, await lists.read(source, options, note), describeList);
+  crawls.checkCanStart();
+  // The crawl starts whatever the doctor finds: it waits out the same faults when they come later.
   const [list] = await Promise.all([
-    readList(services, file, settings, options),
-    options.dryRun || checkBeforeCrawl(services, settings),
+    lists.read(source, options, note),
+    doctor(control).then(describeFindings).then(note),
   ]);
-  if (options.dryRun) return options.json ? printJson(list) : print(describeList(list));
   note(describeList(list));
-  await followCrawl(services.crawls, await services.crawls.start(list, settings), options);
-}
-
-function readList(
-  { lists, crawls }: Services,
-  file: string | undefined,
-  settings: NetworkSettings,
-  options: CrawlOptions,
-): Promise<PreparedList> {
-  const { top, sample, seed = randomInt(MAX_SEED), tranco = '', listOf } = options;
-  const selection = { top, sample: sample ? { perRange: sample, seed } : undefined };
-  if (file !== undefined) return lists.fromFile(file, selection);
-  if (listOf !== undefined) return lists.fromCrawl(crawls.get(listOf), selection);
-  return lists.fromTranco(tranco, selection, settings, note);
+  await followCrawl(crawls, await crawls.start(list, control), options);
 }
 
 function describeList({ provenance, reading }: PreparedList): string {
@@ -109,7 +148,12 @@ function describeList({ provenance, reading }: PreparedList): string {
     invalid > 0 && `${formatCount(invalid)} invalid`,
   ];
   const headings = skipped.map(({ line, text }) => `Line ${line} is a title or a header: ${quote(text)}`);
-  return [`${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`, ...headings]
+  return [
+    `${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`,
+    ...headings,
+    describeColumns(reading) ?? [],
+  ]
+    .flat()
     .map(plain)
     .join('\n');
 }

@@ -1,39 +1,42 @@
-import { groupBy, sum } from '../../shared/collections';
+import { groupBy, sum } from '../../shared/basics/collections';
 import {
   INTERRUPTION_TEXT,
-  UNPROCESSED_NOTE,
+  RESTORED_CRAWL,
   cardCount,
   countOf,
-  describeHold,
+  describeUnprocessed,
   type CrawlSummary,
   type Total,
-} from '../../shared/crawls';
-import { formatCount, formatShare, formatTime, plural } from '../../shared/format';
-import { listLabel } from '../../shared/lists';
-import { OUTCOMES, OUTCOME_TEXT } from '../../shared/outcomes';
-import { provenanceOf } from '../../shared/provenance';
-import { RANGE_LABELS } from '../../shared/ranges';
-import { paceLine, rangeBars } from './progress';
+} from '../../shared/crawls/crawls';
+import { formatCount, formatShare, formatTime, plural } from '../../shared/basics/format';
+import { listLabel } from '../../shared/crawls/lists';
+import { OUTCOMES, OUTCOME_TEXT } from '../../shared/census/outcomes';
+import { provenanceOf } from '../../shared/crawls/provenance';
+import { RANGE_LABELS } from '../../shared/census/ranges';
+import { holdNote, paceLine, rangeBars } from './progress';
 import { fields, table } from './table';
 import { bold, dim, inColourOf, plain } from './terminal';
 
-export function describeCrawl(crawl: CrawlSummary, withDetails: boolean): string {
+export function describeCrawl(crawl: CrawlSummary, withDetails = false): string {
   const { id, state, listed, checked, unprocessed, totals, live } = crawl;
   const counts = `${formatCount(listed)} listed · ${formatCount(checked)} checked · ${formatCount(unprocessed)} unprocessed · ${plural(cardCount(totals), 'card')}`;
   return [
     `${bold(`Crawl ${id} is ${state}`)}: ${counts}`,
     state !== 'finished' && [...rangeBars(crawl.ranges), paceLine(crawl)].join('\n'),
-    live?.hold && describeHold(live.hold),
+    live && holdNote(live),
     checked > 0 && totalsTable(crawl, withDetails),
     provenance(crawl),
-    unprocessed > 0 && UNPROCESSED_NOTE,
-    state === 'paused' && `Go on with: canvass resume ${id}`,
+    unprocessed > 0 && describeUnprocessed(crawl),
+    state === 'paused' &&
+      (crawl.isRestored
+        ? `${RESTORED_CRAWL} If it did not, go on with: canvass resume ${id} --not-resumed-elsewhere`
+        : `Go on with: canvass resume ${id}`),
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-function totalsTable({ totals, ranges, checked }: CrawlSummary, withDetails: boolean): string {
+function totalsTable({ totals, ranges, checked, unprocessed }: CrawlSummary, withDetails: boolean): string {
   const row = (label: string, part: Total[]): string[] => {
     const all = countOf(part, {});
     const cells = ranges
@@ -50,9 +53,14 @@ function totalsTable({ totals, ranges, checked }: CrawlSummary, withDetails: boo
       );
     return [row(`${inColourOf(outcome, '●')} ${OUTCOME_TEXT[outcome].label}`, part), ...details];
   });
+  const cutOff = [
+    '  Unprocessed',
+    ...[...ranges.map((range) => range.unprocessed), unprocessed].map(formatCount),
+    '',
+  ];
   return table(
     ['Outcome', ...ranges.map(({ range }) => RANGE_LABELS[range]), 'All', 'Share'],
-    [...rows, row(bold('  Checked'), totals)],
+    [...rows, row(bold('  Checked'), totals), ...(unprocessed > 0 ? [cutOff] : [])],
   );
 }
 

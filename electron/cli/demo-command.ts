@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { followCrawl } from './follow-crawl';
-import { addCommand, dataDirOf, type CommonOptions } from './options';
+import { addCommand, type CommonOptions } from './options';
 import { note, plain } from './terminal';
 
 export function addDemoCommand(program: Command): void {
@@ -9,13 +9,12 @@ export function addDemoCommand(program: Command): void {
     'demo',
     'crawl a simulated web on this machine; needs no internet and no set-up',
   ).action(async (options: CommonOptions) => {
-    const { openDemo } = await import('../demo/demo');
-    const demo = await openDemo(dataDirOf(options));
+    const { openDemo } = await import('../app/demo');
+    const demo = await openDemo(options.dataDir);
     try {
-      const { crawls, folder, networkSettings } = demo.services;
+      const { crawls, folder, lists } = demo;
       note('Crawling a simulated web on loopback, with real DNS and TLS. Nothing leaves this machine.\n');
-      demo.moveOn();
-      await followCrawl(crawls, await crawls.start(await demo.list({}), networkSettings()), options);
+      await followCrawl(crawls, await crawls.start(await lists.read({ kind: 'demo' })), options);
       note(
         `\n${plain(`The demo's data is kept apart. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
       );

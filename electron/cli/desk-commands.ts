@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
-import { CASE_KIND_LABELS } from '../../shared/cases';
-import { NOTHING_STORED, SIGNATURE_VERDICTS, type Holdings, type Lookup } from '../../shared/desk';
-import { Problem } from '../../shared/errors';
-import { formatCount, formatTime } from '../../shared/format';
-import { describeCover } from '../../shared/opt-outs';
-import { receiptLines } from '../../shared/receipt';
-import type { Services } from '../services';
-import { readInput } from './files';
-import { addCommand, recordId, withServices, type CommonOptions } from './options';
+import { CASE_KIND_LABELS } from '../../shared/desk/cases';
+import { SIGNATURE_VERDICTS, holdingsNote, type Holdings, type Lookup } from '../../shared/desk/desk';
+import { Problem } from '../../shared/basics/errors';
+import { formatCount, formatTime } from '../../shared/basics/format';
+import { describeCover } from '../../shared/desk/opt-outs';
+import { receiptLines } from '../../shared/desk/receipt';
+import type { App } from '../app/app';
+import { readText } from './files';
+import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
 import { fields } from './table';
-import { bold, plain, print, printJson } from './terminal';
+import { bold, plain } from './terminal';
 
 interface RemoveOptions extends CommonOptions {
   yes?: boolean;
@@ -27,12 +27,9 @@ const MAX_HEADER_BYTES = 100_000;
 
 export function addDeskCommands(program: Command): void {
   addCommand(program, 'lookup <name>', 'show all that is held on a domain, a URL or an email address').action(
-    (name: string, options: CommonOptions) =>
-      withServices(options, async ({ records }) => {
-        const lookup = await records.lookUp(name);
-        if (options.json) printJson(lookup);
-        else print(describeLookup(lookup));
-      }),
+    withApp(async ({ desk }, name: string, options: CommonOptions) =>
+      show(options, await desk.records.lookUp(name), describeLookup),
+    ),
   );
 
   addCommand(
@@ -43,9 +40,7 @@ export function addDeskCommands(program: Command): void {
     .option('--yes', 'go ahead; without this, only the preview is shown')
     .option('--no-opt-out', 'let later crawls visit the site')
     .option('--case <id>', 'record it in this case', recordId)
-    .action((name: string, options: RemoveOptions) =>
-      withServices(options, (services) => remove(services, name, options)),
-    );
+    .action(withApp(remove));
 
   addCommand(
     program,
@@ -55,12 +50,15 @@ export function addDeskCommands(program: Command): void {
     .option('--host <host>', 'the host that got the request (default: the Host header)')
     .option('--time <time>', 'the logged time, with its zone')
     .option('--case <id>', 'record the answer in this case', recordId)
-    .action((file: string, { host = '', time = '', ...options }: SignatureOptions) =>
-      withServices(options, async ({ signatureChecks }) => {
-        const headers = (await readInput(file, MAX_HEADER_BYTES)).toString();
-        const answer = signatureChecks.check({ headers, host, time }, options.case);
-        if (options.json) printJson(answer);
-        else print(`${bold(SIGNATURE_VERDICTS[answer.verdict])}. ${plain(answer.explanation)}`);
+    .action(
+      withApp(async ({ desk }, file: string, { host = '', time = '', ...options }: SignatureOptions) => {
+        const headers = await readText(file, MAX_HEADER_BYTES);
+        const answer = await desk.signatureChecks.check({ headers, host, time }, options.case);
+        show(
+          options,
+          answer,
+          ({ verdict, explanation }) => `${bold(SIGNATURE_VERDICTS[verdict])}. ${plain(explanation)}`,
+        );
       }),
     );
 }
@@ -96,29 +94,29 @@ function describeLookup(lookup: Lookup): string {
   return [
     bold(name),
     rows,
-    cards.length === 0 && `No card is stored. ${NOTHING_STORED}`,
+    [cards.length === 0 && !lookup.isRemovalUnfinished && 'No card is stored.', holdingsNote(lookup)]
+      .filter(Boolean)
+      .join(' '),
     parent && `Lists hold registrable domains, so look up ${parent} too.`,
   ]
     .filter(Boolean)
     .join('\n');
 }
 
-async function remove({ removals }: Services, name: string, options: RemoveOptions): Promise<void> {
+async function remove({ desk: { removals } }: App, name: string, options: RemoveOptions): Promise<void> {
   if (!options.yes) {
     const preview = removals.preview(name);
     const rows = [
       ...holdingRows(preview),
       ...preview.backups.map((path): [string, string] => ['Also from', plain(path)]),
     ];
-    if (options.json) printJson(preview);
-    else print(rows.length > 0 ? fields(rows) : `Nothing is stored for ${preview.name}.`);
+    show(options, preview, () => (rows.length > 0 ? fields(rows) : `Nothing is stored for ${preview.name}.`));
     throw new Problem(
       'bad-input',
       `Nothing was removed. To remove this for good${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
     );
   }
   const receipt = await removals.remove(name, { optOut: options.optOut, caseId: options.case });
-  if (options.json) printJson(receipt);
-  else print(receiptLines(receipt).map(plain).join('\n'));
+  show(options, receipt, () => receiptLines(receipt).map(plain).join('\n'));
   if (receipt.problems.length > 0) process.exitCode = 1;
 }

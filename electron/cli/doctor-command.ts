@@ -1,28 +1,13 @@
 import type { Command } from 'commander';
-import type { NetworkSettings } from '../../shared/settings';
-import { runDoctor } from '../crawl/doctor';
-import type { Services } from '../services';
-import { describeFindings, reportFindings } from './findings-view';
-import {
-  addCommand,
-  networkOverrides,
-  withNetworkOptions,
-  withServices,
-  type NetworkOptions,
-} from './options';
-import { note } from './terminal';
-
-/** The crawl starts whatever this finds: it waits out the same faults when they come later. */
-export async function checkBeforeCrawl(services: Services, settings: NetworkSettings): Promise<void> {
-  note(describeFindings(await runDoctor(services, settings)));
-}
+import { reportFindings } from './findings-view';
+import { addCommand, withApp, withNetworkOptions, type CommonOptions } from './options';
 
 export function addDoctorCommand(program: Command): void {
   withNetworkOptions(
-    addCommand(program, 'doctor', 'check the identity, resolver, file limit, disk space and database'),
-  ).action((options: NetworkOptions) =>
-    withServices(options, async (services) =>
-      reportFindings(await runDoctor(services, services.networkSettings(networkOverrides(options))), options),
+    addCommand(
+      program,
+      'doctor',
+      'check the identity, key directory, resolver, HTTPS, file limit, disk space and database',
     ),
-  );
+  ).action(withApp(async ({ doctor }, options: CommonOptions) => reportFindings(await doctor(), options)));
 }

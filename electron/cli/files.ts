@@ -1,8 +1,10 @@
-import { createReadStream, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { Problem, unreadableFile } from '../../shared/errors';
-import { formatBytes } from '../../shared/format';
-import { readWithin } from '../net/read-within';
+import { createReadStream, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { Problem, unreadableFile } from '../../shared/basics/errors';
+import { formatBytes } from '../../shared/basics/format';
+import { textOf } from '../../shared/basics/text';
+import { readWithin } from '../base/read-within';
+import type { DataFolder } from '../store/data-folder';
 import { plainLines } from './terminal';
 
 /** A file, or standard input for `-`. It stops reading as soon as it is over the limit. */
@@ -16,6 +18,10 @@ export async function readInput(path: string, maxBytes: number): Promise<Buffer>
   return bytes;
 }
 
+export async function readText(path: string, maxBytes: number): Promise<string> {
+  return textOf(await readInput(path, maxBytes));
+}
+
 /** Returns the paths that it wrote. */
 export function writeFiles(folder: string, files: Record<string, string | Uint8Array>): string[] {
   return Object.entries(files).map(([name, content]) => {
@@ -24,6 +30,18 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
     writeFileSync(path, content);
     return path;
   });
+}
+
+/** An export replaces an earlier one, and never what Canvass stores. */
+export function writeExport(path: string, text: string, folder: DataFolder): void {
+  const { database, lists, keys, backups } = folder;
+  const target = resolve(path).toLowerCase();
+  const isStored = [database, lists + sep, keys + sep, backups + sep].some((part) =>
+    target.startsWith(part.toLowerCase()),
+  );
+  if (isStored || (target.endsWith('.zip') && existsSync(path)))
+    throw new Problem('bad-input', `${path} is a backup or a part of the data folder. Choose another name.`);
+  writeFiles(dirname(path), { [basename(path)]: text });
 }
 
 /** Exact for a file or a pipe, and made harmless for a terminal. */

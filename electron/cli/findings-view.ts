@@ -1,4 +1,4 @@
-import type { Finding } from '../../shared/doctor';
+import type { Finding } from '../../shared/crawls/doctor';
 import type { CommonOptions } from './options';
 import { plain, print, printJson } from './terminal';
 

@@ -1,12 +1,12 @@
 import { Option, type Command } from 'commander';
-import { SIGNATURE_FORMS, userAgentOf, type SignatureForm } from '../../shared/settings';
+import { SIGNATURE_FORMS, userAgentOf, type SignatureForm } from '../../shared/settings/settings';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 import { addKeyCommands } from './key-commands';
-import { addCommand, withServices, type CommonOptions } from './options';
+import { addCommand, show, withApp, type CommonOptions } from './options';
 import { addSiteKitCommands } from './site-kit-commands';
 import { fields } from './table';
-import { plain, print, printJson } from './terminal';
+import { plain, printJson } from './terminal';
 
 interface SetOptions extends CommonOptions {
   token: string;
@@ -23,7 +23,7 @@ export function addIdentityCommands(program: Command): void {
   addCommand(identity, 'set', 'set the identity that requests carry: TOKEN/VERSION (+URL)')
     .requiredOption(
       '--token <token>',
-      'the product token, which also selects the robots.txt group, such as SurveyBot',
+      'the product token, which also selects the robots.txt group, such as YourBotName',
     )
     .requiredOption('--bot-version <version>', "your bot's version, such as 1.0")
     .requiredOption('--policy-url <url>', 'a page of yours that explains the crawl and how to opt out')
@@ -38,30 +38,29 @@ export function addIdentityCommands(program: Command): void {
         'how Signature-Agent is written (default: string, as Cloudflare needs)',
       ).choices(SIGNATURE_FORMS),
     )
-    .action((options: SetOptions) =>
-      withServices(options, ({ identities }) => {
-        identities.set({ ...options, version: options.botVersion });
-        show(identities, options);
+    .action(
+      withApp(({ settings }, options: SetOptions) => {
+        settings.identities.set({ ...options, version: options.botVersion });
+        showIdentity(settings.identities, options);
       }),
     );
 
-  addCommand(identity, 'show', 'show the identity and its key').action((options: CommonOptions) =>
-    withServices(options, ({ identities }) => show(identities, options)),
+  addCommand(identity, 'show', 'show the identity and its key').action(
+    withApp(({ settings }, options: CommonOptions) => showIdentity(settings.identities, options)),
   );
 
-  addCommand(identity, 'directory', 'print the public keys, as JSON').action((options: CommonOptions) =>
-    withServices(options, ({ identities }) => printJson(identities.directory())),
+  addCommand(identity, 'directory', 'print the public keys, as JSON').action(
+    withApp(({ settings }) => printJson(settings.identities.directory())),
   );
 
   addKeyCommands(identity);
   addSiteKitCommands(identity);
 }
 
-function show(identities: Identities, { json }: CommonOptions): void {
+function showIdentity(identities: Identities, options: CommonOptions): void {
   const identity = identities.require();
   const keyId = identities.keys.census.current().id;
-  if (json) return printJson({ ...identity, userAgent: userAgentOf(identity), keyId });
-  print(
+  show(options, { ...identity, userAgent: userAgentOf(identity), keyId }, () =>
     fields([
       ['User agent', userAgentOf(identity)],
       ['Contact', identity.contact && plain(identity.contact)],

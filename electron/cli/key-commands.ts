@@ -1,15 +1,13 @@
 import { Option, type Command } from 'commander';
-import { formatTime } from '../../shared/format';
-import { KEY_PURPOSES, type KeyPurpose } from '../../shared/keys';
-import { addCommand, withServices, type CommonOptions } from './options';
+import { formatTime } from '../../shared/basics/format';
+import { KEY_PURPOSES, type KeyPurpose } from '../../shared/settings/keys';
+import { addCommand, show, withApp, type CommonOptions } from './options';
 import { table } from './table';
-import { print, printJson } from './terminal';
 
 export function addKeyCommands(identity: Command): void {
-  addCommand(identity, 'keys', 'list the present and past keys').action((options: CommonOptions) =>
-    withServices(options, ({ identities }) => {
-      const keys = identities.keyInfo();
-      if (options.json) return keys.forEach(printJson);
+  addCommand(identity, 'keys', 'list the present and past keys').action(
+    withApp(({ settings }, options: CommonOptions) => {
+      const keys = settings.identities.keyInfo();
       const rows = keys.map(({ id, purpose, source, createdAt, retiredAt, isPublished }) => [
         purpose,
         id,
@@ -17,7 +15,7 @@ export function addKeyCommands(identity: Command): void {
         formatTime(createdAt),
         retiredAt ? `retired${isPublished ? ', still published' : ''}` : 'in use',
       ]);
-      print(table(['For', 'Key', 'From', 'Made', 'State'], rows));
+      show(options, keys, () => table(['For', 'Key', 'From', 'Made', 'State'], rows));
     }),
   );
 
@@ -27,14 +25,15 @@ export function addKeyCommands(identity: Command): void {
       '--key-command <command>',
       "a command that prints the private key as PEM or JWK, such as a secret manager's",
     )
-    .action((options: CommonOptions & { key: KeyPurpose; keyCommand?: string }) =>
-      withServices(options, ({ identities }) => {
-        const { id } = identities.keys[options.key].rotate(options.keyCommand);
-        if (options.json) printJson({ purpose: options.key, keyId: id });
-        else
-          print(
+    .action(
+      withApp(({ settings }, options: CommonOptions & { key: KeyPurpose; keyCommand?: string }) => {
+        const { id } = settings.identities.keys[options.key].rotate(options.keyCommand);
+        show(
+          options,
+          { purpose: options.key, keyId: id },
+          () =>
             `The ${options.key} key is now ${id}. Publish a new site kit before you use it: canvass identity site-kit --out kit`,
-          );
+        );
       }),
     );
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
-import { codeOf } from '../../shared/errors';
-import { VERSION } from '../package-info';
+import { codeOf } from '../../shared/basics/errors';
+import { VERSION } from '../base/package-info';
 import { asProblem } from '../store/sqlite';
 import { addBackupCommands } from './backup-commands';
 import { addCardsCommand } from './cards-command';
@@ -16,11 +17,12 @@ import { addOptOutCommands } from './opt-out-commands';
 import { addProbeCommand } from './probe-command';
 import { addReportCommand } from './report-command';
 import { addServeCommand } from './serve-command';
+import { addSqlCommand } from './sql-command';
 import { addStatusCommands } from './status-commands';
+import { addTeamCommands } from './team-commands';
 import { addValidateCommand } from './validate-command';
 import { addVisitCommand } from './visit-command';
 import { addVisitsCommands } from './visits-commands';
-import { capYoungGeneration } from './young-generation';
 import { note, plain } from './terminal';
 
 const program = new Command('canvass')
@@ -44,9 +46,11 @@ for (const add of [
   addValidateCommand,
   addReportCommand,
   addCompareCommand,
+  addSqlCommand,
   addOptOutCommands,
   addDeskCommands,
   addCaseCommands,
+  addTeamCommands,
   addBackupCommands,
   addVisitCommand,
   addVisitsCommands,
@@ -59,16 +63,18 @@ process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') process.exitCode = 1;
 });
 
-capYoungGeneration();
+// So little survives each collection that waking helper threads costs more than they save.
+setFlagsFromString('--no-parallel-scavenge');
 
 try {
-  await program.parseAsync();
+  // Left to itself, Commander would count the arguments differently under an installer's Electron.
+  await program.parseAsync(process.argv);
 } catch (error) {
   const problem = asProblem(error);
   if (problem) note(`canvass: ${plain(problem.message)}`);
   else console.error(error);
-  process.exitCode = 1;
+  process.exitCode ||= 1;
 }
 
-// Checks that a pause called off may still hold timers, so the process ends once its output is out.
+// A visit's pacing may still hold timers, so the process ends once its output is out.
 process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -1,11 +1,8 @@
-import { writeFileSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import { formatTime } from '../../shared/format';
-import { MAX_OPT_OUT_FILE_BYTES, describeCover, type OptOutChange } from '../../shared/opt-outs';
-import { exportOptOuts, readOptOutFile } from '../desk/opt-out-file';
-import { nameInRequest } from '../desk/typed-names';
-import { printData, readInput } from './files';
-import { addCommand, withServices, type CommonOptions } from './options';
+import { formatTime } from '../../shared/basics/format';
+import { MAX_OPT_OUT_FILE_BYTES, describeCover, type OptOutChange } from '../../shared/desk/opt-outs';
+import { printData, readInput, writeExport } from './files';
+import { addCommand, show, withApp, type CommonOptions } from './options';
 import { table } from './table';
 import { note, plain, print, printJson } from './terminal';
 
@@ -47,10 +44,10 @@ export function addOptOutCommands(program: Command): void {
     .option('--reason <text>', 'why, for the record')
     .option('--date <yyyy-mm-dd>', 'the day of the request (default: today)')
     .option('--whole-suffix', 'let a public suffix, such as gov.uk, cover every site under it')
-    .action((names: string[], { reason, date, wholeSuffix, ...options }: AddOptions) =>
-      withServices(options, ({ optOuts }) =>
+    .action(
+      withApp(({ desk }, names: string[], { reason, date, wholeSuffix, ...options }: AddOptions) =>
         reportChanges(
-          optOuts.add(names.map((entry) => ({ entry, reason, requestedOn: date, wholeSuffix }))),
+          desk.optOuts.add(names.map((entry) => ({ entry, reason, requestedOn: date, wholeSuffix }))),
           options,
         ),
       ),
@@ -58,55 +55,50 @@ export function addOptOutCommands(program: Command): void {
 
   addCommand(optout, 'delete <names...>', 'take entries off the list')
     .alias('remove')
-    .action((names: string[], options: CommonOptions) =>
-      withServices(options, ({ optOuts }) => {
-        for (const optOut of optOuts.delete(names)) {
-          if (options.json) printJson(optOut);
-          else print(`Deleted the opt-out for ${optOut.name}.`);
+    .action(
+      withApp(({ desk }, names: string[], options: CommonOptions) => {
+        for (const optOut of desk.optOuts.delete(names)) {
+          show(options, optOut, () => `Deleted the opt-out for ${optOut.name}.`);
         }
       }),
     );
 
-  addCommand(optout, 'list', 'show the list').action((options: CommonOptions) =>
-    withServices(options, ({ optOuts }) => {
-      const all = optOuts.all();
-      if (options.json) return all.forEach(printJson);
+  addCommand(optout, 'list', 'show the list').action(
+    withApp(({ desk }, options: CommonOptions) => {
+      const all = desk.optOuts.all();
       const rows = all.map(({ name, scope, requestedOn, reason }) => [
         name,
         scope === 'subtree' ? 'all below' : 'two hosts',
         requestedOn,
         plain(reason),
       ]);
-      print(
+      show(options, all, () =>
         all.length > 0 ? table(['Name', 'Covers', 'Date', 'Reason'], rows) : 'The opt-out list is empty.',
       );
     }),
   );
 
   addCommand(optout, 'check <names...>', 'say whether names are covered, and by which entry').action(
-    (names: string[], options: CommonOptions) =>
-      withServices(options, ({ optOuts }) => {
-        for (const name of names) {
-          const optOut = optOuts.covering(nameInRequest(name));
-          if (options.json) printJson({ name, optOut });
-          else
-            print(
-              plain(
-                optOut
-                  ? `${name} is opted out by the entry ${optOut.name}, since ${optOut.requestedOn}.`
-                  : `${name} is not opted out.`,
-              ),
-            );
-        }
-      }),
+    withApp(({ desk }, names: string[], options: CommonOptions) => {
+      for (const name of names) {
+        const optOut = desk.optOuts.check(name);
+        show(options, { name, optOut }, () =>
+          plain(
+            optOut
+              ? `${name} is opted out by the entry ${optOut.name}, since ${optOut.requestedOn}.`
+              : `${name} is not opted out.`,
+          ),
+        );
+      }
+    }),
   );
 
   addCommand(optout, 'import <file>', 'merge a text or CSV file into the list; nothing is deleted')
     .option('--dry-run', 'show what would change')
-    .action((file: string, options: CommonOptions & { dryRun?: boolean }) =>
-      withServices(options, async ({ optOuts }) => {
-        const requests = await readOptOutFile(await readInput(file, MAX_OPT_OUT_FILE_BYTES));
-        reportChanges(options.dryRun ? optOuts.preview(requests) : optOuts.add(requests), options);
+    .action(
+      withApp(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
+        const requests = await desk.optOuts.readFile(await readInput(file, MAX_OPT_OUT_FILE_BYTES));
+        reportChanges(options.dryRun ? desk.optOuts.preview(requests) : desk.optOuts.add(requests), options);
       }),
     );
 
@@ -117,33 +109,33 @@ export function addOptOutCommands(program: Command): void {
         'CSV keeps reasons and dates (default: text for a .txt file, else csv)',
       ).choices(['csv', 'text']),
     )
-    .action((file: string | undefined, options: CommonOptions & { format?: 'csv' | 'text' }) =>
-      withServices(options, ({ optOuts }) => {
-        const text = exportOptOuts(
-          optOuts.all(),
-          options.format ?? (file?.endsWith('.txt') ? 'text' : 'csv'),
-        );
-        if (file) writeFileSync(file, text);
-        else if (options.json) optOuts.all().forEach(printJson);
-        else printData(text);
-      }),
+    .action(
+      withApp(
+        (
+          { desk, folder },
+          file: string | undefined,
+          options: CommonOptions & { format?: 'csv' | 'text' },
+        ) => {
+          const text = desk.optOuts.export(options.format ?? (file?.endsWith('.txt') ? 'text' : 'csv'));
+          if (file) writeExport(file, text, folder);
+          else if (options.json) desk.optOuts.all().forEach(printJson);
+          else printData(text);
+        },
+      ),
     );
 
-  addCommand(optout, 'history', 'show who added and deleted what').action((options: CommonOptions) =>
-    withServices(options, ({ optOuts }) => {
-      if (options.json) return optOuts.history().forEach(printJson);
-      print(
+  addCommand(optout, 'history', 'show who added and deleted what').action(
+    withApp(({ desk }, options: CommonOptions) => {
+      show(options, desk.optOuts.history(), (history) =>
         table(
           ['When', 'Who', 'What', 'Name', 'Reason'],
-          optOuts
-            .history()
-            .map(({ at, actor, action, name, reason }) => [
-              formatTime(at),
-              plain(actor),
-              action,
-              name,
-              plain(reason),
-            ]),
+          history.map(({ at, actor, action, name, reason }) => [
+            formatTime(at),
+            plain(actor),
+            action,
+            name,
+            plain(reason),
+          ]),
         ),
       );
     }),

@@ -1,20 +1,11 @@
-import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { NetworkSettings } from '../../shared/settings';
-import { openServices, type Services } from '../services';
-import { defaultDataDir } from '../store/data-folder';
+import { openApp, type App } from '../app/app';
+import { pinnedBy } from '../app/settings';
+import { note, plain, print, printJson } from './terminal';
 
 export interface CommonOptions {
   dataDir?: string;
   json?: boolean;
-}
-
-export interface NetworkOptions extends CommonOptions {
-  dnsServer?: string;
-  ca?: string;
-  httpsPort?: number;
-  allowNet?: string[];
-  originInterval?: number;
 }
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -60,35 +51,28 @@ export function withNetworkOptions(command: Command): Command {
     .optionsGroup('Options:');
 }
 
-export function networkOverrides({
-  dnsServer,
-  ca,
-  httpsPort,
-  allowNet,
-  originInterval,
-}: NetworkOptions): Partial<NetworkSettings> {
-  const given = {
-    dnsServer,
-    caFile: ca && resolve(ca),
-    httpsPort,
-    allowNets: allowNet,
-    originIntervalMs: originInterval,
+/** A command's action. `work` gets the use cases, under the command's data folder and network options, and then its arguments. */
+export function withApp<Arguments extends unknown[]>(
+  work: (app: App, ...given: Arguments) => void | Promise<void>,
+): (this: Command, ...given: Arguments) => Promise<void> {
+  return async function (...given) {
+    const app = openApp({ dataDir: this.opts<CommonOptions>().dataDir, pinned: pinnedBy(this.opts()) });
+    try {
+      for (const problem of await app.recovered)
+        note(plain(`Work that was cut off earlier is not finished. ${problem}`));
+      await work(app, ...given);
+    } finally {
+      await app.close();
+    }
   };
-  return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
 }
 
-export function dataDirOf({ dataDir }: CommonOptions): string {
-  return dataDir ?? defaultDataDir();
-}
-
-export async function withServices(
-  options: CommonOptions,
-  work: (services: Services) => void | Promise<void>,
-): Promise<void> {
-  const services = openServices(dataDirOf(options));
-  try {
-    await work(services);
-  } finally {
-    await services.close();
-  }
+/** Prints a result as `--json` asks: as JSON, with a line for each item of a list, or else as its description. */
+export function show<Result>(
+  { json }: CommonOptions,
+  result: Result,
+  describe: (result: Result) => string,
+): void {
+  if (json) [result].flat().forEach(printJson);
+  else print(describe(result));
 }

@@ -1,21 +1,15 @@
 import type { Command } from 'commander';
-import { asHar, harFileName } from '../../shared/trace-export';
-import { nameIn } from '../census/names';
+import { asHar, harFileName } from '../../shared/probes/trace-export';
+import { botOf } from '../identity/bot';
 import { HOW_TO_SET_IDENTITY } from '../identity/identities';
-import { VERSION } from '../package-info';
-import type { Services } from '../services';
+import { VERSION } from '../base/package-info';
+import type { App } from '../app/app';
 import { writeFiles } from './files';
-import {
-  addCommand,
-  networkOverrides,
-  withNetworkOptions,
-  withServices,
-  type NetworkOptions,
-} from './options';
+import { addCommand, withNetworkOptions, show, withApp, type CommonOptions } from './options';
 import { describeProbe } from './probe-view';
-import { note, plain, print, printJson } from './terminal';
+import { note, plain } from './terminal';
 
-interface ProbeOptions extends NetworkOptions {
+interface ProbeOptions extends CommonOptions {
   verbose?: boolean;
   save?: boolean;
   har?: string;
@@ -34,28 +28,22 @@ export function addProbeCommand(program: Command): void {
       'after',
       "\nA finding about a site exits 0. If this machine's own network failed, there is no verdict, and the exit code is 1.",
     );
-  withNetworkOptions(command).action((names: string[], options: ProbeOptions) =>
-    withServices(options, (services) => probe(services, names, options)),
-  );
+  withNetworkOptions(command).action(withApp(probe));
 }
 
-async function probe(services: Services, names: string[], options: ProbeOptions): Promise<void> {
-  const { identities, prober, savedProbes } = services;
+async function probe(
+  { probes, settings: { identities } }: App,
+  names: string[],
+  options: ProbeOptions,
+): Promise<void> {
   if (!identities.get())
     note(
-      `There is no identity, so this probe goes out unsigned as ${identities.bot().userAgent}. ${HOW_TO_SET_IDENTITY}\n`,
+      `There is no identity, so this probe goes out unsigned as ${botOf(identities.credentials()).userAgent}. ${HOW_TO_SET_IDENTITY}\n`,
     );
-  const probes = prober.start(names, services.networkSettings(networkOverrides(options)));
-  for (const [index, { done }] of probes.entries()) {
+  for (const [index, done] of probes.runAll(names).entries()) {
     const result = await done;
-    if (options.json) printJson(result);
-    else print(`${index > 0 ? '\n' : ''}${describeProbe(result, options.verbose ?? false)}`);
-    if (options.save)
-      note(
-        plain(
-          `Saved the probe of ${result.domain} as number ${savedProbes.save(nameIn(result.domain), result)}.`,
-        ),
-      );
+    show(options, result, () => `${index > 0 ? '\n' : ''}${describeProbe(result, options.verbose ?? false)}`);
+    if (options.save) note(plain(`Saved the probe of ${result.domain} as number ${probes.save(result)}.`));
     if (options.har)
       note(
         plain(`Wrote ${writeFiles(options.har, { [harFileName(result)]: asHar(result, VERSION) }).join()}`),

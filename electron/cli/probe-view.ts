@@ -1,15 +1,22 @@
-import { capabilitiesOf, type CardFacts } from '../../shared/cards';
-import { formatBytes, formatMs } from '../../shared/format';
-import { OUTCOME_TEXT } from '../../shared/outcomes';
-import type { Header, ProbeResult, RequestTrace, RobotsDecision, WithheldTrace } from '../../shared/trace';
+import { listFacts, type CardFacts } from '../../shared/cards/cards';
+import { formatBytes, formatMs } from '../../shared/basics/format';
+import { OUTCOME_TEXT } from '../../shared/census/outcomes';
+import type {
+  Header,
+  ProbeResult,
+  RequestTrace,
+  RobotsDecision,
+  WithheldTrace,
+} from '../../shared/probes/trace';
 import {
+  RESENT_NOTE,
   describeEnding,
   describeRobotsDecision,
   describeTiming,
   describeWithheld,
-} from '../../shared/trace-text';
-import { verdictOf } from '../../shared/verdict';
-import { chargedMs } from '../../shared/waterfall';
+} from '../../shared/probes/trace-text';
+import { stepLines, verdictOf } from '../../shared/probes/verdict';
+import { chargedMs } from '../../shared/probes/waterfall';
 import { clipped, fields } from './table';
 import { bold, dim, inColourOf, plain } from './terminal';
 
@@ -20,12 +27,18 @@ const indented = (lines: readonly (string | false | null | undefined)[]): string
 
 export function describeProbe(probe: ProbeResult, verbose: boolean): string {
   const { outcome, detail, card, trace } = probe;
-  const { sentence, advice, caveat } = verdictOf(probe);
+  const verdict = verdictOf(probe);
+  const steps = stepLines(verdict).map(plain);
   const label = outcome
     ? `${inColourOf(outcome, '●')} ${bold(OUTCOME_TEXT[outcome].label)} ${dim(plain(`(${outcome}${detail ? ` ${detail}` : ''})`))}`
     : bold('No verdict');
   return [
-    [label, plain(sentence), advice && `For the site's owner: ${plain(advice)}`, caveat]
+    [
+      label,
+      plain(verdict.sentence),
+      steps.length > 0 && ["For the site's owner:", ...steps].join(steps.length > 1 ? '\n  ' : ' '),
+      ...verdict.caveats.map(plain),
+    ]
       .filter(Boolean)
       .join('\n'),
     trace.entries
@@ -50,6 +63,7 @@ function describeRequest(request: RequestTrace, verbose: boolean): string[] {
     `GET ${plain(url)}  ${bold(describeEnding(request))}  ${dim(formatMs(chargedMs(request, 0)))}`,
     ...indented([
       failure?.message,
+      request.resent && RESENT_NOTE,
       ...(verbose
         ? [
             describeTiming(request),
@@ -79,13 +93,7 @@ function describeRobots(decision: RobotsDecision): string {
 }
 
 function describeFacts(card: CardFacts): string {
-  const list = (values: string[]): string => plain(clipped(values.join(', '), 200)) || 'none';
-  return fields([
-    ['Provider', card.provider && plain(clipped(card.provider, 200))],
-    ['Skills', String(card.skills)],
-    ['Capabilities', list(capabilitiesOf(card))],
-    ['Bindings', list(card.bindings)],
-    ['Security', list(card.securitySchemes)],
-    ['Signed', card.signed ? 'yes (not verified)' : 'no'],
-  ]);
+  const asText = (value: string | string[]): string =>
+    plain(clipped([value].flat().join(', '), 200)) || 'none';
+  return fields(listFacts(card, 'declared').map(([label, value]) => [label, value && asText(value)]));
 }

@@ -1,8 +1,15 @@
-import { describeHold, type CrawlSummary, type Hold, type RangeProgress } from '../../shared/crawls';
-import { formatCount, formatDuration, formatShare } from '../../shared/format';
-import { RANGE_LABELS } from '../../shared/ranges';
+import {
+  describeHold,
+  isHeldByControl,
+  type CrawlSummary,
+  type Hold,
+  type LiveStatus,
+  type RangeProgress,
+} from '../../shared/crawls/crawls';
+import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
+import { RANGE_LABELS } from '../../shared/census/ranges';
 import { clipped } from './table';
-import { note } from './terminal';
+import { note, plain } from './terminal';
 
 const BAR_WIDTH = 28;
 const LOG_EVERY_MS = 10_000;
@@ -25,15 +32,21 @@ export function paceLine({ listed, checked, unprocessed, live }: CrawlSummary): 
   return parts.join(' · ');
 }
 
+export function holdNote(live: LiveStatus): string | null {
+  const way = isHeldByControl(live.hold) ? ' To do so, pause, and run: canvass resume --no-control' : '';
+  return live.hold && plain(`${describeHold(live)}${way}`);
+}
+
 /** A crawl's progress on standard error: bars that redraw in a terminal, and a line now and then in a log. */
 export class ProgressView {
   private linesDrawn = 0;
   private loggedAt = performance.now();
   private hold: Hold | null = null;
 
-  show(crawl: CrawlSummary): void {
+  readonly show = (crawl: CrawlSummary): void => {
     const hold = crawl.live?.hold ?? null;
-    if (hold !== this.hold) this.say(hold ? describeHold(hold) : 'The crawl is going on as usual.');
+    if (hold !== this.hold)
+      this.say((crawl.live && holdNote(crawl.live)) ?? 'The crawl is going on as usual.');
     this.hold = hold;
     if (process.stderr.isTTY) {
       const lines = [...rangeBars(crawl.ranges), paceLine(crawl)].map((line) =>
@@ -45,15 +58,15 @@ export class ProgressView {
       this.loggedAt = performance.now();
       note(paceLine(crawl));
     }
-  }
+  };
 
   say(message: string): void {
     this.clear();
     note(message);
   }
 
-  clear(): void {
+  readonly clear = (): void => {
     if (this.linesDrawn > 0) process.stderr.write(`\r\x1b[${this.linesDrawn}A\x1b[J`);
     this.linesDrawn = 0;
-  }
+  };
 }

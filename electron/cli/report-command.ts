@@ -1,15 +1,19 @@
 import type { Command } from 'commander';
-import { unzipSync } from 'fflate';
-import { Problem } from '../../shared/errors';
-import { formatTime } from '../../shared/format';
+import { Problem } from '../../shared/basics/errors';
+import { formatTime } from '../../shared/basics/format';
 import { writeFiles } from './files';
-import { addCommand, recordId, withServices, type CommonOptions } from './options';
-import { note, plain, print, printJson } from './terminal';
+import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
+import { note, plain, warn } from './terminal';
 
 interface ReportOptions extends CommonOptions {
   out: string;
   new?: boolean;
   edition?: number;
+  since?: number;
+  title?: string;
+  authors?: string;
+  licence?: string;
+  url?: string;
 }
 
 export function addReportCommand(program: Command): void {
@@ -18,25 +22,39 @@ export function addReportCommand(program: Command): void {
     .requiredOption('--out <dir>', 'the folder to write to')
     .option('--new', 'publish another edition, from what is stored now; earlier ones stay as they are')
     .option('--edition <n>', 'write out this earlier edition', recordId)
-    .action((id: number | undefined, options: ReportOptions) =>
-      withServices(options, async ({ reports }) => {
-        if (options.edition && (id || options.new))
-          throw new Problem('bad-input', '--edition goes without a crawl ID and without --new.');
-        const { zip, ...edition } = reports.edition(
-          options.edition ?? (await reports.publish(id, options.new ?? false)),
-        );
-        const files = writeFiles(options.out, unzipSync(zip));
-        for (const warning of edition.warnings) note(`Warning: ${warning}`);
-        if (options.json) printJson({ ...edition, files });
-        else
-          print(
-            [
-              `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
-              ...files,
-            ]
-              .map(plain)
-              .join('\n'),
+    .optionsGroup('Each of these publishes another edition:')
+    .option('--since <id>', 'add the change since this earlier crawl', recordId)
+    .option('--title <text>', "the edition's title")
+    .option('--authors <names>', 'its authors, with semicolons between them')
+    .option('--licence <text>', 'its licence, such as "CC BY 4.0"')
+    .option('--url <url>', 'where it will be published')
+    .action(
+      withApp(async ({ reports }, id: number | undefined, options: ReportOptions) => {
+        const { since, title, authors, licence, url } = options;
+        if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url))
+          throw new Problem(
+            'bad-input',
+            '--edition writes out what was published, and takes no crawl ID, --new, --since or citation.',
           );
+        const citation = { title, authors: authors?.split(';'), licence, url };
+        const { edition, files: contents } = reports.edition(
+          options.edition ?? (await reports.publish(id, options.new ?? false, { since, citation })),
+        );
+        const files = writeFiles(options.out, contents());
+        warn(edition.warnings);
+        if (!edition.sight)
+          note(
+            'This edition is from an earlier release. For sight, the funnel and groups, publish another with --new.',
+          );
+        show(options, { ...edition, files }, () =>
+          [
+            ...edition.findings,
+            `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
+            ...files,
+          ]
+            .map(plain)
+            .join('\n'),
+        );
       }),
     );
 }

@@ -1,5 +1,5 @@
-import { OUTCOME_COLOURS } from '../../shared/outcome-colours';
-import type { Outcome } from '../../shared/outcomes';
+import { OUTCOME_COLOURS } from '../../shared/census/outcome-colours';
+import type { Outcome } from '../../shared/census/outcomes';
 
 /** Control characters, and those that reverse the direction of text. */
 const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
@@ -51,4 +51,8 @@ export function inColourOf(outcome: Outcome, text: string): string {
 
 export function plainLines(text: string): string {
   return text.split(/\r?\n/).map(plain).join('\n');
+}
+
+export function warn(warnings: readonly (string | null)[]): void {
+  for (const warning of warnings) if (warning) note(plain(`Warning: ${warning}`));
 }

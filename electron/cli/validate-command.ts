@@ -1,27 +1,21 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { Problem } from '../../shared/errors';
-import { servedCardText } from '../../shared/trace';
 import {
   MAX_CARD_FILE_BYTES,
+  cardInFile,
+  coversAll,
+  describeSignature,
   describeValidation,
   type SignatureResult,
   type Validation,
-} from '../../shared/validation';
-import { verdictText } from '../../shared/verdict';
-import { isPublicName, nameIn } from '../census/names';
-import type { Services } from '../services';
-import { readInput } from './files';
-import {
-  addCommand,
-  networkOverrides,
-  withNetworkOptions,
-  withServices,
-  type NetworkOptions,
-} from './options';
-import { bold, dim, plain, print, printJson } from './terminal';
+} from '../../shared/cards/validation';
+import { isPublicName, nameIn } from '../base/names';
+import type { App } from '../app/app';
+import { readInput, readText } from './files';
+import { addCommand, withNetworkOptions, show, withApp, type CommonOptions } from './options';
+import { bold, dim, note, plain } from './terminal';
 
-interface ValidateOptions extends NetworkOptions {
+interface ValidateOptions extends CommonOptions {
   verify?: boolean;
   key?: string;
 }
@@ -34,49 +28,28 @@ export function addValidateCommand(program: Command): void {
   )
     .option('--verify', "verify its signatures too, with the keys at each one's jku")
     .option('--key <file>', 'verify them with this JWK, JWK set or PEM instead');
-  withNetworkOptions(command).action((subject: string, options: ValidateOptions) =>
-    withServices(options, (services) => validate(services, subject, options)),
-  );
+  withNetworkOptions(command).action(withApp(validate));
 }
 
-async function cardText(
-  { prober, networkSettings }: Services,
-  subject: string,
-  options: ValidateOptions,
-): Promise<string> {
-  const isFile =
-    subject === '-' ||
-    existsSync(subject) ||
-    (!subject.includes('://') && /\.json$|^[./]/i.test(subject)) ||
-    !isPublicName(nameIn(subject));
-  if (isFile) return (await readInput(subject, MAX_CARD_FILE_BYTES)).toString();
-  const [probe] = await Promise.all(
-    prober.start([subject], networkSettings(networkOverrides(options))).map(({ done }) => done),
-  );
-  const text = probe && servedCardText(probe);
-  if (typeof text === 'string') return text;
-  throw new Problem(
-    'not-found',
-    probe ? verdictText(probe).replaceAll('\n', ' ') : `${subject} was not probed.`,
-  );
-}
+const isFile = (subject: string): boolean =>
+  subject === '-' ||
+  existsSync(subject) ||
+  (!subject.includes('://') && /\.json$|^[./]/i.test(subject)) ||
+  !isPublicName(nameIn(subject));
 
-async function validate(services: Services, subject: string, options: ValidateOptions): Promise<void> {
-  const text = await cardText(services, subject, options);
-  const supplied = options.key ? (await readInput(options.key, MAX_CARD_FILE_BYTES)).toString() : null;
-  const { validateCard } = await import('../cards/validate');
-  const validation = validateCard(text);
-  const verification =
-    options.verify || supplied
-      ? await services.verifyCard(text, supplied, services.networkSettings(networkOverrides(options)))
-      : null;
-  if (options.json) printJson({ ...validation, verification });
-  else
-    print(
-      [describe(validation), verification && describeSignatures(verification)].filter(Boolean).join('\n\n'),
-    );
+async function validate({ cards }: App, subject: string, options: ValidateOptions): Promise<void> {
+  const fetched = isFile(subject) ? null : await cards.fetch(subject);
+  const source = fetched ?? cardInFile(await readInput(subject, MAX_CARD_FILE_BYTES));
+  if (fetched)
+    for (const line of [`This is the card at ${fetched.url}.`, ...fetched.caveats]) note(plain(line));
+  const supplied = options.key ? await readText(options.key, MAX_CARD_FILE_BYTES) : null;
+  const validation = cards.validate(source);
+  const verification = options.verify || supplied !== null ? await cards.verify(source.text, supplied) : null;
+  show(options, { ...validation, verification }, () =>
+    [describe(validation), verification && describeSignatures(verification)].filter(Boolean).join('\n\n'),
+  );
   const failsVerification =
-    verification !== null && (verification.length === 0 || verification.some(({ verified }) => !verified));
+    verification !== null && (verification.length === 0 || !verification.every(coversAll));
   if (!validation.valid || failsVerification) process.exitCode = 1;
 }
 
@@ -90,8 +63,7 @@ function describe(validation: Validation): string {
 
 function describeSignatures(results: readonly SignatureResult[]): string {
   const lines = results.map(
-    ({ index, verified, message, meaning }) =>
-      `Signature ${index + 1} is ${verified ? 'verified' : 'NOT verified'}. ${message} ${meaning ?? ''}`,
+    (result) => `${describeSignature(result)} ${result.message} ${result.meaning ?? ''}`,
   );
   return lines.map(plain).join('\n') || 'The card has no signature to verify.';
 }

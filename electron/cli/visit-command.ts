@@ -1,22 +1,15 @@
 import { createInterface } from 'node:readline/promises';
 import { Option, type Command } from 'commander';
-import { describeQuestion } from '../../shared/visit-text';
-import type { PageCapture, Question, Scope } from '../../shared/visits';
-import type { Services } from '../services';
+import { describeQuestion } from '../../shared/visits/visit-text';
+import type { PageCapture, Question, Scope } from '../../shared/visits/visits';
+import type { App } from '../app/app';
 import { describeLog } from './audit-log-view';
 import { writeFiles } from './files';
-import {
-  addCommand,
-  networkOverrides,
-  wholeNumber,
-  withNetworkOptions,
-  withServices,
-  type NetworkOptions,
-} from './options';
+import { addCommand, wholeNumber, withNetworkOptions, withApp, type CommonOptions } from './options';
 import { onStopSignal } from './stop-signals';
 import { note, plain, plainLines, print, printJson } from './terminal';
 
-interface VisitFlags extends NetworkOptions {
+interface VisitFlags extends CommonOptions {
   out?: string;
   scope: Scope;
   approve?: string[];
@@ -44,9 +37,7 @@ export function addVisitCommand(program: Command): void {
       'how many requests you expect an origin to get, for when consent is asked',
       wholeNumber(1),
     );
-  withNetworkOptions(command).action((urls: string[], options: VisitFlags) =>
-    withServices(options, (services) => runVisit(services, urls, options)),
-  );
+  withNetworkOptions(command).action(withApp(runVisit));
 }
 
 async function askAtTerminal(question: Question): Promise<boolean> {
@@ -60,23 +51,21 @@ async function askAtTerminal(question: Question): Promise<boolean> {
 
 function filesOf(pages: readonly PageCapture[]): Record<string, string | Uint8Array> {
   return Object.fromEntries(
-    pages.flatMap(({ url, text, screenshot }, index): [string, string | Uint8Array][] => {
-      const stem = `${index + 1}-${new URL(url).hostname}`;
-      return text === null || screenshot === null
-        ? []
-        : [
-            [`${stem}.txt`, text],
-            [`${stem}.png`, Buffer.from(screenshot, 'base64')],
-          ];
-    }),
+    pages.flatMap(
+      ({ url, text, screenshot, addresses, isOnlyShown }, index): [string, string | Uint8Array][] => {
+        const stem = `${index + 1}-${new URL(url).hostname}`;
+        return text === null || screenshot === null || isOnlyShown
+          ? []
+          : [
+              [`${stem}.txt`, [text, ...addresses.map((address) => `mailto:${address}`)].join('\n')],
+              [`${stem}.png`, Buffer.from(screenshot, 'base64')],
+            ];
+      },
+    ),
   );
 }
 
-async function runVisit(
-  { visits, networkSettings }: Services,
-  urls: string[],
-  options: VisitFlags,
-): Promise<void> {
+async function runVisit({ visits }: App, urls: string[], options: VisitFlags): Promise<void> {
   const visit = {
     urls,
     scopes: [options.scope],
@@ -84,7 +73,7 @@ async function runVisit(
     expectedRequests: options.expect,
     ask: process.stdin.isTTY ? askAtTerminal : undefined,
   };
-  const { id, pages, done } = await visits.start(visit, networkSettings(networkOverrides(options)));
+  const { id, pages, done } = await visits.start(visit);
   onStopSignal(() => void visits.stop(id));
   const log = await done;
   const files = options.out ? writeFiles(options.out, filesOf(pages)) : [];
@@ -98,10 +87,21 @@ async function runVisit(
       audit: log.chain.map(({ entry }) => entry),
       origins,
       files,
+      pages: pages.map(({ url, addresses, withheld }) => ({ url, addresses, withheld })),
     });
   const offers = origins.flatMap(({ origin, feedback, authEndpoint }) => [
     feedback && `${origin} takes feedback at ${feedback}`,
     authEndpoint && `${origin} authorises agents at ${authEndpoint}`,
   ]);
-  print([describeLog(log), ...[...offers, ...files].flatMap((line) => (line ? plain(line) : []))].join('\n'));
+  const contacts = pages.map(
+    ({ url, addresses }) => addresses.length > 0 && `${url} links to ${addresses.join(', ')}`,
+  );
+  // What may not be saved can still be read.
+  for (const { url, text, isOnlyShown } of pages) if (isOnlyShown) print(plainLines(`${url}\n\n${text}\n`));
+  print(
+    [
+      describeLog(log),
+      ...[...contacts, ...offers, ...files].flatMap((line) => (line ? plain(line) : [])),
+    ].join('\n'),
+  );
 }

@@ -1,81 +1,115 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { CrawlState, Hold, LiveStatus } from '../../shared/crawls';
-import { MAX_CLAIMED } from '../../shared/method';
-import type { NetworkSettings } from '../../shared/settings';
-import type { Bot } from '../census/check';
-import type { OptOuts } from '../desk/opt-outs';
-import { Network, type Manners } from '../net/network';
-import type { CrawlLedger, Seed, Settled } from '../store/crawl-ledger';
-import { storageFaultOf } from '../store/sqlite';
+import { rangeOf } from '../../shared/census/ranges';
+import type { RunConditions } from '../../shared/crawls/conditions';
+import type { CrawlState, HoldState, LiveStatus, RecentDomain } from '../../shared/crawls/crawls';
+import type { NetworkSettings } from '../../shared/settings/settings';
+import type { Clock } from '../base/clock';
+import { checkDomain, type CheckContext } from '../census/check';
+import { Network, type RateLimits } from '../net/network';
+import { resolverFilters } from '../net/resolver-habits';
+import { SiteSession } from '../net/site-session';
+import type { LedgerEntry, LedgerReply } from '../store/crawl-ledger';
+import type { StorageFault } from '../store/sqlite';
+import { Claims } from './claims';
 import { Dispatcher } from './dispatcher';
 import { InterruptionLog } from './interruption-log';
 import { RateMeter } from './rate-meter';
 import { RecentDomains } from './recent-domains';
 import type { SeedQueue } from './seed-queue';
+import { Throttle } from './throttle';
 
-export interface CrawlerParts {
-  seeds: SeedQueue;
-  ledger: CrawlLedger;
-  settings: NetworkSettings;
-  manners: Manners;
-  bot: Bot;
-  optOuts: OptOuts;
-  /** How many domains have no result yet. */
-  remaining: number;
-  onBug: (error: unknown) => void;
+export interface CrawlerStatus {
+  live: LiveStatus;
+  recent: RecentDomain[];
 }
 
-const TICK_MS = 50;
+export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
+  seeds: SeedQueue;
+  write: (entry: LedgerEntry) => Promise<LedgerReply>;
+  settings: NetworkSettings;
+  clock: Clock;
+  limits: RateLimits;
+  /** Null to go without a control. */
+  controlHost: string | null;
+  /** How many domains have no result yet. */
+  remaining: number;
+  onStatus: (status: CrawlerStatus) => void;
+}
+
+function reportBug(error: unknown): void {
+  console.error('A check failed inside Canvass, and its domain counts as unprocessed:', error);
+}
+
+const TICK_MS = 25;
 const WRITE_EVERY_MS = 250;
-/** Claims are topped up between these marks. Whatever is claimed, a crash can cost. */
-const READY_LOW = 100;
-const READY_HIGH = 200;
+const READY = 200;
+/** While this many claimed domains wait for a slot, the next claims can wait for more to join them. */
+const ENOUGH_IN_LINE = 16;
 /** Other processes take the write lock for moments, which is no fault. */
 const LOCK_PATIENCE_MS = 2_000;
 const LAST_WRITE_PATIENCE_MS = 10_000;
 const FAILURE_RUN = 200;
 const LOOP_SAMPLE_MS = 10;
 
-/** One run of a crawl: it claims seeds, hands them to the dispatcher, and writes down what comes back. */
+/** One run of a crawl: it hands seeds to the dispatcher, and writes down its claims and what comes back. */
 export class Crawler {
-  readonly recent = new RecentDomains();
+  private readonly recent = new RecentDomains();
   private readonly interruptions = new InterruptionLog();
   private readonly meter = new RateMeter();
   private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
+  private readonly claims = new Claims();
   private readonly network: Network;
+  private readonly throttle: Throttle;
   private readonly dispatcher: Dispatcher;
-  private settled: Settled[] = [];
-  private released: Seed[] = [];
-  /** Claimed in the database, but not yet known to be on the disk. */
-  private unsynced: Seed[] = [];
   private settledCount = 0;
+  private recalledCount = 0;
   private writtenAt = -Infinity;
-  private storageFault: { hold: Hold; since: number } | null = null;
+  private reportedAt = -Infinity;
+  private storageFault: { hold: StorageFault; since: number } | null = null;
+  private filterCheck: Promise<void> | null = null;
+  private resolverFilters = false;
   private pausing = false;
 
   constructor(private readonly parts: CrawlerParts) {
-    const { settings, manners, bot, optOuts, onBug } = parts;
-    this.network = new Network(settings, manners, (lastedMs) => this.interruptions.noteStall(lastedMs));
-    this.dispatcher = new Dispatcher(
-      this.network,
-      { bot, optOutFor: optOuts.entryFor },
-      { onBug, onSettled: (settled) => this.collect(settled) },
-    );
+    const { settings, clock, limits, bot, controlHost, optOutFor } = parts;
+    this.network = new Network(settings, {
+      clock,
+      limits,
+      onBreak: (lastedMs) => this.interruptions.noteStall(lastedMs),
+    });
+    this.network.judge.callWitness(controlHost);
+    this.throttle = new Throttle(this.network);
+    this.dispatcher = new Dispatcher({
+      network: this.network,
+      claims: this.claims,
+      throttle: this.throttle,
+      startCheck: (name, owner) => {
+        const session = new SiteSession(this.network, owner);
+        return { session, end: checkDomain(name, { bot, optOutFor, session }) };
+      },
+      onBug: reportBug,
+      onSettled: ({ seed, result }) => {
+        this.settledCount++;
+        if (typeof result !== 'string') this.recent.add(seed.name, rangeOf(seed.rank), result);
+      },
+    });
   }
 
-  /** Resolves when the crawl has finished or paused, and all of it is written. */
-  async run(): Promise<void> {
-    this.loopDelay.enable();
+  /** Runs from `opened` to its end or its pause. Gives what kept its last write from the store, if anything did. */
+  async run(opened: Promise<unknown>): Promise<StorageFault | null> {
     try {
+      await opened;
+      this.loopDelay.enable();
       while (!this.isDrained()) {
         await this.step();
-        await sleep(TICK_MS);
+        await this.parts.clock.sleep(TICK_MS);
       }
-      await this.writeEnd();
+      await this.filterCheck;
+      return await this.writeEnd();
     } finally {
       this.dispatcher.recall();
       this.loopDelay.disable();
+      this.throttle.lift();
       this.network.close();
     }
   }
@@ -83,21 +117,22 @@ export class Crawler {
   /** Domains that have been sent a request finish their check. The rest wait for the next run. */
   pause(): void {
     this.pausing = true;
-    this.released.push(...this.dispatcher.recall());
+    this.recalledCount += this.dispatcher.recall();
+    this.network.judge.stopWaiting();
   }
 
   /** The machine is about to sleep, so no failure that spans this moment is a site's. */
   suspend(): void {
-    this.network.clock.markBreak();
+    this.network.awake.markBreak();
     this.pause();
   }
 
-  live(): LiveStatus {
+  private live(): LiveStatus {
     return {
       rate: this.meter.perSecond(),
       inFlight: this.network.slots.inUse,
       secondsLeft: this.meter.secondsFor(this.parts.remaining - this.settledCount),
-      hold: this.hold(),
+      ...(this.hold() ?? { hold: null, cause: null }),
       pausing: this.pausing,
       loopDelayMs: Math.max(0, Math.round(this.loopDelay.percentile(99) / 1e6) - LOOP_SAMPLE_MS),
     };
@@ -105,106 +140,83 @@ export class Crawler {
 
   private isDrained(): boolean {
     const { activeCount, readyCount } = this.dispatcher;
-    return (
-      activeCount === 0 &&
-      (this.pausing || (readyCount + this.unsynced.length === 0 && this.parts.seeds.isEmpty))
-    );
+    return activeCount === 0 && (this.pausing || (readyCount === 0 && this.parts.seeds.isEmpty));
   }
 
-  private collect(settled: Settled): void {
-    this.settled.push(settled);
-    this.settledCount++;
-    if (settled.result !== 'unprocessed') this.recent.add(settled.seed.name, settled.result);
-  }
-
-  private hold(): Hold | null {
+  private hold(): HoldState | null {
     const fault = this.storageFault;
-    if (fault && (fault.hold === 'disk-full' || performance.now() - fault.since > LOCK_PATIENCE_MS))
-      return fault.hold;
-    return (
-      this.network.watch.hold() ?? (this.dispatcher.failuresInARow >= FAILURE_RUN ? 'failure-run' : null)
-    );
+    if (fault && (fault.hold === 'disk-full' || this.parts.clock.now() - fault.since > LOCK_PATIENCE_MS))
+      return { hold: fault.hold, cause: null };
+    const hold =
+      this.throttle.reason ?? (this.dispatcher.failuresInARow >= FAILURE_RUN ? 'failure-run' : null);
+    return this.network.judge.hold() ?? (hold && { hold, cause: null });
+  }
+
+  private conditions(): RunConditions {
+    const { trust, judge, watch } = this.network;
+    return {
+      trust: trust.record,
+      control: judge.controlTally,
+      resolver: { rewrites: watch.resolverRewrites, filters: this.resolverFilters },
+    };
   }
 
   private async step(): Promise<void> {
-    const { dispatcher } = this;
-    const now = performance.now();
-    const hold = this.hold();
+    const { dispatcher, network } = this;
+    const seeds = await this.parts.seeds.take(this.pausing ? 0 : READY - dispatcher.readyCount);
+    const now = this.parts.clock.now();
+    this.throttle.adjust(now);
+    const hold = this.hold()?.hold ?? null;
     this.interruptions.setHold(hold);
-    dispatcher.throttle.adjust(hold, dispatcher.activeCount, now);
     dispatcher.isOpen = !this.pausing && hold !== 'disk-full' && hold !== 'database-locked';
-
-    const wanted = await this.parts.seeds.peek(this.roomForClaims());
-    if (wanted.length > 0 || now - this.writtenAt >= WRITE_EVERY_MS) {
-      this.meter.record(now, this.settledCount);
-      await this.write('running', this.pausing ? [] : wanted);
-    }
-    dispatcher.add(this.storageFault ? [] : this.unsynced.splice(0));
+    dispatcher.add(seeds);
     if (this.pausing) this.pause();
-  }
+    // By then the resolver is known to answer.
+    if (this.settledCount > 0)
+      this.filterCheck ??= resolverFilters(network).then((filters) => void (this.resolverFilters = filters));
 
-  private roomForClaims(): number {
-    const waiting = this.dispatcher.readyCount + this.unsynced.length;
-    if (this.pausing || waiting >= READY_LOW) return 0;
-    // Settled domains do not count: the write that claims also stores their results.
-    return Math.min(READY_HIGH - waiting, MAX_CLAIMED - waiting - this.dispatcher.activeCount);
+    const isUrgent = network.slots.waiting < ENOUGH_IN_LINE && !this.storageFault && this.claims.canGrant();
+    if (!isUrgent && now - this.writtenAt < WRITE_EVERY_MS) return;
+    this.meter.record(now, this.settledCount);
+    await this.write('running');
   }
 
   /** If the store refuses, all stays in memory for the next try. */
-  private async write(state: CrawlState, claimed: Seed[]): Promise<void> {
-    const { ledger, seeds } = this.parts;
-    const { settled, released } = this;
-    this.writtenAt = performance.now();
-    try {
-      const live = state === 'running' ? this.live() : null;
-      // Positions are given back only at the end: claiming takes them for granted in order.
-      const entry = {
-        claimed,
-        settled,
-        released: live ? [] : released,
-        interruptions: this.interruptions.changes(),
-        state,
-        live,
-      };
-      ledger.write(entry, (results) => this.withoutOptedOutCards(results));
-      this.settled = [];
-      if (!live) this.released = [];
-      this.interruptions.markWritten();
-      seeds.drop(claimed.length);
-      this.unsynced.push(...claimed);
-      if (this.unsynced.length > 0 || !live) await ledger.sync();
-      this.storageFault = null;
-      if (live && ledger.isPauseRequested()) this.pause();
-    } catch (error) {
-      const hold = storageFaultOf(error);
-      if (!hold) throw error;
-      this.storageFault = { hold, since: this.storageFault?.since ?? performance.now() };
-      if (hold === 'disk-full') ledger.tidy();
+  private async write(state: CrawlState): Promise<void> {
+    const { write, clock, onStatus } = this.parts;
+    const live = this.live();
+    this.writtenAt = clock.now();
+    if (this.writtenAt - this.reportedAt >= WRITE_EVERY_MS) {
+      this.reportedAt = this.writtenAt;
+      onStatus({ live, recent: this.recent.all() });
     }
-  }
-
-  /** An opt-out can arrive between a card's response and its storing. */
-  private withoutOptedOutCards(settled: readonly Settled[]): Settled[] {
-    const { optOuts } = this.parts;
-    return settled.map(({ seed, result }) => {
-      const isWithdrawn = result !== 'unprocessed' && result.card && optOuts.covering(seed.name);
-      return { seed, result: isWithdrawn ? { outcome: 'opted-out', detail: null } : result };
+    const reply = await write({
+      changes: this.claims.changes(),
+      interruptions: this.interruptions.changes(),
+      conditions: this.conditions(),
+      state,
+      live: state === 'running' ? live : null,
     });
+    this.storageFault = reply.fault && { hold: reply.fault, since: this.storageFault?.since ?? clock.now() };
+    if (reply.fault) return;
+    this.claims.markWritten();
+    this.interruptions.markWritten();
+    if (reply.isPauseRequested && state === 'running') this.pause();
   }
 
-  private async writeEnd(): Promise<void> {
-    this.released.push(...this.dispatcher.recall(), ...this.unsynced.splice(0));
-    const state = this.released.length === 0 && this.parts.seeds.isEmpty ? 'finished' : 'paused';
+  private async writeEnd(): Promise<StorageFault | null> {
+    this.recalledCount += this.dispatcher.recall();
+    const state = this.recalledCount === 0 && this.parts.seeds.isEmpty ? 'finished' : 'paused';
     let giveUpAt = Infinity;
     for (;;) {
       this.interruptions.setHold(null);
-      await this.write(state, []);
-      if (!this.storageFault) return;
+      await this.write(state);
+      if (!this.storageFault) return null;
       // Only someone who asked to stop is kept waiting no longer. What is unwritten is then unprocessed.
-      if (this.pausing) giveUpAt = Math.min(giveUpAt, performance.now() + LAST_WRITE_PATIENCE_MS);
-      if (performance.now() > giveUpAt) return;
-      this.interruptions.setHold(this.hold());
-      await sleep(WRITE_EVERY_MS);
+      if (this.pausing) giveUpAt = Math.min(giveUpAt, this.parts.clock.now() + LAST_WRITE_PATIENCE_MS);
+      if (this.parts.clock.now() > giveUpAt) return this.storageFault.hold;
+      this.interruptions.setHold(this.hold()?.hold ?? null);
+      await this.parts.clock.sleep(WRITE_EVERY_MS);
     }
   }
 }

@@ -1,10 +1,16 @@
-import { checkDomain, type CheckContext } from '../census/check';
+import { MAX_CLAIMED } from '../../shared/census/method';
+import type { CheckEnd } from '../census/check';
 import type { Network } from '../net/network';
-import { SiteSession } from '../net/site-session';
+import type { SessionOwner, SiteSession } from '../net/site-session';
 import type { Seed, Settled } from '../store/crawl-ledger';
-import { Throttle } from './throttle';
+import type { Claims } from './claims';
+import type { Throttle } from './throttle';
 
-export interface DispatcherEvents {
+export interface DispatcherParts {
+  network: Network;
+  claims: Claims;
+  throttle: Pick<Throttle, 'starting'>;
+  startCheck: (name: string, owner: SessionOwner) => { session: SiteSession; end: Promise<CheckEnd> };
   onSettled: (settled: Settled) => void;
   /** A check threw. That is a bug of ours, and its domain is unprocessed. */
   onBug: (error: unknown) => void;
@@ -12,9 +18,8 @@ export interface DispatcherEvents {
 
 const MOST_STRIKES = 3;
 
-/** Starts claimed domains as fast as the slots can use them, and sees each to its end. */
+/** Starts domains as fast as the slots can use them, and sees each to its end. */
 export class Dispatcher {
-  readonly throttle = new Throttle();
   /** While this is false, no domain starts. */
   isOpen = true;
   /** Domains in a row that failed without one response. */
@@ -24,11 +29,7 @@ export class Dispatcher {
   private readonly strikes = new WeakMap<Seed, number>();
   private starting = 0;
 
-  constructor(
-    private readonly network: Network,
-    private readonly context: Omit<CheckContext, 'session'>,
-    private readonly events: DispatcherEvents,
-  ) {}
+  constructor(private readonly parts: DispatcherParts) {}
 
   get readyCount(): number {
     return this.ready.length;
@@ -43,23 +44,32 @@ export class Dispatcher {
     this.admit();
   }
 
-  /** Gives back every domain that has been sent nothing. The others run on to their end. */
-  recall(): Seed[] {
+  /** Drops every domain that has been sent nothing, and says how many. The others run on to their end. */
+  recall(): number {
     this.isOpen = false;
     const calledOff = [...this.active].filter(([, session]) => session.callOff()).map(([seed]) => seed);
-    for (const seed of calledOff) this.active.delete(seed);
-    return [...this.ready.splice(0), ...calledOff];
+    for (const seed of calledOff) {
+      this.active.delete(seed);
+      this.parts.claims.giveBack(seed);
+    }
+    return this.ready.splice(0).length + calledOff.length;
   }
 
   private admit(): void {
-    while (this.isOpen && this.starting < this.throttle.starting && this.active.size < this.throttle.active) {
-      const seed = this.network.watch.isDoubtful() ? undefined : this.ready.shift();
+    const { network, claims, throttle } = this.parts;
+    while (
+      this.isOpen &&
+      this.starting < throttle.starting &&
+      this.active.size + claims.unwrittenResults < MAX_CLAIMED
+    ) {
+      const seed = network.judge.mayStart() ? this.ready.shift() : undefined;
       if (!seed) return;
       void this.check(seed);
     }
   }
 
   private async check(seed: Seed): Promise<void> {
+    const { network, claims, startCheck, onBug } = this.parts;
     let isStarting = true;
     const leaveStart = (): void => {
       if (!isStarting) return;
@@ -67,16 +77,20 @@ export class Dispatcher {
       this.starting--;
       this.admit();
     };
-    const session = new SiteSession(this.network, (event) => {
-      // Slow names make room for others, unless it is the resolver that is slow.
-      if (event === 'slot' || !this.network.watch.loss.isStrained()) leaveStart();
-    });
-    const since = performance.now();
+    const since = network.clock.now();
     this.starting++;
+    const { session, end: ending } = startCheck(seed.name, {
+      onProgress: (event) => {
+        // Slow names make room for others, unless it is the resolver that is slow.
+        if (event === 'slot' || !network.watch.loss.isStrained()) leaveStart();
+      },
+      claim: () => claims.claim(seed),
+      onTried: (hasSent) => (hasSent ? claims.asked(seed) : claims.giveBack(seed)),
+    });
     this.active.set(seed, session);
 
-    const end = await checkDomain(seed.name, { ...this.context, session }).catch((error: unknown) => {
-      this.events.onBug(error);
+    const end = await ending.catch((error: unknown) => {
+      onBug(error);
       return 'unprocessed' as const;
     });
     session.close();
@@ -90,17 +104,18 @@ export class Dispatcher {
 
   /** A domain that cannot be judged although nothing is wrong here must not keep the crawl from ending. */
   private mayTryLater(seed: Seed, since: number): boolean {
-    const { watch } = this.network;
-    const wasFault = watch.hold() !== null || watch.isDoubtful() || watch.brokeSince(since, 'resolver');
+    const { watch, judge } = this.parts.network;
+    const wasFault = judge.hold() !== null || !judge.mayStart() || watch.brokeSince(since, 'resolver');
     const strikes = (this.strikes.get(seed) ?? 0) + Number(!wasFault);
     this.strikes.set(seed, strikes);
     return strikes < MOST_STRIKES;
   }
 
   private settle(settled: Settled): void {
-    const outcome = settled.result === 'unprocessed' ? null : settled.result.outcome;
+    const outcome = typeof settled.result === 'string' ? null : settled.result.outcome;
     if (outcome === 'timeout' || outcome === 'network-error') this.failuresInARow++;
     else if (outcome && outcome !== 'opted-out' && outcome !== 'invalid-domain') this.failuresInARow = 0;
-    this.events.onSettled(settled);
+    this.parts.claims.settle(settled);
+    this.parts.onSettled(settled);
   }
 }

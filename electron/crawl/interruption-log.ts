@@ -1,4 +1,4 @@
-import type { Hold, Interruption } from '../../shared/crawls';
+import type { Hold, Interruption } from '../../shared/crawls/crawls';
 
 /** Trouble that comes back within this time counts as one interruption. */
 const MERGE_MS = 10_000;
@@ -7,6 +7,7 @@ const MERGE_MS = 10_000;
 export class InterruptionLog {
   private readonly latest = new Map<Interruption['kind'], Interruption>();
   private readonly unwritten = new Set<Interruption>();
+  private writing: Interruption[] = [];
   private current: Interruption | null = null;
 
   setHold(hold: Hold | null): void {
@@ -19,12 +20,15 @@ export class InterruptionLog {
     this.end(this.begin('stall', Date.now() - lastedMs));
   }
 
+  /** One that changes during the write is in the next too. */
   changes(): Interruption[] {
-    return [...this.unwritten];
+    this.writing = [...new Set([...this.writing, ...this.unwritten])];
+    this.unwritten.clear();
+    return this.writing;
   }
 
   markWritten(): void {
-    this.unwritten.clear();
+    this.writing = [];
   }
 
   private begin(kind: Interruption['kind'], at: number): Interruption {

@@ -23,8 +23,8 @@ export class SeedQueue {
     return this.atEnd && this.buffered.length === 0;
   }
 
-  /** The next seeds. They stay in the queue until they are dropped, since claiming them can fail. */
-  async peek(count: number): Promise<Seed[]> {
+  /** It reads ahead, so that `isEmpty` is true as soon as the last seed is taken. */
+  async take(count: number): Promise<Seed[]> {
     while (this.buffered.length <= count && !this.atEnd) {
       const chunk = await this.chunks.next();
       if (chunk.done) this.atEnd = true;
@@ -34,11 +34,7 @@ export class SeedQueue {
           this.buffered.push({ position, ...parseSeedLine(line) });
       }
     }
-    return this.buffered.slice(0, count);
-  }
-
-  drop(count: number): void {
-    this.buffered.splice(0, count);
+    return this.buffered.splice(0, count);
   }
 
   async close(): Promise<void> {

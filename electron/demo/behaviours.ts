@@ -1,5 +1,5 @@
-import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
-import type { Outcome } from '../../shared/outcomes';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
+import type { Outcome } from '../../shared/census/outcomes';
 import {
   BARRED_ADDRESS,
   CLOSED_ADDRESS,
@@ -141,6 +141,12 @@ export const CARD_MIX: Partial<Record<BehaviourName, number>> = {
   cardV03: 40,
   cardAtOldPath: 15,
 };
+
+/** Idle timeouts in seconds, by share of sites: a few very short ones, Apache's default and nginx's. */
+export const IDLE_MIX = { '1': 3, '2': 3, '5': 34, '75': 60 };
+
+/** The operator's own site, which a crawl uses as its control. */
+export const OPERATOR_SITE: Site = { dnsMs: 10, handshakeMs: 30 };
 
 /** The bare host of a site that lives on its `www.` form. */
 export function forwardingToWww(host: string): Site {

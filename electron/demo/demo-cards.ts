@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../shared/json';
-import { SECURITY_SCHEMES } from '../cards/facts';
+import type { JsonObject } from '../../shared/basics/json';
+import { SECURITY_SCHEMES } from '../../shared/cards/declarations';
 import type { Dice } from './dice';
 
 interface Trade {

@@ -1,16 +1,19 @@
 import { createHash } from 'node:crypto';
-import type { Outcome } from '../../shared/outcomes';
-import { withoutWww } from '../census/names';
+import type { Outcome } from '../../shared/census/outcomes';
+import { withoutWww } from '../base/names';
 import {
   BEHAVIOURS,
   CARDLESS_MIX,
   CARD_MIX,
+  IDLE_MIX,
+  OPERATOR_SITE,
   forwardingToWww,
   type BehaviourName,
   type Content,
 } from './behaviours';
-import { TRADES, currentCard, olderCard, type Business, type TradeName } from './demo-cards';
+import { TRADES, olderCard, type Business, type TradeName } from './demo-cards';
 import { Dice } from './dice';
+import { servedCard } from './served-cards';
 import { page, type Page, type SiteDirectory } from './site';
 
 // `.demo` is no real top-level domain, so none of these names can be anyone's.
@@ -42,6 +45,8 @@ export const SHOWCASE: { behaviour: BehaviourName; label: string }[] = [
   { behaviour: 'hangingReply', label: 'A server that never answers' },
 ];
 
+export const DEMO_OPERATOR = 'census.demo';
+
 const INVALID_NAMES = ['192.0.2.10', 'intranet', 'printer.local', '_dmarc.mail.demo'];
 const INVALID_EVERY = 450;
 const OPTED_OUT_EVERY = 170;
@@ -67,7 +72,10 @@ export function demoEntries(era = 0): DemoEntry[] {
     const dice = new Dice(index);
     const hasCard =
       dice.next() < cardShare * (1 + 0.15 * era) && !new Dice(index + 7_000 * era).chance(era && 0.05);
-    const behaviour = SHOWCASE[index]?.behaviour ?? dice.weighted(hasCard ? CARD_MIX : CARDLESS_MIX);
+    const usual = dice.weighted(hasCard ? CARD_MIX : CARDLESS_MIX);
+    // Some sites with a card move behind bot protection.
+    const isWalled = hasCard && new Dice(index + 3e7).chance(0.06 * era);
+    const behaviour = SHOWCASE[index]?.behaviour ?? (isWalled ? 'forbidden' : usual);
     const entry = {
       rank,
       brand,
@@ -83,9 +91,12 @@ export function demoEntries(era = 0): DemoEntry[] {
   });
 }
 
-export function demoSites(era = 0): SiteDirectory {
+/** `published` holds the operator's own pages, by URL. */
+export function demoSites(era = 0, published = new Map<string, Page>()): SiteDirectory {
   const entries = new Map(demoEntries(era).map((entry) => [entry.host, entry]));
   return (host) => {
+    if (host === DEMO_OPERATOR)
+      return { ...OPERATOR_SITE, reply: (path) => published.get(`https://${host}${path}`) };
     const entry = entries.get(withoutWww(host));
     if (!entry) return undefined;
     const dice = new Dice(entry.rank + 1e7);
@@ -95,6 +106,7 @@ export function demoSites(era = 0): SiteDirectory {
     const livesOnWww = requests > 1 && (dice.chance(0.3) || entry.rank === 1);
     return {
       ...timing,
+      idleMs: 1000 * Number(dice.weighted(IDLE_MIX)),
       ...(livesOnWww && host === entry.host ? forwardingToWww(host) : site(contentOf(entry, era))),
     };
   };
@@ -104,7 +116,7 @@ function contentOf(entry: DemoEntry, era: number): Content {
   function card(shape: 'v1' | 'v0.3' | 'older'): Page {
     const dice = new Dice(entry.rank + 2e7);
     const revision = dice.chance(0.2) ? era : 0;
-    const json = shape === 'older' ? olderCard(entry, dice) : currentCard(entry, shape, dice, revision);
+    const json = shape === 'older' ? olderCard(entry, dice) : servedCard(entry, shape, dice, revision);
     const digest = createHash('sha512').update(JSON.stringify(json)).digest('base64url');
     const header = Buffer.from(JSON.stringify({ alg: 'ES256', typ: 'JOSE', kid: 'card-key' })).toString(
       'base64url',

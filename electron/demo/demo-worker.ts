@@ -1,7 +1,16 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { serve } from '../workers/threads';
 import { demoSites } from './demo-web';
 import { startSimulatedWeb } from './simulated-web';
+import type { Page } from './site';
 
-let sites = demoSites(workerData as number);
-parentPort?.on('message', (era: number) => (sites = demoSites(era)));
-void startSimulatedWeb((host) => sites(host)).then((web) => parentPort?.postMessage(web.address));
+const published = new Map<string, Page>();
+let sites = demoSites(0, published);
+
+const functions = {
+  start: async () => (await startSimulatedWeb((host) => sites(host))).address,
+  setEra: (era: number) => void (sites = demoSites(era, published)),
+  publish: (url: string, page: Page) => void published.set(url, page),
+};
+
+export type DemoFunctions = typeof functions;
+serve(functions);

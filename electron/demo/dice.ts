@@ -1,4 +1,4 @@
-import { seededRandom } from '../../shared/random';
+import { seededRandom } from '../base/random';
 
 /** Seeded choices, so that a simulated site is the same on every run. */
 export class Dice {

@@ -36,13 +36,15 @@ export async function startSimulatedWeb(
   observer: WebObserver = {},
 ): Promise<SimulatedWeb> {
   const trusted = new Authority('Simulated Web Root');
-  const contextFor = certificateSource(trusted, new Authority('Missing Intermediate'));
+  const issuer = new Authority('Simulated Web Issuer', new Authority('Simulated Web Intermediate', trusted));
+  const contextFor = certificateSource(issuer, new Authority('Missing Intermediate'));
   const sockets = new Set<Socket>();
 
   function respond(request: IncomingMessage, response: ServerResponse): void {
     observer.onRequest?.(request, response);
     if (web.offline) return;
     const site = siteAt(request.headers.host ?? '');
+    response.once('finish', () => closeWhenIdle(request.socket, site?.idleMs));
     const reply = site?.reply?.(request.url ?? '/') ?? NOT_FOUND;
     if (typeof reply === 'function') return reply(response, request);
     after((site?.replyMs ?? 0) + (reply.delayMs ?? 0), () => {
@@ -54,7 +56,7 @@ export async function startSimulatedWeb(
 
   const server = createServer(
     {
-      keepAliveTimeout: 30_000,
+      keepAliveTimeout: 0,
       SNICallback: (host, done) => {
         const site = siteAt(host) ?? {};
         if (web.offline || site.tls === 'hang') return;
@@ -85,6 +87,17 @@ export async function startSimulatedWeb(
     },
   };
   return web;
+}
+
+function closeWhenIdle(socket: Socket, idleMs: number | undefined): void {
+  if (idleMs === undefined) return;
+  const { bytesRead } = socket;
+  // A request that has arrived by then is read first, and served.
+  const timer = setTimeout(
+    () => setImmediate(() => socket.bytesRead === bytesRead && socket.destroySoon()),
+    idleMs,
+  );
+  socket.once('close', () => clearTimeout(timer));
 }
 
 function certificateSource(

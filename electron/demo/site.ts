@@ -27,6 +27,8 @@ export interface Site {
   certificateHosts?: string[];
   /** Added to every page's own delay. */
   replyMs?: number;
+  /** How long it keeps an idle connection, without saying so. */
+  idleMs?: number;
   /** A path that gives nothing is a 404. */
   reply?: (path: string) => Reply | undefined;
 }

@@ -4,87 +4,99 @@ import {
   type CaseDraft,
   type CaseEvent,
   type CaseFile,
+  type CaseProposal,
   type CaseSummary,
-} from '../../shared/cases';
-import { addBusinessDays, isDay, notADay } from '../../shared/days';
-import { Problem } from '../../shared/errors';
+} from '../../shared/desk/cases';
+import { addBusinessDays, isDay, notADay } from '../../shared/basics/days';
+import { Problem } from '../../shared/basics/errors';
 import type { Identities } from '../identity/identities';
 import type { CaseStore } from '../store/case-store';
 import type { Records } from './records';
 import type { OptOuts } from './opt-outs';
-import { draftReply } from './replies';
+import { draftReply, type Standing } from './replies';
 import { strangersTo } from './senders';
-import { requireName } from './typed-names';
+import type { Team } from './team';
+import { requireSite } from './typed-names';
 
 const BUSINESS_DAYS_TO_ANSWER = 5;
 
-export type CaseChange = Partial<Pick<Case, 'kind' | 'state' | 'domains'>>;
+export type CaseChange = Partial<Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn'>>;
+
+export interface CasesParts {
+  store: CaseStore;
+  optOuts: OptOuts;
+  records: Records;
+  team: Team;
+  identities: Identities;
+  actor: () => string;
+}
 
 export class Cases {
-  constructor(
-    private readonly store: CaseStore,
-    private readonly optOuts: OptOuts,
-    private readonly records: Records,
-    private readonly identities: Identities,
-    private readonly actor: () => string,
-  ) {}
+  constructor(private readonly parts: CasesParts) {}
 
-  async propose(email: Uint8Array): Promise<CaseDraft> {
-    // Loaded on demand, so that a crawl does not wait for the parsers of MIME and HTML.
-    const { readEmail } = await import('./read-email');
-    const identity = this.identities.get();
-    const ownHosts = identity
-      ? [identity.policyUrl, identity.signatureAgent].map((url) => new URL(url).hostname)
-      : [];
-    return readEmail(email, {
-      ownHosts,
-      isStored: (name) =>
-        this.optOuts.entryFor(name) !== null || this.records.holdings(name).cards.length > 0,
+  async propose(email: Uint8Array): Promise<CaseProposal> {
+    const { identities, optOuts, records } = this.parts;
+    // Loaded on demand, so that a crawl does not wait for the parsers of MIME, HTML and dates.
+    const { readEmail } = await import('./mail/read-email');
+    const identity = identities.get();
+    const proposal = await readEmail(email, {
+      ownHosts: identity
+        ? [identity.policyUrl, identity.signatureAgent].map((url) => new URL(url).hostname)
+        : [],
+      ownAddress: identity?.contact,
+      isStored: (name) => optOuts.entryFor(name) !== null || records.holdings(name).cards.length > 0,
     });
+    return {
+      ...proposal,
+      strangers: strangersTo(
+        proposal.sender,
+        proposal.names.map(({ name }) => name),
+      ),
+    };
   }
 
   open(draft: CaseDraft): number {
-    if (!isDay(draft.receivedOn)) throw new Problem('bad-input', notADay(draft.receivedOn));
     const opened = this.event({ action: 'opened', text: `Opened as: ${CASE_KIND_LABELS[draft.kind]}` });
-    return this.store.create(
-      { ...draft, domains: namesIn(draft.domains) },
-      addBusinessDays(draft.receivedOn, BUSINESS_DAYS_TO_ANSWER),
-      opened,
-    );
+    const domains = namesIn(draft.domains);
+    const id = this.parts.store.create({ ...draft, domains }, dueAfter(draft.receivedOn), opened);
+    if (draft.kind === 'opt-out' || draft.kind === 'removal') this.parts.optOuts.renew(domains);
+    return id;
   }
 
   all(): CaseSummary[] {
-    return this.store.all();
+    return this.parts.store.all();
   }
 
   get(id: number): CaseFile {
-    const found = this.store.get(id);
+    const found = this.parts.store.get(id);
     if (!found) throw new Problem('not-found', `There is no case ${id}.`);
-    const standings = found.domains.map((domain) => ({
-      domain,
-      optOut: this.optOuts.covering(domain),
-      held: this.records.holdings(domain),
-    }));
+    const { team, identities } = this.parts;
+    const standings = found.domains.map((domain) => this.standingOf(domain));
+    const removals = found.history.flatMap(({ name }) => (name ? this.standingOf(name) : []));
     return {
       ...found,
       strangers: strangersTo(found.sender, found.domains),
       notOptedOut: standings.filter(({ optOut }) => !optOut).map(({ domain }) => domain),
-      reply: draftReply(found, standings, this.identities.get()),
+      reply: draftReply(found, { standings, removals, reach: team.reach(), identity: identities.get() }),
     };
   }
 
-  change(id: number, { kind, state, domains: typed }: CaseChange): void {
+  change(id: number, { kind, state, domains: typed, sender, receivedOn }: CaseChange): void {
     const domains = typed && namesIn(typed);
     const parts = [
       state && `State: ${state}`,
       kind && `Kind: ${CASE_KIND_LABELS[kind]}`,
       domains && `Domains: ${domains.join(', ') || 'none'}`,
+      sender && `Reply to: ${sender}`,
+      receivedOn && `Received: ${receivedOn}`,
     ].filter(Boolean);
     if (parts.length > 0)
-      this.store.record(this.get(id).id, this.event({ action: 'changed', text: parts.join('; ') }), {
+      this.parts.store.record(this.get(id).id, this.event({ action: 'changed', text: parts.join('; ') }), {
         kind,
         state,
         domains,
+        ...(sender && { sender }),
+        ...(receivedOn && { receivedOn, dueOn: dueAfter(receivedOn) }),
       });
   }
 
@@ -95,23 +107,41 @@ export class Cases {
 
   /** Opts out every domain of the case. */
   optOut(id: number): void {
-    const { notOptedOut, receivedOn } = this.get(id);
+    const { domains, notOptedOut, receivedOn } = this.get(id);
+    this.parts.optOuts.renew(domains);
     if (notOptedOut.length === 0) return;
-    this.optOuts.add(
+    this.parts.optOuts.add(
       notOptedOut.map((name) => ({ entry: `www.${name}`, reason: `Case ${id}`, requestedOn: receivedOn })),
     );
     this.record(id, { action: 'opted-out', text: `Opted out ${notOptedOut.join(', ')}` });
   }
 
   record(id: number, event: Omit<CaseEvent, 'at' | 'actor'>): void {
-    this.store.record(this.get(id).id, this.event(event));
+    this.parts.store.record(this.get(id).id, this.event(event));
+  }
+
+  private standingOf(domain: string): Standing {
+    const { optOuts, records, team } = this.parts;
+    const optOut = optOuts.covering(domain);
+    return {
+      domain,
+      optOut,
+      lackingOptOut: optOut ? team.lacking(optOut) : 0,
+      held: records.holdings(domain),
+      removal: team.removalOf(domain),
+    };
   }
 
   private event(event: Omit<CaseEvent, 'at' | 'actor'>): CaseEvent {
-    return { ...event, at: new Date().toISOString(), actor: this.actor() };
+    return { ...event, at: new Date().toISOString(), actor: this.parts.actor() };
   }
 }
 
+function dueAfter(receivedOn: string): string {
+  if (!isDay(receivedOn)) throw new Problem('bad-input', notADay(receivedOn));
+  return addBusinessDays(receivedOn, BUSINESS_DAYS_TO_ANSWER);
+}
+
 function namesIn(typed: readonly string[]): string[] {
-  return [...new Set(typed.map(requireName))];
+  return [...new Set(typed.map(requireSite))];
 }

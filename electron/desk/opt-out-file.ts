@@ -1,28 +1,37 @@
-import { Problem } from '../../shared/errors';
-import { formatBytes, formatCount, quote } from '../../shared/format';
+import { Problem } from '../../shared/basics/errors';
+import { formatBytes, formatCount, quote } from '../../shared/basics/format';
 import {
   MAX_OPT_OUT_BATCH,
   MAX_OPT_OUT_FILE_BYTES,
   type OptOut,
   type OptOutRequest,
-} from '../../shared/opt-outs';
-import { isPublicSuffix } from '../census/public-suffix';
-import { toCsv } from '../csv';
+} from '../../shared/desk/opt-outs';
+import { isPublicSuffix } from '../base/public-suffix';
+import { toCsv } from '../base/csv';
 import { NAME_LABELS, columnLabelled, looksLikeName } from '../lists/cells';
 import { bestSplit, forEachRow, lineProblem, type Row, type Separator } from '../lists/rows';
+import { asUtf8 } from '../base/utf8';
 import { dayIn, orderShownBy, type DayOrder } from './spreadsheet-days';
 import { nameInRequest } from './typed-names';
 
 const LABELS = {
-  name: [...NAME_LABELS, /^(e ?mail( address)?|opt outs?|entry)$/],
+  name: [
+    ...NAME_LABELS,
+    /^(domain|(web ?)?site|host|url)s? to \w+( out)?$/,
+    /^(e ?mail( address)?|opt outs?|entry)$/,
+  ],
   reason: [/^(reason|notes?|comments?|why|grund|motif)$/],
-  day: [/^(requested( ?on)?|date|day|datum|since|added( on)?|.* date)$/],
+  day: [/^(requested( ?on)?|date|day|datum|since|when|added( on)?|.* date|date .*)$/],
   scope: [/^(scope|covers)$/],
 };
 
 type Columns = Record<keyof typeof LABELS, number | null>;
 
 const isName = (cell: string): boolean => looksLikeName(nameInRequest(cell));
+const wordsIn = (cell: string): string[] => cell.split(/[\s,;]+/).filter(Boolean);
+const isList = (cell: string): boolean => wordsIn(cell).length > 1 && wordsIn(cell).every(isName);
+const isWholeSuffix = (entry: string, scope = ''): boolean =>
+  entry.startsWith('*.') || (/^subtree$/i.test(scope) && isPublicSuffix(nameInRequest(entry)));
 
 export function exportOptOuts(optOuts: readonly OptOut[], format: 'csv' | 'text'): string {
   if (format === 'csv')
@@ -36,12 +45,13 @@ export function exportOptOuts(optOuts: readonly OptOut[], format: 'csv' | 'text'
 }
 
 /** Reads an export, or a list that someone kept by hand or in a spreadsheet. */
-export async function readOptOutFile(file: Buffer): Promise<OptOutRequest[]> {
+export async function readOptOutFile(saved: Buffer): Promise<OptOutRequest[]> {
   const tooLarge = new Problem(
     'bad-input',
     `An opt-out file can have up to ${formatCount(MAX_OPT_OUT_BATCH)} rows and ${formatBytes(MAX_OPT_OUT_FILE_BYTES)}.`,
   );
-  if (file.length > MAX_OPT_OUT_FILE_BYTES) throw tooLarge;
+  if (saved.length > MAX_OPT_OUT_FILE_BYTES) throw tooLarge;
+  const file = asUtf8(saved);
   const { separator } = await bestSplit(file, namesAndHeadingsIn);
   const rows: Row[] = [];
   await forEachRow(file, separator, (row) => {
@@ -52,7 +62,7 @@ export async function readOptOutFile(file: Buffer): Promise<OptOutRequest[]> {
   );
   if (unreadable) throw lineProblem(unreadable.line, 'this is not UTF-8 text. Save the file as "CSV UTF-8".');
 
-  const firstName = rows.findIndex(({ cells }) => cells.some(isName));
+  const firstName = rows.findIndex(({ cells }) => cells.some((cell) => isName(cell) || isList(cell)));
   if (firstName < 0) throw new Problem('bad-input', 'The file holds no domain name.');
   const header = rows.slice(0, firstName + 5).findLast(isHeader);
   const order = orderShownBy(rows.flatMap(({ cells }) => cells));
@@ -63,7 +73,7 @@ export async function readOptOutFile(file: Buffer): Promise<OptOutRequest[]> {
   ) as Columns;
   const isData = (row: Row): boolean =>
     !isHeader(row) && (row.line > header.line || isName(row.cells[columns.name ?? 0] ?? ''));
-  return rows.filter(isData).map((row) => fromLabelledRow(row, columns, order));
+  return rows.filter(isData).flatMap((row) => fromLabelledRow(row, columns, order));
 }
 
 function isHeader({ cells }: Row): boolean {
@@ -94,25 +104,28 @@ function unguarded(cell: string): string {
   return cell.replace(/^'(?=[=+\-@＝＋－＠])/, '');
 }
 
-function fromLabelledRow({ line, cells }: Row, columns: Columns, order: DayOrder | null): OptOutRequest {
+function fromLabelledRow({ line, cells }: Row, columns: Columns, order: DayOrder | null): OptOutRequest[] {
   const cell = (key: keyof Columns): string => unguarded(cells[columns[key] ?? -1] ?? '');
   const day = requestedOn(cell('day'), line, order);
   if (cell('name') === '') throw lineProblem(line, 'the name is missing.');
   if (cell('day') !== '' && !day)
     throw lineProblem(line, `${quote(cell('day'))} is not a date. Write dates as 2026-12-31.`);
-  const wholeSuffix =
-    cell('name').startsWith('*.') ||
-    (/^subtree$/i.test(cell('scope')) && isPublicSuffix(nameInRequest(cell('name'))));
-  return { entry: cell('name'), reason: cell('reason'), requestedOn: day, wholeSuffix };
+  return (isList(cell('name')) ? wordsIn(cell('name')) : [cell('name')]).map((entry) => ({
+    entry,
+    reason: cell('reason'),
+    requestedOn: day,
+    wholeSuffix: isWholeSuffix(entry, cell('scope')),
+  }));
 }
 
 /** Without a header, a row is several names, or one name with a date and a reason in any order. */
 function fromLooseRow({ line, cells }: Row, separator: Separator, order: DayOrder | null): OptOutRequest[] {
   const filled = cells.filter(Boolean).map(unguarded);
   const request = (entry: string): OptOutRequest => ({ entry, wholeSuffix: entry.startsWith('*.') });
-  const listed = filled.flatMap((cell) => cell.split(/[\s,;]+/)).filter(Boolean);
+  const listed = filled.flatMap(wordsIn);
   if (listed.every(isName)) return listed.map(request);
-  const entry = filled.find(isName);
+  // A mailbox beside a domain is that of whoever asked.
+  const entry = filled.find((cell) => isName(cell) && !cell.includes('@')) ?? filled.find(isName);
   if (entry === undefined) return [request(filled.join(separator))];
   const rest = filled.filter((cell) => cell !== entry);
   const dayCell = rest.find((cell) => cell.length <= 30 && dayIn(cell, order) !== null);
@@ -121,7 +134,6 @@ function fromLooseRow({ line, cells }: Row, separator: Separator, order: DayOrde
     .filter((cell) => cell !== dayCell && cell !== scope)
     .join(separator === ' ' ? ' ' : ', ')
     .replace(/^#\s*/, '');
-  const wholeSuffix =
-    entry.startsWith('*.') || (/^subtree$/i.test(scope ?? '') && isPublicSuffix(nameInRequest(entry)));
+  const wholeSuffix = isWholeSuffix(entry, scope);
   return [{ entry, wholeSuffix, reason, requestedOn: dayCell && requestedOn(dayCell, line, order) }];
 }

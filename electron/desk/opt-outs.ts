@@ -1,45 +1,53 @@
-import { Problem } from '../../shared/errors';
-import { quote } from '../../shared/format';
-import type { OptOut, OptOutChange, OptOutEvent, OptOutRequest } from '../../shared/opt-outs';
-import { isPublicName, withoutWww } from '../census/names';
-import { coveringEntry, scopeFor } from '../census/opt-out-scope';
+import { domainToUnicode } from 'node:url';
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import type { OptOut, OptOutChange, OptOutEvent, OptOutRequest } from '../../shared/desk/opt-outs';
+import { isPublicName, withoutWww } from '../base/names';
+import { coveringEntry, scopeFor } from '../base/opt-out-scope';
 import type { OptOutStore } from '../store/opt-out-store';
-import { isDay, notADay, today } from '../../shared/days';
-import { nameInRequest } from './typed-names';
+import { isDay, notADay, today } from '../../shared/basics/days';
+import { borrowedName, nameInRequest } from './typed-names';
+import { OptOutList } from '../store/opt-out-list';
+import { exportOptOuts, readOptOutFile } from './opt-out-file';
 
-/** How long a change by another process can go unseen. */
-const FRESH_MS = 200;
 const HISTORY_LENGTH = 50_000;
 
-export class OptOuts {
-  private entries: Map<string, OptOut> | null = null;
-  private lastEvent = 0;
-  private refreshedAt = -Infinity;
-
+export class OptOuts extends OptOutList {
   constructor(
-    private readonly store: OptOutStore,
+    store: OptOutStore,
     private readonly actor: () => string,
-  ) {}
-
-  /** The name of the entry that covers a normalised host. Cheap enough to ask before every request. */
-  entryFor = (host: string): string | null => {
-    const entries =
-      this.entries && performance.now() - this.refreshedAt < FRESH_MS ? this.entries : this.refresh();
-    return entries.size === 0 ? null : coveringEntry(host, (name) => entries.get(name)?.scope);
-  };
-
-  covering(host: string): OptOut | null {
-    return this.refresh().get(this.entryFor(host) ?? '') ?? null;
-  }
-
-  /** It changes whenever the list does. */
-  revision(): number {
-    this.refresh();
-    return this.lastEvent;
+  ) {
+    super(store);
   }
 
   all(): OptOut[] {
     return this.store.all();
+  }
+
+  /** By name, in Unicode too, or by reason. A host, a URL or an address also finds the entry that covers it. */
+  search(typed: string): OptOut[] {
+    const text = typed.trim().toLowerCase();
+    const host = withoutWww(nameInRequest(typed));
+    return this.all().filter(
+      ({ name, reason }) =>
+        name.includes(host || text) ||
+        host.endsWith(`.${name}`) ||
+        (name.includes('xn--') && domainToUnicode(name).includes(text)) ||
+        reason.toLowerCase().includes(text),
+    );
+  }
+
+  /** The entry that covers a domain, a URL or an email address. */
+  check(typed: string): OptOut | null {
+    return this.covering(nameInRequest(typed));
+  }
+
+  export(format: 'csv' | 'text'): string {
+    return exportOptOuts(this.all(), format);
+  }
+
+  readFile(file: Buffer): Promise<OptOutRequest[]> {
+    return readOptOutFile(file);
   }
 
   history(): OptOutEvent[] {
@@ -62,7 +70,13 @@ export class OptOuts {
       'added',
       changes.flatMap((change) => (change.kind === 'add' || change.kind === 'widen' ? [change.optOut] : [])),
     );
+    this.store.renew(changes.flatMap((change) => (change.kind === 'present' ? change.optOut.name : [])));
     return changes;
+  }
+
+  /** These sites have asked again, so the entries that cover them count from now. */
+  renew(hosts: readonly string[]): void {
+    this.store.renew(hosts.flatMap((host) => this.covering(host)?.name ?? []));
   }
 
   /** Returns what was deleted. If any name is not an entry, nothing is. */
@@ -83,6 +97,17 @@ export class OptOuts {
     return deleted;
   }
 
+  /** Undoes additions. `before` is what an entry was widened from. One that has gone since is passed over. */
+  takeBack(additions: readonly { name: string; before?: OptOut }[]): void {
+    const entries = this.refresh();
+    const standing = additions.filter(({ name }) => entries.has(name));
+    this.put(standing.flatMap(({ before }) => before ?? []));
+    this.apply(
+      'deleted',
+      standing.flatMap(({ name, before }) => (before ? [] : (entries.get(name) ?? []))),
+    );
+  }
+
   /** Sets entries to exactly these values, for an edit or an undo. */
   put(optOuts: readonly OptOut[]): void {
     const checked = optOuts.map(({ name, scope, ...rest }) => {
@@ -96,21 +121,6 @@ export class OptOuts {
     this.apply('added', checked);
   }
 
-  refresh(): Map<string, OptOut> {
-    if (!this.entries) {
-      const { optOuts, lastEvent } = this.store.snapshot();
-      this.entries = new Map(optOuts.map((optOut) => [optOut.name, optOut]));
-      this.lastEvent = lastEvent;
-    }
-    for (const { id, action, name, scope, reason, requestedOn } of this.store.eventsAfter(this.lastEvent)) {
-      if (action === 'added') this.entries.set(name, { name, scope, reason, requestedOn });
-      else this.entries.delete(name);
-      this.lastEvent = id;
-    }
-    this.refreshedAt = performance.now();
-    return this.entries;
-  }
-
   private apply(action: OptOutEvent['action'], optOuts: readonly OptOut[]): void {
     this.store.apply(action, optOuts, this.actor());
     this.refresh();
@@ -122,6 +132,8 @@ function changeFor(request: OptOutRequest, entries: ReadonlyMap<string, OptOut>)
   const host = nameInRequest(entry);
   if (!isPublicName(wholeSuffix ? `www.${host}` : host))
     return { kind: 'invalid', entry, problem: `${quote(entry)} is not a public domain name.` };
+  const borrowed = borrowedName(entry);
+  if (borrowed) return { kind: 'invalid', entry, problem: borrowed };
   if (!isDay(requestedOn)) return { kind: 'invalid', entry, problem: notADay(requestedOn) };
 
   const name = withoutWww(host);

@@ -1,18 +1,30 @@
-import { CASE_KIND_LABELS, type Case, type CaseKind, type ReplyDraft } from '../../shared/cases';
-import type { Holdings } from '../../shared/desk';
-import { plural } from '../../shared/format';
-import { describeCover, type OptOut } from '../../shared/opt-outs';
-import type { Identity } from '../../shared/settings';
+import { CASE_KIND_LABELS, type Case, type CaseKind, type ReplyDraft } from '../../shared/desk/cases';
+import type { Holdings, RemovalStanding } from '../../shared/desk/desk';
+import { plural } from '../../shared/basics/format';
+import { describeCover, type OptOut } from '../../shared/desk/opt-outs';
+import type { Identity } from '../../shared/settings/settings';
+import { hasErased, type Reach } from './team';
 
 /** How things stand now for one domain of a case. */
 export interface Standing {
   domain: string;
   optOut: OptOut | null;
+  /** How many other machines are not known to have that entry. */
+  lackingOptOut: number;
   held: Holdings;
+  removal: RemovalStanding | null;
+}
+
+export interface ReplyFacts {
+  standings: readonly Standing[];
+  /** Those of the case's history, which can be of a name below its domains. */
+  removals: readonly Standing[];
+  reach: Reach;
+  identity: Identity | null;
 }
 
 const CENSUS =
-  'A crawl asks each site for robots.txt and for at most two Agent Card addresses, each once, and for nothing else.';
+  'A crawl asks each site for robots.txt and for at most two Agent Card addresses, each once. It follows up to three redirects from each within the site, and asks for nothing else.';
 
 const OPENINGS: Record<CaseKind, string> = {
   'opt-out': 'Thank you for your request to be left out of our census of public A2A Agent Cards.',
@@ -46,48 +58,108 @@ function describeHeld({ cards, probes, visits }: Holdings): string {
     .join(' and ');
 }
 
-function standingLines(kind: CaseKind, { domain, optOut, held }: Standing, wasRemoved: boolean): string[] {
-  const wantsOut = kind === 'opt-out' || kind === 'removal';
-  const lines = [];
-  if (optOut)
-    lines.push(
-      `${domain} is on our opt-out list, and gets no more requests from us. The entry covers ${describeCover(optOut)}.`,
-    );
-  else
-    lines.push(
-      wantsOut
-        ? `${domain} is not on our opt-out list yet.`
-        : `If you would like no requests to ${domain} at all, tell us and we will opt it out.`,
-    );
-  const holding = describeHeld(held);
-  if (holding)
-    lines.push(
-      kind === 'removal'
-        ? `We still hold ${holding}.`
-        : `We hold ${holding}, which we will remove if you wish.`,
-    );
-  else if (!wasRemoved) lines.push(`We hold no card for ${domain}. A domain without a card is never stored.`);
-  return lines;
+const isAlone = ({ machines, areAllKnown }: Reach): boolean => machines === 1 && areAllKnown;
+
+const ofOurMachines = (count: number, one: string, many: string): string =>
+  count === 1 ? `One of our machines ${one}` : `${count} of our machines ${many}`;
+
+/** Null if every machine is known to have applied it. */
+function unconfirmed({ awaits }: RemovalStanding, { areAllKnown }: Reach): string | null {
+  if (!areAllKnown) return 'We have not checked any other machine of ours.';
+  return awaits.length > 0
+    ? `${ofOurMachines(awaits.length, 'has', 'have')} yet to confirm the removal, and may still hold content of yours.`
+    : null;
 }
 
-/** It claims only what the case's history and the store show to be so. */
-export function draftReply(
-  theCase: Case,
-  standings: readonly Standing[],
-  identity: Identity | null,
-): ReplyDraft {
+/** Null if nothing is known to have been erased. */
+export function removalSentences(
+  removal: RemovalStanding | null,
+  reach: Reach,
+  isUnfinished: boolean,
+): string | null {
+  if (!removal?.erased || !hasErased(removal.erased)) return null;
+  const { name, on, erased, awaits } = removal;
+  const open = unconfirmed(removal, reach);
+  const went = [
+    erased.cards > 0 && `${open || isUnfinished ? '' : 'every stored copy of '}the Agent Card of ${name}`,
+    erased.probes > 0 && `our saved test requests to ${name}`,
+    erased.auditEntries > 0 && `our log of browser visits to ${name}`,
+  ].filter(Boolean);
+  const applied = reach.machines - awaits.length;
+  const where = open && applied === 1 ? ' from the machine on which we answer requests' : '';
+  return [
+    `On ${on} we deleted ${went.join(' and ')}${where}.`,
+    open && applied > 1 && `${applied} of our machines have applied the removal.`,
+    open ?? (!isAlone(reach) && `All ${reach.machines} of our machines have confirmed that.`),
+    isUnfinished && 'We are still clearing our logs and backups.',
+    'Our totals still count it, without its name or any of its text. The name remains in this correspondence, on our opt-out list if it is there, and in the public ranking that we crawl from.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function optOutSentences(kind: CaseKind, { domain, optOut, lackingOptOut }: Standing, reach: Reach): string {
+  if (!optOut)
+    return kind === 'opt-out' || kind === 'removal'
+      ? `${domain} is not on our opt-out list yet.`
+      : `If you would like no requests to ${domain} at all, tell us and we will opt it out.`;
+  const cover = `The entry covers ${describeCover(optOut)}.`;
+  if (lackingOptOut > 0)
+    return `${domain} is on our opt-out list. ${cover} ${ofOurMachines(lackingOptOut, 'has', 'have')} yet to confirm the entry, and requests can come until then.`;
+  return `${domain} is on our opt-out list, and gets no more requests from ${reach.areAllKnown ? 'us' : 'any machine that has the list'}. ${cover}`;
+}
+
+function holdingSentences(
+  kind: CaseKind,
+  standing: Standing,
+  reach: Reach,
+  isRemovalTold: boolean,
+): string | null {
+  const { domain, held, removal } = standing;
+  const holding = describeHeld(held);
+  if (holding)
+    return kind === 'removal'
+      ? `We still hold ${holding}.`
+      : `We hold ${holding}, which we will remove if you wish.`;
+  if (held.isRemovalUnfinished)
+    return `Our backups may still hold content of ${domain}, and we have yet to finish clearing them.`;
+  if (isRemovalTold) return null;
+  if (isAlone(reach))
+    return `We hold no card for ${domain}.${removal && !removal.erased ? '' : ' A domain without a card is never stored.'}`;
+  const open = removal ? unconfirmed(removal, reach) : 'We have not checked any other machine of ours.';
+  return open
+    ? `The machine on which we answer requests has no card for ${domain}. ${open}`
+    : `All ${reach.machines} of our machines have confirmed the removal of ${domain}.`;
+}
+
+/** It claims only what the case's history, the store and the team's desk files show to be so. */
+export function draftReply(theCase: Case, { standings, removals, reach, identity }: ReplyFacts): ReplyDraft {
   const { id, kind, sender, subject, message, history } = theCase;
   const lastCheck = history.findLast(({ action }) => action === 'signature-checked');
-  const done = history
-    .filter((event) => event.action === 'removed' || event === lastCheck)
-    .flatMap(({ forReply }) => forReply ?? []);
-  const wasRemoved = (domain: string): boolean =>
-    history.some(({ action, forReply }) => action === 'removed' && forReply?.includes(` ${domain}`));
+  // An earlier release's removals have no name and no count, so their words stand as they were drafted.
+  const earlier = history.flatMap(
+    ({ action, name, forReply }) => (action === 'removed' && !name && forReply) || [],
+  );
+  const deletions = [...standings, ...removals].map(({ removal, held }) =>
+    removalSentences(removal, reach, held.isRemovalUnfinished),
+  );
+  const aboutDomains = standings.map((standing, index) => {
+    const isRemovalTold =
+      Boolean(deletions[index]) || earlier.some((words) => words.includes(` ${standing.domain}`));
+    return [
+      optOutSentences(kind, standing, reach),
+      holdingSentences(kind, standing, reach, isRemovalTold) ?? [],
+    ]
+      .flat()
+      .join(' ');
+  });
   const paragraphs = [
     'Hello,',
     OPENINGS[kind],
-    ...done,
-    ...standings.map((standing) => standingLines(kind, standing, wasRemoved(standing.domain)).join(' ')),
+    lastCheck?.forReply,
+    ...earlier,
+    ...new Set(deletions),
+    ...aboutDomains,
     standings.length === 0 && 'Please tell us which domain this concerns.',
     !lastCheck && !/signature-input/i.test(message) && QUESTIONS[kind],
     identity && `What we request, and how to verify it, is set out at ${identity.policyUrl}`,

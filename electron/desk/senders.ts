@@ -1,5 +1,5 @@
-import { normaliseName } from '../census/names';
-import { registrableDomain } from '../census/public-suffix';
+import { normaliseName } from '../base/names';
+import { registrableDomain } from '../base/public-suffix';
 
 export function hostOfAddress(address: string): string {
   return normaliseName(address.slice(address.lastIndexOf('@') + 1));

@@ -1,54 +1,91 @@
-import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../shared/desk';
-import type { Crawls } from '../crawl/crawls';
+import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../shared/desk/desk';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
+import { thumbprint } from '../identity/keys';
 import type { Cases } from './cases';
-import { wasThisUs, type LoggedRequest } from './was-this-us';
+import { timesIn } from './logged-time';
+import { jwkOf, type Team } from './team';
+import { wasThisUs, type KnownKey, type LoggedRequest, type OurSide } from './was-this-us';
 
-const FOR_REPLY: Record<SignatureAnswer['verdict'], (answer: SignatureAnswer) => string> = {
-  ours: () => 'We checked the signature of the request in your log. It was ours.',
-  replayed: () =>
-    'We checked the signature of the request in your log. We made it, but for another host or time, so someone else has copied and replayed it.',
-  'not-ours': () =>
-    'We checked the signature of the request in your log. It was not ours: someone else is using our name.',
-  'cannot-tell': ({ missing }) =>
-    `We could not tell whether the request in your log was ours. Please send us ${missing.join(' and ').replace('its log', 'your log')}.`,
-};
+const NOT_WITH_OUR_KEYS = 'It does not verify with any key that we hold here.';
+const AWAITS_KEYS = 'We have yet to check it against the latest keys of our other machines.';
+
+function forReply({ verdict, missing, isOneOfSeveral }: Omit<SignatureAnswer, 'explanation'>): string {
+  const request = `${isOneOfSeveral ? 'one of the requests' : 'the request'} in your log`;
+  if (verdict === 'cannot-tell')
+    return `We could not tell whether ${request} was ours. ${missing.length > 0 ? `Please send us ${missing.join(' and ').replace('its log', 'your log')}.` : AWAITS_KEYS}`;
+  const finding = {
+    ours: 'It was ours.',
+    replayed:
+      'We made it, but for another host or time than the ones in your log. If those are right, someone else has copied and replayed it.',
+    'not-ours': NOT_WITH_OUR_KEYS,
+  }[verdict];
+  return `We checked the signature of ${request}. ${finding}`;
+}
 
 export class SignatureChecks {
   constructor(
     private readonly identities: Identities,
-    private readonly crawls: Crawls,
+    private readonly crawls: () => CrawlSummary[],
     private readonly cases: Cases,
+    private readonly team: Team,
   ) {}
 
-  check(logged: LoggedRequest, caseId?: number): SignatureAnswer {
+  /** What this machine has signed with. */
+  ownSide(): OurSide {
     const { keys } = this.identities;
-    const identities = [
-      this.identities.get() ?? [],
-      this.crawls.all().map(({ identity }) => identity),
-    ].flat();
-    const domains = caseId === undefined ? [] : this.cases.get(caseId).domains;
+    const identities = [this.identities.get() ?? [], this.crawls().map(({ identity }) => identity)].flat();
+    return {
+      keys: [...keys.census.records(), ...keys.agent.records()],
+      agentOrigins: [
+        ...new Set(identities.flatMap((identity) => [identity.signatureAgent, agentOf(identity, {}).origin])),
+      ],
+    };
+  }
+
+  async check(logged: LoggedRequest, caseId?: number): Promise<SignatureAnswer> {
+    const { domains = [], message = '' } = caseId === undefined ? {} : this.cases.get(caseId);
     const likelyHosts = domains.flatMap((domain) => [domain, `www.${domain}`]);
-    const answer = wasThisUs(
-      { ...logged, likelyHosts },
-      {
-        keys: [...keys.census.records(), ...keys.agent.records()],
-        agentOrigins: [
-          ...new Set(
-            identities.flatMap((identity) => [identity.signatureAgent, agentOf(identity, {}).origin]),
-          ),
-        ],
-      },
+    const answer = await wasThisUs(
+      { ...logged, likelyHosts, likelyTimes: timesIn(message) },
+      this.teamSide(),
     );
     if (caseId !== undefined) {
       const text = `Checked a signature. ${SIGNATURE_VERDICTS[answer.verdict]}: ${answer.explanation}`;
       this.cases.record(caseId, {
         action: 'signature-checked',
         text,
-        forReply: FOR_REPLY[answer.verdict](answer),
+        forReply: forReply(answer),
       });
     }
     return answer;
+  }
+
+  /** A new key may be the one that an unclosed case's signature was made with. */
+  withdrawDenials(): void {
+    for (const { id } of this.cases.all().filter(({ state }) => state !== 'closed')) {
+      const last = this.cases.get(id).history.findLast(({ action }) => action === 'signature-checked');
+      if (!last?.forReply?.endsWith(NOT_WITH_OUR_KEYS)) continue;
+      this.cases.record(id, {
+        action: 'signature-checked',
+        text: 'A desk file brought new keys. Check the signature again.',
+        forReply: forReply({ verdict: 'cannot-tell', missing: [] }),
+      });
+    }
+  }
+
+  private teamSide(): OurSide {
+    const { keys, agentOrigins } = this.ownSide();
+    const colleagues = this.team.colleagues();
+    const theirs = colleagues.flatMap(({ name, keys: publicKeys }) =>
+      publicKeys.map(jwkOf).map((publicJwk) => ({ id: thumbprint(publicJwk), publicJwk, machine: name })),
+    );
+    return {
+      // A restore can give two machines one key, and only our own copy has its nonce secret.
+      keys: [...new Map<string, KnownKey>([...theirs, ...keys].map((key) => [key.id, key])).values()],
+      agentOrigins: [...new Set([...agentOrigins, ...colleagues.flatMap(({ origins }) => origins)])],
+      knownUntil: Math.min(...colleagues.map(({ exportedAt }) => Date.parse(exportedAt) / 1000)),
+    };
   }
 }

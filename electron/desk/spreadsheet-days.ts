@@ -1,4 +1,4 @@
-import { isDay } from '../../shared/days';
+import { isDay } from '../../shared/basics/days';
 
 export type DayOrder = 'day-first' | 'month-first';
 

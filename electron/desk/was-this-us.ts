@@ -1,12 +1,13 @@
-import type { SignatureAnswer } from '../../shared/desk';
-import { Problem } from '../../shared/errors';
-import { formatDuration, quote } from '../../shared/format';
-import { isPublicName, withoutWww } from '../census/names';
-import type { KeyRecord } from '../identity/key-ring';
+import { createPublicKey, verify } from 'node:crypto';
+import type { SignatureAnswer } from '../../shared/desk/desk';
+import { Problem } from '../../shared/basics/errors';
+import { formatDuration, quote } from '../../shared/basics/format';
+import { isPublicName, withoutWww } from '../base/names';
+import type { PublicJwk } from '../identity/keys';
 import { nonceOrigin } from '../identity/nonce';
-import { signaturesIn, type FoundSignature } from '../identity/signature-reader';
-import { DIRECTORY_PATH } from '../identity/web-bot-auth';
-import { parseLoggedTime } from './logged-time';
+import { signatureBase } from '../identity/web-bot-auth';
+import { looksRandom, partsOf, type LogParts, type WholeInput } from './log-text';
+import { parseLoggedTime, readLoggedTime } from './logged-time';
 import { nameInRequest } from './typed-names';
 
 export interface LoggedRequest {
@@ -14,16 +15,32 @@ export interface LoggedRequest {
   /** Taken from a Host header if it is empty. */
   host: string;
   time: string;
-  /** Where there is no Host header either: the hosts that it may have gone to. */
+  /** Where neither is given. A guess can confirm a request, and never accuses anyone. */
   likelyHosts?: readonly string[];
+  likelyTimes?: readonly string[];
+}
+
+/** A colleague's key has its machine's name, and no nonce secret. */
+export interface KnownKey {
+  id: string;
+  publicJwk: PublicJwk;
+  nonceSecret?: string;
+  machine?: string;
 }
 
 /** What we have signed with, now and in the past. */
 export interface OurSide {
-  keys: readonly KeyRecord[];
+  keys: readonly KnownKey[];
   agentOrigins: readonly string[];
+  /** In seconds since the epoch. After it, a colleague may have made a key that has not reached us. */
+  knownUntil?: number;
 }
 
+const MOST_JUDGED = 10;
+const MOST_ORIGINS = 3;
+const MOST_HOSTS = 20;
+/** Of several requests in one log, the answer is for the one that accuses least. */
+const VERDICTS = ['ours', 'cannot-tell', 'replayed', 'not-ours'];
 const CLOCK_SKEW_SECONDS = 300;
 const WIDEST_ZONE_SECONDS = 14 * 3_600;
 
@@ -42,89 +59,127 @@ function askFor(missing: string[], lead: string): SignatureAnswer {
 }
 
 /** Checks a request from a site's log against our keys. No record of requests is kept, or needed. */
-export function wasThisUs(logged: LoggedRequest, ours: OurSide): SignatureAnswer {
-  // Logs escape the quotation marks inside a header, each in its own way.
-  const text = logged.headers.replace(/\\x22|\\u0022|\\+"|""(?=\S)|&quot;/g, '"').replaceAll('\\/', '/');
-  const signatures = signaturesIn(text);
-  if (signatures.length === 0) {
-    const missing = [
-      'the Signature-Input header',
-      ...(/=:[\w+/=]+:/.test(text) ? [] : ['the Signature header']),
-    ];
+export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<SignatureAnswer> {
+  const parts = await partsOf(logged.headers);
+  const [best] = parts.inputs
+    .flatMap((input) => ours.keys.filter(({ id }) => id === input.keyId).map((key) => ({ input, key })))
+    .slice(0, MOST_JUDGED)
+    .map(({ input, key }) => judge(input, key, parts, logged, ours.agentOrigins))
+    .sort((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
+  const count = new Set(parts.signatures.map((signature) => signature.toString('base64'))).size;
+  if (best && count > 1) {
+    const explanation = `${best.explanation} The log has ${count} signatures, and this speaks of one. Check the others by themselves.`;
+    return { ...best, explanation, isOneOfSeveral: true };
+  }
+  if (best) return best;
+
+  if (parts.keyIds.length === 0)
     return askFor(
-      missing,
+      ['the Signature-Input header', ...(parts.signatures.length > 0 ? [] : ['the Signature header'])],
       'Anyone can send our user agent, so only a signature proves anything. A request that had none was not from a crawl of ours.',
     );
-  }
-  for (const signature of signatures) {
-    const key = ours.keys.find(({ id }) => id === signature.parameter('keyid'));
-    if (key) return judge(signature, key, text, logged, ours);
-  }
-  if (
-    signatures.some((signature) => signature.parameter('keyid')?.length !== 43 && !signature.parameter('tag'))
-  ) {
-    return askFor(['the whole Signature-Input header'], 'The header seems to be cut short.');
-  }
-  return answer('not-ours', 'It is signed with a key that this data folder has never had.');
+  const resembles = (one: string, other: string): boolean =>
+    [one.slice(0, 12), one.slice(-12)].some((end) => other.toLowerCase().includes(end.toLowerCase()));
+  const isAnothers = (keyId: string): boolean =>
+    /^[\w-]{43}$/.test(keyId) && looksRandom(keyId) && !ours.keys.some(({ id }) => resembles(id, keyId));
+  if (!parts.keyIds.every(isAnothers))
+    return askFor(
+      ['the whole Signature-Input header, exactly as it was logged'],
+      'It may name a key of ours, but was cut short or changed.',
+    );
+  const mayBeNewer =
+    parts.origins.some((origin) => ours.agentOrigins.includes(origin)) &&
+    parts.inputs.some(({ created }) => created > (ours.knownUntil ?? Infinity));
+  return mayBeNewer
+    ? answer(
+        'cannot-tell',
+        "It is signed in our name with an unknown key, and later than a colleague's last desk file. Import a new one from each machine, and check again.",
+      )
+    : answer(
+        'not-ours',
+        'It is signed with a key that this data folder has never had, and that no desk file has brought.',
+      );
 }
 
 function judge(
-  signature: FoundSignature,
-  key: KeyRecord,
-  text: string,
+  input: WholeInput,
+  key: KnownKey,
+  parts: LogParts,
   logged: LoggedRequest,
-  ours: OurSide,
+  ownOrigins: readonly string[],
 ): SignatureAnswer {
-  const { check, parameter } = signature;
-  if (!parameter('tag'))
-    return askFor(['the whole Signature-Input header'], 'It names a key of ours, but is cut short.');
-  if (!check) return askFor(['the Signature header'], 'It names a key of ours, which anyone could copy.');
-  const host = nameInRequest(
-    logged.host || (/(?:^|[\s"'{,])(?:host|:authority)["']?\s*[:=]\s*["']?([\w.-]+)/i.exec(text)?.[1] ?? ''),
-  );
-  if (host !== '' && !isPublicName(host))
+  const { created, nonce, isKeyed } = input;
+  // Among several requests, a Host header may be another one's.
+  const loggedHosts = parts.hosts.map(nameInRequest);
+  // And behind a proxy, it may be the name of an inner server.
+  const isSingle = parts.keyIds.length === 1 && loggedHosts.length === 1 && loggedHosts.every(isPublicName);
+  const host = nameInRequest(logged.host || (isSingle && loggedHosts[0]) || '');
+  if (logged.host && !isPublicName(host))
     throw new Problem('bad-input', `${quote(host)} is not a public host name.`);
 
-  const stated = /signature[-_]agent["']?\s*[:=][^\n]{0,60}?("https:[^"\s]+")/i.exec(text)?.[1];
-  const agents = stated
-    ? [stated]
-    : ours.agentOrigins.flatMap((origin) => [`"${origin}"`, `"${origin}${DIRECTORY_PATH}"`]);
-  const created = Number(parameter('created'));
+  // Mail gateways rewrite URLs, so our own origins are tried whatever the log says.
+  const origins = [...new Set([...ownOrigins, ...[...new Set(parts.origins)].slice(0, MOST_ORIGINS)])];
+  const forms = isKeyed ? (['dictionary', 'directory-url'] as const) : (['string'] as const);
+  const publicKey = createPublicKey({ key: { ...key.publicJwk }, format: 'jwk' });
   const isSignedFor = (authority: string): boolean =>
-    agents.some((agent) =>
-      check(key.publicJwk, (component) => (component === '"@authority"' ? authority : agent)),
+    origins.some((origin) =>
+      forms.some((form) => {
+        const { base } = signatureBase(authority, key.id, { origin, form }, input);
+        return parts.signatures.some((signature) => verify(null, base, publicKey, signature));
+      }),
     );
-  const signedFor = (host ? [host] : (logged.likelyHosts ?? [])).find(isSignedFor);
-  if (signedFor) return judgeTime(created, Number(parameter('expires')), signedFor, logged.time);
-  if (host === '') return askFor(['the Host header'], 'A signature is good for one host only.');
+  const originOf = (name: string): ReturnType<typeof nonceOrigin> | null =>
+    key.nonceSecret ? nonceOrigin(nonce, key.nonceSecret, created, name) : null;
+  const candidates = [
+    ...(host ? [host, withoutWww(host), `www.${host}`] : loggedHosts),
+    ...(logged.host ? [] : (logged.likelyHosts ?? [])),
+  ];
+  const marked = candidates.find((name) => originOf(name) === 'this-host');
+  const signedFor = (marked ? [marked] : candidates.slice(0, MOST_HOSTS)).find(isSignedFor);
+  if (signedFor) {
+    const signed = `${key.machine ? `Our machine ${key.machine}` : 'We'} signed it for ${signedFor} at ${isoOf(created)}`;
+    return host && signedFor !== host
+      ? askFor(['the Host header'], `${signed}, and one log often serves both that and ${host}.`)
+      : judgeTime(input, signed, logged);
+  }
 
-  const twin = [withoutWww(host), `www.${host}`].find(isSignedFor);
-  if (twin)
-    return answer(
-      'replayed',
-      `We made these headers at ${isoOf(created)} for ${twin}, not for ${host}. One log often serves both, so check again with ${twin} before you reply.`,
+  if (parts.signatures.length < parts.keyIds.length)
+    return askFor(
+      ['the Signature header, exactly as it was logged'],
+      'It names a key of ours, which anyone could copy, and its signature is missing or damaged.',
     );
-  const origin = nonceOrigin(parameter('nonce') ?? '', key.nonceSecret, created, host);
-  if (origin === 'another-host')
+  const hostMatters = !marked && originOf(host) !== 'not-ours';
+  if (hostMatters && !host) return askFor(['the Host header'], 'A signature is good for one host only.');
+  if (hostMatters && key.nonceSecret)
     return answer(
       'replayed',
       `We made these headers at ${isoOf(created)}, but for another host than ${host}. Unless the host is mistyped, someone copied them.`,
     );
-  if (origin === 'this-host' && !stated)
-    return askFor(['the Signature-Agent header'], 'The signature covers a header that is not here.');
+  if (originOf(host) !== 'not-ours' && !parts.origins.some((origin) => ownOrigins.includes(origin)))
+    return askFor(
+      ['the Signature-Agent header, exactly as it was logged'],
+      'The signature covers a header that is missing or was rewritten.',
+    );
   return answer(
     'not-ours',
-    'It names a key of ours, but the signature does not verify. It is forged, or was altered.',
+    key.machine
+      ? `It names a key of ${key.machine}, and all its parts are whole, but the signature does not verify for ${host}. It is forged, or was copied from a request to another host. That machine can tell which.`
+      : 'It names a key of ours, and all its parts are whole, but the signature does not verify. It is forged, or was altered.',
   );
 }
 
-function judgeTime(created: number, expires: number, host: string, time: string): SignatureAnswer {
-  const signed = `We signed it for ${host} at ${isoOf(created)}`;
-  if (time.trim() === '')
-    return askFor(['the time in its log'], `${signed}, but it could have been replayed later.`);
-  const { seconds, hasZone } = parseLoggedTime(time);
+function judgeTime(
+  { created, expires }: WholeInput,
+  signed: string,
+  { time, likelyTimes = [] }: LoggedRequest,
+): SignatureAnswer {
   const isNear = (at: number): boolean =>
     at >= created - CLOCK_SKEW_SECONDS && at <= expires + CLOCK_SKEW_SECONDS;
+  if (time.trim() === '')
+    return likelyTimes.some((likely) => isNear(readLoggedTime(likely, created)?.seconds ?? NaN))
+      ? answer('ours', `${signed}, which matches a time in the email.`)
+      : askFor(['the time in its log'], `${signed}, but it could have been replayed later.`);
+  const { seconds, hasZone } = parseLoggedTime(time, created);
   if (isNear(seconds)) return answer('ours', `${signed}, which matches the log.`);
   const offset = Math.round((seconds - created) / 1_800) * 1_800;
   if (!hasZone && Math.abs(offset) <= WIDEST_ZONE_SECONDS && isNear(seconds - offset)) {

@@ -1,8 +1,8 @@
 import { createHmac, randomUUID, sign } from 'node:crypto';
 import { SignJWT } from 'jose';
 import { agentOf, type Agent } from '../identity/agent';
-import type { Header } from '../../shared/trace';
-import type { AgentSettings, AuditSeal, Scope } from '../../shared/visits';
+import type { Header } from '../../shared/probes/trace';
+import type { AgentSettings, AuditSeal, Scope } from '../../shared/visits/visits';
 import type { Identities } from '../identity/identities';
 import type { KeyRecord } from '../identity/key-ring';
 import type { SigningKey } from '../identity/keys';
@@ -22,10 +22,11 @@ export class AgentIdentity {
 
   constructor(identities: Identities, settings: AgentSettings, user: string) {
     this.agent = agentOf(identities.require(), settings);
-    this.key = identities.keys.agent.current();
-    this.tokenKey = identities.keys['agent-id'].current();
+    this.key = identities.keys.agent.forSigning();
+    this.tokenKey = identities.keys['agent-id'].forSigning();
     // Keyed by the oldest key's secret, so that a pseudonym outlasts rotations and cannot be guessed from a name.
-    const secret = identities.keys.agent.records().at(-1)?.nonceSecret ?? '';
+    const secret =
+      identities.keys.agent.records().findLast(({ hasSigned }) => hasSigned !== false)?.nonceSecret ?? '';
     const pseudonym = (text: string): string =>
       createHmac('sha256', secret).update(text).digest('hex').slice(0, 24);
     this.userId = `u_${pseudonym(`user ${user}`)}`;

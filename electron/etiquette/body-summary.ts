@@ -1,5 +1,5 @@
-import { formatBytes } from '../../shared/format';
-import { parseJson } from '../../shared/json';
+import { formatBytes } from '../../shared/basics/format';
+import { parseJson } from '../../shared/basics/json';
 
 const SECRET_NAME =
   /pass|pwd|secret|token|key|auth|session|cookie|csrf|cc.?num|card|cv[vc]|iban|ssn|otp|\bpin\b|credential|signature/i;

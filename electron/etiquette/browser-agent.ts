@@ -1,28 +1,32 @@
-import { Problem } from '../../shared/errors';
-import { quote } from '../../shared/format';
-import type { AgentSettings, PublisherReport } from '../../shared/visits';
-import { isPublicName, nameIn } from '../census/names';
-import type { OptOuts } from '../desk/opt-outs';
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import type { AgentSettings, PublisherReport } from '../../shared/visits/visits';
+import { isPublicName, nameIn } from '../base/names';
 import { AGENT_NAME } from '../identity/agent';
 import type { SettingsStore } from '../store/settings-store';
 import type { VisitStore } from '../store/visit-store';
 import { CEILING_PER_SECOND } from './origin-pace';
+import type { OptOutList } from '../store/opt-out-list';
 
 /** How the browser agent is set up, and what it owes each publisher. */
 export class BrowserAgent {
   constructor(
     private readonly store: SettingsStore,
     private readonly visits: VisitStore,
-    private readonly optOuts: OptOuts,
+    private readonly optOuts: OptOutList,
   ) {}
 
-  publishers(): PublisherReport[] {
+  /** All of them, or the one that `only` names. */
+  publishers(only?: string): PublisherReport[] {
     const { agreedRates = {} } = this.settings();
-    return this.visits.publishers().map((report) => ({
-      ...report,
-      isOptedOut: this.optOuts.covering(report.host) !== null,
-      agreedPerSecond: agreedRates[report.host] ?? null,
-    }));
+    return this.visits
+      .publishers()
+      .filter(({ host }) => only === undefined || host === nameIn(only))
+      .map((report) => ({
+        ...report,
+        isOptedOut: this.optOuts.covering(report.host) !== null,
+        agreedPerSecond: agreedRates[report.host] ?? null,
+      }));
   }
 
   settings(): AgentSettings {

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Confirmation, Question } from '../../shared/visits';
+import type { Confirmation, Question } from '../../shared/visits/visits';
 import type { AgentIdentity } from './agent-identity';
 import type { VisitLedger } from './visit-ledger';
 

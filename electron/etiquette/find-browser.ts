@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { Problem } from '../../shared/errors';
+import { Problem } from '../../shared/basics/errors';
 
 const COMMANDS = [
   'chromium',
@@ -39,7 +39,9 @@ function usualPlaces(env: NodeJS.ProcessEnv): string[] {
 /** The installed Chrome, Edge or Chromium. A `chosen` path, or $CANVASS_BROWSER, outranks the search. */
 export function findBrowser(chosen?: string | null, env: NodeJS.ProcessEnv = process.env): string {
   const named = chosen || env.CANVASS_BROWSER;
-  const found = (named ? [named] : usualPlaces(env)).find((path) => existsSync(path));
+  const found = (named ? [named] : usualPlaces(env)).find(
+    (path) => existsSync(path) && statSync(path).isFile(),
+  );
   if (found) return found;
   throw new Problem(
     'unavailable',

@@ -1,5 +1,5 @@
-import { formatDuration } from '../../shared/format';
-import type { OriginBudget, Question } from '../../shared/visits';
+import { formatDuration } from '../../shared/basics/format';
+import type { OriginBudget, Question } from '../../shared/visits/visits';
 import { decideRobots } from '../census/robots';
 import { canonicalPath, matchesPattern } from '../census/robots-pattern';
 import { CEILING_PER_SECOND, OriginPace, retryAfterMs } from './origin-pace';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../shared/errors';
-import type { PageCapture, VisitLog, VisitState } from '../../shared/visits';
+import { messageOf } from '../../shared/basics/errors';
+import type { PageCapture, VisitLog, VisitState } from '../../shared/visits/visits';
 import type { OpenVisit } from './open-visit';
 import { signalsOf, verbatim } from './upstream';
 
@@ -16,24 +16,24 @@ interface Trouble {
   shown?: string;
 }
 
-async function settle({ gatekeeper, ledger }: OpenVisit, isAsking: () => boolean): Promise<void> {
+async function settle({ interceptor, ledger }: OpenVisit, isAsking: () => boolean): Promise<void> {
   let busyAt = performance.now();
   for (
     let deadline = busyAt + LONGEST_SETTLE_MS;
     performance.now() < Math.min(busyAt + QUIET_MS, deadline) && !ledger.haltedBecause;
     await sleep(50)
   ) {
-    if (gatekeeper.pending > 0) busyAt = performance.now();
+    if (interceptor.pending > 0) busyAt = performance.now();
     if (isAsking()) deadline = performance.now() + LONGEST_SETTLE_MS;
   }
 }
 
 /** After a 429 or a 5xx it asks again, and the governor makes it wait. Nothing else is tried twice. */
-async function navigate({ page, gatekeeper, ledger }: OpenVisit, url: string): Promise<Trouble | null> {
+async function navigate({ page, interceptor, ledger }: OpenVisit, url: string): Promise<Trouble | null> {
   for (let tries = 1; ; tries++) {
-    gatekeeper.lastDocument = null;
+    interceptor.lastDocument = null;
     const failure = await page.goto(url, { waitUntil: 'commit' }).then(() => null, messageOf);
-    const delivery = gatekeeper.lastDocument as OpenVisit['gatekeeper']['lastDocument'];
+    const delivery = interceptor.lastDocument as OpenVisit['interceptor']['lastDocument'];
     if (ledger.haltedBecause) return { state: 'halted', reason: ledger.haltedBecause };
     if (delivery && delivery.kind !== 'answered')
       return {
@@ -48,7 +48,7 @@ async function navigate({ page, gatekeeper, ledger }: OpenVisit, url: string): P
     const rejection = reply && (await verbatim(reply, true));
     if (rejection)
       return {
-        state: 'finished',
+        state: 'failed',
         reason: `${url} answered ${signalsOf(reply.headers).noStore ? reply.status : rejection}`,
         shown: `${url} answered ${rejection}`,
       };
@@ -74,7 +74,7 @@ export async function openPages(
       if (trouble) continue;
       await visit.page.waitForLoadState('load');
       await settle(visit, isAsking);
-      onPage(await visit.capture());
+      onPage(await visit.capture('showing'));
     }
   } catch (error) {
     troubles.push({
@@ -84,8 +84,9 @@ export async function openPages(
   }
   if (visit.ledger.haltedBecause) troubles.push({ state: 'halted', reason: visit.ledger.haltedBecause });
   const state =
-    (['halted', 'refused'] as const).find((worst) => troubles.some((trouble) => trouble.state === worst)) ??
-    'finished';
+    (['halted', 'refused', 'failed'] as const).find((worst) =>
+      troubles.some((trouble) => trouble.state === worst),
+    ) ?? 'finished';
   const joined = (texts: string[]): string | null => [...new Set(texts)].join('\n') || null;
   const log = await visit.end(state, joined(troubles.map(({ reason }) => reason)));
   return { ...log, reason: joined(troubles.map(({ reason, shown }) => shown ?? reason)) };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
-import { Problem, messageOf } from '../../shared/errors';
-import { quote } from '../../shared/format';
+import { Problem, messageOf } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
 import type {
   AgentSettings,
   AuditLink,
@@ -10,22 +10,23 @@ import type {
   Scope,
   VisitLog,
   VisitState,
-} from '../../shared/visits';
+} from '../../shared/visits/visits';
 import type { Identities } from '../identity/identities';
 import { connectTo } from '../net/downloader';
 import type { Network } from '../net/network';
 import type { VisitStore } from '../store/visit-store';
 import { AgentIdentity } from './agent-identity';
-import { linkAfter, sealedText } from './audit-chain';
+import { linkAfter, sealedText, summaryDigest } from './audit-chain';
 import { startBrowserProxy } from './browser-proxy';
 import { capturePage } from './capture';
 import { Consent, TEMPLATE, type Ask } from './consent';
-import { Courier } from './courier';
+import { Forwarder } from './forwarder';
 import { findBrowser } from './find-browser';
-import { Gatekeeper } from './gatekeeper';
+import { Interceptor } from './interceptor';
 import { Governor } from './governor';
 import { launchBrowser } from './launch-browser';
 import { VisitLedger } from './visit-ledger';
+import { systemClock } from '../base/clock';
 
 export interface VisitOptions {
   urls: string[];
@@ -48,16 +49,16 @@ export interface VisitParts {
 export interface OpenVisit {
   id: number;
   page: Page;
-  gatekeeper: Gatekeeper;
+  interceptor: Interceptor;
   ledger: VisitLedger;
   budgets: () => OriginBudget[];
-  capture: () => Promise<PageCapture>;
+  capture: (use?: 'keeping' | 'showing') => Promise<PageCapture>;
   /** Closes the browser and seals the log. Later calls give the same log. */
   end: (state?: VisitState, reason?: string | null) => Promise<VisitLog>;
 }
 
 /** There is one, because an origin's limits hold across every visit in the process. */
-const GOVERNOR = new Governor({ now: () => performance.now(), wall: () => Date.now() });
+const GOVERNOR = new Governor(systemClock);
 
 /** Opens a browser whose every request passes the governor. */
 export async function openVisit(
@@ -83,7 +84,7 @@ export async function openVisit(
   const startedAt = new Date().toISOString();
   const { id, uid } = store.begin(startedAt, options.urls);
   const chain: AuditLink[] = [];
-  const courier = new Courier({
+  const forwarder = new Forwarder({
     governor: GOVERNOR,
     ledger,
     identity,
@@ -104,10 +105,10 @@ export async function openVisit(
       }
     },
   });
-  const gatekeeper = new Gatekeeper(courier, ledger, identity.agent.name, settings.agreedRates ?? {});
+  const interceptor = new Interceptor(forwarder, ledger, identity.agent.name, settings.agreedRates ?? {});
   const proxy = await startBrowserProxy({
-    onRequest: (request, response) => void gatekeeper.handle(request, response),
-    onBlocked: (method, url, reason) => void courier.refuse(method, url, reason),
+    onRequest: (request, response) => void interceptor.handle(request, response),
+    onBlocked: (method, url, reason) => void forwarder.refuse(method, url, reason),
   });
   const browser = await launchBrowser(browserPath, proxy, {
     headless: options.headless ?? true,
@@ -126,9 +127,13 @@ export async function openVisit(
     await browser.browser.close();
     proxy.close();
     // What is still on the wire belongs in the log. A question that nobody answers must not hold it open.
-    for (const deadline = performance.now() + 35_000; gatekeeper.pending > 0 && performance.now() < deadline;)
+    for (
+      const deadline = performance.now() + 35_000;
+      interceptor.pending > 0 && performance.now() < deadline;
+    )
       await sleep(25);
-    const seal = identity.sign(sealedText({ startedAt, state, chain }));
+    const summary = summaryDigest({ startedAt, urls: options.urls, reason });
+    const seal = { ...identity.sign(sealedText({ startedAt, state, chain }, summary)), summary };
     store.end(id, state, reason, seal);
     return { id, startedAt, urls: options.urls, state, reason, chain, seal };
   }
@@ -144,10 +149,11 @@ export async function openVisit(
   return {
     id,
     page,
-    gatekeeper,
+    interceptor,
     ledger,
     budgets: () => GOVERNOR.budgets(ledger),
-    capture: () => capturePage(page, gatekeeper.pageSignals.get(documentUrl), gatekeeper.hasUnkeepableFrame),
+    capture: (use = 'keeping') =>
+      capturePage(page, interceptor.pageSignals.get(documentUrl), interceptor.hasUnkeepableFrame, use),
     end: (state = ledger.haltedBecause ? 'halted' : 'finished', reason = ledger.haltedBecause) =>
       (ending ??= end(state, reason)),
   };

@@ -1,11 +1,11 @@
-import { MAX_ROBOTS_BYTES, ROBOTS_PATH } from '../../shared/method';
-import { headerValues } from '../../shared/trace';
-import { isPublicName } from '../census/names';
+import { MAX_ROBOTS_BYTES, ROBOTS_PATH } from '../../shared/census/method';
+import { headerValues } from '../../shared/probes/trace';
+import { isPublicName } from '../base/names';
 import { isRedirect } from '../census/redirects';
 import { decideRobots, parseRobots } from '../census/robots';
 import type { Body } from '../net/body-reader';
 import { parseAgentsTxt } from './agents-txt';
-import type { Delivery } from './courier';
+import type { Delivery } from './forwarder';
 import { decodedBody } from './upstream';
 import type { PublisherPolicy } from './visit-ledger';
 

@@ -1,8 +1,9 @@
 import { request, type IncomingMessage } from 'node:http';
 import type { TLSSocket } from 'node:tls';
-import { headerValues, type Header } from '../../shared/trace';
+import { textOf } from '../../shared/basics/text';
+import { headerValues, type Header } from '../../shared/probes/trace';
 import { BodyReader, type Body } from '../net/body-reader';
-import { readWithin } from '../net/read-within';
+import { readWithin } from '../base/read-within';
 
 export interface Outgoing {
   method: string;
@@ -100,5 +101,5 @@ export async function verbatim(reply: Reply, isOnlyShown: boolean): Promise<stri
   const { status, statusText, headers } = reply;
   if (status < 400 || status >= 500 || status === 429) return null;
   const { bytes } = await decodedBody(reply, VERBATIM_BYTES);
-  return `${status} ${statusText}${signalsOf(headers).noStore && !isOnlyShown ? '' : `\n\n${bytes.toString()}`}`.trim();
+  return `${status} ${statusText}${signalsOf(headers).noStore && !isOnlyShown ? '' : `\n\n${textOf(bytes)}`}`.trim();
 }

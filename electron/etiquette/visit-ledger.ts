@@ -1,4 +1,4 @@
-import type { Scope } from '../../shared/visits';
+import type { Scope } from '../../shared/visits/visits';
 import type { RobotsRules } from '../census/robots';
 import type { AgentsPolicy } from './agents-txt';
 

@@ -1,6 +1,6 @@
 import { getDomainWithoutSuffix } from 'tldts';
-import type { Identity, SignatureForm } from '../../shared/settings';
-import type { AgentSettings } from '../../shared/visits';
+import type { Identity, SignatureForm } from '../../shared/settings/settings';
+import type { AgentSettings } from '../../shared/visits/visits';
 
 /** The browser agent's public face. */
 export interface Agent {

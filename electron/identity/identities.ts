@@ -1,35 +1,29 @@
-import { Problem } from '../../shared/errors';
-import type { KeyInfo, KeyPurpose } from '../../shared/keys';
-import { userAgentOf, type Identity, type IdentityInput } from '../../shared/settings';
-import type { Header } from '../../shared/trace';
-import type { Bot } from '../census/check';
-import { VERSION } from '../package-info';
-import type { SettingsStore } from '../store/settings-store';
+import { Problem } from '../../shared/basics/errors';
+import type { KeyInfo, KeyPurpose } from '../../shared/settings/keys';
+import type { Identity, IdentityInput } from '../../shared/settings/settings';
 import { identityFrom } from './identity-rules';
 import { KeyRing, OVERLAP_MS, isPublished } from './key-ring';
 import type { PublicJwk } from './keys';
-import { freshStamp, signRequest } from './web-bot-auth';
+import type { Credentials } from './bot';
 
 export interface KeyDirectory {
   keys: (PublicJwk & { kid: string; use: 'sig'; exp?: number })[];
 }
 
-export interface NamedBot extends Bot {
-  /** Null for the unsigned bot that probes when there is no identity. */
-  keyId: string | null;
+export interface IdentityStore {
+  get: (key: 'identity') => Identity | null;
+  set: (key: 'identity', identity: Identity) => void;
 }
 
-const ACCEPT_ENCODING: Header = ['Accept-Encoding', 'gzip, br'];
-
 export const HOW_TO_SET_IDENTITY =
-  'Set one in Settings, or with: canvass identity set --token MyBot --bot-version 1.0 --policy-url https://example.org/bot';
+  'Set one in Settings, or with: canvass identity set --token YourBotName --bot-version 1.0 --policy-url https://example.org/bot';
 
 /** Who the operator says the bot is, and the keys that prove it. */
 export class Identities {
   readonly keys: Record<KeyPurpose, KeyRing>;
 
   constructor(
-    private readonly settings: SettingsStore,
+    private readonly settings: IdentityStore,
     keyFolder: string,
   ) {
     this.keys = {
@@ -85,28 +79,13 @@ export class Identities {
     );
   }
 
-  bot(identity: Identity | null = this.get()): NamedBot {
-    if (!identity) {
-      const userAgent = `CanvassBot/${VERSION}`;
-      return {
-        token: 'CanvassBot',
-        userAgent,
-        keyId: null,
-        headersFor: () => [['User-Agent', userAgent], ACCEPT_ENCODING],
-      };
-    }
-    const key = this.keys.census.current();
-    const userAgent = userAgentOf(identity);
-    const agent = { origin: identity.signatureAgent, form: identity.signatureForm };
-    return {
-      token: identity.token,
-      userAgent,
-      keyId: key.id,
-      headersFor: (host) => [
-        ['User-Agent', userAgent],
-        ACCEPT_ENCODING,
-        ...signRequest(host, key, agent, freshStamp(host, key.nonceSecret)),
-      ],
-    };
+  /** Null without an identity. */
+  credentials(identity: Identity | null = this.get()): Credentials | null {
+    return identity && { identity, key: this.keys.census.current() };
+  }
+
+  /** The same, for requests to sites. */
+  signer(identity: Identity | null = this.get()): Credentials | null {
+    return identity && { identity, key: this.keys.census.forSigning() };
   }
 }

@@ -1,6 +1,6 @@
-import { Problem } from '../../shared/errors';
-import { quote } from '../../shared/format';
-import type { Identity, IdentityInput } from '../../shared/settings';
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import type { Identity, IdentityInput } from '../../shared/settings/settings';
 
 /** The operator whose published method Canvass follows. */
 const METHOD_AUTHOR = { token: 'emissarbot', host: /(^|\.)emissar\.ai$/ };
@@ -30,7 +30,7 @@ export function identityFrom(input: IdentityInput): Identity {
   const contact = input.contact?.trim() || null;
   if (!/^[A-Za-z_-]{1,64}$/.test(token)) {
     refuse(
-      `The product token ${quote(token)} must be letters, "_" and "-" only, as robots.txt requires, such as SurveyBot.`,
+      `The product token ${quote(token)} must be letters, "_" and "-" only, as robots.txt requires, such as YourBotName.`,
     );
   }
   if (!/^[\w.+-]{1,32}$/.test(version))

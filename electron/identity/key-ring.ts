@@ -2,9 +2,10 @@ import { execSync } from 'node:child_process';
 import { createPrivateKey, generateKeyPairSync, randomBytes, randomUUID, type JsonWebKey } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem, codeOf, messageOf } from '../../shared/errors';
-import { parseJson } from '../../shared/json';
-import type { KeyPurpose } from '../../shared/keys';
+import { Problem, codeOf, messageOf } from '../../shared/basics/errors';
+import { parseJson } from '../../shared/basics/json';
+import type { KeyPurpose } from '../../shared/settings/keys';
+import { textOf } from '../../shared/basics/text';
 import { signingKeyOf, type PublicJwk, type SigningKey } from './keys';
 
 export interface KeyRecord {
@@ -16,6 +17,10 @@ export interface KeyRecord {
   command: string | null;
   /** Marks the nonces of this key's signatures. It outlives the private key, and cannot sign. */
   nonceSecret: string;
+  /** Whether a site has been sent its signature. An earlier release did not note that. */
+  hasSigned?: boolean;
+  /** It was in use when its backup was made, and its command was not restored. */
+  awaitsCommand?: boolean;
 }
 
 export const OVERLAP_MS = 72 * 3_600_000;
@@ -51,6 +56,17 @@ export class KeyRing {
     return this.open(this.published()[0] as KeyRecord);
   }
 
+  /** The current key, noted as one that sites have seen. */
+  forSigning(): SigningKey & KeyRecord {
+    const key = this.current();
+    if (!key.hasSigned)
+      this.save(
+        this.records().map((record) => (record.id === key.id ? { ...record, hasSigned: true } : record)),
+        'replace',
+      );
+    return key;
+  }
+
   /** The current key, and those retired in the last 72 hours. Older ones lose their private half here. */
   published(): KeyRecord[] {
     if (!existsSync(this.file)) this.save([this.make(null)], 'unless-present');
@@ -61,16 +77,19 @@ export class KeyRing {
 
   /** With a command, the new key is whatever that prints. */
   rotate(command: string | null = null): KeyRecord {
-    const record = this.make(command);
+    const made = this.make(command);
     const retiredAt = new Date().toISOString();
     const earlier = this.records();
-    if (earlier.some(({ id }) => id === record.id))
+    const same = earlier.find(({ id }) => id === made.id);
+    if (same && !same.awaitsCommand)
       throw new Problem(
         'bad-input',
         'That command gives a key that has been used before. Point it at a new one.',
       );
+    const record = same ? { ...same, command, retiredAt: null, awaitsCommand: false } : made;
+    const others = earlier.filter((old) => old !== same);
     this.save(
-      [record, ...earlier.map((old) => ({ ...old, retiredAt: old.retiredAt ?? retiredAt }))],
+      [record, ...others.map((old) => ({ ...old, retiredAt: old.retiredAt ?? retiredAt }))],
       'replace',
     );
     return record;
@@ -87,32 +106,10 @@ export class KeyRing {
     return { ...record, ...key };
   }
 
-  /**
-   * Takes in a backup's keys. The present key stays current. A command is never taken from a backup,
-   * since that would run what a file says; its key counts as a past one.
-   */
-  absorb(fileOf: (name: string) => Uint8Array | undefined): void {
-    const known = this.records();
-    const theirs = (parseJson(Buffer.from(fileOf(`${this.purpose}.json`) ?? []).toString()) ??
-      []) as KeyRecord[];
-    const added = theirs.filter(
-      ({ id }) => /^[\w-]{43}$/.test(id) && !known.some((record) => record.id === id),
-    );
-    if (added.length === 0) return;
-    const records = added.map((record): KeyRecord => {
-      const pem = fileOf(`${this.purpose}-${record.id}.pem`);
-      if (pem) this.writePrivate(this.pemFile(record.id), pem);
-      const staysAsItWas = pem && (known.length === 0 || record.retiredAt !== null);
-      return {
-        ...record,
-        command: null,
-        retiredAt: staysAsItWas
-          ? record.retiredAt
-          : new Date(Date.now() - (pem ? 0 : OVERLAP_MS)).toISOString(),
-      };
-    });
-    const all = [...known, ...records];
-    this.save(all[0]?.retiredAt === null ? all : [this.make(null), ...all], 'replace');
+  /** For a restore. A new key is made if none of these is current. */
+  replace(records: readonly KeyRecord[], pems: ReadonlyMap<string, Uint8Array>): void {
+    for (const [id, pem] of pems) this.writePrivate(this.pemFile(id), pem);
+    this.save(records[0]?.retiredAt === null ? [...records] : [this.make(null), ...records], 'replace');
   }
 
   private make(command: string | null): KeyRecord {
@@ -133,6 +130,7 @@ export class KeyRing {
       retiredAt: null,
       command,
       nonceSecret: randomBytes(32).toString('hex'),
+      hasSigned: false,
     };
   }
 
@@ -146,7 +144,7 @@ export class KeyRing {
             timeout: COMMAND_PATIENCE_MS,
             stdio: ['ignore', 'pipe', 'pipe'],
           })
-        : readFileSync(source, 'utf8');
+        : textOf(readFileSync(source));
       const jwk = parseJson(text);
       key = signingKeyOf(createPrivateKey(jwk ? { key: jwk as JsonWebKey, format: 'jwk' } : text));
     } catch (error) {

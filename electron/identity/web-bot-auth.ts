@@ -1,7 +1,7 @@
 import { createHash, sign } from 'node:crypto';
 import { component, createSignatureSync, type SignerSync } from 'http-message-sig';
-import type { SignatureForm } from '../../shared/settings';
-import type { Header } from '../../shared/trace';
+import type { SignatureForm } from '../../shared/settings/settings';
+import type { Header } from '../../shared/probes/trace';
 import type { SigningKey } from './keys';
 import { makeNonce } from './nonce';
 
@@ -39,24 +39,33 @@ function signerFor(key: SigningKey): SignerSync {
 }
 
 /**
- * The three headers that sign one request to `host`. The signature base has one fixed layout, and is
- * written out here because a general RFC 9421 signer costs an eighth of a crawl's CPU.
+ * What a request's signature is made over. It has one fixed layout, and is written out here because a
+ * general RFC 9421 signer costs an eighth of a crawl's CPU.
  */
-export function signRequest(
+export function signatureBase(
   host: string,
-  key: SigningKey,
+  keyId: string,
   { origin, form }: SignatureAgent,
-  stamp: Stamp,
-): Header[] {
-  const { label, created, expires, nonce } = stamp;
+  { label, created, expires, nonce }: Stamp,
+): { agent: string; parameters: string; base: Buffer } {
   const agent = `"${origin}${form === 'directory-url' ? DIRECTORY_PATH : ''}"`;
   const covered = form === 'string' ? '"signature-agent"' : `"signature-agent";key="${label}"`;
-  const parameters = `("@authority" ${covered});created=${created};keyid="${key.id}";alg="ed25519";expires=${expires};nonce="${nonce}";tag="web-bot-auth"`;
-  const base = `"@authority": ${host}\n${covered}: ${agent}\n"@signature-params": ${parameters}`;
+  const parameters = `("@authority" ${covered});created=${created};keyid="${keyId}";alg="ed25519";expires=${expires};nonce="${nonce}";tag="web-bot-auth"`;
+  return {
+    agent,
+    parameters,
+    base: Buffer.from(`"@authority": ${host}\n${covered}: ${agent}\n"@signature-params": ${parameters}`),
+  };
+}
+
+/** The three headers that sign one request to `host`. */
+export function signRequest(host: string, key: SigningKey, signer: SignatureAgent, stamp: Stamp): Header[] {
+  const { agent, parameters, base } = signatureBase(host, key.id, signer, stamp);
+  const { label } = stamp;
   return [
-    ['Signature-Agent', form === 'string' ? agent : `${label}=${agent}`],
+    ['Signature-Agent', signer.form === 'string' ? agent : `${label}=${agent}`],
     ['Signature-Input', `${label}=${parameters}`],
-    ['Signature', `${label}=:${sign(null, Buffer.from(base), key.privateKey).toString('base64')}:`],
+    ['Signature', `${label}=:${sign(null, base, key.privateKey).toString('base64')}:`],
   ];
 }
 

@@ -1,4 +1,4 @@
-import { nameIn } from '../census/names';
+import { nameIn } from '../base/names';
 
 const PLAIN = /^[#']?(\d+)(?:[.,]0{0,2})?$/;
 /** Groups of three, or of two as in India, with any of the usual separators. */

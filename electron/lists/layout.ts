@@ -1,5 +1,5 @@
-import { Problem } from '../../shared/errors';
-import { quote } from '../../shared/format';
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
 import { NAME_LABELS, RANK_LABELS, columnLabelled, labelOf, looksLikeName, numberIn } from './cells';
 import { bestSplit, lineProblem, type Row, type Separator } from './rows';
 
@@ -18,7 +18,7 @@ export interface Layout {
 /** Works out from its first rows how a list is laid out, and refuses to guess between two readings. */
 export async function layoutOf(bytes: Buffer): Promise<Layout> {
   const { separator, rows } = await bestSplit(bytes, namesAndRanksIn);
-  const header = headerAmong(rows);
+  const header = headerAmong(rows) ?? unknownHeaderAmong(rows);
   const body = rows.filter(({ line }) => line > (header?.line ?? 0));
   const named = body.filter(({ cells }) => cells.some(looksLikeName));
   // A list whose first names are all invalid is still a list, if it has ranks or a header.
@@ -84,6 +84,16 @@ function headerAmong(rows: readonly Row[]): Row | null {
   return header;
 }
 
+/** Headings in any words: the row just above the first name, if it has a word over each of that row's cells. */
+function unknownHeaderAmong(rows: readonly Row[]): Row | null {
+  const first = rows.findIndex(({ cells }) => cells.some(looksLikeName));
+  const [above, data] = [rows[first - 1], rows[first]];
+  const isHeading = (cell = ''): boolean => /\p{L}/u.test(cell) && !/^localhost$|^sep=/i.test(cell);
+  return above && data?.cells.every((cell, column) => cell === '' || isHeading(above.cells[column]))
+    ? above
+    : null;
+}
+
 function findNameColumn(rows: Row[], header: Row | null): number {
   const counts = countByColumn(rows, looksLikeName);
   const most = Math.max(...counts);
@@ -109,7 +119,8 @@ function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, wid
   const first = rows[0];
   const numeric = countByColumn(rows, isNumber).flatMap((count, column) => {
     const isLikely = count * 2 >= rows.length || isNumber(first?.cells[column] ?? '');
-    return column !== nameColumn && column < width && isLikely ? [column] : [];
+    // A heading that does not mean rank, such as "Employees", settles it.
+    return column !== nameColumn && column < width && isLikely && !header?.cells[column] ? [column] : [];
   });
   const [column, rival] = labelled === null ? numeric : [labelled];
   if (column === undefined || !first) return column ?? null;
@@ -130,7 +141,7 @@ function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, wid
   if (header && labelled === null && ranks.some((rank, index) => rank < (ranks[index - 1] ?? 0))) {
     throw lineProblem(
       header.line,
-      `the numbers under ${quote(header.cells[column] ?? '')} may or may not be ranks. Call that column "rank", or delete it.`,
+      `the numbers in column ${column + 1} may or may not be ranks. Call that column "rank", or delete it.`,
     );
   }
   if (

@@ -1,6 +1,6 @@
-import { Problem } from '../../shared/errors';
-import { formatCount } from '../../shared/format';
-import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../shared/lists';
+import { Problem } from '../../shared/basics/errors';
+import { formatCount } from '../../shared/basics/format';
+import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../shared/crawls/lists';
 
 const HEADING_LINES = 100;
 

@@ -1,4 +1,7 @@
-import { serveWorker } from '../threads';
+import { serve } from '../workers/threads';
 import { prepareList } from './prepare-list';
 
-void serveWorker(prepareList);
+const jobs = { prepareList };
+
+export type ListJobs = typeof jobs;
+serve(jobs);

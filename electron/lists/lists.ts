@@ -2,24 +2,29 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { CrawlSummary } from '../../shared/crawls';
-import { Problem, unreadableFile } from '../../shared/errors';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { Problem, unreadableFile } from '../../shared/basics/errors';
 import {
   MAX_LIST_BYTES,
   type ListProvenance,
   type ListSelection,
   type PreparedList,
-} from '../../shared/lists';
-import type { NetworkSettings } from '../../shared/settings';
+} from '../../shared/crawls/lists';
 import type { Network } from '../net/network';
-import { runWorker } from '../threads';
+import { jobsOf } from '../workers/threads';
 import type { ListJob } from './prepare-list';
 import { tooLarge } from './limits';
+import type { ListJobs } from './list-worker';
 
 const UNUSED_FOR_MS = 24 * 3_600_000;
+/** The folder may have been the user's before it was ours. */
+const OWN_FILE =
+  /^([0-9a-f]{64}\.csv|[0-9a-f-]{36}\.part|upload-[0-9a-f-]{36}\.download|tranco-\w+\.download(\.part)?)$/;
+
+const inThread = jobsOf<ListJobs>('list');
 
 export interface TrancoAccess {
-  openNetwork: (settings: NetworkSettings) => Network;
+  openNetwork: () => Network;
   userAgent: () => string;
 }
 
@@ -69,14 +74,13 @@ export class Lists {
   async fromTranco(
     id: string,
     selection: ListSelection,
-    settings: NetworkSettings,
     onProgress: (message: string) => void = () => undefined,
   ): Promise<PreparedList> {
     const [{ createDownloader }, { TrancoClient }] = await Promise.all([
       import('../net/downloader'),
       import('./tranco'),
     ]);
-    const network = this.access.openNetwork(settings);
+    const network = this.access.openNetwork();
     const downloader = createDownloader(network);
     try {
       const client = new TrancoClient(downloader, this.access.userAgent(), onProgress);
@@ -101,9 +105,7 @@ export class Lists {
     const kept = new Set(
       inUse.flatMap(({ populationSha256, seedsSha256 }) => [`${populationSha256}.csv`, `${seedsSha256}.csv`]),
     );
-    const ours = (await readdir(this.folder)).filter(
-      (name) => /^[0-9a-f]{64}\.csv$|\.(part|download)$/.test(name) && !kept.has(name),
-    );
+    const ours = (await readdir(this.folder)).filter((name) => OWN_FILE.test(name) && !kept.has(name));
     for (const file of ours.map((name) => join(this.folder, name))) {
       const modified = await stat(file).then(({ mtimeMs }) => mtimeMs, Date.now);
       if (Date.now() - modified > UNUSED_FOR_MS) await rm(file, { force: true });
@@ -116,7 +118,7 @@ export class Lists {
 
   private async prepare(job: Omit<ListJob, 'folder'>): Promise<PreparedList> {
     try {
-      return await runWorker<ListJob, PreparedList>('list-worker.cjs', { ...job, folder: this.folder });
+      return await inThread((thread) => thread.prepareList({ ...job, folder: this.folder }));
     } catch (error) {
       throw error instanceof Problem ? new Problem(error.kind, `${job.name}: ${error.message}`) : error;
     }

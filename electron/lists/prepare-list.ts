@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { Problem } from '../../shared/errors';
+import { Problem } from '../../shared/basics/errors';
 import type {
   ListProvenance,
   ListSelection,
   PreparedList,
   RangeSize,
   TrancoMetadata,
-} from '../../shared/lists';
-import { rangeOf, type Range } from '../../shared/ranges';
-import { isPublicName } from '../census/names';
+} from '../../shared/crawls/lists';
+import { rangeOf, type Range } from '../../shared/census/ranges';
+import { isPublicName } from '../base/names';
 import { readList, type ReadList } from './read-list';
-import { sampler } from './sample';
+import { sampler, shuffled } from './sample';
 import { readSeedFile, writeSeedFile } from './seed-file';
 import type { RankedName } from './seed-table';
 
@@ -38,30 +38,33 @@ export async function prepareList({
   if (table.size === 0) throw new Problem('bad-input', 'The list has no rows.');
   const { top = null, sample = null } = selection;
 
-  function* names(keep: (range: Range) => boolean, tally: Tally): Generator<RankedName> {
-    let taken = 0;
-    for (const entry of table.inRankOrder()) {
-      if (taken++ === top) return;
-      if (keep(rangeOf(entry.rank))) yield tally.count(entry);
-    }
+  function store(order: Uint32Array, tally: Tally): string {
+    return writeSeedFile(folder, tally.counting(table.entries(order)));
   }
 
+  const population = table.rankOrder().subarray(0, top ?? undefined);
   const whole = new Tally();
-  const populationSha256 = writeSeedFile(
-    folder,
-    names(() => true, whole),
-  );
+  const populationSha256 = store(population, whole);
   const ranges = [...whole.sizes].map(([range, population]): RangeSize => ({
     range,
     population,
     listed: Math.min(population, sample?.perRange ?? population),
   }));
   const chosen = sample ? new Tally() : whole;
-  const seedsSha256 = sample
-    ? writeSeedFile(folder, names(sampler(ranges, sample), chosen))
-    : populationSha256;
+  const isDrawn = sample && sampler(ranges, sample);
+  const drawn = isDrawn && population.filter((index) => isDrawn(rangeOf(table.rankAt(index))));
+  const seedsSha256 = drawn ? store(shuffled(drawn, sample), chosen) : populationSha256;
   return {
-    provenance: { name, tranco, sha256, populationSha256, seedsSha256, top, sample },
+    provenance: {
+      name,
+      tranco,
+      sha256,
+      populationSha256,
+      seedsSha256,
+      top,
+      sample,
+      ...(sample && { isShuffled: true }),
+    },
     reading: {
       ...read,
       ranges,
@@ -75,7 +78,7 @@ export async function prepareList({
 async function readSource(source: ListJob['source'], folder: string): Promise<ReadList & { sha256: string }> {
   if (typeof source === 'object' && 'populationSha256' in source) {
     const table = await readSeedFile(folder, source.populationSha256);
-    return { table, sha256: source.sha256, rows: table.size, ranked: true, skipped: [] };
+    return { table, sha256: source.sha256, rows: table.size, ranked: true, headings: null, skipped: [] };
   }
   const file =
     typeof source === 'string'
@@ -89,11 +92,13 @@ class Tally {
   readonly firstEntries: RankedName[] = [];
   invalid = 0;
 
-  count(entry: RankedName): RankedName {
-    const range = rangeOf(entry.rank);
-    this.sizes.set(range, (this.sizes.get(range) ?? 0) + 1);
-    if (!isPublicName(entry.name)) this.invalid++;
-    if (this.firstEntries.length < ENTRIES_SHOWN) this.firstEntries.push(entry);
-    return entry;
+  *counting(entries: Iterable<RankedName>): Generator<RankedName> {
+    for (const entry of entries) {
+      const range = rangeOf(entry.rank);
+      this.sizes.set(range, (this.sizes.get(range) ?? 0) + 1);
+      if (!isPublicName(entry.name)) this.invalid++;
+      if (this.firstEntries.length < ENTRIES_SHOWN) this.firstEntries.push(entry);
+      yield entry;
+    }
   }
 }

@@ -1,6 +1,7 @@
-import { quote } from '../../shared/format';
-import { MAX_LIST_ROWS, type ListReading } from '../../shared/lists';
-import { nameIn } from '../census/names';
+import { quote } from '../../shared/basics/format';
+import { MAX_LIST_ROWS, type ListReading } from '../../shared/crawls/lists';
+import { nameIn } from '../base/names';
+import { asUtf8 } from '../base/utf8';
 import { looksLikeName, numberIn } from './cells';
 import { layoutOf, type Layout } from './layout';
 import { forEachRow, lineProblem, type Row } from './rows';
@@ -8,7 +9,7 @@ import { SeedTable } from './seed-table';
 import { mostRowsIn, tooLarge } from './limits';
 import { unpack } from './unpack';
 
-export interface ReadList extends Pick<ListReading, 'rows' | 'ranked' | 'skipped'> {
+export interface ReadList extends Pick<ListReading, 'rows' | 'ranked' | 'headings' | 'skipped'> {
   table: SeedTable;
 }
 
@@ -18,10 +19,16 @@ const MAX_NAME_LENGTH = 300;
 
 /** Reads a list as people save them, into its distinct names. */
 export async function readList(file: Buffer): Promise<ReadList> {
-  const bytes = unpack(file);
+  const bytes = asUtf8(unpack(file));
   const table = new SeedTable(mostRowsIn(bytes), bytes.length);
   const layout = await layoutOf(bytes);
-  const list: ReadList = { table, rows: 0, ranked: layout.rankColumn !== null, skipped: [] };
+  const list: ReadList = {
+    table,
+    rows: 0,
+    ranked: layout.rankColumn !== null,
+    headings: headingsOf(layout),
+    skipped: [],
+  };
   await forEachRow(bytes, layout.separator, (row) => {
     if (row.line < layout.firstLine || repeatsHeader(row, layout)) {
       if (list.skipped.length < MAX_SKIPPED_SHOWN)
@@ -33,6 +40,18 @@ export async function readList(file: Buffer): Promise<ReadList> {
     list.table.add(name, layout.rankColumn === null ? list.rows : rankOf(row, layout.rankColumn));
   });
   return list;
+}
+
+function headingsOf({ header, nameColumn, rankColumn }: Layout): ListReading['headings'] {
+  const cells = header?.cells.map((cell) => cell.slice(0, 200));
+  if (!cells) return null;
+  return {
+    names: cells[nameColumn] ?? '',
+    ranks: rankColumn === null ? null : (cells[rankColumn] ?? ''),
+    unread: cells
+      .filter((cell, column) => cell && column !== nameColumn && column !== rankColumn)
+      .slice(0, 100),
+  };
 }
 
 /** As when two exports were joined. */

@@ -2,7 +2,7 @@ import { isAscii } from 'node:buffer';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { parse } from 'csv-parse';
-import { Problem, codeOf, messageOf } from '../../shared/errors';
+import { Problem, codeOf, messageOf } from '../../shared/basics/errors';
 
 /** In the order that wins a tie. */
 const SEPARATORS = [',', ';', '\t', '|', ' '] as const;

@@ -1,13 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { appendFileSync, createReadStream, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem } from '../../shared/errors';
+import { Problem } from '../../shared/basics/errors';
+import { sha256OfFile } from '../base/hashes';
 import { mostRowsIn } from './limits';
 import { SeedTable, type RankedName } from './seed-table';
 
 const BATCH_LENGTH = 256 * 1024;
 
-/** A seed file holds `rank,name` lines in rank order, and is named by its own SHA-256. */
+/** A seed file holds `rank,name` lines, and is named by its own SHA-256. */
 export function seedFilePath(folder: string, sha256: string): string {
   return join(folder, `${sha256}.csv`);
 }
@@ -36,23 +37,22 @@ export function writeSeedFile(folder: string, entries: Iterable<RankedName>): st
   }
 }
 
+export async function seedFileState(
+  folder: string,
+  sha256: string,
+): Promise<'whole' | 'changed' | 'unreadable'> {
+  const found = await sha256OfFile(seedFilePath(folder, sha256)).catch(() => null);
+  return found === sha256 ? 'whole' : found ? 'changed' : 'unreadable';
+}
+
 /** A crawl resumes by position, so a changed file would send some sites their requests again. */
 export async function verifySeedFile(folder: string, sha256: string): Promise<void> {
-  const file = seedFilePath(folder, sha256);
-  const hash = createHash('sha256');
-  try {
-    for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
-  } catch {
-    throw new Problem(
-      'unavailable',
-      `The crawl's seed list, ${file}, cannot be read. Put it back, or start a new crawl.`,
-    );
-  }
-  if (hash.digest('hex') !== sha256)
-    throw new Problem(
-      'unavailable',
-      `The crawl's seed list, ${file}, has been changed. Put it back, or start a new crawl.`,
-    );
+  const state = await seedFileState(folder, sha256);
+  if (state === 'whole') return;
+  throw new Problem(
+    'unavailable',
+    `The crawl's seed list, ${seedFilePath(folder, sha256)}, ${state === 'changed' ? 'has been changed' : 'cannot be read'}. Put it back, or start a new crawl.`,
+  );
 }
 
 /** A seed file's lines, a few thousand at a time. */

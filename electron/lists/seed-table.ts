@@ -27,12 +27,15 @@ export class SeedTable {
     this.slots = new Uint32Array(2 * mostNames + 1);
   }
 
+  has(name: string): boolean {
+    return this.slots[this.slotFor(name, hashOf(name))] !== EMPTY;
+  }
+
   add(name: string, rank: number): void {
     const hash = hashOf(name);
-    let slot = (hash >>> 1) % this.slots.length;
-    for (; this.slots[slot] !== EMPTY; slot = (slot + 1) % this.slots.length) {
+    const slot = this.slotFor(name, hash);
+    if (this.slots[slot] !== EMPTY) {
       const index = (this.slots[slot] ?? 0) - 1;
-      if (this.hashes[index] !== hash || this.nameAt(index) !== name) continue;
       this.ranks[index] = Math.min(rank, this.rankAt(index));
       return;
     }
@@ -45,15 +48,28 @@ export class SeedTable {
     this.bounds[this.size] = start + this.text.write(name, start);
   }
 
-  /** Equal ranks keep the order of the file. */
-  *inRankOrder(): Generator<RankedName> {
+  /** The indexes of the names. Equal ranks keep the order of the file. */
+  rankOrder(): Uint32Array {
     const order = new Uint32Array(this.size).map((_, index) => index);
     const isSorted = order.every((index) => index === 0 || this.rankAt(index - 1) <= this.rankAt(index));
-    if (!isSorted) order.sort((a, b) => this.rankAt(a) - this.rankAt(b) || a - b);
+    return isSorted ? order : order.sort((a, b) => this.rankAt(a) - this.rankAt(b) || a - b);
+  }
+
+  *entries(order = this.rankOrder()): Generator<RankedName> {
     for (const index of order) yield { rank: this.rankAt(index), name: this.nameAt(index) };
   }
 
-  private rankAt(index: number): number {
+  /** The name's own, or the empty one that it would take. */
+  private slotFor(name: string, hash: number): number {
+    let slot = (hash >>> 1) % this.slots.length;
+    for (; this.slots[slot] !== EMPTY; slot = (slot + 1) % this.slots.length) {
+      const index = (this.slots[slot] ?? 0) - 1;
+      if (this.hashes[index] === hash && this.nameAt(index) === name) break;
+    }
+    return slot;
+  }
+
+  rankAt(index: number): number {
     return this.ranks[index] ?? 0;
   }
 

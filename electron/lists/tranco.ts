@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { interceptors, request, type Dispatcher } from 'undici';
-import { Problem, messageOf } from '../../shared/errors';
-import { quote } from '../../shared/format';
-import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/json';
-import { MAX_LIST_BYTES, type TrancoMetadata } from '../../shared/lists';
-import { readWithin } from '../net/read-within';
+import { Problem, messageOf } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
+import { MAX_LIST_BYTES, type TrancoMetadata } from '../../shared/crawls/lists';
+import { textOf } from '../../shared/basics/text';
+import { readWithin } from '../base/read-within';
 import { tooLarge } from './limits';
 
 const ORIGIN = 'https://tranco-list.eu';
@@ -47,7 +48,7 @@ export class TrancoClient {
         `${quote(id)} is not a Tranco list ID. Give "latest", or an ID such as L5PZ4.`,
       );
     const what = isLatest ? 'The latest Tranco list' : `Tranco list ${id}`;
-    const jsonOf = (reply: Reply): JsonObject => objectIn(parseJson(reply.body.toString()));
+    const jsonOf = (reply: Reply): JsonObject => objectIn(parseJson(textOf(reply.body)));
     const isPending = (reply: Reply): boolean =>
       reply.status === 200 && jsonOf(reply).available === false && jsonOf(reply).failed !== true;
 

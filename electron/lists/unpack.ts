@@ -1,7 +1,7 @@
 import { crc32, gunzipSync } from 'node:zlib';
 import { unzipSync, type UnzipFileInfo } from 'fflate';
-import { Problem, codeOf, messageOf } from '../../shared/errors';
-import { MAX_LIST_BYTES } from '../../shared/lists';
+import { Problem, codeOf, messageOf } from '../../shared/basics/errors';
+import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import { tooLarge } from './limits';
 
 const HIDDEN = /\/$|(^|\/)(\.|__MACOSX\/)/;

@@ -21,6 +21,13 @@ export function isPublicAddress(text: string): boolean {
   return address.range() === 'unicast' && (address instanceof ipaddr.IPv4 || address.match(GLOBAL_UNICAST));
 }
 
+/** 0.0.0.0 or `::`. */
+export function isNullAddress(text: string): boolean {
+  return unwrap(text)
+    .toByteArray()
+    .every((byte) => byte === 0);
+}
+
 /** Returns the test that an address must pass to be dialled. */
 export function addressGuard(allowNets: readonly string[]): (address: string) => boolean {
   const allowed = allowNets.map((network) => ipaddr.parseCIDR(network));

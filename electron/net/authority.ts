@@ -19,27 +19,29 @@ export class Authority {
   readonly siteKey: string;
   private readonly keys = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   private readonly sitePublicKey: Buffer;
+  /** What a site sends after its own certificate: nothing under a root, and else every authority below the root. */
+  private readonly chain: string;
 
-  constructor(private readonly name: string) {
+  constructor(
+    private readonly name: string,
+    parent?: Authority,
+  ) {
     const site = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     this.siteKey = site.privateKey.export({ type: 'sec1', format: 'pem' }).toString();
     this.sitePublicKey = site.publicKey.export({ type: 'spki', format: 'der' });
-    this.certificate = this.sign(
+    this.certificate = (parent ?? this).sign(
       name,
       this.keys.publicKey.export({ type: 'spki', format: 'der' }),
       IS_AUTHORITY,
       365,
     );
+    this.chain = parent ? this.certificate + parent.chain : '';
   }
 
   issue(hosts: readonly string[], daysLeft: number): string {
     const names = der.sequence(...hosts.map((host) => der.implicit(2, Buffer.from(host))));
-    return this.sign(
-      hosts[0] ?? '',
-      this.sitePublicKey,
-      der.sequence(ALTERNATIVE_NAMES, der.octets(names)),
-      daysLeft,
-    );
+    const extension = der.sequence(ALTERNATIVE_NAMES, der.octets(names));
+    return this.sign(hosts[0] ?? '', this.sitePublicKey, extension, daysLeft) + this.chain;
   }
 
   private sign(subject: string, publicKey: Buffer, extension: Buffer, daysLeft: number): string {

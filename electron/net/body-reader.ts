@@ -1,5 +1,5 @@
 import type { Transform } from 'node:stream';
-import zlib from 'node:zlib';
+import { DECODERS, isStrayGzipByte, withoutGzipTail } from './content-codings';
 
 export interface Body {
   bytes: Buffer;
@@ -10,28 +10,16 @@ export interface Body {
 const MAX_CODINGS = 3;
 /** No honest coding swells its input this much, so the raw bytes are bounded too. */
 const MAX_SWELL = 4;
-const LENIENT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
-const { createZstdDecompress } = zlib as { createZstdDecompress?: () => Transform };
-
-const DECODERS = new Map<string, (firstByte: number) => Transform | undefined>([
-  ['gzip', () => zlib.createGunzip(LENIENT)],
-  ['x-gzip', () => zlib.createGunzip(LENIENT)],
-  // Servers send `deflate` both with and without the zlib wrapper that RFC 9110 asks for.
-  [
-    'deflate',
-    (firstByte) => ((firstByte & 0x0f) === 8 ? zlib.createInflate(LENIENT) : zlib.createInflateRaw(LENIENT)),
-  ],
-  ['br', () => zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH })],
-  ['zstd', () => createZstdDecompress?.()],
-]);
 
 /** Decodes a body as it arrives, and stops at a limit on decoded bytes. */
 export class BodyReader {
   private readonly codings: string[];
-  private readonly chunks: Buffer[] = [];
+  private readonly raw: Buffer[] = [];
+  private decoded: Buffer[] = [];
   private decoders: Transform[] = [];
   private size = 0;
   private rawSize = 0;
+  private isInputOver = false;
   private done = false;
 
   constructor(
@@ -47,15 +35,18 @@ export class BodyReader {
   }
 
   write(chunk: Buffer): void {
-    if (this.done || chunk.length === 0) return;
+    if (this.done || this.isInputOver || chunk.length === 0) return;
     if (this.codings.length === 0) return this.keep(chunk);
     if (this.rawSize === 0) this.startDecoders(chunk.readUInt8(0));
     this.rawSize += chunk.length;
-    if (this.rawSize <= this.limit * MAX_SWELL) this.decoders[0]?.write(chunk);
-    else this.end();
+    if (this.rawSize > this.limit * MAX_SWELL) return this.end();
+    this.raw.push(chunk);
+    this.decoders[0]?.write(chunk);
   }
 
   end(): void {
+    if (this.isInputOver) return;
+    this.isInputOver = true;
     if (this.decoders[0]) this.decoders[0].end();
     else this.finish('whole');
   }
@@ -67,18 +58,43 @@ export class BodyReader {
 
   private startDecoders(firstByte: number): void {
     if (this.codings.length > MAX_CODINGS) return this.finish('undecodable');
-    const decoders = this.codings.map((coding, index) => DECODERS.get(coding)?.(index === 0 ? firstByte : 8));
-    this.decoders = decoders.filter((decoder) => decoder !== undefined);
-    if (this.decoders.length < decoders.length) return this.finish('undecodable');
-    for (const decoder of this.decoders) decoder.on('error', () => this.finish('undecodable'));
+    this.decoders = this.codings.flatMap(
+      (coding, index) => DECODERS.get(coding)?.(index === 0 ? firstByte : 8) ?? [],
+    );
+    for (const decoder of this.decoders) decoder.on('error', (error) => this.decoderFailed(decoder, error));
+    for (const decoder of this.decoders.slice(0, -1)) this.boundSwell(decoder);
     this.decoders
       .reduce((from, to) => from.pipe(to))
       .on('data', (chunk: Buffer) => this.keep(chunk))
       .on('end', () => this.finish(this.rawSize > this.limit * MAX_SWELL ? 'undecodable' : 'whole'));
   }
 
+  /** What one coding hands to the next can be vast, and still decode to nothing. */
+  private boundSwell(decoder: Transform): void {
+    let size = 0;
+    decoder.on('data', (chunk: Buffer) => {
+      if ((size += chunk.length) > this.limit * MAX_SWELL) this.finish('undecodable');
+    });
+  }
+
+  private decoderFailed(decoder: Transform, error: Error): void {
+    const hasTail = decoder === this.decoders[0] && isStrayGzipByte(error);
+    const stream = hasTail && withoutGzipTail(Buffer.concat(this.raw.splice(0)), this.limit + 1);
+    if (!stream) return this.finish('undecodable');
+    this.stopDecoders();
+    this.decoded = [];
+    this.size = 0;
+    this.isInputOver = true;
+    this.startDecoders(stream.readUInt8(0));
+    this.decoders[0]?.end(stream);
+  }
+
+  private stopDecoders(): void {
+    for (const decoder of this.decoders.splice(0)) decoder.removeAllListeners('data').destroy();
+  }
+
   private keep(chunk: Buffer): void {
-    this.chunks.push(chunk);
+    this.decoded.push(chunk);
     this.size += chunk.length;
     if (this.size > this.limit) this.finish('cut');
   }
@@ -86,7 +102,7 @@ export class BodyReader {
   private finish(end: Body['end']): void {
     if (this.done) return;
     this.done = true;
-    for (const decoder of this.decoders.splice(0)) decoder.destroy();
-    this.onDone({ bytes: Buffer.concat(this.chunks.splice(0), Math.min(this.size, this.limit)), end });
+    this.stopDecoders();
+    this.onDone({ bytes: Buffer.concat(this.decoded.splice(0), Math.min(this.size, this.limit)), end });
   }
 }

@@ -1,80 +1,115 @@
+import { validateHeaderValue } from 'node:http';
 import type { TLSSocket } from 'node:tls';
-// The package's index would also load fetch, WebSocket and the mocks, which doubles the start-up time.
-import Client from 'undici/lib/dispatcher/client.js';
-import type { Header } from '../../shared/trace';
+import type { Header } from '../../shared/probes/trace';
 import type { AwakeClock } from './awake-clock';
 import { HttpExchange, type ExchangeEnd, type ExchangePlan } from './http-exchange';
+import {
+  LEAST_IDLE_MS,
+  crossedRequest,
+  outlivesTimeout,
+  timeoutShownBy,
+  timeoutToldBy,
+  waitForLikelyClose,
+  type SilentEnd,
+} from './idle-close';
+import type { AddressHistory } from './address-history';
 
-const MAX_HEADER_BYTES = 128 * 1024;
-
-/** HTTP/1.1 over one socket. undici is never given a second, so it cannot send anything again. */
+/** HTTP/1.1 over one socket, one request at a time. It never sends anything again. */
 export class Connection {
   /** On the scale of `performance.now()`. */
   idleSince = performance.now();
   readonly localAddress: string | undefined;
-  private readonly client: Client;
-  /** It hears of a socket's error first: undici takes a reset for the end of a body that has no length. */
+  private readonly address: string;
+  /** Set if the connection had served a request, and ended without a byte for the next. */
+  private silentEnd: SilentEnd | null = null;
   private exchange: HttpExchange | null = null;
+  private hasServed = false;
+  private writtenAt = 0;
+  private readLateMs = 0;
+  private toldTimeoutMs = Infinity;
 
   constructor(
     private readonly host: string,
     private readonly socket: TLSSocket,
     private readonly clock: AwakeClock,
+    private readonly history: AddressHistory,
   ) {
+    this.address = socket.remoteAddress ?? '';
     this.localAddress = socket.localAddress;
-    socket.once('error', (error: Error) => this.exchange?.onError(error));
-    let handedOver = false;
-    this.client = new Client(`https://${host}`, {
-      connect: (_options, callback) => {
-        const usable = !handedOver && !socket.destroyed;
-        handedOver = true;
-        // undici expects the answer after its call has returned.
-        queueMicrotask(() => {
-          if (usable) callback(null, socket);
-          else
-            callback(
-              Object.assign(new Error('The server closed the connection.'), { code: 'ECONNRESET' }),
-              null,
-            );
-        });
-      },
-      maxHeaderSize: MAX_HEADER_BYTES + 1,
-      // The step's own deadline is the only one.
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      keepAliveTimeout: 60_000,
-      keepAliveTimeoutThreshold: 500,
-    });
+    socket.on('data', (chunk: Buffer) => this.received(chunk));
+    socket.on('error', (error: Error) => this.ended(error));
+    socket.on('end', () => this.ended());
   }
 
-  get isOpen(): boolean {
-    return !this.socket.destroyed && this.socket.writable;
+  /** Whether a request can be written now, and would arrive before the timeout that the server has told or shown. */
+  get isUsable(): boolean {
+    const { address, history } = this;
+    const shownMs = timeoutShownBy(history.idleCloseMs(address), history.leastRoundTrip(address));
+    const timeoutMs = Math.min(this.toldTimeoutMs, shownMs);
+    return (
+      !this.socket.destroyed && !outlivesTimeout(this.idleMs(), history.quickestRoundTrip(address), timeoutMs)
+    );
   }
 
-  get address(): string {
-    return this.socket.remoteAddress ?? '';
+  /** Whether its last request crossed the server's close on the wire, and so was never served. */
+  wasCrossed(): boolean {
+    return (
+      this.silentEnd !== null && crossedRequest(this.silentEnd, this.history.leastRoundTrip(this.address))
+    );
   }
 
+  /** How long the next request should wait for a close that is likely to be on its way. */
+  unsafeForMs(): number {
+    if (!this.hasServed) return 0;
+    // The server's timer began when it sent the reply, which we may have been late to read.
+    const leadMs = this.history.quickestRoundTrip(this.address) + this.readLateMs + this.clock.lagMs();
+    return waitForLikelyClose(this.idleMs(), leadMs, Math.random());
+  }
+
+  /** The request is written before this returns. */
   async get(path: string, headers: Header[], plan: ExchangePlan): Promise<ExchangeEnd> {
+    const sent: Header[] = [['host', this.host], ['connection', 'keep-alive'], ...headers];
+    for (const [name, value] of sent) validateHeaderValue(name, value);
+    const lines = sent.map(([name, value]) => `${name}: ${value}\r\n`).join('');
     const end = await new Promise<ExchangeEnd>((resolve) => {
       this.exchange = new HttpExchange(plan, this.clock, resolve);
-      this.client.dispatch({ method: 'GET', path, headers: headers.flat() }, this.exchange);
+      this.socket.write(`GET ${path} HTTP/1.1\r\n${lines}\r\n`, 'latin1');
+      this.writtenAt = performance.now();
+      plan.recorder?.sent(sent, this.address, this.hasServed);
     });
+    if (end.kind === 'failure' || !this.exchange?.leftConnectionFree) this.close();
+    else this.toldTimeoutMs = timeoutToldBy(end.response.headers);
+    this.exchange = null;
+    this.hasServed = true;
     this.idleSince = performance.now();
-    if (end.kind === 'failure' || !end.complete) this.close();
+    this.readLateMs = this.clock.lagMs();
     return end;
   }
 
-  /** The headers that go out for a request, with the two that undici adds. */
-  wireHeaders(headers: Header[]): Header[] {
-    return [['host', this.host], ['connection', 'keep-alive'], ...headers];
-  }
-
   close(): void {
-    if (!this.client.destroyed) this.client.destroy(CLOSED, () => undefined);
     this.socket.destroy();
   }
-}
 
-/** Made once: undici would otherwise build an error, stack and all, for every connection. */
-const CLOSED = new Error('The connection was closed.');
+  private idleMs(): number {
+    return performance.now() - this.idleSince;
+  }
+
+  private received(chunk: Buffer): void {
+    // Bytes that nobody asked for would be taken for the next reply.
+    if (!this.exchange) return this.close();
+    if (!this.exchange.hasHeard) this.history.answered(this.address, performance.now() - this.writtenAt);
+    this.exchange.received(chunk);
+  }
+
+  private ended(error?: Error): void {
+    if (this.hasServed && this.exchange?.hasHeard === false)
+      this.silentEnd ??= {
+        idleMs: this.writtenAt - this.idleSince,
+        afterWriteMs: performance.now() - this.writtenAt,
+      };
+    const wasIdle = this.hasServed && (!this.exchange || this.wasCrossed());
+    if (wasIdle && this.idleMs() > LEAST_IDLE_MS) this.history.closedIdle(this.address, this.idleMs());
+    this.exchange?.closed(error);
+    this.close();
+  }
+}

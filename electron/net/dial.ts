@@ -1,7 +1,10 @@
 import { isIPv6 } from 'node:net';
-import { connect, type PeerCertificate, type SecureContext, type TLSSocket } from 'node:tls';
-import { codeOf, messageOf } from '../../shared/errors';
-import type { Failure } from '../../shared/trace';
+import { performance } from 'node:perf_hooks';
+import { TLSSocket, connect, type PeerCertificate, type SecureContext } from 'node:tls';
+import { codeOf, messageOf } from '../../shared/basics/errors';
+import { objectIn, stringIn } from '../../shared/basics/json';
+import type { Failure } from '../../shared/probes/trace';
+import type { DialTimings } from './address-history';
 import type { AwakeClock } from './awake-clock';
 import type { RequestRecorder } from './trace-recorder';
 
@@ -17,11 +20,13 @@ export interface DialPlan {
 }
 
 export type DialEnd =
-  | { kind: 'connected'; socket: TLSSocket }
+  /** `ms` is the site's time. */
+  | { kind: 'connected'; socket: TLSSocket; ms: number; timings: DialTimings }
   | { kind: 'failure'; failure: Failure }
   /** This machine had no descriptor, port or buffer to spare. */
   | { kind: 'shortage' };
 
+const CERTIFICATE_REFUSED = 'The certificate was not accepted';
 const NEXT_ADDRESS_MS = 300;
 const SHORTAGES = new Set(['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM', 'EAGAIN', 'EADDRINUSE', 'EADDRNOTAVAIL']);
 
@@ -38,7 +43,11 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
     let tried = 0;
     let short = false;
     let stagger: NodeJS.Timeout | undefined;
-    const cancelDeadline = clock.after(plan.limitMs, () => {
+    let phaseStartedAt = clock.now();
+    let siteMs = 0;
+    let cancelDeadline = clock.after(plan.limitMs, timeUp);
+
+    function timeUp(): void {
       if (phase === 'connect' && short) return finish({ kind: 'shortage' });
       const detail = phase === 'tls' ? 'tls' : 'connect';
       const message =
@@ -46,7 +55,7 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
           ? 'The TLS handshake did not finish in time.'
           : 'No connection was accepted in time.';
       finish({ kind: 'failure', failure: { outcome: 'timeout', detail, message } });
-    });
+    }
 
     function keepOnly(kept: TLSSocket | null): void {
       clearTimeout(stagger);
@@ -93,24 +102,39 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
         ALPNProtocols: ['http/1.1'],
         rejectUnauthorized: false,
       });
-      if (!recorder) Object.assign(socket, { getPeerCertificate: describeNamesOnly });
+      // Otherwise the first request can wait a round trip for the handshake's last packet to be acknowledged.
+      socket.setNoDelay();
+      const dialledAt = performance.now();
+      const sleptBefore = performance.nodeTiming.idleTime;
+      let connectedAt = dialledAt;
+      let hasSlept = false;
+      if (!recorder) Object.assign(socket, { getPeerCertificate: describeLeafOnly });
       attempts.add(socket);
       socket.on('error', (error) => attemptFailed(socket, address, error));
       socket.once('connect', () => {
         phase = 'tls';
+        connectedAt = performance.now();
+        hasSlept = performance.nodeTiming.idleTime - sleptBefore > 1;
         keepOnly(socket);
+        siteMs = clock.waitedSince(phaseStartedAt);
+        phaseStartedAt = clock.now();
+        cancelDeadline();
+        cancelDeadline = clock.after(plan.limitMs - siteMs, timeUp);
         recorder?.dialled(address);
         recorder?.enter('tls');
       });
       socket.once('secureConnect', () => {
+        const ms = siteMs + clock.waitedSince(phaseStartedAt);
+        const timings = {
+          connectMs: connectedAt - dialledAt,
+          hasSlept,
+          handshakeTripMs: (performance.now() - connectedAt) / (socket.getProtocol() === 'TLSv1.3' ? 1 : 2),
+        };
         recorder?.secured(socket);
-        if (socket.authorized) return finish({ kind: 'connected', socket });
+        if (socket.authorized) return finish({ kind: 'connected', socket, ms, timings });
         const code = String(socket.authorizationError);
         finish(
-          networkFailure(
-            'tls',
-            Object.assign(new Error(`The certificate was not accepted (${code}).`), { code }),
-          ),
+          networkFailure('tls', Object.assign(new Error(`${CERTIFICATE_REFUSED} (${code}).`), { code })),
         );
       });
     }
@@ -121,18 +145,22 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
 
 /**
  * After OpenSSL has verified the chain, Node describes all of it in order to check the host name, which
- * needs only the first certificate's names. The rest is a tenth of a crawl's CPU.
+ * needs only the first certificate. `getPeerX509Certificate` would be cheaper still, but leaks the rest.
  */
-function describeNamesOnly(this: TLSSocket): Partial<PeerCertificate> {
-  const leaf = this.getPeerX509Certificate();
-  const names = leaf?.subjectAltName;
-  // Without a DNS name, the check falls back on the subject.
-  return names?.startsWith('DNS:') ? { subjectaltname: names } : (leaf?.toLegacyObject() ?? {});
+function describeLeafOnly(this: TLSSocket): PeerCertificate {
+  return TLSSocket.prototype.getPeerCertificate.call(this, false);
+}
+
+/** Whether someone answered, with a certificate that does not vouch for the host. */
+export function refusedCertificate({ message }: Failure): boolean {
+  return message.startsWith(CERTIFICATE_REFUSED);
 }
 
 function networkFailure(detail: 'tls' | 'refused' | 'unreachable', error: unknown): DialEnd {
+  // OpenSSL's whole message has its thread, its source file and a line number.
+  const message = stringIn(objectIn(error).reason) ?? messageOf(error);
   return {
     kind: 'failure',
-    failure: { outcome: 'network-error', detail, message: messageOf(error), code: codeOf(error) },
+    failure: { outcome: 'network-error', detail, message, code: codeOf(error) },
   };
 }

@@ -56,7 +56,7 @@ export function askRound(
       cancels.push(
         dns.query(name, family, attempt, (reply: DnsReply) => {
           if (isAnswer(reply))
-            return finish({ kind: 'answered', answer: reply, lost: attempt, ms: clock.now() - sentAt });
+            return finish({ kind: 'answered', answer: reply, lost: attempt, ms: clock.waitedSince(sentAt) });
           if (reply.kind === 'unsent') unsent++;
           if (reply.kind === 'failed') code = reply.code;
           if (++ended === QUERIES) return giveUp();

@@ -1,6 +1,6 @@
 import type { TLSSocket } from 'node:tls';
 import { Agent, type Dispatcher } from 'undici';
-import { STEP_TIME_MS } from '../../shared/method';
+import { STEP_TIME_MS } from '../../shared/census/method';
 import type { Network } from './network';
 
 const CONNECT_MS = 15_000;

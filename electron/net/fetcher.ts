@@ -1,7 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { interceptors, request } from 'undici';
-import type { NetworkSettings } from '../../shared/settings';
 import { createDownloader } from './downloader';
-import { readWithin } from './read-within';
+import { readWithin } from '../base/read-within';
 import type { Network } from './network';
 
 export interface Fetched {
@@ -13,8 +13,6 @@ export interface Fetched {
 
 export type Fetcher = (url: string, maxRedirections: number) => Promise<Fetched>;
 
-export type Fetching = <T>(settings: NetworkSettings, work: (fetch: Fetcher) => Promise<T>) => Promise<T>;
-
 const MAX_BYTES = 1024 * 1024;
 const DEADLINE_MS = 20_000;
 
@@ -23,16 +21,17 @@ export async function withFetcher<T>(
   network: Network,
   headersFor: (host: string) => [string, string][],
   work: (fetch: Fetcher) => Promise<T>,
+  deadlineMs = DEADLINE_MS,
 ): Promise<T> {
   const downloader = createDownloader(network);
   try {
-    return await work(async (url, maxRedirections) => {
+    const get = async (url: string, maxRedirections: number): Promise<Fetched> => {
       // The body is not decoded, so no coding is asked for.
       const headers = Object.fromEntries(
         headersFor(new URL(url).host).filter(([name]) => name !== 'Accept-Encoding'),
       );
       const dispatcher = downloader.compose(interceptors.redirect({ maxRedirections }));
-      const response = await request(url, { dispatcher, headers, signal: AbortSignal.timeout(DEADLINE_MS) });
+      const response = await request(url, { dispatcher, headers });
       const body = await readWithin(response.body, MAX_BYTES);
       if (!body) throw new Error('The response is over 1 MiB.');
       return {
@@ -40,7 +39,13 @@ export async function withFetcher<T>(
         header: (name) => [response.headers[name] ?? []].flat().join(', '),
         body,
       };
-    });
+    };
+    // undici heeds no signal while it connects. What loses the race is destroyed below.
+    const lapse = (): Promise<never> =>
+      sleep(deadlineMs, null, { ref: false }).then(() =>
+        Promise.reject(new Error(`No answer came in ${deadlineMs / 1000} s.`)),
+      );
+    return await work((url, maxRedirections) => Promise.race([get(url, maxRedirections), lapse()]));
   } finally {
     await downloader.destroy();
     network.close();

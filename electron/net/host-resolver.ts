@@ -1,8 +1,9 @@
-import type { Failure } from '../../shared/trace';
+import type { Failure } from '../../shared/probes/trace';
 import type { AwakeClock } from './awake-clock';
 import type { DnsAnswer, DnsClient } from './dns-client';
 import { askRound, type Question } from './dns-round';
 import type { NetworkWatch } from './network-watch';
+import type { Clock } from '../base/clock';
 
 type Unresolved = { kind: 'failure'; failure: Failure } | { kind: 'interrupted' };
 export type Resolution = { kind: 'addresses'; addresses: string[]; ms: number } | Unresolved;
@@ -15,7 +16,8 @@ const IPV6_GRACE_MS = 50;
 export class HostResolver {
   constructor(
     private readonly dns: DnsClient,
-    private readonly clock: AwakeClock,
+    private readonly clock: Clock,
+    private readonly awake: AwakeClock,
     private readonly watch: NetworkWatch,
     private readonly reachesIpv6: () => boolean,
   ) {}
@@ -41,8 +43,8 @@ export class HostResolver {
   ): Promise<{ kind: 'answered'; answer: DnsAnswer; ms: number } | Unresolved> {
     let failures = 0;
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const since = performance.now();
-      const end = await askRound(this.dns, this.clock, question);
+      const since = this.clock.now();
+      const end = await askRound(this.dns, this.awake, question);
       if (end.kind === 'answered') {
         this.watch.resolverAnswered(failures + end.lost);
         return end;
@@ -50,7 +52,8 @@ export class HostResolver {
       if (!(await this.watch.vouchesFor(since, 'resolver'))) break;
       failures += end.asked;
       if (!this.watch.loss.rulesOutChance(failures)) continue;
-      if (end.code) return noAddress(`The resolver could not look up the name (${end.code.slice(1)}).`);
+      const code = end.code?.slice(1);
+      if (code) return noAddress(`The resolver could not look up the name (${code}).`, code);
       return {
         kind: 'failure',
         failure: { outcome: 'timeout', detail: 'dns', message: 'No DNS answer came in time.' },
@@ -67,17 +70,20 @@ export class HostResolver {
       deliver(reply.kind === 'addresses' ? reply.addresses : []),
     );
     return async () => {
-      const grace = setTimeout(deliver, IPV6_GRACE_MS, []);
+      const endGrace = this.clock.after(IPV6_GRACE_MS, () => deliver([]));
       const addresses = await found;
-      clearTimeout(grace);
+      endGrace();
       cancel();
       return addresses;
     };
   }
 }
 
-function noAddress(message: string): Unresolved {
-  return { kind: 'failure', failure: { outcome: 'network-error', detail: 'dns', message } };
+function noAddress(message: string, code?: string): Unresolved {
+  return {
+    kind: 'failure',
+    failure: { outcome: 'network-error', detail: 'dns', message, ...(code && { code }) },
+  };
 }
 
 function interleave(first: string[], second: string[]): string[] {

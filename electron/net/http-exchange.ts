@@ -1,9 +1,9 @@
-import type { Dispatcher } from 'undici';
-import { codeOf, messageOf } from '../../shared/errors';
-import type { NetworkFault } from '../../shared/outcomes';
-import { headerValues, type Failure, type Header } from '../../shared/trace';
+import { codeOf, messageOf } from '../../shared/basics/errors';
+import type { NetworkFault } from '../../shared/census/outcomes';
+import { headerValues, type Failure, type Header } from '../../shared/probes/trace';
 import type { AwakeClock } from './awake-clock';
 import { BodyReader, type Body } from './body-reader';
+import { ReplyParser, type ReplyHead, type ReplyListener } from './reply-parser';
 import type { RequestRecorder } from './trace-recorder';
 
 export interface HttpResponse {
@@ -16,30 +16,28 @@ export interface HttpResponse {
 export interface ExchangePlan {
   limitMs: number;
   maxBodyBytes: number;
-  onWrite: () => void;
   recorder?: RequestRecorder;
 }
 
 export type ExchangeEnd =
-  /** `ms` leaves out the draining of a body that was not needed. `complete` says that the connection is free. */
-  | { kind: 'response'; response: HttpResponse; ms: number; complete: boolean }
-  | { kind: 'failure'; failure: Failure; written: boolean };
+  /** `ms` is the site's time, and leaves out the draining of a body that was not needed. */
+  { kind: 'response'; response: HttpResponse; ms: number } | { kind: 'failure'; failure: Failure };
 
 const DRAIN_MS = 250;
 const DRAIN_BYTES = 512 * 1024;
 const TRACED_ERROR_BODY_BYTES = 16 * 1024;
 
-/** Receives one response from undici, within a time limit and a size limit. */
-export class HttpExchange implements Dispatcher.DispatchHandler {
+/** Receives one response, within a time limit and a size limit. */
+export class HttpExchange implements ReplyListener {
+  hasHeard = false;
+  private readonly parser = new ReplyParser(this);
   private readonly startedAt: number;
   private cancelTimer: () => void;
-  private head: Omit<HttpResponse, 'body'> | null = null;
+  private head: ReplyHead | null = null;
   private reader: BodyReader | null = null;
-  /** When a status outside 2xx decided the matter. */
-  private decidedAt: number | null = null;
+  /** The site's time, once a status outside 2xx or the last byte has decided it. */
+  private ms: number | null = null;
   private drained = 0;
-  private written = false;
-  private complete = false;
   private done = false;
 
   constructor(
@@ -50,89 +48,88 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
     this.startedAt = clock.now();
     this.cancelTimer = clock.after(plan.limitMs, () => {
       const detail = this.head ? 'body' : 'response';
-      this.fail({
-        outcome: 'timeout',
-        detail,
-        message: this.head ? 'The body did not finish in time.' : 'No response came in time.',
-      });
+      const message = this.head ? 'The body did not finish in time.' : 'No response came in time.';
+      this.finish({ kind: 'failure', failure: { outcome: 'timeout', detail, message } });
     });
   }
 
-  /** undici calls this just before it writes the request. */
-  onConnect(abort: () => void): void {
-    if (this.done) return abort();
-    this.written = true;
-    this.plan.onWrite();
+  /** Whether the whole reply has come, and left the connection fit for another. */
+  get leftConnectionFree(): boolean {
+    return this.parser.isComplete && this.parser.isReusable;
   }
 
-  onHeaders(status: number, raw: Buffer[], _resume: () => void, statusText: string): boolean {
-    if (status < 200 || this.done) return true;
-    const { recorder, maxBodyBytes } = this.plan;
-    const headers: Header[] = [];
-    for (let index = 0; index < raw.length; index += 2)
-      headers.push([String(raw[index]), String(raw[index + 1]).trim()]);
-    this.head = { status, headers };
-    recorder?.responded(status, statusText, headers);
+  /** Bytes after the reply only spoil the connection. */
+  received(chunk: Buffer): void {
+    this.hasHeard = true;
+    const error = this.parser.feed(chunk);
+    if (this.parser.isComplete) this.completed();
+    else if (error) this.failed('protocol', error);
+  }
 
-    const codings = headerValues(headers, 'content-encoding');
-    if (status < 300) {
+  /** The connection has ended: in good order if there is no error, which completes a body that has no length. */
+  closed(error?: Error): void {
+    if (!error) this.parser.finish();
+    if (this.parser.isComplete) return this.completed();
+    const isTls = codeOf(error).startsWith('ERR_SSL_') || codeOf(error) === 'EPROTO';
+    this.failed(isTls ? 'tls' : 'reset', error ?? new Error('The server closed the connection.'));
+  }
+
+  onHead(head: ReplyHead): void {
+    const { recorder, maxBodyBytes } = this.plan;
+    this.head = head;
+    recorder?.responded(head.status, head.statusText, head.headers);
+
+    const codings = headerValues(head.headers, 'content-encoding');
+    if (head.status < 300) {
       this.reader = new BodyReader(codings, maxBodyBytes, (body) => {
         recorder?.read(body);
         this.respond(body);
       });
-      return true;
+      return;
     }
-    this.decidedAt = this.clock.now();
-    this.cancelTimer();
+    this.stopClock();
     const drainTimer = setTimeout(() => this.respond(null), DRAIN_MS);
     this.cancelTimer = () => clearTimeout(drainTimer);
-    if (recorder) {
-      this.reader = new BodyReader(codings, TRACED_ERROR_BODY_BYTES, (body) => {
-        recorder.read(body);
-        this.reader = null;
-        if (this.complete) this.respond(null);
-      });
-    }
-    return true;
+    if (!recorder) return;
+    this.reader = new BodyReader(codings, TRACED_ERROR_BODY_BYTES, (body) => {
+      recorder.read(body);
+      this.reader = null;
+      if (this.parser.isComplete) this.respond(null);
+    });
   }
 
-  onData(chunk: Buffer): boolean {
+  onBody(chunk: Buffer): void {
     this.reader?.write(chunk);
-    if (this.decidedAt !== null && (this.drained += chunk.length) > DRAIN_BYTES) this.respond(null);
-    return true;
+    if (this.isDecidedByStatus() && (this.drained += chunk.length) > DRAIN_BYTES) this.respond(null);
   }
 
-  onComplete(): void {
-    this.complete = true;
+  private isDecidedByStatus(): boolean {
+    return this.head !== null && this.head.status >= 300;
+  }
+
+  private stopClock(): number {
+    if (this.ms === null) this.cancelTimer();
+    return (this.ms ??= this.clock.waitedSince(this.startedAt));
+  }
+
+  private completed(): void {
+    this.stopClock();
     if (this.reader) this.reader.end();
     else this.respond(null);
   }
 
-  onError(error: Error): void {
-    // A whole body may still be in the decoder.
-    if (this.complete) return;
-    if (this.decidedAt !== null) return this.respond(null);
-    this.fail({
-      outcome: 'network-error',
-      detail: faultOf(error, this.head !== null),
-      message: messageOf(error),
-      code: codeOf(error),
+  private failed(detail: NetworkFault, error: Error): void {
+    if (this.isDecidedByStatus()) return this.respond(null);
+    this.finish({
+      kind: 'failure',
+      failure: { outcome: 'network-error', detail, message: messageOf(error), code: codeOf(error) },
     });
   }
 
   private respond(body: Body | null): void {
     if (!this.head) return;
-    const ms = (this.decidedAt ?? this.clock.now()) - this.startedAt;
-    this.finish({
-      kind: 'response',
-      response: { status: this.head.status, headers: this.head.headers, body },
-      ms,
-      complete: this.complete,
-    });
-  }
-
-  private fail(failure: Failure): void {
-    this.finish({ kind: 'failure', failure, written: this.written });
+    const { status, headers } = this.head;
+    this.finish({ kind: 'response', response: { status, headers, body }, ms: this.stopClock() });
   }
 
   private finish(end: ExchangeEnd): void {
@@ -142,17 +139,4 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
     this.reader?.cut();
     this.onEnd(end);
   }
-}
-
-function faultOf(error: Error, isInBody: boolean): NetworkFault {
-  const code = codeOf(error);
-  if (code.startsWith('ERR_SSL_') || code === 'EPROTO') return 'tls';
-  if (code === 'UND_ERR_SOCKET') return error.message.startsWith('bad ') ? 'protocol' : 'reset';
-  // A body that ends short of its length, or of its last chunk, is a connection closed early.
-  if (
-    isInBody &&
-    (code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH' || error.message.includes('Invalid EOF state'))
-  )
-    return 'reset';
-  return /^E[A-Z]+$/.test(code) ? 'reset' : 'protocol';
 }

@@ -1,18 +1,24 @@
+import type { Clock } from '../base/clock';
+
 const MEMORY_MS = 4_000;
 /** Keeps one or two stray losses from reading as a rate. */
 const PRIOR_QUERIES = 4;
-const STRAIN_RATE = 0.1;
 const STRAIN_LOSSES = 4;
 const FEWEST_QUERIES = 3;
 const TOLERATED_DOUBT = 1e-7;
 
-/** The share of recent queries that the resolver lost, judged by names that it answered in the end. */
+/** The share of recent queries or dials that were lost, judged by those that got through in the end. */
 export class LossEstimate {
   private lost = 0;
   private sent = 0;
-  private updatedAt = performance.now();
+  private updatedAt = -Infinity;
 
-  /** One name was answered after `lost` queries for it had come to nothing. */
+  constructor(
+    private readonly clock: Clock,
+    private readonly strainRate: number,
+  ) {}
+
+  /** One got through after `lost` tries had come to nothing. */
   record(lost: number): void {
     this.decay();
     this.lost += lost;
@@ -20,7 +26,7 @@ export class LossEstimate {
   }
 
   isStrained(): boolean {
-    return this.rate() > STRAIN_RATE && this.lost >= STRAIN_LOSSES;
+    return this.rate() > this.strainRate && this.lost >= STRAIN_LOSSES;
   }
 
   /** Whether so many failures in a row are too unlikely to be the resolver's doing. */
@@ -34,7 +40,7 @@ export class LossEstimate {
   }
 
   private decay(): void {
-    const now = performance.now();
+    const now = this.clock.now();
     const kept = Math.exp((this.updatedAt - now) / MEMORY_MS);
     this.lost *= kept;
     this.sent *= kept;

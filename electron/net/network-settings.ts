@@ -1,10 +1,9 @@
-import { X509Certificate } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { Problem, messageOf } from '../../shared/errors';
-import { quote } from '../../shared/format';
-import type { NetworkSettings } from '../../shared/settings';
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import type { NetworkSettings } from '../../shared/settings/settings';
 import { isNetwork } from './address-guard';
+import { readAuthority } from './trust';
 
 const MAX_INTERVAL_MS = 600_000;
 
@@ -45,15 +44,4 @@ export function checkNetworkSettings({
     );
   }
   if (caFile !== null) readAuthority(caFile);
-}
-
-/** OpenSSL skips what it cannot read, and every site would then be filed as a TLS failure. */
-export function readAuthority(file: string): string {
-  try {
-    const pem = readFileSync(file, 'utf8');
-    new X509Certificate(pem);
-    return pem;
-  } catch (error) {
-    throw new Problem('bad-input', `Cannot read a PEM certificate from ${file}: ${messageOf(error)}`);
-  }
 }

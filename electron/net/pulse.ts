@@ -1,7 +1,7 @@
 /** TCP rides out anything shorter. */
 const GAP_MS = 1_000;
 
-/** A record of signs of life, which tells whether they ever stopped. Times are `performance.now()`. */
+/** A record of signs of life, which tells whether they ever stopped. */
 export class Pulse {
   last: number;
   private gapStart = -Infinity;

@@ -1,17 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Failure, Header } from '../../shared/trace';
-import { Connection } from './connection';
+import type { Header } from '../../shared/probes/trace';
+import { afterIo } from './after-io';
+import type { Connection } from './connection';
 import type { HttpResponse } from './http-exchange';
+import type { Suspicion, Verdict } from './judge';
 import type { Network } from './network';
 import type { EndTurn } from './pacer';
+import { SiteConnections } from './site-connections';
+import type { StepBudget } from './step-budget';
 import type { RequestRecorder } from './trace-recorder';
 
 export interface SiteRequest {
   host: string;
   path: string;
   maxBodyBytes: number;
-  /** What is left of the step's time. The request takes its share out. */
-  budget: { remainingMs: number };
+  /** The request takes its share out. */
+  budget: StepBudget;
   /** Called at the last moment, so that the signature is fresh. */
   headers: () => Header[];
   /** Asked again after every wait. */
@@ -19,187 +22,187 @@ export interface SiteRequest {
   recorder?: RequestRecorder;
 }
 
-export type SiteReply =
-  | { kind: 'response'; response: HttpResponse }
-  | { kind: 'failure'; failure: Failure }
-  /** Our own side failed, so nothing was learnt about the site. */
-  | { kind: 'interrupted' }
-  | { kind: 'unwanted' };
+export type SiteReply = { kind: 'response'; response: HttpResponse } | { kind: 'unwanted' } | Verdict;
+
+/** How a crawl follows a domain up to its first request. */
+export interface SessionOwner {
+  /** The domain has a slot, or its DNS is slow and it will not want one soon. */
+  onProgress: (event: 'slot' | 'slow-dns') => void;
+  /** Resolves when the first request may be sent. */
+  claim: () => Promise<void>;
+  /** The try that was claimed has ended, with a request or without. */
+  onTried: (hasSent: boolean) => void;
+}
 
 type Attempt =
   | SiteReply
+  | ({ kind: 'suspect' } & Suspicion)
   | { kind: 'shortage' }
-  /** A failure that is the site's only if our network worked from `since` on. */
-  | { kind: 'suspect'; failure: Failure; since: number; localAddress?: string };
+  /** Nothing was done, since the moment is a bad one. */
+  | { kind: 'later'; ms: number };
 
-const SHORTAGE_WAIT_MS = 250;
-const SHORTAGE_WAITS = 20;
-
-/** A dial that found no route never left this machine, and the route may have been away for only a moment. */
-function hadNoRoute({ failure }: { failure: Failure }): boolean {
-  return (
-    failure.outcome === 'network-error' &&
-    failure.detail === 'unreachable' &&
-    ['ENETUNREACH', 'ENETDOWN'].includes(failure.code ?? '')
-  );
+/** One request on its way, across its tries. */
+interface Sending extends SiteRequest {
+  addresses: readonly string[];
+  /** When each dial began that came to nothing, and counts against the site. */
+  lostAt: number[];
+  hasLetClosePass: boolean;
+  /** An earlier try that seems to have crossed the close of its connection, and so was never served. */
+  crossing?: { connection: Connection; attempt: Attempt };
 }
 
-/** The requests of one domain, one after another, over one connection for each host. */
+const SHORTAGE_WAIT_MS = 250;
+const MOST_TRIES = 24;
+
+/** The requests of one domain, one after another. None is written twice unless it provably never arrived. */
 export class SiteSession {
   /** Whether any request has been written. Until then, the domain can still be checked afresh. */
   hasSent = false;
-  private hadSlot = false;
-  private pastRecall = false;
-  private calledOff = false;
+  private isCalledOff = false;
   private readonly addresses = new Map<string, string[]>();
-  private readonly connections = new Map<string, Connection>();
+  private readonly connections: SiteConnections;
 
-  /** `onProgress` hears that the domain has a slot, or that its DNS is slow and it will not want one soon. */
   constructor(
     private readonly network: Network,
-    private readonly onProgress: (event: 'slot' | 'slow-dns') => void = () => undefined,
-  ) {}
+    private readonly owner?: SessionOwner,
+  ) {
+    this.connections = new SiteConnections(network);
+  }
 
   async request(request: SiteRequest): Promise<SiteReply> {
-    const reply = (await this.lookUp(request)) ?? (await this.send(request));
+    const found = this.addresses.get(request.host) ?? (await this.lookUp(request));
+    const reply = Array.isArray(found)
+      ? await this.send({ ...request, addresses: found, lostAt: [], hasLetClosePass: false })
+      : found;
     request.recorder?.ended(reply.kind === 'failure' ? reply.failure : null);
     return reply;
   }
 
   /** Makes sure that nothing will be sent, if it is not too late for that. */
   callOff(): boolean {
-    this.calledOff = !this.pastRecall;
-    return this.calledOff;
+    return (this.isCalledOff = !this.hasSent);
   }
 
   close(): void {
-    for (const connection of this.connections.values()) connection.close();
-    this.connections.clear();
+    this.connections.close();
   }
 
-  /** Returns nothing once the host has addresses that may be dialled. */
-  private async lookUp({ host, budget, recorder }: SiteRequest): Promise<SiteReply | null> {
-    if (this.addresses.has(host)) return null;
+  /** Gives the addresses that may be dialled, or the reason why there are none. */
+  private async lookUp({ host, budget, recorder }: SiteRequest): Promise<string[] | Verdict> {
+    const { resolver, permits, judge } = this.network;
     recorder?.enter('dns', budget.remainingMs);
-    const since = performance.now();
-    const found = await this.network.resolver.resolve(host, budget.remainingMs, () =>
-      this.onProgress('slow-dns'),
-    );
+    const since = this.network.clock.now();
+    const found = await resolver.resolve(host, budget.remainingMs, () => this.owner?.onProgress('slow-dns'));
     if (found.kind !== 'addresses') return found;
-    budget.remainingMs -= found.ms;
-    const permitted = found.addresses.filter(this.network.permits);
+    budget.charge(found.ms, this.network.clock.now());
+    const permitted = found.addresses.filter(permits);
     recorder?.resolved(found.addresses, permitted);
-    if (permitted.length === 0) {
-      recorder?.ended(null);
-      // A network's login page gives every name its own address.
-      if (!(await this.network.watch.vouchesFor(since, 'resolver'))) return { kind: 'interrupted' };
-      const message = `The name resolves only to non-public addresses (${found.addresses.join(', ')}).`;
-      return { kind: 'failure', failure: { outcome: 'network-error', detail: 'private-address', message } };
+    if (permitted.length > 0) {
+      this.addresses.set(host, permitted);
+      return permitted;
     }
-    this.addresses.set(host, permitted);
-    return null;
+    recorder?.ended(null);
+    return judge.verdictOnBarred(found.addresses, since);
   }
 
-  private async send(request: SiteRequest): Promise<SiteReply> {
-    const { watch, interfaces } = this.network;
-    let mayRedial = true;
-    for (let waits = 0; waits < SHORTAGE_WAITS; waits++) {
+  private async send(request: Sending): Promise<SiteReply> {
+    const { judge, watch, clock } = this.network;
+    for (let tries = 0; tries < MOST_TRIES && !this.isCalledOff; tries++) {
+      if (judge.isBlocked() && !(await judge.waitOutBlock())) break;
       const attempt = await this.takeTurn(request);
-      if (attempt.kind === 'suspect') {
+      if (attempt.kind === 'later') await clock.sleep(attempt.ms);
+      else if (attempt.kind === 'shortage') {
+        watch.ranShort();
+        this.close();
+        await clock.sleep(SHORTAGE_WAIT_MS);
+      } else if (attempt.kind === 'suspect') {
         request.recorder?.ended(null);
-        const vouched = await watch.vouchesFor(attempt.since, 'network');
-        // A change of Wi-Fi can be seamless for new connections and still kill the open ones.
-        const moved = attempt.localAddress !== undefined && !interfaces.has(attempt.localAddress);
-        if (!vouched || moved) return { kind: 'interrupted' };
-        if (!mayRedial || !hadNoRoute(attempt)) return { kind: 'failure', failure: attempt.failure };
-        mayRedial = false;
-        continue;
-      }
-      if (attempt.kind !== 'shortage') return attempt;
-      // Nothing left this machine, so trying again repeats nothing.
-      watch.ranShort();
-      this.close();
-      await sleep(SHORTAGE_WAIT_MS);
+        this.connections.leavePlaceIfUnused();
+        const slowSince = attempt.failure.outcome === 'timeout' ? request.budget.slowSince : Infinity;
+        const since = Math.min(attempt.since, slowSince);
+        const verdict = await judge.verdictOn({ ...attempt, since }, request.lostAt);
+        if (verdict.kind !== 'redial') return verdict;
+        request.budget.refund();
+        if (verdict.isChance) request.lostAt.push(attempt.since);
+      } else return attempt;
     }
     return { kind: 'interrupted' };
   }
 
-  private async takeTurn(request: SiteRequest): Promise<Attempt> {
-    const { slots, pacer, settings } = this.network;
+  private async takeTurn(request: Sending): Promise<Attempt> {
+    const { slots, pacer, settings, judge } = this.network;
+    const isFirst = !this.hasSent;
     request.recorder?.enter('wait');
+    await this.connections.takePlace(isFirst);
     const endTurn = await pacer.turn(request.host, settings.originIntervalMs);
-    await slots.acquire(!this.hadSlot);
-    this.hadSlot = true;
-    this.onProgress('slot');
+    if (isFirst && !this.isCalledOff) await this.owner?.claim();
+    await slots.acquire(isFirst);
+    this.owner?.onProgress('slot');
+    const endAttempt = judge.attemptStarted();
     try {
-      return await this.exchange(request, endTurn);
+      return await this.attempt(request, endTurn);
     } finally {
+      endAttempt();
       endTurn(false);
       slots.release();
+      if (isFirst) this.owner?.onTried(this.hasSent);
     }
   }
 
-  private async exchange(request: SiteRequest, endTurn: EndTurn): Promise<Attempt> {
-    const { host, budget, recorder } = request;
-    const early = this.reasonToStop(request);
-    if (early) return early;
-    const kept = this.keptConnection(host);
+  private async attempt(request: Sending, endTurn: EndTurn): Promise<Attempt> {
+    const stop = this.reasonToStop(request);
+    if (stop) return stop;
+    if (this.network.judge.isBlocked()) return { kind: 'later', ms: 0 };
+    const kept = this.connections.kept(request.host);
+    const unsafeMs = kept && !request.hasLetClosePass ? kept.unsafeForMs() : 0;
+    if (unsafeMs > 0) {
+      request.hasLetClosePass = true;
+      return { kind: 'later', ms: unsafeMs };
+    }
     const connection = kept ?? (await this.connect(request));
-    if (!(connection instanceof Connection)) return connection;
-    const late = kept ? null : this.reasonToStop(request);
-    if (late) return late;
+    if ('kind' in connection) return connection;
+    if (request.crossing) {
+      // The new handshake has measured the path once more.
+      if (!request.crossing.connection.wasCrossed()) return request.crossing.attempt;
+      request.recorder?.crossedClose();
+    }
+    const attempt = await this.write(request, connection, endTurn);
+    if (attempt.kind !== 'suspect' || !connection.wasCrossed()) return attempt;
+    request.crossing = { connection, attempt };
+    return { kind: 'later', ms: 0 };
+  }
 
-    this.pastRecall = true;
-    const since = connection.idleSince;
+  private async connect(request: Sending): Promise<Connection | Attempt> {
+    const { host, addresses, budget, recorder } = request;
+    const since = this.network.clock.now();
+    recorder?.enter('connect', budget.remainingMs);
+    const end = await this.connections.open(host, addresses, budget.remainingMs, recorder);
+    if (end.kind === 'shortage') return end;
+    if (end.kind === 'failure') return { kind: 'suspect', failure: end.failure, since, dialled: addresses };
+    this.network.judge.connected(request.lostAt);
+    budget.charge(end.ms, this.network.clock.now());
+    return this.reasonToStop(request) ?? end.connection;
+  }
+
+  private async write(request: Sending, connection: Connection, endTurn: EndTurn): Promise<Attempt> {
+    const { path, budget, maxBodyBytes, recorder } = request;
+    const { idleSince: since, localAddress } = connection;
     const headers = request.headers();
     recorder?.enter('response', budget.remainingMs);
-    const end = await connection.get(request.path, headers, {
-      limitMs: budget.remainingMs,
-      maxBodyBytes: request.maxBodyBytes,
-      recorder,
-      onWrite: () => {
-        this.hasSent = true;
-        endTurn(true);
-        recorder?.sent(connection.wireHeaders(headers), connection.address, kept !== null);
-      },
-    });
-    if (end.kind === 'response') {
-      this.network.watch.siteAnswered();
-      budget.remainingMs -= end.ms;
-      return { kind: 'response', response: end.response };
-    }
-    // The server had closed the idle connection before anything was written on it.
-    if (kept && !end.written && end.failure.outcome !== 'timeout') return this.exchange(request, endTurn);
-    return { kind: 'suspect', failure: end.failure, since, localAddress: connection.localAddress };
+    this.hasSent = true;
+    const ending = connection.get(path, headers, { limitMs: budget.remainingMs, maxBodyBytes, recorder });
+    endTurn(true);
+    const end = await ending;
+    await afterIo();
+    if (end.kind === 'failure')
+      return { kind: 'suspect', failure: end.failure, since, dialled: null, localAddress };
+    this.network.watch.siteAnswered();
+    budget.charge(end.ms, this.network.clock.now());
+    return { kind: 'response', response: end.response };
   }
 
   private reasonToStop(request: SiteRequest): SiteReply | null {
-    if (this.calledOff) return { kind: 'interrupted' };
+    if (this.isCalledOff) return { kind: 'interrupted' };
     return request.stillWanted() ? null : { kind: 'unwanted' };
-  }
-
-  /** A connection that sat through a sleep or an outage may be dead without knowing it. */
-  private keptConnection(host: string): Connection | null {
-    const connection = this.connections.get(host);
-    if (!connection) return null;
-    if (connection.isOpen && !this.network.watch.brokeSince(connection.idleSince)) return connection;
-    connection.close();
-    this.connections.delete(host);
-    return null;
-  }
-
-  private async connect({ host, budget, recorder }: SiteRequest): Promise<Connection | Attempt> {
-    const { clock, watch } = this.network;
-    const since = performance.now();
-    const startedAt = clock.now();
-    recorder?.enter('connect', budget.remainingMs);
-    const end = await this.network.dial(host, this.addresses.get(host) ?? [], budget.remainingMs, recorder);
-    if (end.kind === 'shortage') return end;
-    if (end.kind === 'failure') return { kind: 'suspect', failure: end.failure, since };
-    watch.siteAnswered();
-    budget.remainingMs -= clock.now() - startedAt;
-    const connection = new Connection(host, end.socket, clock);
-    this.connections.set(host, connection);
-    return connection;
   }
 }

@@ -1,22 +1,44 @@
-/** A limit on the requests in flight. Domains under way go first, so that their connections idle least. */
+/** A limit on what is in use at once. Those already under way go first, so that their connections idle least. */
 export class Slots {
   inUse = 0;
   private readonly continuing: (() => void)[] = [];
   private readonly starting: (() => void)[] = [];
+  private size: number;
 
-  constructor(private readonly size: number) {}
+  constructor(readonly most: number) {
+    this.size = most;
+  }
+
+  get isReduced(): boolean {
+    return this.size < this.most;
+  }
+
+  get waiting(): number {
+    return this.continuing.length + this.starting.length;
+  }
 
   acquire(isFirstRequest: boolean): Promise<void> {
-    if (this.inUse < this.size) {
-      this.inUse++;
-      return Promise.resolve();
-    }
-    return new Promise((resolve) => (isFirstRequest ? this.starting : this.continuing).push(resolve));
+    return new Promise((resolve) => {
+      (isFirstRequest ? this.starting : this.continuing).push(resolve);
+      this.handOut();
+    });
   }
 
   release(): void {
-    const next = this.continuing.shift() ?? this.starting.shift();
-    if (next) next();
-    else this.inUse--;
+    this.inUse--;
+    this.handOut();
+  }
+
+  /** Nothing is taken away from those that hold a slot. */
+  resize(size: number): void {
+    this.size = size;
+    this.handOut();
+  }
+
+  private handOut(): void {
+    while (this.inUse < this.size && this.waiting > 0) {
+      this.inUse++;
+      (this.continuing.shift() ?? this.starting.shift())?.();
+    }
   }
 }

@@ -1,6 +1,8 @@
 import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
-import { MAX_CARD_BYTES, type StepPath } from '../../shared/method';
-import type { Classification } from '../../shared/outcomes';
+import type { BlindSpot } from '../../shared/crawls/conditions';
+import { MAX_CARD_BYTES, ROBOTS_PATH, type StepPath } from '../../shared/census/method';
+import type { Classification } from '../../shared/census/outcomes';
+import { textOf } from '../../shared/basics/text';
 import type {
   CertificateSummary,
   Failure,
@@ -10,8 +12,9 @@ import type {
   Span,
   Trace,
   WithheldReason,
-} from '../../shared/trace';
+} from '../../shared/probes/trace';
 import type { Body } from './body-reader';
+import { wrappingsOf } from './wrappings';
 
 const MAX_CHAIN = 10;
 const MAX_CERTIFICATE_NAMES = 200;
@@ -65,8 +68,16 @@ export class TraceRecorder {
     this.trace.optOut = entry;
   }
 
+  unseen(cause: BlindSpot, host: string): void {
+    this.trace.unseen = { cause, host };
+  }
+
   outranked({ outcome, detail }: Classification): void {
     this.trace.outranked = { outcome, detail };
+  }
+
+  passedOver({ outcome, detail }: Classification): void {
+    this.trace.passedOver = { outcome, detail };
   }
 
   decidedBy(step: StepPath): void {
@@ -109,17 +120,26 @@ export class RequestRecorder {
     Object.assign(this.entry, { requestHeaders: headers, address, reusedConnection });
   }
 
+  crossedClose(): void {
+    this.entry.resent = true;
+  }
+
   responded(status: number, statusText: string, headers: Header[]): void {
     this.entry.response = { status, statusText, headers };
     this.enter('body');
   }
 
-  read({ bytes, end }: Body): void {
+  read(body: Body): void {
+    const { bytes, end } = body;
+    const wrapped = wrappingsOf(body);
     const truncated = end !== 'whole' || bytes.length > MAX_CARD_BYTES;
+    const start = bytes.subarray(0, MAX_CARD_BYTES);
     this.entry.body = {
-      text: new TextDecoder().decode(bytes.subarray(0, MAX_CARD_BYTES)),
+      // Each body is shown as the check reads it, and JSON is always UTF-8 (RFC 8259 §8.1).
+      text: this.entry.step === ROBOTS_PATH ? textOf(start) : new TextDecoder().decode(start),
       bytes: bytes.length,
       truncated,
+      ...(wrapped && { wrapped }),
     };
   }
 

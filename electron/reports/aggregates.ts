@@ -1,51 +1,77 @@
-import { countOf, type CrawlSummary } from '../../shared/crawls';
-import { OUTCOMES, isCard, type Outcome } from '../../shared/outcomes';
-import { RANGES, RANGE_LABELS, type Range } from '../../shared/ranges';
-import { inKnownWords, knownMediaType } from '../cards/vocabulary';
-import type { CardStore } from '../store/card-store';
+import { groupBy } from '../../shared/basics/collections';
+import { ENDPOINT_CLASSES, STAGE_LABELS, stagesUpTo, type Standing } from '../../shared/cards/analysis';
+import { FACTS, wordsOf, type CardFacts, type CrawlCards } from '../../shared/cards/cards';
+import { knownMediaType } from '../../shared/cards/vocabulary';
+import { OUTCOMES, isCard, type Classification } from '../../shared/census/outcomes';
+import { RANGES, RANGE_LABELS, type Range } from '../../shared/census/ranges';
+import { SIGHT_LABELS, sightOf } from '../../shared/census/sight';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { Adoption, Comparison } from '../../shared/reports/comparison';
+import { analyseCards } from '../cards/analyse';
 import { openSqlite, type Database } from '../store/sqlite';
-import { estimateTotal } from './estimates';
+import { estimateTotal, type Stratum } from './estimates';
 
-type Card = ReturnType<CardStore['withRemoved']>[number];
+export interface EditionSource {
+  crawl: CrawlSummary;
+  cards: CrawlCards;
+  /** Null if the crawl did not count them. */
+  halfSeen: Map<Range, number> | null;
+  /** In anonymous wording. */
+  change: Comparison | null;
+}
 
 const SCHEMA = `
 CREATE TABLE ranges (rank_range TEXT PRIMARY KEY, position INTEGER, label TEXT, population INTEGER, listed INTEGER, checked INTEGER, unprocessed INTEGER);
 CREATE TABLE outcomes (outcome TEXT PRIMARY KEY, position INTEGER, is_card INTEGER);
 CREATE TABLE totals (rank_range TEXT, outcome TEXT, detail TEXT, count INTEGER, PRIMARY KEY (rank_range, outcome, detail)) WITHOUT ROWID;
 CREATE TABLE card_facts (rank_range TEXT, fact TEXT, value TEXT, count INTEGER, PRIMARY KEY (rank_range, fact, value)) WITHOUT ROWID;
+CREATE TABLE group_facts (rank_range TEXT, fact TEXT, value TEXT, count INTEGER, PRIMARY KEY (rank_range, fact, value)) WITHOUT ROWID;
+CREATE TABLE group_sizes (size INTEGER PRIMARY KEY, count INTEGER);
+CREATE TABLE classes (kind TEXT, class TEXT, position INTEGER, label TEXT, PRIMARY KEY (kind, class)) WITHOUT ROWID;
+CREATE TABLE class_counts (rank_range TEXT, kind TEXT, class TEXT, count INTEGER, PRIMARY KEY (rank_range, kind, class)) WITHOUT ROWID;
 CREATE TABLE counts (name TEXT PRIMARY KEY, count INTEGER);
 CREATE TABLE intervals (rank_range TEXT, measure TEXT, low INTEGER, high INTEGER, PRIMARY KEY (rank_range, measure));`;
 
-/** What one card adds to the counts. A removed card adds the same as before. */
-function factsOf(card: Card): [fact: string, value: string][] {
-  const { capabilities, securitySchemes, bindings, contentType, cacheControl, etag } = inKnownWords(card);
-  const each = (fact: string, values: string[]): [string, string][] =>
-    (values.length > 0 ? values : ['none']).map((value) => [fact, value]);
-  return [
-    [`path of ${card.shape}`, card.path],
-    ['skills', String(card.skills)],
-    ['signed', card.signed ? 'yes' : 'no'],
-    ...each('capability', Object.keys(capabilities)),
-    ...each('security', securitySchemes),
-    ...each('binding', bindings),
-    ['content-type', contentType ?? 'none'],
-    ['cache-control', cacheControl ?? 'none'],
-    ['etag', etag ?? 'none'],
-  ];
+const CHANGE_SCHEMA = `
+CREATE TABLE changes (position INTEGER PRIMARY KEY, change TEXT, count INTEGER);
+CREATE TABLE why_gone (outcome TEXT, detail TEXT, count INTEGER, PRIMARY KEY (outcome, detail)) WITHOUT ROWID;
+CREATE TABLE changed_fields (field TEXT PRIMARY KEY, count INTEGER, was TEXT, became TEXT, alike INTEGER);
+CREATE TABLE compared_adoption (position INTEGER PRIMARY KEY, basis TEXT, crawl TEXT, checked INTEGER, cards INTEGER, share REAL, low REAL, high REAL);`;
+
+const CLASSES = { sight: SIGHT_LABELS, stage: STAGE_LABELS, endpoint: ENDPOINT_CLASSES };
+
+const publishedDetail = ({ outcome, detail }: Classification): string =>
+  outcome === 'not-json' ? knownMediaType(detail ?? '') : (detail ?? '');
+
+/** Writes rows. `add` adds the last value to the count of the row that has the others. */
+function writerFor(db: Database): Record<'insert' | 'add', (table: string, ...values: unknown[]) => void> {
+  const statements = new Map<string, { run: (values: unknown[]) => unknown }>();
+  const writing =
+    (onConflict: string) =>
+    (table: string, ...values: unknown[]): void => {
+      const statement =
+        statements.get(table) ??
+        db.prepare(`INSERT INTO ${table} VALUES (${values.map(() => '?').join()}) ${onConflict}`);
+      statements.set(table, statement);
+      statement.run(values);
+    };
+  return { insert: writing(''), add: writing('ON CONFLICT DO UPDATE SET count = count + excluded.count') };
 }
 
 /** An in-memory database of counts. It holds no row for a domain, and no string that a site chose. */
-export function buildAggregates(crawl: CrawlSummary, cards: readonly Card[]): Database {
+export function buildAggregates(source: EditionSource): Database {
   const db = openSqlite(':memory:').exec(SCHEMA);
-  const insert = (table: string, ...values: unknown[]): unknown =>
-    db.prepare(`INSERT INTO ${table} VALUES (${values.map(() => '?').join()})`).run(values);
-  const adder = (table: string): ((...values: unknown[]) => unknown) => {
-    const statement = db.prepare(
-      `INSERT INTO ${table} VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count`,
-    );
-    return (...values) => statement.run(values);
-  };
+  db.transaction(() => {
+    addDomains(db, source);
+    addCards(db, source.cards);
+    if (source.crawl.list.sample) addIntervals(db, source.crawl);
+    if (source.change) addChange(db.exec(CHANGE_SCHEMA), source.change);
+  })();
+  return db.exec('VACUUM');
+}
 
+function addDomains(db: Database, { crawl, halfSeen }: EditionSource): void {
+  const { insert, add } = writerFor(db);
   for (const { range, population, listed, checked, unprocessed } of crawl.ranges)
     insert(
       'ranges',
@@ -58,29 +84,118 @@ export function buildAggregates(crawl: CrawlSummary, cards: readonly Card[]): Da
       unprocessed,
     );
   OUTCOMES.forEach((outcome, position) => insert('outcomes', outcome, position, Number(isCard(outcome))));
-  const [addTotal, addFact] = [adder('totals'), adder('card_facts')];
-  for (const { range, outcome, detail, count } of crawl.totals)
-    addTotal(range, outcome, outcome === 'not-json' ? knownMediaType(detail ?? '') : (detail ?? ''), count);
-  for (const card of cards) for (const [fact, value] of factsOf(card)) addFact(card.range, fact, value, 1);
+  for (const [kind, labels] of Object.entries(CLASSES))
+    Object.entries(labels).forEach(([name, label], position) =>
+      insert('classes', kind, name, position, label),
+    );
+  for (const total of crawl.totals) {
+    add('totals', total.range, total.outcome, publishedDetail(total), total.count);
+    add('class_counts', total.range, 'sight', sightOf(total), total.count);
+  }
+  for (const [range, count] of halfSeen ?? []) {
+    add('class_counts', range, 'sight', 'noCard', -count);
+    add('class_counts', range, 'sight', 'couldNotSee', count);
+    add('counts', 'moved to could not see', count);
+  }
+}
 
-  const providers = cards.flatMap(
+/** What one card adds to the counts. A removed card adds the same as before. */
+function factsOf(card: CardFacts, standing?: Standing): [fact: string, value: string][] {
+  const declared = FACTS.flatMap((fact) => {
+    const { key, publishedAs, anonymous } = fact;
+    if (!publishedAs) return [];
+    const name = typeof publishedAs === 'string' ? publishedAs : publishedAs(card);
+    return wordsOf(fact, anonymous(card[key])).map((word): [string, string] => [name, word]);
+  });
+  if (!standing) return [...declared, ['endpoint', 'unknown']];
+  return [
+    ...declared,
+    ['endpoint', standing.endpointClass],
+    ...standing.errors.map((rule): [string, string] => ['error', rule]),
+  ];
+}
+
+function addCards(db: Database, cards: CrawlCards): void {
+  const { add } = writerFor(db);
+  const { all: standings } = analyseCards(cards);
+  for (const card of [...cards.held, ...cards.removed]) {
+    const standing = standings.get(card.id);
+    for (const [fact, value] of factsOf(card, standing))
+      for (const table of standing?.leadsGroup ? ['card_facts', 'group_facts'] : ['card_facts'])
+        add(table, card.range, fact, value, 1);
+    for (const stage of stagesUpTo(standing?.stage ?? 'served'))
+      add('class_counts', card.range, 'stage', stage, 1);
+  }
+  for (const members of groupBy([...standings.values()], ({ group }) => group).values())
+    add('group_sizes', members.length, 1);
+
+  const providers = cards.held.flatMap(
     ({ provider }) => provider?.trim().replace(/\s+/g, ' ').toLowerCase() || [],
   );
-  insert('counts', 'provider organisations', new Set(providers).size);
-  insert('counts', 'cards removed on request', cards.filter(({ domain }) => domain === null).length);
+  add('counts', 'provider organisations', new Set(providers).size);
+  add('counts', 'cards removed on request', cards.removed.length);
+  add('counts', 'cards of unknown standing', cards.removed.filter(({ standing }) => !standing).length);
+}
 
-  function addInterval(range: Range | 'all', measure: string, outcomes: readonly Outcome[]): void {
-    const totals = crawl.totals.filter(({ outcome }) => outcomes.includes(outcome));
-    const strata = crawl.ranges
-      .filter((each) => range === 'all' || each.range === range)
-      .map((each) => ({ ...each, hits: countOf(totals, { range: each.range }) }));
-    const { low, high } = estimateTotal(strata);
+function addIntervals(db: Database, { ranges }: CrawlSummary): void {
+  const { insert } = writerFor(db);
+  const strataOf = (
+    table: string,
+    condition: string,
+    ...values: string[]
+  ): (Stratum & { range: Range })[] => {
+    const hits = db
+      .prepare<string[], number | null>(
+        `SELECT sum(count) FROM ${table} WHERE rank_range = ? AND ${condition}`,
+      )
+      .pluck();
+    return ranges.map((each) => ({ ...each, hits: hits.get(each.range, ...values) ?? 0 }));
+  };
+  function addInterval(range: Range | 'all', measure: string, strata: Stratum[]): void {
+    const { low = null, high = null } = estimateTotal(strata) ?? {};
     insert('intervals', range, measure, low, high);
   }
-  if (crawl.list.sample) {
-    for (const range of [...crawl.ranges.map((each) => each.range), 'all' as const])
-      addInterval(range, 'cards', OUTCOMES.filter(isCard));
-    for (const outcome of OUTCOMES) addInterval('all', outcome, [outcome]);
+  const withCards = strataOf('totals JOIN outcomes USING (outcome)', 'is_card');
+  for (const stratum of withCards) addInterval(stratum.range, 'cards', [stratum]);
+  addInterval('all', 'cards', withCards);
+  for (const outcome of OUTCOMES) addInterval('all', outcome, strataOf('totals', 'outcome = ?', outcome));
+  // A larger sample would find more of each group, so distinct cards cannot be weighted.
+  for (const name of [...Object.keys(SIGHT_LABELS), ...stagesUpTo('publicEndpoint')])
+    addInterval('all', name, strataOf('class_counts', 'class = ?', name));
+}
+
+function addChange(
+  db: Database,
+  { counts, cannotTell, whyGone, changedFields, shared, adoption, a, b }: Comparison,
+): void {
+  const { insert, add } = writerFor(db);
+  const { notAsked, ...compared } = counts;
+  Object.entries({
+    ...compared,
+    'not asked by both': notAsked - cannotTell,
+    'cannot tell': cannotTell,
+  }).forEach(([change, count], position) => insert('changes', position, change, count));
+  for (const fate of whyGone ?? []) add('why_gone', fate.outcome, publishedDetail(fate), fate.count);
+  for (const { field, cards, commonest } of changedFields) {
+    const shown = (json: string | null): string | null =>
+      commonest.cards === 0 ? null : (json?.replaceAll('"', '') ?? 'absent');
+    insert(
+      'changed_fields',
+      field,
+      cards,
+      shown(commonest.before),
+      shown(commonest.after),
+      commonest.cards || null,
+    );
   }
-  return db.exec('VACUUM');
+  const wholeOf = (id: number): Adoption => adoption.find(({ crawlId }) => crawlId === id) as Adoption;
+  const rows = [
+    ['Checked by both', 'earlier', { checked: shared.domains, ...shared.a }],
+    ['Checked by both', 'this', { checked: shared.domains, ...shared.b }],
+    ['Whole crawl', 'earlier', wholeOf(a)],
+    ['Whole crawl', 'this', wholeOf(b)],
+  ] as const;
+  rows.forEach(([basis, crawl, { checked, cards, share, interval }], position) =>
+    insert('compared_adoption', position, basis, crawl, checked, cards, share, ...(interval ?? [null, null])),
+  );
 }

@@ -1,50 +1,141 @@
 import { zipSync } from 'fflate';
-import { cardCount, type CrawlSummary } from '../../shared/crawls';
-import { Problem } from '../../shared/errors';
-import type { Edition, Figure, SqlValue } from '../../shared/reports';
-import { toCsv } from '../csv';
-import type { CardStore } from '../store/card-store';
+import { Problem } from '../../shared/basics/errors';
+import type { Stage } from '../../shared/cards/analysis';
+import type { SightClass } from '../../shared/census/sight';
+import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
+import type { Fate } from '../../shared/reports/comparison';
+import { headlineFigures } from '../../shared/reports/figure-view';
+import type { Citation, EditionContent, Figure, SqlValue } from '../../shared/reports/reports';
+import { toCsv } from '../base/csv';
+import { CardStore } from '../store/card-store';
+import { CrawlTallies } from '../store/crawl-tallies';
+import type { Database } from '../store/sqlite';
 import { buildAggregates } from './aggregates';
+import { analysisQueries, changeQueries } from './analysis-queries';
+import { chartOf } from './chart';
+import { bibtexOf, referenceTo } from './citation';
+import { compareCrawls } from './compare';
 import { departuresOf } from './departures';
 import { editionPage } from './edition-page';
-import { queriesFor } from './queries';
+import { ANONYMOUS } from './field-tallies';
+import { describeChange, findingsOf } from './findings';
+import { methodQueries } from './queries';
+import type { Query } from './sql-parts';
 
-export type BuiltEdition = Omit<Edition, 'id' | 'crawlId'> & { zip: Uint8Array };
+export interface EditionPlan {
+  crawl: CrawlSummary;
+  earlier: CrawlSummary | null;
+  citation?: Citation;
+}
 
 const CSV_QUERY = `
   SELECT 'coverage', rank_range, key, '', value FROM ranges,
     json_each(json_object('in the list', population, 'listed', listed, 'checked', checked, 'unprocessed', unprocessed))
   UNION ALL SELECT 'outcome', * FROM totals
   UNION ALL SELECT 'card', * FROM card_facts
-  UNION ALL SELECT 'count', 'all', name, '', count FROM counts`;
+  UNION ALL SELECT 'count', 'all', name, '', count FROM counts
+  UNION ALL SELECT 'group', * FROM group_facts
+  UNION ALL SELECT 'class', * FROM class_counts
+  UNION ALL SELECT 'group size', 'all', 'cards', size, count FROM group_sizes
+  UNION ALL SELECT 'estimate', rank_range, measure, key, value FROM (
+    SELECT *, iif(low IS NULL, NULL, (
+      SELECT CAST(round(total(1.0 * count * population / checked)) AS INTEGER) FROM ranges JOIN (
+        SELECT rank_range, outcome AS name, count FROM totals
+        UNION ALL SELECT rank_range, class, count FROM class_counts
+        UNION ALL SELECT rank_range, 'cards', count FROM class_counts WHERE class = 'card'
+      ) USING (rank_range) WHERE name = measure AND intervals.rank_range IN ('all', ranges.rank_range)
+    )) AS estimate FROM intervals
+  ), json_each(json_object('estimate', estimate, 'lower bound', low, 'upper bound', high))`;
 
-export function buildEdition(crawl: CrawlSummary, store: CardStore): BuiltEdition {
-  const cards = store.withRemoved(crawl.id);
-  if (cards.length !== cardCount(crawl.totals)) {
+export async function buildEdition(
+  { crawl, earlier, citation }: EditionPlan,
+  store: Database,
+  listFolder: string,
+): Promise<EditionContent & { zip: Uint8Array }> {
+  const cards = new CardStore(store).ofCrawl(crawl.id);
+  const stored = cards.held.length + cards.removed.length;
+  if (stored !== cardCount(crawl.totals)) {
     throw new Problem(
       'unavailable',
-      `Crawl ${crawl.id} counts ${cardCount(crawl.totals)} cards but holds ${cards.length}, so its figures would not add up. Restore a backup.`,
+      `Crawl ${crawl.id} counts ${cardCount(crawl.totals)} cards but holds ${stored}, so its figures would not add up. Restore a backup.`,
     );
   }
-  const db = buildAggregates(crawl, cards);
-  const figures = queriesFor(crawl.list.sample !== null).map((query): Figure => {
-    const statement = db.prepare<[], SqlValue[]>(query.sql).raw();
-    return { ...query, columns: statement.columns().map(({ name }) => name), rows: statement.all() };
+  const halfSeen = new CrawlTallies(store).halfSeen(crawl);
+  const change =
+    earlier && (await compareCrawls(earlier, crawl, [crawl, earlier], store, listFolder, ANONYMOUS));
+  const db = buildAggregates({ crawl, cards, halfSeen, change });
+  const isSample = crawl.list.sample !== null;
+  const figuresOf = (queries: Query[]): Figure[] =>
+    queries.map((query) => {
+      const statement = db.prepare<[], SqlValue[]>(query.sql).raw();
+      return { ...query, columns: statement.columns().map(({ name }) => name), rows: statement.all() };
+    });
+  const parts = {
+    method: figuresOf(methodQueries(isSample)),
+    analysis: figuresOf(analysisQueries(isSample, halfSeen !== null)),
+    change: figuresOf(
+      change ? changeQueries(isSample || earlier.list.sample !== null, change.whyGone !== null) : [],
+    ),
+  };
+  const figures = Object.values(parts).flat();
+  const [sight, funnel] = [classCounts<SightClass>(db, 'sight'), classCounts<Stage>(db, 'stage')];
+  const findings = findingsOf({
+    crawl,
+    figures,
+    sight,
+    funnel,
+    unknown: cards.removed.filter(({ standing }) => !standing).length,
   });
-  const content = { figures, warnings: departuresOf(crawl), publishedAt: new Date().toISOString() };
+  if (change) {
+    const whyGone = db.prepare<[], Fate>('SELECT * FROM why_gone ORDER BY count DESC, outcome, detail').all();
+    findings.push(describeChange(change, earlier, change.whyGone && whyGone));
+  }
+
+  const publishedAt = new Date().toISOString();
+  const content = {
+    figures,
+    findings,
+    sight,
+    funnel,
+    warnings: departuresOf(crawl),
+    publishedAt,
+    since: earlier?.id,
+    citation,
+  };
+  const reference = referenceTo(crawl, publishedAt, citation);
+  const texts = {
+    'index.html': editionPage(crawl, {
+      ...content,
+      parts,
+      reference,
+      changeWarnings: change?.warnings ?? [],
+    }),
+    'aggregates.csv': toCsv(
+      ['table', 'rank_range', 'measure', 'value', 'count'],
+      db.prepare<[], SqlValue[]>(CSV_QUERY).raw().all(),
+    ),
+    'queries.sql': figures.map(({ id, title, sql }) => `-- ${id}: ${title}\n${sql}\n`).join('\n'),
+    'citation.bib': bibtexOf(reference),
+    ...Object.fromEntries(
+      headlineFigures(figures).flatMap((figure) => [
+        [`chart-${figure.id}.svg`, chartOf(figure).text],
+        [`chart-${figure.id}.csv`, toCsv(figure.columns, figure.rows)],
+      ]),
+    ),
+  };
   const zip = zipSync({
-    'index.html': Buffer.from(editionPage(crawl, content)),
-    'aggregates.csv': Buffer.from(
-      toCsv(
-        ['table', 'rank_range', 'measure', 'value', 'count'],
-        db.prepare<[], SqlValue[]>(CSV_QUERY).raw().all(),
-      ),
-    ),
-    'queries.sql': Buffer.from(
-      figures.map(({ id, title, sql }) => `-- ${id}: ${title}\n${sql}\n`).join('\n'),
-    ),
+    ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)])),
     'aggregates.sqlite': db.serialize(),
   });
   db.close();
   return { ...content, zip };
+}
+
+function classCounts<Name extends string>(db: Database, kind: string): Record<Name, number> {
+  const sql = `SELECT class, coalesce(sum(count), 0) FROM classes LEFT JOIN class_counts USING (kind, class)
+    WHERE kind = ? GROUP BY class ORDER BY position`;
+  return Object.fromEntries(db.prepare<[string], [Name, number]>(sql).raw().all(kind)) as Record<
+    Name,
+    number
+  >;
 }

@@ -1,97 +1,100 @@
-import type { StoredCard } from '../../shared/cards';
-import { changeLabel } from '../../shared/comparison-view';
-import type { CrawlSummary } from '../../shared/crawls';
-import { parseJson } from '../../shared/json';
-import type { Absence, CardChange, Comparison, FieldChange } from '../../shared/reports';
-import { parseSeedLine, seedLines, verifySeedFile } from '../lists/seed-file';
-import type { CardStore } from '../store/card-store';
+import { sum } from '../../shared/basics/collections';
+import { parseJson } from '../../shared/basics/json';
+import { FACTS, type NumberedCard } from '../../shared/cards/cards';
+import { isCard } from '../../shared/census/outcomes';
+import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
+import type { CardChange, CardChanges } from '../../shared/reports/comparison';
+import { CardStore } from '../store/card-store';
+import { CrawlTallies } from '../store/crawl-tallies';
+import type { Database } from '../store/sqlite';
+import { FieldTallies, type Wording } from './field-tallies';
 import { diffJson } from './json-diff';
-
-type Card = StoredCard & { id: number };
+import { overlapOf, type Side } from './overlap';
 
 const MOST_FIELDS = 200;
+const MOST_TALLIES = 30;
 
-async function namesAmong(wanted: ReadonlySet<string>, folder: string, sha256: string): Promise<Set<string>> {
-  await verifySeedFile(folder, sha256);
-  const found = new Set<string>();
-  for await (const lines of seedLines(folder, sha256))
-    for (const { name } of lines.map(parseSeedLine)) if (wanted.has(name)) found.add(name);
-  return found;
-}
+const servingOf = (card: NumberedCard): object =>
+  Object.fromEntries(FACTS.filter(({ isCompared }) => isCompared).map(({ key }) => [key, card[key]]));
 
-/** A crawl keeps no result for a domain without a card, so only its lists can say anything of one. */
-async function lacking(
-  cards: readonly Card[],
-  kind: 'new' | 'gone',
-  { list }: CrawlSummary,
-  folder: string,
-): Promise<CardChange[]> {
-  if (cards.length === 0) return [];
-  const domains = new Set(cards.map(({ domain }) => domain));
-  const listed = await namesAmong(domains, folder, list.populationSha256);
-  const drawn = list.sample ? await namesAmong(domains, folder, list.seedsSha256) : listed;
-  const unlisted: Absence = kind === 'gone' ? 'left the list' : 'joined the list';
-  return cards.map(({ domain, shape }) => ({
-    domain,
-    kind,
-    shape,
-    fields: [],
-    absence: drawn.has(domain)
-      ? 'listed, no card recorded'
-      : listed.has(domain)
-        ? 'not in the sample'
-        : unlisted,
-  }));
-}
-
-function fieldChanges(store: CardStore, before: Card, after: Card): FieldChange[] {
-  // An ETag is left out: servers change it at every deployment.
-  const serving = ({ path, finalUrl, contentType, cacheControl }: Card): object => ({
-    path,
-    finalUrl,
-    contentType,
-    cacheControl,
-  });
-  const changes = [
-    ...diffJson(parseJson(store.body(before.id)), parseJson(store.body(after.id))),
-    ...diffJson(serving(before), serving(after), 'served'),
-  ];
-  const rest = changes.splice(MOST_FIELDS);
-  return rest.length > 0
-    ? [...changes, { path: `and ${rest.length} more`, before: null, after: null }]
-    : changes;
-}
-
-/** The cards that are new, gone or changed from crawl `a` to crawl `b`. Those that one of them never asked for come last. */
+/** The cards that are new, gone or changed from crawl `a` to crawl `b`. */
 export async function cardChanges(
   a: CrawlSummary,
   b: CrawlSummary,
-  store: CardStore,
+  db: Database,
   listFolder: string,
-): Promise<Pick<Comparison, 'changes' | 'unchanged'>> {
-  const cardsOf = ({ id }: CrawlSummary): Map<string, Card> =>
-    new Map(store.find({ crawlId: id }).map((card) => [card.domain, card]));
-  const [before, after] = [cardsOf(a), cardsOf(b)];
-  const onlyIn = (cards: Map<string, Card>, others: Map<string, Card>): Card[] =>
-    [...cards.values()].filter(({ domain }) => !others.has(domain));
+  wording: Wording,
+): Promise<CardChanges> {
+  const store = new CardStore(db);
+  function sideOf(crawl: CrawlSummary): Side {
+    const cards = new Map(store.held(crawl.id).map((card) => [card.domain, card]));
+    return { crawl, cards, hasRemovedCards: cards.size < cardCount(crawl.totals) };
+  }
+  const [before, after] = [sideOf(a), sideOf(b)];
+  const { absences, shared } = await overlapOf(before, after, db, listFolder);
 
-  const kept = [...after.values()].flatMap((card): CardChange[] => {
+  const onlyIn = (side: Side, other: Side, kind: 'new' | 'gone'): CardChange[] =>
+    [...side.cards.values()]
+      .filter(({ domain }) => !other.cards.has(domain))
+      .map(({ domain, shape }) => {
+        const absence = absences.get(domain) ?? (kind === 'gone' ? 'left the list' : 'joined the list');
+        const wasAsked = absence === 'listed, no card recorded';
+        return {
+          domain,
+          kind: wasAsked ? kind : 'not-asked',
+          shape,
+          onlyIn: side.crawl.id,
+          absence,
+          fields: [],
+          fieldCount: 0,
+        };
+      });
+
+  const tallies = new FieldTallies(wording);
+  let room = wording.listingRoom;
+  const kept = [...after.cards.values()].flatMap((card): CardChange[] => {
     const { domain, shape } = card;
-    const old = before.get(domain);
-    return old
-      ? [{ domain, kind: 'changed', shape, absence: null, fields: fieldChanges(store, old, card) }]
-      : [];
+    const old = before.cards.get(domain);
+    if (!old) return [];
+    const [oldBody, body] = [store.body(old.id), store.body(card.id)];
+    const found = [
+      ...(oldBody === body ? [] : diffJson(parseJson(oldBody), parseJson(body))),
+      ...diffJson(servingOf(old), servingOf(card), 'served', ['served']),
+    ];
+    tallies.addCard(found);
+    const fields = found
+      .slice(0, room > 0 ? MOST_FIELDS : 0)
+      .map(({ path, before, after }) => ({ path, before, after }));
+    room -= JSON.stringify(fields).length;
+    return [
+      { domain, kind: 'changed', shape, onlyIn: null, absence: null, fields, fieldCount: found.length },
+    ];
   });
-  const changed = kept.filter(({ fields }) => fields.length > 0);
-  const changes = [
-    ...(await lacking(onlyIn(after, before), 'new', a, listFolder)),
-    ...(await lacking(onlyIn(before, after), 'gone', b, listFolder)),
-    ...changed,
-  ];
+
+  const changed = kept.filter(({ fieldCount }) => fieldCount > 0);
+  const changes = [...onlyIn(after, before, 'new'), ...onlyIn(before, after, 'gone'), ...changed].sort(
+    (one, other) => Number(one.kind === 'not-asked') - Number(other.kind === 'not-asked'),
+  );
+  const count = (wanted: CardChange['kind']): number => changes.filter(({ kind }) => kind === wanted).length;
+  const unchanged = kept.length - changed.length;
+  const counts = {
+    new: count('new'),
+    gone: count('gone'),
+    changed: changed.length,
+    unchanged,
+    notAsked: count('not-asked'),
+  };
+  const fates = new CrawlTallies(db)
+    .fates(a, b)
+    ?.filter(({ outcome }) => !isCard(outcome) && outcome !== 'opted-out');
   return {
-    changes: changes.sort(
-      (one, other) => Number(changeLabel(one) === 'not asked') - Number(changeLabel(other) === 'not asked'),
-    ),
-    unchanged: kept.length - changed.length,
+    changes,
+    counts,
+    unchanged,
+    cannotTell: changes.filter(({ absence }) => absence === 'cannot tell').length,
+    // A card that was removed after the later crawl is still in its totals, and nothing says where.
+    whyGone: fates && sum(fates, (fate) => fate.count) === counts.gone ? fates : null,
+    changedFields: tallies.top(MOST_TALLIES),
+    shared,
   };
 }

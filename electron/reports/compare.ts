@@ -1,10 +1,13 @@
-import { sum } from '../../shared/collections';
-import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls';
-import { OUTCOMES, isCard, type Outcome } from '../../shared/outcomes';
-import type { Adoption, Comparison } from '../../shared/reports';
-import type { CardStore } from '../store/card-store';
+import { groupBy, sum } from '../../shared/basics/collections';
+import { formatCount, plural } from '../../shared/basics/format';
+import { OUTCOMES, isCard } from '../../shared/census/outcomes';
+import { cardCount, countOf, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
+import type { Adoption, ComparedTotal, Comparison, Share } from '../../shared/reports/comparison';
+import type { Database } from '../store/sqlite';
 import { cardChanges } from './card-changes';
-import { estimateTotal } from './estimates';
+import { describeRankOrderedSample } from './departures';
+import { shareIn } from './estimates';
+import { IN_FULL, type Wording } from './field-tallies';
 
 const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   'product tokens, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
@@ -33,6 +36,9 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
   // The same rows can come in two files, and one file can be cut at two ranks.
   const isSameList = a.list.sha256 === b.list.sha256 || a.list.populationSha256 === b.list.populationSha256;
   return [
+    ...(a.startedAt > b.startedAt
+      ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" read backwards in time.`]
+      : []),
     ...(isSameList ? [] : ['The crawls used different lists. Some differences may come from that alone.']),
     ...differing.map(
       ([what]) => `The crawls used different settings: ${what}. Some differences may come from that alone.`,
@@ -40,21 +46,33 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
     ...[a, b]
       .filter(({ state }) => state !== 'finished')
       .map(({ id }) => `Crawl ${id} has not finished, so its totals are partial and its cards may yet come.`),
+    ...[a, b].flatMap((crawl) => describeRankOrderedSample(crawl, `Crawl ${crawl.id}`) || []),
     ...[a, b]
       .filter(({ unprocessed }) => unprocessed > 0)
       .map(
         ({ id, unprocessed }) =>
-          `Crawl ${id} left ${unprocessed} domains unprocessed, and a card may be among them.`,
+          `Crawl ${id} left ${plural(unprocessed, 'domain')} unprocessed, and a card may be among them.`,
       ),
   ];
 }
 
-/** Of the whole list: a sample's ranges are weighted by their sizes. */
-function shareOf({ totals, ranges, checked, list }: CrawlSummary, outcomes: readonly Outcome[]): number {
-  const chosen = totals.filter(({ outcome }) => outcomes.includes(outcome));
-  if (!list.sample) return countOf(chosen, {}) / (checked || 1);
-  const strata = ranges.map((each) => ({ ...each, hits: countOf(chosen, { range: each.range }) }));
-  return estimateTotal(strata).estimate / sum(ranges, ({ population }) => population);
+type Choice = (total: Total) => boolean;
+
+const hasCard: Choice = ({ outcome }) => isCard(outcome);
+
+function shareOf({ totals, ranges, list }: CrawlSummary, isChosen: Choice): Share {
+  const chosen = totals.filter(isChosen);
+  return shareIn(
+    ranges.map((each) => ({ ...each, hits: countOf(chosen, { range: each.range }) })),
+    list.sample !== null,
+  );
+}
+
+/** A file does not say which ranking it is, so only its size can tell one scope from another. */
+function scopeOf({ list, ranges }: CrawlSummary): string {
+  const size = formatCount(sum(ranges, ({ population }) => population));
+  if (!list.tranco) return `${size} names from a file`;
+  return `Tranco's top ${size}${list.tranco.payLevelDomains ? '' : ', with subdomains'}`;
 }
 
 function adoptionOf(crawl: CrawlSummary): Adoption {
@@ -64,9 +82,10 @@ function adoptionOf(crawl: CrawlSummary): Adoption {
     startedAt,
     cards: cardCount(totals),
     checked,
-    share: shareOf(crawl, OUTCOMES.filter(isCard)),
+    ...shareOf(crawl, hasCard),
     isEstimate: list.sample !== null,
     top: list.top,
+    scope: scopeOf(crawl),
   };
 }
 
@@ -74,9 +93,25 @@ export async function compareCrawls(
   a: CrawlSummary,
   b: CrawlSummary,
   all: readonly CrawlSummary[],
-  store: CardStore,
+  db: Database,
   listFolder: string,
+  wording: Wording = IN_FULL,
 ): Promise<Comparison> {
+  function compared(isChosen: Choice): Omit<ComparedTotal, 'outcome'> {
+    const [ofA, ofB] = [shareOf(a, isChosen), shareOf(b, isChosen)];
+    return {
+      a: countOf(a.totals.filter(isChosen), {}),
+      b: countOf(b.totals.filter(isChosen), {}),
+      shareA: ofA.share,
+      shareB: ofB.share,
+      intervalA: ofA.interval,
+      intervalB: ofB.interval,
+    };
+  }
+  const detailed = groupBy(
+    [...a.totals, ...b.totals].filter(({ detail }) => detail),
+    ({ outcome, detail }) => `${outcome} ${detail}`,
+  );
   return {
     a: a.id,
     b: b.id,
@@ -85,14 +120,16 @@ export async function compareCrawls(
       .filter(({ state }) => state === 'finished')
       .map(adoptionOf)
       .reverse(),
-    totals: OUTCOMES.map((outcome) => ({
-      outcome,
-      a: countOf(a.totals, { outcome }),
-      b: countOf(b.totals, { outcome }),
-      shareA: shareOf(a, [outcome]),
-      shareB: shareOf(b, [outcome]),
-    })),
+    whole: { a: shareOf(a, hasCard), b: shareOf(b, hasCard) },
+    totals: OUTCOMES.map((outcome) => ({ outcome, ...compared((total) => total.outcome === outcome) })),
+    details: [...detailed.values()]
+      .map((totals) => {
+        const { outcome, detail } = totals[0] as Total;
+        return { outcome, detail, ...compared((total) => totals.includes(total)) };
+      })
+      .sort((one, other) => other.a + other.b - one.a - one.b),
     isSameSize: a.listed === b.listed,
-    ...(await cardChanges(a, b, store, listFolder)),
+    areCountsComparable: a.checked === b.checked && !a.list.sample && !b.list.sample,
+    ...(await cardChanges(a, b, db, listFolder, wording)),
   };
 }

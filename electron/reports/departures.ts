@@ -1,10 +1,26 @@
-import { INTERRUPTION_TEXT, type CrawlSummary } from '../../shared/crawls';
-import { formatCount } from '../../shared/format';
-import { ORIGIN_INTERVAL_MS } from '../../shared/method';
+import { describeUnseen } from '../../shared/crawls/conditions';
+import { INTERRUPTION_TEXT, type CrawlSummary } from '../../shared/crawls/crawls';
+import { formatCount } from '../../shared/basics/format';
+import { ORIGIN_INTERVAL_MS } from '../../shared/census/method';
+import { RANGE_LABELS } from '../../shared/census/ranges';
+
+export function describeRankOrderedSample(
+  { list, unprocessed }: CrawlSummary,
+  subject: string,
+): string | false {
+  return (
+    list.sample !== null &&
+    !list.isShuffled &&
+    unprocessed > 0 &&
+    `${subject} checked its sample in rank order, and left some of it unprocessed. That is no random part, so its estimates may be off by more than their intervals say.`
+  );
+}
 
 /** Where a crawl departs from the method. The wording names no file, host or address. */
-export function departuresOf({ list, runs, interruptions }: CrawlSummary): string[] {
+export function departuresOf(crawl: CrawlSummary): string[] {
+  const { list, runs, interruptions, unseen, ranges } = crawl;
   const settings = runs.map(({ network }) => network);
+  const conditions = runs.flatMap((run) => run.conditions ?? []);
   const shortest = Math.min(...settings.map(({ originIntervalMs }) => originIntervalMs));
   const isTestBed = settings.some(({ httpsPort, allowNets }) => httpsPort !== 443 || allowNets.length > 0);
   return [
@@ -17,6 +33,20 @@ export function departuresOf({ list, runs, interruptions }: CrawlSummary): strin
     list.top !== null && `Only the ${formatCount(list.top)} best-ranked domains of the list were taken.`,
     list.sample !== null &&
       'Only a random sample was checked. Figures for the whole list are estimates, and are labelled so; the others are unweighted counts in the sample.',
+    describeRankOrderedSample(crawl, 'The crawl'),
+    ...ranges
+      .filter(({ checked }) => checked === 0)
+      .map(
+        ({ range }) =>
+          `No domain of ranks ${RANGE_LABELS[range]} was checked, so there is no figure for that range, and no estimate of any total over it.`,
+      ),
+    conditions.some(({ control }) => control.absence !== null) &&
+      'Some or all of the crawl had no control, so a fault of its own network may have been counted against sites.',
+    conditions.some(({ resolver }) => resolver.filters) &&
+      'The resolver seemed to filter. A name that it denied counts as having no address.',
+    conditions.some(({ resolver }) => resolver.rewrites) &&
+      'The resolver gave addresses for names that do not exist. A name that led only to those, and failed there, counts as having no address.',
+    ...describeUnseen(unseen),
     interruptions.some(({ kind }) => kind === 'failure-run') &&
       `${INTERRUPTION_TEXT['failure-run']}. If the cause lay on our side, failures are overstated.`,
   ].filter((warning) => warning !== false);

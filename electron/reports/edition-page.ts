@@ -1,14 +1,20 @@
-import type { CrawlSummary } from '../../shared/crawls';
-import { formatCount } from '../../shared/format';
-import { html, type Html } from '../../shared/html';
-import { MAX_REDIRECTS, SLOTS, STEP_TIME_MS } from '../../shared/method';
-import { barsOf, cellsOf, columnLabel } from '../../shared/figure-view';
-import type { Edition, Figure } from '../../shared/reports';
+import { describeControls } from '../../shared/crawls/conditions';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { formatCount } from '../../shared/basics/format';
+import { html, type Html } from '../base/html';
+import { MAX_REDIRECTS, SLOTS, STEP_TIME_MS } from '../../shared/census/method';
+import { barsOf, cellsOf, columnLabel, headlineFigures } from '../../shared/reports/figure-view';
+import { acrossRuns, describeAuthorities } from '../../shared/crawls/provenance';
+import type { EditionContent, Figure } from '../../shared/reports/reports';
+import { chartOf } from './chart';
+import { bibtexOf, type Reference } from './citation';
 import { EDITION_STYLE } from './edition-style';
 
-type Content = Pick<Edition, 'figures' | 'warnings' | 'publishedAt'>;
-
-const WIDE = /coverage|adoption|outcomes|details/;
+interface Content extends EditionContent {
+  parts: Record<'method' | 'analysis' | 'change', Figure[]>;
+  changeWarnings: string[];
+  reference: Reference;
+}
 
 const LIMITS = [
   ['Listed names only.', 'A card on a subdomain is not found, and a redirect to one is not followed.'],
@@ -19,8 +25,16 @@ const LIMITS = [
   ['Soft 404s.', 'A site that answers any path with its home page counts as not JSON.'],
   ['Blocks.', 'A card behind bot protection, or behind a robots.txt that fails or forbids, is not counted.'],
   ['One pass.', 'There are no retries, so a site that was briefly down counts under its failure.'],
+  [
+    'One vantage point.',
+    "A block on single sites, by the operator's network or resolver, looks like their own failure.",
+  ],
   ['Popular sites.', 'Shares describe the list, not all companies or all agents.'],
-  ['Declared, not tested.', 'No agent was called, and the test of a card is one of shape, not of validity.'],
+  [
+    'Declared, not tested.',
+    'No agent was called. A card counts by its shape, and an endpoint is public by its address alone.',
+  ],
+  ['Exact groups.', 'Cards of one template that differ by a word count as distinct.'],
   [
     'Known words only.',
     'A string that a site chose could name it, so any outside a fixed vocabulary counts as "other".',
@@ -31,9 +45,7 @@ function figureSection(figure: Figure): Html {
   const { id, title, note, columns, rows } = figure;
   const bars = barsOf(figure);
   const isNumeric = columns.map((_, column) => rows.some((row) => typeof row[column] === 'number'));
-  const classes = [WIDE.test(id) && 'wide', isNumeric.every(Boolean) && 'tiles', rows.length > 15 && 'long']
-    .filter(Boolean)
-    .join(' ');
+  const classes = [isNumeric.every(Boolean) && 'tiles', rows.length > 15 && 'long'].filter(Boolean).join(' ');
   const align = (column: number): string => (isNumeric[column] ? 'number' : 'text');
   const body = cellsOf(figure).map((row, index) => {
     const bar = bars?.[index];
@@ -44,21 +56,31 @@ function figureSection(figure: Figure): Html {
     return html`<tr>${cells}${bar && html`<td class="bar"><span style="width: ${bar.length}%; background: ${bar.colour}"></span>${interval}</td>`}</tr>\n`;
   });
   const head = html`<tr>${columns.map((name, column) => html`<th class="${align(column)}">${columnLabel(name)}</th>`)}${bars && html`<td></td>`}</tr>`;
-  return html`<section id="${id}" class="${classes}"><h2>${title}</h2><p class="note">${note}</p>
+  return html`<section id="${id}" class="${classes}"><h3>${title}</h3><p class="note">${note}</p>
 ${rows.length > 0 ? html`<table><thead>${head}</thead><tbody>\n${body}</tbody></table>` : html`<p>None.</p>`}</section>\n`;
 }
 
-function lead(figures: readonly Figure[]): Html {
-  const totalOf = (id: string): string[] | undefined =>
-    figures
-      .filter((figure) => figure.id === id)
-      .flatMap(cellsOf)
-      .at(-1);
-  const [, population, estimate, low, high] = totalOf('estimated-adoption') ?? [];
-  const [, checked, cards, percent] = totalOf('adoption') ?? [];
-  return estimate
-    ? html`An <strong>estimated ${estimate}</strong> of ${population} domains serve an Agent Card (95% interval: ${low} to ${high}).`
-    : html`<strong>${cards}</strong> of the ${checked} domains checked serve an Agent Card, or <strong>${percent}%</strong>.`;
+function warningBox(heading: string, warnings: readonly string[]): Html | false {
+  return (
+    warnings.length > 0 &&
+    html`<div class="warning"><strong>${heading}</strong><ul>${warnings.map((warning) => html`<li>${warning}</li>`)}</ul></div>`
+  );
+}
+
+function tables(heading: string, figures: readonly Figure[], opening?: Html | false): Html | false {
+  return (
+    figures.length > 0 &&
+    html`<h2>${heading}</h2>${opening}<div class="figures">\n${figures.map(figureSection)}</div>`
+  );
+}
+
+function references({ list: { tranco } }: CrawlSummary): Html {
+  return html`<ol class="references">
+<li>The method: Emissar team, "Methodology", 26 September 2026, updated 28 September 2026.</li>
+${tranco && html`<li>The ranking: Le Pochat, Van Goethem, Tajalizadehkhoob, Korczyński and Joosen, "Tranco: A Research-Oriented Top Sites Ranking Hardened Against Manipulation", NDSS 2019. List ${tranco.id}, at https://tranco-list.eu/list/${tranco.id}.</li>`}
+<li>The cards: Agent2Agent (A2A) Protocol Specification, versions 1.0.1 and 0.3.0.</li>
+<li>The signatures: HTTP Message Signatures, RFC 9421. The robots.txt rules: RFC 9309.</li>
+</ol>`;
 }
 
 function definitions(rows: [string, string | null | undefined][]): Html {
@@ -68,13 +90,13 @@ function definitions(rows: [string, string | null | undefined][]): Html {
 const utc = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 const distinct = (values: string[]): string => [...new Set(values)].join('; ');
 
-/** One page that needs nothing else. It names no domain: not the list's file, nor the operator's own. */
-export function editionPage(crawl: CrawlSummary, { figures, warnings, publishedAt }: Content): string {
+/** One page that needs nothing else. It names no domain, unless the operator's citation does. */
+export function editionPage(crawl: CrawlSummary, content: Content): string {
+  const { figures, findings, warnings, publishedAt, parts, changeWarnings, reference, citation } = content;
+  const { title, authors, year, basis, licence, url } = reference;
   const { list, identity, runs, startedAt, interruptions } = crawl;
   const { tranco, sample } = list;
   const finishedAt = crawl.finishedAt ?? startedAt;
-  const listName = tranco ? `Tranco list ${tranco.id}` : `the list with SHA-256 ${list.sha256.slice(0, 12)}…`;
-  const title = `Public A2A Agent Cards, ${new Date(finishedAt).toLocaleDateString('en-GB', { dateStyle: 'long', timeZone: 'UTC' })}`;
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8" />
@@ -82,12 +104,15 @@ export function editionPage(crawl: CrawlSummary, { figures, warnings, publishedA
 <title>${title}</title>
 <style>${EDITION_STYLE}</style>
 <main>
-<p class="kicker">${sample ? 'Estimates from a sample' : 'A census'}${tranco && ` of ${listName}`}</p>
+<p class="kicker">${sample ? 'Estimates from a sample' : 'A census'}${tranco && ` of Tranco list ${tranco.id}`}</p>
 <h1>${title}</h1>
-<p class="lead">${lead(figures)}</p>
-${warnings.length > 0 && html`<div class="warning"><strong>This crawl departs from the method.</strong><ul>${warnings.map((warning) => html`<li>${warning}</li>`)}</ul></div>`}
-<div class="figures">
-${figures.map(figureSection)}</div>
+${citation?.authors && html`<p class="byline">${authors.join(' · ')}</p>`}
+<div class="lead">${findings.map((finding) => html`<p>${finding}</p>`)}</div>
+${warningBox('This crawl departs from the method.', warnings)}
+${headlineFigures(figures).map((figure) => html`<figure>${chartOf(figure)}<figcaption class="note">${figure.note}</figcaption></figure>`)}
+${tables("The method's figures", parts.method, html`<p class="note">A table of card facts counts twice: by domain, which its bars show, and by group, where the best-ranked card of each template or shared endpoint stands for the rest.</p>`)}
+${tables('Sight, validity and groups', parts.analysis)}
+${tables('Change since the earlier crawl', parts.change, warningBox('Compare with care.', changeWarnings))}
 <section><h2>The list</h2>${definitions([
     ['Tranco ID', tranco?.id ?? 'None: the list was a file'],
     ['Created', tranco?.createdOn?.slice(0, 10)],
@@ -110,7 +135,7 @@ ${figures.map(figureSection)}</div>
         `Up to ${formatCount(sample.perRange)} domains from each rank range, with seed ${sample.seed}`,
     ],
   ])}</section>
-<section><h2>The crawl</h2>${definitions([
+<section><h2>The method</h2>${definitions([
     ['Time', `${utc(startedAt)} to ${utc(finishedAt)}`],
     [
       'Requests',
@@ -131,6 +156,8 @@ ${figures.map(figureSection)}</div>
         runs.map(({ network }) => (network.dnsServer ? 'One that the operator chose' : "The system's")),
       ),
     ],
+    ['Authorities', acrossRuns(runs, describeAuthorities)],
+    ['Controls', describeControls(runs.map(({ conditions }) => conditions))],
     ['Interruptions', distinct(interruptions.map(({ kind }) => kind)) || 'None'],
     [
       'Software',
@@ -138,10 +165,11 @@ ${figures.map(figureSection)}</div>
     ],
   ])}</section>
 <section><h2>Known limits</h2><ul>${LIMITS.map(([limit, text]) => html`<li><strong>${limit}</strong> ${text}</li>`)}</ul></section>
-<section><h2>Check these figures</h2><p>Each table is the result of one query in <code>queries.sql</code>, run on <code>aggregates.sqlite</code>. <code>aggregates.csv</code> has the same counts. None holds a row for a domain.</p>
+<section><h2>Check these figures</h2><p>Each table is the result of one query in <code>queries.sql</code>, run on <code>aggregates.sqlite</code>. <code>aggregates.csv</code> has the crawl's counts, and each chart is also an SVG file with its CSV. None holds a row for a domain.</p>
 <p><code>sqlite3 -header -column aggregates.sqlite &lt; queries.sql</code></p></section>
-<section><h2>Citation</h2><p>${identity.token} (${publishedAt.slice(0, 4)}). <em>${title}.</em> A ${sample ? 'sample' : 'census'} of ${listName}, made with Canvass.</p>
-${tranco && html`<p>The ranking: Le Pochat et al., "Tranco: A Research-Oriented Top Sites Ranking Hardened Against Manipulation", NDSS 2019.</p>`}</section>
+<section><h2>Citation</h2><p>${authors.join('; ')} (${year}). <em>${title}.</em> ${basis}. ${url && html`<a href="${url}">${url}</a>`}</p>
+${licence && html`<p>Licence: ${licence}</p>`}<pre>${bibtexOf(reference)}</pre></section>
+<section><h2>References</h2>${references(crawl)}</section>
 </main>
 <footer>Published ${utc(publishedAt)}. This edition is frozen: later removals and later releases do not change it.</footer>
 </html>

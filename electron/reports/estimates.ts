@@ -1,5 +1,6 @@
 import jStat from 'jstat';
-import { sum } from '../../shared/collections';
+import { sum } from '../../shared/basics/collections';
+import type { Share } from '../../shared/reports/comparison';
 
 export interface Stratum {
   population: number;
@@ -23,13 +24,14 @@ function gammaQuantile(probability: number, mean: number, variance: number): num
 /**
  * How many domains of the whole list have a property, with a 95% interval. This is Fay and Feuer's gamma
  * interval for a weighted sum of counts. Unlike a normal one, it holds when a range yields few hits or none.
+ * Null while a range has no checked domain.
  */
-export function estimateTotal(strata: readonly Stratum[]): Estimate {
+export function estimateTotal(strata: readonly Stratum[]): Estimate | null {
+  if (strata.some(({ checked }) => checked === 0)) return null;
   const sampled = strata
-    .filter(({ checked, population }) => checked > 0 && checked < population)
+    .filter(({ checked, population }) => checked < population)
     .map((stratum) => ({ ...stratum, weight: stratum.population / stratum.checked }));
   const exact = sum(strata, ({ checked, population, hits }) => (checked === population ? hits : 0));
-  const unseen = sum(strata, ({ checked, population }) => (checked === 0 ? population : 0));
   const mean = sum(sampled, ({ weight, hits }) => weight * hits);
   const variance = sum(sampled, ({ weight, hits }) => weight ** 2 * hits);
   const heaviest = Math.max(0, ...sampled.map(({ weight }) => weight));
@@ -42,7 +44,19 @@ export function estimateTotal(strata: readonly Stratum[]): Estimate {
     low: Math.max(atLeast, Math.floor(exact + gammaQuantile(TAIL, mean, variance))),
     high: Math.min(
       atMost,
-      Math.ceil(exact + unseen + gammaQuantile(1 - TAIL, mean + heaviest, variance + heaviest ** 2)),
+      Math.ceil(exact + gammaQuantile(1 - TAIL, mean + heaviest, variance + heaviest ** 2)),
     ),
+  };
+}
+
+export function shareIn(strata: readonly Stratum[], isSample: boolean): Share {
+  const [hits, checked, population] = (['hits', 'checked', 'population'] as const).map((key) =>
+    sum(strata, (stratum) => stratum[key]),
+  ) as [number, number, number];
+  if (!isSample) return { share: checked === 0 ? null : hits / checked, interval: null };
+  const total = estimateTotal(strata);
+  return {
+    share: total && total.estimate / population,
+    interval: total && [total.low / population, total.high / population],
   };
 }

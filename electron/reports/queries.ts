@@ -1,22 +1,31 @@
-import type { Figure } from '../../shared/reports';
+import { FACTS } from '../../shared/cards/cards';
+import {
+  BY_DOMAIN_AND_GROUP,
+  CARDS,
+  CARDS_IN_RANGE,
+  CHECKED,
+  FACT_ROWS,
+  percent,
+  type Query,
+} from './sql-parts';
 
-export type Query = Pick<Figure, 'id' | 'title' | 'note' | 'sql'>;
-
-const CARDS = '(SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card)';
-const CARDS_IN_RANGE =
-  '(SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card AND rank_range = ranges.rank_range)';
-
-function cardFact(fact: string, column: string): string {
-  return `SELECT value AS ${column}, sum(count) AS cards,
-  round(100.0 * sum(count) / ${CARDS}, 1) AS percent
-FROM card_facts WHERE fact = '${fact}'
-GROUP BY value ORDER BY cards DESC, value;`;
-}
+const FACT_COUNTS: Query[] = FACTS.flatMap(({ figure, publishedAs }) =>
+  figure && typeof publishedAs === 'string' ? [{ ...figure, publishedAs }] : [],
+)
+  .sort((a, b) => a.place - b.place)
+  .map(({ id, title, note, heading, publishedAs }) => ({
+    id,
+    title,
+    note,
+    sql: `SELECT value AS ${heading}, ${BY_DOMAIN_AND_GROUP}
+FROM ${FACT_ROWS} WHERE fact = '${publishedAs}'
+GROUP BY value ORDER BY cards DESC, value;`,
+  }));
 
 const COVERAGE: Query = {
   id: 'coverage',
   title: 'Coverage',
-  note: 'Listed domains are those that the crawl took from the list: all, or a sample. Unprocessed domains were cut off by a fault on our side. They are not counted, and were not asked again. A card that was removed on request still counts.',
+  note: 'Listed domains are those that the crawl took from the list: all, or a sample. Unprocessed domains were cut off by a fault on our side, or could not be seen from our network. They are not counted, and were not asked again. A card that was removed on request still counts.',
   sql: `SELECT sum(population) AS in_the_list, sum(listed) AS listed, sum(checked) AS checked, sum(unprocessed) AS unprocessed,
   ${CARDS} AS cards,
   (SELECT count FROM counts WHERE name = 'cards removed on request') AS removed_on_request
@@ -33,10 +42,10 @@ const ESTIMATES: Query[] = [
     1.0 * ${CARDS_IN_RANGE} * population / checked AS cards
   FROM ranges
 ), with_total AS (
-  SELECT * FROM weighted UNION ALL SELECT 'all', 9, 'All', sum(population), sum(cards) FROM weighted
+  SELECT * FROM weighted UNION ALL SELECT 'all', 9, 'All', sum(population), iif(count(cards) = count(*), sum(cards), NULL) FROM weighted
 )
 SELECT label AS rank_range, population AS in_the_list, CAST(round(cards) AS INTEGER) AS estimated_cards,
-  low AS lower_bound, high AS upper_bound, round(100 * cards / population, 3) AS estimated_percent
+  low AS lower_bound, high AS upper_bound, ${percent('cards', 'population')} AS estimated_percent
 FROM with_total JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY position;`,
   },
   {
@@ -46,9 +55,12 @@ FROM with_total JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER 
     sql: `WITH weighted AS (
   SELECT outcome, sum(1.0 * count * population / checked) AS domains FROM totals JOIN ranges USING (rank_range) GROUP BY outcome
 )
-SELECT outcome, CAST(round(coalesce(domains, 0)) AS INTEGER) AS estimated_domains, low AS lower_bound, high AS upper_bound,
-  round(100 * coalesce(domains, 0) / (SELECT sum(population) FROM ranges), 3) AS estimated_percent
-FROM outcomes LEFT JOIN weighted USING (outcome) JOIN intervals ON measure = outcome ORDER BY position;`,
+SELECT outcome, CAST(round(domains) AS INTEGER) AS estimated_domains, low AS lower_bound, high AS upper_bound,
+  ${percent('domains', '(SELECT sum(population) FROM ranges)')} AS estimated_percent
+FROM (
+  SELECT outcome, position, low, high, iif(low IS NULL, NULL, coalesce(domains, 0)) AS domains
+  FROM outcomes LEFT JOIN weighted USING (outcome) JOIN intervals ON measure = outcome
+) ORDER BY position;`,
   },
 ];
 
@@ -61,7 +73,7 @@ const COUNTS: Query[] = [
   SELECT position, label, checked, ${CARDS_IN_RANGE} AS cards
   FROM ranges
 )
-SELECT label AS rank_range, checked, cards, round(100.0 * cards / checked, 3) AS percent
+SELECT label AS rank_range, checked, cards, ${percent('cards', 'checked')} AS percent
 FROM (SELECT * FROM counted UNION ALL SELECT 9, 'All', sum(checked), sum(cards) FROM counted) ORDER BY position;`,
   },
   {
@@ -69,7 +81,7 @@ FROM (SELECT * FROM counted UNION ALL SELECT 9, 'All', sum(checked), sum(cards) 
     title: 'Outcomes',
     note: 'Every domain that was checked has exactly one.',
     sql: `SELECT outcome, coalesce(sum(count), 0) AS domains,
-  round(100.0 * coalesce(sum(count), 0) / (SELECT sum(checked) FROM ranges), 3) AS percent
+  ${percent('coalesce(sum(count), 0)', CHECKED)} AS percent
 FROM outcomes LEFT JOIN totals USING (outcome) GROUP BY outcome ORDER BY position;`,
   },
   {
@@ -84,61 +96,20 @@ GROUP BY outcome, detail ORDER BY position, domains DESC, detail;`,
     id: 'shape-and-path',
     title: 'Shape and path',
     note: 'The path is the one first asked for, before any redirect.',
-    sql: `SELECT replace(fact, 'path of card-', '') AS shape, replace(value, '/.well-known/', '') AS path, sum(count) AS cards,
-  round(100.0 * sum(count) / ${CARDS}, 1) AS percent
-FROM card_facts WHERE fact LIKE 'path of %' GROUP BY fact, value ORDER BY fact DESC, value;`,
+    sql: `SELECT replace(fact, 'path of card-', '') AS shape, replace(value, '/.well-known/', '') AS path,
+  ${BY_DOMAIN_AND_GROUP}
+FROM ${FACT_ROWS} WHERE fact LIKE 'path of %' GROUP BY fact, value ORDER BY fact DESC, value;`,
   },
   {
     id: 'skills',
     title: 'Skills',
     note: 'How many skills a card declares.',
-    sql: `WITH numbered AS (SELECT CAST(value AS INTEGER) AS number, count FROM card_facts WHERE fact = 'skills')
+    sql: `WITH numbered AS (SELECT CAST(value AS INTEGER) AS number, count, leaders FROM ${FACT_ROWS} WHERE fact = 'skills')
 SELECT CASE WHEN number < 3 THEN CAST(number AS TEXT) WHEN number <= 5 THEN '3 to 5' WHEN number <= 10 THEN '6 to 10' ELSE 'over 10' END AS skills,
-  sum(count) AS cards, round(100.0 * sum(count) / ${CARDS}, 1) AS percent
+  ${BY_DOMAIN_AND_GROUP}
 FROM numbered GROUP BY 1 ORDER BY min(number);`,
   },
-  {
-    id: 'capabilities',
-    title: 'Capabilities',
-    note: 'Flags that are declared true. A card can have several.',
-    sql: cardFact('capability', 'capability'),
-  },
-  {
-    id: 'signed',
-    title: 'Signed cards',
-    note: 'Signed means a non-empty signatures array. No signature was verified.',
-    sql: cardFact('signed', 'signed'),
-  },
-  {
-    id: 'security',
-    title: 'Security schemes',
-    note: 'A card can have several.',
-    sql: cardFact('security', 'scheme'),
-  },
-  {
-    id: 'bindings',
-    title: 'Protocol bindings',
-    note: 'A card can have several.',
-    sql: cardFact('binding', 'binding'),
-  },
-  {
-    id: 'cache-control',
-    title: 'Caching: Cache-Control',
-    note: 'By the first of no-store, no-cache and max-age that the header has.',
-    sql: cardFact('cache-control', 'directive'),
-  },
-  {
-    id: 'etag',
-    title: 'Caching: ETag',
-    note: 'An ETag lets a client revalidate a card.',
-    sql: cardFact('etag', 'etag'),
-  },
-  {
-    id: 'content-type',
-    title: 'Media types',
-    note: 'The type plays no part in recognising a card.',
-    sql: cardFact('content-type', 'media_type'),
-  },
+  ...FACT_COUNTS,
   {
     id: 'providers',
     title: 'Provider organisations',
@@ -147,12 +118,9 @@ FROM numbered GROUP BY 1 ORDER BY min(number);`,
   },
 ];
 
-/** Every figure of an edition is the result of one of these, run on its aggregates. */
-export function queriesFor(isSample: boolean): Query[] {
-  if (!isSample) return [COVERAGE, ...COUNTS];
-  return [
-    COVERAGE,
-    ...ESTIMATES,
-    ...COUNTS.map((query) => ({ ...query, title: `${query.title}, in the sample` })),
-  ];
+export const inTheSample = (query: Query): Query => ({ ...query, title: `${query.title}, in the sample` });
+
+/** The method's own figures. Each is the result of its query, run on the edition's aggregates. */
+export function methodQueries(isSample: boolean): Query[] {
+  return isSample ? [COVERAGE, ...ESTIMATES, ...COUNTS.map(inTheSample)] : [COVERAGE, ...COUNTS];
 }

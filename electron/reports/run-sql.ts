@@ -1,8 +1,8 @@
 import { fork } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
-import { Problem } from '../../shared/errors';
-import type { SqlAnswer } from '../../shared/reports';
-import { builtFile } from '../package-info';
+import { Problem } from '../../shared/basics/errors';
+import type { SqlAnswer } from '../../shared/reports/reports';
+import { builtFile } from '../base/package-info';
 import type { SqlJob, SqlReply } from './sql-worker';
 
 /** A reader keeps the write-ahead log from being emptied, so none may go on for ever. */

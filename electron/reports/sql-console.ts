@@ -1,8 +1,8 @@
 import { unzipSync } from 'fflate';
-import { Problem } from '../../shared/errors';
-import { formatCount } from '../../shared/format';
-import type { SqlAnswer, SqlQuery, TableSchema } from '../../shared/reports';
-import { toCsv } from '../csv';
+import { Problem } from '../../shared/basics/errors';
+import { formatCount } from '../../shared/basics/format';
+import type { SqlAnswer, SqlQuery, SqlResult, TableSchema } from '../../shared/reports/reports';
+import { toCsv } from '../base/csv';
 import type { EditionStore } from '../store/edition-store';
 import { openSqlite, type Database } from '../store/sqlite';
 import { runSql } from './run-sql';
@@ -31,13 +31,19 @@ export class SqlConsole {
     );
   }
 
-  async csv(query: SqlQuery, signal?: AbortSignal): Promise<string> {
+  /** For an export, which is all of the result or an error. */
+  async whole(query: SqlQuery, signal?: AbortSignal): Promise<SqlResult> {
     const { columns, rows, isTruncated } = await this.rows(query, signal, ROWS_EXPORTED);
     if (isTruncated)
       throw new Problem(
         'bad-input',
         `The result is over ${formatCount(ROWS_EXPORTED)} rows or 20 MB, and a part would mislead. Narrow the query.`,
       );
+    return { columns, rows };
+  }
+
+  async csv(query: SqlQuery, signal?: AbortSignal): Promise<string> {
+    const { columns, rows } = await this.whole(query, signal);
     return toCsv(columns, rows);
   }
 

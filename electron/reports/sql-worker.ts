@@ -1,8 +1,8 @@
 // A query inside SQLite cannot be interrupted from JavaScript, so each gets a process, which can be killed.
 // The query runs on a second thread. That leaves the first free to notice if the parent has gone.
 import { Worker, isMainThread, parentPort, workerData } from 'node:worker_threads';
-import { messageOf } from '../../shared/errors';
-import type { SqlAnswer, SqlValue } from '../../shared/reports';
+import { messageOf } from '../../shared/basics/errors';
+import type { SqlAnswer, SqlValue } from '../../shared/reports/reports';
 import { openSqlite } from '../store/sqlite';
 
 export interface SqlJob {
@@ -27,7 +27,7 @@ function answer({ database, sql, maxRows }: SqlJob): SqlReply {
   try {
     const statement = openSqlite(database, { readonly: true }).prepare<[], unknown[]>(sql);
     if (!statement.readonly || !statement.reader)
-      return { error: 'This console only reads. Give one statement that returns rows, such as a SELECT.' };
+      return { error: 'Queries only read. Give one statement that returns rows, such as a SELECT.' };
     const rows: SqlValue[][] = [];
     let size = 0;
     let isTruncated = false;

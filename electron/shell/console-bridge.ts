@@ -1,5 +1,5 @@
 import { RPCHandler } from '@orpc/server/message-port';
-import { PORT_CHANNEL } from '../../shared/console';
+import { PORT_CHANNEL } from '../../shared/api/console';
 import { consoleFile } from '../api/console-files';
 import type { Host } from '../api/host';
 import { handlerOptions, router } from '../api/router';
@@ -11,9 +11,11 @@ export function serveConsole({ protocol, ipcMain, session }: Electron, host: Hos
     const { body, ...head } = await consoleFile(url.startsWith(CONSOLE_URL) ? new URL(url).pathname : '');
     return new Response(body, head);
   });
+  const isGranted = (permission: string): boolean => permission === 'clipboard-sanitized-write';
   session.defaultSession.setPermissionRequestHandler((_contents, permission, grant) =>
-    grant(permission === 'clipboard-sanitized-write'),
+    grant(isGranted(permission)),
   );
+  session.defaultSession.setPermissionCheckHandler((_contents, permission) => isGranted(permission));
 
   const handler = new RPCHandler(router, handlerOptions);
   ipcMain.on(PORT_CHANNEL, ({ senderFrame, ports: [port] }) => {

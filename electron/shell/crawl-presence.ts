@@ -1,7 +1,7 @@
 import type { BrowserWindow, Notification } from 'electron';
-import type { ShellCommand } from '../../shared/console';
-import { cardCount, type CrawlSummary } from '../../shared/crawls';
-import { plural } from '../../shared/format';
+import type { ShellCommand } from '../../shared/api/console';
+import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
+import { plural } from '../../shared/basics/format';
 import type { Host, Workspace } from '../api/host';
 import type { Electron } from './electron';
 
@@ -48,17 +48,18 @@ function pauseForSleep({ powerMonitor }: Electron, host: Host): void {
   const suspended = new Map<Workspace, Promise<CrawlSummary>>();
   powerMonitor.on('suspend', () => {
     for (const workspace of host.workspaces) {
-      const { crawls } = workspace.services;
+      const { crawls } = workspace.app;
+      const { running } = crawls;
+      if (!running) continue;
       // One that the user was pausing stays paused.
-      if (crawls.running && !crawls.get(crawls.running.id).live?.pausing)
-        suspended.set(workspace, crawls.running.done);
-      crawls.suspend();
+      if (!running.isPausing) suspended.set(workspace, running.done);
+      crawls.pause(running.id, 'suspend');
     }
   });
   powerMonitor.on('resume', () => {
-    for (const [{ services, monitor }, paused] of suspended) {
+    for (const [{ app }, paused] of suspended) {
       paused
-        .then(async ({ id, state }) => state === 'paused' && monitor.follow(await services.crawls.resume(id)))
+        .then(async ({ id, state }) => state === 'paused' && (await app.crawls.resume(id)))
         .catch((error: unknown) => console.error('The crawl stays paused after the sleep:', error));
     }
     suspended.clear();

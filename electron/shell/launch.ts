@@ -1,21 +1,24 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { BrowserWindow } from 'electron';
-import type { ShellCommand } from '../../shared/console';
-import { messageOf } from '../../shared/errors';
+import type { ShellCommand } from '../../shared/api/console';
+import { messageOf } from '../../shared/basics/errors';
 import { Host, type Desktop } from '../api/host';
 import { asProblem } from '../store/sqlite';
 import { serveConsole } from './console-bridge';
 import { attendCrawls } from './crawl-presence';
 import { SCHEME, type Electron } from './electron';
+import { composeMail, offerDownloads } from './hand-overs';
 import { installMenu } from './menu';
 import { confinePages } from './page-rules';
+import { drainBeforeQuit } from './quitting';
 import { openWindow } from './window';
-
-/** Three steps of five seconds, with their pacing. After that a crawl is left as a crash would leave it. */
-const QUIT_DEADLINE_MS = 25_000;
 
 /** Everything here that Electron needs before `ready` is synchronous, and `ready` is never awaited at the top level. */
 export function launch(electron: Electron): void {
   const { app, dialog, protocol } = electron;
+  // Before the lock, which lives in the profile.
+  keepProfileApart(electron);
   if (!app.requestSingleInstanceLock()) return app.quit();
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, supportFetchAPI: true } },
@@ -23,6 +26,8 @@ export function launch(electron: Electron): void {
   app.setAppUserModelId('org.canvass.console');
   // A malformed message on the port surfaces as one of these, and must not end a crawl.
   process.on('unhandledRejection', (error) => console.error(error));
+  // Whatever its window says, a session with a language downloads that dictionary from a third party.
+  app.on('session-created', (session) => session.setSpellCheckerLanguages([]));
   confinePages(electron);
 
   app
@@ -32,6 +37,14 @@ export function launch(electron: Electron): void {
       dialog.showErrorBox('Canvass could not start', asProblem(error)?.message ?? messageOf(error));
       app.exit(1);
     });
+}
+
+/** Electron would name it "Canvass", and on macOS that is the data folder "canvass" in another case. */
+function keepProfileApart({ app }: Electron): void {
+  const profile = join(app.getPath('appData'), 'Canvass Window');
+  mkdirSync(profile, { recursive: true });
+  app.setPath('userData', profile);
+  app.setPath('sessionData', profile);
 }
 
 function start(electron: Electron): void {
@@ -46,11 +59,11 @@ function start(electron: Electron): void {
       return filePaths[0] ?? null;
     },
     reveal: (path) => shell.showItemInFolder(path),
-    composeMail: (mailto) => shell.openExternal(mailto),
+    composeMail: (reply) => composeMail(electron, reply),
     applyTheme: (theme) => (nativeTheme.themeSource = theme),
   };
   const host = new Host({ desktop });
-  desktop.applyTheme(host.own.services.settings.get('theme') ?? 'system');
+  desktop.applyTheme(host.own.app.settings.theme());
 
   function showWindow(route = ''): BrowserWindow {
     if (!window) {
@@ -69,27 +82,20 @@ function start(electron: Electron): void {
   }
 
   serveConsole(electron, host);
+  offerDownloads(electron);
   installMenu(electron, host, send);
   attendCrawls(electron, host, () => window, send);
-  drainBeforeQuit(electron, host);
-  app.on('second-instance', () => showWindow());
-  app.on('activate', () => showWindow());
+  const isQuitting = drainBeforeQuit(electron, host);
+  let willRelaunch = false;
+
+  function reopen(): void {
+    if (!isQuitting()) return void showWindow();
+    if (!willRelaunch) app.relaunch();
+    willRelaunch = true;
+  }
+
+  app.on('second-instance', reopen);
+  app.on('activate', reopen);
   app.on('window-all-closed', () => process.platform === 'darwin' || app.quit());
   showWindow();
-}
-
-/** Electron awaits no listener, so quitting is put off until the crawl has paused. */
-function drainBeforeQuit({ app }: Electron, host: Host): void {
-  let stage: 'open' | 'draining' | 'drained' = 'open';
-  app.on('before-quit', (event) => {
-    if (stage === 'drained') return;
-    event.preventDefault();
-    if (stage === 'draining') return;
-    stage = 'draining';
-    const deadline = new Promise((resolve) => setTimeout(resolve, QUIT_DEADLINE_MS).unref());
-    void Promise.race([host.close(), deadline]).finally(() => {
-      stage = 'drained';
-      app.quit();
-    });
-  });
 }

@@ -1,6 +1,7 @@
 import type { MenuItemConstructorOptions } from 'electron';
-import { SCREENS, screenTitle, type ShellCommand } from '../../shared/console';
+import { SCREENS, screenTitle, type ShellCommand } from '../../shared/api/console';
 import type { Host } from '../api/host';
+import { VERSION } from '../base/package-info';
 import type { Electron } from './electron';
 
 export function installMenu(
@@ -16,6 +17,8 @@ export function installMenu(
   });
   const separator: MenuItemConstructorOptions = { type: 'separator' };
 
+  // Linux has no defaults for it.
+  app.setAboutPanelOptions({ applicationName: 'Canvass', applicationVersion: VERSION });
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
       ...(isMac ? [{ role: 'appMenu' } as const] : []),
@@ -25,7 +28,7 @@ export function installMenu(
           go('New Crawl…', 'CmdOrCtrl+N', 'crawls/new'),
           go('Probe a Domain…', 'CmdOrCtrl+L', 'probe'),
           separator,
-          { label: 'Show Data Folder', click: () => shell.showItemInFolder(host.own.services.folder.root) },
+          { label: 'Show Data Folder', click: () => shell.showItemInFolder(host.own.app.folder.root) },
           go('Settings', 'CmdOrCtrl+,', 'settings'),
           separator,
           { role: isMac ? 'close' : 'quit' },

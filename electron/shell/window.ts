@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserWindow, Rectangle } from 'electron';
-import { objectIn, parseJson } from '../../shared/json';
-import { PACKAGE_ROOT, builtFile } from '../package-info';
+import { objectIn, parseJson } from '../../shared/basics/json';
+import { PACKAGE_ROOT, builtFile } from '../base/package-info';
 import { CONSOLE_URL, type Electron } from './electron';
 
 const FIRST_SIZE = { width: 1360, height: 880 };
@@ -17,7 +17,6 @@ export function openWindow(electron: Electron, route: string): BrowserWindow {
     title: 'Canvass',
     icon: join(PACKAGE_ROOT, 'resources', 'icon.png'),
     backgroundColor: electron.nativeTheme.shouldUseDarkColors ? '#101216' : '#f6f7f9',
-    // The spell checker would download its dictionaries from a third party.
     webPreferences: {
       preload: builtFile('preload.cjs'),
       sandbox: true,

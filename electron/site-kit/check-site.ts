@@ -1,7 +1,8 @@
-import { ok, type Finding } from '../../shared/doctor';
-import { messageOf } from '../../shared/errors';
-import { arrayIn, objectIn, parseJson } from '../../shared/json';
-import type { Identity } from '../../shared/settings';
+import { ok, type Finding } from '../../shared/crawls/doctor';
+import { messageOf } from '../../shared/basics/errors';
+import { arrayIn, objectIn, parseJson } from '../../shared/basics/json';
+import type { Identity } from '../../shared/settings/settings';
+import { textOf } from '../../shared/basics/text';
 import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import type { KeyRing } from '../identity/key-ring';
@@ -21,6 +22,39 @@ function findings(subject: string, faults: readonly (Fault | false)[], whenSound
     : found.map(([level, message, remedy = REPUBLISH]) => ({ subject, level, message, remedy }));
 }
 
+async function examine(
+  subject: string,
+  url: string,
+  fetching: Promise<Fetched>,
+  judge: (fetched: Fetched) => Finding[],
+): Promise<Finding[]> {
+  const problem = (message: string, remedy: string): Finding[] => [
+    { subject, level: 'problem', message, remedy },
+  ];
+  try {
+    const fetched = await fetching;
+    if (fetched.status === 200) return judge(fetched);
+    return problem(
+      `${url} answers ${fetched.status}.`,
+      'Publish the site kit, so that it answers 200 with no redirect.',
+    );
+  } catch (error) {
+    return problem(`${url} cannot be fetched: ${messageOf(error)}`, "Check the host's DNS and certificate.");
+  }
+}
+
+function checkDirectory(subject: string, origin: string, ring: KeyRing, fetch: Fetcher): Promise<Finding[]> {
+  const url = origin + DIRECTORY_PATH;
+  return examine(subject, url, fetch(url, 0), (fetched) =>
+    judgeDirectory(subject, fetched, new URL(origin).host, ring),
+  );
+}
+
+/** Whether a site could verify a crawl's signatures. A lapse is named two weeks ahead, which outlasts a crawl. */
+export function checkKeyDirectory(identities: Identities, fetch: Fetcher): Promise<Finding[]> {
+  return checkDirectory('Key directory', identities.require().signatureAgent, identities.keys.census, fetch);
+}
+
 /** Fetches what the operator must publish, as a site that wants to verify the bot would. */
 export async function checkSite(
   identities: Identities,
@@ -28,56 +62,20 @@ export async function checkSite(
   hasVisited: boolean,
 ): Promise<Finding[]> {
   const identity = identities.require();
-  async function examine(
-    subject: string,
-    url: string,
-    redirects: number,
-    judge: (fetched: Fetched) => Finding[],
-  ): Promise<Finding[]> {
-    try {
-      const fetched = await fetch(url, redirects);
-      if (fetched.status === 200) return judge(fetched);
-      return findings(
-        subject,
-        [
-          [
-            'problem',
-            `${url} answers ${fetched.status}.`,
-            'Publish the site kit, so that it answers 200 with no redirect.',
-          ],
-        ],
-        '',
-      );
-    } catch (error) {
-      return findings(
-        subject,
-        [
-          [
-            'problem',
-            `${url} cannot be fetched: ${messageOf(error)}`,
-            "Check the host's DNS and certificate.",
-          ],
-        ],
-        '',
-      );
-    }
-  }
-  const directoryAt = (subject: string, origin: string, ring: KeyRing): Promise<Finding[]> =>
-    examine(subject, origin + DIRECTORY_PATH, 0, (fetched) =>
-      judgeDirectory(subject, fetched, new URL(origin).host, ring),
-    );
-
+  const { policyUrl } = identity;
   return [
-    ...(await examine('Policy page', identity.policyUrl, 3, (fetched) => judgePolicy(fetched, identity))),
-    ...(await directoryAt('Key directory', identity.signatureAgent, identities.keys.census)),
+    ...(await examine('Policy page', policyUrl, fetch(policyUrl, 3), (fetched) =>
+      judgePolicy(fetched, identity),
+    )),
+    ...(await checkKeyDirectory(identities, fetch)),
     ...(hasVisited
-      ? await directoryAt("Agent's directory", agentOf(identity, {}).origin, identities.keys.agent)
+      ? await checkDirectory("Agent's directory", agentOf(identity, {}).origin, identities.keys.agent, fetch)
       : []),
   ];
 }
 
 function judgePolicy({ body }: Fetched, { token, contact, policyUrl }: Identity): Finding[] {
-  const text = body.toString().toLowerCase();
+  const text = textOf(body).toLowerCase();
   return findings(
     'Policy page',
     [
@@ -93,7 +91,7 @@ function judgePolicy({ body }: Fetched, { token, contact, policyUrl }: Identity)
 }
 
 function judgeDirectory(subject: string, { header, body }: Fetched, host: string, ring: KeyRing): Finding[] {
-  const served = arrayIn(objectIn(parseJson(body.toString())).keys).map(objectIn);
+  const served = arrayIn(objectIn(parseJson(textOf(body))).keys).map(objectIn);
   if (served.length === 0) return findings(subject, [['problem', 'It is not JSON with a list of keys.']], '');
   const ours = ring.published();
   const signatures = signaturesIn(`${header('signature-input')}\n${header('signature')}`);

@@ -1,6 +1,6 @@
-import { Html, html } from '../../shared/html';
-import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
-import { userAgentOf, type Identity } from '../../shared/settings';
+import { Html, html } from '../base/html';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
+import { userAgentOf, type Identity } from '../../shared/settings/settings';
 import type { Agent } from '../identity/agent';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 

@@ -1,7 +1,7 @@
-import { Problem } from '../../shared/errors';
-import type { KeyPurpose } from '../../shared/keys';
-import type { Header } from '../../shared/trace';
-import type { AgentSettings } from '../../shared/visits';
+import { Problem } from '../../shared/basics/errors';
+import type { KeyPurpose } from '../../shared/settings/keys';
+import type { Header } from '../../shared/probes/trace';
+import type { AgentSettings } from '../../shared/visits/visits';
 import { JWKS_PATH, agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH, signDirectory } from '../identity/web-bot-auth';

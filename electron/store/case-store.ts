@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Case, CaseDraft, CaseEvent, CaseSummary } from '../../shared/cases';
-import { today } from '../../shared/days';
+import type { Case, CaseDraft, CaseEvent, CaseSummary } from '../../shared/desk/cases';
+import { today } from '../../shared/basics/days';
 import type { Database } from './sqlite';
 
 type CaseRecord = Omit<Case, 'domains' | 'history' | 'isOverdue'> & { domains: string; history: string };
@@ -67,13 +67,16 @@ export class CaseStore {
   record(
     id: number,
     event: CaseEvent,
-    { kind, state, domains }: Partial<Pick<Case, 'kind' | 'state' | 'domains'>> = {},
+    change: Partial<Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn' | 'dueOn'>> = {},
   ): void {
+    const { kind, state, domains, sender, receivedOn, dueOn } = change;
+    const values = [kind, state, domains && JSON.stringify(domains), sender, receivedOn, dueOn];
     this.db
       .prepare(
         `UPDATE cases SET history = json_insert(history, '$[#]', json(?)),
-           kind = coalesce(?, kind), state = coalesce(?, state), domains = coalesce(?, domains) WHERE id = ?`,
+           kind = coalesce(?, kind), state = coalesce(?, state), domains = coalesce(?, domains),
+           sender = coalesce(?, sender), received_on = coalesce(?, received_on), due_on = coalesce(?, due_on) WHERE id = ?`,
       )
-      .run(JSON.stringify(event), kind ?? null, state ?? null, domains ? JSON.stringify(domains) : null, id);
+      .run(JSON.stringify(event), ...values.map((value) => value ?? null), id);
   }
 }

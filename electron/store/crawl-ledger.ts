@@ -1,12 +1,15 @@
-import { open, type FileHandle } from 'node:fs/promises';
 import type { Statement } from 'better-sqlite3';
-import { groupBy } from '../../shared/collections';
-import type { CrawlState, Interruption, LiveStatus } from '../../shared/crawls';
-import { rangeOf } from '../../shared/ranges';
-import type { DomainResult } from '../census/classify';
+import { groupBy } from '../../shared/basics/collections';
+import type { BlindSpot, RunConditions } from '../../shared/crawls/conditions';
+import type { CrawlState, Interruption, LiveStatus } from '../../shared/crawls/crawls';
+import { rangeOf } from '../../shared/census/ranges';
+import type { FoundCard } from '../../shared/cards/cards';
+import type { Classification } from '../../shared/census/outcomes';
 import { cardWriter, type CardWriter } from './card-writer';
 import { openDatabase } from './database';
-import type { Database } from './sqlite';
+import { OptOutList } from './opt-out-list';
+import { OptOutStore } from './opt-out-store';
+import { storageFaultOf, type Database, type StorageFault } from './sqlite';
 
 export interface Seed {
   /** Its line in the stored seed list, from 0. */
@@ -17,64 +20,84 @@ export interface Seed {
 
 export interface Settled {
   seed: Seed;
-  result: DomainResult | 'unprocessed';
+  result: (Classification & { card?: FoundCard; isHalfSeen?: boolean }) | 'unprocessed' | BlindSpot;
+}
+
+export interface ClaimChanges {
+  claimed: readonly Seed[];
+  settled: readonly Settled[];
+  released: readonly Seed[];
 }
 
 /** All of it is written, or none. */
 export interface LedgerEntry {
-  claimed: readonly Seed[];
-  settled: readonly Settled[];
-  released: readonly Seed[];
+  /** In the order in which they came about. */
+  changes: readonly ClaimChanges[];
   interruptions: readonly Interruption[];
+  conditions: RunConditions;
   state: CrawlState;
   live: LiveStatus | null;
 }
 
-/**
- * A running crawl's writes. It has a connection of its own that waits neither for a lock nor for the
- * disk, since the event loop that it runs on also times the sites.
- */
+export type LedgerReply = { fault: StorageFault } | { fault: null; isPauseRequested: boolean };
+
+/** Rides out another process's short write. */
+const LOCK_WAIT_MS = 100;
+
+const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = ? AND position = ?';
+/** Without each `+`, SQLite plans this anew for every value. */
+const COUNT_FATE = `
+  INSERT INTO card_fates SELECT :crawlId, :outcome, :detail, 1 FROM cards JOIN crawls ON crawls.id = crawl_id
+  WHERE domain = +:name AND started_at = (SELECT baseline FROM crawls WHERE id = +:crawlId)
+  ON CONFLICT DO UPDATE SET count = count + 1`;
+
+/** A running crawl's writes. */
 export class CrawlLedger {
+  private readonly db: Database;
+  private readonly optOuts: OptOutList;
   private readonly statements = new Map<string, Statement>();
   private readonly writeCard: CardWriter;
 
-  private constructor(
-    private readonly db: Database,
-    private readonly log: FileHandle,
+  constructor(
+    file: string,
     private readonly crawlId: number,
   ) {
-    this.writeCard = cardWriter(db);
+    this.db = openDatabase(file);
+    this.db.pragma(`busy_timeout = ${LOCK_WAIT_MS}`);
+    // Without it, macOS leaves a write in the drive's cache.
+    this.db.pragma('fullfsync = ON');
+    this.optOuts = new OptOutList(new OptOutStore(this.db));
+    this.writeCard = cardWriter(this.db);
   }
 
-  static async open(file: string, crawlId: number): Promise<CrawlLedger> {
-    const db = openDatabase(file);
-    db.pragma('busy_timeout = 0');
-    db.pragma('synchronous = NORMAL');
-    return new CrawlLedger(db, await open(`${file}-wal`, 'r+'), crawlId);
-  }
-
-  /** `vet` has the last word on each result, under the write lock. */
-  write(entry: LedgerEntry, vet: (settled: readonly Settled[]) => readonly Settled[]): void {
+  /** Unless there is a fault, the entry would survive a power cut when this returns. */
+  write(entry: LedgerEntry): LedgerReply {
     const apply = this.db.transaction(() => {
-      this.claim(entry.claimed);
-      this.settle(vet(entry.settled));
-      this.release(entry.released);
+      for (const { claimed, settled, released } of entry.changes) {
+        this.claim(claimed);
+        this.settle(settled.map((each) => this.unlessOptedOut(each)));
+        this.release(released);
+      }
       this.report(entry);
+      return this.prepared('SELECT pause_requested FROM crawls WHERE id = ?').pluck().get(this.crawlId) === 1;
     });
-    apply.immediate();
+    try {
+      return { fault: null, isPauseRequested: apply.immediate() };
+    } catch (error) {
+      const fault = storageFaultOf(error);
+      if (!fault) throw error;
+      if (fault === 'disk-full') this.emptyLog();
+      return { fault };
+    }
   }
 
-  /** Resolves when all that was written would survive a power cut. The wait is off the event loop. */
-  sync(): Promise<void> {
-    return this.log.sync();
+  close(): void {
+    this.emptyLog();
+    this.db.close();
   }
 
-  isPauseRequested(): boolean {
-    return this.prepared('SELECT pause_requested FROM crawls WHERE id = ?').pluck().get(this.crawlId) === 1;
-  }
-
-  /** Empties the write-ahead log, whose successive totals would hint at single results. Best effort. */
-  tidy(): void {
+  /** The write-ahead log's successive totals would hint at single results. */
+  private emptyLog(): void {
     try {
       this.db.pragma('wal_checkpoint(TRUNCATE)');
     } catch {
@@ -82,33 +105,43 @@ export class CrawlLedger {
     }
   }
 
-  async close(): Promise<void> {
-    this.tidy();
-    await this.log.close();
-    this.db.close();
+  /** An opt-out can arrive between a card's response and its storing. */
+  private unlessOptedOut({ seed, result }: Settled): Settled {
+    const isWithdrawn = typeof result !== 'string' && result.card && this.optOuts.covering(seed.name);
+    return { seed, result: isWithdrawn ? { outcome: 'opted-out', detail: null } : result };
   }
 
+  /** Seeds are claimed out of order. All before `next_position` are claimed, but for the released positions. */
   private claim(seeds: readonly Seed[]): void {
-    const last = seeds.at(-1);
-    if (!last) return;
+    if (seeds.length === 0) return;
     this.addClaims(seeds, 1);
-    this.run(
-      'UPDATE crawls SET next_position = max(next_position, ?) WHERE id = ?',
-      last.position + 1,
-      this.crawlId,
-    );
-    // Seeds are claimed in order, those that were given back first.
-    this.run(
-      'DELETE FROM released_positions WHERE crawl_id = ? AND position <= ?',
-      this.crawlId,
-      last.position,
-    );
+    const positions = new Set(seeds.map(({ position }) => position));
+    const next = this.prepared('SELECT next_position FROM crawls WHERE id = ?')
+      .pluck()
+      .get(this.crawlId) as number;
+    const last = Math.max(...positions);
+    for (const position of positions) {
+      this.run('INSERT OR IGNORE INTO unchecked_positions VALUES (?, ?)', this.crawlId, position);
+      if (position < next)
+        this.run(
+          'DELETE FROM released_positions WHERE crawl_id = ? AND position = ?',
+          this.crawlId,
+          position,
+        );
+    }
+    for (let position = next; position < last; position++) {
+      if (!positions.has(position))
+        this.run('INSERT INTO released_positions VALUES (?, ?)', this.crawlId, position);
+    }
+    this.run('UPDATE crawls SET next_position = ? WHERE id = ?', Math.max(next, last + 1), this.crawlId);
   }
 
   private release(seeds: readonly Seed[]): void {
     this.addClaims(seeds, -1);
-    for (const { position } of seeds)
+    for (const { position } of seeds) {
       this.run('INSERT INTO released_positions VALUES (?, ?)', this.crawlId, position);
+      this.run(FORGET_POSITION, this.crawlId, position);
+    }
   }
 
   private addClaims(seeds: readonly Seed[], sign: 1 | -1): void {
@@ -125,12 +158,19 @@ export class CrawlLedger {
   private settle(settled: readonly Settled[]): void {
     for (const { seed, result } of settled) {
       const range = rangeOf(seed.rank);
-      if (result === 'unprocessed') {
+      if (typeof result === 'string') {
         this.run(
           'UPDATE crawl_ranges SET unprocessed = unprocessed + 1 WHERE crawl_id = ? AND rank_range = ?',
           this.crawlId,
           range,
         );
+        if (result !== 'unprocessed')
+          this.run(
+            'INSERT INTO unseen_totals VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
+            this.crawlId,
+            range,
+            result,
+          );
         continue;
       }
       this.run(
@@ -140,11 +180,24 @@ export class CrawlLedger {
         result.outcome,
         result.detail ?? '',
       );
+      this.run(FORGET_POSITION, this.crawlId, seed.position);
+      if (result.isHalfSeen)
+        this.run(
+          'INSERT INTO half_seen_totals VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
+          this.crawlId,
+          range,
+        );
+      this.run(COUNT_FATE, {
+        crawlId: this.crawlId,
+        outcome: result.outcome,
+        detail: result.detail ?? '',
+        name: seed.name,
+      });
       if (result.card) this.writeCard(this.crawlId, seed.rank, seed.name, result.card);
     }
   }
 
-  private report({ interruptions, state, live }: LedgerEntry): void {
+  private report({ interruptions, conditions, state, live }: LedgerEntry): void {
     const now = new Date().toISOString();
     for (const { kind, startedAt, endedAt } of interruptions) {
       this.run(
@@ -163,12 +216,12 @@ export class CrawlLedger {
       state === 'finished' ? now : null,
       this.crawlId,
     );
-    if (state !== 'running')
-      this.run(
-        'UPDATE crawl_runs SET ended_at = ? WHERE crawl_id = ? AND ended_at IS NULL',
-        now,
-        this.crawlId,
-      );
+    this.run(
+      'UPDATE crawl_runs SET conditions = ?, ended_at = ? WHERE id = (SELECT max(id) FROM crawl_runs WHERE crawl_id = ?)',
+      JSON.stringify(conditions),
+      state === 'running' ? null : now,
+      this.crawlId,
+    );
   }
 
   private run(sql: string, ...values: unknown[]): void {

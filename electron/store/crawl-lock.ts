@@ -1,7 +1,7 @@
-import { Problem } from '../../shared/errors';
+import { Problem } from '../../shared/basics/errors';
 import { tryLock, type Release } from './file-lock';
 
-/** Long enough to ride out another process's glance at the lock. */
+/** Long enough to ride out another process's test of the lock. */
 const WAIT_MS = 300;
 
 /** One crawl at a time in a data folder. */
@@ -26,8 +26,8 @@ export class CrawlLock {
   }
 
   isTaken(): boolean {
-    const glance = this.letGo ? null : tryLock(this.file, 'shared');
-    glance?.();
-    return glance === null;
+    const release = this.letGo ? null : tryLock(this.file, 'shared');
+    release?.();
+    return release === null;
   }
 }

@@ -1,4 +1,5 @@
-import { sum } from '../../shared/collections';
+import { sum } from '../../shared/basics/collections';
+import type { RunConditions, UnseenTotal } from '../../shared/crawls/conditions';
 import {
   countOf,
   type CrawlRun,
@@ -8,11 +9,11 @@ import {
   type LiveStatus,
   type RangeProgress,
   type Total,
-} from '../../shared/crawls';
-import type { ListProvenance, PreparedList, RangeSize } from '../../shared/lists';
-import { OUTCOMES } from '../../shared/outcomes';
-import { RANGES, type Range } from '../../shared/ranges';
-import type { Identity, NetworkSettings } from '../../shared/settings';
+} from '../../shared/crawls/crawls';
+import type { ListProvenance, PreparedList, RangeSize } from '../../shared/crawls/lists';
+import { OUTCOMES } from '../../shared/census/outcomes';
+import { RANGES, type Range } from '../../shared/census/ranges';
+import type { Identity, NetworkSettings } from '../../shared/settings/settings';
 import type { Database } from './sqlite';
 
 interface CrawlRow {
@@ -21,8 +22,12 @@ interface CrawlRow {
   identity: string;
   startedAt: string;
   finishedAt: string | null;
+  updatedAt: string;
   live: string | null;
+  isRestored: number;
 }
+
+type RunRow = Omit<CrawlRun, 'network' | 'conditions'> & { network: string; conditions: string | null };
 
 export interface CrawlPosition {
   next: number;
@@ -40,7 +45,8 @@ export class CrawlStore {
     const insert = this.db.transaction(() => {
       const { lastInsertRowid: id } = this.db
         .prepare(
-          `INSERT INTO crawls (state, list, identity, started_at, updated_at) VALUES ('paused', ?, ?, ?, ?)`,
+          `INSERT INTO crawls (state, list, identity, started_at, updated_at, counts_half_seen, baseline)
+           VALUES ('paused', ?, ?, ?, ?, 1, (SELECT max(started_at) FROM crawls WHERE state = 'finished'))`,
         )
         .run(JSON.stringify(provenance), JSON.stringify(identity), now, now);
       const addRange = this.db.prepare(
@@ -52,11 +58,13 @@ export class CrawlStore {
     return insert.immediate();
   }
 
-  beginRun(id: number, run: Omit<CrawlRun, 'startedAt' | 'endedAt'>): void {
+  beginRun(id: number, run: Omit<CrawlRun, 'startedAt' | 'endedAt' | 'conditions'>): void {
     const now = new Date().toISOString();
     const begin = this.db.transaction(() => {
       this.db
-        .prepare(`UPDATE crawls SET state = 'running', pause_requested = 0, updated_at = ? WHERE id = ?`)
+        .prepare(
+          `UPDATE crawls SET state = 'running', pause_requested = 0, is_restored = 0, updated_at = ? WHERE id = ?`,
+        )
         .run(now, id);
       this.db
         .prepare(
@@ -68,13 +76,13 @@ export class CrawlStore {
   }
 
   /** Writes off what a dead process had claimed. Only the holder of the crawl lock may call this. */
-  settleCrashes(): void {
+  settleCrashes(kind: 'crash' | 'restore' = 'crash'): void {
     const settle = this.db.transaction(() => {
       this.db.exec(`
         UPDATE crawl_ranges SET unprocessed = claimed - (
           SELECT coalesce(sum(count), 0) FROM totals WHERE crawl_id = crawl_ranges.crawl_id AND rank_range = crawl_ranges.rank_range
         ) WHERE crawl_id IN (SELECT id FROM crawls WHERE state = 'running');
-        INSERT OR IGNORE INTO interruptions SELECT id, updated_at, 'crash', updated_at FROM crawls WHERE state = 'running';
+        INSERT OR IGNORE INTO interruptions SELECT id, updated_at, '${kind}', updated_at FROM crawls WHERE state = 'running';
         UPDATE interruptions SET ended_at = (SELECT updated_at FROM crawls WHERE id = crawl_id) WHERE ended_at IS NULL;
         UPDATE crawl_runs SET ended_at = (SELECT updated_at FROM crawls WHERE id = crawl_id) WHERE ended_at IS NULL;
         UPDATE crawls SET state = 'paused', live = NULL WHERE state = 'running';
@@ -103,6 +111,16 @@ export class CrawlStore {
       .all();
   }
 
+  /** Of every seed list that a crawl was drawn from or runs on. */
+  listHashes(): string[] {
+    return this.db
+      .prepare<[], string>(
+        `SELECT DISTINCT value FROM crawls, json_each(list) WHERE key IN ('populationSha256', 'seedsSha256')`,
+      )
+      .pluck()
+      .all();
+  }
+
   position(id: number): CrawlPosition {
     return {
       next:
@@ -123,13 +141,15 @@ export class CrawlStore {
   private readSummary(id: number, isAlive: () => boolean): CrawlSummary | null {
     const row = this.db
       .prepare<[number], CrawlRow>(
-        'SELECT state, list, identity, started_at AS startedAt, finished_at AS finishedAt, live FROM crawls WHERE id = ?',
+        'SELECT state, list, identity, started_at AS startedAt, finished_at AS finishedAt, updated_at AS updatedAt, live, is_restored AS isRestored FROM crawls WHERE id = ?',
       )
       .get(id);
     if (!row) return null;
     const state = row.state === 'running' && !isAlive() ? 'paused' : row.state;
     const totals = this.totals(id);
-    const ranges = this.ranges(id, totals, state !== row.state);
+    // A crash is shown as `settleCrashes` will store it.
+    const crashedAt = state === row.state ? null : row.updatedAt;
+    const ranges = this.ranges(id, totals, crashedAt !== null);
     return {
       id,
       state,
@@ -137,18 +157,16 @@ export class CrawlStore {
       checked: sum(ranges, (range) => range.checked),
       unprocessed: sum(ranges, (range) => range.unprocessed),
       totals,
+      unseen: this.unseen(id),
       ranges,
       list: JSON.parse(row.list) as ListProvenance,
       identity: JSON.parse(row.identity) as Identity,
       startedAt: row.startedAt,
       finishedAt: row.finishedAt,
-      runs: this.runs(id),
-      interruptions: this.db
-        .prepare<[number], Interruption>(
-          'SELECT kind, started_at AS startedAt, ended_at AS endedAt FROM interruptions WHERE crawl_id = ? ORDER BY started_at',
-        )
-        .all(id),
+      runs: this.runs(id, crashedAt),
+      interruptions: this.interruptions(id, crashedAt),
       live: state === 'running' && row.live ? (JSON.parse(row.live) as LiveStatus) : null,
+      isRestored: row.isRestored === 1,
     };
   }
 
@@ -177,13 +195,36 @@ export class CrawlStore {
       });
   }
 
-  private runs(id: number): CrawlRun[] {
+  private unseen(id: number): UnseenTotal[] {
     return this.db
-      .prepare<[number], Omit<CrawlRun, 'network'> & { network: string }>(
-        `SELECT started_at AS startedAt, ended_at AS endedAt, network, key_id AS keyId, canvass_version AS canvassVersion, runtime
-         FROM crawl_runs WHERE crawl_id = ? ORDER BY id`,
+      .prepare<[number], UnseenTotal>(
+        'SELECT rank_range AS range, cause, count FROM unseen_totals WHERE crawl_id = ?',
       )
       .all(id)
-      .map((run) => ({ ...run, network: JSON.parse(run.network) as NetworkSettings }));
+      .sort(byRange);
+  }
+
+  private interruptions(id: number, crashedAt: string | null): Interruption[] {
+    const stored = this.db
+      .prepare<[string | null, number], Interruption>(
+        'SELECT kind, started_at AS startedAt, coalesce(ended_at, ?) AS endedAt FROM interruptions WHERE crawl_id = ? ORDER BY started_at',
+      )
+      .all(crashedAt, id);
+    return crashedAt ? [...stored, { kind: 'crash', startedAt: crashedAt, endedAt: crashedAt }] : stored;
+  }
+
+  private runs(id: number, crashedAt: string | null): CrawlRun[] {
+    return this.db
+      .prepare<[string | null, number], RunRow>(
+        `SELECT started_at AS startedAt, coalesce(ended_at, ?) AS endedAt, network, key_id AS keyId,
+           canvass_version AS canvassVersion, runtime, conditions
+         FROM crawl_runs WHERE crawl_id = ? ORDER BY id`,
+      )
+      .all(crashedAt, id)
+      .map((run) => ({
+        ...run,
+        network: JSON.parse(run.network) as NetworkSettings,
+        conditions: JSON.parse(run.conditions ?? 'null') as RunConditions | null,
+      }));
   }
 }

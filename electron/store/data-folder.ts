@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
@@ -7,6 +7,8 @@ export interface DataFolder {
   database: string;
   crawlLock: string;
   visitsLock: string;
+  upkeepLock: string;
+  scratch: string;
   lists: string;
   keys: string;
   backups: string;
@@ -26,18 +28,23 @@ export function defaultDataDir(): string {
 
 export function setDefaultDataDir(dir: string): void {
   mkdirSync(PATHS.config, { recursive: true });
-  writeFileSync(POINTER, `${dir}\n`);
+  writeFileSync(`${POINTER}.part`, `${dir}\n`, { flush: true });
+  renameSync(`${POINTER}.part`, POINTER);
 }
 
 export function openDataFolder(dir: string): DataFolder {
   const root = resolve(dir);
   const lists = join(root, 'lists');
+  // Apart, so that an error names the folder that was chosen.
+  mkdirSync(root, { recursive: true, mode: 0o700 });
   mkdirSync(lists, { recursive: true, mode: 0o700 });
   return {
     root,
     database: join(root, 'canvass.db'),
     crawlLock: join(root, 'crawl.lock'),
     visitsLock: join(root, 'visits.lock'),
+    upkeepLock: join(root, 'upkeep.lock'),
+    scratch: join(root, '.canvass-scratch'),
     lists,
     keys: join(root, 'keys'),
     backups: join(root, 'backups'),

@@ -1,4 +1,7 @@
-import { Problem } from '../../shared/errors';
+import { Problem } from '../../shared/basics/errors';
+import { objectIn, parseJson } from '../../shared/basics/json';
+import { securitySchemesIn } from '../../shared/cards/declarations';
+import { sha256Of } from '../base/hashes';
 import { MIGRATIONS } from './migrations';
 import { openSqlite, type Database } from './sqlite';
 
@@ -12,12 +15,21 @@ export function openDatabase(file: string): Database {
     db.pragma('foreign_keys = ON');
     db.pragma('secure_delete = ON');
     db.pragma('temp_store = MEMORY');
+    addFunctions(db);
     migrate(db);
     return db;
   } catch (error) {
     db.close();
     throw error;
   }
+}
+
+/** What migrations and restores need beyond SQL. */
+export function addFunctions(db: Database): void {
+  db.function('sha256', sha256Of);
+  db.function('security_schemes_in', (body: string) =>
+    JSON.stringify(securitySchemesIn(objectIn(parseJson(body)))),
+  );
 }
 
 function formatOf(db: Database): number {

@@ -1,21 +1,27 @@
 import { randomUUID } from 'node:crypto';
-import type { CrawlSummary } from '../../shared/crawls';
-import { Problem } from '../../shared/errors';
-import type { Edition, EditionSummary, Figure } from '../../shared/reports';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { Problem } from '../../shared/basics/errors';
+import type {
+  Edition,
+  EditionAnalysis,
+  EditionContent,
+  EditionSummary,
+  Figure,
+} from '../../shared/reports/reports';
 import type { Database } from './sqlite';
 
-const SUMMARY = 'id, crawl_id AS crawlId, published_at AS publishedAt';
+const SUMMARY = 'id, crawl_id AS crawlId, crawl_started_at AS crawlStartedAt, published_at AS publishedAt';
 
 export class EditionStore {
   constructor(private readonly db: Database) {}
 
   add(
     crawl: CrawlSummary,
-    { publishedAt, figures, warnings }: Omit<Edition, 'id' | 'crawlId'>,
+    { publishedAt, figures, warnings, ...analysis }: EditionContent,
     zip: Uint8Array,
   ): number {
     const { lastInsertRowid } = this.db
-      .prepare('INSERT INTO editions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
+      .prepare('INSERT INTO editions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)')
       .run(
         randomUUID(),
         crawl.id,
@@ -24,6 +30,7 @@ export class EditionStore {
         JSON.stringify(figures),
         JSON.stringify(warnings),
         Buffer.from(zip),
+        JSON.stringify(analysis),
       );
     return Number(lastInsertRowid);
   }
@@ -43,15 +50,22 @@ export class EditionStore {
     );
   }
 
+  delete(id: number): void {
+    this.db.prepare('DELETE FROM editions WHERE id = ?').run(id);
+  }
+
   get(id: number): Edition & { zip: Buffer } {
     const row = this.db
-      .prepare<[number], EditionSummary & { figures: string; warnings: string; zip: Buffer }>(
-        `SELECT ${SUMMARY}, figures, warnings, files_zip AS zip FROM editions WHERE id = ?`,
-      )
+      .prepare<
+        [number],
+        EditionSummary & { figures: string; warnings: string; analysis: string | null; zip: Buffer }
+      >(`SELECT ${SUMMARY}, figures, warnings, analysis, files_zip AS zip FROM editions WHERE id = ?`)
       .get(id);
     if (!row) throw new Problem('not-found', `There is no edition ${id}.`);
+    const { analysis, ...stored } = row;
     return {
-      ...row,
+      ...stored,
+      ...(analysis ? (JSON.parse(analysis) as EditionAnalysis) : { findings: [], sight: null, funnel: null }),
       figures: JSON.parse(row.figures) as Figure[],
       warnings: JSON.parse(row.warnings) as string[],
     };

@@ -1,15 +1,30 @@
-import type { ProbeResult, SavedProbe } from '../../shared/trace';
+import { Problem } from '../../shared/basics/errors';
+import type { ProbeResult, SavedProbe } from '../../shared/probes/trace';
 import type { Database } from './sqlite';
+import { tombstonesIn, wasRemovedSince } from './tombstones';
 
 export class ProbeStore {
   constructor(private readonly db: Database) {}
 
-  /** `domain` is the normalised name, under which the desk finds the probe. */
-  save(domain: string, result: ProbeResult): number {
-    const { lastInsertRowid } = this.db
-      .prepare('INSERT INTO saved_probes (domain, outcome, saved_at, result) VALUES (?, ?, ?, ?)')
-      .run(domain, result.outcome, new Date().toISOString(), JSON.stringify(result));
-    return Number(lastInsertRowid);
+  /** `domain` is the normalised name, under which the desk finds the probe. `earlier` undoes a deletion. */
+  save(domain: string, result: ProbeResult, earlier?: SavedProbe): number {
+    const insert = this.db.transaction(() => {
+      if (wasRemovedSince(tombstonesIn(this.db), domain, result.trace.startedAt))
+        throw new Problem(
+          'bad-input',
+          `${domain} was removed on request after this probe began, so the probe cannot be saved.`,
+        );
+      return this.db
+        .prepare('INSERT INTO saved_probes (id, domain, outcome, saved_at, result) VALUES (?, ?, ?, ?, ?)')
+        .run(
+          earlier?.id ?? null,
+          domain,
+          result.outcome,
+          earlier?.savedAt ?? new Date().toISOString(),
+          JSON.stringify(result),
+        );
+    });
+    return Number(insert.immediate().lastInsertRowid);
   }
 
   /** Newest first. */

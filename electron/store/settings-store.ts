@@ -1,6 +1,6 @@
-import type { Theme } from '../../shared/console';
-import type { Identity, NetworkSettings } from '../../shared/settings';
-import type { AgentSettings } from '../../shared/visits';
+import type { Theme } from '../../shared/api/console';
+import type { Identity, NetworkSettings } from '../../shared/settings/settings';
+import type { AgentSettings } from '../../shared/visits/visits';
 import type { Database } from './sqlite';
 
 interface Settings {
@@ -19,6 +19,13 @@ export class SettingsStore {
       .pluck()
       .get(key);
     return value === undefined ? null : (JSON.parse(value) as Settings[Key]);
+  }
+
+  /** It changes whenever a setting does. */
+  revision(): string {
+    return (
+      this.db.prepare<[], string>('SELECT sha256(json_group_array(value)) FROM settings').pluck().get() ?? ''
+    );
   }
 
   set<Key extends keyof Settings>(key: Key, value: Settings[Key]): void {

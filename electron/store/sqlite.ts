@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
-import { Problem, codeOf, messageOf } from '../../shared/errors';
+import { Problem, codeOf, describeFileFault, messageOf } from '../../shared/basics/errors';
 
 export type Database = Sqlite.Database;
 
@@ -14,7 +14,9 @@ export function openSqlite(source: string | Uint8Array, options: Sqlite.Options 
   return new Driver(typeof source === 'string' ? source : Buffer.from(source), options);
 }
 
-export function storageFaultOf(error: unknown): 'database-locked' | 'disk-full' | null {
+export type StorageFault = 'database-locked' | 'disk-full';
+
+export function storageFaultOf(error: unknown): StorageFault | null {
   const code = codeOf(error);
   if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'database-locked';
   return /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE|FSYNC)|ENOSPC|EDQUOT|EFBIG)$/.test(code)
@@ -37,8 +39,8 @@ export function asProblem(error: unknown): Problem | null {
     );
   }
   const isFileError =
-    /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|EMFILE|SQLITE_CANTOPEN|SQLITE_READONLY.*)$/.test(
+    /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|ENAMETOOLONG|EMFILE|SQLITE_CANTOPEN|SQLITE_READONLY.*)$/.test(
       codeOf(error),
     );
-  return isFileError ? new Problem('unavailable', messageOf(error)) : null;
+  return isFileError ? new Problem('unavailable', describeFileFault(error) ?? messageOf(error)) : null;
 }

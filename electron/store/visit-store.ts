@@ -7,11 +7,11 @@ import type {
   VisitLog,
   VisitState,
   VisitSummary,
-} from '../../shared/visits';
+} from '../../shared/visits/visits';
 import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
-import { tombstonesIn, wasRemovedSince } from './tombstones';
-import { REDACTED_REASON, hostOfUrl, redactSummaries } from './visit-redaction';
+import { tombstonesIn, wasRemovedSince, type Tombstone } from './tombstones';
+import { REDACTED_REASON, hostOfUrl, namesRemoved, redactSummary } from './visit-redaction';
 
 type VisitKey = { id: number; uid: string };
 type VisitRecord = Omit<VisitSummary, 'urls'> & { urls: string };
@@ -46,12 +46,14 @@ export class VisitStore {
     return { id: Number(lastInsertRowid), uid };
   }
 
-  /** Of a site that was removed while the visit ran, only the hashes are written. */
+  /** Once a site that the visit touches has been removed, only the hashes are written: any request could tell of it. */
   append({ id, uid }: VisitKey, position: number, { entry, digest, hash }: AuditLink): void {
     const host = entry && hostOfUrl(entry.url);
     const write = (): void => {
-      const isRemoved = host !== null && this.removedAfterStart(id, [host]).has(host);
-      if (isRemoved) redactSummaries(this.db, [id]);
+      const { startedAt, reason } = this.summary(id) ?? { startedAt: '' };
+      const isRemoved =
+        reason === REDACTED_REASON || namesRemoved(JSON.stringify(entry), this.removalsSince(startedAt));
+      if (isRemoved) redactSummary(this.db, id);
       this.db
         .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
         .run(
@@ -66,12 +68,18 @@ export class VisitStore {
     this.db.transaction(write).immediate();
   }
 
+  removalsSince(time: string): Tombstone[] {
+    return tombstonesIn(this.db).filter(({ at }) => time <= at);
+  }
+
   removedAfterStart(id: number, hosts: readonly string[]): Set<string> {
-    const visit = this.db
-      .prepare<[number], { startedAt: string }>('SELECT started_at AS startedAt FROM visits WHERE id = ?')
-      .get(id);
+    const visit = this.summary(id);
     const tombstones = tombstonesIn(this.db);
     return new Set(visit && hosts.filter((host) => wasRemovedSince(tombstones, host, visit.startedAt)));
+  }
+
+  private summary(id: number): VisitRecord | undefined {
+    return this.db.prepare<[number], VisitRecord>(`SELECT ${SUMMARY} FROM visits WHERE id = ?`).get(id);
   }
 
   /** The reason can quote a site, so it does not replace the one that a removal left. */
@@ -121,6 +129,24 @@ export class VisitStore {
       .all(uid)
       .map((link) => ({ ...link, entry: JSON.parse(link.entry ?? 'null') as AuditEntry | null }));
     return { ...summaryOf(record), chain, seal: JSON.parse(seal ?? 'null') as AuditSeal | null };
+  }
+
+  /** A restore can change a visit's number, but not its start or its seal. */
+  startedAt(time: string, signature: string | undefined): VisitLog | null {
+    const id = this.db
+      .prepare<[string, string | null], number>(
+        `SELECT id FROM visits WHERE started_at = ? AND seal ->> 'signature' IS ?`,
+      )
+      .pluck()
+      .get(time, signature ?? null);
+    return id === undefined ? null : this.get(id);
+  }
+
+  hosts(): string[] {
+    return this.db
+      .prepare<[], string>('SELECT DISTINCT host FROM audit_entries WHERE host IS NOT NULL')
+      .pluck()
+      .all();
   }
 
   /** How many entries each visit has for each host that ends in `name`. */

@@ -4,12 +4,10 @@ import { RPCLink as SocketLink } from '@orpc/client/websocket';
 import type { ContractRouterClient } from '@orpc/contract';
 import { create } from 'zustand';
 import type { Contract } from '../../shared/api/contract';
-import { PORT_CHANNEL, WORKSPACE_HEADER, type WorkspaceName } from '../../shared/console';
+import { PORT_CHANNEL, WORKSPACE_HEADER, type WorkspaceName } from '../../shared/api/console';
 
 interface Connection {
   status: 'connecting' | 'open' | 'lost';
-  /** Goes up with each new connection, so that what was read can be read again. */
-  epoch: number;
   workspace: WorkspaceName;
 }
 
@@ -20,7 +18,6 @@ const STREAMS = new Set(['watch', 'commands']);
 
 export const useConnection = create<Connection>(() => ({
   status: 'connecting',
-  epoch: 0,
   workspace: sessionStorage.getItem('workspace') === 'demo' ? 'demo' : 'own',
 }));
 
@@ -50,7 +47,7 @@ const headers = (): Record<string, string> => ({ [WORKSPACE_HEADER]: useConnecti
 
 function opened(newLink: ClientLink<object>): void {
   link = newLink;
-  useConnection.setState(({ epoch }) => ({ status: 'open', epoch: epoch + 1 }));
+  useConnection.setState({ status: 'open' });
 }
 
 function closed(): void {

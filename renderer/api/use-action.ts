@@ -1,6 +1,7 @@
-import { useState } from 'react';
+import { useMutation } from '@tanstack/react-query';
+import { useId } from 'react';
 import { toast } from '../components/toasts';
-import { refreshQueries } from './use-query';
+import { queryClient, refreshQueries } from './queries';
 
 export interface Action<Input extends unknown[]> {
   run: (...input: Input) => void;
@@ -13,18 +14,16 @@ export function useAction<Input extends unknown[]>(
   work: (...input: Input) => Promise<unknown>,
   reportIn: 'form' | 'toast' = 'toast',
 ): Action<Input> {
-  const [isBusy, setBusy] = useState(false);
-  const [error, setError] = useState<Error | null>(null);
-
-  function run(...input: Input): void {
-    if (isBusy) return;
-    setBusy(true);
-    setError(null);
-    work(...input)
-      .then(refreshQueries, (failure: Error) =>
-        reportIn === 'form' ? setError(failure) : toast(failure.message, { tone: 'problem' }),
-      )
-      .finally(() => setBusy(false));
-  }
-  return { run, isBusy, error };
+  const mutationKey = [useId()];
+  const { mutate, isPending, error } = useMutation({
+    mutationKey,
+    mutationFn: (input: Input) => work(...input),
+    onSuccess: () => void refreshQueries(),
+    onError: ({ message }) => reportIn === 'toast' && toast(message, { tone: 'problem' }),
+  });
+  return {
+    run: (...input) => queryClient.isMutating({ mutationKey }) === 0 && mutate(input),
+    isBusy: isPending,
+    error: reportIn === 'form' ? error : null,
+  };
 }

@@ -1,8 +1,9 @@
-import { FlaskConical, Unplug } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import { SCREENS, type Screen } from '../../shared/console';
-import { connect, useConnection } from '../api/connection';
-import { Button } from '../components/Button';
+import { QueryClientProvider, useQuery } from '@tanstack/react-query';
+import { Unplug } from 'lucide-react';
+import { useLayoutEffect, type ReactNode } from 'react';
+import { SCREENS, type Screen } from '../../shared/api/console';
+import { useConnection } from '../api/connection';
+import { queries, queryClient } from '../api/queries';
 import { Empty, Failed, Loading } from '../components/states';
 import { Toasts } from '../components/toasts';
 import { CardsScreen } from '../screens/cards/CardsScreen';
@@ -12,11 +13,12 @@ import { ProbeScreen } from '../screens/probe/ProbeScreen';
 import { ReportsScreen } from '../screens/reports/ReportsScreen';
 import { SettingsScreen } from '../screens/settings/SettingsScreen';
 import { VisitsScreen } from '../screens/visits/VisitsScreen';
-import { enterWorkspace, reloadInfo, useApp, useIsDemo } from './app-store';
+import { InfoContext, useApp } from './app-store';
 import { CrashGuard } from './CrashGuard';
+import { DemoBanner, LostBanner, QuestionBanner } from './banners';
 import './frame.css';
 import { Palette } from './Palette';
-import { go, useRoute } from './route';
+import { useRoute } from './route';
 import { useShortcuts } from './shortcuts';
 import { Sidebar } from './Sidebar';
 import { StatusBar } from './StatusBar';
@@ -32,78 +34,51 @@ const SCREEN_VIEWS: Record<Screen, () => ReactNode> = {
 };
 
 export function App(): ReactNode {
+  return (
+    <QueryClientProvider client={queryClient}>
+      <Frame key={useApp((app) => app.entry)} />
+    </QueryClientProvider>
+  );
+}
+
+function Frame(): ReactNode {
   const [first] = useRoute();
   const screen = SCREENS.find((name) => name === first) ?? 'crawls';
   const View = SCREEN_VIEWS[screen];
-  const { info, infoError } = useApp();
+  const { data: info, error, refetch } = useQuery(queries.app.info.queryOptions());
   const status = useConnection((connection) => connection.status);
   useShortcuts();
+  useLayoutEffect(() => {
+    if (info) document.documentElement.dataset.theme = info.theme;
+  }, [info]);
 
   return (
-    <div className="frame">
-      <Sidebar current={screen} />
-      <main className="stage" tabIndex={-1}>
-        {info && status === 'lost' && <LostBanner />}
-        <DemoBanner />
-        {info ? (
-          <CrashGuard key={screen}>
-            <View />
-          </CrashGuard>
-        ) : status === 'lost' ? (
-          <Empty icon={Unplug} title="Not connected">
-            Open the whole address that <code>canvass serve</code> printed. It holds a token, which is new at
-            every start.
-          </Empty>
-        ) : infoError ? (
-          <Failed error={infoError} retry={() => void reloadInfo()} />
-        ) : (
-          <Loading />
-        )}
-      </main>
-      <StatusBar />
-      {info && <Palette />}
-      <Toasts />
-    </div>
-  );
-}
-
-function LostBanner(): ReactNode {
-  const [triedAt, setTriedAt] = useState(0);
-  function retry(): void {
-    if (Date.now() - triedAt > 1_000) connect();
-    setTriedAt(Date.now());
-  }
-  return (
-    <div className="banner" data-tone="problem" role="alert">
-      <Unplug size={15} />
-      <span>
-        <strong>The connection is lost.</strong> What you typed is kept. If <code>canvass serve</code> was
-        restarted, open the new address that it printed.
-      </span>
-      <Button small onClick={retry}>
-        Try now
-      </Button>
-    </div>
-  );
-}
-
-function DemoBanner(): ReactNode {
-  function leave(): void {
-    enterWorkspace('own');
-    go('crawls');
-  }
-  return (
-    useIsDemo() && (
-      <div className="banner" data-tone="warning">
-        <FlaskConical size={15} />
-        <span>
-          <strong>Demo.</strong> These sites are simulated on this machine, and this data is kept apart from
-          yours.
-        </span>
-        <Button small onClick={leave}>
-          Leave the demo
-        </Button>
+    <InfoContext value={info}>
+      <div className="frame">
+        <Sidebar current={screen} />
+        <main className="stage" tabIndex={-1}>
+          {info && status === 'lost' && <LostBanner />}
+          <DemoBanner />
+          <QuestionBanner />
+          {info ? (
+            <CrashGuard key={screen}>
+              <View />
+            </CrashGuard>
+          ) : status === 'lost' ? (
+            <Empty icon={Unplug} title="Not connected">
+              Open the whole address that <code>canvass serve</code> printed. It holds a token, which is new
+              at every start.
+            </Empty>
+          ) : error ? (
+            <Failed error={error} retry={() => void refetch()} />
+          ) : (
+            <Loading />
+          )}
+        </main>
+        <StatusBar />
+        {info && <Palette />}
+        <Toasts />
       </div>
-    )
+    </InfoContext>
   );
 }

@@ -4,7 +4,7 @@ import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { returnFocus } from '../components/focus';
 import { toast } from '../components/toasts';
 import { useApp } from './app-store';
-import { domainChoices, useCommands, type Choice } from './palette-choices';
+import { useChoices, type Choice } from './palette-choices';
 
 export function Palette(): ReactNode {
   return useApp((app) => app.isPaletteOpen) && <PaletteDialog />;
@@ -41,11 +41,7 @@ function PaletteDialog(): ReactNode {
 function Choices({ onChoose }: { onChoose: (choice: Choice) => void }): ReactNode {
   const [text, setText] = useState('');
   const [active, setActive] = useState(0);
-  const words = text.toLowerCase().split(/\s+/);
-  const choices = [
-    ...domainChoices(text.trim()),
-    ...useCommands().filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))),
-  ];
+  const choices = useChoices(text);
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: choices.length - 1 }[event.key];
@@ -74,11 +70,12 @@ function Choices({ onChoose }: { onChoose: (choice: Choice) => void }): ReactNod
           onKeyDown={onKeyDown}
         />
       </div>
-      <ul id="palette-choices" role="listbox" aria-label="Choices" hidden={choices.length === 0}>
+      <ul id="palette-choices" role="listbox" aria-label="Choices" tabIndex={0} hidden={choices.length === 0}>
         {choices.map((choice, index) => (
           <li
             key={choice.label}
             id={`choice-${index}`}
+            ref={(option) => void (index === active && option?.scrollIntoView({ block: 'nearest' }))}
             role="option"
             aria-selected={index === active}
             onMouseMove={() => setActive(index)}

@@ -1,5 +1,6 @@
 import {
   ChartBar,
+  FlaskConical,
   Globe,
   IdCard,
   Inbox,
@@ -11,8 +12,8 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import logo from '../../resources/icon.svg';
-import { SCREENS, screenTitle, type Screen } from '../../shared/console';
-import { useApp } from './app-store';
+import { SCREENS, screenTitle, type Screen } from '../../shared/api/console';
+import { switchWorkspace, useApp, useIsDemo } from './app-store';
 import { hrefOf } from './route';
 import { MODIFIER } from './shortcuts';
 
@@ -27,6 +28,7 @@ export const SCREEN_ICONS: Record<Screen, LucideIcon> = {
 };
 
 export function Sidebar({ current }: { current: Screen }): ReactNode {
+  const isDemo = useIsDemo();
   return (
     <nav className="sidebar" aria-label="Screens">
       <div className="brand">
@@ -47,6 +49,12 @@ export function Sidebar({ current }: { current: Screen }): ReactNode {
           </a>
         );
       })}
+      {!isDemo && (
+        <button className="demo-button" onClick={switchWorkspace}>
+          <FlaskConical size={16} />
+          Open the demo
+        </button>
+      )}
     </nav>
   );
 }

@@ -1,14 +1,14 @@
 import { Pause } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { INTERRUPTION_TEXT } from '../../shared/crawls';
-import { formatCount, formatDuration, formatShare } from '../../shared/format';
-import { useApp, useLive } from './app-store';
+import { use, type ReactNode } from 'react';
+import { INTERRUPTION_TEXT } from '../../shared/crawls/crawls';
+import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
+import { InfoContext, useLive } from './app-store';
 import { hrefOf } from './route';
 
 export function StatusBar(): ReactNode {
   const running = useLive((live) => live.running);
   const paused = useLive((live) => live.paused);
-  const identity = useApp((app) => app.info?.identity);
+  const identity = use(InfoContext)?.identity;
   const done = running ? running.checked + running.unprocessed : 0;
   const live = running?.live;
 

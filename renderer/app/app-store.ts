@@ -1,53 +1,49 @@
+import { skipToken, useQuery } from '@tanstack/react-query';
+import { createContext, use } from 'react';
 import { create } from 'zustand';
-import { IDLE_SNAPSHOT, type AppInfo, type LiveSnapshot, type WorkspaceName } from '../../shared/console';
+import { IDLE_SNAPSHOT, type AppInfo, type LiveSnapshot, type WorkspaceName } from '../../shared/api/console';
 import { api, setWorkspace, useConnection } from '../api/connection';
-import { refreshQueries } from '../api/use-query';
+import { ONCE, queryClient, refreshQueries } from '../api/queries';
 import { clearToasts } from '../components/toasts';
 import { forgetDrafts } from './drafts';
 import { go } from './route';
 
-interface AppState {
-  info: AppInfo | null;
-  infoError: Error | null;
-  isPaletteOpen: boolean;
-}
+/** `entry` goes up with each change of workspace or data folder. */
+export const useApp = create(() => ({ entry: 0, isPaletteOpen: false }));
 
-export const useApp = create<AppState>(() => ({ info: null, infoError: null, isPaletteOpen: false }));
-export const useLive = create<LiveSnapshot>(() => IDLE_SNAPSHOT);
+export const InfoContext = createContext<AppInfo | undefined>(undefined);
 
 /** For screens, which are shown only once it is known. */
 export function useInfo(): AppInfo {
-  return useApp((app) => app.info) as AppInfo;
+  return use(InfoContext) as AppInfo;
+}
+
+// The host pushes it, so it is never asked for.
+const LIVE_KEY = ['live'];
+queryClient.setQueryDefaults(LIVE_KEY, { queryFn: skipToken, gcTime: Infinity, ...ONCE });
+
+export function useLive<Part>(select: (live: LiveSnapshot) => Part): Part {
+  return useQuery({ queryKey: LIVE_KEY, initialData: IDLE_SNAPSHOT, select }).data;
 }
 
 export function useIsDemo(): boolean {
   return useConnection((connection) => connection.workspace === 'demo');
 }
 
-export async function reloadInfo(signal?: AbortSignal): Promise<void> {
-  try {
-    const info = await api.app.info(undefined, { signal });
-    document.documentElement.dataset.theme = info.theme;
-    useApp.setState({ info, infoError: null });
-  } catch (error) {
-    if (!signal?.aborted) useApp.setState({ infoError: error as Error });
-  }
-}
-
 /** Nothing of one workspace, or one data folder, is left on the screen of another. */
 export function enterWorkspace(workspace: WorkspaceName): void {
   forgetDrafts();
   clearToasts();
-  useApp.setState({ info: null });
-  useLive.setState(IDLE_SNAPSHOT);
+  queryClient.removeQueries();
+  useApp.setState(({ entry }) => ({ entry: entry + 1 }));
   setWorkspace(workspace);
 }
 
 async function watch(signal: AbortSignal): Promise<void> {
   for await (const snapshot of await api.app.watch(undefined, { signal })) {
-    const before = useLive.getState().revision;
-    useLive.setState(snapshot);
-    if (before !== '' && snapshot.revision !== before) refreshQueries();
+    const before = queryClient.getQueryData<LiveSnapshot>(LIVE_KEY)?.revision;
+    queryClient.setQueryData(LIVE_KEY, snapshot);
+    if (snapshot.revision !== before) void refreshQueries();
   }
   // The stream ends when the host switches to another data folder.
   if (!signal.aborted) enterWorkspace('own');
@@ -60,14 +56,18 @@ async function obey(signal: AbortSignal): Promise<void> {
   }
 }
 
-/** Keeps these stores current, across reconnections and changes of workspace. */
+/** Follows the host's streams, across reconnections and changes of workspace. */
 export function followHost(): void {
   let following = new AbortController();
   useConnection.subscribe(({ status }) => {
     following.abort();
     following = new AbortController();
     // A stream that breaks shows as a lost connection, so its error needs no report of its own.
-    if (status === 'open')
-      void Promise.allSettled([reloadInfo, watch, obey].map((follow) => follow(following.signal)));
+    if (status === 'open') void Promise.allSettled([watch, obey].map((follow) => follow(following.signal)));
   });
+}
+
+export function switchWorkspace(): void {
+  enterWorkspace(useConnection.getState().workspace === 'demo' ? 'own' : 'demo');
+  go('crawls');
 }

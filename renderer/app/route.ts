@@ -21,3 +21,9 @@ export function go(...parts: (string | number)[]): void {
   location.hash = hrefOf(...parts);
   useRoute.setState(readRoute(), true);
 }
+
+/** Without a step in the history. */
+export function replaceRoute(...parts: (string | number)[]): void {
+  location.replace(hrefOf(...parts));
+  useRoute.setState(readRoute(), true);
+}

@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import { SCREENS } from '../../shared/console';
+import { SCREENS } from '../../shared/api/console';
 import { searchBoxOfScreen } from '../components/focus';
 import { useApp } from './app-store';
 import { go } from './route';
@@ -24,13 +24,7 @@ export function useShortcuts(): void {
       if (action) event.preventDefault();
       action?.();
     }
-    // A file that misses its drop zone would otherwise replace the page.
-    const ignore = (event: DragEvent): void =>
-      event.dataTransfer?.types.includes('Files') ? event.preventDefault() : undefined;
-    const listening = new AbortController();
-    window.addEventListener('keydown', onKeyDown, listening);
-    window.addEventListener('dragover', ignore, listening);
-    window.addEventListener('drop', ignore, listening);
-    return () => listening.abort();
+    window.addEventListener('keydown', onKeyDown);
+    return () => window.removeEventListener('keydown', onKeyDown);
   }, []);
 }

@@ -1,5 +1,4 @@
 import { useMemo, type ReactNode } from 'react';
-import { prettyJson } from '../../shared/json';
 import './data.css';
 
 /** Colouring more than this would make the pane sluggish. */
@@ -14,11 +13,11 @@ export function Code({ text, label }: { text: ReactNode; label: string }): React
   );
 }
 
+/** It colours the text, and changes none of it. */
 export function JsonCode({ text, label }: { text: string; label: string }): ReactNode {
   const content = useMemo(() => {
-    const pretty = prettyJson(text);
-    if (pretty.length > MOST_COLOURED || !/^\s*[[{]/.test(pretty)) return pretty;
-    return pretty.split(JSON_TOKEN).map((part, index) =>
+    if (text.length > MOST_COLOURED || !/^\s*[[{]/.test(text)) return text;
+    return text.split(JSON_TOKEN).map((part, index) =>
       index % 2 === 0 ? (
         part
       ) : (

@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from 'react';
-import { OUTCOME_COLOURS } from '../../shared/outcome-colours';
-import { OUTCOME_TEXT, type Outcome } from '../../shared/outcomes';
+import { OUTCOME_COLOURS } from '../../shared/census/outcome-colours';
+import { OUTCOME_TEXT, type Outcome } from '../../shared/census/outcomes';
 import './data.css';
 import type { Tone } from './states';
 

@@ -7,7 +7,9 @@ import {
   type KeyboardEvent,
   type ReactNode,
 } from 'react';
+import { MAX_LINE_LENGTH } from '../../shared/api/console';
 import './controls.css';
+import { useFileDrop } from './use-file-drop';
 
 interface FieldProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'onChange' | 'value'> {
   label: string;
@@ -88,6 +90,7 @@ export function SearchBox({
       <Search size={14} />
       <input
         type="search"
+        maxLength={MAX_LINE_LENGTH}
         className="input"
         aria-label={label}
         placeholder={label}
@@ -168,7 +171,7 @@ export function Checkbox({
   );
 }
 
-/** Takes one file, dropped on it or chosen in the system's dialog. */
+/** Takes one file, dropped on the window or chosen in the system's dialog. */
 export function DropZone({
   title,
   children,
@@ -179,16 +182,14 @@ export function DropZone({
   onFile: (file: File) => void;
 }): ReactNode {
   const [isOver, setOver] = useState(false);
+  useFileDrop(onFile);
   return (
     <label
       className="drop-zone"
       data-over={isOver}
       onDragOver={() => setOver(true)}
       onDragLeave={() => setOver(false)}
-      onDrop={({ dataTransfer }) => {
-        setOver(false);
-        if (dataTransfer.files[0]) onFile(dataTransfer.files[0]);
-      }}
+      onDrop={() => setOver(false)}
     >
       <Upload size={18} />
       <strong className="wrap">{title}</strong>

@@ -2,6 +2,7 @@ import { ChevronLeft } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
 import { useEffect, useId, type ReactNode } from 'react';
 import { hrefOf } from '../app/route';
+import { SECTIONS } from '../app/sections';
 import './layout.css';
 
 interface PageProps {
@@ -53,16 +54,14 @@ export function Page({ title, beside, subtitle, back, actions, nav, fill, childr
 /** A screen's sections, each with an address of its own. */
 export function SectionNav({
   screen,
-  sections,
   current,
 }: {
-  screen: string;
-  sections: Record<string, string>;
+  screen: keyof typeof SECTIONS;
   current: string;
 }): ReactNode {
   return (
     <nav className="tab-list section-nav" aria-label="Sections">
-      {Object.entries(sections).map(([key, label]) => (
+      {Object.entries(SECTIONS[screen]).map(([key, label]) => (
         <a key={key} href={hrefOf(screen, key)} aria-current={key === current ? 'page' : undefined}>
           {label}
         </a>

@@ -1,7 +1,6 @@
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Finding } from '../../shared/doctor';
-import type { Query } from '../api/use-query';
+import type { Finding } from '../../shared/crawls/doctor';
 import { Button } from './Button';
 import './states.css';
 
@@ -60,10 +59,10 @@ export function Loaded<T>({
   query,
   children,
 }: {
-  query: Query<T>;
+  query: { data: T | undefined; error: Error | null; refetch: () => unknown };
   children: (data: T) => ReactNode;
 }): ReactNode {
-  if (query.error) return <Failed error={query.error} retry={query.reload} />;
+  if (query.error) return <Failed error={query.error} retry={() => query.refetch()} />;
   return query.data === undefined ? <Loading /> : children(query.data);
 }
 

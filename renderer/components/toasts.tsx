@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
-import { refreshQueries } from '../api/use-query';
+import { refreshQueries } from '../api/queries';
 
 interface Toast {
   id: number;

@@ -1,8 +1,8 @@
 import { eventIterator, type } from '@orpc/contract';
 import { z } from 'zod';
-import type { Finding } from '../doctor';
-import { THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from '../console';
-import { SIGNATURE_FORMS } from '../settings';
+import type { Finding } from '../crawls/doctor';
+import { THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from './console';
+import { SIGNATURE_FORMS } from '../settings/settings';
 import { line, procedure } from './base';
 
 export const app = {

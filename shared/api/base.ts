@@ -1,6 +1,7 @@
 import { oc } from '@orpc/contract';
 import { z } from 'zod';
-import type { ProblemKind } from '../errors';
+import type { ProblemKind } from '../basics/errors';
+import { MAX_LINE_LENGTH } from './console';
 
 /** Every procedure can fail in these ways, with a message for the user. Any other error is a bug. */
 export const ERRORS = {
@@ -14,6 +15,6 @@ export const ERRORS = {
 export const procedure = oc.errors(ERRORS);
 
 export const id = z.int().positive();
-export const line = z.string().max(2_000);
+export const line = z.string().max(MAX_LINE_LENGTH);
 export const longText = z.string().max(100_000);
 export const byId = z.object({ id });

@@ -3,19 +3,20 @@ import { z } from 'zod';
 import {
   CASE_KINDS,
   CASE_STATES,
+  MAX_CASE_DOMAINS,
   MAX_EMAIL_BYTES,
-  type CaseDraft,
   type CaseFile,
+  type CaseProposal,
   type CaseSummary,
-} from '../cases';
+} from '../desk/cases';
 import { byId, line, longText, procedure } from './base';
 
-const domains = z.array(line).max(200);
+const domains = z.array(line).max(MAX_CASE_DOMAINS);
 
 export const cases = {
   all: procedure.output(type<CaseSummary[]>()),
   get: procedure.input(byId).output(type<CaseFile>()),
-  propose: procedure.input(z.file().max(MAX_EMAIL_BYTES)).output(type<CaseDraft & { strangers: string[] }>()),
+  propose: procedure.input(z.file().max(MAX_EMAIL_BYTES)).output(type<CaseProposal>()),
   open: procedure
     .input(
       z.object({
@@ -33,10 +34,12 @@ export const cases = {
       kind: z.enum(CASE_KINDS).optional(),
       state: z.enum(CASE_STATES).optional(),
       domains: domains.optional(),
+      sender: line.optional(),
+      receivedOn: line.optional(),
     }),
   ),
   addNote: procedure.input(byId.extend({ text: longText })),
   optOut: procedure.input(byId),
-  /** For the desktop app, whose pages may open only https links. */
-  openReply: procedure.input(byId.extend({ body: longText })),
+  /** For the desktop app, whose pages may open only https links. True if the body went to the clipboard. */
+  openReply: procedure.input(byId.extend({ body: longText })).output(type<boolean>()),
 };

@@ -1,8 +1,8 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
-import { FACETS, type CardRow, type FacetCounts, type StoredCard } from '../cards';
-import type { CrawlSummary } from '../crawls';
-import { MAX_LIST_BYTES, MAX_SEED, type PreparedList } from '../lists';
+import { FACETS, type FoundCards, type StoredCard } from '../cards/cards';
+import type { CrawlSummary } from '../crawls/crawls';
+import { MAX_LIST_BYTES, MAX_SEED, type PreparedList } from '../crawls/lists';
 import { byId, id, line, procedure } from './base';
 
 const listSource = z.discriminatedUnion('kind', [
@@ -31,18 +31,23 @@ export const crawls = {
   /** It crawls exactly the list that was previewed. */
   start: procedure.input(z.object({ previewId: z.uuid() })).output(type<{ id: number }>()),
   pause: procedure.input(byId),
-  resume: procedure.input(byId),
+  resume: procedure.input(byId.extend({ notResumedElsewhere: z.boolean().optional() })),
+  /** Goes on with a running crawl, in a new run that makes no control. */
+  dropControl: procedure.input(byId),
   delete: procedure.input(byId),
 };
 
 const cardQuery = z.object({
   crawlId: id,
   search: line.optional(),
-  filters: z.partialRecord(z.enum(FACETS), z.array(z.string()).max(100)).optional(),
+  filters: z.partialRecord(z.enum(FACETS.map(({ name }) => name)), z.array(z.string()).max(100)).optional(),
+  allOf: z.array(line).max(FACETS.length).optional(),
 });
 
 export const cards = {
-  search: procedure.input(cardQuery).output(type<{ rows: CardRow[]; facets: FacetCounts }>()),
+  search: procedure.input(cardQuery).output(type<FoundCards>()),
   get: procedure.input(byId).output(type<{ card: StoredCard; body: string }>()),
-  export: procedure.input(cardQuery.extend({ format: z.enum(['csv', 'json']) })).output(type<string>()),
+  export: procedure
+    .input(cardQuery.extend({ format: z.enum(['csv', 'json']), ids: z.array(id).optional() }))
+    .output(type<string>()),
 };

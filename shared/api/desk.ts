@@ -1,6 +1,7 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
-import type { Lookup, Receipt, RemovalPreview, SignatureAnswer } from '../desk';
+import type { Lookup, Receipt, RemovalPreview, SignatureAnswer } from '../desk/desk';
+import { MAX_DESK_FILE_BYTES, type DeskImport, type TeamView } from '../desk/team';
 import { id, line, longText, procedure } from './base';
 
 export const desk = {
@@ -12,4 +13,10 @@ export const desk = {
   checkSignature: procedure
     .input(z.object({ headers: longText, host: line, time: line, caseId: id.optional() }))
     .output(type<SignatureAnswer>()),
+  team: procedure.output(type<TeamView>()),
+  /** It takes this machine's name. */
+  export: procedure.input(line).output(type<string>()),
+  import: procedure
+    .input(z.object({ file: z.file().max(MAX_DESK_FILE_BYTES), isPreview: z.boolean() }))
+    .output(type<DeskImport>()),
 };

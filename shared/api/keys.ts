@@ -1,7 +1,7 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
-import type { Finding } from '../doctor';
-import { KEY_PURPOSES, type KeyInfo } from '../keys';
+import type { Finding } from '../crawls/doctor';
+import { KEY_PURPOSES, type KeyInfo } from '../settings/keys';
 import { procedure } from './base';
 
 export const keys = {

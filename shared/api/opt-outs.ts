@@ -7,7 +7,7 @@ import {
   type OptOut,
   type OptOutChange,
   type OptOutEvent,
-} from '../opt-outs';
+} from '../desk/opt-outs';
 import { line, procedure } from './base';
 
 const requests = z
@@ -21,8 +21,11 @@ const requests = z
   )
   .max(MAX_OPT_OUT_BATCH);
 
+const entry = z.object({ name: line, scope: z.enum(['subtree', 'hosts']), reason: line, requestedOn: line });
+
 export const optOuts = {
   all: procedure.output(type<OptOut[]>()),
+  search: procedure.input(line).output(type<OptOut[]>()),
   history: procedure.output(type<OptOutEvent[]>()),
   readFile: procedure.input(z.file().max(MAX_OPT_OUT_FILE_BYTES)).output(type<OptOutRequest[]>()),
   export: procedure.input(z.enum(['csv', 'text'])).output(type<string>()),
@@ -30,9 +33,8 @@ export const optOuts = {
   add: procedure.input(requests).output(type<OptOutChange[]>()),
   delete: procedure.input(z.array(line).max(MAX_OPT_OUT_BATCH)).output(type<OptOut[]>()),
   /** Sets entries to exactly these values, for an edit or an undo. */
-  put: procedure.input(
-    z
-      .array(z.object({ name: line, scope: z.enum(['subtree', 'hosts']), reason: line, requestedOn: line }))
-      .max(MAX_OPT_OUT_BATCH),
+  put: procedure.input(z.array(entry).max(MAX_OPT_OUT_BATCH)),
+  takeBack: procedure.input(
+    z.array(z.object({ name: line, before: entry.optional() })).max(MAX_OPT_OUT_BATCH),
   ),
 };

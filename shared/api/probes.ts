@@ -1,6 +1,6 @@
 import { eventIterator, type } from '@orpc/contract';
 import { z } from 'zod';
-import type { ProbeResult, SavedProbe } from '../trace';
+import type { ProbeResult, SavedProbe } from '../probes/trace';
 import { byId, line, procedure } from './base';
 
 export const probes = {
@@ -11,5 +11,6 @@ export const probes = {
   save: procedure.input(z.object({ runId: z.uuid() })).output(type<{ id: number }>()),
   saved: procedure.output(type<SavedProbe[]>()),
   open: procedure.input(byId).output(type<ProbeResult>()),
-  delete: procedure.input(byId),
+  delete: procedure.input(byId).output(type<{ undoId: string }>()),
+  undoDelete: procedure.input(z.object({ undoId: z.uuid() })),
 };

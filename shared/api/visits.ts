@@ -7,7 +7,7 @@ import type {
   PublisherReport,
   VisitLog,
   VisitSummary,
-} from '../visits';
+} from '../visits/visits';
 import { byId, id, line, procedure } from './base';
 
 export const visits = {
@@ -35,5 +35,5 @@ export const visits = {
   publishers: procedure.output(type<PublisherReport[]>()),
   agreeRate: procedure.input(z.object({ host: line, perSecond: z.number().nullable() })),
   agent: procedure.output(type<AgentSettings & { suffix: string }>()),
-  configure: procedure.input(z.object({ name: line, browserPath: line })),
+  configure: procedure.input(z.object({ name: line, browserPath: line }).partial()),
 };

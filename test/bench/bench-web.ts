@@ -1,8 +1,16 @@
-import { BEHAVIOURS, CARDLESS_MIX, CARD_MIX, forwardingToWww } from '../../electron/demo/behaviours';
+import {
+  BEHAVIOURS,
+  CARDLESS_MIX,
+  CARD_MIX,
+  IDLE_MIX,
+  OPERATOR_SITE,
+  forwardingToWww,
+} from '../../electron/demo/behaviours';
 import { currentCard, olderCard } from '../../electron/demo/demo-cards';
 import { Dice } from '../../electron/demo/dice';
 import { jsonPage } from '../../electron/demo/site';
-import { SLOTS, STEP_TIME_MS } from '../../shared/method';
+import { SLOTS, STEP_TIME_MS } from '../../shared/census/method';
+import { OPERATOR } from '../support/world';
 
 const CARD_SHARE = 0.005;
 const SITES_FOR_EACH_CERTIFICATE = 4;
@@ -31,6 +39,7 @@ export function benchWeb(count, fast) {
   }
 
   function siteAt(host) {
+    if (host === OPERATOR) return OPERATOR_SITE;
     const [, www, digits] = /^(www\.)?site(\d+)\.demo$/.exec(host) ?? [];
     if (!digits) return undefined;
     const index = Number(digits);
@@ -45,6 +54,7 @@ export function benchWeb(count, fast) {
     return {
       ...timing,
       certificateHosts,
+      idleMs: 1000 * Number(new Dice(index + 1e7).weighted(IDLE_MIX)),
       ...(onWww && !www ? forwardingToWww(host) : behaviour.site({ host: business.host, card })),
     };
   }

@@ -9,8 +9,8 @@ import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { table } from '../../electron/cli/table';
 import { startSimulatedWeb } from '../../electron/demo/simulated-web';
-import { openServices } from '../../electron/services';
-import { formatBytes, formatCount, formatDuration } from '../../shared/format';
+import { openApp } from '../../electron/app/app';
+import { formatBytes, formatCount, formatDuration } from '../../shared/basics/format';
 import { IDENTITY, byOutcome } from '../support/world';
 import { benchWeb, hostOf } from './bench-web';
 
@@ -38,10 +38,10 @@ writeFileSync(list, Array.from({ length: count }, (_, index) => `${index + 1},${
 const { authority, ...address } = web.address;
 writeFileSync(caFile, authority);
 const settings = { ...address, caFile, originIntervalMs: values.fast ? 0 : 1_000 };
-const services = openServices(dataDir);
-services.identities.set(IDENTITY);
-services.settings.set('network', settings);
-await services.close();
+const app = openApp({ dataDir });
+app.settings.identities.set(IDENTITY);
+app.settings.setNetwork(settings);
+await app.close();
 
 async function measure(label, args) {
   const started = performance.now();

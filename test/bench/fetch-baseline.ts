@@ -6,10 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext, rootCertificates } from 'node:tls';
 import { Agent, buildConnector, fetch } from 'undici';
 import { classifyCardStep, isMoreInformative, robotsPolicy } from '../../electron/census/classify';
-import { isSameSite } from '../../electron/census/names';
+import { isSameSite } from '../../electron/base/names';
 import { decideRobots } from '../../electron/census/robots';
 import { addressGuard } from '../../electron/net/address-guard';
-import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, SLOTS, STEP_TIME_MS } from '../../shared/method';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, SLOTS, STEP_TIME_MS } from '../../shared/census/method';
 
 const [list, json] = process.argv.slice(2);
 const { dnsServer, caFile, httpsPort, allowNets, originIntervalMs } = JSON.parse(json);

@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { declaredFacts } from '../../electron/cards/facts';
-import { shapeOf } from '../../electron/cards/shape';
+import { FACTS, readFacts } from '../../shared/cards/cards';
+import { shapeOf } from '../../shared/cards/shape';
+
+const declaredFacts = (json, shape) =>
+  readFacts({ json, shape, path: '/', finalUrl: 'https://a.demo/', status: 200, header: () => [] });
 
 test.each([
   [{ supportedInterfaces: [], url: 'u', protocolVersion: '0.3' }, 'card-v1'],
@@ -83,4 +86,20 @@ test('property: a field of any type gives well-formed facts, and moves no other 
         expect(list).toEqual([...new Set(list.map(String))].sort());
     }),
   );
+});
+
+test.each(FACTS)("no word of a site's own survives in the anonymous form of $key", ({ key, anonymous }) => {
+  const own = 'zzqsecret';
+  const json = {
+    supportedInterfaces: [{ protocolBinding: own }],
+    capabilities: { [own]: true },
+    securitySchemes: { [own]: { type: 'http', scheme: own } },
+    skills: [{ name: own }],
+    provider: { organization: own },
+  };
+  const served = { shape: 'card-v1', path: '/', finalUrl: `https://${own}.demo/`, status: 200 };
+  const kept = anonymous(readFacts({ json, ...served, header: () => [own] })[key]);
+  expect(JSON.stringify(kept)).not.toContain(own);
+  // An edition is built from removed cards too.
+  expect(anonymous(kept)).toEqual(kept);
 });

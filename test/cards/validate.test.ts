@@ -5,7 +5,7 @@ import { validateCard } from '../../electron/cards/validate';
 import { currentCard, olderCard } from '../../electron/demo/demo-cards';
 import { Dice } from '../../electron/demo/dice';
 import { BARRED_ADDRESS, jsonPage } from '../../electron/demo/site';
-import { CARD_PATH } from '../../shared/method';
+import { CARD_PATH } from '../../shared/census/method';
 import { cardSigner } from '../support/card-signer';
 import { runCli } from '../support/cli';
 import { openWorld, routes } from '../support/world';
@@ -13,6 +13,14 @@ import { openWorld, routes } from '../support/world';
 const business = { host: 'a.demo', brand: 'a', trade: 'market' };
 const V1 = currentCard(business, 'v1', new Dice(1), 0);
 const V03 = currentCard(business, 'v0.3', new Dice(1), 0);
+const at = (url, protocolBinding = 'JSONRPC') => ({
+  ...V1,
+  supportedInterfaces: [{ url, protocolBinding, protocolVersion: '1.0' }],
+});
+const secured = (card, s) => ({ ...card, securitySchemes: { ...card.securitySchemes, s } });
+const withFlows = (flows) => secured(V1, { oauth2SecurityScheme: { flows } });
+const GRANT = { tokenUrl: 'https://a.demo/t', scopes: {} };
+const FLOWS = '$.securitySchemes.s.oauth2SecurityScheme.flows';
 const validate = (card) => validateCard(JSON.stringify(card));
 
 test('finds nothing in sound cards of either version, with every kind of scheme', () => {
@@ -33,6 +41,13 @@ test('finds nothing in sound cards of either version, with every kind of scheme'
 
 test.each([
   [{ ...V1, name: undefined }, '$.name error required-field'],
+  [{ ...V1, name: 'Caf\uFFFD' }, '$ warning encoding'],
+  [{ data: V1 }, '$.data error card-shape'],
+  [{ ...V1, securityRequirements: [{ s: [] }] }, '$.securityRequirements[0] warning requirement-version'],
+  [
+    { ...V1, signatures: [{ protected: btoa('{"alg":"ES256"}'), signature: 'a' }] },
+    '$.signatures[0].protected warning signature-header',
+  ],
   [{ ...V1, skills: [] }, '$.skills error non-empty-array'],
   [
     { ...V1, skills: [{ id: 'a', name: 'a', description: 'a', tags: [1] }] },
@@ -66,11 +81,70 @@ test.each([
   [{ ...V03, preferredTransport: undefined }, '$.preferredTransport warning preferred-transport'],
   [{ ...V03, url: '/a2a' }, '$.url error absolute-url'],
   [{ ...V03, securitySchemes: { x: { type: 'x402' } } }, '$.securitySchemes.x error security-scheme'],
+  ...['a.demo:8080/a2a', 'a.demo:8080', 'https:/a.demo', 'https://a.demo/a b', ''].map((url) => [
+    at(url),
+    '$.supportedInterfaces[0].url error absolute-url',
+  ]),
+  [at('htps://a.demo'), '$.supportedInterfaces[0].url error url-scheme'],
+  ...['https://api.example.com', 'https://10.0.0.1', 'https://agent.internal', 'https://[::1]'].map((url) => [
+    at(url),
+    '$.supportedInterfaces[0].url warning public-url',
+  ]),
+  [at('localhost:50051', 'GRPC'), '$.supportedInterfaces[0].url warning public-url'],
+  [{ ...V1, documentationUrl: 'javascript://a.demo/' }, '$.documentationUrl error url-scheme'],
+  [secured(V03, { type: 'apiKey', name: 'k', in: 'body' }), '$.securitySchemes.s.in error allowed-value'],
+  [secured(V03, { type: 'oauth2', flows: {} }), '$.securitySchemes.s.flows error oauth-flow'],
+  [
+    secured(V03, { type: 'oauth2', flows: { password: { tokenUrl: 'https://a.demo/t' } } }),
+    '$.securitySchemes.s.flows.password.scopes error required-field',
+  ],
+  [
+    withFlows({ authorizationCode: GRANT }),
+    `${FLOWS}.authorizationCode.authorizationUrl error required-field`,
+  ],
+  [withFlows({ clientCredentials: GRANT, password: GRANT }), `${FLOWS} error oauth-flow`],
+  [
+    withFlows({ clientCredentials: { ...GRANT, scopes: ['read'] } }),
+    `${FLOWS}.clientCredentials.scopes error field-type`,
+  ],
+  [
+    secured(V1, { scheme: { $case: 'httpAuthSecurityScheme', value: { scheme: 'bearer' } } }),
+    '$.securitySchemes.s warning sdk-spelling',
+  ],
+  [{ ...V03, capabilities: { extensions: [{}] } }, '$.capabilities.extensions[0].uri error required-field'],
 ])('card %#: one finding', (card, expected) => {
   const { findings, valid } = validate(card);
   expect([findings.map(({ path, severity, rule }) => `${path} ${severity} ${rule}`), valid]).toEqual([
     [expected],
     !expected.includes(' error '),
+  ]);
+});
+
+test('an endpoint may have the form of its binding', () => {
+  for (const card of [
+    at('a.demo:443', 'GRPC'),
+    at('dns:///a.demo:443', 'GRPC'),
+    at('wss://a.demo', 'https://a.demo/websocket'),
+  ])
+    expect(validate(card).findings).toEqual([]);
+});
+
+test('findings are bounded, errors first, and the rest are counted', () => {
+  const { findings } = validate({ ...V1, url: 'https://a.demo', skills: Array(1_000).fill({}) });
+  expect([findings.length, findings[499].severity, findings[500].message]).toEqual([
+    501,
+    'error',
+    'There are 3501 more findings.',
+  ]);
+});
+
+test('a UTF-16 file is invalid, and its fields are still checked', async () => {
+  const world = await openWorld(onTestFinished, {});
+  const file = world.file('card.json', Buffer.from(`\ufeff${JSON.stringify({ ...V1, name: 1 })}`, 'utf16le'));
+  const { code, stdout } = await runCli(world.dataDir, 'validate', file, '--json');
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    1,
+    { counted: false, findings: [{ rule: 'encoding' }, { path: '$.name' }] },
   ]);
 });
 
@@ -116,7 +190,7 @@ test("the payload is that of the specification's worked example", () => {
     skills: [],
     signatures: [{}],
   };
-  expect(payloadsOf(card)[0].text).toBe(
+  expect(payloadsOf(JSON.stringify(card))[0].text).toBe(
     '{"capabilities":{"pushNotifications":false,"streaming":false},"description":"","name":"Example Agent","skills":[]}',
   );
 });
@@ -131,9 +205,8 @@ test('verifies on request only, and fetches a jku only through the guard and the
     'out.demo': keys,
     'inner.demo': { dns: [BARRED_ADDRESS] },
   });
-  world.services.optOuts.add([{ entry: 'out.demo' }]);
-  const verify = async (json, key = null) =>
-    (await world.services.verifyCard(JSON.stringify(json), key, world.settings))[0];
+  world.app.desk.optOuts.add([{ entry: 'out.demo' }]);
+  const verify = async (json, key = null) => (await world.app.cards.verify(JSON.stringify(json), key))[0];
 
   expect([(await runCli(world.dataDir, 'validate', 'a.demo')).code, world.sentTo('keys.demo')]).toEqual([
     0,

@@ -14,7 +14,7 @@ import {
   MAX_CARD_BYTES,
   MAX_ROBOTS_BYTES,
   ROBOTS_PATH as R,
-} from '../../shared/method';
+} from '../../shared/census/method';
 import { CARD, cardSite, cleanUps, hang, openWorld, routes, text } from '../support/world';
 
 const card = jsonPage(CARD);

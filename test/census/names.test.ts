@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isPublicName, nameIn } from '../../electron/census/names';
+import { isPublicName, nameIn } from '../../electron/base/names';
 
 test.each([
   [' Example.COM. ', 'example.com'],

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { forwardingToWww } from '../../electron/demo/behaviours';
-import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
-import { verdictOf } from '../../shared/verdict';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
+import { verdictOf } from '../../shared/probes/verdict';
 import { cardSite, openWorld } from '../support/world';
 
 test('keeps the whole trace', async () => {
@@ -24,7 +24,12 @@ test('keeps the whole trace', async () => {
     address: '127.0.0.1',
     tls: {
       version: 'TLSv1.3',
-      chain: [{ names: ['a.demo'], issuer: 'CN=Simulated Web Root' }, { subject: 'CN=Simulated Web Root' }],
+      chain: [
+        { names: ['a.demo'], issuer: 'CN=Simulated Web Issuer' },
+        {},
+        {},
+        { subject: 'CN=Simulated Web Root' },
+      ],
     },
     response: { status: 301 },
   });
@@ -42,14 +47,12 @@ test('keeps the whole trace', async () => {
   expect([reused.reusedConnection, world.log.handshakes]).toEqual([true, ['a.demo', 'www.a.demo']]);
   expect(JSON.parse(last.body.text).name).toBe('Test agent');
   expect(withheld).toMatchObject({ kind: 'withheld', step: LEGACY_CARD_PATH, reason: 'card-found' });
-  expect(world.services.savedProbes.all()).toEqual([]);
+  expect(world.app.probes.saved()).toEqual([]);
 });
 
 test('two spellings of a name share their requests', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
-  const results = await Promise.all(
-    world.services.prober.start(['a.demo', 'A.DEMO.'], world.settings).map(({ done }) => done),
-  );
+  const results = await Promise.all(world.app.probes.runAll(['a.demo', 'A.DEMO.']));
   expect(results.map(({ domain, outcome }) => `${domain} ${outcome}`)).toEqual([
     'a.demo card-v1',
     'A.DEMO. card-v1',

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { demoEntries } from '../../electron/demo/demo-web';
 import { jsonPage } from '../../electron/demo/site';
-import { CARD_PATH } from '../../shared/method';
-import { OUTCOMES } from '../../shared/outcomes';
+import { CARD_PATH } from '../../shared/census/method';
+import { OUTCOMES } from '../../shared/census/outcomes';
 import { cliJson, runCli, startCli } from '../support/cli';
 import { CARD, byOutcome, cardSite, numbered, openWorld, routes, scratchFolder } from '../support/world';
 
@@ -81,6 +81,10 @@ test('the doctor passes a fit machine, and says how to mend an unfit one', async
   expect(findings.map(({ subject }) => subject)).toEqual([
     'Identity',
     'Resolver',
+    'HTTPS',
+    'Authorities',
+    'IPv6',
+    'Key directory',
     'File limit',
     'Disk space',
     'Database',
@@ -88,7 +92,7 @@ test('the doctor passes a fit machine, and says how to mend an unfit one', async
 
   const unfit = await openWorld(onTestFinished, {}, { identity: false });
   unfit.web.offline = true;
-  unfit.services.db.exec('BEGIN IMMEDIATE');
+  unfit.db.exec('BEGIN IMMEDIATE');
   const { code, stdout } = await startCli(unfit.dataDir, ['doctor'], {
     wrapper: ['sh', '-c', 'ulimit -n 200; exec "$@"', 'sh'],
   }).done;

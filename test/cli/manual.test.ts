@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { currentCard } from '../../electron/demo/demo-cards';
 import { Dice } from '../../electron/demo/dice';
 import { jsonPage, page } from '../../electron/demo/site';
-import { CARD_PATH } from '../../shared/method';
+import { CARD_PATH } from '../../shared/census/method';
 import { cardSigner } from '../support/card-signer';
 import { runCli } from '../support/cli';
 import { hostedKit } from '../support/hosted-kit';
@@ -92,7 +92,7 @@ test('the reference names every command', async ({ onTestFinished }) => {
   const named = (within) => within.flatMap((row) => row.match(/[a-z-]+/g));
 
   expect(named(rows)).toEqual(expect.arrayContaining(await commandsOf()));
-  for (const group of ['identity', 'optout', 'case', 'visits'])
+  for (const group of ['identity', 'optout', 'case', 'desk', 'visits'])
     expect(named(rows.filter((row) => row.startsWith(`| \`${group} `)))).toEqual(
       expect.arrayContaining(await commandsOf(group)),
     );

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { jsonPage, page as sitePage, redirectTo } from '../../electron/demo/site';
-import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { launchBrowser, openConsole } from '../support/console';
 import { CARD, cardSite, openWorld, routes, text } from '../support/world';
 
@@ -23,7 +23,7 @@ const QUESTIONS = [
   [
     'barred.demo',
     'line 3 of robots.txt, "Disallow: /"',
-    `Add "Allow: ${CARD_PATH}" below line 3`,
+    `add "Allow: ${CARD_PATH}" and "Allow: /.well-known/agent.json" below line 3`,
     '# No bots',
   ],
   ['soft.demo', 'a soft 404', "from the site's catch-all route", '<h1>Home</h1>'],
@@ -85,5 +85,5 @@ test('"why is my card not counted?" is answered, and the trace shared, by keyboa
     world.sentTo('chain.demo'),
     world.sentTo('agents.moved.demo'),
   ]).toEqual([[ROBOTS_PATH], [], []]);
-  expect([world.repeatedUrls(), world.services.savedProbes.all(), faults]).toEqual([0, [], []]);
+  expect([world.repeatedUrls(), world.app.probes.saved(), faults]).toEqual([0, [], []]);
 });

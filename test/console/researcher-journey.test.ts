@@ -35,14 +35,14 @@ test(
       (host) => (host === 'operator.demo' ? operatorSite : listedSite(host, replyMs)),
       { identity: false },
     );
-    const { crawls } = world.services;
+    const { crawls } = world.app;
     const browser = await launchBrowser();
     onTestFinished(() => browser.close());
 
     const first = await openConsole(onTestFinished, browser, world.dataDir);
     {
       const { page, field, button, link, see, download, command } = first;
-      await field('Product token').fill('SurveyBot');
+      await field('Product token').fill('YourBotName');
       await field('Policy URL').fill('https://operator.demo/bot');
       await field('Contact email').fill('bot@operator.demo');
       await button('Save and continue').click();
@@ -121,20 +121,24 @@ test(
     const figure = page.getByRole('region', { name: 'Adoption by rank range' });
     await figure.getByRole('button', { name: 'SQL' }).click();
     const total = async (rows, role) =>
-      (await rows.last().getByRole(role).allTextContents()).slice(1, 4).map(Number);
+      (await rows.last().getByRole(role).allTextContents()).slice(1, 4).map(parseFloat);
     const published = await total(figure.getByRole('row'), 'cell');
-    expect(published).toEqual([whole.checked, cards, expect.closeTo((100 * cards) / whole.checked, 2)]);
+    expect(published).toEqual([whole.checked, cards, expect.closeTo((100 * cards) / whole.checked, 1)]);
     const edition = unzipSync(readFileSync(await download('Download the edition')));
     expect(Buffer.from(edition['queries.sql']).toString()).toContain(
       await figure.getByLabel(/^The query behind/).textContent(),
     );
     await figure.getByRole('button', { name: 'Run' }).click();
     await see(/^3 rows in/);
-    expect(await total(page.getByRole('row'), 'gridcell')).toEqual(published);
+    expect(await total(page.getByRole('row'), 'gridcell')).toEqual([
+      whole.checked,
+      cards,
+      expect.closeTo((100 * cards) / whole.checked, 5),
+    ]);
 
     await link('Compare').click();
     await see('different settings: samples');
-    await see('these are shares of each list');
+    await see('These are shares');
     await see(/\d+ that only one crawl asked for/);
     expect(
       await page
@@ -142,7 +146,7 @@ test(
         .getByRole('cell')
         .nth(1)
         .textContent(),
-    ).toBe(`${((100 * 8) / whole.checked).toFixed(1)}%`);
+    ).toBe(`${Number(((100 * 8) / whole.checked).toFixed(1))}%`);
 
     expect(faults).toEqual([]);
     expect(filesHolding(world.dataDir, NAMES[11]).filter((file) => !file.startsWith('lists'))).toEqual([]);

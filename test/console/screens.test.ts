@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { jsonPage, page as sitePage } from '../../electron/demo/site';
-import { CARD_PATH } from '../../shared/method';
+import { CARD_PATH } from '../../shared/census/method';
 import { startCli } from '../support/cli';
 import { launchBrowser, openConsole } from '../support/console';
 import { CARD, cardSite, numbered, openWorld, routes, until } from '../support/world';
@@ -109,7 +109,7 @@ test('a probe fills as it runs, and can be copied, exported, saved and reopened'
 
 test('opt-outs can be pasted, edited, deleted and undone, in a list of 50,000', async () => {
   const world = await openWorld(onTestFinished, {});
-  const { optOuts } = world.services;
+  const { optOuts } = world.app.desk;
   optOuts.add(numbered(50_000).map((entry) => ({ entry, requestedOn: '2020-01-01' })));
   const { page, field, button, see } = await openAt(world, 'desk/opt-outs');
   await see('50,000 entries');
@@ -137,7 +137,7 @@ test('a refused setting and a lost connection each say what to do, and keep what
   const world = await openWorld(onTestFinished, {});
   const { page, field, button, link, see, server } = await openAt(world, 'settings/appearance');
   await page.getByRole('radio', { name: 'Dark' }).click();
-  await until(() => world.services.settings.get('theme') === 'dark');
+  await until(() => world.app.settings.theme() === 'dark');
 
   await link('Data').click();
   await field('Folder').fill(join(world.scratch, 'other'));

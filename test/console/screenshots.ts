@@ -18,7 +18,7 @@ const cleanUp = cleanUps();
 const browser = await launchBrowser();
 try {
   const ui = await openConsole(cleanUp.add, browser, scratchFolder(cleanUp.add), {
-    viewport: { width: 1360, height: 880 },
+    viewport: { width: 1360, height: 940 },
   });
   const { page } = ui;
   async function shoot(path, colorScheme, size?) {

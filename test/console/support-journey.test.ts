@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { forwardingToWww } from '../../electron/demo/behaviours';
 import { jsonPage, page as sitePage } from '../../electron/demo/site';
-import { CARD_PATH } from '../../shared/method';
+import { CARD_PATH } from '../../shared/census/method';
 import { startCli } from '../support/cli';
 import { launchBrowser, openConsole } from '../support/console';
 import { CARD, byOutcome, cardSite, numbered, openWorld, routes, until } from '../support/world';
@@ -83,7 +83,7 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   await button('Close the case').click();
   await button('Closed').waitFor();
 
-  expect(world.services.crawls.get(2).state).toBe('running');
+  expect(world.app.crawls.get(2).state).toBe('running');
   replyMs = 0;
   expect(byOutcome(JSON.parse((await crawl.done).stdout))).toEqual({ 'card-v1': 900, 'opted-out': 1 });
   expect([world.sentTo('angry.demo').length, faults]).toEqual([sentBeforeOptOut, []]);

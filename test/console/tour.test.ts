@@ -18,9 +18,7 @@ test(
     await tourDemo(ui, async (name) => {
       for (const colorScheme of ['light', 'dark']) {
         await ui.page.emulateMedia({ colorScheme });
-        findings.push(
-          ...(await ui.seriousViolations()).map((violation) => `${name}, ${colorScheme}: ${violation}`),
-        );
+        findings.push(...(await ui.violations()).map((violation) => `${name}, ${colorScheme}: ${violation}`));
       }
       const overflows = await ui.page.evaluate(() =>
         [...document.querySelectorAll('html, .page-body')].some(

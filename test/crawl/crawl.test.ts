@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { forwardingToWww } from '../../electron/demo/behaviours';
 import { seedFilePath } from '../../electron/lists/seed-file';
-import { CARD_PATH, ROBOTS_PATH } from '../../shared/method';
+import { CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { cliJson, runCli, startCli } from '../support/cli';
 import {
   CARD,
@@ -82,10 +82,10 @@ test('a pause loses nothing, and a resume keeps the identity and repeats nothing
     { state: 'paused', unprocessed: 0, checked: world.log.requests.length / 2 },
   ]);
 
-  world.services.identities.set({ token: 'Other', version: '1', policyUrl: 'https://other.demo/' });
-  const second = await world.services.crawls.resume(undefined);
+  world.app.settings.identities.set({ token: 'Other', version: '1', policyUrl: 'https://other.demo/' });
+  const second = await world.app.crawls.resume(undefined);
   await until(() => world.log.requests.length > 900);
-  world.services.crawls.pause(second.id);
+  world.app.crawls.pause(second.id);
   expect(await second.done).toMatchObject({ state: 'paused', unprocessed: 0 });
 
   const [crawl] = await cliJson(world.dataDir, 'resume');
@@ -96,7 +96,7 @@ test('a pause loses nothing, and a resume keeps the identity and repeats nothing
     0,
   ]);
   expect(new Set(world.log.requests.map(({ headers }) => headers['user-agent'])).size).toBe(1);
-  expect(world.services.db.prepare('SELECT count(*) FROM released_positions').pluck().get()).toBe(0);
+  expect(world.db.prepare('SELECT count(*) FROM released_positions').pluck().get()).toBe(0);
 });
 
 test('another process can watch a crawl and pause it, but not start a second', async () => {
@@ -121,7 +121,7 @@ test("another process's opt-out stops a domain that is under way", async () => {
     '--json',
   ]);
   await until(() => world.log.requests.length === 2);
-  world.services.optOuts.add([{ entry: 'a.demo' }]);
+  world.app.desk.optOuts.add([{ entry: 'a.demo' }]);
   expect(byOutcome(JSON.parse((await run.done).stdout))).toEqual({ 'card-v1': 1, 'opted-out': 1 });
   expect(world.sentTo('a.demo')).toEqual([ROBOTS_PATH]);
 });
@@ -130,22 +130,19 @@ test('a card that arrives after its opt-out is not stored', async () => {
   const world = await openWorld(onTestFinished, () =>
     routes({
       [CARD_PATH]: (response) => {
-        world.services.optOuts.add([{ entry: 'a.demo' }]);
+        world.app.desk.optOuts.add([{ entry: 'a.demo' }]);
         response.end(JSON.stringify(CARD));
       },
     }),
   );
   const crawl = await world.crawl(['a.demo']);
-  expect([byOutcome(crawl), world.services.cards.find({ crawlId: crawl.id })]).toEqual([
-    { 'opted-out': 1 },
-    [],
-  ]);
+  expect([byOutcome(crawl), await world.app.cards.all(crawl.id)]).toEqual([{ 'opted-out': 1 }, []]);
 });
 
 test('a changed seed list stops a resume', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
   const { id, done } = await world.start(numbered(500));
-  world.services.crawls.pause(id);
-  appendFileSync(seedFilePath(world.services.folder.lists, (await done).list.seedsSha256), '501,more.demo\n');
-  await expect(world.services.crawls.resume(id)).rejects.toThrow(/has been changed/);
+  world.app.crawls.pause(id);
+  appendFileSync(seedFilePath(world.app.folder.lists, (await done).list.seedsSha256), '501,more.demo\n');
+  await expect(world.app.crawls.resume(id)).rejects.toThrow(/has been changed/);
 });

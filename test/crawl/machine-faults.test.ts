@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { Socket } from 'node:net';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { forwardingToWww } from '../../electron/demo/behaviours';
 import { openSqlite } from '../../electron/store/sqlite';
-import { CARD_PATH, MAX_CLAIMED } from '../../shared/method';
-import { seededRandom } from '../../shared/random';
+import { CARD_PATH, SLOTS } from '../../shared/census/method';
+import { seededRandom } from '../../electron/base/random';
 import { cliJson, startCli } from '../support/cli';
 import { expectNoSiteBlamed } from '../support/faults';
 import { cardSite, hang, numbered, openWorld, routes, until } from '../support/world';
@@ -13,13 +13,22 @@ import { cardSite, hang, numbered, openWorld, routes, until } from '../support/w
 const hasPrlimit = process.platform === 'linux';
 const kindsOf = (crawl) => crawl.interruptions.map(({ kind }) => kind);
 
-/** A crawl in another process, once it is well under way. */
-async function crawlUnderWay(sites = () => cardSite({ replyMs: 200 }), options = {}) {
+/** A crawl in another process, which `setFault` afflicts as machine-fault.cjs says. */
+async function crawlApart(sites, count, options = {}) {
   const world = await openWorld(onTestFinished, sites, options);
-  const run = startCli(world.dataDir, ['crawl', world.listFile(numbered(500)), '--json']);
-  await until(() => world.log.requests.length > 100);
+  const setFault = (fault) => world.file('fault.json', JSON.stringify(fault));
+  const preload = `NODE_OPTIONS=--require "${resolve('test/support/machine-fault.cjs')}"`;
+  const run = startCli(world.dataDir, ['crawl', world.listFile(numbered(count)), '--json'], {
+    wrapper: ['env', preload, `FAULT_FILE=${setFault({})}`],
+  });
   const setLimit = (limit) => execFileSync('prlimit', ['--pid', String(run.child.pid), limit]);
-  return { world, run, setLimit, result: async () => JSON.parse((await run.done).stdout) };
+  return { world, run, setFault, setLimit, result: async () => JSON.parse((await run.done).stdout) };
+}
+
+async function crawlUnderWay(sites = () => cardSite({ replyMs: 200 }), options = {}) {
+  const crawl = await crawlApart(sites, 500, options);
+  await until(() => crawl.world.log.requests.length > 100);
+  return crawl;
 }
 
 test('the process is stopped and continued', async () => {
@@ -32,30 +41,43 @@ test('the process is stopped and continued', async () => {
   expect(kindsOf(crawl)).toContain('stall');
 });
 
-test('the event loop stalls', async () => {
-  const world = await openWorld(onTestFinished, () => cardSite({ replyMs: 300 }));
-  const { done } = await world.start(numbered(100));
-  await until(() => world.log.requests.length > 30);
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5_500);
-  expectNoSiteBlamed(expect, world, await done, 0);
+test('the process gets a twentieth of a core', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite({ replyMs: 3_500 }));
+  const run = startCli(world.dataDir, ['crawl', world.listFile(numbered(100)), '--json']);
+  await until(() => world.log.handshakes.length > 0);
+  while (run.child.kill('SIGSTOP')) {
+    await sleep(120);
+    run.child.kill('SIGCONT');
+    await sleep(6);
+  }
+  expectNoSiteBlamed(expect, world, JSON.parse((await run.done).stdout), 0);
+});
+
+test.each([
+  ['workers', true],
+  ['main thread', false],
+])('a stall of the %s blames no site', async (stall, isEngineStalled) => {
+  const { world, setFault, result } = await crawlUnderWay();
+  setFault({ stall });
+  const crawl = await result();
+  expectNoSiteBlamed(expect, world, crawl, 0);
+  expect(kindsOf(crawl).includes('stall')).toBe(isEngineStalled);
 });
 
 test.each([3_600_000, -3_600_000])(
   'the wall clock jumps by %i ms, as after a sleep that killed the connections',
-  async (jumpMs) => {
+  async (clockJumpMs) => {
     let asleep = true;
-    const world = await openWorld(onTestFinished, () =>
-      asleep ? routes({ [CARD_PATH]: hang }) : cardSite(),
+    const { world, setFault, result } = await crawlApart(
+      () => (asleep ? routes({ [CARD_PATH]: hang }) : cardSite()),
+      80,
     );
-    const { done } = await world.start(numbered(80));
-    await until(() => world.log.requests.filter(({ path }) => path === CARD_PATH).length === 60);
-    const realNow = Date.now;
-    const clock = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + jumpMs);
-    onTestFinished(() => clock.mockRestore());
+    await until(() => world.log.requests.filter(({ path }) => path === CARD_PATH).length === SLOTS);
+    setFault({ clockJumpMs });
     asleep = false;
-    const crawl = await done;
-    expectNoSiteBlamed(expect, world, crawl);
-    expect([crawl.unprocessed, kindsOf(crawl)]).toEqual([60, ['stall']]);
+    const crawl = await result();
+    expectNoSiteBlamed(expect, world, crawl, SLOTS);
+    expect([crawl.unprocessed, kindsOf(crawl)]).toEqual([SLOTS, ['stall']]);
   },
 );
 
@@ -66,33 +88,23 @@ test.runIf(hasPrlimit)('file descriptors run short', async () => {
   await sleep(6_000);
   setLimit('--nofile=1024:');
   const crawl = await result();
-  expectNoSiteBlamed(expect, world, crawl);
+  expectNoSiteBlamed(expect, world, crawl, 3 * SLOTS);
   expect(kindsOf(crawl)).toContain('resources');
 });
 
 test('local ports run out', async () => {
-  const world = await openWorld(onTestFinished, () => cardSite({ replyMs: 100 }));
-  const { id, done } = await world.start(numbered(300));
-  await until(() => world.log.requests.length > 50);
-  // Really using up the ports would starve every other test on the machine.
-  const connect = vi.spyOn(Socket.prototype, 'connect').mockImplementation(function () {
-    process.nextTick(() =>
-      this.destroy(Object.assign(new Error('connect EADDRNOTAVAIL'), { code: 'EADDRNOTAVAIL' })),
-    );
-    return this;
-  });
-  onTestFinished(() => connect.mockRestore());
-  await until(() => world.services.crawls.get(id).live.hold === 'resources');
-  await sleep(2_000);
-  connect.mockRestore();
-  expectNoSiteBlamed(expect, world, await done, 0);
+  const { world, setFault, result } = await crawlUnderWay();
+  setFault({ hasNoPorts: true });
+  await until(() => world.app.crawls.get().live?.hold === 'resources');
+  setFault({});
+  expectNoSiteBlamed(expect, world, await result(), 0);
 });
 
 test.runIf(hasPrlimit)('the disk fills', async () => {
   const { world, run, setLimit, result } = await crawlUnderWay();
   setLimit('--fsize=1:');
   await until(() => run.output.stderr.includes('The disk is full. The crawl has paused'));
-  expect(world.log.requests.length).toBeLessThan(1_000);
+  expect(world.log.requests.length).toBeLessThan(600);
   setLimit('--fsize=unlimited:');
   const crawl = await result();
   expectNoSiteBlamed(expect, world, crawl, 0);
@@ -101,7 +113,7 @@ test.runIf(hasPrlimit)('the disk fills', async () => {
 
 test('the database is locked for long', async () => {
   const { world, run, result } = await crawlUnderWay();
-  const other = openSqlite(world.services.folder.database).exec('BEGIN IMMEDIATE');
+  const other = openSqlite(world.app.folder.database).exec('BEGIN IMMEDIATE');
   await until(() => run.output.stderr.includes('locked the database. The crawl has paused'));
   other.close();
   const crawl = await result();
@@ -112,7 +124,8 @@ test('the database is locked for long', async () => {
 test('the process is killed again and again', async () => {
   const random = seededRandom(700);
   const world = await openWorld(onTestFinished, () => cardSite({ replyMs: 30 }));
-  const { crawls, db } = world.services;
+  const { db } = world;
+  const { crawls } = world.app;
   const list = world.listFile(numbered(5_000));
   let lost = 0;
   for (let kill = 0; kill < 12; kill++) {
@@ -127,7 +140,8 @@ test('the process is killed again and again', async () => {
 
     const { state, checked, unprocessed } = crawls.get();
     expect(state).not.toBe('running');
-    expect(unprocessed - lost).toBeLessThanOrEqual(MAX_CLAIMED);
+    // Those in the slots, those in line, and the results of one write.
+    expect(unprocessed - lost).toBeLessThanOrEqual(5 * SLOTS);
     expect(new Set(world.log.requests.map(({ host }) => host)).size).toBeLessThanOrEqual(
       checked + unprocessed,
     );

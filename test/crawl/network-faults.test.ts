@@ -1,16 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test, vi } from 'vitest';
 import { BARRED_ADDRESS, CLOSED_ADDRESS } from '../../electron/demo/site';
-import { seededRandom } from '../../shared/random';
+import { seededRandom } from '../../electron/base/random';
 import { cliJson, startCli } from '../support/cli';
 import { expectNoSiteBlamed } from '../support/faults';
 import { byOutcome, cardSite, numbered, openWorld, until } from '../support/world';
+import { SLOTS } from '../../shared/census/method';
 
 // More crawls at once would overload the simulated servers, whose timeouts would then be real.
 vi.setConfig({ maxConcurrency: 2 });
 
 /** In a process of its own, so that the crawls of concurrent tests do not slow the simulated servers. */
 const crawlApart = async (world, names) => (await cliJson(world.dataDir, 'crawl', world.listFile(names)))[0];
+
+/** Only a domain that is between its requests when a fault begins is lost: one in each slot, and one in line for it. */
+const MOST_CAUGHT = 2 * SLOTS;
 
 describe('the network', () => {
   test.concurrent.for([2_000, 9_000])('goes away for %i ms', async (outageMs, { expect, onTestFinished }) => {
@@ -23,7 +27,7 @@ describe('the network', () => {
 
     const { stdout, stderr } = await run.done;
     const crawl = JSON.parse(stdout);
-    expectNoSiteBlamed(expect, world, crawl);
+    expectNoSiteBlamed(expect, world, crawl, MOST_CAUGHT);
     expect(new Set(world.log.requests.map(({ host }) => host)).size).toBe(400);
     if (outageMs < 5_000) return;
     expect(stderr).toContain('The network or its resolver is away');
@@ -38,10 +42,10 @@ describe('the network', () => {
     'is away from the start, and a pause then loses nothing',
     async ({ expect, onTestFinished }) => {
       const world = await openWorld(onTestFinished, () => cardSite());
-      const { crawls } = world.services;
+      const { crawls } = world.app;
       world.web.offline = true;
       const { id, done } = await world.start(numbered(100));
-      await until(() => crawls.get(id).live.hold === 'offline');
+      await until(() => crawls.get(id).live?.hold === 'offline');
       crawls.pause(id);
       expect(await done).toMatchObject({ state: 'paused', checked: 0, unprocessed: 0 });
       world.web.offline = false;
@@ -61,7 +65,7 @@ describe('the network', () => {
       cutOff = true;
       await sleep(8_000);
       cutOff = false;
-      expectNoSiteBlamed(expect, world, await done);
+      expectNoSiteBlamed(expect, world, await done, MOST_CAUGHT);
     },
   );
 });
@@ -82,7 +86,7 @@ describe('the resolver', () => {
     isFaulty = true;
     await sleep(7_000);
     isFaulty = false;
-    expectNoSiteBlamed(expect, world, await crawl);
+    expectNoSiteBlamed(expect, world, await crawl, MOST_CAUGHT);
   });
 
   test.concurrent.for(['silent', 'refused', 'servfail'])(

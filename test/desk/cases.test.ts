@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { CASE_KINDS, mailtoOf } from '../../shared/cases';
-import { readEmail } from '../../electron/desk/read-email';
-import { addBusinessDays } from '../../shared/days';
+import { CASE_KINDS, mailtoOf } from '../../shared/desk/cases';
+import { readEmail } from '../../electron/desk/mail/read-email';
+import { addBusinessDays } from '../../shared/basics/days';
 import { strangersTo } from '../../electron/desk/senders';
 import { cliJson } from '../support/cli';
 import { cardSite, openWorld } from '../support/world';
@@ -67,7 +67,7 @@ test.each([
 
 test('lists overdue cases first, keeps a history, and drafts replies from what was done', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
-  const { cases, removals, records } = world.services;
+  const { cases, removals, records } = world.app.desk;
   await world.crawl(['other.demo', 'a.demo']);
   const [{ id }] = await cliJson(
     world.dataDir,
@@ -117,8 +117,9 @@ test("an email's text cannot add to the reply's address line", () => {
 
 test('a reply owns up to a saved probe, and does not ask for a signature that the email brought', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
-  const { cases, savedProbes } = world.services;
-  savedProbes.save('a.demo', await world.probe('a.demo'));
+  const { probes } = world.app;
+  const { cases } = world.app.desk;
+  probes.save(await world.probe('a.demo'));
   const replyTo = async (text) => cases.get(cases.open(await cases.propose(Buffer.from(text)))).reply.body;
 
   expect(await replyTo('Was this you, on https://a.demo/?')).toMatch(

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readOptOutFile } from '../../electron/desk/opt-out-file';
-import { cliJson } from '../support/cli';
+import { cliJson, runCli } from '../support/cli';
 import { openWorld } from '../support/world';
 
 const read = async (text) =>
@@ -14,6 +14,7 @@ test.each([
   'name,reason,date\na.com,asked twice,2026-01-13\nb.org,,2026-02-01',
   '\ufeffOur opt-outs\r\n\r\nDATUM;Domain;Note\r\n13.01.2026;a.com;asked twice\r\n;;\r\n01.02.2026;b.org;',
   'Domain\tRequested on\tReason\na.com\t1/13/26\tasked twice\nb.org\t2/1/26\t',
+  'Contact,Site to exclude,Date requested,Why\nkim@c.net,a.com,2026-01-13,asked twice\n,b.org,2026-02-01',
   'a.com,13 Jan 2026,asked twice\nb.org,46054',
   '# by hand\na.com 2026-01-13 # asked twice\nb.org 2026-02-01',
 ])('reads form %#', async (file) => {
@@ -28,6 +29,20 @@ test('drops no name of a row that has several', async () => {
     'd.net',
     'ops@e.net',
   ]);
+  expect(await read('Website,Note\n"a.com, b.org",x')).toEqual(['a.com|x', 'b.org|x']);
+});
+
+test("a domain is preferred to the requester's mailbox", async () => {
+  expect(await read('kim@c.net,a.com,2026-01-13')).toEqual(['a.com|kim@c.net|2026-01-13']);
+});
+
+test('an export never replaces the store', async () => {
+  const { dataDir, app } = await openWorld(onTestFinished, {});
+  const { path: backup } = await app.backups.create(join(dataDir, 'kept.zip'));
+  for (const group of ['optout', 'desk'])
+    for (const file of [app.folder.database, backup])
+      expect((await runCli(dataDir, group, 'export', file)).stderr).toContain('Choose another name');
+  expect((await runCli(dataDir, 'optout', 'export', join(dataDir, 'new/list.csv'))).code).toBe(0);
 });
 
 test.each([
@@ -43,25 +58,25 @@ test.each(['list.csv', 'list.txt'])(
   "a colleague's %s merges after a preview, and its formulas stay text",
   async (name) => {
     const [theirs, ours] = await Promise.all([openWorld(onTestFinished, {}), openWorld(onTestFinished, {})]);
-    theirs.services.optOuts.add([
+    theirs.app.desk.optOuts.add([
       { entry: 'a.com', reason: '=SUM(1), "now"\nplease', requestedOn: '2026-01-02' },
       { entry: 'gov.uk', wholeSuffix: true },
       { entry: 'github.io' },
     ]);
-    ours.services.optOuts.add([{ entry: 'mine.com' }]);
+    ours.app.desk.optOuts.add([{ entry: 'mine.com' }]);
     const file = join(theirs.scratch, name);
     await cliJson(theirs.dataDir, 'optout', 'export', file);
     expect(readFileSync(file, 'utf8')).not.toMatch(/(^|,)"?=/m);
 
     expect(await cliJson(ours.dataDir, 'optout', 'import', file, '--dry-run')).toHaveLength(3);
-    expect(ours.services.optOuts.all()).toHaveLength(1);
+    expect(ours.app.desk.optOuts.all()).toHaveLength(1);
     await cliJson(ours.dataDir, 'optout', 'import', file);
-    const kept = theirs.services.optOuts
+    const kept = theirs.app.desk.optOuts
       .all()
       .map((optOut) =>
         name.endsWith('csv') ? optOut : expect.objectContaining({ name: optOut.name, scope: optOut.scope }),
       );
-    expect(ours.services.optOuts.all()).toEqual(
+    expect(ours.app.desk.optOuts.all()).toEqual(
       expect.arrayContaining([...kept, expect.objectContaining({ name: 'mine.com' })]),
     );
   },

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { openServices } from '../../electron/services';
+import { openApp } from '../../electron/app/app';
 import { scratchFolder } from '../support/world';
 
 function openOptOuts() {
-  const services = openServices(scratchFolder(onTestFinished));
-  onTestFinished(services.close);
-  return services.optOuts;
+  const app = openApp({ dataDir: scratchFolder(onTestFinished) });
+  onTestFinished(app.close);
+  return app.desk.optOuts;
 }
 
 test.each([
@@ -56,4 +56,37 @@ test('a deletion can be undone, and all of it is in the history', () => {
   optOuts.put(deleted);
   expect(optOuts.all()).toEqual(before);
   expect(optOuts.history().map(({ action }) => action)).toEqual(['added', 'deleted', 'added']);
+});
+
+test("someone's mailbox or page does not opt out its host", () => {
+  const entries = [
+    'Kim <kim@gmail.com>',
+    'https://www.linkedin.com/company/a',
+    'kim@kiln.org',
+    'gmail.com',
+    'a[.]org',
+  ];
+  expect(
+    openOptOuts()
+      .add(entries.map((entry) => ({ entry })))
+      .map(({ optOut }) => optOut?.name),
+  ).toEqual([undefined, undefined, 'kiln.org', 'gmail.com', 'a.org']);
+});
+
+test.each(['https://shop.bücher.de/x?y', 'BÜCH', 'Kim <kim@bücher.de>', 'www.xn--bcher-kva.de', 'by post'])(
+  'a search for %s finds its entry',
+  (typed) => {
+    const optOuts = openOptOuts();
+    optOuts.add([{ entry: 'bücher.de', reason: 'By post' }, { entry: 'other.org' }]);
+    expect(optOuts.search(typed).map(({ name }) => name)).toEqual(['xn--bcher-kva.de']);
+  },
+);
+
+test('an addition is taken back although one of its entries has gone', () => {
+  const optOuts = openOptOuts();
+  const [{ optOut: before }] = optOuts.add([{ entry: 'gov.uk' }]);
+  optOuts.add([{ entry: 'a.org' }, { entry: 'b.org' }, { entry: 'gov.uk', wholeSuffix: true }]);
+  optOuts.delete(['a.org']);
+  optOuts.takeBack([{ name: 'a.org' }, { name: 'b.org' }, { name: 'gov.uk', before }]);
+  expect(optOuts.all()).toEqual([before]);
 });

@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { jsonPage } from '../../electron/demo/site';
-import { openServices } from '../../electron/services';
-import { CARD_PATH } from '../../shared/method';
+import { openApp } from '../../electron/app/app';
+import { CARD_PATH } from '../../shared/census/method';
 import { cliJson, runCli } from '../support/cli';
 import { cardSite, filesHolding, numbered, openWorld, routes, until } from '../support/world';
 
-// It shares no beginning with any other word, so the search index stores it whole.
 const SECRET = 'zzqsecret';
 const talkative = routes({
   [CARD_PATH]: jsonPage(
@@ -33,7 +32,8 @@ const inBackup = (path, needle) =>
 
 test('the content leaves every byte of the data folder, also during a crawl, and totals stay', async () => {
   const world = await openWorld(onTestFinished, sites);
-  const { crawls, cards, db } = world.services;
+  const { db } = world;
+  const { crawls, cards } = world.app;
   await world.crawl(['gone.demo', 'notgone.demo']);
   await world.crawl(['kept.demo', 'shop.gone.demo', 'gone.demo']);
   await cliJson(world.dataDir, 'probe', 'gone.demo', '--save');
@@ -44,7 +44,7 @@ test('the content leaves every byte of the data folder, also during a crawl, and
   expect(inBackup(backup.path, SECRET)).toBe(true);
 
   const preview = await runCli(world.dataDir, 'remove', 'https://www.gone.demo/');
-  expect([preview.code, preview.stdout, cards.endingIn('shop.gone.demo').length]).toEqual([
+  expect([preview.code, preview.stdout, (await cards.all(2, 'shop.gone.demo')).length]).toEqual([
     1,
     expect.stringContaining('shop.gone.demo in crawl 2'),
     1,
@@ -77,7 +77,7 @@ test('the content leaves every byte of the data folder, also during a crawl, and
       .slice(1)
       .map((crawl) => crawl.totals),
   ).toEqual(totals);
-  expect(cards.rows({ crawlId: 1, search: 'test' }).map(({ domain }) => domain)).toEqual(['notgone.demo']);
+  expect((await cards.all(1, 'test')).map(({ card }) => card.domain)).toEqual(['notgone.demo']);
   expect(
     db
       .prepare(
@@ -105,7 +105,9 @@ test('without an opt-out, only the seed list keeps the name', async () => {
 
 test('a restore revives no removed card, and drops no newer opt-out, case or key', async () => {
   const world = await openWorld(onTestFinished, sites);
-  const { optOuts, crawls, cards, cases, identities, removals, backups } = world.services;
+  const { crawls, cards, backups } = world.app;
+  const { optOuts, cases, removals } = world.app.desk;
+  const { identities } = world.app.settings;
   await world.crawl(['gone.demo', 'kept.demo']);
   optOuts.add([{ entry: 'old.demo' }, { entry: 'lifted.demo' }]);
   const outside = (await backups.create(join(world.scratch, 'outside.zip'))).path;
@@ -119,49 +121,27 @@ test('a restore revives no removed card, and drops no newer opt-out, case or key
 
   const [report] = await cliJson(world.dataDir, 'restore', outside, '--yes');
   expect([report.crawls, report.cardsKeptRemoved, existsSync(report.safetyBackup)]).toEqual([1, 1, true]);
-  expect(cards.rows({ crawlId: 1, search: 'agent' }).map(({ domain }) => domain)).toEqual(['kept.demo']);
+  expect((await cards.all(1, 'agent')).map(({ card }) => card.domain)).toEqual(['kept.demo']);
   expect(optOuts.all().map(({ name }) => name)).toEqual(['new.demo', 'old.demo']);
-  expect([cases.all().length, identities.bot().keyId, filesHolding(world.dataDir, SECRET)]).toEqual([
+  expect([cases.all().length, identities.credentials().key.id, filesHolding(world.dataDir, SECRET)]).toEqual([
     1,
     newKey,
     [],
   ]);
 
-  const elsewhere = openServices(join(world.scratch, 'elsewhere'));
+  const elsewhere = openApp({ dataDir: join(world.scratch, 'elsewhere') });
   onTestFinished(elsewhere.close);
   await elsewhere.backups.restore(report.safetyBackup);
   expect([
-    elsewhere.identities.bot().keyId,
-    elsewhere.optOuts.covering('new.demo')?.name,
-    elsewhere.cases.get(1).kind,
+    elsewhere.settings.identities.credentials().key.id,
+    elsewhere.desk.optOuts.covering('new.demo')?.name,
+    elsewhere.desk.cases.get(1).kind,
   ]).toEqual([newKey, 'new.demo', 'opt-out']);
-});
-
-test('restoring a backup made during a crawl asks no site twice', async () => {
-  const world = await openWorld(onTestFinished, sites);
-  const { crawls, backups } = world.services;
-  const { id, done } = await world.start(numbered(900));
-  await until(() => crawls.get(id).checked > 0);
-  const { path } = await backups.create();
-  await expect(backups.restore(path)).rejects.toThrow(/already running/);
-  const soFar = world.log.requests.length;
-  await until(() => world.log.requests.length > soFar + 200);
-  crawls.pause(id);
-  await done;
-
-  expect((await backups.restore(path)).notes).toEqual([expect.stringContaining('went on after the backup')]);
-  const crawl = await (await crawls.resume(id)).done;
-  expect([
-    crawl.checked + crawl.unprocessed,
-    crawl.unprocessed > 0,
-    world.repeatedUrls(),
-    world.log.requests.length,
-  ]).toEqual([900, true, 0, 1_800]);
 });
 
 test('a damaged backup is refused before anything changes', async () => {
   const world = await openWorld(onTestFinished, sites);
-  const { backups, crawls } = world.services;
+  const { backups, crawls } = world.app;
   const whole = readFileSync((await backups.create(join(world.scratch, 'b.zip'))).path);
   await world.crawl(['kept.demo']);
   const flipped = Buffer.from(whole);

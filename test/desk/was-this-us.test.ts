@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { readLoggedTime } from '../../electron/desk/logged-time';
 import { cardSite, cleanUps, openWorld } from '../support/world';
 
 const cleanUp = cleanUps();
@@ -18,7 +19,7 @@ beforeAll(async () => {
   await Promise.all([world.probe('a.demo'), other.probe('a.demo')]);
   [sent, foreign] = [world, other].map(({ log }) => log.requests[0].headers);
   // Every answer below must hold for a past key too.
-  world.services.identities.keys.census.rotate();
+  world.app.settings.identities.keys.census.rotate();
 });
 afterAll(cleanUp.undo);
 
@@ -41,8 +42,19 @@ test.each([
     }),
     'ours',
   ],
+  [
+    "a proxy's Host",
+    () => ({ headers: lines({ ...sent, host: 'app.inner.net', 'x-forwarded-host': 'a.demo' }), host: '' }),
+    'ours',
+  ],
+  [
+    'an inner Host',
+    () => ({ headers: lines({ ...sent, host: 'app.internal' }), host: '' }),
+    'cannot-tell',
+    'Host',
+  ],
   ['another host', () => ({ host: 'b.demo' }), 'replayed'],
-  ['the www. form of its host', () => ({ host: 'www.a.demo' }), 'replayed'],
+  ['the www. form of its host', () => ({ host: 'www.a.demo' }), 'cannot-tell', 'Host'],
   ['a later time', () => ({ time: inHours(3) }), 'replayed'],
   ['another key', () => ({ headers: lines(foreign) }), 'not-ours'],
   [
@@ -66,8 +78,8 @@ test.each([
   ],
   ['no host', () => ({ headers: lines(sent, 'host'), host: '' }), 'cannot-tell', 'Host'],
   ['a local time without its zone', () => ({ time: inHours(2).slice(0, 19) }), 'cannot-tell', 'time zone'],
-])('%s: %#', (_name, change, verdict, missing = '') => {
-  const answer = world.services.signatureChecks.check({
+])('%s: %#', async (_name, change, verdict, missing = '') => {
+  const answer = await world.app.desk.signatureChecks.check({
     headers: lines(sent),
     host: 'A.demo',
     time: inHours(0),
@@ -76,8 +88,86 @@ test.each([
   expect([answer.verdict, answer.missing.join()]).toEqual([verdict, expect.stringContaining(missing)]);
 });
 
-test('a time that could be read two ways is refused', () => {
-  expect(() =>
-    world.services.signatureChecks.check({ headers: lines(sent), host: 'a.demo', time: '01/02/2026 10:00' }),
-  ).toThrow(/Cannot read the time/);
+const check = async (headers, more = {}, caseId = undefined) =>
+  (await world.app.desk.signatureChecks.check({ headers, host: 'a.demo', time: inHours(0), ...more }, caseId))
+    .verdict;
+
+test('no mix of log formats and mail changes the answer', async () => {
+  const escaped = (prefix) => (text) =>
+    text.replace(/[":+/ ]/g, (sign) => prefix + sign.charCodeAt(0).toString(16));
+  const formats = [
+    ...['#', '%', '\\x', '\\u00'].map(escaped),
+    JSON.stringify,
+    (text) => text.replaceAll('"', '""'),
+    (text) => text.replaceAll('" "', '"+"'),
+  ];
+  const mail = [
+    (text) => text,
+    (text) => text.replaceAll(' ', '\u00a0').replace(/"(.*?)"/g, '“$1”'),
+    (text) => `Content-Transfer-Encoding: base64\n\n${Buffer.from(text).toString('base64')}`,
+    (text) => text.replace(/.{61}/g, '$&\r\n> '),
+  ];
+  for (const format of formats)
+    for (const send of mail)
+      expect([
+        await check(send(format(lines(sent)))),
+        await check(send(format(`${lines(foreign)}\n${lines(sent)}`))),
+        await check(send(format(lines(foreign)))),
+      ]).toEqual(['ours', 'ours', 'not-ours']);
+});
+
+test.each([
+  ['a rewritten agent', (text) => text.replace('"https://', '"https://gateway.demo/?to='), 'ours'],
+  ['lower case', (text) => text.toLowerCase(), 'cannot-tell'],
+  ['a blanked signature', (text) => text.replace(/=:.{86}/, `=:${'X'.repeat(86)}`), 'cannot-tell'],
+  ['a shortened nonce', (text) => text.replace(/(nonce=".{9})[^"]+/, '$1…'), 'cannot-tell'],
+  ['a slip in the key ID', (text) => text.replace(/keyid="./, 'keyid="'), 'cannot-tell'],
+  [
+    "no signature but another bot's",
+    (text) => `${text.replace(/=:.*/, '')}\n${lines(foreign)}`,
+    'cannot-tell',
+  ],
+])('our request with %s is never called not ours', async (_name, damage, verdict) => {
+  expect(await check(damage(lines(sent)))).toBe(verdict);
+});
+
+test("a time in a case's email can confirm a request, and never makes it a replay", async () => {
+  const { cases } = world.app.desk;
+  const verdictFor = async (words) =>
+    check(
+      lines(sent, 'host'),
+      { host: '', time: '' },
+      cases.open(await cases.propose(Buffer.from(`About https://a.demo: ${words}`))),
+    );
+  expect(await verdictFor(`since ${inHours(-50)}`)).toBe('cannot-tell');
+  expect(await verdictFor(`since ${inHours(-50)}, and again at ${inHours(0)}`)).toBe('ours');
+});
+
+test.each([
+  ['[05/Mar/2026:15:04:09 +0100]', true],
+  ['2026/03/05 14:04:09', false],
+  ['[Thu Mar 05 14:04:09.204817 2026]', false],
+  ['Thu Mar  5 15:04:09 CET 2026', true],
+  ['Thu, 5 Mar 2026 08:34:09 -0530', true],
+  ['March 5, 2026 9:04:09 AM EST', true],
+  ['2026-03-05\t14:04:09,204', false],
+  ['2026-03-05T16:04:09+02:00', true],
+  ['20260305T140409Z', true],
+  ['Mar  5 14:04:09', false],
+  ['1772719449000000000', true],
+])('the time %j is read', (text, hasZone) => {
+  expect(readLoggedTime(text, 1_772_000_000)).toEqual({ seconds: 1_772_719_449, hasZone });
+});
+
+test('a time that could be read two ways is refused', async () => {
+  await expect(check(lines(sent), { time: '01/02/2026 10:00' })).rejects.toThrow(/Cannot read the time/);
+});
+
+test('an answer about one of several signatures says so', async () => {
+  const { cases, signatureChecks } = world.app.desk;
+  const id = cases.open(await cases.propose(Buffer.from('From: ops@a.demo\n\nWas this you?')));
+  const headers = `${lines(sent)}\n\n${lines(foreign)}`;
+  const { explanation } = await signatureChecks.check({ headers, host: 'a.demo', time: inHours(0) }, id);
+  expect(explanation).toContain('2 signatures');
+  expect(cases.get(id).reply.body).toContain('one of the requests in your log. It was ours.');
 });

@@ -26,10 +26,7 @@ const picture = (colour, headers) =>
   );
 
 async function visit(world, urls, options = {}) {
-  const { done, pages } = await world.services.visits.start(
-    { urls, scopes: [], templates: [], ...options },
-    world.settings,
-  );
+  const { done, pages } = await world.app.visits.start({ urls, scopes: [], templates: [], ...options });
   const log = await done;
   return { ...log, pages, audit: log.chain.map(({ entry }) => entry) };
 }
@@ -79,6 +76,18 @@ describe.concurrent('a governed visit', () => {
     expect(
       await verdictOn(JSON.parse(JSON.stringify(log).replace('"status":429', '"status":200'))),
     ).toContain('Entry 4 was changed');
+    for (const edit of [
+      { urls: ['https://other.demo/'] },
+      { reason: null },
+      { urls: [], reason: 'A part was removed on request.' },
+    ])
+      expect(await verdictOn({ ...log, ...edit })).toContain('were changed');
+    expect(await verdictOn({ ...log, seal: { ...log.seal, summary: undefined } })).toContain(
+      'does not match',
+    );
+    expect(await verdictOn({ ...log, chain: log.chain.with(3, { ...log.chain[3], entry: null }) })).toContain(
+      'Entry 4 was emptied',
+    );
     expect(await cliJson(world.dataDir, 'visits', 'publishers')).toMatchObject([
       {
         host: 'vector.demo',
@@ -125,7 +134,8 @@ describe.concurrent('a governed visit', () => {
         'idle.demo': {},
         'inner.demo': { dns: [BARRED_ADDRESS] },
       });
-      const { identities, optOuts, signatureChecks } = world.services;
+      const { optOuts, signatureChecks } = world.app.desk;
+      const { identities } = world.app.settings;
       optOuts.add([{ entry: 'out.demo' }]);
       const [{ state, audit }] = await cliJson(world.dataDir, 'visit', 'https://ways.demo/start');
 
@@ -184,8 +194,13 @@ describe.concurrent('a governed visit', () => {
         );
         expect(headers['signature-input']).toContain(identities.keys.agent.current().id);
         expect(
-          signatureChecks.check({ headers: JSON.stringify(headers), host, time: new Date().toISOString() })
-            .verdict,
+          (
+            await signatureChecks.check({
+              headers: JSON.stringify(headers),
+              host,
+              time: new Date().toISOString(),
+            })
+          ).verdict,
         ).toBe('ours');
       }
     },
@@ -266,7 +281,8 @@ describe.concurrent('a governed visit', () => {
     ]);
     expect(world.sentTo('strict.demo')).toEqual([...POLICY, '/x', '/legal']);
 
-    const { records, removals, visits } = world.services;
+    const { visits } = world.app;
+    const { records, removals } = world.app.desk;
     const requests = audit.filter(({ url }) => url.includes('strict.demo')).length;
     expect((await records.lookUp('strict.demo')).visits).toEqual([{ id, host: 'strict.demo', requests }]);
     await removals.remove('strict.demo', { optOut: false });
@@ -285,11 +301,12 @@ describe.concurrent('a governed visit', () => {
     const world = await openWorld(onTestFinished, {
       'midway.demo': routes({ '/': htmlPage('Words'), '/held': (response) => held.push(response) }),
     });
-    const { visits } = world.services;
-    const { id, done } = await visits.start(
-      { urls: ['midway.demo', 'midway.demo/held'], scopes: [], templates: [] },
-      world.settings,
-    );
+    const { visits } = world.app;
+    const { id, done } = await visits.start({
+      urls: ['midway.demo', 'midway.demo/held'],
+      scopes: [],
+      templates: [],
+    });
     await until(() => held.length > 0);
     expect(visits.live(id)).toMatchObject({ pages: [{}], budgets: [{}] });
     await cliJson(world.dataDir, 'remove', 'midway.demo', '--yes', '--no-opt-out');
@@ -305,6 +322,60 @@ describe.concurrent('a governed visit', () => {
     ]).toEqual([[], [], null]);
     expect((await visit(world, ['midway.demo'])).audit).toHaveLength(3);
     expect(visits.all()[0].urls).toEqual(['https://midway.demo/']);
+  });
+
+  test("a removal covers what the site's page told third parties", async ({ expect, onTestFinished }) => {
+    const counters =
+      '<img src="https://count.demo/c?page=https%3A%2F%2Ftold.demo%2F"><img src="https://count.demo/c?title=zzqtitle">';
+    const world = await openWorld(onTestFinished, {
+      'told.demo': routes({ '/': htmlPage(counters) }),
+      'next.demo': routes({ '/': htmlPage('Words') }),
+      'count.demo': {},
+    });
+    const { visits, desk } = world.app;
+    const { id } = await visit(world, ['told.demo', 'next.demo']);
+    const exported = visits.get(id);
+    await desk.removals.remove('told.demo', { optOut: false });
+    expect(['told.demo', 'zzqtitle'].flatMap((needle) => filesHolding(world.dataDir, needle))).toEqual([]);
+    expect(visits.agent.publishers()).toMatchObject([{ host: 'next.demo', requests: 3 }]);
+    expect([exported, visits.get(id)].map((log) => visits.faultOf(log))).toEqual([null, null]);
+  });
+
+  test('a page is shown although it is no-store, with its mail links; a 404 fails; a refusal is logged once', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const world = await openWorld(onTestFinished, {
+      'shown.demo': routes({
+        '/robots.txt': text('User-agent: *\nDisallow: /private'),
+        '/': htmlPage('<a href="mailto:kim%40shown.demo?subject=Hi">zzqwrite</a>', {
+          'Cache-Control': 'no-store',
+        }),
+      }),
+    });
+    const { state, pages } = await visit(world, ['shown.demo', 'shown.demo/contact']);
+    expect([state, pages]).toMatchObject([
+      'failed',
+      [{ text: 'zzqwrite', addresses: ['kim@shown.demo'], isOnlyShown: true }],
+    ]);
+    expect(filesHolding(world.dataDir, 'zzqwrite')).toEqual([]);
+
+    world.app.desk.optOuts.add([{ entry: 'left.demo' }]);
+    const { audit } = await visit(world, ['shown.demo/private', 'left.demo/contact']);
+    expect(audit.flatMap(({ result, url }) => (result === 'refused' ? url : []))).toEqual([
+      'https://shown.demo/private',
+      'https://left.demo/contact',
+    ]);
+  });
+
+  test('a page whose connection is dropped is asked for once', async ({ expect, onTestFinished }) => {
+    const world = await openWorld(onTestFinished, {
+      'drops.demo': routes({ '/': (response) => response.destroy() }),
+    });
+    expect([(await visit(world, ['drops.demo'])).state, world.sentTo('drops.demo')]).toEqual([
+      'halted',
+      [...POLICY, '/'],
+    ]);
   });
 
   test('policy files that redirect to www. are asked for once', async ({ expect, onTestFinished }) => {
@@ -361,7 +432,7 @@ describe.concurrent('a governed visit', () => {
     onTestFinished,
   }) => {
     const world = await openWorld(onTestFinished, { 'stuck.demo': routes({ '/': hang }) });
-    const { visits } = world.services;
+    const { visits } = world.app;
     const run = startCli(world.dataDir, ['visit', 'stuck.demo']);
     await until(() => world.sentTo('stuck.demo').includes('/'));
     expect(visits.get(1).state).toBe('running');

@@ -22,13 +22,13 @@ async function publishKit() {
   const world = await openWorld(onTestFinished, (host) =>
     host.endsWith('.demo') ? { reply: (path) => pages[`https://${host}${path}`] } : undefined,
   );
-  const { identities, operatorSite } = world.services;
+  const { identities } = world.app.settings;
   identities.set({ ...IDENTITY, contact: 'bot@operator.demo' });
   const kit = buildSiteKit(identities, {});
   for (const { url, body, headers } of kit.publications)
     pages[url] = { status: 200, body, headers: Object.fromEntries(headers) };
   const faults = async () =>
-    (await operatorSite.check(world.settings))
+    (await world.app.settings.checkSite())
       .filter(({ level }) => level !== 'ok')
       .map(({ message }) => message);
   return {
@@ -76,8 +76,9 @@ test.each([
 });
 
 test('a retired key stays published for 72 hours, and then loses its private half', async () => {
-  const { identities, folder } = (await openWorld(onTestFinished, {})).services;
-  const old = identities.bot().keyId;
+  const { settings, folder } = (await openWorld(onTestFinished, {})).app;
+  const { identities } = settings;
+  const old = identities.credentials().key.id;
   const { id } = identities.keys.census.rotate();
   travel(71);
   expect(identities.directory().keys).toMatchObject([{ kid: id }, { kid: old, exp: expect.any(Number) }]);
@@ -98,5 +99,5 @@ test("a key can come from the operator's command, and is then never on the disk"
   const [{ keyId }] = await cliJson(world.dataDir, 'identity', 'rotate', '--key-command', `cat "${vault}"`);
   await world.probe('a.demo');
   expect(world.log.requests[0].headers['signature-input']).toContain(keyId);
-  expect(filesHolding(world.services.folder.keys, 'PRIVATE KEY')).toEqual([]);
+  expect(filesHolding(world.app.folder.keys, 'PRIVATE KEY')).toEqual([]);
 });

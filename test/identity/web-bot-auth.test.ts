@@ -62,9 +62,9 @@ test.each([
     'a.demo': forwardingToWww('a.demo'),
     'www.a.demo': cardSite(),
   });
-  world.services.identities.set({ ...IDENTITY, signatureForm });
+  world.app.settings.identities.set({ ...IDENTITY, signatureForm });
   await world.probe('a.demo');
-  const [jwk] = world.services.identities.directory().keys;
+  const [jwk] = world.app.settings.identities.directory().keys;
   const keyLookup = async ({ keyid }) =>
     keyid === jwk.kid
       ? { verify: createVerifier(createPublicKey({ format: 'jwk', key: jwk }), 'ed25519') }
@@ -83,11 +83,11 @@ test.each([
 });
 
 test('the key is owner-only, and the public test key is refused', async () => {
-  const { services } = await openWorld(onTestFinished, {});
-  const file = join(services.folder.keys, `census-${services.identities.keys.census.current().id}.pem`);
+  const { app } = await openWorld(onTestFinished, {});
+  const file = join(app.folder.keys, `census-${app.settings.identities.keys.census.current().id}.pem`);
   expect(statSync(file).mode & 0o777).toBe(0o600);
   writeFileSync(file, key.privateKey.export({ type: 'pkcs8', format: 'pem' }));
-  expect(() => new KeyRing(services.folder.keys, 'census').current()).toThrow(/public test key/);
+  expect(() => new KeyRing(app.folder.keys, 'census').current()).toThrow(/public test key/);
 });
 
 test.each([

@@ -3,10 +3,10 @@ import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { readList } from '../../electron/lists/read-list';
-import { MAX_LIST_ROWS } from '../../shared/lists';
+import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 
 const read = async (file) =>
-  [...(await readList(Buffer.from(file))).table.inRankOrder()].map(({ rank, name }) => `${rank} ${name}`);
+  [...(await readList(Buffer.from(file))).table.entries()].map(({ rank, name }) => `${rank} ${name}`);
 const CLEAN = '1,a.com\n2000,b.org\n';
 
 test.each([
@@ -17,6 +17,7 @@ test.each([
     "a spreadsheet's Unicode text",
     Buffer.from('\ufeffRank\tDomain\r\n1\ta.com\r\n2000\tb.org\r\n', 'utf16le'),
   ],
+  ['big-endian UTF-16', Buffer.from('\ufeff1,a.com\n2000,b.org', 'utf16le').swap16()],
   [
     'a title, a header and empty rows',
     'Top sites, August 2026\n,\n\nRANK,Domain\n1,a.com\n,\n2000,b.org\n\n',
@@ -97,7 +98,7 @@ test.each([
   ['1,a.com,b.org', /Line 1: both "a.com" and "b.org" could be the domain/],
   ['1,7,a.com\n2,9,b.org', /Line 1: both "1" and "7" could be the rank/],
   ['1.000;a.com\n2.000;b.org', /Line 1: .* decimal point or a thousands separator/],
-  ['domain,visits\na.com,900\nb.org,20', /Line 1: the numbers under "visits"/],
+  ['domain,\na.com,900\nb.org,20', /Line 1: the numbers in column 2/],
   ['1,a.com,"two\nlines"\n2,"b.org\n3,c.net', /Line 3: a quotation mark/],
   [Buffer.from('1,a.com\n2,bücher.de', 'latin1'), /Line 2: .* not UTF-8/],
   [gzipSync(CLEAN).subarray(0, 20), /damaged or cut short/],
@@ -154,4 +155,15 @@ test('property: however a list is saved, it reads the same', async () => {
       },
     ),
   );
+});
+
+test.each([
+  ['Domain,Year added\nb.org,1999\na.com,2004', ['Year added']],
+  ['Employees;Website\n12;b.org\n7;a.com', ['Employees']],
+  ['Targets,Staff\nb.org,3\na.com,2', ['Staff']],
+  ['Targets\nb.org\na.com', []],
+  ['Our list\n\nTargets\nb.org\na.com', []],
+])('in %j, only a heading that means rank would give ranks', async (file, unread) => {
+  const { headings } = await readList(Buffer.from(file));
+  expect([await read(file), headings]).toMatchObject([['1 b.org', '2 a.com'], { ranks: null, unread }]);
 });

@@ -60,6 +60,11 @@ test("an earlier crawl's list is taken whole, under its own provenance and withi
   const file = world.file('odd.csv', '1,a.demo\n2,"not, a name"\n3,b.demo\n4,c.demo\n');
   const [sample] = await cliJson(world.dataDir, 'crawl', file, '--top', '3', '--sample', '1');
   const [whole] = await cliJson(world.dataDir, 'crawl', '--list-of', '1', '--top', '4');
-  expect(whole.list).toEqual({ ...sample.list, sample: null, seedsSha256: sample.list.populationSha256 });
+  expect(whole.list).toEqual({
+    ...sample.list,
+    sample: null,
+    isShuffled: undefined,
+    seedsSha256: sample.list.populationSha256,
+  });
   expect(byOutcome(whole)).toEqual({ 'network-error': 2, 'invalid-domain': 1 });
 });

@@ -33,10 +33,10 @@ async function mockTranco(onDone, replies) {
         : replies[path][0]
       : replies[path];
   const world = await openWorld(onDone, (host) => (host === 'tranco-list.eu' ? { reply: next } : cardSite()));
-  const { lists } = world.services;
+  const { lists } = world.app;
   return {
     ...world,
-    download: (id) => lists.fromTranco(id, {}, world.settings),
+    download: (id) => lists.read({ kind: 'tranco', id }),
   };
 }
 
@@ -112,6 +112,6 @@ describe.concurrent('Tranco', () => {
   ])('%s leaves no list behind', async ([, replies, message], { expect, onTestFinished }) => {
     const world = await mockTranco(onTestFinished, replies);
     await expect(world.download('AB12C')).rejects.toThrow(message);
-    expect(readdirSync(world.services.folder.lists)).toEqual([]);
+    expect(readdirSync(world.app.folder.lists)).toEqual([]);
   });
 });

@@ -1,6 +1,11 @@
-import { expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
 import { estimateTotal } from '../../electron/reports/estimates';
-import { seededRandom } from '../../shared/random';
+import { seededRandom } from '../../electron/base/random';
+import { prepareList } from '../../electron/lists/prepare-list';
+import { parseSeedLine, seedFilePath } from '../../electron/lists/seed-file';
+import { rangeOf } from '../../shared/census/ranges';
+import { scratchFolder } from '../support/world';
 
 const POPULATIONS = [1_000, 9_000, 90_000, 900_000];
 
@@ -39,4 +44,47 @@ test('one range gives the exact Poisson interval, and a whole range no interval 
     high: 8_768,
   });
   expect(estimateTotal([{ population: 50, checked: 50, hits: 3 }])).toEqual({ estimate: 3, low: 3, high: 3 });
+});
+
+test('with kills at random moments, the intervals still cover the truth', async () => {
+  const folder = scratchFolder(onTestFinished);
+  const random = seededRandom(14);
+  // Cards crowd at the top of each range, which is where a kill would fall on a sample in rank order.
+  const hasCard = Array.from({ length: 3_000 }, (_, index) => random() < (index % 1_000 < 150 ? 0.4 : 0.02));
+  const source = Buffer.from(
+    hasCard
+      .map((_, index) => `${[1, 1_001, 10_001][Math.floor(index / 1_000)] + (index % 1_000)},n${index}.com\n`)
+      .join(''),
+  );
+  const truth = hasCard.filter(Boolean).length;
+  const runs = 200;
+  let covered = 0;
+  for (let seed = 0; seed < runs; seed++) {
+    const selection = { sample: { perRange: 150, seed } };
+    const { provenance, reading } = await prepareList({
+      source,
+      name: 'list',
+      tranco: null,
+      selection,
+      folder,
+    });
+    const seeds = readFileSync(seedFilePath(folder, provenance.seedsSha256), 'utf8')
+      .trim()
+      .split('\n')
+      .map(parseSeedLine);
+    for (let kills = 1 + Math.floor(random() * 3); kills > 0; kills--)
+      seeds.splice(Math.floor(random() ** 2 * seeds.length), 100);
+    const { low, high } = estimateTotal(
+      reading.ranges.map(({ range, population }) => {
+        const checked = seeds.filter(({ rank }) => rangeOf(rank) === range);
+        return {
+          population,
+          checked: checked.length,
+          hits: checked.filter(({ name }) => hasCard[parseInt(name.slice(1))]).length,
+        };
+      }),
+    );
+    covered += Number(low <= truth && truth <= high);
+  }
+  expect(covered / runs).toBeGreaterThanOrEqual(0.93);
 });

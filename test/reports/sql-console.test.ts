@@ -3,7 +3,7 @@ import { byOutcome, cardSite, numbered, openWorld } from '../support/world';
 
 test('the SQL console only reads, and a runaway query neither stalls a crawl nor outlives its cancelling', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
-  const run = (sql, signal?) => world.services.sqlConsole.rows({ sql }, signal, 3);
+  const run = (sql, signal?) => world.app.reports.sql.rows({ sql }, signal, 3);
   const cancel = new AbortController();
   const runaway = run(
     'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n, settings',
@@ -23,6 +23,6 @@ test('the SQL console only reads, and a runaway query neither stalls a crawl nor
     `VACUUM INTO '${world.scratch}/copy.db'`,
     "ATTACH ':memory:' AS other",
   ])
-    await expect(run(sql)).rejects.toThrow(/only reads/);
+    await expect(run(sql)).rejects.toThrow(/only read/);
   await expect(run('SELECT nothing_here FROM cards')).rejects.toThrow(/no such column/);
 });

@@ -1,56 +1,9 @@
+import { EventEmitter } from 'node:events';
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { runInNewContext } from 'node:vm';
-import { createORPCClient } from '@orpc/client';
-import { RPCLink } from '@orpc/client/message-port';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PORT_CHANNEL } from '../../shared/console';
 import { byOutcome, cardSite, numbered, openWorld, scratchFolder, until } from '../support/world';
-import { MainPort, standInForElectron } from './stand-in';
-
-/** Loads the built main file. That it returns before `ready` shows that it does not await it at the top level. */
-async function loadMain(dataDir, { userData = scratchFolder(onTestFinished), ...options } = {}) {
-  const standIn = standInForElectron(userData, options);
-  vi.stubEnv('CANVASS_DATA_DIR', dataDir);
-  vi.resetModules();
-  vi.doMock('electron', () => standIn.electron);
-  await import('../../dist/main.js');
-  onTestFinished(async () => {
-    standIn.electron.app.quit();
-    await until(() => standIn.seen.hasQuit);
-  });
-  return { ...standIn, userData };
-}
-
-/** Runs the built preload file as the sandbox does, and posts it a port as the page does. */
-function connectPage(
-  { electron, seen },
-  { frame = { parent: null, url: seen.windows[0].url }, fromSelf = true } = {},
-) {
-  const { port1, port2 } = new MessageChannel();
-  const mainPort = new MainPort(port2);
-  onTestFinished(() => port1.close());
-  const listeners = [];
-  const window = { addEventListener: (_name, listener) => listeners.push(listener) };
-  const ipcRenderer = {
-    postMessage: (channel) => electron.ipcMain.emit(channel, { senderFrame: frame, ports: [mainPort] }),
-  };
-  const require = (name) => {
-    if (name !== 'electron') throw new Error(`A sandboxed preload cannot load ${name}.`);
-    return { ipcRenderer };
-  };
-  runInNewContext(readFileSync(seen.windows[0].options.webPreferences.preload, 'utf8'), { window, require });
-  for (const listener of listeners)
-    listener({ source: fromSelf ? window : {}, data: PORT_CHANNEL, ports: [port2] });
-  return { api: createORPCClient(new RPCLink({ port: port1 })), mainPort };
-}
-
-async function openApp(world, options?) {
-  const app = await loadMain(world.dataDir, options);
-  await app.becomeReady();
-  expect(app.electron.dialog.showErrorBox).not.toHaveBeenCalled();
-  return app;
-}
+import { connectPage, loadMain, openApp } from './desktop';
 
 async function startCrawl(api, names) {
   const uploadId = await api.lists.upload(new File([names.join('\n')], 'names.txt'));
@@ -154,19 +107,123 @@ test('quitting pauses the crawl, loses nothing, and remembers the window', async
   app.electron.app.quit();
   expect(app.seen.hasQuit).toBe(false);
   await until(() => app.seen.hasQuit);
-  const crawl = world.services.crawls.get();
+  const crawl = world.app.crawls.get();
   expect([crawl.state, crawl.unprocessed, byOutcome(crawl)]).toEqual([
     'paused',
     0,
     { 'card-v1': world.log.requests.length / 2 },
   ]);
 
-  expect((await openApp(world, { userData: app.userData })).seen.windows[0].options).toMatchObject({
+  expect((await openApp(world, { appData: app.appData })).seen.windows[0].options).toMatchObject({
     x: 10,
     y: 20,
     width: 1111,
     height: 777,
   });
+});
+
+test('an app with nothing to wait for quits at once', async () => {
+  const { electron, seen } = await openApp(await openWorld(onTestFinished, {}));
+  electron.app.quit();
+  await new Promise(setImmediate);
+  await until(() => seen.hasQuit);
+  expect(electron.app.relaunch).not.toHaveBeenCalled();
+});
+
+test('a launch while the app quits is made once it has', async () => {
+  const { electron, seen } = await openApp(await openWorld(onTestFinished, {}));
+  seen.windows[0].emit('closed');
+  electron.app.quit();
+  for (const name of ['second-instance', 'activate']) electron.app.emit(name);
+  expect([seen.windows.length, electron.app.relaunch.mock.calls.length]).toEqual([1, 1]);
+  await until(() => seen.hasQuit);
+});
+
+test('no dictionary is downloaded', async () => {
+  const { session } = (await openApp(await openWorld(onTestFinished, {}))).electron;
+  expect(session.defaultSession.setSpellCheckerLanguages).toHaveBeenCalledWith([]);
+});
+
+test.for([
+  ['Windows', (app) => app.seen.windows[0], 'query-session-end'],
+  ['macOS and Linux', (app) => app.power, 'shutdown'],
+])('a shutdown on %s waits for a crawl to pause, and for nothing else', async ([, sourceOf, name]) => {
+  const world = await openWorld(onTestFinished, () => cardSite({ replyMs: 300 }));
+  const app = await openApp(world);
+  const event = { preventDefault: vi.fn() };
+  sourceOf(app).emit(name, event);
+  expect(event.preventDefault).not.toHaveBeenCalled();
+
+  await startCrawl(connectPage(app).api, numbered(900));
+  await until(() => world.log.requests.length > 50);
+  sourceOf(app).emit(name, event);
+  expect(event.preventDefault).toHaveBeenCalled();
+  await until(() => app.seen.hasQuit);
+  expect(world.app.crawls.get()).toMatchObject({ state: 'paused', unprocessed: 0 });
+});
+
+test("Chromium's profile is not the data folder in another case, and is set before its lock", async () => {
+  const { seen, appData } = await loadMain(scratchFolder(onTestFinished));
+  expect(seen.paths.userData.toLowerCase()).not.toBe(join(appData, 'canvass').toLowerCase());
+  expect([seen.lockedProfile, seen.paths.sessionData]).toEqual([seen.paths.userData, seen.paths.userData]);
+});
+
+test('a download gets the save dialog, and a failure is told', async () => {
+  const { electron } = await openApp(await openWorld(onTestFinished, {}));
+  for (const state of ['completed', 'cancelled', 'interrupted']) {
+    // It has no `setSavePath`, since a path would keep the dialog from opening.
+    const item = Object.assign(new EventEmitter(), {
+      getFilename: () => 'cards.csv',
+      setSaveDialogOptions: vi.fn(),
+    });
+    electron.session.defaultSession.emit('will-download', {}, item);
+    expect(item.setSaveDialogOptions).toHaveBeenCalledWith({
+      filters: [{ name: 'CSV', extensions: ['csv'] }],
+    });
+    item.emit('done', {}, state);
+  }
+  expect(electron.dialog.showMessageBox.mock.calls).toMatchObject([
+    [{ message: expect.stringContaining('cards.csv was not saved') }],
+  ]);
+});
+
+test('the page may write to the clipboard, and do nothing else', async () => {
+  const { request, check } = (await openApp(await openWorld(onTestFinished, {}))).seen.permissions;
+  const asked = ['clipboard-sanitized-write', 'clipboard-read', 'media', 'openExternal'];
+  const granted = asked.map((permission) => new Promise((grant) => request({}, permission, grant)));
+  for (const answers of [await Promise.all(granted), asked.map((permission) => check({}, permission))])
+    expect(answers).toEqual([true, false, false, false]);
+});
+
+test('a reply opens in the mail program, by way of the clipboard where its link would be too long', async () => {
+  const world = await openWorld(onTestFinished, {});
+  const { cases } = world.app.desk;
+  const id = cases.open(await cases.propose(Buffer.from('From: ops@a.demo\nSubject: Stop\n\nStop.')));
+  const app = await openApp(world);
+  const { shell, clipboard } = app.electron;
+  const { api } = connectPage(app);
+  const long = 'Words. '.repeat(300);
+  expect(await api.cases.openReply({ id, body: 'Done & dusted' })).toBe(false);
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+  expect(await api.cases.openReply({ id, body: long }).finally(() => platform.mockRestore())).toBe(true);
+  expect([shell.openExternal.mock.calls.flat(), clipboard.writeText.mock.calls]).toEqual([
+    ['Done%20%26%20dusted', ''].map((body) => `mailto:ops@a.demo?subject=Re%3A%20Stop&body=${body}`),
+    [[long]],
+  ]);
+  shell.openExternal.mockRejectedValueOnce(new Error('No application'));
+  await expect(api.cases.openReply({ id, body: '' })).rejects.toThrow('No mail program');
+});
+
+test('a query runs in a child process, and one that never ends can be cancelled', async () => {
+  const { api } = connectPage(await openApp(await openWorld(onTestFinished, {})));
+  const cancel = new AbortController();
+  const endless = api.reports.query(
+    'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n',
+    cancel,
+  );
+  expect((await api.reports.query('SELECT count(*) FROM crawls')).rows).toEqual([[0]]);
+  cancel.abort();
+  await expect(endless).rejects.toThrow();
 });
 
 test('a second instance quits before it opens the store', async () => {

@@ -1,4 +1,6 @@
 import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { vi } from 'vitest';
 
 /** Like Electron's MessagePortMain, and unlike Node's own ports, it delivers nothing until it is started. */
@@ -20,7 +22,7 @@ export class MainPort extends EventEmitter {
 }
 
 /** As much of Electron as the shell uses. It throws where the real one would, for a call on the wrong side of `ready`. */
-export function standInForElectron(userData, { isFirstInstance = true } = {}) {
+export function standInForElectron(appData, { isFirstInstance = true } = {}) {
   const seen = {
     windows: [],
     notifications: [],
@@ -29,8 +31,12 @@ export function standInForElectron(userData, { isFirstInstance = true } = {}) {
     menu: [],
     blockers: new Set(),
     hasQuit: false,
+    paths: { appData, userData: join(appData, 'Canvass') },
+    lockedProfile: null,
+    permissions: {},
   };
   let isReady = false;
+  let refusal = null;
   let markReady;
   const ready = new Promise((resolve) => (markReady = resolve));
   const afterReady =
@@ -41,15 +47,24 @@ export function standInForElectron(userData, { isFirstInstance = true } = {}) {
     };
 
   const app = Object.assign(new EventEmitter(), {
-    requestSingleInstanceLock: () => isFirstInstance,
+    requestSingleInstanceLock: () => ((seen.lockedProfile = seen.paths.userData), isFirstInstance),
     whenReady: () => ready,
-    getPath: () => userData,
+    getPath: (name) => seen.paths[name],
+    setPath(name, path) {
+      if (isReady || !existsSync(path))
+        throw new Error('A path is set before the app is ready, to a folder that exists.');
+      seen.paths[name] = path;
+    },
     setAppUserModelId: vi.fn(),
+    setAboutPanelOptions: vi.fn(),
     exit: vi.fn(),
+    relaunch: vi.fn(),
     quit() {
       let isPrevented = false;
       app.emit('before-quit', { preventDefault: () => (isPrevented = true) });
-      if (isPrevented) return;
+      // Electron runs the microtasks before it records a refusal, which undoes any `quit` among them.
+      if (isPrevented && !refusal) refusal = setImmediate(() => (refusal = null));
+      if (refusal) return;
       for (const window of seen.windows) window.emit('close');
       seen.hasQuit = true;
     },
@@ -67,6 +82,7 @@ export function standInForElectron(userData, { isFirstInstance = true } = {}) {
     constructor(readonly options) {
       super();
       afterReady(() => seen.windows.push(this))();
+      app.emit('browser-window-created', {}, this);
       app.emit('web-contents-created', {}, this.webContents);
     }
     async loadURL(url) {
@@ -97,9 +113,20 @@ export function standInForElectron(userData, { isFirstInstance = true } = {}) {
       handle: afterReady((scheme, handler) => (seen.handlers[scheme] = handler)),
     },
     ipcMain: new EventEmitter(),
-    session: { defaultSession: { setPermissionRequestHandler: afterReady(() => {}) } },
-    dialog: { showErrorBox: vi.fn(), showOpenDialog: async () => ({ filePaths: ['/chosen'] }) },
-    shell: { openExternal: vi.fn(), showItemInFolder: vi.fn() },
+    session: {
+      defaultSession: Object.assign(new EventEmitter(), {
+        setSpellCheckerLanguages: vi.fn(),
+        setPermissionRequestHandler: afterReady((handler) => (seen.permissions.request = handler)),
+        setPermissionCheckHandler: afterReady((handler) => (seen.permissions.check = handler)),
+      }),
+    },
+    clipboard: { writeText: vi.fn() },
+    dialog: {
+      showErrorBox: vi.fn(),
+      showMessageBox: vi.fn(),
+      showOpenDialog: async () => ({ filePaths: ['/chosen'] }),
+    },
+    shell: { openExternal: vi.fn(async () => {}), showItemInFolder: vi.fn() },
     nativeTheme: {},
     screen: { getAllDisplays: afterReady(() => [{ workArea: { x: 0, y: 0, width: 1920, height: 1080 } }]) },
     Menu: {
@@ -115,6 +142,7 @@ export function standInForElectron(userData, { isFirstInstance = true } = {}) {
     power,
     async becomeReady() {
       isReady = true;
+      app.emit('session-created', electron.session.defaultSession);
       markReady();
       await new Promise(setImmediate);
     },

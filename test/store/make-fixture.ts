@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } fro
 import { join, resolve } from 'node:path';
 import { jsonPage, page } from '../../electron/demo/site';
 import { MIGRATIONS } from '../../electron/store/migrations';
-import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/method';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import {
   CARD,
   IDENTITY,
@@ -43,27 +43,15 @@ const world = await openWorld(
   cleanUp.add,
   (host) => SITES[host] ?? (host.startsWith('site') ? { replyMs: 300 } : undefined),
 );
-const {
-  identities,
-  settings,
-  optOuts,
-  crawls,
-  savedProbes,
-  reports,
-  cases,
-  removals,
-  visits,
-  browserAgent,
-  backups,
-  db,
-  folder,
-} = world.services;
+const { db } = world;
+const { settings, crawls, probes, reports, visits, backups, folder } = world.app;
+const { optOuts, cases, removals } = world.app.desk;
+const { identities } = world.app.settings;
 
 // The settings are stored, and must name no folder of this machine.
 process.chdir(world.scratch);
-world.settings.caFile = 'authority.pem';
-settings.set('network', world.settings);
-settings.set('theme', 'dark');
+world.setNetwork({ caFile: 'authority.pem' });
+settings.setTheme('dark');
 identities.set({ ...IDENTITY, contact: 'bot@operator.demo' });
 optOuts.add([
   { entry: 'quiet.demo', reason: 'Asked by email' },
@@ -75,18 +63,18 @@ optOuts.delete(['back.demo']);
 await world.crawl([...Object.keys(SITES), 'quiet.demo', 'gone.demo', 'intranet']);
 const [{ headers }] = world.log.requests;
 await reports.publish(1, false);
-savedProbes.save('shop.demo', await world.probe('shop.demo'));
+probes.save(await world.probe('shop.demo'));
 identities.keys.census.rotate();
 
 const caseId = cases.open(await cases.propose(Buffer.from('From: ops@angry.demo\nDelete what you have.')));
 await removals.remove('angry.demo', { optOut: true, caseId });
-browserAgent.agreeRate('shop.demo', 1);
+visits.agent.agreeRate('shop.demo', 1);
 await (
-  await visits.start({ urls: ['shop.demo/contact'], scopes: [], templates: [] }, world.settings)
+  await visits.start({ urls: ['shop.demo/contact'], scopes: [], templates: [] })
 ).done;
 
 world.log.requests.length = 0;
-const paused = await world.start(numbered(150), { sample: { perRange: 140, seed: 1 } });
+const paused = await world.start(numbered(150), { sample: 140, seed: 1 });
 await until(() => world.log.requests.length > 0);
 crawls.pause(paused.id);
 await paused.done;
@@ -108,8 +96,8 @@ writeFileSync(
 
 const expected = {
   shown: await snapshotOf(world.dataDir, fixture, world.scratch),
-  settings: Object.fromEntries(['identity', 'network', 'theme'].map((key) => [key, settings.get(key)])),
-  savedProbe: savedProbes.get(1),
+  settings: { identity: identities.get(), network: settings.savedNetwork(), theme: settings.theme() },
+  savedProbe: probes.open(1),
   askedBeforeThePause: [...new Set(world.log.requests.map(({ host }) => host))].sort(),
 };
 writeFileSync(join(fixture, 'expected.json'), `${JSON.stringify(expected)}\n`);

@@ -26,3 +26,5 @@ export async function snapshotOf(dataDir, fixture, scratch) {
   for (const [name, command] of Object.entries(commands)) snapshot[name] = await cliJson(dataDir, ...command);
   return JSON.parse(JSON.stringify(snapshot, (key, value) => (UNSTABLE.has(key) ? undefined : value)));
 }
+
+export const schemaOf = (db) => db.prepare('SELECT name, sql FROM sqlite_schema ORDER BY name').all();

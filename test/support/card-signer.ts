@@ -7,7 +7,7 @@ export function cardSigner() {
   const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const jwks = { keys: [{ ...publicKey.export({ format: 'jwk' }), kid: 'k' }] };
   async function signed(card, host, form = 0) {
-    const jws = await new FlattenedSign(Buffer.from(payloadsOf(card)[form].text))
+    const jws = await new FlattenedSign(Buffer.from(payloadsOf(JSON.stringify(card))[form].text))
       .setProtectedHeader({ alg: 'ES256', kid: 'k', jku: `https://${host}/jwks` })
       .sign(privateKey);
     return { ...card, signatures: [{ protected: jws.protected, signature: jws.signature }] };

@@ -47,6 +47,7 @@ export async function openConsole(onDone, browser, dataDir, { route = '', ...opt
     see: (text) => page.getByText(text).first().waitFor(),
     /** Runs the first choice that the command palette offers for these words. */
     command: async (words) => {
+      await page.getByRole('heading').first().waitFor();
       await page.keyboard.press('Control+k');
       await page.getByRole('combobox', { name: 'A command or a domain' }).waitFor();
       await page.keyboard.type(words);
@@ -57,11 +58,10 @@ export async function openConsole(onDone, browser, dataDir, { route = '', ...opt
       const [download] = await Promise.all([page.waitForEvent('download'), button(name).click()]);
       return download.path();
     },
-    seriousViolations: async () => {
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      return violations
-        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-        .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)} ${nodes[0].failureSummary}`);
+    violations: async () => {
+      return (await new AxeBuilder({ page }).analyze()).violations.map(
+        ({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)} ${nodes[0].failureSummary}`,
+      );
     },
   };
 }

@@ -1,9 +1,27 @@
+import { openApp } from '../../electron/app/app';
 import { demoEntries } from '../../electron/demo/demo-web';
+import { cleanUps, scratchFolder } from './world';
 
 const ANGRY_EMAIL = `From: operations@hosting-partner.demo
+Date: ${new Date().toUTCString()}
 Subject: Stop hitting our site
 
-Your bot keeps turning up in the logs of https://www.${demoEntries()[0].host}/. Stop it, and delete what you have.`;
+Your bot keeps turning up in the logs of https://www.${demoEntries()[0].host}/. Stop it, and delete what you have.
+
+Regards,
+Operations, https://hosting-partner.demo`;
+
+async function colleaguesFile() {
+  const cleanUp = cleanUps();
+  const { desk, close } = openApp({ dataDir: scratchFolder(cleanUp.add) });
+  await desk.removals.remove(demoEntries().filter(({ outcome }) => outcome === 'card-v1')[1].host, {
+    optOut: true,
+  });
+  desk.optOuts.add([{ entry: 'quiet-bakery.demo' }]);
+  const text = await desk.files.export('Support laptop');
+  await close().then(cleanUp.undo);
+  return Buffer.from(text);
+}
 
 /**
  * Walks the demo through every screen, and calls `stop` with a name at each. The accessibility test and
@@ -35,8 +53,12 @@ export async function tourDemo(ui, stop) {
   await see('Crawl 2');
   await see(/^Finished$/);
   await link('Reports').click();
-  await field('Crawl to publish').selectOption('1');
-  await button('Publish an edition').click();
+  await button('Publish an edition…').click();
+  await field('Add the change since').selectOption('1');
+  await stop('publish');
+  await button('Publish').click();
+  await see(/^Since the crawl of/);
+  await stop('findings');
   await page
     .getByRole('region', { name: 'Adoption by rank range' })
     .getByRole('button', { name: 'SQL' })
@@ -48,6 +70,7 @@ export async function tourDemo(ui, stop) {
   await link('SQL').click();
   await button('Run').click();
   await see(/rows in/);
+  await page.getByRole('gridcell').first().click();
   await stop('sql');
   await link('Card validator').click();
   await field('An Agent Card').fill(
@@ -112,6 +135,16 @@ export async function tourDemo(ui, stop) {
   await link('Opt-out history').click();
   await see('Removal, case 1');
   await stop('opt-out-history');
+  await link('Team').click();
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'desk.json', mimeType: 'application/json', buffer: await colleaguesFile() });
+  await see('Remove for good');
+  await stop('desk-import');
+  await button('Merge and remove').click();
+  await button('Done').click();
+  await see('Other machines');
+  await stop('team');
 
   await link('Visits').click();
   await stop('new-visit');
@@ -142,4 +175,10 @@ export async function tourDemo(ui, stop) {
     await see(text);
     await stop(`settings-${section.toLowerCase().split(' ')[0]}`);
   }
+  await link('Data').click();
+  await button('Back up now').click();
+  await button('Restore…').click();
+  await see('Nothing that is here will be lost');
+  await stop('restore');
+  await button('Cancel').click();
 }

@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startSimulatedWeb } from '../../electron/demo/simulated-web';
 import { jsonPage, page, type SiteDirectory } from '../../electron/demo/site';
-import { openServices } from '../../electron/services';
-import { CARD_PATH } from '../../shared/method';
+import { openApp } from '../../electron/app/app';
+import { CARD_PATH } from '../../shared/census/method';
+import { openDatabase } from '../../electron/store/database';
 
-export const IDENTITY = { token: 'TestBot', version: '2.1', policyUrl: 'https://operator.demo/bot' };
+export const OPERATOR = 'operator.demo';
+export const IDENTITY = { token: 'TestBot', version: '2.1', policyUrl: `https://${OPERATOR}/bot` };
 export const CARD = {
   name: 'Test agent',
   supportedInterfaces: [{ url: 'https://agent.demo/a2a', protocolBinding: 'JSONRPC' }],
@@ -33,14 +35,16 @@ export async function openWorld(
   { intervalMs = 0, identity = true } = {},
 ) {
   const scratch = scratchFolder(onDone);
-  const log = { requests: [], handshakes: [], peakInFlight: 0 };
-  let inFlight = 0;
+  const log = { requests: [], handshakes: [], controls: [], ownSite: [], peakInFlight: 0 };
+  const inFlight = new Set();
   const web = await startSimulatedWeb(typeof sites === 'function' ? sites : (host) => sites[host], {
-    onHandshake: (host) => log.handshakes.push(host),
+    onHandshake: (host) => (host === OPERATOR ? log.controls : log.handshakes).push(host),
     onRequest: ({ headers, url, method, socket }, response) => {
+      if (headers.host === OPERATOR) return void log.ownSite.push(url);
       log.requests.push({ host: headers.host, path: url, method, headers, socket, at: performance.now() });
-      log.peakInFlight = Math.max(log.peakInFlight, ++inFlight);
-      response.on('close', () => inFlight--);
+      // The crawler can have a reply, and ask again, before its `close` fires here.
+      for (const each of inFlight) if (each.writableEnded || each.destroyed) inFlight.delete(each);
+      log.peakInFlight = Math.max(log.peakInFlight, inFlight.add(response).size);
     },
   });
   const file = (name, content) => {
@@ -50,29 +54,39 @@ export async function openWorld(
   const { authority, ...address } = web.address;
   const settings = { ...address, caFile: file('authority.pem', authority), originIntervalMs: intervalMs };
   const dataDir = join(scratch, 'data');
-  const services = openServices(dataDir);
-  services.settings.set('network', settings);
-  if (identity) services.identities.set(IDENTITY);
+  const app = openApp({ dataDir });
+  app.settings.setNetwork(settings);
+  const db = openDatabase(app.folder.database);
+  if (identity) app.settings.identities.set(IDENTITY);
   onDone(async () => {
-    await services.close();
+    await app.close();
+    db.close();
     web.close();
   });
 
   const listFile = (names) => file('list.csv', names.map((name, index) => `${index + 1},${name}\n`).join(''));
   const start = async (names, selection = {}) =>
-    services.crawls.start(await services.lists.fromFile(listFile(names), selection), settings);
+    app.crawls.start(await app.lists.read({ kind: 'file', path: listFile(names) }, selection));
   return {
     web,
     log,
     scratch,
     dataDir,
-    services,
+    app,
+    /** A connection of the test's own. */
+    db,
     settings,
+    setNetwork: (changes) => app.settings.setNetwork(Object.assign(settings, changes)),
     file,
     listFile,
     start,
     crawl: async (names, selection = {}) => (await start(names, selection)).done,
-    probe: (name) => services.prober.start([name], settings)[0].done,
+    /** Publishes a crawl, and gives the edition with the text of its page. */
+    edition: async (id) => {
+      const { edition, zip, files } = app.reports.edition(await app.reports.publish(id, false));
+      return { ...edition, zip, page: Buffer.from(files()['index.html']).toString() };
+    },
+    probe: (name) => app.probes.run(name),
     /** The paths that a site was sent, with `www` before those on its www. form. */
     sentTo: (name) =>
       log.requests

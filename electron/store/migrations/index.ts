@@ -2,6 +2,21 @@ import { census } from './001-census';
 import { desk } from './002-desk';
 import { editions } from './003-editions';
 import { visits } from './004-visits';
+import { conditions } from './005-conditions';
+import { unfinishedRemovals } from './006-unfinished-removals';
+import { analysis } from './007-analysis';
+import { team } from './008-team';
+import { cards } from './009-cards';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
-export const MIGRATIONS: readonly string[] = [census, desk, editions, visits];
+export const MIGRATIONS: readonly string[] = [
+  census,
+  desk,
+  editions,
+  visits,
+  conditions,
+  unfinishedRemovals,
+  analysis,
+  team,
+  cards,
+];

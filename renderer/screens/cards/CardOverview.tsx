@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { capabilitiesOf, type CardFacts } from '../../../shared/cards';
-import { plural } from '../../../shared/format';
-import { arrayIn, objectIn, parseJson, stringIn } from '../../../shared/json';
+import { listFacts, type CardFacts } from '../../../shared/cards/cards';
+import { plural } from '../../../shared/basics/format';
+import { arrayIn, objectIn, parseJson, stringIn } from '../../../shared/basics/json';
 import { Badges, Facts, OutcomeTag } from '../../components/data';
 import './cards.css';
 
@@ -33,17 +33,14 @@ export function CardOverview({
       <Facts
         facts={[
           ['Shape', <OutcomeTag key="shape" outcome={facts.shape} />],
-          ['Provider', text(facts.provider, 200)],
           ['Version', text(card.version, 50)],
           ['Endpoint', text(endpoints[0], 300)],
-          ['Bindings', <Badges key="bindings" values={facts.bindings} />],
-          ['Capabilities', <Badges key="capabilities" values={capabilitiesOf(facts)} />],
-          ['Security', <Badges key="security" values={facts.securitySchemes} />],
-          ['Signed', facts.signed ? 'Yes, not verified' : 'No'],
-          ['Served at', facts.finalUrl],
-          ['Content-Type', facts.contentType],
-          ['Cache-Control', facts.cacheControl],
-          ['ETag', facts.etag],
+          ...[...listFacts(facts, 'declared'), ...listFacts(facts, 'served')].map(
+            ([label, value]): [string, ReactNode] => [
+              label,
+              Array.isArray(value) ? <Badges key={label} values={value} /> : text(value, 2_000),
+            ],
+          ),
           ...more,
         ]}
       />

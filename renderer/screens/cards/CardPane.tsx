@@ -1,8 +1,8 @@
+import { useQuery } from '@tanstack/react-query';
 import { ScanSearch, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatCount, formatTime } from '../../../shared/format';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { formatCount, formatTime } from '../../../shared/basics/format';
+import { queries } from '../../api/queries';
 import { Button, CopyButton } from '../../components/Button';
 import { JsonCode } from '../../components/Code';
 import { Panel, Tabs } from '../../components/layout';
@@ -10,6 +10,7 @@ import { Loaded } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
 import { CardOverview } from './CardOverview';
 import { CardValidation } from './CardValidation';
+import { indented } from './indented';
 
 export function CardPane({
   id,
@@ -20,7 +21,7 @@ export function CardPane({
   domain: string;
   onClose: () => void;
 }): ReactNode {
-  const stored = useQuery(() => api.cards.get({ id }), [id]);
+  const stored = useQuery(queries.cards.get.queryOptions({ input: { id } }));
   const actions = (
     <>
       <Button small icon={ScanSearch} onClick={() => startProbe(domain)}>
@@ -52,7 +53,7 @@ export function CardPane({
                   <div className="push">
                     <CopyButton text={() => body}>Copy as served</CopyButton>
                   </div>
-                  <JsonCode text={body} label="The card's JSON" />
+                  <JsonCode text={indented(body)} label="The card's JSON" />
                 </div>
               ),
             }}

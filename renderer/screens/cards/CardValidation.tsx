@@ -1,10 +1,19 @@
+import { useQuery } from '@tanstack/react-query';
 import { ShieldCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { plural } from '../../../shared/format';
-import { describeValidation, type CardFinding, type SignatureResult } from '../../../shared/validation';
+import { plural } from '../../../shared/basics/format';
+import {
+  coversAll,
+  describeSignature,
+  describeValidation,
+  type CardFinding,
+  type SignatureResult,
+  type Wrapping,
+} from '../../../shared/cards/validation';
 import { api } from '../../api/connection';
+import { ONCE, queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
+import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
 import { Field, Form } from '../../components/fields';
@@ -17,8 +26,16 @@ const TONES: Record<CardFinding['severity'], Tone> = {
   note: 'neutral',
 };
 
-export function CardValidation({ text }: { text: string }): ReactNode {
-  const validation = useQuery(() => api.validator.validate(text), [text], { once: true });
+export function CardValidation({
+  text,
+  wrappings = [],
+}: {
+  text: string;
+  wrappings?: Wrapping[];
+}): ReactNode {
+  const validation = useQuery(
+    queries.validator.validate.queryOptions({ input: { text, wrappings }, ...ONCE }),
+  );
   return (
     <Loaded query={validation}>
       {(result) => (
@@ -44,12 +61,13 @@ export function CardValidation({ text }: { text: string }): ReactNode {
 }
 
 function Signatures({ card, count }: { card: string; count: number }): ReactNode {
-  const [key, setKey] = useState('');
-  const [results, setResults] = useState<SignatureResult[]>([]);
-  const verify = useAction(
-    async () => setResults(await api.validator.verify({ card, key: key.trim() || null })),
-    'form',
-  );
+  const [key, setKey] = useDraft('public-key', '');
+  const [checked, setChecked] = useState<{ key: string; results?: SignatureResult[] }>();
+  const verify = useAction(async () => {
+    setChecked({ key });
+    setChecked({ key, results: await api.validator.verify({ card, key: key.trim() || null }) });
+  }, 'form');
+  const isOfThisKey = checked?.key === key;
   return (
     <Form onSubmit={verify.run}>
       <Field
@@ -66,15 +84,13 @@ function Signatures({ card, count }: { card: string; count: number }): ReactNode
           Verify {plural(count, 'signature')}
         </Button>
       </div>
-      <ErrorNotice error={verify.error} />
-      {results.map(({ index, verified, message, meaning }) => (
-        <Notice key={index} tone={verified ? 'ok' : 'warning'}>
-          <strong>
-            Signature {index + 1} is {verified ? 'verified' : 'not verified'}.
-          </strong>{' '}
-          {message} {meaning}
-        </Notice>
-      ))}
+      {isOfThisKey && <ErrorNotice error={verify.error} />}
+      {isOfThisKey &&
+        checked.results?.map((result) => (
+          <Notice key={result.index} tone={coversAll(result) ? 'ok' : 'warning'}>
+            <strong>{describeSignature(result)}</strong> {result.message} {result.meaning}
+          </Notice>
+        ))}
     </Form>
   );
 }

@@ -1,12 +1,12 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Download, IdCard, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CardRow } from '../../../shared/cards';
-import { cardCount, type CrawlSummary } from '../../../shared/crawls';
-import { formatCount, plural } from '../../../shared/format';
+import type { CardRow, FoundCards } from '../../../shared/cards/cards';
+import { cardCount, describeUnfinished, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { formatCount, plural } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
-import { useLive } from '../../app/app-store';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
@@ -17,13 +17,13 @@ import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 import { CrawlPicker } from '../crawls/CrawlPicker';
-import { useCardView } from './card-filters';
+import { useCardView, type CardView } from './card-filters';
 import { CardPane } from './CardPane';
 import './cards.css';
 import { FacetList } from './FacetList';
 
-/** While a crawl runs, the list is read again after so many more domains. */
-const REFRESH_EVERY = 500;
+const REFRESH_MS = 3_000;
+const NOTHING_FOUND: FoundCards = { rows: [], facets: {}, unlisted: {} };
 
 const COLUMNS: Column<CardRow>[] = [
   {
@@ -39,13 +39,13 @@ const COLUMNS: Column<CardRow>[] = [
 ];
 
 export function CardsScreen(): ReactNode {
-  const crawls = useQuery(() => api.crawls.all());
+  const crawls = useQuery(queries.crawls.all.queryOptions());
   const [view] = useCardView();
   return (
     <Loaded query={crawls}>
       {(all) => {
         const crawl = all.find(({ id }) => id === view.crawlId) ?? all[0];
-        if (crawl) return <CardBrowser crawls={all} crawl={crawl} />;
+        if (crawl) return <CardBrowser key={crawl.id} crawls={all} crawl={crawl} />;
         return (
           <Page title="Cards">
             <Empty
@@ -68,90 +68,103 @@ export function CardsScreen(): ReactNode {
 
 function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSummary }): ReactNode {
   const [view, setView] = useCardView();
-  const progress = useLive(({ running }) =>
-    running?.id === crawl.id ? Math.floor(running.checked / REFRESH_EVERY) : 0,
+  const change = (part: Partial<CardView>): void => setView({ ...view, ...part });
+  const { filters, allOf } = view;
+  const search = useSettled(view.search);
+  const found = useQuery(
+    queries.cards.search.queryOptions({
+      input: { crawlId: crawl.id, search, filters, allOf },
+      refetchInterval: crawl.state === 'running' && REFRESH_MS,
+      // The search box and the facets stay under the user's hands, and the old rows are dimmed.
+      placeholderData: keepPreviousData,
+    }),
   );
-  const query = { crawlId: crawl.id, search: useSettled(view.search), filters: view.filters };
-  const found = useQuery(() => api.cards.search(query), [query, progress]);
+  const rows = found.data?.rows ?? [];
+  const isStale = !found.error && (!found.data || found.isPlaceholderData || search !== view.search);
   const exportAs = useAction(async (format: 'csv' | 'json') =>
-    saveFile(`cards-crawl-${crawl.id}.${format}`, await api.cards.export({ ...query, format })),
+    saveFile(
+      `cards-crawl-${crawl.id}.${format}`,
+      await api.cards.export({ crawlId: crawl.id, ids: rows.map(({ id }) => id), format }),
+    ),
   );
-  const isFiltered = view.search !== '' || Object.values(view.filters).some((values) => values.length > 0);
+  const selected = rows.find(({ id }) => id === view.selectedId);
+  const isFiltered = view.search !== '' || Object.values(filters).some((values) => values?.length);
   const clear = (
-    <Button small onClick={() => setView({ ...view, search: '', filters: {} })}>
+    <Button small onClick={() => change({ search: '', filters: {}, allOf: [] })}>
       Clear filters
     </Button>
   );
 
   const actions = (
     <>
-      <CrawlPicker crawls={crawls} value={crawl.id} onChange={(crawlId) => setView({ ...view, crawlId })} />
-      <Button icon={Download} onClick={() => exportAs.run('csv')}>
-        CSV
-      </Button>
-      <Button icon={Download} onClick={() => exportAs.run('json')}>
-        JSON
-      </Button>
+      <CrawlPicker crawls={crawls} value={crawl.id} onChange={(crawlId) => change({ crawlId })} />
+      {(['csv', 'json'] as const).map((format) => (
+        <Button
+          key={format}
+          icon={Download}
+          disabled={isStale || !found.data}
+          onClick={() => exportAs.run(format)}
+        >
+          {format.toUpperCase()}
+        </Button>
+      ))}
     </>
   );
   return (
-    <Page fill title="Cards" actions={actions}>
-      <Loaded query={found}>
-        {({ rows, facets }) => {
-          const selected = rows.find(({ id }) => id === view.selectedId);
-          return (
-            <div className="card-browser" data-open={selected !== undefined}>
-              <FacetList
-                counts={facets}
-                filters={view.filters}
-                onChange={(filters) => setView({ ...view, filters })}
-              />
-              <Panel flush>
-                <div className="toolbar">
-                  <SearchBox
-                    label="Search names, descriptions and skills"
-                    value={view.search}
-                    onChange={(search) => setView({ ...view, search })}
-                  />
-                  <span className="muted number" role="status">
-                    {plural(rows.length, 'card')}
-                  </span>
-                  {isFiltered && rows.length > 0 && clear}
-                </div>
-                {rows.length > 0 ? (
-                  <Grid
-                    label="Cards"
-                    rows={rows}
-                    columns={selected ? COLUMNS.slice(0, 3) : COLUMNS}
-                    selected={(row) => row === selected}
-                    onSelect={({ id }) => setView({ ...view, selectedId: id })}
-                  />
-                ) : isFiltered ? (
-                  <Empty icon={SearchX} title="Nothing matches" action={clear} />
-                ) : (
-                  <Empty
-                    icon={IdCard}
-                    title={
-                      crawl.state === 'finished' ? 'This crawl has no cards to show' : 'No card found yet'
-                    }
-                  >
-                    {cardCount(crawl.totals) > 0 && crawl.state === 'finished'
-                      ? 'They were removed on request.'
-                      : 'Cards are rare: expect a few hundred in a million domains.'}
-                  </Empty>
-                )}
-              </Panel>
-              {selected && (
-                <CardPane
-                  id={selected.id}
-                  domain={selected.domain}
-                  onClose={() => setView({ ...view, selectedId: undefined })}
+    <Page fill title="Cards" subtitle={describeUnfinished(crawl) ?? undefined} actions={actions}>
+      <div className="card-browser" data-open={selected !== undefined} aria-busy={isStale}>
+        <FacetList found={found.data ?? NOTHING_FOUND} view={view} onChange={change} />
+        <Panel flush>
+          <div className="toolbar">
+            <SearchBox
+              label="Search names, descriptions, skills and URLs"
+              value={view.search}
+              onChange={(text) => change({ search: text })}
+            />
+            <span className="muted number" role="status">
+              {isStale ? 'Searching…' : found.data && plural(rows.length, 'card')}
+            </span>
+            {isFiltered && rows.length > 0 && clear}
+          </div>
+          <Loaded query={found}>
+            {() =>
+              rows.length > 0 ? (
+                <Grid
+                  label="Cards"
+                  rows={rows}
+                  columns={selected ? COLUMNS.slice(0, 3) : COLUMNS}
+                  selected={(row) => row === selected}
+                  onSelect={({ id }) => change({ selectedId: id })}
                 />
-              )}
-            </div>
-          );
-        }}
-      </Loaded>
+              ) : isFiltered ? (
+                <Empty icon={SearchX} title="Nothing matches" action={clear} />
+              ) : (
+                <NoCards crawl={crawl} />
+              )
+            }
+          </Loaded>
+        </Panel>
+        {selected && (
+          <CardPane
+            id={selected.id}
+            domain={selected.domain}
+            onClose={() => change({ selectedId: undefined })}
+          />
+        )}
+      </div>
     </Page>
+  );
+}
+
+function NoCards({ crawl: { state, totals } }: { crawl: CrawlSummary }): ReactNode {
+  return (
+    <Empty
+      icon={IdCard}
+      title={state === 'finished' ? 'This crawl has no cards to show' : 'No card found yet'}
+    >
+      {cardCount(totals) > 0 && state === 'finished'
+        ? 'They were removed on request.'
+        : 'Cards are rare: expect a few hundred in a million domains.'}
+    </Empty>
   );
 }

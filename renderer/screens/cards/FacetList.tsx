@@ -1,66 +1,70 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { FACETS, type Facet, type FacetCounts } from '../../../shared/cards';
-import { formatCount } from '../../../shared/format';
-import { CARD_PATH } from '../../../shared/method';
-import { isCard, type Outcome } from '../../../shared/outcomes';
-import { RANGES, RANGE_SHORT_LABELS, type Range } from '../../../shared/ranges';
+import {
+  ENDPOINT_CLASSES,
+  STAGES,
+  STAGE_LABELS,
+  type EndpointClass,
+  type Stage,
+} from '../../../shared/cards/analysis';
+import { FACETS, type FoundCards } from '../../../shared/cards/cards';
+import { formatCount, plural } from '../../../shared/basics/format';
+import { CARD_PATH } from '../../../shared/census/method';
+import { isCard, type Outcome } from '../../../shared/census/outcomes';
+import { RANGES, RANGE_SHORT_LABELS, type Range } from '../../../shared/census/ranges';
 import { OutcomeTag } from '../../components/data';
-import { Checkbox } from '../../components/fields';
-import type { Filters } from './card-filters';
+import { Checkbox, Segmented } from '../../components/fields';
+import type { CardView } from './card-filters';
 
-const TITLES: Record<Facet, string> = {
-  shape: 'Shape',
-  range: 'Rank',
-  path: 'Path',
-  skills: 'Skills',
-  capability: 'Capabilities',
-  signed: 'Signed',
-  security: 'Security',
-  binding: 'Bindings',
-  provider: 'Provider',
-  redirected: 'Redirected',
-  status: 'Status',
-  contentType: 'Content-Type',
-  cacheControl: 'Cache-Control',
-  etag: 'ETag',
-};
-const OPEN_AT_FIRST: readonly Facet[] = ['shape', 'range', 'capability', 'security', 'binding'];
+const OPEN_AT_FIRST = ['stage', 'shape', 'range', 'capability', 'security', 'binding'];
+const IN_ORDER = [
+  ...OPEN_AT_FIRST.flatMap((open) => FACETS.filter(({ name }) => name === open)),
+  ...FACETS.filter(({ name }) => !OPEN_AT_FIRST.includes(name)),
+];
 
-function labelOf(facet: Facet, value: string): ReactNode {
+const ORDERS: Partial<Record<string, readonly string[]>> = { range: RANGES, stage: STAGES };
+
+function labelOf(facet: string, value: string): ReactNode {
   if (facet === 'shape' && isCard(value as Outcome)) return <OutcomeTag outcome={value as Outcome} />;
   if (facet === 'range') return RANGE_SHORT_LABELS[value as Range];
+  if (facet === 'stage') return STAGE_LABELS[value as Stage];
+  if (facet === 'endpointClass') return ENDPOINT_CLASSES[value as EndpointClass];
+  if (facet === 'group') return `Group ${value}`;
   if (facet === 'path') return value === CARD_PATH ? 'agent-card.json' : 'agent.json';
   return value.slice(0, 100) || '(empty)';
 }
 
+/** A card can have several of these. */
+const SEVERAL = ['capability', 'security', 'binding', 'error'];
+
 export function FacetList({
-  counts,
-  filters,
+  found: { facets: counts, unlisted },
+  view: { filters, allOf = [] },
   onChange,
 }: {
-  counts: FacetCounts;
-  filters: Filters;
-  onChange: (filters: Filters) => void;
+  found: FoundCards;
+  view: CardView;
+  onChange: (change: Partial<CardView>) => void;
 }): ReactNode {
   return (
     <div className="facets scroll" role="group" aria-label="Filters">
-      {FACETS.map((facet) => {
+      {IN_ORDER.map(({ name: facet, label }) => {
+        const counted = counts[facet] ?? [];
         const chosen = filters[facet] ?? [];
         // A chosen value stays in view even when nothing has it, so that it can be unticked.
         const values = [
-          ...counts[facet],
+          ...counted,
           ...chosen
-            .filter((value) => !counts[facet].some((each) => each.value === value))
+            .filter((value) => !counted.some((each) => each.value === value))
             .map((value) => ({ value, count: 0 })),
         ];
-        if (facet === 'range')
-          values.sort((a, b) => RANGES.indexOf(a.value as Range) - RANGES.indexOf(b.value as Range));
+        const order = ORDERS[facet];
+        if (order) values.sort((a, b) => order.indexOf(a.value) - order.indexOf(b.value));
         return (
           <details key={facet} open={OPEN_AT_FIRST.includes(facet)}>
             <summary>
               <ChevronRight size={13} />
-              {TITLES[facet]}
+              {label}
               {chosen.length > 0 && (
                 <span className="badge push" data-tone="info">
                   {chosen.length}
@@ -73,8 +77,10 @@ export function FacetList({
                 checked={chosen.includes(value)}
                 onChange={(isOn) =>
                   onChange({
-                    ...filters,
-                    [facet]: isOn ? [...chosen, value] : chosen.filter((other) => other !== value),
+                    filters: {
+                      ...filters,
+                      [facet]: isOn ? [...chosen, value] : chosen.filter((other) => other !== value),
+                    },
                   })
                 }
               >
@@ -84,6 +90,26 @@ export function FacetList({
                 <span className="number muted push">{formatCount(count)}</span>
               </Checkbox>
             ))}
+            {SEVERAL.includes(facet) && (chosen.length > 1 || allOf.includes(facet)) && (
+              <Segmented
+                label={`Which of the ticked values of ${label} a card must have`}
+                options={[
+                  ['any', 'Any of these'],
+                  ['all', 'All'],
+                ]}
+                value={allOf.includes(facet) ? 'all' : 'any'}
+                onChange={(rule) =>
+                  onChange({
+                    allOf: rule === 'all' ? [...allOf, facet] : allOf.filter((other) => other !== facet),
+                  })
+                }
+              />
+            )}
+            {Boolean(unlisted[facet]) && (
+              <p className="muted small">
+                {plural(unlisted[facet] ?? 0, 'rarer value')} not listed. Search or filter to reach them.
+              </p>
+            )}
           </details>
         );
       })}

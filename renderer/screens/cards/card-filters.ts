@@ -1,4 +1,4 @@
-import type { CardQuery } from '../../../shared/cards';
+import type { CardQuery } from '../../../shared/cards/cards';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 
@@ -9,6 +9,7 @@ export interface CardView {
   crawlId?: number;
   search: string;
   filters: Filters;
+  allOf?: string[];
   selectedId?: number;
 }
 

@@ -1,7 +1,7 @@
 import { BookCheck, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { cardCount, type CrawlSummary } from '../../../shared/crawls';
-import { plural } from '../../../shared/format';
+import { RESTORED_CRAWL, cardCount, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { plural } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { go } from '../../app/route';
@@ -11,7 +11,11 @@ import { showCards } from '../cards/card-filters';
 import { crawlAgain } from './SourcePanel';
 import { toast } from '../../components/toasts';
 
-export function CrawlActions({ crawl: { id, state, live, totals } }: { crawl: CrawlSummary }): ReactNode {
+export function CrawlActions({
+  crawl: { id, state, live, totals, isRestored },
+}: {
+  crawl: CrawlSummary;
+}): ReactNode {
   const pause = useAction(() => api.crawls.pause({ id }));
   const resume = useAction(() => api.crawls.resume({ id }));
   const publish = useAction(async () => {
@@ -19,6 +23,7 @@ export function CrawlActions({ crawl: { id, state, live, totals } }: { crawl: Cr
     toast(`Crawl ${id} is published as edition ${edition.id}.`);
     go('reports', 'editions', edition.id);
   });
+  const [isVouching, setVouching] = useState(false);
   const [isDeleting, setDeleting] = useState(false);
   return (
     <>
@@ -34,8 +39,13 @@ export function CrawlActions({ crawl: { id, state, live, totals } }: { crawl: Cr
         </Button>
       )}
       {state === 'paused' && (
-        <Button look="primary" icon={Play} isBusy={resume.isBusy} onClick={() => resume.run()}>
-          Resume
+        <Button
+          look="primary"
+          icon={Play}
+          isBusy={resume.isBusy}
+          onClick={() => (isRestored ? setVouching(true) : resume.run())}
+        >
+          {isRestored ? 'Resume…' : 'Resume'}
         </Button>
       )}
       {state === 'finished' && (
@@ -47,6 +57,17 @@ export function CrawlActions({ crawl: { id, state, live, totals } }: { crawl: Cr
         <Button look="primary" icon={BookCheck} isBusy={publish.isBusy} onClick={() => publish.run()}>
           Edition
         </Button>
+      )}
+      {isVouching && (
+        <Confirm
+          title="Did this crawl go on after its backup?"
+          look="primary"
+          verb="It did not: resume"
+          onClose={() => setVouching(false)}
+          onConfirm={() => api.crawls.resume({ id, notResumedElsewhere: true })}
+        >
+          <p>{RESTORED_CRAWL}</p>
+        </Confirm>
       )}
       {isDeleting && (
         <Confirm

@@ -1,11 +1,11 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { sum } from '../../../shared/collections';
-import { UNPROCESSED_NOTE, cardCount, describeHold, type CrawlSummary } from '../../../shared/crawls';
-import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/format';
-import { listLabel } from '../../../shared/lists';
-import { SLOTS } from '../../../shared/method';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { sum } from '../../../shared/basics/collections';
+import { cardCount, describeUnprocessed, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/basics/format';
+import { listLabel } from '../../../shared/crawls/lists';
+import { SLOTS } from '../../../shared/census/method';
+import { queries } from '../../api/queries';
 import { useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { hrefOf } from '../../app/route';
@@ -15,6 +15,7 @@ import { Page } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
 import { CrawlActions } from './CrawlActions';
 import { DrillDown } from './DrillDown';
+import { HoldNotice } from './HoldNotice';
 import { OutcomeTable, type Cell } from './OutcomeTable';
 import { Provenance } from './Provenance';
 import { RangeBars } from './RangeBars';
@@ -23,9 +24,9 @@ import { StateBadge } from './StateBadge';
 import { ThroughputChart } from './ThroughputChart';
 
 export function CrawlPage({ id }: { id: number }): ReactNode {
-  const stored = useQuery(() => api.crawls.get({ id }), [id]);
-  const { running, throughput, recent, failure } = useLive();
-  const [cell, setCell] = useDraft<Cell>('crawl-cell', { outcome: 'card-v1' });
+  const stored = useQuery(queries.crawls.get.queryOptions({ input: { id } }));
+  const { running, throughput, recent, failure } = useLive((live) => live);
+  const [cell, setCell] = useDraft<Cell>(`crawl-cell-${id}`, { outcome: 'card-v1' });
   function choose(next: Cell): void {
     setCell(next);
     // In a narrow window, the details lie below the table.
@@ -33,7 +34,7 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
   }
 
   return (
-    <Loaded query={running?.id === id ? { ...stored, data: running, error: null } : stored}>
+    <Loaded query={running?.id === id ? { refetch: stored.refetch, data: running, error: null } : stored}>
       {(crawl) => (
         <Page
           title={`Crawl ${id}`}
@@ -43,10 +44,10 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
           actions={<CrawlActions crawl={crawl} />}
         >
           {failure && crawl.state === 'paused' && (
-            <Notice tone="problem">The crawl stopped: {failure}</Notice>
+            <Notice tone="problem">The crawl stopped. {failure}</Notice>
           )}
-          {crawl.live?.hold && <Notice tone="warning">{describeHold(crawl.live.hold)}</Notice>}
-          {crawl.unprocessed > 0 && <Notice tone="neutral">{UNPROCESSED_NOTE}</Notice>}
+          {crawl.live?.hold && <HoldNotice id={id} live={crawl.live} />}
+          {crawl.unprocessed > 0 && <Notice tone="neutral">{describeUnprocessed(crawl)}</Notice>}
           {crawl.list.sample && (
             <Notice
               tone="info"
@@ -106,6 +107,6 @@ function statsOf({
     ['Checked', formatCount(checked), `of ${formatCount(listed)} listed`],
     ['Cards', formatCount(cards), `${formatShare(cards, checked)} of checked`],
     ...pace,
-    ['Unprocessed', formatCount(unprocessed), 'lost to faults here'],
+    ['Unprocessed', formatCount(unprocessed), 'cut off or unseen'],
   ];
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { CrawlSummary } from '../../../shared/crawls';
-import { formatDate } from '../../../shared/format';
-import { listLabel } from '../../../shared/lists';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { formatDate } from '../../../shared/basics/format';
+import { listLabel } from '../../../shared/crawls/lists';
 import { Select } from '../../components/fields';
 
 export function CrawlPicker({

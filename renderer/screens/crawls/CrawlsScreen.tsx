@@ -1,15 +1,16 @@
+import { useQuery } from '@tanstack/react-query';
 import { Plus, Radar } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { cardCount, type CrawlSummary } from '../../../shared/crawls';
-import { formatCount, formatTime } from '../../../shared/format';
-import { listLabel } from '../../../shared/lists';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { useState, type ReactNode } from 'react';
+import { cardCount, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { formatCount, formatTime } from '../../../shared/basics/format';
+import { listLabel } from '../../../shared/crawls/lists';
+import { queries } from '../../api/queries';
 import { useInfo, useLive } from '../../app/app-store';
 import { go, hrefOf, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Page, Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
+import { RestoreDialog } from '../settings/RestoreDialog';
 import { Welcome } from '../welcome/Welcome';
 import { CrawlPage } from './CrawlPage';
 import './crawls.css';
@@ -20,13 +21,21 @@ import { StateBadge } from './StateBadge';
 export function CrawlsScreen(): ReactNode {
   const [, part] = useRoute();
   const { identity, hasCrawls } = useInfo();
-  if (!identity && (!hasCrawls || part === 'new')) return <Welcome />;
+  // The dialog outlasts the welcome screen, which a restore puts an end to.
+  const [isRestoring, setRestoring] = useState(false);
+  if (isRestoring || (!identity && (!hasCrawls || part === 'new')))
+    return (
+      <>
+        <Welcome onRestore={() => setRestoring(true)} />
+        {isRestoring && <RestoreDialog onClose={() => setRestoring(false)} />}
+      </>
+    );
   if (part === 'new') return <NewCrawl />;
   return Number(part) > 0 ? <CrawlPage key={part} id={Number(part)} /> : <CrawlList />;
 }
 
 function CrawlList(): ReactNode {
-  const crawls = useQuery(() => api.crawls.all());
+  const crawls = useQuery(queries.crawls.all.queryOptions());
   const running = useLive((live) => live.running);
   const newCrawl = (
     <Button look="primary" icon={Plus} onClick={() => go('crawls', 'new')}>

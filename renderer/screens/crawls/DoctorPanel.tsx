@@ -1,7 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { ONCE, queries } from '../../api/queries';
 import { useInfo } from '../../app/app-store';
 import { Button } from '../../components/Button';
 import { Panel } from '../../components/layout';
@@ -9,12 +9,20 @@ import { Findings, Loaded } from '../../components/states';
 
 export function DoctorPanel(): ReactNode {
   const { network, identity } = useInfo();
-  const findings = useQuery(() => api.app.doctor(), [network, identity], { once: true });
+  const findings = useQuery(
+    queries.app.doctor.queryOptions({ queryKey: ['doctor', network, identity], ...ONCE }),
+  );
   return (
     <Panel
       title="Doctor"
       actions={
-        <Button small look="quiet" icon={RotateCw} isBusy={findings.isLoading} onClick={findings.reload}>
+        <Button
+          small
+          look="quiet"
+          icon={RotateCw}
+          isBusy={findings.isFetching}
+          onClick={() => void findings.refetch()}
+        >
           Check again
         </Button>
       }

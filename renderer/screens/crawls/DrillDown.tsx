@@ -1,11 +1,11 @@
 import { ArrowRight, ChevronRight, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { groupBy } from '../../../shared/collections';
-import { countOf, type CrawlSummary, type RecentDomain, type Total } from '../../../shared/crawls';
-import { formatCount, formatShare, plural } from '../../../shared/format';
-import { OUTCOME_COLOURS } from '../../../shared/outcome-colours';
-import { OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/outcomes';
-import { RANGE_LABELS } from '../../../shared/ranges';
+import { groupBy } from '../../../shared/basics/collections';
+import { countOf, type CrawlSummary, type RecentDomain, type Total } from '../../../shared/crawls/crawls';
+import { formatCount, formatShare, plural } from '../../../shared/basics/format';
+import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
+import { OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/census/outcomes';
+import { RANGE_LABELS } from '../../../shared/census/ranges';
 import { useLive } from '../../app/app-store';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
@@ -26,7 +26,9 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
     .filter(([detail, totals]) => detail !== null && countOf(totals, { range }) > 0)
     .sort(([, a], [, b]) => countOf(b, { range }) - countOf(a, { range }));
   const recentFor = (detail: string | null): RecentDomain[] =>
-    recent?.filter((entry) => entry.outcome === outcome && entry.detail === detail) ?? [];
+    recent?.filter(
+      (entry) => entry.outcome === outcome && entry.detail === detail && (!range || entry.range === range),
+    ) ?? [];
 
   return (
     <Panel

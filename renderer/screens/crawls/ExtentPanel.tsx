@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ListSelection } from '../../../shared/lists';
+import { formatCount } from '../../../shared/basics/format';
+import type { ListSelection } from '../../../shared/crawls/lists';
 import { Field, Segmented } from '../../components/fields';
 import { Panel } from '../../components/layout';
 
@@ -22,9 +23,12 @@ export function selectionOf({ kind, top, perRange, seed }: Extent): ListSelectio
 
 export function ExtentPanel({
   extent,
+  keptTop,
   onChange,
 }: {
   extent: Extent;
+  /** Set if the source is an earlier crawl that kept only the top of its list. */
+  keptTop?: number | null;
   onChange: (extent: Extent) => void;
 }): ReactNode {
   const number = (key: 'top' | 'perRange' | 'seed', label: string): ReactNode => (
@@ -43,11 +47,16 @@ export function ExtentPanel({
         value={extent.kind}
         onChange={(kind) => onChange({ ...extent, kind })}
         options={[
-          ['all', 'Whole list'],
+          ['all', keptTop ? `Its top ${formatCount(keptTop)}` : 'Whole list'],
           ['top', 'Top ranks'],
           ['sample', 'Random sample'],
         ]}
       />
+      {keptTop && (
+        <p className="muted small">
+          That crawl kept only the top of its list. For more, choose the list itself.
+        </p>
+      )}
       {extent.kind === 'top' && number('top', 'Best-ranked domains')}
       {extent.kind === 'sample' && (
         <div className="fields">

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { sum } from '../../../shared/collections';
-import { forecastCrawl } from '../../../shared/forecast';
-import { formatCount, formatDuration, plural, quote } from '../../../shared/format';
-import { describeRanking, listLabel, type PreparedList } from '../../../shared/lists';
-import { RANGE_LABELS } from '../../../shared/ranges';
+import { sum } from '../../../shared/basics/collections';
+import { forecastCrawl } from './forecast';
+import { formatCount, formatDuration, plural, quote } from '../../../shared/basics/format';
+import { describeColumns, describeRanking, listLabel, type PreparedList } from '../../../shared/crawls/lists';
+import { RANGE_LABELS } from '../../../shared/census/ranges';
 import { useInfo } from '../../app/app-store';
 import { Facts, Stats } from '../../components/data';
 
@@ -28,6 +28,7 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
           ['List', listLabel(provenance)],
           ['Ranking', provenance.tranco && describeRanking(provenance.tranco)],
           ['Rows', `${formatCount(reading.rows)}${reading.ranked ? '' : ', ranked in the order given'}`],
+          ['Columns', describeColumns(reading)],
           [
             'Repeats',
             reading.repeats > 0 && `${formatCount(reading.repeats)}, each checked once at its best rank`,

@@ -1,10 +1,11 @@
+import { skipToken, useQuery } from '@tanstack/react-query';
 import { FileSearch, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
-import type { ListSelection } from '../../../shared/lists';
+import type { ListSelection } from '../../../shared/crawls/lists';
 import { api } from '../../api/connection';
+import { ONCE, queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
 import { useIsDemo, useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
@@ -20,12 +21,11 @@ import { SourcePanel } from './SourcePanel';
 export function NewCrawl(): ReactNode {
   const isDemo = useIsDemo();
   const runningId = useLive((live) => live.running?.id);
-  const { data: crawls } = useQuery(() => api.crawls.all());
+  const { data: crawls } = useQuery(queries.crawls.all.queryOptions());
   const [freshSeed] = useState(() => String(Math.floor(Math.random() * 1e6)));
-  const [source, setSource] = useDraft<ListSource | undefined>(
-    'list-source',
-    isDemo ? { kind: 'demo' } : undefined,
-  );
+  // False, since a draft that is forgotten would bring the demo's list back.
+  const [chosen, choose] = useDraft<ListSource | false>('list-source', isDemo && { kind: 'demo' });
+  const source = chosen || undefined;
   const [extent, setExtent] = useDraft<Extent>('list-extent', {
     kind: 'all',
     top: '10000',
@@ -36,11 +36,12 @@ export function NewCrawl(): ReactNode {
   const settled = useSettled(wanted, 400);
   const selection = JSON.parse(settled) as ListSelection | null;
   const preview = useQuery(
-    () => api.lists.preview({ source: source as ListSource, selection: selection ?? {} }),
-    source && selection ? [source, selection] : null,
-    { once: true },
+    queries.lists.preview.queryOptions({
+      input: source && selection ? { source, selection } : skipToken,
+      ...ONCE,
+    }),
   );
-  const ready = wanted === settled && !preview.isLoading ? preview.data : undefined;
+  const ready = wanted === settled ? preview.data : undefined;
   const start = useAction(
     async (previewId: string) => go('crawls', (await api.crawls.start({ previewId })).id),
     'form',
@@ -75,8 +76,12 @@ export function NewCrawl(): ReactNode {
       <ErrorNotice error={start.error} />
       <div className="columns top">
         <div className="stack">
-          <SourcePanel crawls={crawls ?? []} source={source} onChange={(next) => setSource(next ?? null)} />
-          <ExtentPanel extent={extent} onChange={setExtent} />
+          <SourcePanel crawls={crawls ?? []} source={source} onChange={(next) => choose(next ?? false)} />
+          <ExtentPanel
+            extent={extent}
+            keptTop={crawls?.find(({ id }) => source?.kind === 'crawl' && id === source.id)?.list.top}
+            onChange={setExtent}
+          />
           <DoctorPanel />
         </div>
         <Panel title="What was read">

@@ -1,10 +1,15 @@
 import type { ReactNode } from 'react';
-import { countOf, type CrawlSummary } from '../../../shared/crawls';
-import { formatCount, formatShare } from '../../../shared/format';
-import { OUTCOMES, OUTCOME_TEXT, type Outcome } from '../../../shared/outcomes';
-import { RANGE_LABELS, RANGE_SHORT_LABELS, type Range } from '../../../shared/ranges';
+import { countOf, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { formatCount, formatShare } from '../../../shared/basics/format';
+import { OUTCOMES, OUTCOME_TEXT, type Outcome } from '../../../shared/census/outcomes';
+import { RANGE_LABELS, RANGE_SHORT_LABELS, type Range } from '../../../shared/census/ranges';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';
+
+const TALLIES = [
+  ['checked', 'Checked'],
+  ['unprocessed', 'Unprocessed'],
+] as const;
 
 export interface Cell {
   outcome: Outcome;
@@ -67,16 +72,18 @@ export function OutcomeTable({
           ))}
         </tbody>
         <tfoot>
-          <tr>
-            <th>Checked</th>
-            {ranges.map((range) => (
-              <td key={range.range} className="number">
-                {formatCount(range.checked)}
-              </td>
-            ))}
-            <td className="number">{formatCount(checked)}</td>
-            <td />
-          </tr>
+          {TALLIES.map(([key, label]) => (
+            <tr key={key}>
+              <th>{label}</th>
+              {ranges.map((range) => (
+                <td key={range.range} className="number">
+                  {formatCount(range[key])}
+                </td>
+              ))}
+              <td className="number">{formatCount(crawl[key])}</td>
+              <td />
+            </tr>
+          ))}
         </tfoot>
       </table>
     </Panel>

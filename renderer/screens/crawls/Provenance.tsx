@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { INTERRUPTION_TEXT, type CrawlSummary } from '../../../shared/crawls';
-import { formatCount, formatDuration, formatTime } from '../../../shared/format';
-import { provenanceOf } from '../../../shared/provenance';
+import { INTERRUPTION_TEXT, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { formatCount, formatDuration, formatTime } from '../../../shared/basics/format';
+import { provenanceOf } from '../../../shared/crawls/provenance';
 import { Facts } from '../../components/data';
 import { Panel } from '../../components/layout';
 

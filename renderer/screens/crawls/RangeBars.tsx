@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { countOf, type CrawlSummary, type Total } from '../../../shared/crawls';
-import { formatCount } from '../../../shared/format';
-import { OUTCOME_COLOURS } from '../../../shared/outcome-colours';
-import { OUTCOMES, OUTCOME_TEXT } from '../../../shared/outcomes';
-import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/ranges';
+import { countOf, type CrawlSummary, type Total } from '../../../shared/crawls/crawls';
+import { formatCount } from '../../../shared/basics/format';
+import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
+import { OUTCOMES, OUTCOME_TEXT } from '../../../shared/census/outcomes';
+import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/census/ranges';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';
 

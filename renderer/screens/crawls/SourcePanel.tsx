@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
-import type { CrawlSummary } from '../../../shared/crawls';
-import { Problem } from '../../../shared/errors';
-import { formatBytes, formatCount } from '../../../shared/format';
-import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../../shared/lists';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { Problem } from '../../../shared/basics/errors';
+import { formatBytes, formatCount } from '../../../shared/basics/format';
+import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../../shared/crawls/lists';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useIsDemo } from '../../app/app-store';
@@ -13,6 +13,7 @@ import { Button } from '../../components/Button';
 import { DropZone, Field, Form, Segmented } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
+import { useFileDrop } from '../../components/use-file-drop';
 import { CrawlPicker } from './CrawlPicker';
 
 type SourceKind = 'latest' | 'id' | 'file' | 'crawl' | 'demo';
@@ -38,10 +39,12 @@ export function SourcePanel({
   const [kind, setKind] = useDraft<SourceKind>('list-kind', isDemo ? 'demo' : 'latest');
   const [listId, setListId] = useDraft('list-id', '');
   const upload = useAction(async (file: File) => {
+    choose('file');
     if (file.size > MAX_LIST_BYTES)
       throw new Problem('bad-input', `${file.name} is over the limit of ${formatBytes(MAX_LIST_BYTES)}.`);
     onChange({ kind: 'upload', uploadId: await api.lists.upload(file), name: file.name });
   }, 'form');
+  useFileDrop(upload.run);
   const kinds: [SourceKind, string][] = isDemo
     ? [['demo', 'Demo list']]
     : [
@@ -75,7 +78,16 @@ export function SourcePanel({
       )}
       {kind === 'id' && (
         <Form onSubmit={() => onChange({ kind: 'tranco', id: listId })}>
-          <Field label="List ID" placeholder="L5PZ4" required value={listId} onChange={setListId}>
+          <Field
+            label="List ID"
+            placeholder="L5PZ4"
+            required
+            value={listId}
+            onChange={(id) => {
+              setListId(id);
+              onChange(undefined);
+            }}
+          >
             <Button type="submit">Fetch the list</Button>
           </Field>
         </Form>
@@ -102,7 +114,7 @@ export function SourcePanel({
           CSV, text, zip or gzip, of up to {formatCount(MAX_LIST_ROWS)} rows
         </DropZone>
       )}
-      <ErrorNotice error={upload.error} />
+      {kind === 'file' && <ErrorNotice error={upload.error} />}
     </Panel>
   );
 }

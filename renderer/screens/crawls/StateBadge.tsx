@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { CrawlSummary } from '../../../shared/crawls';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { Badge } from '../../components/data';
 
 export function StateBadge({ crawl: { state, live } }: { crawl: CrawlSummary }): ReactNode {

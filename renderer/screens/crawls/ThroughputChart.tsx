@@ -9,7 +9,7 @@ import {
   XAxis,
   YAxis,
 } from 'recharts';
-import type { ThroughputPoint } from '../../../shared/crawls';
+import type { ThroughputPoint } from '../../../shared/crawls/crawls';
 import { Swatch } from '../../components/data';
 import { AXIS, TOOLTIP } from '../../components/chart-style';
 import { Panel } from '../../components/layout';

@@ -1,10 +1,10 @@
+import { skipToken, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { today } from '../../../shared/days';
-import { plural } from '../../../shared/format';
-import type { OptOutRequest } from '../../../shared/opt-outs';
-import { api } from '../../api/connection';
+import { today } from '../../../shared/basics/days';
+import { plural } from '../../../shared/basics/format';
+import type { OptOutRequest } from '../../../shared/desk/opt-outs';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Checkbox, Field, Form } from '../../components/fields';
@@ -12,7 +12,7 @@ import { Panel } from '../../components/layout';
 import { splitNames } from '../../components/split-names';
 import { ErrorNotice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
-import { addOptOuts } from './add-opt-outs';
+import { addOptOuts } from './opt-out-actions';
 import { ChangeList, effectiveChanges } from './ChangeList';
 
 export function AddOptOuts(): ReactNode {
@@ -24,8 +24,11 @@ export function AddOptOuts(): ReactNode {
     splitNames(names).map((entry) => ({ entry: entry.slice(0, 500), reason, requestedOn, wholeSuffix }));
   const settled = useSettled(text);
   const preview = useQuery(
-    () => api.optOuts.preview(requestsIn(settled)),
-    text.trim() ? [settled, requestedOn, wholeSuffix] : null,
+    queries.optOuts.preview.queryOptions({
+      input: text.trim() ? requestsIn(settled) : skipToken,
+      // The reason changes no verdict, and typing it must not clear them.
+      queryKey: ['opt-out preview', text.trim() && settled, requestedOn, wholeSuffix],
+    }),
   );
   const count = effectiveChanges(preview.data).length;
   const hasSuffix = preview.data?.some(

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { CaseFile } from '../../../shared/cases';
-import { formatTime } from '../../../shared/format';
+import type { CaseFile } from '../../../shared/desk/cases';
+import { formatTime } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';

@@ -1,9 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import { Inbox, Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { CASE_KIND_LABELS, type CaseSummary } from '../../../shared/cases';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
-import { go, useRoute } from '../../app/route';
+import { useEffect, type ReactNode } from 'react';
+import { CASE_KIND_LABELS, CASE_STATE_LABELS, type CaseSummary } from '../../../shared/desk/cases';
+import { queries } from '../../api/queries';
+import { go, replaceRoute, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
 import { Grid, type Column } from '../../components/Grid';
@@ -22,25 +22,26 @@ const COLUMNS: Column<CaseSummary>[] = [
     width: 'minmax(0, 1fr)',
     cell: ({ domains, subject, kind }) => domains.join(', ') || subject || CASE_KIND_LABELS[kind],
   },
-  {
-    heading: 'Due',
-    width: '64px',
-    numeric: true,
-    cell: ({ state, isOverdue, dueOn }) =>
-      isOverdue ? (
-        <Badge tone="problem">Overdue</Badge>
-      ) : state === 'closed' ? (
-        <Badge>Closed</Badge>
-      ) : (
-        dueDay(dueOn)
-      ),
-  },
+  { heading: 'Due', width: '64px', numeric: true, cell: dueCell },
 ];
+
+function dueCell({ state, isOverdue, dueOn }: CaseSummary): ReactNode {
+  if (state === 'open') return isOverdue ? <Badge tone="problem">Overdue</Badge> : dueDay(dueOn);
+  return (
+    <Badge tone={isOverdue ? 'problem' : state === 'waiting' ? 'info' : 'neutral'}>
+      {CASE_STATE_LABELS[state]}
+    </Badge>
+  );
+}
 
 export function CaseList(): ReactNode {
   const [, , part] = useRoute();
-  const cases = useQuery(() => api.cases.all());
+  const cases = useQuery(queries.cases.all.queryOptions());
   const id = part === 'new' ? undefined : Number(part) || cases.data?.[0]?.id;
+  // Closing a case moves it down the list, and must not put another in its place.
+  useEffect(() => {
+    if (id && !part) replaceRoute('desk', 'cases', id);
+  }, [id, part]);
   return (
     <div className="split list-first">
       <Panel

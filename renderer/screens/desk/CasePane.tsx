@@ -1,9 +1,10 @@
+import { useQuery } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { CASE_KIND_LABELS, type CaseState } from '../../../shared/cases';
+import { CASE_KIND_LABELS, CASE_STATES, CASE_STATE_LABELS, type CaseState } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
 import { Button } from '../../components/Button';
 import { Segmented } from '../../components/fields';
 import { Panel, Tabs } from '../../components/layout';
@@ -14,14 +15,10 @@ import { CaseRequest } from './CaseRequest';
 import { EditCase } from './EditCase';
 import { SignatureCheck } from './SignatureCheck';
 
-const STATES: [CaseState, string][] = [
-  ['open', 'Open'],
-  ['waiting', 'Waiting'],
-  ['closed', 'Closed'],
-];
+const STATES = CASE_STATES.map((state) => [state, CASE_STATE_LABELS[state]] as const);
 
 export function CasePane({ id }: { id: number }): ReactNode {
-  const found = useQuery(() => api.cases.get({ id }), [id]);
+  const found = useQuery(queries.cases.get.queryOptions({ input: { id } }));
   const setState = useAction((state: CaseState) => api.cases.change({ id, state }));
   const [isEditing, setEditing] = useState(false);
   return (
@@ -36,7 +33,7 @@ export function CasePane({ id }: { id: number }): ReactNode {
                 small
                 look="quiet"
                 icon={Pencil}
-                aria-label="Edit the kind and the domains"
+                aria-label="Edit the case"
                 onClick={() => setEditing(true)}
               />
               <Segmented label="State" value={file.state} options={STATES} onChange={setState.run} />

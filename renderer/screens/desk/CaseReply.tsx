@@ -1,6 +1,6 @@
 import { Check, Mail } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { mailtoOf, type CaseFile } from '../../../shared/cases';
+import { mailtoOf, type CaseFile } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';
@@ -8,15 +8,18 @@ import { useDraft } from '../../app/drafts';
 import { Button, CopyButton } from '../../components/Button';
 import { Field } from '../../components/fields';
 import { Notice } from '../../components/states';
+import { toast } from '../../components/toasts';
 
 export function CaseReply({ file: { id, state, reply } }: { file: CaseFile }): ReactNode {
   const { isDesktop } = useInfo();
   const [edit, setEdit] = useDraft<{ of: string; body: string } | undefined>(`reply-${id}`, undefined);
   const body = edit?.body ?? reply.body;
   const close = useAction(() => api.cases.change({ id, state: 'closed' }));
-  const openMail = useAction(async () =>
-    isDesktop ? api.cases.openReply({ id, body }) : location.assign(mailtoOf({ ...reply, body })),
-  );
+  const openMail = useAction(async () => {
+    if (!isDesktop) location.assign(mailtoOf({ ...reply, body }));
+    else if (await api.cases.openReply({ id, body }))
+      toast('The reply is too long for a mail link. It is copied, so paste it in.');
+  });
   return (
     <div className="stack">
       {edit && edit.of !== reply.body && (

@@ -1,6 +1,6 @@
 import { BellOff, Search, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { CaseFile } from '../../../shared/cases';
+import type { CaseFile } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { formatCount } from '../../../shared/format';
-import { describeCover, type OptOutChange } from '../../../shared/opt-outs';
+import { formatCount } from '../../../shared/basics/format';
+import { describeCover, type OptOutChange } from '../../../shared/desk/opt-outs';
 import { Badge } from '../../components/data';
 import type { Tone } from '../../components/states';
 

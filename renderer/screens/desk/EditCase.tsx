@@ -1,24 +1,33 @@
 import { useState, type ReactNode } from 'react';
-import type { CaseFile } from '../../../shared/cases';
+import type { CaseFile } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
 import { Confirm } from '../../components/Confirm';
-import { Field, Select } from '../../components/fields';
+import { Field } from '../../components/fields';
 import { splitNames } from '../../components/split-names';
-import { KIND_OPTIONS } from './case-fields';
+import { CaseFactFields, type CaseFacts } from './case-fields';
 
 export function EditCase({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
-  const [kind, setKind] = useState(file.kind);
-  const [domains, setDomains] = useState(file.domains.join(', '));
+  const [changes, setChanges] = useState<Partial<CaseFacts>>({});
+  const [domains, setDomains] = useState<string>();
   return (
     <Confirm
       title={`Edit case ${file.id}`}
       look="primary"
       verb="Save"
       onClose={onClose}
-      onConfirm={() => api.cases.change({ id: file.id, kind, domains: splitNames(domains) })}
+      onConfirm={() =>
+        api.cases.change({
+          id: file.id,
+          ...changes,
+          domains: domains === undefined ? undefined : splitNames(domains),
+        })
+      }
     >
-      <Select label="Kind" options={KIND_OPTIONS} value={kind} onChange={setKind} />
-      <Field label="Domains" value={domains} onChange={setDomains} />
+      <CaseFactFields
+        facts={{ ...file, sender: file.sender ?? '', ...changes }}
+        onChange={(change) => setChanges({ ...changes, ...change })}
+      />
+      <Field label="Domains" value={domains ?? file.domains.join(', ')} onChange={setDomains} />
     </Confirm>
   );
 }

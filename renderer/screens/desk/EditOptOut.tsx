@@ -1,26 +1,31 @@
 import { Trash2, X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import { describeCover, type OptOut } from '../../../shared/opt-outs';
+import type { ReactNode } from 'react';
+import { describeCover, type OptOut } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
+import { refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
+import { useEdits } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
 import { toast } from '../../components/toasts';
+import { deleteOptOut } from './opt-out-actions';
 
 export function EditOptOut({ optOut, onClose }: { optOut: OptOut; onClose: () => void }): ReactNode {
-  const [edited, setEdited] = useState(optOut);
+  const [edits, edit] = useEdits<OptOut>(`opt-out ${optOut.name}`);
+  const edited = { ...optOut, ...edits };
   const undo = (): Promise<unknown> => api.optOuts.put([optOut]);
   const save = useAction(
-    () => api.optOuts.put([edited]).then(() => toast(`Saved ${optOut.name}.`, { undo })),
+    () =>
+      api.optOuts
+        .put([edited])
+        .then(refreshQueries)
+        .then(() => edit(null))
+        .then(() => toast(`Saved ${optOut.name}.`, { undo })),
     'form',
   );
-  const remove = useAction(() =>
-    api.optOuts
-      .delete([`www.${optOut.name}`])
-      .then(() => toast(`Deleted the opt-out for ${optOut.name}.`, { undo })),
-  );
+  const remove = useAction(() => deleteOptOut(`www.${optOut.name}`));
   return (
     <Panel
       title={optOut.name}
@@ -28,13 +33,13 @@ export function EditOptOut({ optOut, onClose }: { optOut: OptOut; onClose: () =>
     >
       <p className="muted wrap">It covers {describeCover(optOut)}.</p>
       <Form onSubmit={save.run}>
-        <Field label="Reason" value={edited.reason} onChange={(reason) => setEdited({ ...edited, reason })} />
+        <Field label="Reason" value={edited.reason} onChange={(reason) => edit({ reason })} />
         <Field
           label="Date of the request"
           type="date"
           required
           value={edited.requestedOn}
-          onChange={(requestedOn) => setEdited({ ...edited, requestedOn })}
+          onChange={(requestedOn) => edit({ requestedOn })}
         />
         <ErrorNotice error={save.error} />
         <div className="row">

@@ -1,12 +1,12 @@
+import { skipToken, useQuery } from '@tanstack/react-query';
 import { BellOff, Inbox, ScanSearch, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { CASE_KIND_LABELS } from '../../../shared/cases';
-import { NOTHING_STORED, type Lookup } from '../../../shared/desk';
-import { formatCount } from '../../../shared/format';
-import { describeCover } from '../../../shared/opt-outs';
-import { api } from '../../api/connection';
+import { CASE_KIND_LABELS } from '../../../shared/desk/cases';
+import { holdingsNote, type Lookup } from '../../../shared/desk/desk';
+import { formatCount } from '../../../shared/basics/format';
+import { describeCover } from '../../../shared/desk/opt-outs';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
 import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
 import { Button } from '../../components/Button';
@@ -15,7 +15,7 @@ import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
-import { addOptOuts } from './add-opt-outs';
+import { addOptOuts } from './opt-out-actions';
 import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 import { lookUp } from './look-up';
 import { RemovalDialog } from './RemovalDialog';
@@ -24,7 +24,7 @@ import { VisitButton } from './VisitButton';
 export function LookUpSection(): ReactNode {
   const [text, setText] = useDraft('look-up-text', '');
   const [entry] = useDraft('look-up', '');
-  const found = useQuery(() => api.desk.lookUp(entry), entry ? [entry] : null);
+  const found = useQuery(queries.desk.lookUp.queryOptions({ input: entry || skipToken }));
   return (
     <div className="stack narrow">
       <Form className="row" onSubmit={() => lookUp(text.trim())}>
@@ -50,6 +50,7 @@ export function LookUpSection(): ReactNode {
 
 function Result({ lookup }: { lookup: Lookup }): ReactNode {
   const { name, optOut, ranks, cards, probes, visits, cases, parent } = lookup;
+  const note = holdingsNote(lookup);
   const [isRemoving, setRemoving] = useState(false);
   const addOptOut = useAction(() => addOptOuts([{ entry: name }]));
   const none = (text: string): ReactNode => <span className="muted">{text}</span>;
@@ -115,7 +116,11 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
           ],
         ]}
       />
-      {cards.length === 0 && <Notice tone="neutral">{NOTHING_STORED}</Notice>}
+      {note && (
+        <Notice tone={lookup.isRemovalUnfinished || lookup.removal?.awaits.length ? 'warning' : 'neutral'}>
+          {note}
+        </Notice>
+      )}
       {parent && (
         <Notice
           tone="info"

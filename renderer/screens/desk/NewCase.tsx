@@ -1,97 +1,64 @@
+import { skipToken, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import type { CaseKind } from '../../../shared/cases';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
+import { ONCE, queries } from '../../api/queries';
 import { useDraft } from '../../app/drafts';
-import { go } from '../../app/route';
 import { Button } from '../../components/Button';
-import { DropZone, Field, Form, Select } from '../../components/fields';
+import { DropZone, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { splitNames } from '../../components/split-names';
 import { ErrorNotice } from '../../components/states';
+import { useFileDrop } from '../../components/use-file-drop';
 import { useSettled } from '../../components/use-settled';
-import { KIND_OPTIONS, SenderWarning } from './case-fields';
+import { CaseProposalForm } from './CaseProposalForm';
 
 export function NewCase(): ReactNode {
   const [text, setText] = useDraft('case-email', '');
   const [file, setFile] = useState<File>();
-  const [corrections, setCorrections] = useState<{ kind?: CaseKind; domains?: string; sender?: string }>({});
+  useFileDrop(setFile);
   const settled = useSettled(text, 300);
-  const source = file ? [file.name, file.size, file.lastModified] : settled.trim() || null;
-  const proposal = useQuery(() => api.cases.propose(file ?? new File([settled], 'pasted')), source, {
-    once: true,
-  });
-  const draft = proposal.data;
-  const {
-    kind = draft?.kind ?? 'opt-out',
-    domains = draft?.domains.join(', ') ?? '',
-    sender = draft?.sender ?? '',
-  } = corrections;
-
-  const open = useAction(async () => {
-    if (!draft) return;
-    const { id } = await api.cases.open({
-      ...draft,
-      kind,
-      domains: splitNames(domains),
-      sender: sender.trim() || null,
-    });
-    setText(null);
-    go('desk', 'cases', id);
-  }, 'form');
+  const source = file ? `${file.name} ${file.size} ${file.lastModified}` : settled;
+  const proposal = useQuery(
+    queries.cases.propose.queryOptions({
+      input: file ?? (settled.trim() ? new File([settled], 'pasted') : skipToken),
+      queryKey: ['proposal', source],
+      ...ONCE,
+    }),
+  );
+  function replaceWith(words: string | null): void {
+    setFile(undefined);
+    setText(words);
+  }
 
   return (
-    <Panel title="New case">
-      <Form className="stack scroll" onSubmit={open.run}>
+    <Panel
+      title="New case"
+      actions={
+        (file ?? text) && (
+          <Button small onClick={() => replaceWith(null)}>
+            Start again
+          </Button>
+        )
+      }
+    >
+      <div className="stack scroll">
         <Field
           label="The email"
-          rows={7}
-          placeholder="Paste it here, with its From and Subject lines if you have them."
-          value={file ? (draft?.message ?? '') : text}
-          onChange={(value) => {
-            setFile(undefined);
-            setText(value);
-          }}
+          rows={proposal.data ? 5 : 7}
+          placeholder="Paste it here, with its From, Date and Subject lines if you have them."
+          value={file ? (proposal.data?.message ?? '') : text}
+          onChange={replaceWith}
         />
-        {draft ? (
-          <>
-            <div className="fields">
-              <Select
-                label="Kind"
-                options={KIND_OPTIONS}
-                value={kind}
-                onChange={(value) => setCorrections({ ...corrections, kind: value })}
-              />
-              <Field
-                label="Sender"
-                value={sender}
-                onChange={(value) => setCorrections({ ...corrections, sender: value })}
-              />
-            </div>
-            <Field
-              label="Domains"
-              hint="Proposed from the email. Correct them if need be."
-              value={domains}
-              onChange={(value) => setCorrections({ ...corrections, domains: value })}
-            />
-            {corrections.domains === undefined && <SenderWarning {...draft} />}
-            <div className="row">
-              <Button
-                type="submit"
-                look="primary"
-                disabled={proposal.isLoading || text !== settled}
-                isBusy={open.isBusy}
-              >
-                Open the case
-              </Button>
-            </div>
-          </>
+        {proposal.data ? (
+          <CaseProposalForm
+            source={source}
+            proposal={proposal.data}
+            isCurrent={text === settled}
+            onOpened={() => replaceWith(null)}
+          />
         ) : (
           <DropZone title="Or drop an .eml file here" onFile={setFile} />
         )}
-        <ErrorNotice error={open.error ?? proposal.error} />
-      </Form>
+        <ErrorNotice error={proposal.error} />
+      </div>
     </Panel>
   );
 }

@@ -1,9 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatTime } from '../../../shared/format';
-import type { OptOutEvent } from '../../../shared/opt-outs';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { formatTime } from '../../../shared/basics/format';
+import type { OptOutEvent } from '../../../shared/desk/opt-outs';
+import { queries } from '../../api/queries';
 import { Badge } from '../../components/data';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
@@ -27,7 +27,7 @@ const COLUMNS: Column<OptOutEvent>[] = [
 ];
 
 export function OptOutHistory(): ReactNode {
-  const history = useQuery(() => api.optOuts.history());
+  const history = useQuery(queries.optOuts.history.queryOptions());
   return (
     <Panel flush className="grow">
       <Loaded query={history}>

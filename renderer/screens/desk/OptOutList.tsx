@@ -1,15 +1,16 @@
+import { useQuery } from '@tanstack/react-query';
 import { BellOff, SearchX } from 'lucide-react';
-import { useMemo, useState, type ReactNode } from 'react';
-import { plural } from '../../../shared/format';
-import type { OptOut } from '../../../shared/opt-outs';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { useState, type ReactNode } from 'react';
+import { plural } from '../../../shared/basics/format';
+import type { OptOut } from '../../../shared/desk/opt-outs';
+import { queries } from '../../api/queries';
 import { useDraft } from '../../app/drafts';
 import { Badge } from '../../components/data';
 import { SearchBox } from '../../components/fields';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
+import { useSettled } from '../../components/use-settled';
 import { AddOptOuts } from './AddOptOuts';
 import { EditOptOut } from './EditOptOut';
 import { OptOutTransfer } from './OptOutTransfer';
@@ -37,22 +38,12 @@ const COLUMNS: Column<OptOut>[] = [
   },
 ];
 
-/** A search for a host also finds the entry of its parent, which is what covers it. */
-function matching(all: OptOut[], search: string): OptOut[] {
-  const text = search.trim().toLowerCase();
-  return text
-    ? all.filter(
-        ({ name, reason }) =>
-          name.includes(text) || text.endsWith(`.${name}`) || reason.toLowerCase().includes(text),
-      )
-    : all;
-}
-
 export function OptOutList(): ReactNode {
-  const optOuts = useQuery(() => api.optOuts.all());
   const [search, setSearch] = useDraft('opt-out-search', '');
+  const settled = useSettled(search.trim());
+  const optOuts = useQuery(queries.optOuts.search.queryOptions({ input: settled }));
   const [selectedName, setSelectedName] = useState<string>();
-  const rows = useMemo(() => matching(optOuts.data ?? [], search), [optOuts.data, search]);
+  const rows = optOuts.data ?? [];
   const selected = rows.find(({ name }) => name === selectedName);
 
   return (
@@ -61,12 +52,12 @@ export function OptOutList(): ReactNode {
         <div className="toolbar">
           <SearchBox label="Search the opt-outs" value={search} onChange={setSearch} />
           <span className="muted number" role="status">
-            {plural(rows.length, 'entry', 'entries')}
+            {optOuts.data && plural(rows.length, 'entry', 'entries')}
           </span>
           <OptOutTransfer />
         </div>
         <Loaded query={optOuts}>
-          {(all) =>
+          {() =>
             rows.length > 0 ? (
               <Grid
                 label="Opt-outs"
@@ -75,7 +66,7 @@ export function OptOutList(): ReactNode {
                 selected={(row) => row === selected}
                 onSelect={({ name }) => setSelectedName(name)}
               />
-            ) : all.length > 0 ? (
+            ) : settled ? (
               <Empty icon={SearchX} title="Nothing matches" />
             ) : (
               <Empty icon={BellOff} title="Nobody has opted out">
@@ -86,11 +77,7 @@ export function OptOutList(): ReactNode {
         </Loaded>
       </Panel>
       {selected ? (
-        <EditOptOut
-          key={JSON.stringify(selected)}
-          optOut={selected}
-          onClose={() => setSelectedName(undefined)}
-        />
+        <EditOptOut key={selected.name} optOut={selected} onClose={() => setSelectedName(undefined)} />
       ) : (
         <AddOptOuts />
       )}

@@ -1,7 +1,7 @@
 import { Download, Upload } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { plural } from '../../../shared/format';
-import type { OptOutChange, OptOutRequest } from '../../../shared/opt-outs';
+import { plural } from '../../../shared/basics/format';
+import type { OptOutChange, OptOutRequest } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
@@ -10,7 +10,7 @@ import { DropZone } from '../../components/fields';
 import { Modal } from '../../components/Modal';
 import { saveFile } from '../../components/save-file';
 import { ErrorNotice } from '../../components/states';
-import { addOptOuts } from './add-opt-outs';
+import { addOptOuts } from './opt-out-actions';
 import { ChangeList, effectiveChanges } from './ChangeList';
 
 export function OptOutTransfer(): ReactNode {

@@ -1,17 +1,15 @@
+import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import type { Receipt } from '../../../shared/desk';
-import { plural } from '../../../shared/format';
-import { receiptLines } from '../../../shared/receipt';
+import type { Receipt } from '../../../shared/desk/desk';
+import { plural } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
-import { setDraft } from '../../app/drafts';
-import { Button, CopyButton } from '../../components/Button';
-import { Code } from '../../components/Code';
+import { ONCE, queries } from '../../api/queries';
+import { forgetResults } from '../../app/drafts';
 import { Confirm } from '../../components/Confirm';
 import { Facts } from '../../components/data';
 import { Checkbox } from '../../components/fields';
-import { Modal } from '../../components/Modal';
-import { Loaded, Notice } from '../../components/states';
+import { Loaded } from '../../components/states';
+import { Receipts } from './Receipts';
 import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 
 /** A preview, a confirmation, and then the receipt. */
@@ -24,35 +22,15 @@ export function RemovalDialog({
   caseId?: number;
   onClose: () => void;
 }): ReactNode {
-  const preview = useQuery(() => api.desk.previewRemoval(name), [name], { once: true });
+  const preview = useQuery(queries.desk.previewRemoval.queryOptions({ input: name, ...ONCE }));
   const [optOut, setOptOut] = useState(true);
   const [receipt, setReceipt] = useState<Receipt>();
 
-  if (receipt) {
-    const text = receiptLines(receipt).join('\n');
-    return (
-      <Modal title="Receipt" onClose={onClose}>
-        {receipt.problems.length > 0 ? (
-          <Notice tone="problem">The removal is not complete.</Notice>
-        ) : (
-          <Notice tone="ok">Nothing that {name} served is stored any more.</Notice>
-        )}
-        <Code label="The receipt" text={text} />
-        <div className="row push">
-          <CopyButton small={false} text={() => text}>
-            Copy receipt
-          </CopyButton>
-          <Button look="primary" autoFocus onClick={onClose}>
-            Done
-          </Button>
-        </div>
-      </Modal>
-    );
-  }
+  if (receipt) return <Receipts receipts={[receipt]} onClose={onClose} />;
 
   async function remove(): Promise<void> {
     setReceipt(await api.desk.remove({ name, optOut, caseId }));
-    setDraft('probe', null);
+    forgetResults();
   }
   return (
     <Confirm
@@ -72,7 +50,7 @@ export function RemovalDialog({
               ['Saved probes', probes.length > 0 ? <HeldProbes probes={probes} /> : 'None is stored'],
               [
                 'Also from',
-                `The search index, the database's log and its free pages${backups.length > 0 ? `, and ${plural(backups.length, 'backup')}` : ''}`,
+                `The database's log and its free pages${backups.length > 0 ? `, and ${plural(backups.length, 'backup')}` : ''}`,
               ],
               ['Totals', 'They do not change'],
             ]}

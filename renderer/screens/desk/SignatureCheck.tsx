@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../../shared/desk';
+import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../../shared/desk/desk';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
@@ -16,25 +16,17 @@ const TONES: Record<SignatureAnswer['verdict'], Tone> = {
 
 /** In a case, it starts from what the email quotes, and the answer goes into the history and the reply. */
 export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?: string }): ReactNode {
-  const [form, setForm] = useDraft(`signature-${caseId}`, {
-    headers: email
-      .split('\n')
-      .filter((line) => /signature|^\W*host:/i.test(line))
-      .join('\n'),
-    host: /^\W*host:\s*(\S+)/im.exec(email)?.[1] ?? '',
-    time:
-      /\d\d\/[A-Z][a-z]{2}\/\d{4}:[\d:]{8} [+-]\d{4}|\d{4}-\d\d-\d\d[T ][\d:.]{8,}(Z|[+-][\d:]+)?/.exec(
-        email,
-      )?.[0] ?? '',
-  });
-  const [answer, setAnswer] = useState<SignatureAnswer>();
-  const check = useAction(async () => setAnswer(await api.desk.checkSignature({ ...form, caseId })), 'form');
+  const [form, setForm] = useDraft(`signature-${caseId}`, { headers: email, host: '', time: '' });
+  const [checked, setChecked] = useState<{ of: string; answer: SignatureAnswer }>();
+  const answer = checked?.of === JSON.stringify(form) && checked.answer;
+  const check = useAction(
+    async () =>
+      setChecked({ of: JSON.stringify(form), answer: await api.desk.checkSignature({ ...form, caseId }) }),
+    'form',
+  );
   const bind = (key: keyof typeof form): { value: string; onChange: (value: string) => void } => ({
     value: form[key],
-    onChange: (value) => {
-      setAnswer(undefined);
-      setForm({ ...form, [key]: value });
-    },
+    onChange: (value) => setForm({ ...form, [key]: value }),
   });
   return (
     <Form onSubmit={check.run}>
@@ -51,7 +43,11 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
           placeholder={caseId ? "Any of the case's domains" : 'www.example.org'}
           {...bind('host')}
         />
-        <Field label="Logged time" placeholder="25/Dec/2026:14:05:09 +0100" {...bind('time')} />
+        <Field
+          label="Logged time"
+          placeholder={caseId ? 'Any time in the email' : '25/Dec/2026:14:05:09 +0100'}
+          {...bind('time')}
+        />
       </div>
       <div className="row">
         <Button type="submit" look="primary" isBusy={check.isBusy}>

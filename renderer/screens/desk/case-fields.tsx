@@ -1,8 +1,42 @@
 import type { ReactNode } from 'react';
-import { CASE_KINDS, CASE_KIND_LABELS } from '../../../shared/cases';
+import { CASE_KINDS, CASE_KIND_LABELS, type CaseKind } from '../../../shared/desk/cases';
+import { Field, Select } from '../../components/fields';
 import { Notice } from '../../components/states';
 
-export const KIND_OPTIONS = CASE_KINDS.map((kind) => [kind, CASE_KIND_LABELS[kind]] as const);
+const KIND_OPTIONS = CASE_KINDS.map((kind) => [kind, CASE_KIND_LABELS[kind]] as const);
+
+export interface CaseFacts {
+  kind: CaseKind;
+  sender: string;
+  receivedOn: string;
+}
+
+export function CaseFactFields({
+  facts,
+  onChange,
+}: {
+  facts: CaseFacts;
+  onChange: (change: Partial<CaseFacts>) => void;
+}): ReactNode {
+  return (
+    <div className="case-facts">
+      <Select
+        label="Kind"
+        options={KIND_OPTIONS}
+        value={facts.kind}
+        onChange={(kind) => onChange({ kind })}
+      />
+      <Field label="Reply to" value={facts.sender} onChange={(sender) => onChange({ sender })} />
+      <Field
+        label="Received"
+        type="date"
+        required
+        value={facts.receivedOn}
+        onChange={(receivedOn) => onChange({ receivedOn })}
+      />
+    </div>
+  );
+}
 
 export function SenderWarning({
   sender,

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Holdings } from '../../../shared/desk';
-import { formatDate, formatTime, plural } from '../../../shared/format';
+import type { Holdings } from '../../../shared/desk/desk';
+import { formatDate, formatTime, plural } from '../../../shared/basics/format';
 import { useAction } from '../../api/use-action';
 import { hrefOf } from '../../app/route';
 import { showCards } from '../cards/card-filters';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RequestTrace } from '../../../shared/trace';
+import type { RequestTrace } from '../../../shared/probes/trace';
 import { Badge, Facts } from '../../components/data';
 
 export function CertificateDetail({ requests }: { requests: readonly RequestTrace[] }): ReactNode {

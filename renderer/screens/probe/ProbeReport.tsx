@@ -1,6 +1,6 @@
 import { LoaderCircle } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { decidingRequest, requestsOf, servedCardText, type ProbeResult } from '../../../shared/trace';
+import { decidingRequest, requestsOf, servedCard, type ProbeResult } from '../../../shared/probes/trace';
 import { Panel, Tabs } from '../../components/layout';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';
@@ -11,9 +11,10 @@ import { RobotsDetail } from './RobotsDetail';
 import { VerdictPanel } from './VerdictPanel';
 import { Waterfall } from './Waterfall';
 
-function tabWithEvidence({ card, outcome, detail, trace }: ProbeResult): string {
+function tabWithEvidence(result: ProbeResult): string {
+  const { card, detail, trace } = result;
   if (card) return 'Card';
-  if (outcome === 'json-not-card') return 'Validation';
+  if (servedCard(result)) return 'Validation';
   if (detail === 'rules' || trace.outranked?.detail === 'rules') return 'robots.txt';
   return detail === 'tls' && decidingRequest(trace)?.tls?.chain.length ? 'Certificate' : 'Request';
 }
@@ -26,7 +27,7 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
   const deciding = decidingRequest(trace) ?? requests.at(-1);
   const selected = requests.find((request) => request === trace.entries[chosen ?? -1]) ?? deciding;
   const secured = requests.filter(({ tls }) => tls?.chain.length);
-  const served = servedCardText(result);
+  const served = servedCard(result);
 
   return (
     <>
@@ -50,9 +51,14 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
             label="Details of the probe"
             initial={chosen === undefined ? tabWithEvidence(result) : 'Request'}
             tabs={{
-              Request: <RequestDetail request={selected} />,
-              Card: card && <CardOverview facts={card} body={served ?? ''} />,
-              Validation: served !== null && <CardValidation text={served} />,
+              Request: <RequestDetail request={selected} userAgent={trace.userAgent} />,
+              Card: card && <CardOverview facts={card} body={served?.text ?? ''} />,
+              Validation: served && (
+                <div className="stack tight">
+                  <p className="muted small wrap">The body of {served.url}</p>
+                  <CardValidation {...served} />
+                </div>
+              ),
               'robots.txt': trace.robots.length > 0 && <RobotsDetail trace={trace} />,
               Certificate: secured.length > 0 && <CertificateDetail requests={secured} />,
             }}

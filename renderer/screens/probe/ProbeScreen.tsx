@@ -1,18 +1,19 @@
+import { useQuery } from '@tanstack/react-query';
 import { Bookmark, ScanSearch, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatTime } from '../../../shared/format';
+import { formatTime } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
 import { useInfo } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { hrefOf } from '../../app/route';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
 import { Form, SearchBox } from '../../components/fields';
-import { searchBoxOfScreen } from '../../components/focus';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Failed, Loading, Notice } from '../../components/states';
+import { toast } from '../../components/toasts';
 import './probe.css';
 import { openSavedProbe, startProbe, useProbeView } from './probe-store';
 import { ProbeReport } from './ProbeReport';
@@ -58,24 +59,21 @@ export function ProbeScreen(): ReactNode {
   );
 }
 
-/** The example's button goes away, so the focus needs another home. */
-function tryExample(domain: string): void {
-  searchBoxOfScreen()?.focus();
-  startProbe(domain);
-}
-
 function Start(): ReactNode {
   const { examples } = useInfo();
-  const saved = useQuery(() => api.probes.saved());
+  const saved = useQuery(queries.probes.saved.queryOptions());
   const open = useAction(openSavedProbe);
-  const remove = useAction((id: number) => api.probes.delete({ id }));
+  const remove = useAction(async (id: number, domain: string) => {
+    const undoId = await api.probes.delete({ id });
+    toast(`Deleted the probe of ${domain}.`, { undo: () => api.probes.undoDelete(undoId) });
+  });
   return (
     <>
       <Empty
         icon={ScanSearch}
         title="Why is a card counted, or not?"
         action={examples.map(({ domain, label }) => (
-          <Button key={domain} small onClick={() => tryExample(domain)}>
+          <Button key={domain} small onClick={() => startProbe(domain)}>
             {label}
           </Button>
         ))}
@@ -105,7 +103,7 @@ function Start(): ReactNode {
                       look="quiet"
                       icon={Trash2}
                       aria-label={`Delete the probe of ${domain}`}
-                      onClick={() => remove.run(id)}
+                      onClick={() => remove.run(id, domain)}
                     />
                   </td>
                 </tr>

@@ -1,15 +1,21 @@
 import type { ReactNode } from 'react';
-import { formatBytes } from '../../../shared/format';
-import type { RequestTrace } from '../../../shared/trace';
-import { describeTiming } from '../../../shared/trace-text';
+import { formatBytes } from '../../../shared/basics/format';
+import type { RequestTrace } from '../../../shared/probes/trace';
+import { RESENT_NOTE, describeTiming } from '../../../shared/probes/trace-text';
 import { CopyButton } from '../../components/Button';
 import { JsonCode } from '../../components/Code';
 import { Facts } from '../../components/data';
 import { Notice } from '../../components/states';
-import { asCurl } from '../../../shared/trace-export';
+import { asCurl } from '../../../shared/probes/trace-export';
 
 /** A failure's explanation first, and then everything in the order of the wire. */
-export function RequestDetail({ request }: { request: RequestTrace }): ReactNode {
+export function RequestDetail({
+  request,
+  userAgent,
+}: {
+  request: RequestTrace;
+  userAgent: string;
+}): ReactNode {
   const { url, failure, requestHeaders, response, body, dns, address, tls, reusedConnection } = request;
   return (
     <div className="stack">
@@ -17,7 +23,7 @@ export function RequestDetail({ request }: { request: RequestTrace }): ReactNode
         <code className="grow wrap">
           <strong>GET</strong> {url}
         </code>
-        <CopyButton text={() => asCurl(request)}>Copy as curl</CopyButton>
+        <CopyButton text={() => asCurl(request, userAgent)}>Copy as curl</CopyButton>
       </div>
       {failure && <Notice tone="warning">{failure.message}</Notice>}
       <div className="columns top">
@@ -35,6 +41,7 @@ export function RequestDetail({ request }: { request: RequestTrace }): ReactNode
                     .join(', '),
               ],
               ['Address', address && `${address}${reusedConnection ? ', on the open connection' : ''}`],
+              ['Sent again', request.resent ? RESENT_NOTE : null],
               ['Protocol', tls && `${tls.version}, ${tls.cipher}`],
               ['Timing', describeTiming(request)],
             ]}

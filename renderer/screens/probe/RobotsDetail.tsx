@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { ROBOTS_PATH } from '../../../shared/method';
-import { lastRequestOf, type Trace } from '../../../shared/trace';
-import { describeRobotsDecision } from '../../../shared/trace-text';
+import { ROBOTS_PATH } from '../../../shared/census/method';
+import { lastRequestOf, type Trace } from '../../../shared/probes/trace';
+import { describeRobotsDecision } from '../../../shared/probes/trace-text';
 import { Code } from '../../components/Code';
 import { Badge } from '../../components/data';
 

@@ -1,10 +1,10 @@
 import { Bookmark, Check, Download, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatTime } from '../../../shared/format';
-import { OUTCOME_COLOURS } from '../../../shared/outcome-colours';
-import type { ProbeResult } from '../../../shared/trace';
-import { asHar, asText, harFileName } from '../../../shared/trace-export';
-import { verdictOf } from '../../../shared/verdict';
+import { formatTime } from '../../../shared/basics/format';
+import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
+import type { ProbeResult } from '../../../shared/probes/trace';
+import { asHar, asText, harFileName } from '../../../shared/probes/trace-export';
+import { verdictOf } from '../../../shared/probes/verdict';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';
@@ -17,8 +17,8 @@ import { startProbe, useProbeView } from './probe-store';
 export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
   const { version } = useInfo();
   const [view, setView] = useProbeView();
-  const { sentence, advice, caveat } = verdictOf(result);
-  const { listedAs } = result.trace;
+  const { sentence, steps, caveats } = verdictOf(result);
+  const instead = result.trace.listedAs ?? result.trace.meant;
   const save = useAction(async () =>
     setView({ ...view, savedId: (await api.probes.save({ runId: view.runId ?? '' })).id }),
   );
@@ -54,22 +54,31 @@ export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
       <p className="sentence wrap" role="status">
         {sentence}
       </p>
-      {advice && (
-        <p className="muted wrap">
-          <strong>For the site's owner:</strong> {advice}
-        </p>
+      {steps.length > 0 && (
+        <div className="muted wrap">
+          <strong>For the site's owner:</strong>{' '}
+          {steps.length === 1 ? (
+            steps[0]
+          ) : (
+            <ol className="steps">
+              {steps.map((step) => (
+                <li key={step}>{step}</li>
+              ))}
+            </ol>
+          )}
+        </div>
       )}
-      {listedAs && (
-        <Notice
-          tone="info"
-          action={
-            <Button small icon={ScanSearch} onClick={() => startProbe(listedAs)}>
-              Probe {listedAs}
-            </Button>
-          }
-        >
+      {caveats.map((caveat) => (
+        <Notice key={caveat} tone="info">
           {caveat}
         </Notice>
+      ))}
+      {instead && (
+        <div className="row">
+          <Button small icon={ScanSearch} onClick={() => startProbe(instead)}>
+            Probe {instead}
+          </Button>
+        </div>
       )}
     </section>
   );

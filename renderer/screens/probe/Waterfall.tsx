@@ -1,8 +1,8 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import { formatMs } from '../../../shared/format';
-import type { RequestTrace, Span, Trace } from '../../../shared/trace';
-import { describeWithheld } from '../../../shared/trace-text';
-import { PHASE_LABELS, phasesOf, chargedMs, traceEnd } from '../../../shared/waterfall';
+import { formatMs } from '../../../shared/basics/format';
+import type { RequestTrace, Span, Trace } from '../../../shared/probes/trace';
+import { describeWithheld } from '../../../shared/probes/trace-text';
+import { PHASE_LABELS, phasesOf, chargedMs, traceEnd } from '../../../shared/probes/waterfall';
 import { Badge, Swatch } from '../../components/data';
 import { Panel } from '../../components/layout';
 

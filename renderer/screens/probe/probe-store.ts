@@ -1,4 +1,4 @@
-import type { ProbeResult } from '../../../shared/trace';
+import { withoutPassword, type ProbeResult } from '../../../shared/probes/trace';
 import { api } from '../../api/connection';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
@@ -34,7 +34,8 @@ function begin(domain: string): AbortController {
 }
 
 /** A probe is sent only by an act of the user, never by opening an address. A second click sends nothing more. */
-export function startProbe(domain: string): void {
+export function startProbe(typed: string): void {
+  const domain = withoutPassword(typed);
   if (running?.domain === domain) return go('probe');
   const control = begin(domain);
   const { signal } = control;

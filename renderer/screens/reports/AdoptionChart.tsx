@@ -1,21 +1,35 @@
 import type { ReactNode } from 'react';
-import { CartesianGrid, Line, LineChart, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
-import { adoptionNote } from '../../../shared/comparison-view';
-import { formatDate, formatShare } from '../../../shared/format';
-import type { Adoption } from '../../../shared/reports';
+import {
+  CartesianGrid,
+  ErrorBar,
+  Legend,
+  Line,
+  LineChart,
+  ResponsiveContainer,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from 'recharts';
+import { formatDate, formatShare } from '../../../shared/basics/format';
+import type { Adoption } from '../../../shared/reports/comparison';
 import { AXIS, TOOLTIP } from '../../components/chart-style';
 import { Panel } from '../../components/layout';
 
+const COLOURS = ['var(--accent)', '#d9822b', '#1a9fb0', '#b05fc9', '#7d8696'];
+
 export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): ReactNode {
-  const points = adoption.map((each) => ({
-    share: each.share,
-    label: `${each.crawlId}: ${formatDate(each.startedAt)}${adoptionNote(each) && ` (${adoptionNote(each)})`}`,
+  const scopes = [...new Set(adoption.map(({ scope }) => scope))];
+  const points = adoption.map(({ crawlId, startedAt, scope, share, interval }) => ({
+    label: `${crawlId}: ${formatDate(startedAt)}`,
+    [scopes.indexOf(scope)]: share,
+    [`whisker${scopes.indexOf(scope)}`]: interval?.map((bound) => Math.abs(bound - (share ?? 0))),
   }));
   const percent = (share: unknown): string => formatShare(Number(share), 1);
   return (
     <Panel title="Adoption over time">
       <p className="muted small">
-        The share of domains with a card, in each finished crawl. A sample is weighted to its whole list.
+        The share of domains with a card, in each finished crawl. A line joins only crawls of one scope. A
+        sample is weighted, and has its 95% interval.
       </p>
       <div className="chart tall">
         <ResponsiveContainer>
@@ -28,14 +42,24 @@ export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): 
             <XAxis {...AXIS} dataKey="label" padding={{ left: 50, right: 50 }} height={22} />
             <YAxis {...AXIS} width={52} tickFormatter={percent} />
             <Tooltip {...TOOLTIP} formatter={percent} />
-            <Line
-              dataKey="share"
-              name="Adoption"
-              stroke="var(--accent)"
-              strokeWidth={2}
-              dot={{ fill: 'var(--accent)', r: 3 }}
-              isAnimationActive={false}
-            />
+            <Legend labelStyle={{ color: 'var(--text)' }} itemSorter={null} />
+            {scopes.map((scope, index) => {
+              const colour = COLOURS[index % COLOURS.length];
+              return (
+                <Line
+                  key={scope}
+                  dataKey={String(index)}
+                  name={scope}
+                  connectNulls
+                  stroke={colour}
+                  strokeWidth={2}
+                  dot={{ fill: colour, r: 3 }}
+                  isAnimationActive={false}
+                >
+                  <ErrorBar dataKey={`whisker${index}`} stroke={colour} isAnimationActive={false} />
+                </Line>
+              );
+            })}
           </LineChart>
         </ResponsiveContainer>
       </div>

@@ -1,32 +1,32 @@
 import { GitCompareArrows } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { changeLabel, summariseChanges, type ChangeLabel } from '../../../shared/comparison-view';
-import { plural } from '../../../shared/format';
-import type { CardChange, Comparison } from '../../../shared/reports';
+import { changeLabel, summariseChanges } from '../../../shared/reports/comparison-view';
+import { plural } from '../../../shared/basics/format';
+import type { CardChange, Comparison } from '../../../shared/reports/comparison';
 import { Badge } from '../../components/data';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { Empty, type Tone } from '../../components/states';
 
-const TONES: Record<ChangeLabel, Tone> = {
+const TONES: Record<CardChange['kind'], Tone> = {
   new: 'ok',
   gone: 'problem',
   changed: 'info',
-  'not asked': 'neutral',
+  'not-asked': 'neutral',
 };
 
 const COLUMNS: Column<CardChange>[] = [
   {
     heading: 'Card',
     width: '76px',
-    cell: (change) => <Badge tone={TONES[changeLabel(change)]}>{changeLabel(change)}</Badge>,
+    cell: (change) => <Badge tone={TONES[change.kind]}>{changeLabel(change)}</Badge>,
   },
   { heading: 'Domain', width: 'minmax(0, 1fr)', cell: ({ domain }) => domain },
   {
     heading: 'In the other crawl',
     width: 'minmax(0, 0.9fr)',
-    cell: ({ absence, fields }) => (
-      <span className="muted">{absence ?? `differs in ${plural(fields.length, 'field')}`}</span>
+    cell: ({ absence, fieldCount }) => (
+      <span className="muted">{absence ?? `differs in ${plural(fieldCount, 'field')}`}</span>
     ),
   },
 ];
@@ -75,6 +75,9 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
               {after !== null && <ins data-tone="ok">+ {after}</ins>}
             </div>
           ))}
+          {selected.fieldCount > selected.fields.length && (
+            <p className="muted">And {plural(selected.fieldCount - selected.fields.length, 'more field')}.</p>
+          )}
         </div>
       </Panel>
     </div>

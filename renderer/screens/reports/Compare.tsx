@@ -1,21 +1,28 @@
+import { useQuery } from '@tanstack/react-query';
 import { ArrowRight, GitCompareArrows } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { SHARES_NOTE, totalsSideBySide } from '../../../shared/comparison-view';
-import type { CrawlSummary } from '../../../shared/crawls';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
-import { useDraft } from '../../app/drafts';
-import { go } from '../../app/route';
+import { useState, type ReactNode } from 'react';
+import {
+  SHARES_NOTE,
+  describeChanges,
+  describeFieldTally,
+  totalsSideBySide,
+} from '../../../shared/reports/comparison-view';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { queries } from '../../api/queries';
+import { go, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
+import { Checkbox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 import { AdoptionChart } from './AdoptionChart';
 import { CardChanges } from './CardChanges';
 
+const FIELDS_SHOWN = 8;
+
 export function Compare(): ReactNode {
-  const crawls = useQuery(() => api.crawls.all());
+  const crawls = useQuery(queries.crawls.all.queryOptions());
   return (
     <Loaded query={crawls}>
       {(all) =>
@@ -40,11 +47,14 @@ export function Compare(): ReactNode {
 }
 
 function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
-  const [chosen, setChosen] = useDraft<{ a?: number; b?: number }>('compare', {});
-  const [a, b] = [chosen.a, chosen.b].map(
-    (id, side) => (crawls.find((crawl) => crawl.id === id) ?? crawls[1 - side])?.id,
+  const [, , ...chosen] = useRoute();
+  const [withDetails, setWithDetails] = useState(false);
+  const finished = crawls.filter(({ state }) => state === 'finished');
+  const latest = finished.length > 1 ? finished : crawls;
+  const [a, b] = [0, 1].map(
+    (side) => (crawls.find(({ id }) => id === Number(chosen[side])) ?? latest[1 - side])?.id,
   ) as [number, number];
-  const found = useQuery(() => api.reports.compare({ a, b }), [a, b]);
+  const found = useQuery(queries.reports.compare.queryOptions({ input: { a, b } }));
   return (
     <>
       <div className="row">
@@ -52,15 +62,19 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
           label="Earlier crawl"
           crawls={crawls}
           value={a}
-          onChange={(id) => setChosen({ a: id, b })}
+          onChange={(id) => go('reports', 'compare', id, b)}
         />
         <ArrowRight size={16} className="muted" />
         <CrawlPicker
           label="Later crawl"
           crawls={crawls}
           value={b}
-          onChange={(id) => setChosen({ a, b: id })}
+          onChange={(id) => go('reports', 'compare', a, id)}
         />
+        <span className="push" />
+        <Checkbox checked={withDetails} onChange={setWithDetails}>
+          Rows by detail
+        </Checkbox>
       </div>
       <Loaded query={found}>
         {(comparison) => (
@@ -70,6 +84,18 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                 {warning}
               </Notice>
             ))}
+            <Panel title="What changed">
+              <ul className="sentences">
+                {[
+                  ...describeChanges(comparison),
+                  ...comparison.changedFields.slice(0, FIELDS_SHOWN).map(describeFieldTally),
+                ].map((sentence) => (
+                  <li key={sentence} className="wrap">
+                    {sentence}
+                  </li>
+                ))}
+              </ul>
+            </Panel>
             <div className="columns roomy">
               <Panel flush>
                 <table className="table" aria-label="Totals side by side">
@@ -82,10 +108,14 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                     </tr>
                   </thead>
                   <tbody>
-                    {totalsSideBySide(comparison).map(({ outcome, cells }) => (
-                      <tr key={outcome}>
+                    {totalsSideBySide(comparison, withDetails).map(({ outcome, detail, cells }) => (
+                      <tr key={`${outcome} ${detail}`}>
                         <th>
-                          <OutcomeTag outcome={outcome} />
+                          {detail ? (
+                            <span className="detail-row muted wrap">{detail}</span>
+                          ) : (
+                            <OutcomeTag outcome={outcome} />
+                          )}
                         </th>
                         {cells.map((text, column) => (
                           <td key={column} className="number">
@@ -96,11 +126,11 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                     ))}
                   </tbody>
                 </table>
-                {!comparison.isSameSize && <p className="muted small table-note">{SHARES_NOTE}</p>}
+                {!comparison.areCountsComparable && <p className="muted small table-note">{SHARES_NOTE}</p>}
               </Panel>
               <AdoptionChart adoption={comparison.adoption} />
             </div>
-            <CardChanges comparison={comparison} />
+            <CardChanges key={`${a} ${b}`} comparison={comparison} />
           </>
         )}
       </Loaded>

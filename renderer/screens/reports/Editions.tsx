@@ -1,47 +1,46 @@
-import { BookCheck, Download, FileText } from 'lucide-react';
+import { useQuery } from '@tanstack/react-query';
+import { BookCheck, Download, FileText, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatTime } from '../../../shared/format';
+import { formatTime } from '../../../shared/basics/format';
+import { headlineFigures } from '../../../shared/reports/figure-view';
 import { api } from '../../api/connection';
+import { ONCE, queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
 import { go, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
+import { Confirm } from '../../components/Confirm';
 import { Select } from '../../components/fields';
+import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
-import { Empty, ErrorNotice, Loaded, Notice } from '../../components/states';
-import { CrawlPicker } from '../crawls/CrawlPicker';
+import { Empty, Loaded, Notice } from '../../components/states';
 import { FigurePanel } from './FigurePanel';
+import { PublishDialog } from './PublishDialog';
 
 export function Editions(): ReactNode {
   const [, , part] = useRoute();
-  const found = useQuery(() => Promise.all([api.crawls.all(), api.reports.editions()]));
-  const [chosen, setChosen] = useState<number>();
-  const publish = useAction(
-    async (crawlId: number) =>
-      go('reports', 'editions', (await api.reports.publish({ crawlId, anew: true })).id),
-    'form',
-  );
+  const found = useQuery({
+    queryKey: ['editions'],
+    queryFn: () => Promise.all([api.crawls.all(), api.reports.editions()]),
+  });
+  const [isPublishing, setPublishing] = useState(false);
   return (
     <Loaded query={found}>
       {([crawls, editions]) => {
-        const crawlId = chosen ?? (crawls.find(({ state }) => state === 'finished') ?? crawls[0])?.id;
+        const finished = crawls.filter(({ state }) => state === 'finished');
         const id = Number(part) || editions[0]?.id;
-        const publisher = crawlId && (
-          <>
-            <CrawlPicker label="Crawl to publish" crawls={crawls} value={crawlId} onChange={setChosen} />
-            <Button
-              look={id ? undefined : 'primary'}
-              icon={BookCheck}
-              isBusy={publish.isBusy}
-              onClick={() => publish.run(crawlId)}
-            >
-              {editions.some((each) => each.crawlId === crawlId) ? 'Publish it again' : 'Publish an edition'}
-            </Button>
-          </>
+        const shown = editions.find((each) => each.id === id);
+        const own = finished.find(({ startedAt }) => startedAt === shown?.crawlStartedAt);
+        const first = (own ?? finished[0])?.id;
+        const publisher = first && (
+          <Button look={id ? undefined : 'primary'} icon={BookCheck} onClick={() => setPublishing(true)}>
+            {id ? 'Publish another…' : 'Publish an edition…'}
+          </Button>
         );
         return (
           <>
-            <ErrorNotice error={publish.error} />
+            {isPublishing && first && (
+              <PublishDialog crawls={finished} first={first} onClose={() => setPublishing(false)} />
+            )}
             {id ? (
               <>
                 <div className="row">
@@ -58,7 +57,7 @@ export function Editions(): ReactNode {
                   <span className="push" />
                   {publisher}
                 </div>
-                <EditionView id={id} />
+                <EditionView key={id} id={id} crawlId={own?.id} />
               </>
             ) : (
               <Empty
@@ -66,8 +65,8 @@ export function Editions(): ReactNode {
                 title="No edition yet"
                 action={
                   publisher ?? (
-                    <Button look="primary" onClick={() => go('crawls', 'new')}>
-                      Start a crawl
+                    <Button look="primary" onClick={() => go('crawls')}>
+                      Go to Crawls
                     </Button>
                   )
                 }
@@ -83,14 +82,20 @@ export function Editions(): ReactNode {
   );
 }
 
-function EditionView({ id }: { id: number }): ReactNode {
-  const edition = useQuery(() => api.reports.edition({ id }), [id], { once: true });
+function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNode {
+  const [isDeleting, setDeleting] = useState(false);
+  async function remove(): Promise<void> {
+    await api.reports.deleteEdition({ id });
+    await refreshQueries();
+    go('reports', 'editions');
+  }
+  const edition = useQuery(queries.reports.edition.queryOptions({ input: { id }, ...ONCE }));
   const download = useAction(async (part: 'page' | 'all') =>
     saveFile(`edition-${id}.${part === 'all' ? 'zip' : 'html'}`, await api.reports.download({ id, part })),
   );
   return (
     <Loaded query={edition}>
-      {({ figures, warnings }) => (
+      {({ figures, findings, warnings, citation }) => (
         <>
           <div className="row">
             <Button look="primary" icon={Download} onClick={() => download.run('all')}>
@@ -99,18 +104,49 @@ function EditionView({ id }: { id: number }): ReactNode {
             <Button icon={FileText} onClick={() => download.run('page')}>
               Page only
             </Button>
-            <span className="muted small">
-              The page, the aggregates as CSV and SQLite, and the queries that run on them.
-            </span>
+            <span className="muted small">The page, its data, and the queries that check it.</span>
+            <span className="push" />
+            <Button
+              look="quiet"
+              icon={Trash2}
+              aria-label="Delete this edition"
+              onClick={() => setDeleting(true)}
+            />
           </div>
+          {isDeleting && (
+            <Confirm
+              title={`Delete edition ${id}?`}
+              verb="Delete the edition"
+              onConfirm={remove}
+              onClose={() => setDeleting(false)}
+            >
+              <p>
+                Its page and its data go from this folder. Its crawl stays, and so do any copies that you
+                saved. A new edition may differ from it.
+              </p>
+            </Confirm>
+          )}
+          {findings.length > 0 ? (
+            <Panel title={citation?.title ?? 'Findings'}>
+              <ul className="sentences">
+                {findings.map((finding) => (
+                  <li key={finding}>{finding}</li>
+                ))}
+              </ul>
+            </Panel>
+          ) : (
+            <Notice tone="info">
+              This edition is from an earlier release. For sight, the funnel and groups, publish another.
+            </Notice>
+          )}
           {warnings.length > 0 && (
             <Notice tone="warning">
               <strong>This crawl departs from the method.</strong> {warnings.join(' ')}
             </Notice>
           )}
           <div className="figures">
-            {figures.map((figure) => (
-              <FigurePanel key={figure.id} figure={figure} editionId={id} />
+            {[...new Set([...headlineFigures(figures), ...figures])].map((figure) => (
+              <FigurePanel key={figure.id} figure={figure} editionId={id} crawlId={crawlId} />
             ))}
           </div>
         </>

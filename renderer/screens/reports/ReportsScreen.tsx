@@ -7,15 +7,13 @@ import './reports.css';
 import { SqlConsole } from './SqlConsole';
 import { Validator } from './Validator';
 
-const SECTIONS = { editions: 'Editions', compare: 'Compare', sql: 'SQL', validator: 'Card validator' };
-
 export function ReportsScreen(): ReactNode {
   const [, section = 'editions'] = useRoute();
   return (
     <Page
       fill={section === 'sql' || section === 'validator'}
       title="Reports"
-      nav={<SectionNav screen="reports" sections={SECTIONS} current={section} />}
+      nav={<SectionNav screen="reports" current={section} />}
     >
       {section === 'editions' && <Editions />}
       {section === 'compare' && <Compare />}

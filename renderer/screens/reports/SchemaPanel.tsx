@@ -1,11 +1,11 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { ONCE, queries } from '../../api/queries';
 import { Panel } from '../../components/layout';
 import { Loaded } from '../../components/states';
 
 export function SchemaPanel({ editionId }: { editionId?: number }): ReactNode {
-  const schema = useQuery(() => api.reports.schema(editionId), [editionId], { once: true });
+  const schema = useQuery(queries.reports.schema.queryOptions({ input: editionId, ...ONCE }));
   return (
     <Panel title="Schema">
       <Loaded query={schema}>

@@ -1,14 +1,16 @@
+import { useQuery } from '@tanstack/react-query';
 import { Database, Download, Play, Square } from 'lucide-react';
-import { useRef, type ReactNode } from 'react';
-import { formatMs, plural } from '../../../shared/format';
-import type { SqlAnswer, SqlQuery, SqlValue } from '../../../shared/reports';
+import { useState, type ReactNode } from 'react';
+import { formatMs, plural } from '../../../shared/basics/format';
+import type { SqlAnswer, SqlQuery, SqlValue } from '../../../shared/reports/reports';
 import { api } from '../../api/connection';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
-import { setDraft, useDraft } from '../../app/drafts';
+import { getDraft, setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { MODIFIER } from '../../app/shortcuts';
 import { Button } from '../../components/Button';
+import { Facts } from '../../components/data';
 import { Field, Form, Select } from '../../components/fields';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
@@ -21,10 +23,34 @@ const EXAMPLE: SqlQuery = {
 };
 const THE_STORE = 0;
 
+/** A query that the user ran. It stays with its answer, so that coming back to the screen runs nothing. */
+interface Run {
+  query: SqlQuery;
+  answer?: SqlAnswer;
+  error?: Error;
+  /** Set while it is running. */
+  running?: AbortController;
+}
+
+function runQuery(query: SqlQuery): void {
+  const running = new AbortController();
+  function end(run: Omit<Run, 'query'>): void {
+    // Another query, a removal or a change of workspace may have come since.
+    if (getDraft<Run>('sql-run')?.running === running)
+      setDraft('sql-run', running.signal.aborted ? null : { query, ...run });
+  }
+  getDraft<Run>('sql-run')?.running?.abort();
+  setDraft('sql-run', { query, running });
+  api.reports.query(query, { signal: running.signal }).then(
+    (answer) => end({ answer }),
+    (error: Error) => end({ error }),
+  );
+}
+
 /** Opens the SQL console on a query, and runs it. */
 export function openQuery(query: SqlQuery): void {
   setDraft('sql', query);
-  setDraft('sql-submitted', { query });
+  runQuery(query);
   go('reports', 'sql');
 }
 
@@ -41,36 +67,15 @@ function columnsOf({ columns, rows }: SqlAnswer): Column<SqlValue[]>[] {
 export function SqlConsole(): ReactNode {
   const [query, setQuery] = useDraft('sql', EXAMPLE);
   const { sql, editionId } = query;
-  const [submitted, submit] = useDraft<{ query: SqlQuery; at?: number } | undefined>(
-    'sql-submitted',
-    undefined,
-  );
-  const { data: editions = [] } = useQuery(() => api.reports.editions());
-  // Leaving the screen, or submitting nothing, aborts the call and so kills the query.
-  const result = useQuery(
-    (signal) => api.reports.query(submitted?.query ?? query, { signal }),
-    submitted ?? null,
-    { once: true },
-  );
-  const answer = result.isLoading ? undefined : result.data;
-  const exporting = useRef<AbortController>(null);
-  const exportCsv = useAction(async () => {
-    const { signal } = (exporting.current = new AbortController());
-    await api.reports.queryAsCsv(query, { signal }).then(
-      (csv) => saveFile('query.csv', csv),
-      (error: Error) => signal.aborted || Promise.reject(error),
-    );
-  }, 'form');
-
-  function cancel(): void {
-    exporting.current?.abort();
-    submit(null);
-  }
+  const [run] = useDraft<Run | undefined>('sql-run', undefined);
+  const { data: editions = [] } = useQuery(queries.reports.editions.queryOptions());
+  const isOld =
+    run && JSON.stringify([run.query.sql, run.query.editionId]) !== JSON.stringify([sql, editionId]);
 
   return (
     <div className="split sql-console">
       <div className="stack">
-        <Form onSubmit={() => submit({ query, at: Date.now() })}>
+        <Form onSubmit={() => run?.running ?? runQuery(query)}>
           <Field
             label="A read-only query"
             rows={Math.min(10, Math.max(5, sql.split('\n').length + 1))}
@@ -83,7 +88,7 @@ export function SqlConsole(): ReactNode {
               type="submit"
               look="primary"
               icon={Play}
-              isBusy={result.isLoading}
+              isBusy={Boolean(run?.running)}
               title={`${MODIFIER}Enter`}
             >
               Run
@@ -98,33 +103,59 @@ export function SqlConsole(): ReactNode {
                 ...editions.map(({ id }) => [id, `On edition ${id}`] as const),
               ]}
             />
-            {result.isLoading || exportCsv.isBusy ? (
-              <Button icon={Square} onClick={cancel}>
-                Cancel
-              </Button>
-            ) : (
-              <Button icon={Download} onClick={() => exportCsv.run()}>
-                Export CSV
-              </Button>
-            )}
-            <span className="muted push" role="status">
-              {answer &&
-                `${answer.isTruncated ? 'Only the first ' : ''}${plural(answer.rows.length, 'row')} in ${formatMs(answer.ms)}`}
-            </span>
+            <Button icon={Square} disabled={!run?.running} onClick={() => run?.running?.abort()}>
+              Cancel
+            </Button>
           </div>
-          <ErrorNotice error={result.error ?? exportCsv.error} />
+          <ErrorNotice error={run?.error ?? null} />
         </Form>
-        <Panel flush className="grow">
-          {answer ? (
-            <Grid label="Result" rows={answer.rows} columns={columnsOf(answer)} />
-          ) : (
-            <Empty icon={Database} title={result.isLoading ? 'Running…' : 'No result yet'}>
+        {run?.answer ? (
+          <Result answer={run.answer} query={run.query} isOld={Boolean(isOld)} />
+        ) : (
+          <Panel flush className="grow">
+            <Empty icon={Database} title={run?.running ? 'Running…' : 'No result yet'}>
               A query runs apart from any crawl, and cannot slow it or change anything.
             </Empty>
-          )}
-        </Panel>
+          </Panel>
+        )}
       </div>
       <SchemaPanel editionId={editionId} />
     </div>
+  );
+}
+
+function Result({ answer, query, isOld }: { answer: SqlAnswer; query: SqlQuery; isOld: boolean }): ReactNode {
+  const { columns, rows, isTruncated, ms } = answer;
+  const [selected, select] = useState<SqlValue[]>();
+  // Only a result that was cut is asked for again.
+  const exportCsv = useAction(async () =>
+    saveFile(
+      'query.csv',
+      await (isTruncated ? api.reports.queryAsCsv(query) : api.reports.asCsv({ columns, rows })),
+    ),
+  );
+  return (
+    <Panel flush className="grow">
+      <div className="toolbar">
+        <span className="muted grow" role="status">
+          {`${isTruncated ? 'Only the first ' : ''}${plural(rows.length, 'row')} in ${formatMs(ms)}${isOld ? ', from the query as it last ran' : ''}`}
+        </span>
+        <Button small icon={Download} isBusy={exportCsv.isBusy} onClick={() => exportCsv.run()}>
+          {isTruncated ? 'Export all as CSV' : 'Export CSV'}
+        </Button>
+      </div>
+      <Grid
+        label="Result"
+        rows={rows}
+        columns={columnsOf(answer)}
+        selected={(row) => row === selected}
+        onSelect={select}
+      />
+      {selected && (
+        <div className="sql-row scroll" tabIndex={0} role="group" aria-label="The chosen row, in full">
+          <Facts mono facts={columns.map((name, column) => [name, String(selected[column] ?? 'NULL')])} />
+        </div>
+      )}
+    </Panel>
   );
 }

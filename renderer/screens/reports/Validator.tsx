@@ -1,7 +1,7 @@
 import { ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatBytes } from '../../../shared/format';
-import { MAX_CARD_FILE_BYTES } from '../../../shared/validation';
+import { formatBytes } from '../../../shared/basics/format';
+import { MAX_CARD_FILE_BYTES, cardInFile, type CardSource } from '../../../shared/cards/validation';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { DropZone, Field } from '../../components/fields';
@@ -10,13 +10,15 @@ import { Empty } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 import { CardValidation } from '../cards/CardValidation';
 
+const EMPTY: CardSource = { text: '', wrappings: [] };
+
 export function Validator(): ReactNode {
-  const [text, setText] = useDraft('validator', '');
-  const settled = useSettled(text, 300);
+  const [source, setSource] = useDraft<CardSource>('validator', EMPTY);
+  const settled = useSettled(source, 300);
   const read = useAction(async (file: File) => {
     if (file.size > MAX_CARD_FILE_BYTES)
       throw new Error(`${file.name} is over the limit of ${formatBytes(MAX_CARD_FILE_BYTES)}.`);
-    setText(await file.text());
+    setSource(cardInFile(new Uint8Array(await file.arrayBuffer())));
   });
   return (
     <div className="split validator">
@@ -26,15 +28,15 @@ export function Validator(): ReactNode {
           rows={8}
           mono
           placeholder="Paste its JSON here."
-          value={text}
-          onChange={setText}
+          value={source.text}
+          onChange={(text) => setSource({ text, wrappings: [] })}
         />
         <DropZone title="Or drop a file here" onFile={read.run} />
       </Panel>
       <Panel title="Findings">
-        {settled.trim() ? (
+        {settled.text.trim() ? (
           <div className="scroll" tabIndex={0} role="group" aria-label="The list of findings">
-            <CardValidation text={settled} />
+            <CardValidation {...settled} />
           </div>
         ) : (
           <Empty icon={ListChecks} title="Nothing to check yet">

@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
-import type { Theme } from '../../../shared/console';
+import type { Theme } from '../../../shared/api/console';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
-import { reloadInfo, useInfo } from '../../app/app-store';
+import { useInfo } from '../../app/app-store';
 import { Facts } from '../../components/data';
 import { Segmented } from '../../components/fields';
 import { Panel } from '../../components/layout';
 
 export function AppearanceSection(): ReactNode {
   const { theme, version, runtime } = useInfo();
-  const setTheme = useAction((next: Theme) => api.settings.setTheme(next).then(() => reloadInfo()));
+  const setTheme = useAction((next: Theme) => api.settings.setTheme(next));
   return (
     <>
       <Panel title="Theme">

@@ -1,26 +1,20 @@
+import { useQuery } from '@tanstack/react-query';
 import { Archive } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { restoreLines } from '../../../shared/backups';
-import { formatBytes, formatTime } from '../../../shared/format';
+import { formatBytes, formatTime } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
-import { reloadInfo } from '../../app/app-store';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
 import { Panel } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import { PathField } from '../../components/PathField';
+import { RestoreDialog } from './RestoreDialog';
 
 export function BackupsPanel(): ReactNode {
-  const backups = useQuery(() => api.backups.all());
-  const create = useAction(() => api.backups.create());
+  const backups = useQuery(queries.backups.all.queryOptions());
+  const [problems, setProblems] = useState<string[]>([]);
+  const create = useAction(async () => setProblems((await api.backups.create()).problems));
   const [path, setPath] = useState<string>();
-  const [report, setReport] = useState<string[]>();
-  async function restore(): Promise<void> {
-    setReport(restoreLines(await api.backups.restore({ path: path ?? '' })));
-    await reloadInfo();
-  }
   const actions = (
     <>
       <Button small onClick={() => setPath('')}>
@@ -37,7 +31,7 @@ export function BackupsPanel(): ReactNode {
         A backup can be made during a crawl. It holds your private keys. Removals clear the backups in the
         data folder, but not copies elsewhere.
       </p>
-      {report && <Notice tone="ok">{report.join(' ')}</Notice>}
+      {problems.length > 0 && <Notice tone="warning">{problems.join(' ')}</Notice>}
       <Loaded query={backups}>
         {(all) =>
           all.map((backup) => (
@@ -54,21 +48,7 @@ export function BackupsPanel(): ReactNode {
           ))
         }
       </Loaded>
-      {path !== undefined && (
-        <Confirm
-          title="Restore a backup?"
-          verb="Restore"
-          disabled={path === ''}
-          onConfirm={restore}
-          onClose={() => setPath(undefined)}
-        >
-          <PathField label="Backup file" kind="file" value={path} onChange={setPath} />
-          <p>
-            The crawls, saved probes and settings become the backup's, and the present ones are backed up
-            first. Removed cards stay removed, and no opt-out or case is dropped.
-          </p>
-        </Confirm>
-      )}
+      {path !== undefined && <RestoreDialog initialPath={path} onClose={() => setPath(undefined)} />}
     </Panel>
   );
 }

@@ -7,11 +7,11 @@ import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { ErrorNotice } from '../../components/states';
+import { ErrorNotice, Notice } from '../../components/states';
 import { PathField } from '../../components/PathField';
 
 export function DataSection(): ReactNode {
-  const { dataDir, isDesktop } = useInfo();
+  const { dataDir, dataDirGivenBy, isDesktop } = useInfo();
   const isDemo = useIsDemo();
   const [path, setPath] = useDraft('data-dir', dataDir);
   const change = useAction(() => api.settings.setDataDir(path), 'form');
@@ -32,6 +32,12 @@ export function DataSection(): ReactNode {
           disabled={isDemo}
           hint="Switching moves nothing: a new folder starts empty, and this one stays as it is."
         />
+        {dataDirGivenBy && !isDemo && (
+          <Notice tone="info">
+            Canvass was started with <code>{dataDirGivenBy}</code>, so a switch lasts only until it stops. To
+            keep another folder, give that one there.
+          </Notice>
+        )}
         <ErrorNotice error={change.error} />
         <div className="row">
           <Button type="submit" disabled={path === dataDir} isBusy={change.isBusy}>

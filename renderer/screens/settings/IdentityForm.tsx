@@ -1,9 +1,15 @@
 import type { ReactNode } from 'react';
-import { userAgentOf, type IdentityInput, type SignatureForm } from '../../../shared/settings';
+import {
+  userAgentOf,
+  type Identity,
+  type IdentityInput,
+  type SignatureForm,
+} from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
+import { refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { reloadInfo, useInfo } from '../../app/app-store';
-import { useDraft } from '../../app/drafts';
+import { useInfo } from '../../app/app-store';
+import { useEdits } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
 import { Field, Form, Select } from '../../components/fields';
@@ -15,6 +21,19 @@ const FORMS: [SignatureForm, string][] = [
   ['directory-url', 'Dictionary with the directory URL (WG-01)'],
 ];
 
+function formOf(identity: Identity | null): Required<IdentityInput> {
+  const isDefaultAgent = !identity || new URL(identity.policyUrl).origin === identity.signatureAgent;
+  return {
+    token: '',
+    version: '1.0',
+    policyUrl: '',
+    signatureForm: 'string',
+    ...identity,
+    contact: identity?.contact ?? '',
+    signatureAgent: isDefaultAgent ? '' : identity.signatureAgent,
+  };
+}
+
 export function IdentityForm({
   verb,
   onSaved,
@@ -25,25 +44,17 @@ export function IdentityForm({
   withSigning?: boolean;
 }): ReactNode {
   const { identity } = useInfo();
-  const isDefaultAgent = !identity || new URL(identity.policyUrl).origin === identity.signatureAgent;
-  const [form, setForm] = useDraft<Required<IdentityInput>>('identity', {
-    token: '',
-    version: '1.0',
-    policyUrl: '',
-    signatureForm: 'string',
-    ...identity,
-    contact: identity?.contact ?? '',
-    signatureAgent: isDefaultAgent ? '' : identity.signatureAgent,
-  });
+  const [edits, edit] = useEdits<Required<IdentityInput>>('identity');
+  const form = { ...formOf(identity), ...edits };
   const bind = (key: keyof IdentityInput): { value: string; onChange: (value: string) => void } => ({
     value: form[key],
-    onChange: (value) => setForm({ ...form, [key]: value }),
+    onChange: (value) => edit({ [key]: value }),
   });
   const save = useAction(async () => {
-    await api.settings.setIdentity(form);
+    await api.settings.setIdentity({ ...formOf((await api.app.info()).identity), ...edits });
     onSaved();
-    await reloadInfo();
-    setForm(null);
+    await refreshQueries();
+    edit(null);
   }, 'form');
 
   return (
@@ -51,7 +62,7 @@ export function IdentityForm({
       <div className="fields">
         <Field
           label="Product token"
-          placeholder="SurveyBot"
+          placeholder="YourBotName"
           required
           hint="The bot's name in robots.txt."
           {...bind('token')}
@@ -78,13 +89,13 @@ export function IdentityForm({
             label="Signature-Agent form"
             options={FORMS}
             value={form.signatureForm}
-            onChange={(signatureForm) => setForm({ ...form, signatureForm })}
+            onChange={(signatureForm) => edit({ signatureForm })}
           />
         </div>
       )}
       <Code
         label="What sites will see"
-        text={`User-Agent: ${userAgentOf({ ...form, token: form.token || 'SurveyBot', policyUrl: form.policyUrl || 'https://example.org/bot' })}`}
+        text={`User-Agent: ${userAgentOf({ ...form, token: form.token || 'YourBotName', policyUrl: form.policyUrl || 'https://example.org/bot' })}`}
       />
       <ErrorNotice error={save.error} />
       <div className="row">

@@ -1,8 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { formatDate } from '../../../shared/format';
-import type { KeyInfo } from '../../../shared/keys';
+import { formatDate } from '../../../shared/basics/format';
+import type { KeyInfo } from '../../../shared/settings/keys';
 import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import { queries } from '../../api/queries';
 import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { Badge } from '../../components/data';
@@ -17,11 +18,12 @@ const PURPOSES: Record<KeyInfo['purpose'], string> = {
 };
 
 export function KeysSection(): ReactNode {
-  const keys = useQuery(() => api.keys.all());
+  const keys = useQuery(queries.keys.all.queryOptions());
   const [rotating, setRotating] = useState<KeyInfo>();
   return (
     <>
-      <SitePanel />
+      {/* What it found is of the keys before a rotation. */}
+      <SitePanel key={keys.data?.filter(({ retiredAt }) => retiredAt).length ?? 0} />
       <Panel flush title="Signing keys">
         <Loaded query={keys}>
           {(all) => (

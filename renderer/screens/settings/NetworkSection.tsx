@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
-import { ORIGIN_INTERVAL_MS } from '../../../shared/method';
-import type { NetworkSettings } from '../../../shared/settings';
+import { ORIGIN_INTERVAL_MS } from '../../../shared/census/method';
+import type { NetworkSettings } from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
+import { refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { reloadInfo, useInfo, useIsDemo } from '../../app/app-store';
-import { useDraft } from '../../app/drafts';
+import { useInfo, useIsDemo } from '../../app/app-store';
+import { useEdits } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
@@ -16,31 +17,37 @@ import { PathField } from '../../components/PathField';
 
 type Key = keyof NetworkSettings;
 
-export function NetworkSection(): ReactNode {
-  const { network, pinned } = useInfo();
-  const isDemo = useIsDemo();
-  const [form, setForm] = useDraft<Record<Key, string>>('network', {
+function formOf(network: NetworkSettings): Record<Key, string> {
+  return {
     dnsServer: network.dnsServer ?? '',
     caFile: network.caFile ?? '',
     httpsPort: String(network.httpsPort),
     allowNets: network.allowNets.join(', '),
     originIntervalMs: String(network.originIntervalMs),
-  });
+  };
+}
+
+export function NetworkSection(): ReactNode {
+  const { network, pinned } = useInfo();
+  const isDemo = useIsDemo();
+  const [edits, edit] = useEdits<Record<Key, string>>('network');
+  const form = { ...formOf(network), ...edits };
   const bind = (key: Key): { value: string; disabled: boolean; onChange: (value: string) => void } => ({
     value: form[key],
     disabled: pinned.includes(key),
-    onChange: (value) => setForm({ ...form, [key]: value }),
+    onChange: (value) => edit({ [key]: value }),
   });
   const save = useAction(async () => {
+    const latest = { ...formOf((await api.app.info()).network), ...edits };
     await api.settings.setNetwork({
-      dnsServer: form.dnsServer.trim() || null,
-      caFile: form.caFile.trim() || null,
-      httpsPort: Number(form.httpsPort),
-      allowNets: splitNames(form.allowNets),
-      originIntervalMs: Number(form.originIntervalMs),
+      dnsServer: latest.dnsServer.trim() || null,
+      caFile: latest.caFile.trim() || null,
+      httpsPort: Number(latest.httpsPort),
+      allowNets: splitNames(latest.allowNets),
+      originIntervalMs: Number(latest.originIntervalMs),
     });
-    await reloadInfo();
-    setForm(null);
+    await refreshQueries();
+    edit(null);
     toast('Saved. It applies from the next probe, crawl or resume.');
   }, 'form');
 

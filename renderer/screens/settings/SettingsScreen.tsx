@@ -9,18 +9,10 @@ import { IdentityForm } from './IdentityForm';
 import { KeysSection } from './KeysSection';
 import { NetworkSection } from './NetworkSection';
 
-const SECTIONS = {
-  identity: 'Identity',
-  keys: 'Keys and site',
-  network: 'Network',
-  data: 'Data',
-  appearance: 'Appearance',
-};
-
 export function SettingsScreen(): ReactNode {
   const [, section = 'identity'] = useRoute();
   return (
-    <Page title="Settings" nav={<SectionNav screen="settings" sections={SECTIONS} current={section} />}>
+    <Page title="Settings" nav={<SectionNav screen="settings" current={section} />}>
       <div className="stack narrow">
         {section === 'identity' && (
           <Panel title="Identity">

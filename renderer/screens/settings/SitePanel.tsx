@@ -1,7 +1,7 @@
 import { Download, Globe } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Finding } from '../../../shared/doctor';
-import { formatDate } from '../../../shared/format';
+import type { Finding } from '../../../shared/crawls/doctor';
+import { formatDate } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';

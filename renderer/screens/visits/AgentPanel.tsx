@@ -1,8 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../../api/connection';
+import { queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
-import { useDraft } from '../../app/drafts';
+import { useEdits } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
 import { Field, Form } from '../../components/fields';
@@ -12,12 +13,15 @@ import { toast } from '../../components/toasts';
 import { PathField } from '../../components/PathField';
 
 export function AgentPanel(): ReactNode {
-  const agent = useQuery(() => api.visits.agent());
-  const [form, setForm] = useDraft('agent', {
-    name: agent.data?.name ?? '',
-    browserPath: agent.data?.browserPath ?? '',
-  });
-  const save = useAction(() => api.visits.configure(form).then(() => toast('Saved.')), 'form');
+  const agent = useQuery(queries.visits.agent.queryOptions());
+  const [edits, edit] = useEdits<{ name: string; browserPath: string }>('agent');
+  const form = { name: '', browserPath: '', ...agent.data, ...edits };
+  const save = useAction(async () => {
+    await api.visits.configure(edits);
+    await refreshQueries();
+    edit(null);
+    toast('Saved.');
+  }, 'form');
   return (
     <Panel title="The browser agent" className="narrow">
       <Loaded query={agent}>
@@ -29,14 +33,14 @@ export function AgentPanel(): ReactNode {
               placeholder="From your identity"
               hint="As vendor-product. Sites address it in robots.txt and agents.txt."
               value={form.name}
-              onChange={(name) => setForm({ ...form, name })}
+              onChange={(name) => edit({ name })}
             />
             <PathField
               label="Browser"
               kind="file"
               placeholder="The installed Chrome, Edge or Chromium"
               value={form.browserPath}
-              onChange={(browserPath) => setForm({ ...form, browserPath })}
+              onChange={(browserPath) => edit({ browserPath })}
             />
             <ErrorNotice error={save.error} />
             <div className="row">

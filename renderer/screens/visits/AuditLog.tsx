@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
-import { formatBytes, formatMs } from '../../../shared/format';
-import { describeQuestion } from '../../../shared/visit-text';
-import type { AuditLink } from '../../../shared/visits';
+import { formatBytes, formatMs } from '../../../shared/basics/format';
+import { describeQuestion } from '../../../shared/visits/visit-text';
+import type { AuditLink } from '../../../shared/visits/visits';
 import { Code } from '../../components/Code';
 import { Badge } from '../../components/data';
 import { Grid, type Column } from '../../components/Grid';

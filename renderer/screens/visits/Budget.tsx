@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { OriginBudget } from '../../../shared/visits';
+import type { OriginBudget } from '../../../shared/visits/visits';
 import { Badge } from '../../components/data';
 
 export function Budget({

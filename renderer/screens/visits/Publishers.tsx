@@ -1,11 +1,13 @@
+import { useQuery } from '@tanstack/react-query';
 import { Building2, Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatCount, formatShare } from '../../../shared/format';
-import { publisherReportText } from '../../../shared/visit-text';
-import type { PublisherReport } from '../../../shared/visits';
+import { formatCount, formatShare } from '../../../shared/basics/format';
+import { publisherReportText } from '../../../shared/visits/visit-text';
+import type { PublisherReport } from '../../../shared/visits/visits';
 import { api } from '../../api/connection';
+import { queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useQuery } from '../../api/use-query';
+import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Facts, Stats } from '../../components/data';
 import { Checkbox, Field, Form } from '../../components/fields';
@@ -14,7 +16,7 @@ import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { Empty, ErrorNotice, Loaded } from '../../components/states';
 import { toast } from '../../components/toasts';
-import { addOptOuts } from '../desk/add-opt-outs';
+import { addOptOuts, deleteOptOut } from '../desk/opt-out-actions';
 
 const COLUMNS: Column<PublisherReport>[] = [
   { heading: 'Publisher', width: 'minmax(0, 1fr)', cell: ({ host }) => host },
@@ -22,7 +24,7 @@ const COLUMNS: Column<PublisherReport>[] = [
 ];
 
 export function Publishers(): ReactNode {
-  const publishers = useQuery(() => api.visits.publishers());
+  const publishers = useQuery(queries.visits.publishers.queryOptions());
   const [host, setHost] = useState<string>();
   return (
     <Loaded query={publishers}>
@@ -55,14 +57,16 @@ export function Publishers(): ReactNode {
 
 function Report({ report }: { report: PublisherReport }): ReactNode {
   const { host, requests, errors, months, topUrls, isOptedOut, agreedPerSecond } = report;
-  const [rate, setRate] = useState(String(agreedPerSecond ?? ''));
+  const [rate, setRate] = useDraft(`rate-${host}`, String(agreedPerSecond ?? ''));
   const optOut = useAction((isOn: boolean) =>
-    isOn ? addOptOuts([{ entry: host, reason: 'Publisher report' }]) : api.optOuts.delete([host]),
+    isOn ? addOptOuts([{ entry: host, reason: 'Publisher report' }]) : deleteOptOut(host),
   );
   const agree = useAction(
     () =>
       api.visits
         .agreeRate({ host, perSecond: rate === '' ? null : Number(rate) })
+        .then(refreshQueries)
+        .then(() => setRate(null))
         .then(() => toast('The rate is recorded.')),
     'form',
   );

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
-import type { VisitState } from '../../../shared/visits';
+import type { VisitState } from '../../../shared/visits/visits';
 import { Badge } from '../../components/data';
 import type { Tone } from '../../components/states';
 
 const TONES: Record<VisitState, Tone> = {
   running: 'info',
   finished: 'ok',
+  failed: 'warning',
   halted: 'problem',
   refused: 'warning',
 };

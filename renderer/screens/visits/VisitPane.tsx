@@ -1,9 +1,10 @@
+import { useQuery } from '@tanstack/react-query';
 import { Download, Square } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
-import { formatTime } from '../../../shared/format';
+import { formatTime } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
+import { queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { refreshQueries, useQuery } from '../../api/use-query';
 import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
 import { Panel, Tabs } from '../../components/layout';
@@ -12,20 +13,20 @@ import { Loaded, Notice } from '../../components/states';
 import { AuditLog } from './AuditLog';
 import { Budget } from './Budget';
 import { VisitBadge } from './VisitBadge';
-import { VisitPages } from './VisitPages';
+import { NoPages, VisitPages } from './VisitPages';
 import { VisitQuestion } from './VisitQuestion';
 
 const REFRESH_MS = 500;
 export function VisitPane({ id }: { id: number }): ReactNode {
-  const visit = useQuery(() => api.visits.get({ id }), [id]);
+  const visit = useQuery(queries.visits.get.queryOptions({ input: { id } }));
   const stop = useAction(() => api.visits.stop({ id }));
   const isRunning = visit.data?.log.state === 'running';
-  const { isLoading } = visit;
+  const { isFetching } = visit;
   useEffect(() => {
-    if (!isRunning || isLoading) return;
-    const timer = setTimeout(refreshQueries, REFRESH_MS);
+    if (!isRunning || isFetching) return;
+    const timer = setTimeout(() => void refreshQueries(), REFRESH_MS);
     return () => clearTimeout(timer);
-  }, [isRunning, isLoading]);
+  }, [isRunning, isFetching]);
 
   return (
     <Loaded query={visit}>
@@ -73,7 +74,12 @@ export function VisitPane({ id }: { id: number }): ReactNode {
             label="Parts of the visit"
             tabs={{
               'Audit log': <AuditLog chain={log.chain} />,
-              Pages: live && live.pages > 0 && <VisitPages id={id} count={live.pages} />,
+              Pages:
+                live && live.pages > 0 ? (
+                  <VisitPages id={id} count={live.pages} />
+                ) : (
+                  <NoPages isHeld={live !== null} isRunning={isRunning} />
+                ),
               'All origins':
                 live &&
                 live.budgets.length > 4 &&

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { describeQuestion } from '../../../shared/visit-text';
-import type { LiveVisit } from '../../../shared/visits';
+import { describeQuestion } from '../../../shared/visits/visit-text';
+import type { LiveVisit } from '../../../shared/visits/visits';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';

@@ -1,8 +1,8 @@
+import { useQuery } from '@tanstack/react-query';
 import { Globe, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { VisitSummary } from '../../../shared/visits';
-import { api } from '../../api/connection';
-import { useQuery } from '../../api/use-query';
+import type { VisitSummary } from '../../../shared/visits/visits';
+import { queries } from '../../api/queries';
 import { useInfo } from '../../app/app-store';
 import { go, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
@@ -15,8 +15,6 @@ import { Publishers } from './Publishers';
 import { VisitBadge } from './VisitBadge';
 import { VisitPane } from './VisitPane';
 import './visits.css';
-
-const SECTIONS = { log: 'Visits', publishers: 'Publishers', agent: 'Agent' };
 
 const COLUMNS: Column<VisitSummary>[] = [
   {
@@ -31,7 +29,7 @@ export function VisitsScreen(): ReactNode {
   const [, section = 'log'] = useRoute();
   const { identity } = useInfo();
   return (
-    <Page fill title="Visits" nav={<SectionNav screen="visits" sections={SECTIONS} current={section} />}>
+    <Page fill title="Visits" nav={<SectionNav screen="visits" current={section} />}>
       {!identity ? (
         <Empty
           icon={Globe}
@@ -55,7 +53,7 @@ export function VisitsScreen(): ReactNode {
 
 function VisitList(): ReactNode {
   const [, , part] = useRoute();
-  const visits = useQuery(() => api.visits.all());
+  const visits = useQuery(queries.visits.all.queryOptions());
   const id = Number(part);
   return (
     <div className="split list-first">

@@ -18,7 +18,7 @@ async function tryDemo(): Promise<void> {
   go('crawls', (await api.crawls.start({ previewId })).id);
 }
 
-export function Welcome(): ReactNode {
+export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
   const demo = useAction(tryDemo);
   return (
     <div className="welcome scroll">
@@ -35,6 +35,13 @@ export function Welcome(): ReactNode {
             Every request names you and is signed, so that a site can check it and reach you.
           </p>
           <IdentityForm verb="Save and continue" onSaved={() => go('crawls', 'new')} />
+          <p className="muted small">
+            Moving from another machine?{' '}
+            <button type="button" className="link" onClick={onRestore}>
+              Restore a backup
+            </button>{' '}
+            to keep your identity, keys and crawls.
+          </p>
         </Panel>
         <div className="stack">
           <Panel title="Or look around first">

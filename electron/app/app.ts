@@ -1,0 +1,114 @@
+import { userInfo } from 'node:os';
+import type { Finding } from '../../shared/crawls/doctor';
+import type { NetworkSettings } from '../../shared/settings/settings';
+import { Backups } from '../backup/backups';
+import { Engine } from '../crawl/engine';
+import { BrowserAgent } from '../etiquette/browser-agent';
+import { botOf } from '../identity/bot';
+import { Lists } from '../lists/lists';
+import { Network } from '../net/network';
+import { CardStore } from '../store/card-store';
+import { CrawlLock } from '../store/crawl-lock';
+import { CrawlStore } from '../store/crawl-store';
+import { defaultDataDir, openDataFolder, type DataFolder } from '../store/data-folder';
+import { openDatabase } from '../store/database';
+import { ProbeStore } from '../store/probe-store';
+import { SettingsStore } from '../store/settings-store';
+import { UnfinishedRemovals } from '../store/tombstones';
+import { VisitStore } from '../store/visit-store';
+import { Cards } from './cards';
+import { Crawls } from './crawls';
+import { openDesk, type Desk } from './desk';
+import { runDoctor } from './doctor';
+import { Probes } from './probes';
+import { listReader, type ReadList } from './read-list';
+import { Reports } from './reports';
+import { Settings } from './settings';
+import { Visits } from './visits';
+
+/** The use cases, on one data folder. The command line, the console and the library all call these. */
+export interface App {
+  folder: DataFolder;
+  lists: { read: ReadList; upload: Lists['upload'] };
+  crawls: Crawls;
+  probes: Probes;
+  cards: Cards;
+  desk: Desk;
+  reports: Reports;
+  visits: Visits;
+  settings: Settings;
+  backups: Backups;
+  doctor: (usesControl?: boolean) => Promise<Finding[]>;
+  /** Resolves when what a dead process had begun is finished, with what could not be. */
+  recovered: Promise<string[]>;
+  /** Pauses this process's crawl, waits for it, and closes the store. */
+  close: () => Promise<void>;
+}
+
+export interface AppOptions {
+  dataDir?: string;
+  /** These outrank the saved settings. */
+  pinned?: Partial<NetworkSettings>;
+  demoList?: Uint8Array;
+}
+
+/** Who the histories say did something. */
+const actor = (): string => process.env.CANVASS_OPERATOR || userInfo().username;
+
+export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: AppOptions): App {
+  const folder = openDataFolder(dataDir);
+  const db = openDatabase(folder.database);
+  const stores = {
+    cards: new CardStore(db),
+    probes: new ProbeStore(db),
+    visits: new VisitStore(db, folder.visitsLock),
+    unfinishedRemovals: new UnfinishedRemovals(db),
+  };
+  const settingsStore = new SettingsStore(db);
+  const settings = new Settings(settingsStore, folder.keys, pinned, () => stores.visits.all().length > 0);
+  const { identities } = settings;
+  const lock = new CrawlLock(folder.crawlLock);
+  const engine = new Engine(folder);
+  const lists = new Lists(folder.lists, {
+    openNetwork: () => new Network(settings.network()),
+    userAgent: () => botOf(identities.credentials()).userAgent,
+  });
+  const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings });
+  const probes = new Probes(engine, stores.probes, settings);
+  const backups = new Backups(folder, lock);
+  const desk = openDesk({
+    ...stores,
+    db,
+    identities,
+    backups,
+    actor,
+    crawls: () => crawls.all(),
+    listFolder: folder.lists,
+  });
+  const optOutFor = desk.optOuts.entryFor;
+  const agent = new BrowserAgent(settingsStore, stores.visits, desk.optOuts);
+  const visits = new Visits({ store: stores.visits, agent, settings, optOutFor, actor });
+  const recovered = backups.recover(stores.unfinishedRemovals);
+
+  return {
+    folder,
+    lists: { read: listReader(lists, crawls, demoList), upload: (bytes) => lists.upload(bytes) },
+    crawls,
+    probes,
+    cards: new Cards({ folder, store: stores.cards, crawls, probes, settings, optOutFor }),
+    desk,
+    reports: new Reports(folder, db, crawls),
+    visits,
+    settings,
+    backups,
+    doctor: (usesControl) => runDoctor(folder, settings, crawls.all(), usesControl),
+    recovered,
+    close: async () => {
+      const { running } = crawls;
+      if (running) crawls.pause(running.id);
+      await Promise.allSettled([running?.done, visits.stopAll(), recovered]);
+      await engine.close();
+      db.close();
+    },
+  };
+}

@@ -1,0 +1,255 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LiveSnapshot } from '../../shared/api/console';
+import { Problem } from '../../shared/basics/errors';
+import { RESTORED_CRAWL, type CrawlSummary, type RecentDomain } from '../../shared/crawls/crawls';
+import type { PreparedList } from '../../shared/crawls/lists';
+import { DEFAULT_NETWORK, policyHostOf, type NetworkSettings } from '../../shared/settings/settings';
+import { RUNTIME, VERSION } from '../base/package-info';
+import type { Engine } from '../crawl/engine';
+import type { Lists } from '../lists/lists';
+import { verifySeedFile } from '../lists/seed-file';
+import { checkNetworkSettings } from '../net/network-settings';
+import type { CrawlLock } from '../store/crawl-lock';
+import type { CrawlStore } from '../store/crawl-store';
+import type { StorageFault } from '../store/sqlite';
+import type { Settings } from './settings';
+
+export interface CrawlsParts {
+  store: CrawlStore;
+  lock: CrawlLock;
+  engine: Engine;
+  lists: Lists;
+  settings: Settings;
+}
+
+export interface RunningCrawl {
+  id: number;
+  /** Resolves when the crawl has finished or paused. */
+  done: Promise<CrawlSummary>;
+  isPausing: boolean;
+  /** Set before `done` resolves, if the last results could not be stored. */
+  failure: string | null;
+}
+
+const UNSTORED: Record<StorageFault, string> = {
+  'disk-full': 'the disk is full. Free some space',
+  'database-locked': 'another program has locked the database. Close it',
+};
+
+const PROGRESS_MS = 250;
+
+interface ResumeOptions {
+  usesControl?: boolean;
+  takesSaved?: boolean;
+  /** The operator's word, which a restored crawl needs. */
+  notResumedElsewhere?: boolean;
+}
+
+interface RunPlan {
+  id: number;
+  network: NetworkSettings;
+  usesControl: boolean;
+}
+
+/** The crawls of one data folder: this process's own, and those that another runs. */
+export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]; change: [] }> {
+  private own: RunningCrawl | null = null;
+
+  constructor(private readonly parts: CrawlsParts) {
+    super();
+  }
+
+  /** The crawl that this process is running. */
+  get running(): RunningCrawl | null {
+    return this.own;
+  }
+
+  /** Newest first. */
+  all(): CrawlSummary[] {
+    return this.parts.store.ids().map((id) => this.get(id));
+  }
+
+  /** The latest that is running or paused. */
+  unfinished(): CrawlSummary | undefined {
+    return this.all().find(({ state }) => state !== 'finished');
+  }
+
+  /** The latest crawl if no ID is given. */
+  get(id: number | undefined = this.parts.store.ids()[0]): CrawlSummary {
+    if (id === undefined)
+      throw new Problem(
+        'not-found',
+        'There is no crawl in this data folder yet. Start one with "canvass crawl".',
+      );
+    const summary = this.parts.store.summary(id, () => this.parts.lock.isTaken());
+    if (!summary)
+      throw new Problem('not-found', `There is no crawl ${id}. "canvass status --all" lists them.`);
+    if (this.own?.id !== id || summary.state !== 'running') return summary;
+    // The database cannot say that it is full or locked.
+    const live = this.parts.engine.status?.live ?? summary.live;
+    return { ...summary, live: live && { ...live, pausing: live.pausing || this.own.isPausing } };
+  }
+
+  /** The crawl that any process is running or has left paused, and a mark that changes when one starts, stops or is deleted. */
+  activity(): Pick<LiveSnapshot, 'running' | 'paused' | 'revision'> {
+    const states = this.parts.store.states();
+    const marked = states.find(({ state }) => state === 'running') ?? states.at(-1);
+    const crawl = marked && marked.state !== 'finished' ? this.get(marked.id) : null;
+    return {
+      running: crawl?.state === 'running' ? crawl : null,
+      paused: crawl?.state === 'paused' ? crawl : null,
+      revision: `${states.map(({ id, state }) => id + state).join()} ${crawl?.state}`,
+    };
+  }
+
+  recentDomains(id: number): RecentDomain[] | null {
+    return this.own?.id === id ? (this.parts.engine.status?.recent ?? []) : null;
+  }
+
+  /** Fails early, before a list is read or downloaded for nothing. */
+  checkCanStart(): void {
+    const { settings, lock } = this.parts;
+    settings.identities.credentials(settings.identities.require());
+    checkNetworkSettings(settings.network());
+    lock.acquire();
+    lock.release();
+  }
+
+  async start(list: PreparedList, usesControl = true): Promise<RunningCrawl> {
+    const { store, settings, lists } = this.parts;
+    this.checkCanStart();
+    this.emit('creating');
+    await lists.prune([list.provenance, ...this.all().map((crawl) => crawl.list)]);
+    return this.launch(() => ({
+      id: store.create(list, settings.identities.require()),
+      network: settings.network(),
+      usesControl,
+    }));
+  }
+
+  /**
+   * Without an ID, the latest unfinished crawl. It keeps its identity, and its last run's choice of a control and
+   * network settings. Pinned settings outrank those, and so do the saved ones with `takesSaved`.
+   */
+  resume(
+    id?: number,
+    { usesControl, takesSaved, notResumedElsewhere }: ResumeOptions = {},
+  ): Promise<RunningCrawl> {
+    const { settings } = this.parts;
+    return this.launch(() => {
+      const crawl = this.get(id ?? this.unfinished()?.id);
+      if (crawl.isRestored && !notResumedElsewhere)
+        throw new Problem(
+          'bad-input',
+          `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} If it did not, say so on the crawl's page, or with: canvass resume ${crawl.id} --not-resumed-elsewhere`,
+        );
+      const last = crawl.runs.at(-1);
+      return {
+        id: crawl.id,
+        network: {
+          ...DEFAULT_NETWORK,
+          ...last?.network,
+          ...(takesSaved && settings.savedNetwork()),
+          ...settings.pinned,
+        },
+        usesControl: usesControl ?? last?.conditions?.control.absence !== 'declined',
+      };
+    });
+  }
+
+  /** Goes on with a running crawl, in a new run that makes no control. */
+  async dropControl(id: number): Promise<void> {
+    await this.stop(id);
+    await this.resume(id, { usesControl: false });
+  }
+
+  /** Works on another process's crawl too. */
+  pause(id: number, order: 'pause' | 'suspend' = 'pause'): void {
+    if (this.own?.id === id) {
+      this.own.isPausing = true;
+      this.parts.engine.tell(order);
+    } else if (this.get(id).state === 'running') this.parts.store.requestPause(id);
+    this.emit('change');
+  }
+
+  /** Reports on a crawl that any process runs, until it has finished or paused. */
+  async follow(id: number, onProgress?: (crawl: CrawlSummary) => void): Promise<CrawlSummary> {
+    const done = this.own?.id === id ? this.own.done : null;
+    for (let crawl = this.get(id); crawl.state === 'running'; crawl = this.get(id)) {
+      onProgress?.(crawl);
+      await Promise.race([sleep(PROGRESS_MS), ...(done ? [done] : [])]);
+    }
+    return done ?? this.get(id);
+  }
+
+  /** Pauses a crawl that any process runs, and waits for that. */
+  async stop(id: number, onProgress?: (crawl: CrawlSummary) => void): Promise<CrawlSummary> {
+    this.pause(id);
+    const crawl = await this.follow(id, onProgress);
+    // Another process lets go of the lock just after its last write.
+    for (let waits = 0; this.parts.lock.isTaken() && waits < 20; waits++) await sleep(100);
+    return crawl;
+  }
+
+  delete(id: number): void {
+    if (this.get(id).state === 'running')
+      throw new Problem('busy', `Crawl ${id} is running. Pause it first.`);
+    this.parts.store.delete(id);
+    this.emit('change');
+  }
+
+  private async launch(choose: () => RunPlan): Promise<RunningCrawl> {
+    const { lock, store } = this.parts;
+    lock.acquire();
+    try {
+      store.settleCrashes();
+      const plan = choose();
+      const crawl = this.get(plan.id);
+      if (crawl.state !== 'finished') return await this.run(crawl, plan);
+      lock.release();
+      return { id: crawl.id, done: Promise.resolve(crawl), failure: null, isPausing: false };
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
+  }
+
+  private async run(crawl: CrawlSummary, { id, network, usesControl }: RunPlan): Promise<RunningCrawl> {
+    const { store, lock, lists, settings, engine } = this.parts;
+    const { identity, list, listed, checked, unprocessed } = crawl;
+    checkNetworkSettings(network);
+    await verifySeedFile(lists.folder, list.seedsSha256);
+    const credentials = settings.identities.signer(identity);
+    store.beginRun(id, {
+      network,
+      keyId: credentials?.key.id ?? '',
+      canvassVersion: VERSION,
+      runtime: RUNTIME,
+    });
+
+    const done = engine
+      .crawl({
+        id,
+        seedsSha256: list.seedsSha256,
+        position: store.position(id),
+        remaining: listed - checked - unprocessed,
+        settings: network,
+        credentials,
+        controlHost: usesControl ? policyHostOf(identity) : null,
+      })
+      .finally(() => {
+        this.own = null;
+        lock.release();
+      })
+      .then((fault) => {
+        running.failure =
+          fault &&
+          `The last results could not be stored, and count as unprocessed: ${UNSTORED[fault]}, then resume.`;
+        return this.get(id);
+      });
+    const running: RunningCrawl = (this.own = { id, done, failure: null, isPausing: false });
+    this.emit('running', running);
+    return running;
+  }
+}

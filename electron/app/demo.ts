@@ -1,0 +1,54 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { AppInfo } from '../../shared/api/console';
+import { DEMO_OPERATOR, SHOWCASE, demoEntries } from '../demo/demo-web';
+import type { DemoFunctions } from '../demo/demo-worker';
+import { defaultDataDir } from '../store/data-folder';
+import { startThread } from '../workers/threads';
+import { openApp, type App } from './app';
+
+const IDENTITY = {
+  token: 'CanvassDemo',
+  version: '1.0',
+  policyUrl: `https://${DEMO_OPERATOR}/bot`,
+  contact: 'census@census.demo',
+};
+const LAST_ERA = 6;
+
+/** The use cases on the demo's own data folder. They reach only a simulated web, which has a thread to itself. */
+export async function openDemo(dataDir = defaultDataDir()): Promise<App & Pick<AppInfo, 'examples'>> {
+  const entries = demoEntries();
+  const web = startThread<DemoFunctions>('demo');
+  const { authority, ...address } = await web.call.start();
+  const scratch = mkdtempSync(join(tmpdir(), 'canvass-demo-'));
+  const caFile = join(scratch, 'authority.pem');
+  writeFileSync(caFile, authority);
+
+  const demoList = Buffer.from(entries.map(({ rank, host }) => `${rank},${host}\n`).join(''));
+  const app = openApp({ dataDir: join(dataDir, 'demo'), pinned: { ...address, caFile }, demoList });
+  const { crawls, settings, desk } = app;
+  if (!settings.identities.get()) {
+    settings.identities.set(IDENTITY);
+    const optedOut = entries.filter(({ outcome }) => outcome === 'opted-out');
+    desk.optOuts.add(optedOut.map(({ host }) => ({ entry: host, reason: 'Asked by email' })));
+  }
+  const published = settings.identities.get()?.contact ? settings.siteKit().publications : [];
+  for (const { url, body, headers } of published)
+    await web.call.publish(url, { status: 200, body, headers: Object.fromEntries(headers) });
+  // The web changes before each new crawl, so that a comparison has something to find.
+  const setEra = (crawlsBefore: number): void =>
+    void web.call.setEra.asEvent(Math.min(LAST_ERA, Math.max(0, crawlsBefore)));
+  setEra(crawls.all().length - 1);
+  crawls.on('creating', () => setEra(crawls.all().length));
+
+  return {
+    ...app,
+    examples: SHOWCASE.map(({ label }, index) => ({ domain: entries[index]?.host ?? '', label })),
+    close: async () => {
+      await app.close();
+      await web.stop();
+      rmSync(scratch, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import type { DeskImport } from '../../shared/desk/team';
+import type { OptOuts } from '../desk/opt-outs';
+import type { Records } from '../desk/records';
+import type { SignatureChecks } from '../desk/signature-checks';
+import type { Team } from '../desk/team';
+import { nameCovering } from '../store/tombstones';
+import type { Removals } from './removals';
+
+export interface DeskFilesParts {
+  team: Team;
+  optOuts: OptOuts;
+  records: Records;
+  removals: Removals;
+  signatureChecks: SignatureChecks;
+}
+
+/** Loaded on demand, so that a crawl does not wait for the schema library. */
+const format = (): Promise<typeof import('../desk/desk-file')> => import('../desk/desk-file');
+
+/** The file by which the machines of a team share opt-outs, removals and public keys. */
+export class DeskFiles {
+  constructor(private readonly parts: DeskFilesParts) {}
+
+  /** `name` renames this machine. */
+  async export(name?: string): Promise<string> {
+    const { team, signatureChecks } = this.parts;
+    const { keys, agentOrigins } = signatureChecks.ownSide();
+    const signing = { keys: keys.map(({ publicJwk }) => publicJwk.x), origins: [...agentOrigins] };
+    return (await format()).writeDeskFile(team.export(signing, name));
+  }
+
+  async import(bytes: Uint8Array, isPreview: boolean): Promise<DeskImport> {
+    const { team, optOuts, records, removals, signatureChecks } = this.parts;
+    // The opt-outs come first, so that a running crawl cannot store a card again behind its removal.
+    const merge = team.merge((await format()).readDeskFile(bytes), isPreview);
+    optOuts.refresh();
+    if (!isPreview && merge.keys.length > 0) signatureChecks.withdrawDenials();
+    const hosts = merge.removals.length > 0 ? records.heldHosts() : [];
+    const arrivals = merge.removals.map((removal) => {
+      const host = hosts.find((held) => nameCovering(removal, held));
+      // From now, since this machine may have fetched the card again after the removal was made.
+      return {
+        tombstone: { ...removal, at: new Date().toISOString() },
+        name: host ? nameCovering(removal, host) : null,
+      };
+    });
+    const held = arrivals
+      .flatMap(({ name }) => (name ? records.holdings(name) : []))
+      .filter(({ cards, probes, visits }) => cards.length + probes.length + visits.length > 0);
+    const applied = isPreview ? { receipts: [], problems: [] } : await removals.apply(arrivals);
+    return { ...merge, removals: { count: arrivals.length, held }, ...applied };
+  }
+}

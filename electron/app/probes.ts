@@ -1,0 +1,79 @@
+import { Problem } from '../../shared/basics/errors';
+import { withoutPassword, type ProbeResult, type SavedProbe } from '../../shared/probes/trace';
+import { nameIn } from '../base/names';
+import type { Engine } from '../crawl/engine';
+import type { ProbeStore } from '../store/probe-store';
+import type { Settings } from './settings';
+
+export class Probes {
+  constructor(
+    private readonly engine: Engine,
+    private readonly store: ProbeStore,
+    private readonly settings: Settings,
+  ) {}
+
+  /** One result for each entry, a name or a URL. Entries that spell one name share its requests. */
+  runAll(typed: readonly string[], onProgress?: (result: ProbeResult) => void): Promise<ProbeResult>[] {
+    const entries = typed.map(withoutPassword);
+    const finishers = new Map<string, (result: ProbeResult) => void>();
+    const names = [...new Set(entries.map(nameIn))];
+    const plan = {
+      names,
+      settings: this.settings.network(),
+      credentials: this.settings.identities.signer(),
+      isWatched: onProgress !== undefined,
+    };
+    const ended = this.engine.probe(plan, (result) =>
+      (result.done ? finishers.get(result.domain) : onProgress)?.(result),
+    );
+    const results = new Map(
+      names.map((name) => [
+        name,
+        new Promise<ProbeResult>((resolve, reject) => {
+          finishers.set(name, resolve);
+          ended.catch(reject);
+        }),
+      ]),
+    );
+    return entries.map((domain) => {
+      const result = (results.get(nameIn(domain)) as Promise<ProbeResult>).then((found) => ({
+        ...found,
+        domain,
+      }));
+      // A caller that awaits them in turn stops at the first failure.
+      result.catch(() => undefined);
+      return result;
+    });
+  }
+
+  async run(entry: string, onProgress?: (result: ProbeResult) => void): Promise<ProbeResult> {
+    const [result] = this.runAll(
+      [entry],
+      onProgress && ((partial) => onProgress({ ...partial, domain: withoutPassword(entry) })),
+    );
+    return await (result as Promise<ProbeResult>);
+  }
+
+  save(result: ProbeResult): number {
+    return this.store.save(nameIn(result.domain), result);
+  }
+
+  saved(): SavedProbe[] {
+    return this.store.all();
+  }
+
+  open(id: number): ProbeResult {
+    const result = this.store.get(id);
+    if (!result) throw new Problem('not-found', 'That probe is no longer stored.');
+    // An earlier release saved it as typed.
+    return { ...result, domain: withoutPassword(result.domain) };
+  }
+
+  /** Gives the way to put it back. */
+  delete(id: number): () => void {
+    const saved = this.saved().find((probe) => probe.id === id);
+    const result = this.store.get(id);
+    this.store.delete(id);
+    return () => void (saved && result && this.store.save(saved.domain, result, saved));
+  }
+}

@@ -1,0 +1,69 @@
+import type { CardQuery, CardSelection, FoundCards } from '../../shared/cards/cards';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { cardAsJson, cardsAsCsv } from '../cards/card-export';
+import { countFacets, filterCards } from '../cards/facets';
+import { buildEdition, type EditionPlan } from '../reports/build-edition';
+import { compareCrawls } from '../reports/compare';
+import { CardStore } from '../store/card-store';
+import { CrawlStore } from '../store/crawl-store';
+import type { DataFolder } from '../store/data-folder';
+import { healthOf } from '../store/health';
+import { openSqlite, type Database } from '../store/sqlite';
+import { serve } from '../workers/threads';
+import { findCards } from './find-cards';
+
+/** All that `read` sees is of one moment. */
+async function withStore<Result>(
+  folder: DataFolder,
+  read: (db: Database) => Result,
+): Promise<Awaited<Result>> {
+  const db = openSqlite(folder.database, { readonly: true }).exec('BEGIN');
+  try {
+    return await read(db);
+  } finally {
+    db.close();
+  }
+}
+
+/** Each of these reads every card of a crawl, or the whole database. */
+const jobs = {
+  healthOf,
+  findCards: (folder: DataFolder, query: CardQuery) =>
+    withStore(folder, (db) => findCards(new CardStore(db), query)),
+  searchCards: (folder: DataFolder, query: CardQuery) =>
+    withStore(folder, (db): FoundCards => {
+      const cards = findCards(new CardStore(db), query);
+      const rows = filterCards(cards, query).map(({ id, domain, rank, name, shape, skills, provider }) => ({
+        id,
+        domain,
+        rank,
+        name,
+        shape,
+        skills,
+        provider,
+      }));
+      return { rows, ...countFacets(cards, query) };
+    }),
+  exportCards: (folder: DataFolder, { ids, ...query }: CardSelection, format: 'csv' | 'json') =>
+    withStore(folder, (db) => {
+      const store = new CardStore(db);
+      const shown = new Set(ids);
+      const cards = ids
+        ? findCards(store, { crawlId: query.crawlId }).filter(({ id }) => shown.has(id))
+        : filterCards(findCards(store, query), query);
+      if (format === 'csv') return cardsAsCsv(cards);
+      return `[\n${cards.map(({ id, ...card }) => cardAsJson(card, store.body(id))).join(',\n')}\n]\n`;
+    }),
+  buildEdition: (folder: DataFolder, plan: EditionPlan) =>
+    withStore(folder, (db) => buildEdition(plan, db, folder.lists)),
+  compareCrawls: (folder: DataFolder, pair: readonly [CrawlSummary, CrawlSummary], all: CrawlSummary[]) =>
+    withStore(folder, (db) => {
+      // A running crawl has moved on since it was summarised.
+      const now = (crawl: CrawlSummary): CrawlSummary =>
+        new CrawlStore(db).summary(crawl.id, () => crawl.state !== 'paused') ?? crawl;
+      return compareCrawls(now(pair[0]), now(pair[1]), all, db, folder.lists);
+    }),
+};
+
+export type ReaderJobs = typeof jobs;
+serve(jobs);

@@ -1,0 +1,5 @@
+import { jobsOf } from '../workers/threads';
+import type { ReaderJobs } from './reader-worker';
+
+/** A search is soon followed by the next. */
+export const inReader = jobsOf<ReaderJobs>('reader', { spareMs: 15_000 });

@@ -1,0 +1,111 @@
+import type { Receipt, RemovalPreview } from '../../shared/desk/desk';
+import { describeRemoved } from '../../shared/desk/receipt';
+import type { Backups } from '../backup/backups';
+import { withoutWww } from '../base/names';
+import { scopeFor } from '../base/opt-out-scope';
+import type { Cases } from '../desk/cases';
+import type { OptOuts } from '../desk/opt-outs';
+import type { Records } from '../desk/records';
+import { removalSentences } from '../desk/replies';
+import type { Team } from '../desk/team';
+import { requireSite } from '../desk/typed-names';
+import type { CaseStore } from '../store/case-store';
+import { tombstoneFor, type Tombstone } from '../store/tombstones';
+
+export interface RemovalsParts {
+  records: Records;
+  optOuts: OptOuts;
+  backups: Backups;
+  cases: Cases;
+  caseStore: CaseStore;
+  team: Team;
+}
+
+interface Removal {
+  tombstone: Tombstone;
+  /** Null if it came as a hash that matches nothing here. */
+  name: string | null;
+  caseId?: number;
+}
+
+export class Removals {
+  constructor(private readonly parts: RemovalsParts) {}
+
+  preview(entry: string): RemovalPreview {
+    return {
+      ...this.parts.records.holdings(requireSite(entry)),
+      backups: this.parts.backups.all().map(({ path }) => path),
+    };
+  }
+
+  async remove(entry: string, { optOut, caseId }: { optOut: boolean; caseId?: number }): Promise<Receipt> {
+    const { optOuts, cases } = this.parts;
+    const name = requireSite(entry);
+    const bare = withoutWww(name);
+    const requestedOn = caseId === undefined ? undefined : cases.get(caseId).receivedOn;
+    // First, so that a running crawl cannot store the card again behind the removal.
+    if (optOut)
+      optOuts.add([
+        { entry: `www.${bare}`, reason: caseId ? `Removal, case ${caseId}` : 'Removal', requestedOn },
+      ]);
+    const tombstone = tombstoneFor(bare, scopeFor(bare, false));
+    const { receipts } = await this.apply([{ tombstone, name, caseId }]);
+    return receipts[0] as Receipt;
+  }
+
+  /** Gives a receipt for each removal whose name is known. */
+  async apply(removals: readonly Removal[]): Promise<{ receipts: Receipt[]; problems: string[] }> {
+    if (removals.length === 0) return { receipts: [], problems: [] };
+    const { optOuts, backups, team } = this.parts;
+    const { erased, problems, ...cleared } = await backups.scrubEverywhere(
+      removals.map(({ tombstone }) => tombstone),
+    );
+    const receipts: Receipt[] = [];
+    for (const [index, { tombstone, name, caseId }] of removals.entries()) {
+      const took = erased[index];
+      if (!name || !took) continue;
+      const receipt = {
+        name,
+        at: tombstone.at,
+        removed: { ...took, ...cleared },
+        optOut: optOuts.covering(name),
+        problems,
+        awaits: team.removalOf(name)?.awaits ?? [],
+      };
+      this.recordInCases(receipt, caseId);
+      receipts.push({ ...receipt, remains: await this.remains(name) });
+    }
+    return { receipts, problems };
+  }
+
+  /** Wherever it was made from, it belongs in every unclosed case about the site. */
+  private recordInCases(
+    { name, removed, optOut, problems }: Omit<Receipt, 'remains'>,
+    caseId?: number,
+  ): void {
+    const { cases, records, team } = this.parts;
+    const text = `Removed ${describeRemoved(removed)} for ${name}${optOut ? ', which is opted out' : ''}${problems.length > 0 ? `. NOT complete: ${problems.join(' ')}` : ''}`;
+    const forReply = removalSentences(team.removalOf(name), team.reach(), problems.length > 0) ?? undefined;
+    const unclosed = records.casesAbout(name).filter(({ state }) => state !== 'closed');
+    for (const id of new Set([caseId ?? [], unclosed.map(({ id }) => id)].flat()))
+      cases.record(id, { action: 'removed', text, name, forReply });
+  }
+
+  private async remains(name: string): Promise<string[]> {
+    const { records, optOuts, caseStore } = this.parts;
+    const wasListed = optOuts.history().some((event) => event.name === name);
+    return [
+      ...caseStore.mentioning(name).map((id) => `case ${id}, as the record of the request`),
+      ...(optOuts.covering(name)?.name === name
+        ? ['the opt-out list, so that it is left alone']
+        : wasListed
+          ? ["the opt-out list's history"]
+          : []),
+      ...new Set(
+        (await records.ranks(name)).map(
+          ({ list }) => `the seed list "${list}", which is public and holds no results`,
+        ),
+      ),
+    ];
+  }
+}

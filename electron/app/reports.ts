@@ -1,0 +1,73 @@
+import { unzipSync } from 'fflate';
+import { Problem } from '../../shared/basics/errors';
+import { formatCount } from '../../shared/basics/format';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { Comparison } from '../../shared/reports/comparison';
+import type { Edition, EditionOptions, EditionSummary } from '../../shared/reports/reports';
+import { checkedCitation } from '../reports/citation';
+import type { Crawls } from './crawls';
+import type { DataFolder } from '../store/data-folder';
+import { EditionStore } from '../store/edition-store';
+import { SqlConsole } from '../reports/sql-console';
+import type { Database } from '../store/sqlite';
+import { inReader } from './reader';
+
+export class Reports {
+  readonly sql: SqlConsole;
+  private readonly store: EditionStore;
+
+  constructor(
+    private readonly folder: DataFolder,
+    db: Database,
+    private readonly crawls: Crawls,
+  ) {
+    this.store = new EditionStore(db);
+    this.sql = new SqlConsole(db, this.store);
+  }
+
+  editions(): EditionSummary[] {
+    return this.store.all();
+  }
+
+  edition(id: number): { edition: Edition; zip: Buffer; files: () => Record<string, Uint8Array> } {
+    const { zip, ...edition } = this.store.get(id);
+    return { edition, zip, files: () => unzipSync(zip) };
+  }
+
+  /** A crawl that has an edition gets that one back, as it was published, unless `anew` or an option asks for another. */
+  async publish(crawlId: number | undefined, anew: boolean, options: EditionOptions = {}): Promise<number> {
+    const crawl = this.finished(crawlId);
+    const earlier = options.since === undefined ? null : this.finished(options.since);
+    if (earlier && earlier.startedAt >= crawl.startedAt)
+      throw new Problem(
+        'bad-input',
+        `Crawl ${earlier.id} is not earlier than crawl ${crawl.id}, so there is no change since it.`,
+      );
+    const citation = checkedCitation(options.citation);
+    const published = anew || earlier || citation ? null : this.store.latestOf(crawl);
+    if (published !== null) return published;
+    const { zip, ...content } = await inReader((reader) =>
+      reader.buildEdition(this.folder, { crawl, earlier, citation }),
+    );
+    return this.store.add(crawl, content, zip);
+  }
+
+  deleteEdition(id: number): void {
+    this.store.delete(id);
+  }
+
+  compare(a: number, b: number, signal?: AbortSignal): Promise<Comparison> {
+    const pair = [this.crawls.get(a), this.crawls.get(b)] as const;
+    return inReader((reader) => reader.compareCrawls(this.folder, pair, this.crawls.all()), signal);
+  }
+
+  private finished(crawlId: number | undefined): CrawlSummary {
+    const crawl = this.crawls.get(crawlId);
+    const { id, state, listed, checked, unprocessed } = crawl;
+    if (state === 'finished') return crawl;
+    throw new Problem(
+      'bad-input',
+      `Crawl ${id} is ${state}, with ${formatCount(listed - checked - unprocessed)} domains to go. An edition needs a finished crawl, since a part would mislead.${state === 'paused' ? ' Resume it.' : ''}`,
+    );
+  }
+}

@@ -1,0 +1,84 @@
+import { formatCount, plural } from '../../shared/basics/format';
+import type { CrawlState } from '../../shared/crawls/crawls';
+import { listLabel, type ListProvenance } from '../../shared/crawls/lists';
+import type { Database } from '../store/sqlite';
+
+export interface RestorePlan {
+  crawls: number;
+  /** Crawls that have come at least as far here, and stay as they are. */
+  kept: number[];
+  /** Crawls that were running when the backup was made, and so went on where we cannot see. */
+  cutOff: number[];
+  lost: string[];
+  notes: string[];
+}
+
+interface Crawl {
+  id: number;
+  state: CrawlState;
+  list: string;
+  startedAt: string;
+  checked: number;
+  cards: number;
+}
+
+const SETTING_NAMES: Record<string, string> = {
+  identity: 'The present identity',
+  network: 'The present network settings',
+  agent: "The browser agent's present settings",
+  theme: 'The present theme',
+};
+
+function crawlsIn(db: Database, schema: 'main' | 'backup'): Crawl[] {
+  return db
+    .prepare<[], Crawl>(
+      `SELECT id, state, list, started_at AS startedAt,
+         (SELECT coalesce(sum(count), 0) FROM ${schema}.totals WHERE crawl_id = crawls.id) AS checked,
+         (SELECT count(*) FROM ${schema}.cards WHERE crawl_id = crawls.id) AS cards
+       FROM ${schema}.crawls ORDER BY id`,
+    )
+    .all();
+}
+
+/** Works out what a restore does. The backup is attached, and nothing is written. */
+export function planRestore(db: Database): RestorePlan {
+  const [present, saved] = [crawlsIn(db, 'main'), crawlsIn(db, 'backup')];
+  const twinOf = (crawl: Crawl, others: Crawl[]): Crawl | undefined =>
+    others.find(({ id, startedAt }) => id === crawl.id && startedAt === crawl.startedAt);
+  const plan: RestorePlan = { crawls: saved.length, kept: [], cutOff: [], lost: [], notes: [] };
+
+  for (const old of saved.filter(({ state }) => state !== 'finished')) {
+    const live = twinOf(old, present);
+    if (live && (live.state === 'finished' || live.checked >= old.checked)) {
+      plan.kept.push(old.id);
+      if (live.checked > old.checked)
+        plan.notes.push(
+          `Crawl ${old.id} went on after the backup, from ${formatCount(old.checked)} to ${formatCount(live.checked)} domains, and keeps those results.`,
+        );
+    } else if (old.state === 'running') {
+      plan.cutOff.push(old.id);
+      plan.notes.push(
+        `Crawl ${old.id} was running when the backup was made. What it may have asked since is unprocessed, so that no site is asked twice.`,
+      );
+    } else
+      plan.notes.push(
+        `Crawl ${old.id} is unfinished. It resumes only once you say that it did not go on elsewhere.`,
+      );
+  }
+
+  for (const { id, list, checked, cards } of present.filter((live) => !twinOf(live, saved)))
+    plan.lost.push(
+      `Crawl ${id}, of ${listLabel(JSON.parse(list) as ListProvenance)}: ${plural(checked, 'domain')} checked, ${plural(cards, 'card')}`,
+    );
+  const onlyHere = (columns: string, table: string): string[] =>
+    db
+      .prepare<[], string>(
+        `SELECT ${columns} FROM main.${table} EXCEPT SELECT ${columns} FROM backup.${table}`,
+      )
+      .pluck()
+      .all();
+  const probes = onlyHere('saved_at, domain', 'saved_probes').length;
+  if (probes > 0) plan.lost.push(plural(probes, 'saved probe'));
+  plan.lost.push(...onlyHere('key, value', 'settings').map((key) => SETTING_NAMES[key] ?? key));
+  return plan;
+}

@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import type { DataFolder } from '../store/data-folder';
+
+const DRAFT_LIST = 'drafts.txt';
+const DRAFT_NAME = /\.[0-9a-f-]{36}\.part$/;
+
+/**
+ * Where a backup, a restore or a removal keeps its copies. The data folder may lie among the user's own files,
+ * so nothing is deleted but this folder and the drafts that it lists. Only the holder of the upkeep lock uses it.
+ */
+export class Scratch {
+  private readonly root: string;
+
+  constructor(folder: DataFolder) {
+    this.root = folder.scratch;
+  }
+
+  /** Whether a job is under way, or was cut off. */
+  get isInUse(): boolean {
+    return existsSync(this.root);
+  }
+
+  async withFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    const folder = mkdtempSync(join(this.made(), 'job-'));
+    try {
+      return await work(folder);
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** A name beside `path`, since a rename cannot cross disks. */
+  draftFor(path: string): string {
+    const draft = `${path}.${randomUUID()}.part`;
+    appendFileSync(join(this.made(), DRAFT_LIST), `${draft}\n`, { flush: true });
+    return draft;
+  }
+
+  clear(): void {
+    const list = join(this.root, DRAFT_LIST);
+    const drafts = existsSync(list) ? readFileSync(list, 'utf8').split('\n') : [];
+    for (const draft of drafts) if (DRAFT_NAME.test(draft)) rmSync(draft, { force: true });
+    rmSync(this.root, { recursive: true, force: true });
+  }
+
+  private made(): string {
+    mkdirSync(this.root, { recursive: true, mode: 0o700 });
+    return this.root;
+  }
+}
+
+/** Format 4's release kept its copies in `scratch-*`. A user's folder can look the same, so these are only named. */
+export function copiesOfEarlierRelease({ root }: DataFolder): string[] {
+  return readdirSync(root)
+    .filter((name) => /^scratch-\w{6}$/.test(name))
+    .map((name) => join(root, name, 'canvass.db'))
+    .filter(existsSync);
+}

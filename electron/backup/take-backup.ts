@@ -1,0 +1,46 @@
+import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { seedFilePath, seedFileState } from '../lists/seed-file';
+import { CrawlStore } from '../store/crawl-store';
+import { openSqlite } from '../store/sqlite';
+import { DATABASE_ENTRY, isBackedUp, writeArchive, type BackupFiles } from './archive';
+import type { Upkeep } from './upkeep';
+
+/** A running crawl goes on writing: the copy is of one moment. Returns what had to be left out. */
+export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promise<string[]> {
+  const createdAt = new Date().toISOString();
+  return scratch.withFolder(async (staging) => {
+    const copy = join(staging, DATABASE_ENTRY);
+    db.prepare('VACUUM INTO ?').run(copy);
+    const files: BackupFiles = { [DATABASE_ENTRY]: copy };
+    const problems: string[] = [];
+
+    for (const sha256 of listsUsedIn(copy)) {
+      const file = seedFilePath(folder.lists, sha256);
+      const state = await seedFileState(folder.lists, sha256);
+      if (state === 'whole') files[`lists/${sha256}.csv`] = file;
+      if (state === 'changed')
+        problems.push(
+          `The seed list ${file} does not match its hash, and was left out. Restore an earlier backup to get it back.`,
+        );
+    }
+    const keys = existsSync(folder.keys) ? readdirSync(folder.keys).map((name) => `keys/${name}`) : [];
+    for (const name of keys.filter(isBackedUp)) {
+      // Copied, since a rotation could change one between its hashing and its packing.
+      files[name] = join(staging, name);
+      cpSync(join(folder.root, name), files[name]);
+    }
+    mkdirSync(dirname(path), { recursive: true });
+    await writeArchive(path, files, createdAt, scratch);
+    return problems;
+  });
+}
+
+function listsUsedIn(file: string): string[] {
+  const db = openSqlite(file, { readonly: true });
+  try {
+    return new CrawlStore(db).listHashes();
+  } finally {
+    db.close();
+  }
+}

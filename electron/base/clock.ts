@@ -1,0 +1,25 @@
+export type Cancel = () => void;
+
+/** Whatever judges faults or paces requests is handed one, so that it can be tested without waiting. */
+export interface Clock {
+  /** Milliseconds that never go back, on the scale of `performance.now()`. */
+  now: () => number;
+  wall: () => number;
+  after: (ms: number, action: () => void) => Cancel;
+  every: (ms: number, action: () => void) => Cancel;
+  sleep: (ms: number) => Promise<void>;
+}
+
+export const systemClock: Clock = {
+  now: () => performance.now(),
+  wall: () => Date.now(),
+  after: (ms, action) => {
+    const timer = setTimeout(action, ms);
+    return () => clearTimeout(timer);
+  },
+  every: (ms, action) => {
+    const timer = setInterval(action, ms);
+    return () => clearInterval(timer);
+  },
+  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+};

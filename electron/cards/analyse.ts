@@ -1,0 +1,83 @@
+import { hash } from 'node:crypto';
+import { arrayIn, objectIn, parseJson, stringIn } from '../../shared/basics/json';
+import type { CardAnalysis, Stage, Standing } from '../../shared/cards/analysis';
+import type { CrawlCards, StoredCard } from '../../shared/cards/cards';
+import { endpointClassOf, endpointsIn } from './endpoints';
+import { templateOf } from './template';
+import { errorRulesOf } from './validate';
+
+type OwnAnalysis = Omit<CardAnalysis, 'group' | 'leadsGroup'>;
+
+/** What a card shows by itself, and the links that may join it to others. */
+function examine(card: StoredCard, body: string): { own: OwnAnalysis; links: string[] } {
+  const json = objectIn(parseJson(body));
+  const errors = errorRulesOf(json);
+  const endpoints = endpointsIn(json, card.shape);
+  const publicKeys = endpoints.flatMap(({ reach }) => reach?.key ?? []);
+  const stage: Stage = errors.length > 0 ? 'served' : publicKeys.length > 0 ? 'publicEndpoint' : 'valid';
+  const versions = [
+    ...arrayIn(json.supportedInterfaces).map((entry) => objectIn(entry).protocolVersion),
+    json.protocolVersion,
+  ];
+  const own = {
+    endpoint: endpoints[0]?.url ?? null,
+    protocolVersion: stringIn(versions.find((version) => typeof version === 'string')),
+    sha256: hash('sha256', body),
+    valid: errors.length === 0,
+    stage,
+    errors,
+    endpointClass: endpointClassOf(endpoints, card.domain),
+  };
+  return { own, links: [templateOf(card, json, body), ...publicKeys] };
+}
+
+/** Cards that a chain of shared links joins. A group's number is the least ID in it, which no removal changes. */
+class Groups {
+  private readonly parents = new Map<number, number>();
+  private readonly holders = new Map<string | number, number>();
+
+  link(id: number, link: string | number): void {
+    const [one, other] = [this.of(id), this.of(this.holders.get(link) ?? id)];
+    if (one !== other) this.parents.set(Math.max(one, other), Math.min(one, other));
+    this.holders.set(link, Math.min(one, other));
+  }
+
+  of(id: number): number {
+    let root = id;
+    while (this.parents.has(root)) root = this.parents.get(root) ?? root;
+    if (root !== id) this.parents.set(id, root);
+    return root;
+  }
+}
+
+/** By the card's ID. A card that was removed before its standing was known is in neither map. */
+export function analyseCards({ held, removed, keptGroups, bodyOf }: CrawlCards): {
+  held: Map<number, CardAnalysis>;
+  all: Map<number, Standing>;
+} {
+  const groups = new Groups();
+  for (const [id, group] of keptGroups) groups.link(id, group);
+  const examined = held.map((card) => {
+    const { own, links } = examine(card, bodyOf(card.id));
+    for (const link of links) groups.link(card.id, link);
+    return { id: card.id, own };
+  });
+
+  const [led, counted] = [new Set<number>(), new Set<number>()];
+  const isFirstIn = (seen: Set<number>, group: number): boolean =>
+    !seen.has(group) && Boolean(seen.add(group));
+  // A removed card has lost its rank, and keeps the places that it held.
+  const kept = removed.flatMap(({ id, standing }): [number, Standing][] => {
+    if (!standing) return [];
+    const group = groups.of(id);
+    const stage =
+      standing.stage === 'distinct' && !isFirstIn(counted, group) ? 'publicEndpoint' : standing.stage;
+    return [[id, { ...standing, stage, group, leadsGroup: standing.leadsGroup && isFirstIn(led, group) }]];
+  });
+  const analysed = examined.map(({ id, own }): [number, CardAnalysis] => {
+    const group = groups.of(id);
+    const stage = own.stage === 'publicEndpoint' && isFirstIn(counted, group) ? 'distinct' : own.stage;
+    return [id, { ...own, stage, group, leadsGroup: isFirstIn(led, group) }];
+  });
+  return { held: new Map(analysed), all: new Map([...kept, ...analysed]) };
+}

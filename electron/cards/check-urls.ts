@@ -1,0 +1,47 @@
+import { quote } from '../../shared/basics/format';
+import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
+import { endpointUrl, isPublicHost } from './endpoints';
+import type { Findings } from './findings';
+
+const WEB = /^https?:$/;
+const GRPC = /^(https?|grpcs?|dns):$/;
+const UNENCRYPTED = /^(http|ws):$/;
+
+export function checkUrl(text: string, path: string, findings: Findings): void {
+  if (!text.startsWith('data:')) checkAddress(text, WEB, path, findings);
+}
+
+/** A custom binding may have a scheme of its own. */
+export function checkEndpoint(text: string, binding: unknown, path: string, findings: Findings): void {
+  const name = typeof binding === 'string' ? binding.toUpperCase() : 'JSONRPC';
+  const schemes = name === 'GRPC' ? GRPC : CORE_BINDINGS.includes(name) ? WEB : /./;
+  checkAddress(endpointUrl(text, binding).replace(/^dns:\/\/\//, 'dns://'), schemes, path, findings);
+}
+
+function checkAddress(text: string, schemes: RegExp, path: string, findings: Findings): void {
+  // A URL parser takes "host:8080/a" for a scheme and a path, and mends "https:/host" in silence.
+  const url = /^[a-z][a-z\d+.-]*:\/\/[^\s/]\S*$/i.test(text) && URL.canParse(text) ? new URL(text) : null;
+  if (!url)
+    findings.error(
+      path,
+      'absolute-url',
+      `${quote(text)} is not an absolute URL.`,
+      'Give the whole URL, with https:// and the host, and no spaces.',
+    );
+  else if (!schemes.test(url.protocol))
+    findings.error(
+      path,
+      'url-scheme',
+      `No client can use ${quote(url.protocol)} here.`,
+      'Begin it with https://.',
+    );
+  else if (!isPublicHost(url))
+    findings.warning(
+      path,
+      'public-url',
+      `${quote(url.hostname)} is a placeholder, or an address that nobody else can reach.`,
+      'Give the public URL.',
+    );
+  else if (UNENCRYPTED.test(url.protocol))
+    findings.warning(path, 'https-url', 'It is not encrypted.', `Use ${url.protocol.replace(':', 's')}://.`);
+}

@@ -1,0 +1,40 @@
+import type { CardFinding } from '../../shared/cards/validation';
+
+type Severity = CardFinding['severity'];
+type Report = (path: string, rule: string, message: string, fix: string) => void;
+
+const MOST_KEPT = 500;
+
+/** Keeps the first findings of each severity, and only counts the rest: a card can have millions. */
+export class Findings {
+  readonly errorRules = new Set<string>();
+  private readonly kept: Record<Severity, CardFinding[]> = { error: [], warning: [], note: [] };
+  private count = 0;
+
+  readonly error = this.reporter('error');
+  readonly warning = this.reporter('warning');
+  readonly note = this.reporter('note');
+
+  /** The gravest first. */
+  list(): CardFinding[] {
+    const shown = Object.values(this.kept).flat().slice(0, MOST_KEPT);
+    const rest = this.count - shown.length;
+    const more = {
+      path: '$',
+      severity: 'note',
+      rule: 'more-findings',
+      message: `There are ${rest} more findings.`,
+      fix: 'Mend these, and check again.',
+    } as const;
+    return rest > 0 ? [...shown, more] : shown;
+  }
+
+  private reporter(severity: Severity): Report {
+    return (path, rule, message, fix) => {
+      this.count++;
+      if (severity === 'error') this.errorRules.add(rule);
+      if (this.kept[severity].length < MOST_KEPT)
+        this.kept[severity].push({ path, severity, rule, message, fix });
+    };
+  }
+}

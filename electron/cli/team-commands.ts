@@ -1,0 +1,56 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { Problem } from '../../shared/basics/errors';
+import { formatTime } from '../../shared/basics/format';
+import { receiptLines } from '../../shared/desk/receipt';
+import { MAX_DESK_FILE_BYTES, importFacts, type DeskImport } from '../../shared/desk/team';
+import { readInput, writeExport } from './files';
+import { addCommand, show, withApp, type CommonOptions } from './options';
+import { fields } from './table';
+import { plain } from './terminal';
+
+export function addTeamCommands(program: Command): void {
+  const group = program
+    .command('desk')
+    .description("share opt-outs, removals and public keys with a team's other machines");
+
+  addCommand(group, 'export <file>', 'write a desk file; it has no private key, card or email')
+    .option('--name <name>', 'what colleagues see this machine as (default: its last name, or its host name)')
+    .action(
+      withApp(async ({ desk, folder }, file: string, options: CommonOptions & { name?: string }) => {
+        writeExport(file, await desk.files.export(options.name), folder);
+        show(options, { path: resolve(file), ...desk.team.view() }, ({ path, name }) =>
+          plain(
+            `Wrote ${path}, the desk file of ${name}. On each other machine, run: canvass desk import FILE`,
+          ),
+        );
+      }),
+    );
+
+  addCommand(
+    group,
+    'import <file>',
+    "merge a colleague's desk file: its opt-outs apply, and its removals erase here",
+  )
+    .option('--dry-run', 'show what would change')
+    .action(
+      withApp(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
+        const { dryRun = false } = options;
+        const result = await desk.files.import(await readInput(file, MAX_DESK_FILE_BYTES), dryRun);
+        show(options, result, () => describeImport(result, dryRun));
+        if (result.problems.length > 0)
+          throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);
+      }),
+    );
+}
+
+function describeImport(result: DeskImport, isPreview: boolean): string {
+  const { from, exportedAt, removals, receipts } = result;
+  return [
+    `${plain(`The desk file of ${from}, made ${formatTime(exportedAt)}`)}\n${fields(importFacts(result).map(([label, value]) => [label, plain(value)]))}`,
+    ...receipts.map((receipt) => receiptLines(receipt).map(plain).join('\n')),
+    isPreview
+      ? 'Nothing was changed. To go ahead, leave out --dry-run.'
+      : `Merged.${removals.count > 0 ? ' Send a desk file back, so that the others can tell the sites that it is done here.' : ''}`,
+  ].join('\n\n');
+}

@@ -1,0 +1,93 @@
+// The thread that times the sites. It writes nothing, waits for no lock, and starts no process.
+import type { ProbeResult } from '../../shared/probes/trace';
+import type { NetworkSettings } from '../../shared/settings/settings';
+import { systemClock as clock } from '../base/clock';
+import { botOf, type Credentials } from '../identity/bot';
+import { Network, createRateLimits } from '../net/network';
+import type { CrawlPosition } from '../store/crawl-store';
+import type { DataFolder } from '../store/data-folder';
+import { OptOutList } from '../store/opt-out-list';
+import { OptOutStore } from '../store/opt-out-store';
+import { openSqlite, type StorageFault } from '../store/sqlite';
+import { serve, startThread } from '../workers/threads';
+import { Crawler, type CrawlerParts, type CrawlerStatus } from './crawler';
+import type { LedgerFunctions } from './ledger-worker';
+import { probeNames } from './prober';
+import { SeedQueue } from './seed-queue';
+
+interface Plan {
+  settings: NetworkSettings;
+  credentials: Credentials | null;
+}
+
+export interface CrawlPlan extends Plan, Pick<CrawlerParts, 'controlHost' | 'remaining'> {
+  id: number;
+  seedsSha256: string;
+  position: CrawlPosition;
+}
+
+export interface ProbePlan extends Plan {
+  names: string[];
+  isWatched: boolean;
+}
+
+export interface EngineCallbacks {
+  onStatus: (status: CrawlerStatus) => void;
+  onProbe: (job: number, result: ProbeResult) => void;
+}
+
+const limits = createRateLimits(clock);
+let optOuts: OptOutList | undefined;
+let crawler: Crawler | undefined;
+
+function currentOptOuts({ database }: DataFolder): OptOutList {
+  optOuts ??= new OptOutList(new OptOutStore(openSqlite(database, { readonly: true })));
+  optOuts.refresh();
+  return optOuts;
+}
+
+async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault | null> {
+  const ledger = startThread<LedgerFunctions>('ledger', { youngGenerationMb: 3 });
+  const seeds = new SeedQueue(folder.lists, plan.seedsSha256, plan.position);
+  try {
+    // Nothing is awaited before this, so that a pause which follows at once finds it.
+    const own = (crawler = new Crawler({
+      ...plan,
+      seeds,
+      write: ledger.call.write,
+      clock,
+      limits,
+      bot: botOf(plan.credentials),
+      optOutFor: currentOptOuts(folder).entryFor,
+      onStatus: (status) => void host.onStatus.asEvent(status),
+    }));
+    return await own.run(Promise.all([ledger.call.open(folder.database, plan.id), seeds.take(0)]));
+  } finally {
+    crawler = undefined;
+    await Promise.allSettled([seeds.close(), ledger.call.close()]);
+    await ledger.stop();
+  }
+}
+
+async function probe(
+  folder: DataFolder,
+  job: number,
+  { names, settings, credentials, isWatched }: ProbePlan,
+): Promise<void> {
+  const optOutFor = currentOptOuts(folder).entryFor;
+  const network = new Network(settings, { clock, limits });
+  const onResult = (result: ProbeResult): void => void host.onProbe.asEvent(job, result);
+  await probeNames(names, {
+    network,
+    bot: botOf(credentials),
+    optOutFor,
+    isSigned: credentials !== null,
+    isWatched,
+    onResult,
+  }).finally(() => network.close());
+}
+
+const functions = { crawl, probe, pause: () => crawler?.pause(), suspend: () => crawler?.suspend() };
+
+export type EngineFunctions = typeof functions;
+const host = serve<EngineCallbacks>(functions);

@@ -1,0 +1,68 @@
+import { requestsOf, type ProbeResult } from '../../shared/probes/trace';
+import { isPublicName, nameIn } from '../base/names';
+import { registrableDomain } from '../base/public-suffix';
+import { checkDomain, type CheckContext } from '../census/check';
+import type { Network } from '../net/network';
+import { SiteSession } from '../net/site-session';
+import { Slots } from '../net/slots';
+import { TraceRecorder } from '../net/trace-recorder';
+
+export interface ProberParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
+  network: Network;
+  isSigned: boolean;
+  /** Whether a trace is also reported as it grows. */
+  isWatched: boolean;
+  onResult: (result: ProbeResult) => void;
+}
+
+/** Enough to fill the slots, and few enough not to flood the resolver. */
+const MOST_AT_ONCE = 200;
+const UPDATE_MS = 80;
+
+/** Runs a crawl's own check on normalised names, and keeps the traces. */
+export async function probeNames(names: readonly string[], parts: ProberParts): Promise<void> {
+  const gate = new Slots(MOST_AT_ONCE);
+  await Promise.all(
+    names.map(async (name) => {
+      await gate.acquire(true);
+      await probeName(name, parts).finally(() => gate.release());
+    }),
+  );
+}
+
+/** Without a port, a query, a user or stray marks; or else the domain above a label that no host may have. */
+function nameMeantBy(entry: string): string | undefined {
+  const host = nameIn(`${entry.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}]+$/gu, '')}/`);
+  return [host, registrableDomain(host)].find(isPublicName);
+}
+
+async function probeName(domain: string, parts: ProberParts): Promise<void> {
+  const { network, bot, optOutFor, isSigned, isWatched, onResult } = parts;
+  const recorder = new TraceRecorder(bot.userAgent, isSigned);
+  const { trace } = recorder;
+  if (isPublicName(domain) && registrableDomain(domain) !== domain)
+    trace.listedAs = registrableDomain(domain);
+  if (!isPublicName(domain)) trace.meant = nameMeantBy(domain);
+  const result: ProbeResult = { domain, outcome: null, detail: null, card: null, trace, done: false };
+
+  let shown = '';
+  function showProgress(): void {
+    const progress = requestsOf(trace)
+      .map(({ spans }) => `${spans.length} ${spans.at(-1)?.end}`)
+      .join();
+    if (progress !== shown) onResult(result);
+    shown = progress;
+  }
+  const stopShowing = isWatched ? network.clock.every(UPDATE_MS, showProgress) : null;
+  const session = new SiteSession(network);
+  const end = await checkDomain(domain, { bot, optOutFor, session, trace: recorder }).finally(() => {
+    stopShowing?.();
+    session.close();
+  });
+  const finding = typeof end !== 'string' && {
+    outcome: end.outcome,
+    detail: end.detail,
+    card: end.card?.facts ?? null,
+  };
+  onResult({ ...result, ...finding, done: true });
+}

@@ -1,0 +1,142 @@
+import { isUtf8 } from 'node:buffer';
+import { htmlToText } from 'html-to-text';
+import PostalMime, { type Address, type Attachment } from 'postal-mime';
+import { Problem } from '../../../shared/basics/errors';
+import { textOf } from '../../../shared/basics/text';
+import { asUtf8 } from '../../base/utf8';
+
+export interface Heading {
+  /** Where an answer should go. */
+  sender: string | null;
+  recipients: string[];
+  subject: string;
+  /** As written, the most trusted first. */
+  dates: string[];
+}
+
+export interface Mail extends Heading {
+  text: string;
+  /** `text` is null for one that is not text. */
+  attachments: { name: string; text: string | null }[];
+  /** The emails that are attached to it. */
+  enclosed: Mail[];
+}
+
+export const MAX_MESSAGE_LENGTH = 100_000;
+export const NO_HEADING: Heading = { sender: null, recipients: [], subject: '', dates: [] };
+
+const MOST_ENCLOSURES = 3;
+const MOST_ATTACHMENTS = 20;
+const MIME_HEADER = /^(?:mime-version|content-type|received|message-id|content-transfer-encoding):/im;
+const HEADER_LINES = /^(?:(?:[\w-]+:|[ \t]|From ).*\r?\n)*/;
+
+/** From an .eml file, or from pasted text, which is all body. */
+export async function openMail(saved: Uint8Array): Promise<Mail> {
+  const source = asUtf8(Buffer.from(saved));
+  const head = HEADER_LINES.exec(textOf(source.subarray(0, 64 * 1024)).trimStart())?.[0] ?? '';
+  const isMime =
+    MIME_HEADER.test(head) && /^(from|subject|mime-version|content-transfer-encoding):/im.test(head);
+  const mail = isMime
+    ? await parsed(source[0] === 0xef ? source.subarray(3) : source, 0)
+    : { ...NO_HEADING, text: tidied(textOf(source)), attachments: [], enclosed: [] };
+  if (mail.text.includes('\0'))
+    throw new Problem('bad-input', 'This is not an email in text form. Save it as .eml, or paste its text.');
+  // Any guess at its alphabet could turn a name into another site's.
+  if (!isUtf8(source) && !(isMime && /charset=/i.test(source.toString('latin1'))))
+    throw new Problem(
+      'bad-input',
+      'The email is not UTF-8, and does not say what it is. Save it as UTF-8, or paste its text.',
+    );
+  return mail;
+}
+
+/** One character more than is kept shows that there was more. */
+const tidied = (text: string): string =>
+  text
+    .trim()
+    .replace(/\r\n?/g, '\n')
+    .slice(0, MAX_MESSAGE_LENGTH + 1);
+
+const addressesOf = (parties: readonly (Address | undefined)[] = []): string[] =>
+  parties.flatMap((party) => party?.address ?? []).filter((address) => /^[^\s@]+@[^\s@]+$/.test(address));
+
+async function parsed(source: Uint8Array, depth: number): Promise<Mail> {
+  const email = await PostalMime.parse(source, { forceRfc822Attachments: true }).catch(() => {
+    throw new Problem('bad-input', 'The file cannot be read as an email. Paste its text instead.');
+  });
+  const header = (name: string): string[] =>
+    email.headers.flatMap(({ key, value }) => (key === name ? value : []));
+  const files = email.attachments.filter(({ related }) => !related).slice(0, MOST_ATTACHMENTS);
+  const isMail = ({ mimeType, filename }: Attachment): boolean =>
+    depth < MOST_ENCLOSURES && (mimeType === 'message/rfc822' || /\.eml$/i.test(filename ?? ''));
+  const [plain, rich] = [tidied(email.text ?? ''), tidied(textOfHtml(email.html ?? ''))];
+  return {
+    sender: addressesOf([...(email.replyTo ?? []), email.from])[0] ?? null,
+    recipients: addressesOf(email.to),
+    subject: email.subject ?? '',
+    dates: [...header('date'), ...header('received').map((hop) => hop.slice(hop.lastIndexOf(';') + 1))],
+    // The text part is often a stub, or the HTML without its links.
+    text: rich.length > plain.length && !hasEveryWordOf(plain, rich) ? rich : plain || rich,
+    attachments: files.filter((file) => !isMail(file)).map(readAttachment),
+    enclosed: await Promise.all(files.filter(isMail).map((file) => parsed(bytesOf(file), depth + 1))),
+  };
+}
+
+function hasEveryWordOf(plain: string, rich: string): boolean {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const known = new Set(wordsOf(plain));
+  return wordsOf(rich).every((word) => known.has(word));
+}
+
+const bytesOf = ({ content }: Attachment): Buffer =>
+  typeof content === 'string' ? Buffer.from(content) : Buffer.from(new Uint8Array(content));
+
+function readAttachment(file: Attachment): Mail['attachments'][number] {
+  const text = textOf(bytesOf(file).subarray(0, 4 * MAX_MESSAGE_LENGTH));
+  const isText = !/^(image|audio|video)\/|pdf|signature/.test(file.mimeType) && !text.includes('\0');
+  return {
+    name: file.filename ?? file.mimeType,
+    text: isText ? tidied(file.mimeType === 'text/html' ? textOfHtml(text) : text) : null,
+  };
+}
+
+function textOfHtml(markup: string): string {
+  return htmlToText(markup.slice(0, 4 * MAX_MESSAGE_LENGTH), {
+    // A wrapped line would break a quoted signature.
+    wordwrap: false,
+    limits: { maxDepth: 100 },
+    selectors: [
+      { selector: 'a', options: { hideLinkHrefIfSameAsText: true, linkBrackets: ['<', '>'] } },
+      { selector: 'img', format: 'skip' },
+      { selector: 'tr', format: 'block' },
+      { selector: 'td', format: 'inlineSurround', options: { suffix: ' ' } },
+      ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
+        selector,
+        options: { uppercase: false },
+      })),
+    ],
+  });
+}
+
+/** All that it says, for the case to keep. */
+export function wholeText({ text, attachments, enclosed }: Mail): string {
+  return [
+    text,
+    ...enclosed.map((mail) =>
+      [
+        '[Attached email]',
+        mail.sender && `From: ${mail.sender}`,
+        mail.dates[0] && `Date: ${mail.dates[0]}`,
+        `Subject: ${mail.subject}\n`,
+        wholeText(mail),
+      ]
+        .filter(Boolean)
+        .join('\n'),
+    ),
+    ...attachments.map(({ name, text: words }) =>
+      words === null ? `[Attached and not read: ${name}]` : `[Attached: ${name}]\n${words}`,
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

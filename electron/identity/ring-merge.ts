@@ -1,0 +1,58 @@
+import { parseJson } from '../../shared/basics/json';
+import { OVERLAP_MS, type KeyRecord, type KeyRing } from './key-ring';
+
+export interface RingMerge {
+  /** For the operator, if the key that signs changes, or is not the backup's. */
+  note: string | null;
+  apply: () => void;
+}
+
+/**
+ * Takes in a backup's keys, and drops none. Its current key is the published one, so it wins unless this ring has
+ * signed. A command is never taken from a backup, since that would run what a file says.
+ * `hasWorked` answers for keys from a release that did not note their use.
+ */
+export function mergeRing(
+  ring: KeyRing,
+  fileOf: (name: string) => Buffer | undefined,
+  hasWorked: boolean,
+): RingMerge {
+  const { purpose } = ring;
+  const known = ring.records();
+  const added = ((parseJson(String(fileOf(`${purpose}.json`))) ?? []) as KeyRecord[]).filter(
+    ({ id }) => /^[\w-]{43}$/.test(id) && !known.some((record) => record.id === id),
+  );
+  if (added.length === 0) return { note: null, apply: () => undefined };
+  const pems = new Map(
+    added.flatMap(({ id }) => {
+      const pem = fileOf(`${purpose}-${id}.pem`);
+      return pem ? [[id, pem] as const] : [];
+    }),
+  );
+  const current = added.find(({ retiredAt }) => retiredAt === null);
+  const isUsable = current !== undefined && pems.has(current.id);
+  const wins = isUsable && !known.some(({ hasSigned = hasWorked }) => hasSigned);
+
+  const now = new Date().toISOString();
+  const unpublished = new Date(Date.now() - OVERLAP_MS).toISOString();
+  const theirs = added.map((record) => ({
+    ...record,
+    command: null,
+    retiredAt: !pems.has(record.id) ? unpublished : record === current && !wins ? now : record.retiredAt,
+    awaitsCommand: record.awaitsCommand || (record === current && Boolean(record.command)),
+  }));
+  const records = wins
+    ? [...theirs, ...known.map((record) => ({ ...record, retiredAt: unpublished, hasSigned: false }))]
+    : [...known, ...theirs];
+
+  const key = `The backup's ${purpose} key, ${current?.id.slice(0, 8)}…,`;
+  const remedy = current?.command
+    ? `It came from a command, which is not restored. To sign with it again: canvass identity rotate --key ${purpose} --key-command "…"`
+    : isUsable
+      ? 'The key that is here has signed requests, and stays in use. Make sure that your site publishes it.'
+      : 'The backup lacks its private half. Publish a new site kit.';
+  const note = wins
+    ? known.length > 0 && `${key} takes the place of one that never signed.`
+    : current && `${key} is kept only as a past key. ${remedy}`;
+  return { note: note || null, apply: () => ring.replace(records, pems) };
+}

@@ -1,0 +1,132 @@
+import { Problem, type ProblemKind } from '../../shared/basics/errors';
+import type { CardFacts, AnalysedCard } from '../../shared/cards/cards';
+import type { Outcome } from '../../shared/census/outcomes';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { ListChoice } from '../../shared/crawls/lists';
+import type { ProbeResult } from '../../shared/probes/trace';
+import type { NetworkOptions } from '../../shared/settings/settings';
+import { openApp, type App } from '../app/app';
+import type { RunningCrawl } from '../app/crawls';
+import { pinnedBy } from '../app/settings';
+import { asProblem } from '../store/sqlite';
+
+export { Problem };
+export type { CardFacts, CrawlSummary, NetworkOptions, Outcome, ProbeResult, ProblemKind, AnalysedCard };
+
+export interface CanvassOptions {
+  /** Without one, the folder that the command line and the desktop app use. */
+  dataDir?: string;
+  /** These take the place of the saved settings, and are not saved. */
+  network?: NetworkOptions;
+}
+
+export interface RunOptions {
+  /** Aborting pauses the crawl, and the call then gives it as paused. */
+  signal?: AbortSignal;
+  /** Called about four times a second. */
+  onProgress?: (crawl: CrawlSummary) => void;
+  /** False makes no handshakes with your own site, as `--no-control`. */
+  control?: boolean;
+}
+
+export interface CrawlOptions extends RunOptions, ListChoice {
+  /** A file's path, or a Tranco list by its ID or as `latest`. */
+  list: string | { tranco: string };
+}
+
+export interface ResumeOptions extends RunOptions {
+  id?: number;
+  /** As `--not-resumed-elsewhere`, which a crawl from a backup needs. */
+  notResumedElsewhere?: boolean;
+}
+
+export interface Canvass {
+  /** As `canvass probe --json`. */
+  probe: (domain: string) => Promise<ProbeResult>;
+  /** As `canvass crawl --json`. */
+  crawl: (options: CrawlOptions) => Promise<CrawlSummary>;
+  /** As `canvass resume --json`. Without an ID, the latest unfinished crawl. */
+  resume: (options?: ResumeOptions) => Promise<CrawlSummary>;
+  /** As `canvass status --json`. Without an ID, the latest crawl. */
+  status: (id?: number) => Promise<CrawlSummary>;
+  /** As `canvass cards --json`, in rank order. Without an ID, of the latest crawl. */
+  cards: (crawlId?: number) => AsyncIterable<AnalysedCard>;
+  /** Pauses a crawl that is running, waits for the open calls, and lets go of the data folder. */
+  close: () => Promise<void>;
+}
+
+async function explained<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw asProblem(error) ?? error;
+  }
+}
+
+async function runToEnd(
+  { crawls }: App,
+  running: RunningCrawl,
+  signal: AbortSignal,
+  onProgress: RunOptions['onProgress'],
+): Promise<CrawlSummary> {
+  const pause = (): void => crawls.pause(running.id);
+  if (signal.aborted) pause();
+  signal.addEventListener('abort', pause);
+  try {
+    const crawl = await crawls.follow(running.id, onProgress);
+    if (running.failure) throw new Problem('unavailable', running.failure);
+    return crawl;
+  } finally {
+    signal.removeEventListener('abort', pause);
+    // If `onProgress` threw, the crawl must not go on unseen.
+    if (crawls.running === running) await crawls.stop(running.id);
+  }
+}
+
+export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}): Promise<Canvass> {
+  const app = await explained(() => openApp({ dataDir, pinned: pinnedBy(network) }));
+  await app.recovered;
+  const { crawls } = app;
+  const closing = new AbortController();
+  const open = new Set<Promise<unknown>>();
+  let closed: Promise<void> | undefined;
+
+  async function call<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    if (closed) throw new Problem('unavailable', 'This Canvass has been closed. Open another.');
+    const result = explained(work);
+    open.add(result);
+    return result.finally(() => open.delete(result));
+  }
+
+  const run = (running: RunningCrawl, { signal, onProgress }: RunOptions): Promise<CrawlSummary> =>
+    runToEnd(app, running, AbortSignal.any([closing.signal, signal ?? []].flat()), onProgress);
+
+  return {
+    probe: (domain) => call(() => app.probes.run(domain)),
+    crawl: (options) =>
+      call(async () => {
+        const { list: source, control } = options;
+        if (!source)
+          throw new Problem('bad-input', "A crawl needs a list: a file's path, or { tranco: 'latest' }.");
+        crawls.checkCanStart();
+        const list = await app.lists.read(
+          typeof source === 'string' ? { kind: 'file', path: source } : { kind: 'tranco', id: source.tranco },
+          options,
+        );
+        return run(await crawls.start(list, control), options);
+      }),
+    resume: (options = {}) =>
+      call(async () => {
+        const { id, control: usesControl, notResumedElsewhere } = options;
+        return run(await crawls.resume(id, { usesControl, notResumedElsewhere }), options);
+      }),
+    status: (id) => call(() => crawls.get(id)),
+    cards: async function* (crawlId) {
+      for (const { card } of await call(() => app.cards.all(crawlId))) yield card;
+    },
+    close: () => {
+      closing.abort();
+      return (closed ??= Promise.allSettled(open).then(app.close));
+    },
+  };
+}

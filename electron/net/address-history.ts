@@ -1,0 +1,75 @@
+const MOST_ADDRESSES = 4_096;
+/** A connection that is accepted sooner was accepted by a box beside us, and says nothing of the path beyond. */
+const NEARBY_MS = 5;
+const TIMER_ERROR_MS = 2;
+/** A close may have been a restart, and no timeout. */
+const CLOSE_MEMORY_MS = 30_000;
+
+export interface DialTimings {
+  connectMs: number;
+  /** Whether the event loop slept while it waited to connect. If not, all of that time may have been our own. */
+  hasSlept: boolean;
+  /** The handshake's time for each of its round trips. */
+  handshakeTripMs: number;
+}
+
+interface Path {
+  /** The two quickest of each kind, in order. */
+  connects: number[];
+  answers: number[];
+  idleClose?: { afterMs: number; at: number };
+}
+
+const twoLeast = (times: number[]): number[] => times.sort((a, b) => a - b).slice(0, 2);
+
+/** What recent, verified connections have shown of their addresses. Sites that share one pool their evidence. */
+export class AddressHistory {
+  private readonly paths = new Map<string, Path>();
+
+  has(address: string): boolean {
+    return this.paths.has(address);
+  }
+
+  connected(address: string, { connectMs, hasSlept, handshakeTripMs }: DialTimings): void {
+    const path = this.paths.get(address) ?? { connects: [], answers: [] };
+    if (hasSlept || connectMs < NEARBY_MS) path.connects = twoLeast([...path.connects, connectMs]);
+    path.answers = twoLeast([...path.answers, handshakeTripMs]);
+    // A map keeps the order of insertion, so its first address is the one used longest ago.
+    this.paths.delete(address);
+    this.paths.set(address, path);
+    if (this.paths.size > MOST_ADDRESSES) this.paths.delete(this.paths.keys().next().value ?? '');
+  }
+
+  answered(address: string, firstByteMs: number): void {
+    const path = this.paths.get(address);
+    if (path) path.answers = twoLeast([...path.answers, firstByteMs]);
+  }
+
+  closedIdle(address: string, afterMs: number): void {
+    const path = this.paths.get(address);
+    if (path)
+      path.idleClose = { afterMs: Math.min(afterMs, this.idleCloseMs(address)), at: performance.now() };
+  }
+
+  /** The soonest that this address has lately closed an idle connection. */
+  idleCloseMs(address: string): number {
+    const close = this.paths.get(address)?.idleClose;
+    return close && performance.now() - close.at < CLOSE_MEMORY_MS ? close.afterMs : Infinity;
+  }
+
+  /** No round trip was seen to be quicker. */
+  quickestRoundTrip(address: string): number {
+    return this.timesOf(address)[0] ?? 0;
+  }
+
+  /** No round trip is likely to be quicker. The further apart the best two are, the less they are trusted. */
+  leastRoundTrip(address: string): number {
+    const [best = 0, next = Infinity] = this.timesOf(address);
+    return Math.max(0, best - 2 * (next - best) - TIMER_ERROR_MS);
+  }
+
+  private timesOf(address: string): number[] {
+    const { connects = [], answers = [] } = this.paths.get(address) ?? {};
+    return twoLeast([...answers, ...((connects[0] ?? 0) < NEARBY_MS ? [] : connects)]);
+  }
+}

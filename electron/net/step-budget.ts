@@ -1,0 +1,24 @@
+/** A phase that takes longer may have been held up by our own network. */
+const SLOW_PHASE_MS = 500;
+
+/** The time that one step has for its DNS, connecting, hops and body. */
+export class StepBudget {
+  remainingMs: number;
+  /** When its first slow phase began. A timeout is judged from there. */
+  slowSince = Infinity;
+
+  constructor(private readonly totalMs: number) {
+    this.remainingMs = totalMs;
+  }
+
+  charge(ms: number, now: number): void {
+    this.remainingMs -= ms;
+    if (ms > SLOW_PHASE_MS) this.slowSince = Math.min(this.slowSince, now - ms);
+  }
+
+  /** For when our own network may have taken the time. */
+  refund(): void {
+    if (this.slowSince < Infinity) this.remainingMs = this.totalMs;
+    this.slowSince = Infinity;
+  }
+}

@@ -1,0 +1,69 @@
+import { X509Certificate, createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import type { ExtraAuthorities, TrustRecord } from '../../shared/crawls/conditions';
+import { Problem, describeFileFault } from '../../shared/basics/errors';
+import { textOf } from '../../shared/basics/text';
+
+export interface Trust {
+  secureContext: SecureContext;
+  record: TrustRecord;
+}
+
+/** Named, so that every runtime makes the same offer and gets the same outcomes. */
+const KEY_EXCHANGES = 'X25519:P-256:P-384:P-521';
+
+/** The last one made. A visit opens a network for each request, and a bundle takes long to read. */
+let latest: { key: string; secureContext: SecureContext } | null = null;
+
+/** The runtime's authorities, those of NODE_EXTRA_CA_CERTS, and those of `caFile`. */
+export function loadTrust(caFile: string | null): Trust {
+  const sources: [ExtraAuthorities['source'], string | null][] = [
+    ['NODE_EXTRA_CA_CERTS', fromEnvironment()],
+    ['--ca', caFile && readAuthority(caFile)],
+  ];
+  const bundles = sources.flatMap(([source, pem]) => (pem ? [{ source, pem }] : []));
+  const extra = bundles.map(({ source, pem }) => ({
+    source,
+    certificates: pem.split('-----END').length - 1,
+    sha256: createHash('sha256').update(pem).digest('hex'),
+  }));
+  const key = JSON.stringify(extra);
+  if (latest?.key !== key) {
+    const secureContext = createSecureContext({ ecdhCurve: KEY_EXCHANGES });
+    // The `ca` option would replace what the runtime trusts. This adds to it, but on Node 20 forgets the variable.
+    const native = secureContext.context as { addCACert: (pem: string) => void };
+    for (const { pem } of bundles) native.addCACert(pem);
+    latest = { key, secureContext };
+  }
+  return { secureContext: latest.secureContext, record: { usesSystemStore: usesSystemStore(), extra } };
+}
+
+/** OpenSSL skips what it cannot read, and every site would then be filed as a TLS failure. */
+export function readAuthority(file: string): string {
+  try {
+    const pem = textOf(readFileSync(file));
+    new X509Certificate(pem);
+    return pem;
+  } catch (error) {
+    throw new Problem(
+      'bad-input',
+      `Cannot read a PEM certificate from ${file}. ${describeFileFault(error, file) ?? 'It holds none.'}`,
+    );
+  }
+}
+
+function fromEnvironment(): string | null {
+  const file = process.env.NODE_EXTRA_CA_CERTS;
+  try {
+    return file ? readAuthority(file) : null;
+  } catch {
+    // Node has warned of it at start-up, and goes on without it too.
+    return null;
+  }
+}
+
+function usesSystemStore(): boolean {
+  const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+  return /--use-(system|openssl)-ca\b/.test(flags) || process.env.NODE_USE_SYSTEM_CA === '1';
+}

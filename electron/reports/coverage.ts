@@ -1,0 +1,66 @@
+import { rangeOf } from '../../shared/census/ranges';
+import { countOf, type CrawlSummary } from '../../shared/crawls/crawls';
+import type { OptOutScope } from '../../shared/desk/opt-outs';
+import type { Absence } from '../../shared/reports/comparison';
+import { coveringEntry } from '../base/opt-out-scope';
+import { parseSeedLine, seedLines, verifySeedFile } from '../lists/seed-file';
+import type { RankedName } from '../lists/seed-table';
+import { CrawlStore } from '../store/crawl-store';
+import { CrawlTallies } from '../store/crawl-tallies';
+import { OptOutStore } from '../store/opt-out-store';
+import type { Database } from '../store/sqlite';
+
+export type SeedState =
+  'checked' | Extract<Absence, 'not reached yet' | 'unprocessed' | 'opted out' | 'cannot tell'>;
+
+export async function forEachName(
+  folder: string,
+  sha256: string,
+  visit: (entry: RankedName, position: number) => void,
+): Promise<void> {
+  await verifySeedFile(folder, sha256);
+  let position = 0;
+  for await (const lines of seedLines(folder, sha256))
+    for (const line of lines) visit(parseSeedLine(line), position++);
+}
+
+/** The opt-outs that held all through a crawl, and those that held at any time in it. */
+function optOutsDuring(
+  db: Database,
+  { startedAt, runs }: CrawlSummary,
+): Record<'always' | 'ever', Map<string, OptOutScope>> {
+  const endedAt = runs.at(-1)?.endedAt ?? new Date().toISOString();
+  const [always, ever] = [new Map<string, OptOutScope>(), new Map<string, OptOutScope>()];
+  for (const { action, name, scope, at } of new OptOutStore(db).eventsAfter(0)) {
+    if (at > endedAt) continue;
+    const isBefore = at <= startedAt;
+    if (action === 'added') for (const held of isBefore ? [always, ever] : [ever]) held.set(name, scope);
+    else for (const held of isBefore ? [always, ever] : [always]) held.delete(name);
+  }
+  return { always, ever };
+}
+
+/** Gives the way to tell whether a crawl checked one of its seeds. No result is stored for one, so it is worked out. */
+export function seedStates(
+  db: Database,
+  crawl: CrawlSummary,
+): (seed: RankedName, position: number) => SeedState {
+  const { next, released } = new CrawlStore(db).position(crawl.id);
+  const givenBack = new Set(released);
+  const unchecked = new CrawlTallies(db).uncheckedPositions(crawl);
+  const { always, ever } = optOutsDuring(db, crawl);
+  const ranges = new Map(
+    crawl.ranges.map(({ range, unprocessed }) => [
+      range,
+      { unprocessed, optedOut: countOf(crawl.totals, { range, outcome: 'opted-out' }) },
+    ]),
+  );
+  return ({ name, rank }, position) => {
+    if (position >= next || givenBack.has(position)) return 'not reached yet';
+    if (unchecked?.has(position)) return 'unprocessed';
+    const { unprocessed = 0, optedOut = 0 } = ranges.get(rangeOf(rank)) ?? {};
+    if (optedOut > 0 && coveringEntry(name, (entry) => ever.get(entry)))
+      return coveringEntry(name, (entry) => always.get(entry)) ? 'opted out' : 'cannot tell';
+    return !unchecked && unprocessed > 0 ? 'cannot tell' : 'checked';
+  };
+}

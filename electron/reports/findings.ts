@@ -1,0 +1,95 @@
+import { formatCount, formatShare, plural } from '../../shared/basics/format';
+import type { Stage } from '../../shared/cards/analysis';
+import type { SightClass } from '../../shared/census/sight';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { Comparison } from '../../shared/reports/comparison';
+import { describeSharedAdoption, describeWhyGone } from '../../shared/reports/comparison-view';
+import { recordsOf } from '../../shared/reports/figure-view';
+import type { Figure, SqlValue } from '../../shared/reports/reports';
+
+export interface Evidence {
+  crawl: CrawlSummary;
+  figures: readonly Figure[];
+  sight: Record<SightClass, number>;
+  funnel: Record<Stage, number>;
+  /** Cards that were removed before their stage was kept. */
+  unknown: number;
+}
+
+const recordsIn = (figures: readonly Figure[], wanted: string): Record<string, SqlValue>[] =>
+  figures.filter(({ id }) => id === wanted).flatMap(recordsOf);
+const count = (value?: SqlValue): string => formatCount(Number(value));
+const share = (value?: SqlValue): string => formatShare(Number(value), 100);
+const agreeing = (number: number, one: string, many: string): string =>
+  `${formatCount(number)} ${number === 1 ? one : many}`;
+
+function adoption({ crawl, figures, sight }: Evidence): string {
+  const { checked, unprocessed, list } = crawl;
+  const lost =
+    unprocessed > 0
+      ? ` Another ${agreeing(unprocessed, 'was', 'were')} not checked, through a fault or a lack on our side.`
+      : '';
+  if (checked === 0) return 'No domain was checked, through a fault or a lack on our side.';
+  if (!list.sample)
+    return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatShare(sight.card, checked)}.${lost}`;
+  const all = recordsIn(figures, 'estimated-adoption').at(-1);
+  const found = `The sample of ${formatCount(checked)} found ${formatCount(sight.card)}.${lost}`;
+  if (!all || all.estimated_cards === null)
+    return `There is no estimate of how many domains serve an Agent Card, since a rank range had none checked. ${found}`;
+  return `An estimated ${count(all.estimated_cards)} of ${count(all.in_the_list)} domains serve an Agent Card, or ${share(all.estimated_percent)} (95% interval: ${count(all.lower_bound)} to ${count(all.upper_bound)}). ${found}`;
+}
+
+function blindness({ crawl, figures, sight }: Evidence): string | false {
+  const seen = sight.card + sight.noCard;
+  if (!crawl.list.sample)
+    return (
+      crawl.checked > 0 &&
+      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) could not be seen, and ${agreeing(sight.noSite, 'has', 'have')} no site.${seen > 0 ? ` Of the ${formatCount(seen)} that could be seen, ${formatShare(sight.card, seen)} have a card.` : ''}`
+    );
+  const unseen = recordsIn(figures, 'estimated-sight')[2];
+  return (
+    typeof unseen?.percent === 'number' &&
+    `An estimated ${share(unseen.percent)} of the list could not be seen (95% interval: ${share(unseen.lower_percent)} to ${share(unseen.upper_percent)}).`
+  );
+}
+
+function usability({ crawl, figures, funnel, unknown }: Evidence): string | false {
+  const { served, valid, publicEndpoint, distinct } = funnel;
+  const [largest] = recordsIn(figures, 'groups');
+  const size = Number(largest?.cards) / Number(largest?.groups);
+  return (
+    served > 0 &&
+    [
+      `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${agreeing(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
+      `With each template or shared endpoint counted once, ${agreeing(distinct, 'remains', 'remain')}.`,
+      size > 1 && `The largest group has ${plural(size, 'card')}.`,
+      unknown > 0 &&
+        `${agreeing(unknown, 'card was', 'cards were')} removed before this was worked out: stage and group are unknown.`,
+    ]
+      .filter(Boolean)
+      .join(' ')
+  );
+}
+
+/** The sentences that an edition opens with. */
+export function findingsOf(evidence: Evidence): string[] {
+  return [adoption(evidence), blindness(evidence), usability(evidence)].filter(
+    (finding) => finding !== false,
+  );
+}
+
+/** `whyGone` is the published table's, in known words. */
+export function describeChange(
+  change: Comparison,
+  earlier: CrawlSummary,
+  whyGone: Comparison['whyGone'],
+): string {
+  const { counts } = change;
+  return [
+    `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${agreeing(counts.new, 'card is', 'cards are')} new, ${formatCount(counts.gone)} gone and ${formatCount(counts.changed)} changed.`,
+    describeWhyGone({ counts, whyGone }),
+    describeSharedAdoption(change),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

@@ -1,0 +1,83 @@
+import type { NumberedCard } from '../../shared/cards/cards';
+import { rangeOf } from '../../shared/census/ranges';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { Absence, SharedAdoption } from '../../shared/reports/comparison';
+import { SeedTable, type RankedName } from '../lists/seed-table';
+import type { Database } from '../store/sqlite';
+import { tombstonesIn, wasRemovedSince } from '../store/tombstones';
+import { forEachName, seedStates } from './coverage';
+import { shareIn } from './estimates';
+
+export interface Side {
+  crawl: CrawlSummary;
+  /** By domain. */
+  cards: ReadonlyMap<string, NumberedCard>;
+  hasRemovedCards: boolean;
+}
+
+export interface Overlap {
+  /** For each domain that has a card in only one crawl, how the other stands to it. A domain that it did not list is left out. */
+  absences: Map<string, Absence>;
+  shared: SharedAdoption;
+}
+
+const USUAL_NAME_BYTES = 16;
+
+/** Finds the domains that both crawls checked, from their lists. */
+export async function overlapOf(a: Side, b: Side, db: Database, folder: string): Promise<Overlap> {
+  const absences = new Map<string, Absence>();
+  const tombstones = tombstonesIn(db);
+  let isExact = !a.hasRemovedCards && !b.hasRemovedCards;
+
+  async function forEachChecked(side: Side, other: Side, visit: (seed: RankedName) => void): Promise<void> {
+    const { list, startedAt } = side.crawl;
+    const lacksCard = (name: string): boolean => other.cards.has(name) && !side.cards.has(name);
+    if (list.sample)
+      await forEachName(folder, list.populationSha256, ({ name }) => {
+        if (lacksCard(name)) absences.set(name, 'not in the sample');
+      });
+    const stateOf = seedStates(db, side.crawl);
+    await forEachName(folder, list.seedsSha256, (seed, position) => {
+      const state = side.cards.has(seed.name) ? 'checked' : stateOf(seed, position);
+      if (state === 'cannot tell') isExact = false;
+      if (state === 'checked' || state === 'cannot tell') visit(seed);
+      if (!lacksCard(seed.name)) return;
+      // It may have had a card, which has lost its name.
+      const wasRemoved = side.hasRemovedCards && wasRemovedSince(tombstones, seed.name, startedAt);
+      absences.set(
+        seed.name,
+        state !== 'checked' ? state : wasRemoved ? 'cannot tell' : 'listed, no card recorded',
+      );
+    });
+  }
+
+  // A sample goes second, since its own ranges give the weights.
+  const [first, second] = a.crawl.list.sample && !b.crawl.list.sample ? [b, a] : [a, b];
+  const names = new SeedTable(first.crawl.listed, USUAL_NAME_BYTES * first.crawl.listed);
+  await forEachChecked(first, second, ({ name, rank }) => names.add(name, rank));
+  const strata = second.crawl.ranges.map(({ range, population }) => ({
+    range,
+    population,
+    checked: 0,
+    a: 0,
+    b: 0,
+  }));
+  await forEachChecked(second, first, ({ name, rank }) => {
+    const stratum = strata.find(({ range }) => range === rangeOf(rank));
+    if (!stratum || !names.has(name) || absences.get(name) === 'cannot tell') return;
+    stratum.checked++;
+    stratum.a += Number(a.cards.has(name));
+    stratum.b += Number(b.cards.has(name));
+  });
+
+  const total = (key: 'checked' | 'a' | 'b'): number =>
+    strata.reduce((sum, stratum) => sum + stratum[key], 0);
+  const adoptionIn = (key: 'a' | 'b'): SharedAdoption['a'] => ({
+    cards: total(key),
+    ...shareIn(
+      strata.map((stratum) => ({ ...stratum, hits: stratum[key] })),
+      second.crawl.list.sample !== null,
+    ),
+  });
+  return { absences, shared: { domains: total('checked'), a: adoptionIn('a'), b: adoptionIn('b'), isExact } };
+}

@@ -1,0 +1,89 @@
+import { FACTS } from '../../shared/cards/cards';
+import { anonymiseCards, deleteProbes, type Eraser } from './erasers';
+import { redactVisits } from './visit-redaction';
+
+export interface TablePolicy {
+  /**
+   * `replace`: it becomes what the backup has. `crawl`: the same, but for the rows of a crawl that has come further
+   * here. `merge`: it records what was done, so a restore adds the rows whose `uid` is missing, and drops none.
+   * `opt-outs`: merged by the time of each change. `keep`: a restore leaves it alone.
+   */
+  restore: 'replace' | 'crawl' | 'merge' | 'opt-outs' | 'keep';
+  /** Takes a removed site out, and says from how many rows. Or the table whose eraser covers this one too. */
+  erase?: Eraser | 'cards' | 'audit_entries';
+  /** Every text and blob column is in one of these three. These hold nothing that names a site or that it wrote. */
+  anonymous?: string[];
+  /** These lose all of that to `erase`. */
+  erased?: string[];
+  /** These may go on naming a removed site, as the record of its request. A receipt says so. */
+  record?: string[];
+}
+
+/** What a removal and a restore do to each table. Parents come first. */
+export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.entries<TablePolicy>({
+  settings: { restore: 'replace', anonymous: ['key'], record: ['value'] },
+  crawls: {
+    restore: 'crawl',
+    anonymous: ['state', 'list', 'identity', 'started_at', 'finished_at', 'live', 'updated_at', 'baseline'],
+  },
+  crawl_ranges: { restore: 'crawl', anonymous: ['rank_range'] },
+  crawl_runs: {
+    restore: 'crawl',
+    anonymous: ['started_at', 'ended_at', 'network', 'key_id', 'canvass_version', 'runtime', 'conditions'],
+  },
+  interruptions: { restore: 'crawl', anonymous: ['started_at', 'kind', 'ended_at'] },
+  released_positions: { restore: 'crawl' },
+  unchecked_positions: { restore: 'crawl' },
+  half_seen_totals: { restore: 'crawl', anonymous: ['rank_range'] },
+  card_fates: { restore: 'crawl', anonymous: ['outcome', 'detail'] },
+  totals: { restore: 'crawl', anonymous: ['rank_range', 'outcome', 'detail'] },
+  unseen_totals: { restore: 'crawl', anonymous: ['rank_range', 'cause'] },
+  cards: {
+    restore: 'crawl',
+    erase: anonymiseCards,
+    anonymous: ['rank_range', 'standing'],
+    erased: ['domain', 'name', 'fetched_at', ...FACTS.map(({ column }) => column)],
+  },
+  card_bodies: { restore: 'crawl', erase: 'cards', erased: ['body'] },
+  saved_probes: {
+    restore: 'replace',
+    erase: deleteProbes,
+    erased: ['domain', 'outcome', 'saved_at', 'result'],
+  },
+  opt_outs: {
+    restore: 'opt-outs',
+    anonymous: ['scope', 'requested_on', 'set_at', 'set_by', 'subtree_at'],
+    record: ['name', 'reason'],
+  },
+  lifted_opt_outs: { restore: 'opt-outs', anonymous: ['name_hash', 'through'] },
+  opt_out_events: {
+    restore: 'opt-outs',
+    anonymous: ['action', 'scope', 'requested_on', 'at', 'actor'],
+    record: ['name', 'reason'],
+  },
+  cases: {
+    restore: 'merge',
+    anonymous: ['uid', 'kind', 'state', 'received_on', 'due_on'],
+    record: ['domains', 'sender', 'subject', 'message', 'history'],
+  },
+  removals: { restore: 'merge', anonymous: ['uid', 'name_hash', 'scope', 'at', 'made_at', 'erased'] },
+  unfinished_removals: { restore: 'keep', anonymous: ['uid'] },
+  this_machine: { restore: 'keep', anonymous: ['seed', 'name', 'exported_at'] },
+  colleagues: { restore: 'merge', anonymous: ['uid', 'record'] },
+  editions: {
+    restore: 'merge',
+    anonymous: ['uid', 'crawl_started_at', 'published_at', 'figures', 'warnings', 'analysis', 'files_zip'],
+  },
+  visits: {
+    restore: 'merge',
+    erase: 'audit_entries',
+    anonymous: ['uid', 'started_at', 'state', 'seal'],
+    erased: ['urls', 'reason'],
+  },
+  audit_entries: {
+    restore: 'merge',
+    erase: redactVisits,
+    anonymous: ['uid', 'visit_uid', 'digest', 'hash'],
+    erased: ['host', 'entry'],
+  },
+});

@@ -1,0 +1,56 @@
+import { useQuery } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { formatTime } from '../../../shared/basics/format';
+import type { Receipt } from '../../../shared/desk/desk';
+import { importFacts } from '../../../shared/desk/team';
+import { api } from '../../api/connection';
+import { ONCE, queries } from '../../api/queries';
+import { forgetResults } from '../../app/drafts';
+import { Confirm } from '../../components/Confirm';
+import { Facts } from '../../components/data';
+import { ErrorNotice, Loading } from '../../components/states';
+import { toast } from '../../components/toasts';
+import { Receipts } from './Receipts';
+
+/** A preview, a confirmation, and then the receipts. */
+export function DeskImportDialog({ file, onClose }: { file: File; onClose: () => void }): ReactNode {
+  const { data: preview, error } = useQuery(
+    queries.desk.import.queryOptions({
+      input: { file, isPreview: true },
+      queryKey: ['desk file', file.name, file.lastModified],
+      ...ONCE,
+    }),
+  );
+  const [receipts, setReceipts] = useState<Receipt[]>();
+  if (receipts) return <Receipts receipts={receipts} onClose={onClose} />;
+
+  async function merge(): Promise<void> {
+    const result = await api.desk.import({ file, isPreview: false });
+    forgetResults();
+    if (result.problems.length > 0) toast(result.problems.join(' '), { tone: 'problem' });
+    else
+      toast(`Merged.${result.removals.count > 0 ? ' Send a desk file back, to confirm the removals.' : ''}`);
+    if (result.receipts.length > 0) setReceipts(result.receipts);
+    else onClose();
+  }
+  const erases = Boolean(preview?.removals.held.length);
+  return (
+    <Confirm
+      title={preview ? `Merge the desk file of ${preview.from}?` : 'Merge a desk file'}
+      look={erases ? 'danger' : 'primary'}
+      verb={erases ? 'Merge and remove' : 'Merge'}
+      disabled={!preview}
+      staysOpen
+      onConfirm={merge}
+      onClose={onClose}
+    >
+      {preview ? (
+        <Facts facts={[['Made', formatTime(preview.exportedAt)], ...importFacts(preview)]} />
+      ) : error ? (
+        <ErrorNotice error={error} />
+      ) : (
+        <Loading />
+      )}
+    </Confirm>
+  );
+}

@@ -1,0 +1,101 @@
+import { useQuery } from '@tanstack/react-query';
+import { Download } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { today } from '../../../shared/basics/days';
+import { formatTime, plural } from '../../../shared/basics/format';
+import type { Colleague, TeamView } from '../../../shared/desk/team';
+import { api } from '../../api/connection';
+import { queries } from '../../api/queries';
+import { useAction } from '../../api/use-action';
+import { useDraft } from '../../app/drafts';
+import { Button } from '../../components/Button';
+import { Badge } from '../../components/data';
+import { DropZone, Field, Form } from '../../components/fields';
+import { Panel } from '../../components/layout';
+import { saveFile } from '../../components/save-file';
+import { ErrorNotice, Loaded } from '../../components/states';
+import { DeskImportDialog } from './DeskImportDialog';
+
+export function TeamSection(): ReactNode {
+  const team = useQuery(queries.desk.team.queryOptions());
+  const [file, setFile] = useState<File>();
+  return (
+    <Loaded query={team}>
+      {(view) => (
+        <div className="stack narrow">
+          <Export team={view} />
+          <Panel title="Take in a colleague's">
+            <DropZone title="Drop a desk file here, or choose one" onFile={setFile}>
+              You see what it will do before anything changes.
+            </DropZone>
+          </Panel>
+          {view.colleagues.length > 0 && <Colleagues colleagues={view.colleagues} />}
+          {file && <DeskImportDialog file={file} onClose={() => setFile(undefined)} />}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Export({ team }: { team: TeamView }): ReactNode {
+  const [name, setName] = useDraft('machine-name', team.name);
+  const save = useAction(
+    async () => saveFile(`desk-${name.replace(/\W+/g, '-')}-${today()}.json`, await api.desk.export(name)),
+    'form',
+  );
+  return (
+    <Panel title="Pass on a desk file">
+      <p className="muted">
+        It carries the opt-outs, the removals and the public keys to the team's other machines, by mail or a
+        shared drive. It has no private key, card or email.
+      </p>
+      <Form onSubmit={save.run}>
+        <Field
+          label="This machine's name"
+          required
+          hint={team.exportedAt ? `Last exported ${formatTime(team.exportedAt)}.` : 'Your colleagues see it.'}
+          value={name}
+          onChange={setName}
+        >
+          <Button type="submit" look="primary" icon={Download} isBusy={save.isBusy}>
+            Export the desk file
+          </Button>
+        </Field>
+        <ErrorNotice error={save.error} />
+      </Form>
+    </Panel>
+  );
+}
+
+function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): ReactNode {
+  return (
+    <Panel flush title="Other machines">
+      <table className="table">
+        <thead>
+          <tr>
+            <th>Machine</th>
+            <th>Its latest file</th>
+            <th className="number">Keys</th>
+            <th>Removals</th>
+          </tr>
+        </thead>
+        <tbody>
+          {colleagues.map(({ name, exportedAt, keys, unconfirmedRemovals }, index) => (
+            <tr key={index}>
+              <th className="wrap">{name}</th>
+              <td className="muted">{formatTime(exportedAt)}</td>
+              <td className="number">{keys}</td>
+              <td>
+                {unconfirmedRemovals > 0 ? (
+                  <Badge tone="warning">{plural(unconfirmedRemovals, 'removal')} not confirmed</Badge>
+                ) : (
+                  <Badge tone="ok">All confirmed</Badge>
+                )}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Panel>
+  );
+}

@@ -1,0 +1,25 @@
+import { plural } from '../../../shared/basics/format';
+import type { OptOutChange, OptOutRequest } from '../../../shared/desk/opt-outs';
+import { api } from '../../api/connection';
+import { toast } from '../../components/toasts';
+import { effectiveChanges } from './ChangeList';
+
+/** Adds entries, and offers to undo exactly what that changed. */
+export async function addOptOuts(requests: OptOutRequest[]): Promise<OptOutChange[]> {
+  const changes = await api.optOuts.add(requests);
+  const made = effectiveChanges(changes);
+  const undo = (): Promise<unknown> =>
+    api.optOuts.takeBack(
+      made.map((change) => ({
+        name: change.optOut.name,
+        before: change.kind === 'widen' ? change.before : undefined,
+      })),
+    );
+  toast(`Opted out ${made.length === 1 ? made[0]?.optOut.name : plural(made.length, 'name')}.`, { undo });
+  return changes;
+}
+
+export async function deleteOptOut(name: string): Promise<void> {
+  const deleted = await api.optOuts.delete([name]);
+  toast(`Deleted the opt-out for ${deleted[0]?.name}.`, { undo: () => api.optOuts.put(deleted) });
+}

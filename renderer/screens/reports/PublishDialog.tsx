@@ -1,0 +1,71 @@
+import { useState, type ReactNode } from 'react';
+import { formatDate } from '../../../shared/basics/format';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { api } from '../../api/connection';
+import { useDraft } from '../../app/drafts';
+import { go } from '../../app/route';
+import { Confirm } from '../../components/Confirm';
+import { Field, Select } from '../../components/fields';
+import { CrawlPicker } from '../crawls/CrawlPicker';
+
+const NO_CRAWL = 0;
+const FIELDS = [
+  ['title', 'Title', 'Public A2A Agent Cards, and the date'],
+  ['authors', 'Authors', 'With semicolons between them'],
+  ['licence', 'Licence', 'Such as CC BY 4.0'],
+  ['url', 'URL', 'Where it will be published'],
+] as const;
+
+/** `crawls` are the finished ones, newest first. */
+export function PublishDialog({
+  crawls,
+  first,
+  onClose,
+}: {
+  crawls: CrawlSummary[];
+  first: number;
+  onClose: () => void;
+}): ReactNode {
+  const [{ crawlId, since }, choose] = useState({ crawlId: first, since: NO_CRAWL });
+  const [words, setWords] = useDraft('citation', { title: '', authors: '', licence: '', url: '' });
+  const earlier = crawls.slice(crawls.findIndex(({ id }) => id === crawlId) + 1);
+  async function publish(): Promise<void> {
+    const citation = { ...words, authors: words.authors.split(';') };
+    const { id } = await api.reports.publish({ crawlId, anew: true, since: since || undefined, citation });
+    go('reports', 'editions', id);
+  }
+  return (
+    <Confirm title="Publish an edition" verb="Publish" look="primary" onConfirm={publish} onClose={onClose}>
+      <CrawlPicker
+        label="Crawl to publish"
+        crawls={crawls}
+        value={crawlId}
+        onChange={(id) => choose({ crawlId: id, since: NO_CRAWL })}
+      />
+      {earlier.length > 0 && (
+        <Select
+          label="Add the change since"
+          value={since}
+          onChange={(id) => choose({ crawlId, since: id })}
+          options={[
+            [NO_CRAWL, 'No earlier crawl'],
+            ...earlier.map(({ id, startedAt }) => [id, `Crawl ${id} · ${formatDate(startedAt)}`] as const),
+          ]}
+        />
+      )}
+      {FIELDS.map(([key, label, placeholder]) => (
+        <Field
+          key={key}
+          label={label}
+          placeholder={placeholder}
+          value={words[key]}
+          onChange={(text) => setWords({ ...words, [key]: text })}
+        />
+      ))}
+      <p className="muted small">
+        These four are optional, and are published as you write them. The edition is stored here, and sent
+        nowhere.
+      </p>
+    </Confirm>
+  );
+}

@@ -1,0 +1,45 @@
+/** The funnel. Each stage is a part of the one before. */
+export const STAGE_LABELS = {
+  served: 'Served',
+  valid: 'Valid',
+  publicEndpoint: 'Public endpoint',
+  distinct: 'Distinct',
+} as const;
+
+export type Stage = keyof typeof STAGE_LABELS;
+
+export const STAGES = Object.keys(STAGE_LABELS) as Stage[];
+
+export const ENDPOINT_CLASSES = {
+  own: "On the card's own site",
+  other: 'On another site',
+  notPublic: 'Not public',
+  none: 'None declared',
+} as const;
+
+export type EndpointClass = keyof typeof ENDPOINT_CLASSES;
+
+/** Where a card stands among the others. It names nothing, and so survives a removal. */
+export interface Standing {
+  /** The last one that it reaches. */
+  stage: Stage;
+  /** The rules of the validator that it breaks. */
+  errors: string[];
+  endpointClass: EndpointClass;
+  /** An opaque number, which the cards of one template or one endpoint share. */
+  group: number;
+  /** Whether it is the best-ranked of its group, and so stands for it. */
+  leadsGroup: boolean;
+}
+
+/** Worked out from the stored card whenever it is asked for, so that it holds for every stored crawl. */
+export interface CardAnalysis extends Standing {
+  /** The first that it declares. */
+  endpoint: string | null;
+  protocolVersion: string | null;
+  /** Of the stored text, as UTF-8. */
+  sha256: string;
+  valid: boolean;
+}
+
+export const stagesUpTo = (stage: Stage): Stage[] => STAGES.slice(0, STAGES.indexOf(stage) + 1);

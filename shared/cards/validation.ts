@@ -1,0 +1,88 @@
+import { isUtf16, textOf } from '../basics/text';
+
+export const MAX_CARD_FILE_BYTES = 2 * 1024 * 1024;
+
+/** What can keep the bytes of a card from being read as JSON, which is plain UTF-8 (RFC 8259 §8.1). */
+export const WRAPPINGS = {
+  gzip: {
+    fault: 'is compressed with gzip, and no header says so',
+    mend: 'Serve the card uncompressed, or send "Content-Encoding: gzip" with it.',
+  },
+  'utf-16': { fault: 'is UTF-16 text, where JSON must be UTF-8', mend: 'Save the card as UTF-8.' },
+  undecodable: {
+    fault: 'is not in the coding that its Content-Encoding header names',
+    mend: 'Serve the card uncompressed, with no Content-Encoding header.',
+  },
+  binary: { fault: 'is binary data, and not text', mend: 'Serve the card as plain UTF-8 text.' },
+} as const;
+
+export type Wrapping = keyof typeof WRAPPINGS;
+
+export interface CardSource {
+  text: string;
+  wrappings: Wrapping[];
+}
+
+export function cardInFile(bytes: Uint8Array): CardSource {
+  return { text: textOf(bytes), wrappings: isUtf16(bytes) ? ['utf-16'] : [] };
+}
+
+export interface CardFinding {
+  /** Such as `$.skills[0].tags`. */
+  path: string;
+  severity: 'error' | 'warning' | 'note';
+  rule: string;
+  message: string;
+  fix: string;
+}
+
+export const CARD_VERSIONS = {
+  'v1.0': 'A2A v1.0',
+  'v0.3': 'A2A v0.3',
+  hybrid: 'A hybrid of v1.0 and v0.3, checked as v1.0',
+  older: 'A card from before A2A 0.2.5',
+  none: 'Not an Agent Card',
+} as const;
+
+export interface Validation {
+  /** True if no finding is an error. */
+  valid: boolean;
+  version: keyof typeof CARD_VERSIONS;
+  /** Whether the census would count it. Its test is looser than validity. */
+  counted: boolean;
+  signatures: number;
+  findings: CardFinding[];
+  /** Where text that is not JSON goes wrong. */
+  position?: { line: number; column: number };
+}
+
+export type SignedForm = 'specification' | 'as-served' | 'javascript' | 'python-1' | 'python-0.3';
+
+export interface SignatureResult {
+  index: number;
+  /** Whether it matches any form of the card. It vouches for the whole card only if nothing is `unprotected`. */
+  verified: boolean;
+  form: SignedForm | null;
+  /** The paths that the matched form leaves out. They may have been changed or added since. */
+  unprotected: string[];
+  message: string;
+  /** What a match does and does not prove. */
+  meaning: string | null;
+}
+
+export function describeValidation({ valid, version, counted }: Validation): string {
+  return `${valid ? 'Valid' : 'Invalid'}. ${CARD_VERSIONS[version]}. The census ${counted ? 'counts' : 'does not count'} it.`;
+}
+
+export function coversAll({ verified, unprotected }: SignatureResult): boolean {
+  return verified && unprotected.length === 0;
+}
+
+export function describeSignature(result: SignatureResult): string {
+  const standing = coversAll(result)
+    ? 'is verified'
+    : result.verified
+      ? 'covers only a part of the card'
+      : 'is NOT verified';
+  return `Signature ${result.index + 1} ${standing}.`;
+}

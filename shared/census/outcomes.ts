@@ -1,0 +1,152 @@
+/** In the method's order, which is also the order of how informative a result is. */
+export const OUTCOMES = [
+  'card-v1',
+  'card-v0.3',
+  'json-not-card',
+  'not-json',
+  'http-error',
+  'redirect-error',
+  'timeout',
+  'network-error',
+  'robots-disallowed',
+  'opted-out',
+  'invalid-domain',
+] as const;
+
+export type Outcome = (typeof OUTCOMES)[number];
+export type CardShape = Extract<Outcome, 'card-v1' | 'card-v0.3'>;
+
+export type RedirectFault =
+  | 'bad-location'
+  | 'cross-host'
+  | 'not-https'
+  | 'bad-port'
+  | 'credentials'
+  | 'opted-out'
+  | 'robots-disallowed'
+  | 'already-requested'
+  | 'too-many';
+
+export type Phase = 'dns' | 'connect' | 'tls' | 'response' | 'body';
+export type NetworkFault =
+  'dns' | 'refused' | 'unreachable' | 'tls' | 'reset' | 'protocol' | 'private-address' | '530';
+
+export interface Classification {
+  outcome: Outcome;
+  detail: string | null;
+}
+
+export function isCard(outcome: Outcome | null): outcome is CardShape {
+  return outcome === 'card-v1' || outcome === 'card-v0.3';
+}
+
+export const OUTCOME_TEXT: Record<Outcome, { label: string; meaning: string }> = {
+  'card-v1': {
+    label: 'Card, v1.0',
+    meaning: 'The site served a JSON object with a supportedInterfaces array.',
+  },
+  'card-v0.3': {
+    label: 'Card, v0.3',
+    meaning: 'The site served a JSON object with a url and either a protocolVersion or a preferredTransport.',
+  },
+  'json-not-card': {
+    label: 'JSON, not a card',
+    meaning: 'A card path answered with JSON that has neither card shape.',
+  },
+  'not-json': {
+    label: 'Not JSON',
+    meaning: 'A card path answered 2xx with something else, often the home page, or with over 256 KiB.',
+  },
+  'http-error': {
+    label: 'HTTP error',
+    meaning: 'The card paths answered with a status outside 2xx. A 404 is the normal way to have no card.',
+  },
+  'redirect-error': {
+    label: 'Redirect not followed',
+    meaning: 'A card path redirected somewhere that the method does not go.',
+  },
+  timeout: { label: 'Timed out', meaning: 'A step had no complete response within its 5 seconds.' },
+  'network-error': {
+    label: 'Connection failed',
+    meaning: 'DNS, the connection or TLS failed, or a CDN reported its origin down.',
+  },
+  'robots-disallowed': {
+    label: 'Blocked by robots.txt',
+    meaning: 'The rules bar both card paths, or robots.txt answered in a way that bars the whole site.',
+  },
+  'opted-out': {
+    label: 'Opted out',
+    meaning: 'The opt-out list covers the name, so the site is left alone.',
+  },
+  'invalid-domain': {
+    label: 'Invalid name',
+    meaning: 'The entry is not a public host name, so nothing was sent.',
+  },
+};
+
+export const REDIRECT_TEXT: Record<RedirectFault, string> = {
+  'bad-location': 'The Location header is missing or unusable',
+  'cross-host': 'The redirect leads to another host',
+  'not-https': 'The redirect leaves HTTPS',
+  'bad-port': 'The redirect names a port other than 443',
+  credentials: 'The redirect holds a user name or password',
+  'opted-out': 'The redirect leads to an opted-out host',
+  'robots-disallowed': 'The redirect leads to a path that robots.txt bars',
+  'already-requested': 'The redirect leads to a URL that was already requested',
+  'too-many': 'There were more than three redirects',
+};
+
+const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
+  'json-not-card': {
+    'older-card': 'A card from before A2A 0.2.5, which the method does not count',
+    object: 'A JSON object with neither card shape',
+    'not-object': 'JSON that is not an object',
+  },
+  'not-json': {
+    'text/html': 'An HTML page, most often a soft 404',
+    'application/json': 'Labelled as JSON, but malformed or over 256 KiB',
+    none: 'No Content-Type header',
+    invalid: 'A Content-Type that is not a plain media type',
+  },
+  'http-error': {
+    '401': 'Authentication is required',
+    '403': 'Forbidden, often by bot protection',
+    '404': 'Nothing is published at the card paths',
+    '410': 'Gone',
+    '429': 'The site asked for less traffic',
+    '500': 'The server failed',
+    '503': 'The server is unavailable',
+  },
+  'redirect-error': REDIRECT_TEXT,
+  timeout: {
+    dns: 'The name servers did not answer in time',
+    connect: 'The server did not accept a connection in time',
+    tls: 'The TLS handshake did not finish in time',
+    response: 'The server did not answer in time',
+    body: 'The body did not finish in time',
+  } satisfies Record<Phase, string>,
+  'network-error': {
+    dns: 'The name has no address, or could not be looked up',
+    refused: 'Nothing listens on port 443',
+    unreachable: 'There is no route to the address',
+    tls: 'The TLS handshake or the certificate failed',
+    reset: 'The server closed the connection early',
+    protocol: 'The reply is not valid HTTP',
+    'private-address': 'The name points at a non-public address',
+    '530': 'A CDN reports that the origin is unreachable',
+  } satisfies Record<NetworkFault, string>,
+  'robots-disallowed': {
+    rules: 'A Disallow rule covers the card paths',
+    redirect: 'robots.txt redirects somewhere that the method does not go',
+  },
+};
+
+/** One line, without a full stop, on what a detail means. */
+export function describeDetail({ outcome, detail }: Classification): string {
+  if (detail === null) return OUTCOME_TEXT[outcome].label;
+  const known = DETAIL_TEXT[outcome] ?? {};
+  if (Object.hasOwn(known, detail)) return known[detail] ?? detail;
+  if (outcome === 'not-json') return `A body of type ${detail}`;
+  if (outcome === 'robots-disallowed') return `robots.txt answered ${detail}, which bars the whole site`;
+  return `The server answered ${detail}`;
+}

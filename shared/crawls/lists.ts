@@ -1,0 +1,100 @@
+import { quote } from '../basics/format';
+import type { Range } from '../census/ranges';
+
+export const MAX_LIST_ROWS = 5_000_000;
+export const MAX_LIST_BYTES = 200 * 1024 * 1024;
+export const MAX_SEED = 2 ** 32 - 1;
+
+export interface TrancoMetadata {
+  id: string;
+  createdOn: string | null;
+  windowStart: string | null;
+  windowEnd: string | null;
+  sources: string[];
+  combination: string | null;
+  payLevelDomains: boolean;
+}
+
+export interface SampleDesign {
+  perRange: number;
+  seed: number;
+}
+
+/** Which of a list's names to check, as a user says it. */
+export interface ListChoice {
+  /** Only so many of the best-ranked names. */
+  top?: number;
+  /** A random sample of so many names from each rank range. */
+  sample?: number;
+  /** Of the sample. Without one, it is drawn at random. */
+  seed?: number;
+}
+
+export interface ListSelection {
+  top?: number;
+  sample?: SampleDesign;
+}
+
+export interface RangeSize {
+  range: Range;
+  /** Distinct names in the range. */
+  population: number;
+  /** Those to be checked: all of them, or the sample. */
+  listed: number;
+}
+
+/** Where a crawl's names came from. */
+export interface ListProvenance {
+  name: string;
+  tranco: TrancoMetadata | null;
+  /** Of the file as it was given or downloaded. */
+  sha256: string;
+  /** Of the distinct names in rank order, kept as `lists/<hash>.csv`. */
+  populationSha256: string;
+  /** Of the names to be checked, kept likewise. It differs from the last only for a sample. */
+  seedsSha256: string;
+  top: number | null;
+  sample: SampleDesign | null;
+  /** Set for a sample that is checked in random order. An earlier release checked one by rank. */
+  isShuffled?: boolean;
+}
+
+/** What was read from a list, so that a user can see that it was read rightly. */
+export interface ListReading {
+  ranges: RangeSize[];
+  rows: number;
+  repeats: number;
+  invalid: number;
+  ranked: boolean;
+  /** Which columns were read, if there is a header. */
+  headings: { names: string; ranks: string | null; unread: string[] } | null;
+  /** Title and header lines. */
+  skipped: { line: number; text: string }[];
+  firstEntries: { rank: number; name: string }[];
+}
+
+export interface PreparedList {
+  provenance: ListProvenance;
+  reading: ListReading;
+}
+
+export function listLabel({ name, top, sample }: ListProvenance): string {
+  return `${name}${top ? `, top ${top.toLocaleString('en-US')}` : ''}${sample ? ', sample' : ''}`;
+}
+
+export function describeRanking({ windowStart, windowEnd, sources }: TrancoMetadata): string {
+  return `${windowStart ?? '?'} to ${windowEnd ?? '?'}, from ${sources.join(', ') || 'unnamed sources'}`;
+}
+
+export function describeColumns({ headings }: ListReading): string | null {
+  if (!headings) return null;
+  const { names, ranks, unread } = headings;
+  return [
+    `Names are read from ${quote(names)}${ranks ? `, and ranks from ${quote(ranks)}` : ''}.`,
+    unread.length > 0 &&
+      `Not read: ${unread.slice(0, 6).map(quote).join(', ')}${unread.length > 6 ? ' and more' : ''}.`,
+    unread.length > 0 && ranks === null && 'If one of those holds ranks, call it "rank".',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

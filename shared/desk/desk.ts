@@ -1,0 +1,101 @@
+import type { CaseSummary } from './cases';
+import type { OptOut } from './opt-outs';
+import type { CardShape } from '../census/outcomes';
+import type { SavedProbe } from '../probes/trace';
+
+export interface HeldCard {
+  id: number;
+  crawlId: number;
+  domain: string;
+  shape: CardShape;
+  name: string | null;
+  fetchedAt: string;
+}
+
+/** What is stored for a name, its `www.` form and all below it: what a removal would take. */
+export interface Holdings {
+  name: string;
+  cards: HeldCard[];
+  probes: SavedProbe[];
+  visits: { id: number; host: string; requests: number }[];
+  /** A removal has left the tables, but backups or the log may still hold what it took. */
+  isRemovalUnfinished: boolean;
+}
+
+/** How the removals of a name stand, on every machine that this one has heard from. */
+export interface RemovalStanding {
+  name: string;
+  /** The latest day on which one erased something, or else was applied. */
+  on: string;
+  /** Null if a release that kept no count applied one. */
+  erased: Erased | null;
+  /** The machines that are not known to have applied the latest. */
+  awaits: string[];
+}
+
+export interface Lookup extends Holdings {
+  optOut: OptOut | null;
+  ranks: { list: string; crawlIds: number[]; name: string; rank: number }[];
+  cases: CaseSummary[];
+  /** The registrable domain, where the name is below one. Lists hold those. */
+  parent: string | null;
+  /** The latest removal that covers the name. */
+  removal: RemovalStanding | null;
+  /** False in a data folder without a crawl, such as a mistyped one. */
+  hasCrawls: boolean;
+}
+
+export function describeAwaited(machines: readonly string[]): string {
+  return `Not confirmed on ${machines.join(', ')}: pass on a desk file, and import one that comes back.`;
+}
+
+/** What a look-up must say beside the cards that it found. */
+export function holdingsNote({ cards, isRemovalUnfinished, removal, hasCrawls }: Lookup): string | null {
+  if (isRemovalUnfinished)
+    return "A removal that covers this name is not finished, so a backup or the database's log may still hold its content. Remove it again to finish that, or to see what is in the way.";
+  if (removal)
+    return `${removal.name} was removed on ${removal.on}.${removal.awaits.length > 0 ? ` ${describeAwaited(removal.awaits)}` : ''}`;
+  if (!hasCrawls) return 'This data folder holds no crawl. If you crawl in another, look the name up there.';
+  return cards.length > 0
+    ? null
+    : 'A domain without a card is never stored: a crawl keeps only totals, so there is no record of whether or how it answered.';
+}
+
+export interface RemovalPreview extends Holdings {
+  backups: string[];
+}
+
+/** What a removal took from one machine's tables. */
+export interface Erased {
+  cards: number;
+  probes: number;
+  auditEntries: number;
+}
+
+export interface Receipt {
+  name: string;
+  at: string;
+  removed: Erased & { backups: number };
+  optOut: OptOut | null;
+  /** Where the name still stands, and why. */
+  remains: string[];
+  /** What could not be cleared. A removal with none is complete. */
+  problems: string[];
+  /** The machines of the team that are not known to have applied it. */
+  awaits: string[];
+}
+
+export const SIGNATURE_VERDICTS = {
+  ours: 'Ours',
+  replayed: 'Ours, but replayed',
+  'not-ours': 'Not ours',
+  'cannot-tell': 'Cannot tell',
+} as const;
+
+export interface SignatureAnswer {
+  verdict: keyof typeof SIGNATURE_VERDICTS;
+  explanation: string;
+  /** What to ask the site for. */
+  missing: string[];
+  isOneOfSeveral?: true;
+}

@@ -1,0 +1,66 @@
+import { plural } from '../basics/format';
+import type { Holdings, Receipt } from './desk';
+import type { OptOut } from './opt-outs';
+import { describeRemoved } from './receipt';
+import { sum } from '../basics/collections';
+
+export const MAX_DESK_FILE_BYTES = 200 * 1024 * 1024;
+
+export interface Colleague {
+  name: string;
+  /** Of the latest of its desk files that has reached this machine, directly or through another. */
+  exportedAt: string;
+  keys: number;
+  /** How many of the removals known here it has yet to confirm. */
+  unconfirmedRemovals: number;
+}
+
+export interface TeamView {
+  name: string;
+  exportedAt: string | null;
+  colleagues: Colleague[];
+}
+
+/** What importing a desk file does, or would do. */
+export interface DeskImport {
+  from: string;
+  exportedAt: string;
+  optOuts: { added: OptOut[]; changed: OptOut[]; lifted: OptOut[] };
+  /** The removals that are new here, and what is held under those that cover something. */
+  removals: { count: number; held: Holdings[] };
+  keys: { machine: string; id: string }[];
+  /** Removals that another machine is now known to have applied. */
+  confirmations: number;
+  /** For each removal whose name is known here. None in a preview. */
+  receipts: Receipt[];
+  /** What a removal could not clear. */
+  problems: string[];
+}
+
+const MOST_NAMED = 10;
+
+function named(names: readonly string[]): string {
+  const more = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${plural(more, 'other')}` : '');
+}
+
+export function importFacts({ optOuts, removals, keys, confirmations }: DeskImport): [string, string][] {
+  const idle = removals.count - removals.held.length;
+  const facts: [string, string][] = [
+    ['Opt out', named(optOuts.added.map(({ name }) => name))],
+    ['Update the opt-out', named(optOuts.changed.map(({ name }) => name))],
+    ['Lift the opt-out', named(optOuts.lifted.map(({ name }) => name))],
+    ...removals.held.map(({ name, cards, probes, visits }): [string, string] => [
+      'Remove for good',
+      `${name}: ${describeRemoved({ cards: cards.length, probes: probes.length, auditEntries: sum(visits, ({ requests }) => requests) })}`,
+    ]),
+    [
+      'Also apply',
+      idle > 0 ? `${plural(idle, 'removal')} of names that have no card, probe or visit here` : '',
+    ],
+    ['Learn keys', named(keys.map(({ machine, id }) => `${id.slice(0, 8)}… of ${machine}`))],
+    ['Note', confirmations > 0 ? `${plural(confirmations, 'removal')} applied on another machine` : ''],
+  ];
+  const given = facts.filter(([, value]) => value !== '');
+  return given.length > 0 ? given : [['Changes', 'None to the opt-outs, the removals or the keys']];
+}

@@ -1,0 +1,14 @@
+import { CARD_PATH } from '../census/method';
+
+export interface Explanation {
+  /** A clause, without a capital or a full stop. */
+  cause: string;
+  /** All that the owner must do about it, as sentences. */
+  mends: string[];
+}
+
+export const PUBLISH = `Serve the card as JSON, with status 200, at ${CARD_PATH}.`;
+
+export function listed(items: readonly (string | number)[]): string {
+  return new Intl.ListFormat('en-GB').format(items.map(String));
+}

@@ -1,0 +1,175 @@
+import type { CardFacts } from '../cards/cards';
+import type { CardSource } from '../cards/validation';
+import type { BlindSpot } from '../crawls/conditions';
+import { CARD_PATH, LEGACY_CARD_PATH, type StepPath } from '../census/method';
+import type { Classification, NetworkFault, Outcome, Phase, RedirectFault } from '../census/outcomes';
+
+export type Header = [name: string, value: string];
+
+export interface CertificateSummary {
+  subject: string;
+  issuer: string;
+  names: string[];
+  validFrom: string;
+  validTo: string;
+  fingerprint: string;
+}
+
+export interface TlsTrace {
+  version: string | null;
+  cipher: string | null;
+  /** The site's own certificate first. */
+  chain: CertificateSummary[];
+}
+
+export type Failure =
+  | { outcome: 'timeout'; detail: Phase; message: string }
+  | { outcome: 'network-error'; detail: NetworkFault; message: string; code?: string };
+
+/** Times are milliseconds since the probe began. An open span has no end. */
+export interface Span {
+  phase: Phase | 'wait';
+  start: number;
+  end: number | null;
+}
+
+export interface BodyTrace {
+  /** As the check reads it. */
+  text: string;
+  bytes: number;
+  truncated: boolean;
+  /** Set if the bytes are not plain UTF-8: what they are, from the outside in, and the text that they hold. */
+  wrapped?: CardSource;
+}
+
+export interface RequestTrace {
+  kind: 'request';
+  step: StepPath;
+  url: string;
+  spans: Span[];
+  /** When the step's five seconds run out. */
+  deadline: number | null;
+  dns: { answers: string[]; barred: string[] } | null;
+  address: string | null;
+  reusedConnection: boolean;
+  /** Set if it first crossed the close of an idle connection, and so was sent again on a new one. */
+  resent?: true;
+  tls: TlsTrace | null;
+  /** Null until the request is written, and for good if it never is. */
+  requestHeaders: Header[] | null;
+  response: { status: number; statusText: string; headers: Header[] } | null;
+  body: BodyTrace | null;
+  failure: Failure | null;
+}
+
+export type WithheldReason =
+  RedirectFault | 'invalid-domain' | 'robots-failed' | 'card-found' | 'interrupted';
+
+export interface WithheldTrace {
+  kind: 'withheld';
+  step: StepPath;
+  url: string;
+  /** Whether a redirect asked for it, as opposed to a step of the method. */
+  redirect: boolean;
+  reason: WithheldReason;
+}
+
+export interface RobotsRuleLine {
+  line: number;
+  text: string;
+}
+
+export interface RobotsDecision {
+  target: string;
+  allowed: boolean;
+  /** Whose rules applied: the bot's own groups, the `*` groups, or none. */
+  group: 'own' | 'any' | 'none';
+  rule: RobotsRuleLine | null;
+  /** In a probe: the rules that would still bar the path beside an Allow line for it. */
+  stronger?: RobotsRuleLine[];
+}
+
+export interface Trace {
+  startedAt: string;
+  userAgent: string;
+  signed: boolean;
+  entries: (RequestTrace | WithheldTrace)[];
+  robots: RobotsDecision[];
+  /** The first card path's own result, where the older path's outranked it. */
+  outranked?: Classification;
+  /** The older path's own result, where the first path's stood. */
+  passedOver?: Classification;
+  /** For an entry that is no host name: the one that was probably meant. */
+  meant?: string;
+  /** The name that a Tranco list would hold, where that is not this one. */
+  listedAs?: string;
+  /** Set if this machine cannot see a host that others may. There is then no outcome. */
+  unseen?: { cause: BlindSpot; host: string };
+  /** The step whose result became the outcome. */
+  decidedBy: StepPath | null;
+  /** The opt-out entry that covers the name. */
+  optOut: string | null;
+}
+
+export interface ProbeResult {
+  /** As typed, less any password. */
+  domain: string;
+  /** Null while the probe runs, and when this machine's own network failed. */
+  outcome: Outcome | null;
+  detail: string | null;
+  card: CardFacts | null;
+  trace: Trace;
+  done: boolean;
+}
+
+export interface SavedProbe {
+  id: number;
+  domain: string;
+  outcome: Outcome | null;
+  savedAt: string;
+}
+
+export function headerValues(headers: readonly Header[], name: string): string[] {
+  return headers
+    .filter(([key]) => key.length === name.length && key.toLowerCase() === name)
+    .map(([, value]) => value);
+}
+
+export function requestsOf(trace: Trace): RequestTrace[] {
+  return trace.entries.filter((entry) => entry.kind === 'request');
+}
+
+export function lastRequestOf(trace: Trace, path: StepPath | null): RequestTrace | undefined {
+  return requestsOf(trace).findLast(({ step }) => step === path);
+}
+
+/** The last request of the step that gave the outcome. */
+export function decidingRequest(trace: Trace): RequestTrace | undefined {
+  return lastRequestOf(trace, trace.decidedBy);
+}
+
+const CARD_WORDS = /"(skills|capabilities|supported_?interfaces|protocol_?version)"/i;
+
+/** Whether a response holds a card, sound or not. */
+export function holdsCard({ body }: RequestTrace): boolean {
+  return CARD_WORDS.test((body?.wrapped ?? body)?.text ?? '');
+}
+
+/** What a site served as its card, whether or not the census counts it. A web page or an error is no attempt at one. */
+export function servedCard({ card, trace }: ProbeResult): (CardSource & { url: string }) | null {
+  const answers = ([CARD_PATH, LEGACY_CARD_PATH] as const)
+    .flatMap((path) => lastRequestOf(trace, path) ?? [])
+    .filter(({ response, body }) => response && response.status < 300 && body?.bytes);
+  const chosen = card
+    ? decidingRequest(trace)
+    : (answers.find(holdsCard) ?? answers.find(({ body }) => !/^\s*</.test(body?.text ?? '')));
+  if (!chosen?.body || chosen.body.truncated) return null;
+  return { url: chosen.url, ...(chosen.body.wrapped ?? { text: chosen.body.text, wrappings: [] }) };
+}
+
+/** A pasted URL can hold a password, which must reach no verdict, file or store. */
+export function withoutPassword(entry: string): string {
+  return entry.includes('/')
+    ? entry.replace(/^(\s*(?:[a-z][\w+.-]*:)?\/\/|)[^/?]*@/i, '$1')
+    : entry.replace(/:.*@/, '@');
+}

@@ -1,0 +1,153 @@
+import { plural } from '../basics/format';
+import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
+import type { Classification } from '../census/outcomes';
+import type { BlindSpot } from '../crawls/conditions';
+import { explainStep } from './explain-step';
+import { PUBLISH, listed } from './explanation';
+import { holdsCard, lastRequestOf, type ProbeResult, type Trace } from './trace';
+
+export interface Verdict {
+  sentence: string;
+  /** All that the site's owner must do to be counted, in order. */
+  steps: string[];
+  /** What the probe says nothing about, although one might think so. */
+  caveats: string[];
+}
+
+type Judgement = Omit<Verdict, 'caveats'>;
+
+const UNSEEN: Record<BlindSpot, (domain: string, host: string) => Judgement> = {
+  'no-ipv6': (domain, host) => ({
+    sentence: `No verdict on ${domain}: ${host} has only IPv6 addresses, and this machine cannot reach IPv6.`,
+    steps: [`To be counted from any network, give ${host} an A record too.`],
+  }),
+  filtered: (domain, host) => ({
+    sentence: `No verdict on ${domain}: the resolver gives ${host} the address 0.0.0.0 or ::. That is how filters block a name, but a site can also publish it.`,
+    steps: [
+      `Probe again through a resolver that does not filter. If its answer is the same, give ${host} a public A or AAAA record.`,
+    ],
+  }),
+};
+
+export function verdictOf(probe: ProbeResult): Verdict {
+  const { domain: typed, outcome, trace } = probe;
+  const name = outcome === 'invalid-domain' ? typed : (trace.entries[0]?.url.split('/')[2] ?? typed);
+  const caveats = [
+    name !== typed && unaskedUrl(typed, trace),
+    trace.listedAs &&
+      `Tranco lists this site as ${trace.listedAs}, and a crawl asks only that name. Probe ${trace.listedAs} to see what the census sees.`,
+  ];
+  return { ...judge(name, probe), caveats: caveats.filter((caveat) => typeof caveat === 'string') };
+}
+
+/** Numbered, if there are several. */
+export function stepLines({ steps }: Verdict): string[] {
+  return steps.length > 1 ? steps.map((step, index) => `${index + 1}. ${step}`) : steps;
+}
+
+export function verdictText(probe: ProbeResult): string {
+  const verdict = verdictOf(probe);
+  return [verdict.sentence, ...stepLines(verdict), ...verdict.caveats].join('\n');
+}
+
+function unaskedUrl(typed: string, { entries }: Trace): string | false {
+  const text = typed.includes('//') ? typed.replace(/^\s*\/\//, 'https://') : `https://${typed.trim()}`;
+  if (!URL.canParse(text)) return false;
+  const { origin, port, pathname, search } = new URL(text);
+  const url = origin + pathname + search;
+  const isSiteItself = port === '' && pathname === '/' && search === '';
+  return (
+    !isSiteItself &&
+    !entries.some((entry) => entry.kind === 'request' && entry.url === url) &&
+    `${url} was not asked, and this says nothing of it. The census looks only at the two well-known paths, over HTTPS on port 443.`
+  );
+}
+
+function judge(name: string, { outcome, detail, card, trace }: ProbeResult): Judgement {
+  if (trace.unseen) return UNSEEN[trace.unseen.cause](name, trace.unseen.host);
+  if (outcome === null)
+    return {
+      sentence: `No verdict on ${name}: this machine's own network or resolver failed during the probe.`,
+      steps: [],
+    };
+  if (outcome === 'invalid-domain')
+    return {
+      sentence: `${name} is not a public host name, so nothing was sent.`,
+      steps: [mendOfName(name, trace.meant)],
+    };
+  if (outcome === 'opted-out')
+    return {
+      sentence: `${name} is left alone: the opt-out entry ${trace.optOut ?? name} covers it.`,
+      steps: ['To be counted again, ask the operator to delete the opt-out.'],
+    };
+  if (!card) return judgeMiss(name, trace, { outcome, detail });
+
+  const sentence = `${name} serves a ${card.shape === 'card-v1' ? 'v1.0' : 'v0.3'} Agent Card with ${plural(card.skills, 'skill')} at ${card.path}.`;
+  if (card.path === CARD_PATH || !trace.outranked) return { sentence, steps: [] };
+  const mends = isAbsence(trace.outranked)
+    ? ['Serve it there too.']
+    : explainStep(trace, CARD_PATH, trace.outranked).mends;
+  return {
+    sentence,
+    steps: [[`The card counts, but current clients look only at ${CARD_PATH}.`, ...mends].join(' ')],
+  };
+}
+
+function mendOfName(typed: string, meant: string | undefined): string {
+  if (typed.includes('_'))
+    return `A host name can have no underscore, and no public authority certifies one. Serve the card on ${meant ?? 'a domain of letters, digits and hyphens'}, and probe that.`;
+  return meant
+    ? `Probe ${meant}: the census takes a bare name, and always asks port 443 for its own paths.`
+    : 'Probe a name in the public DNS, such as example.org. The census takes no IP address, no single label and no reserved ending such as .local or .test.';
+}
+
+function judgeMiss(name: string, trace: Trace, result: Classification): Judgement {
+  const { decidedBy, outranked, passedOver } = trace;
+  const results: [StepPath, Classification | undefined][] =
+    decidedBy === ROBOTS_PATH
+      ? [[ROBOTS_PATH, result]]
+      : [
+          [CARD_PATH, outranked ?? result],
+          [LEGACY_CARD_PATH, outranked ? result : passedOver],
+        ];
+  const [first, second] = results.flatMap(([step, own]) =>
+    own ? { step, result: own, request: lastRequestOf(trace, step), ...explainStep(trace, step, own) } : [],
+  );
+  if (!first) return { sentence: `${name} has no counted card.`, steps: [PUBLISH] };
+
+  const isAlike =
+    second?.cause.replaceAll(LEGACY_CARD_PATH, CARD_PATH) ===
+    first.cause.replaceAll(LEGACY_CARD_PATH, CARD_PATH);
+  const causes = !second || isAbsence(second.result) || isAlike ? [first.cause] : [first.cause, second.cause];
+  // A card that was seen needs only its own faults mended.
+  const seen = [first, second].find(
+    (each) => each?.request?.response && each.request.response.status < 300 && holdsCard(each.request),
+  );
+  const mends = seen?.mends ?? [...first.mends, ...(causes.length > 1 ? (second?.mends ?? []) : [])];
+  const steps = [...new Set(mends)].filter(
+    (mend, _, all) => mend !== PUBLISH || !all.some((other) => other.endsWith(` ${PUBLISH}`)),
+  );
+  const isTold = seen ?? steps.some((step) => step.includes(PUBLISH));
+  return {
+    sentence: `${name} has no counted card: ${causes.join('; and ')}.`,
+    steps: isTold ? steps : [...steps, unreached(first.step, first.result, second?.result)],
+  };
+}
+
+/** What lies behind a fault could not be seen, and may have faults of its own. */
+function unreached(step: StepPath, { outcome, detail }: Classification, older?: Classification): string {
+  const paths = older && isAbsence(older) ? CARD_PATH : `${CARD_PATH} or ${LEGACY_CARD_PATH}`;
+  const hadNoHandshake =
+    /network-error|timeout/.test(outcome) &&
+    /dns|private-address|refused|unreachable|connect|tls/.test(detail ?? '');
+  const checks = [
+    hadNoHandshake && 'HTTPS works on port 443 with a valid certificate',
+    step === ROBOTS_PATH && 'robots.txt answers 200 or 404 and does not bar the card',
+    `the card is served as JSON, with status 200, at ${paths}`,
+  ];
+  return `The probe got no further, so make sure too that ${listed(checks.filter((check) => check !== false))}.`;
+}
+
+function isAbsence({ outcome, detail }: Classification): boolean {
+  return outcome === 'http-error' && (detail === '404' || detail === '410');
+}

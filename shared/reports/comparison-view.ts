@@ -1,0 +1,100 @@
+import { formatCount, formatPoints, formatShare, lowerFirst, plural } from '../basics/format';
+import { OUTCOME_TEXT, type Classification, type Outcome } from '../census/outcomes';
+import type { CardChange, CardChanges, ComparedTotal, Comparison, FieldTally, Share } from './comparison';
+
+export const SHARES_NOTE =
+  'These are shares, since plain counts would not compare, and the change is in percentage points, taken before rounding. A sample is weighted to its whole list, with its 95% interval.';
+
+const MOST_CAUSES = 5;
+
+export const changeLabel = ({ kind }: CardChange): string => kind.replace('-', ' ');
+
+export function describeShare({ share, interval }: Share): string {
+  if (share === null) return 'no estimate';
+  const bounds = interval?.map((bound) => formatShare(bound, 1)).join(' to ');
+  return `${formatShare(share, 1)}${bounds ? ` (${bounds})` : ''}`;
+}
+
+function describeMove(a: Share, b: Share): string {
+  const [before, after] = [describeShare(a), describeShare(b)];
+  if (before !== after) return `went from ${before} to ${after}`;
+  return a.share === null ? 'has no estimate' : `was ${before} both times`;
+}
+
+export function summariseChanges({ counts, cannotTell }: CardChanges): string {
+  const { notAsked, ...compared } = counts;
+  const parts = Object.entries(compared).map(([kind, count]) => `${formatCount(count)} ${kind}`);
+  const doubt = cannotTell > 0 ? ` (for ${formatCount(cannotTell)} of them, Canvass cannot tell)` : '';
+  return `Cards: ${parts.join(', ')}${notAsked > 0 ? `, and ${formatCount(notAsked)} that only one crawl asked for${doubt}` : ''}`;
+}
+
+function describeFate({ outcome, detail }: Classification, count: number): string {
+  if (outcome === 'http-error')
+    return `${formatCount(count)} now ${count === 1 ? 'answers' : 'answer'} ${detail}`;
+  return `${formatCount(count)} now ${count === 1 ? 'counts' : 'count'} as "${lowerFirst(OUTCOME_TEXT[outcome].label)}"${detail ? ` (${detail})` : ''}`;
+}
+
+export function describeWhyGone({ counts, whyGone }: Pick<CardChanges, 'counts' | 'whyGone'>): string | null {
+  if (counts.gone === 0) return null;
+  if (!whyGone) return 'Canvass cannot tell why cards went: the later crawl has no totals for exactly these.';
+  const causes = whyGone.slice(0, MOST_CAUSES).map((fate) => describeFate(fate, fate.count));
+  const rest = whyGone.slice(MOST_CAUSES).reduce((total, { count }) => total + count, 0);
+  return `Of the ${formatCount(counts.gone)} gone, ${causes.join(', ')}${rest > 0 ? `, and ${formatCount(rest)} went in other ways` : ''}.`;
+}
+
+export function describeSharedAdoption({ shared: { domains, a, b, isExact } }: CardChanges): string {
+  if (domains === 0) return 'No domain was checked by both crawls.';
+  const doubt = isExact
+    ? ''
+    : ' That leaves out removed cards, and may take in domains that a crawl did not check.';
+  return `On the ${plural(domains, 'domain')} that both crawls checked, adoption ${describeMove(a, b)}.${doubt}`;
+}
+
+export function describeFieldTally({ field, cards, commonest }: FieldTally): string {
+  const shown = (json: string | null): string => json?.replace(/^"(.+)"$/, '$1') ?? 'absent';
+  const change = `from ${shown(commonest.before)} to ${shown(commonest.after)}`;
+  const start = `${plural(cards, 'card')} changed ${field}`;
+  if (commonest.cards === cards) return `${start} ${change}.`;
+  return commonest.cards > 1 ? `${start}, ${formatCount(commonest.cards)} of them ${change}.` : `${start}.`;
+}
+
+/** What the command line and the console say above the cards that differ. */
+export function describeChanges(comparison: Comparison): string[] {
+  const { whole } = comparison;
+  return [
+    describeSharedAdoption(comparison),
+    `On the whole of each, it ${describeMove(whole.a, whole.b)}.`,
+    describeWhyGone(comparison) ?? [],
+  ].flat();
+}
+
+/** For each outcome, and under it for each of its details: the earlier crawl, the later one, and the change. */
+export function totalsSideBySide(
+  { totals, details, areCountsComparable }: Comparison,
+  withDetails = false,
+): { outcome: Outcome; detail: string | null; cells: string[] }[] {
+  const cellsOf = ({ a, b, shareA, shareB, intervalA, intervalB }: ComparedTotal): string[] =>
+    areCountsComparable
+      ? [formatCount(a), formatCount(b), formatChange(b - a, formatCount)]
+      : [
+          describeShare({ share: shareA, interval: intervalA }),
+          describeShare({ share: shareB, interval: intervalB }),
+          shareA === null || shareB === null ? '' : formatChange(pointsBetween(shareA, shareB), formatPoints),
+        ];
+  return totals
+    .flatMap((total) => [
+      { ...total, detail: null },
+      ...details.filter(({ outcome }) => withDetails && outcome === total.outcome),
+    ])
+    .map((row) => ({ outcome: row.outcome, detail: row.detail, cells: cellsOf(row) }));
+}
+
+/** Weighting leaves noise in the last bits, which is no change. */
+function pointsBetween(shareA: number, shareB: number): number {
+  return Number((100 * (shareB - shareA)).toFixed(9));
+}
+
+function formatChange(change: number, format: (size: number) => string): string {
+  const size = format(Math.abs(change));
+  return Number(size) === 0 ? '–' : `${change > 0 ? '+' : '−'}${size}`;
+}

@@ -1,0 +1,109 @@
+import type { CardShape, Classification, Outcome } from '../census/outcomes';
+
+export interface FieldChange {
+  path: string;
+  /** As JSON, shortened around the first difference. Null where the field is absent. */
+  before: string | null;
+  after: string | null;
+}
+
+/** All that the data allows one to say of a card that a crawl lacks. Only the first means that it was checked. */
+export type Absence =
+  | 'listed, no card recorded'
+  | 'left the list'
+  | 'joined the list'
+  | 'not in the sample'
+  | 'not reached yet'
+  | 'unprocessed'
+  | 'opted out'
+  | 'cannot tell';
+
+export interface CardChange {
+  domain: string;
+  kind: 'new' | 'gone' | 'changed' | 'not-asked';
+  shape: CardShape;
+  /** For a card that only one crawl has: which, and how the other stands to its domain. */
+  onlyIn: number | null;
+  absence: Absence | null;
+  /** The first two hundred of `fieldCount`, and none once a comparison has listed five million characters. */
+  fields: FieldChange[];
+  fieldCount: number;
+}
+
+/** How many cards changed a field, and the commonest change among them. */
+export interface FieldTally {
+  field: string;
+  cards: number;
+  commonest: Omit<FieldChange, 'path'> & { cards: number };
+}
+
+export interface Fate extends Classification {
+  count: number;
+}
+
+/** A sample's is weighted and has its 95% interval. It has neither while one of its ranges has no checked domain. */
+export interface Share {
+  share: number | null;
+  interval: [low: number, high: number] | null;
+}
+
+export interface Adoption extends Share {
+  crawlId: number;
+  startedAt: string;
+  cards: number;
+  checked: number;
+  isEstimate: boolean;
+  /** Set if only the best ranks were crawled, where cards may be more common. */
+  top: number | null;
+  /** What the share is of. Only crawls of one scope make a trend. */
+  scope: string;
+}
+
+/** A share is of the crawl's whole list. */
+export interface ComparedTotal {
+  outcome: Outcome;
+  a: number;
+  b: number;
+  shareA: Share['share'];
+  shareB: Share['share'];
+  intervalA: Share['interval'];
+  intervalB: Share['interval'];
+}
+
+/** Adoption on the domains that both crawls checked. */
+export interface SharedAdoption {
+  domains: number;
+  a: Share & { cards: number };
+  b: Share & { cards: number };
+  /** False if a crawl cannot say of every domain whether it was checked, or holds cards that were removed. */
+  isExact: boolean;
+}
+
+export interface CardChanges {
+  /** Those that one crawl did not ask for come last. */
+  changes: CardChange[];
+  counts: { new: number; gone: number; changed: number; unchanged: number; notAsked: number };
+  unchanged: number;
+  /** Of those not asked, the ones that may have been. */
+  cannotTell: number;
+  /** It adds up to the gone cards. Null if the later crawl has no totals for exactly those. */
+  whyGone: Fate[] | null;
+  changedFields: FieldTally[];
+  shared: SharedAdoption;
+}
+
+export interface Comparison extends CardChanges {
+  a: number;
+  b: number;
+  warnings: string[];
+  /** Of every finished crawl, oldest first. */
+  adoption: Adoption[];
+  /** Of the two crawls, each as a whole. */
+  whole: { a: Share; b: Share };
+  totals: ComparedTotal[];
+  details: (ComparedTotal & Classification)[];
+  /** Whether both crawls set out to check equally many domains. */
+  isSameSize: boolean;
+  /** Whether plain counts compare: they do for equally many checked domains, and never for a sample. */
+  areCountsComparable: boolean;
+}

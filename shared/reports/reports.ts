@@ -1,0 +1,71 @@
+import type { Stage } from '../cards/analysis';
+import type { SightClass } from '../census/sight';
+
+export type SqlValue = string | number | null;
+
+export interface SqlResult {
+  columns: string[];
+  rows: SqlValue[][];
+}
+
+/** One table of an edition, with the query that gives it. */
+export interface Figure extends SqlResult {
+  id: string;
+  title: string;
+  note: string;
+  sql: string;
+}
+
+/** The operator's own words, which are published as they are. */
+export interface Citation {
+  title?: string;
+  authors?: string[];
+  licence?: string;
+  url?: string;
+}
+
+export interface EditionOptions {
+  /** An earlier crawl, whose changes the edition adds. */
+  since?: number;
+  citation?: Citation;
+}
+
+export interface EditionSummary {
+  id: number;
+  crawlId: number;
+  /** A restore can give the number to another crawl, but not this. */
+  crawlStartedAt: string;
+  publishedAt: string;
+}
+
+/** An edition of an earlier release has no findings, sight or funnel. */
+export interface EditionAnalysis extends EditionOptions {
+  /** The sentences that it opens with. */
+  findings: string[];
+  sight: Record<SightClass, number> | null;
+  funnel: Record<Stage, number> | null;
+}
+
+export interface Edition extends EditionSummary, EditionAnalysis {
+  figures: Figure[];
+  /** Where the crawl departs from the method, or its figures need care. */
+  warnings: string[];
+}
+
+export type EditionContent = Omit<Edition, 'id' | 'crawlId' | 'crawlStartedAt'>;
+
+export interface SqlQuery {
+  sql: string;
+  /** It runs on this edition's aggregates, or else on the store. */
+  editionId?: number;
+}
+
+export interface SqlAnswer extends SqlResult {
+  isTruncated: boolean;
+  ms: number;
+}
+
+export interface TableSchema {
+  name: string;
+  columns: { name: string; type: string }[];
+}

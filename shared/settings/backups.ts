@@ -1,0 +1,62 @@
+import { formatTime, plural } from '../basics/format';
+
+export interface BackupInfo {
+  path: string;
+  bytes: number;
+  createdAt: string;
+}
+
+export interface NewBackup extends BackupInfo {
+  /** What had to be left out. */
+  problems: string[];
+}
+
+export interface RestorePreview {
+  /** When the backup was made. */
+  createdAt: string;
+  crawls: number;
+  /** What is here now and will not be afterwards. */
+  lost: string[];
+  notes: string[];
+}
+
+export interface RestoreReport extends RestorePreview {
+  /** The state before the restore. */
+  safetyBackup: string;
+  cardsKeptRemoved: number;
+  optOutsAdded: number;
+}
+
+export function describeBackup({ createdAt, crawls }: RestorePreview): string {
+  return `The backup was made on ${formatTime(createdAt)}, and holds ${plural(crawls, 'crawl')}.`;
+}
+
+export function previewLines(preview: RestorePreview): string[] {
+  const { lost, notes } = preview;
+  return [
+    describeBackup(preview),
+    ...(lost.length > 0
+      ? [
+          'These would go, and stay only in the backup that is made first:',
+          ...lost.map((line) => `  - ${line}`),
+        ]
+      : ['Nothing that is here would be lost.']),
+    ...notes,
+  ];
+}
+
+export function restoreLines({
+  safetyBackup,
+  crawls,
+  cardsKeptRemoved,
+  optOutsAdded,
+  lost,
+  notes,
+}: RestoreReport): string[] {
+  return [
+    `Restored ${plural(crawls, 'crawl')}. ${plural(cardsKeptRemoved, 'removed card')} stayed removed. No opt-out was dropped, and ${optOutsAdded} came back.`,
+    ...notes,
+    `The state before the restore is in ${safetyBackup}.${lost.length > 0 ? ' Only that has:' : ''}`,
+    ...lost.map((line) => `  - ${line}`),
+  ];
+}

@@ -1,0 +1,59 @@
+import { ORIGIN_INTERVAL_MS } from '../census/method';
+
+export const SIGNATURE_FORMS = ['string', 'dictionary', 'directory-url'] as const;
+export type SignatureForm = (typeof SIGNATURE_FORMS)[number];
+
+export interface Identity {
+  token: string;
+  version: string;
+  policyUrl: string;
+  /** The origin that serves the key directory. */
+  signatureAgent: string;
+  signatureForm: SignatureForm;
+  /** Where a site's owner can write. */
+  contact: string | null;
+}
+
+export interface IdentityInput {
+  token: string;
+  version: string;
+  policyUrl: string;
+  signatureAgent?: string;
+  signatureForm?: SignatureForm;
+  contact?: string;
+}
+
+export function userAgentOf({ token, version, policyUrl }: IdentityInput | Identity): string {
+  return `${token}/${version} (+${policyUrl})`;
+}
+
+export function policyHostOf({ policyUrl }: Identity): string {
+  return new URL(policyUrl).hostname;
+}
+
+/** These change where packets go, and never what the rules decide. */
+export interface NetworkSettings {
+  dnsServer: string | null;
+  caFile: string | null;
+  httpsPort: number;
+  allowNets: string[];
+  originIntervalMs: number;
+}
+
+/** The same, by the names of the command line's flags. */
+export interface NetworkOptions {
+  dnsServer?: string;
+  /** The path of a PEM file. */
+  ca?: string;
+  httpsPort?: number;
+  allowNet?: string[];
+  originInterval?: number;
+}
+
+export const DEFAULT_NETWORK: NetworkSettings = {
+  dnsServer: null,
+  caFile: null,
+  httpsPort: 443,
+  allowNets: [],
+  originIntervalMs: ORIGIN_INTERVAL_MS,
+};

@@ -1,0 +1,117 @@
+import { setImmediate as turn } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { Claims } from '../../electron/crawl/claims';
+import { Dispatcher } from '../../electron/crawl/dispatcher';
+import { MAX_CLAIMED } from '../../shared/census/method';
+import { manualClock } from '../support/clock';
+import { numbered } from '../support/world';
+
+const NO_CARD = { outcome: 'http-error', detail: '404' };
+
+/** A dispatcher whose checks go on only when the test says so. */
+function openDispatcher(count, starting = 2) {
+  const side = { mayStart: true, broke: false, isStrained: false };
+  const [checks, settled, bugs] = [[], [], []];
+  const claims = new Claims();
+  const dispatcher = new Dispatcher({
+    claims,
+    throttle: { starting },
+    network: {
+      clock: manualClock(),
+      judge: { mayStart: () => side.mayStart, hold: () => null },
+      watch: { brokeSince: () => side.broke, loss: { isStrained: () => side.isStrained } },
+    },
+    startCheck: (name, owner) => {
+      const session = { hasSent: false, callOff: () => !session.hasSent, close: () => {} };
+      const end = new Promise((resolve, reject) =>
+        checks.push({
+          name,
+          session,
+          report: owner.onProgress,
+          end: (result) => turn((result instanceof Error ? reject : resolve)(result)),
+        }),
+      );
+      return { session, end };
+    },
+    onSettled: ({ seed, result }) => settled.push([seed.name, result]),
+    onBug: (error) => bugs.push(error.message),
+  });
+  dispatcher.add(numbered(count).map((name, position) => ({ name, position, rank: position + 1 })));
+  return { dispatcher, claims, side, checks, settled, bugs };
+}
+
+test('domains start in order, as others get a slot or prove slow to resolve', () => {
+  const { checks, side } = openDispatcher(9);
+  expect(checks).toHaveLength(2);
+  checks[0].report('slot');
+  checks[0].report('slot');
+  checks[1].report('slow-dns');
+  expect(checks.map(({ name }) => name)).toEqual(numbered(4));
+
+  side.isStrained = true;
+  checks[2].report('slow-dns');
+  expect(checks).toHaveLength(4);
+});
+
+test('nothing starts while the judge doubts the network', () => {
+  const { dispatcher, checks, side } = openDispatcher(9);
+  side.mayStart = false;
+  checks[0].report('slot');
+  expect(checks).toHaveLength(2);
+  side.mayStart = true;
+  dispatcher.add([]);
+  expect(checks).toHaveLength(3);
+});
+
+test('results that the store has not taken hold new domains back', async () => {
+  const { dispatcher, claims, checks } = openDispatcher(MAX_CLAIMED + 50, Infinity);
+  await Promise.all(checks.slice(0, 10).map(({ end }) => end(NO_CARD)));
+  claims.changes();
+  dispatcher.add([]);
+  expect(checks).toHaveLength(MAX_CLAIMED);
+  claims.markWritten();
+  dispatcher.add([]);
+  expect(checks).toHaveLength(MAX_CLAIMED + 10);
+});
+
+test('a recall drops what was sent nothing, and lets the rest end', async () => {
+  const { dispatcher, checks, settled } = openDispatcher(5);
+  checks[0].session.hasSent = true;
+  expect(dispatcher.recall()).toBe(4);
+  await checks[1].end('interrupted');
+  await checks[0].end(NO_CARD);
+  expect([settled, checks.length, dispatcher.activeCount]).toEqual([[['site0.demo', NO_CARD]], 2, 0]);
+});
+
+test('an interrupted domain is never started again once it was sent something', async () => {
+  const { checks, side, settled } = openDispatcher(1);
+  side.broke = checks[0].session.hasSent = true;
+  await checks[0].end('interrupted');
+  expect([settled, checks.length]).toEqual([[['site0.demo', 'unprocessed']], 1]);
+});
+
+test('one that was sent nothing is tried as long as the fault is ours, and three times otherwise', async () => {
+  const { checks, side, settled } = openDispatcher(1);
+  side.broke = true;
+  for (let round = 0; round < 10; round++) await checks.at(-1).end('interrupted');
+  expect(settled).toEqual([]);
+  side.broke = false;
+  for (let round = 0; round < 3; round++) await checks.at(-1).end('interrupted');
+  expect([settled, checks.length]).toEqual([[['site0.demo', 'unprocessed']], 13]);
+});
+
+test('a check that throws costs its own domain, and blames no site', async () => {
+  const { checks, settled, bugs } = openDispatcher(3);
+  await checks[0].end(new Error('Ours'));
+  expect([settled, bugs, checks.length]).toEqual([[['site0.demo', 'unprocessed']], ['Ours'], 3]);
+});
+
+test('only a response ends a run of failures', async () => {
+  const { dispatcher, checks } = openDispatcher(4, 4);
+  const runs = [];
+  for (const [index, outcome] of ['timeout', 'opted-out', 'network-error', NO_CARD.outcome].entries()) {
+    await checks[index].end({ outcome, detail: null });
+    runs.push(dispatcher.failuresInARow);
+  }
+  expect(runs).toEqual([1, 1, 2, 0]);
+});

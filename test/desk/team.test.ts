@@ -1,0 +1,305 @@
+import { cpSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { openApp } from '../../electron/app/app';
+import { jsonPage } from '../../electron/demo/site';
+import { OptOuts } from '../../electron/desk/opt-outs';
+import { Team } from '../../electron/desk/team';
+import { openDatabase } from '../../electron/store/database';
+import { OptOutStore } from '../../electron/store/opt-out-store';
+import { tombstoneFor } from '../../electron/store/tombstones';
+import { scrub } from '../../electron/store/scrub';
+import { CARD_PATH } from '../../shared/census/method';
+import { cliJson, runCli } from '../support/cli';
+import { CARD, filesHolding, openWorld, routes, scratchFolder } from '../support/world';
+
+const secretOf = (host) => `zzq${host.split('.')[0]}`;
+
+function openSupport(dataDir = scratchFolder(onTestFinished)) {
+  const app = openApp({ dataDir });
+  onTestFinished(app.close);
+  return app;
+}
+
+async function openLab() {
+  const world = await openWorld(onTestFinished, (host) =>
+    routes({ [CARD_PATH]: jsonPage({ ...CARD, name: secretOf(host) }) }),
+  );
+  await world.crawl(['gone.demo', 'kept.demo']);
+  return world;
+}
+
+const pass = async (from, to, name?) =>
+  to.desk.files.import(Buffer.from(await from.desk.files.export(name)), false);
+const domainsIn = async (app, crawlId) => (await app.cards.all(crawlId)).map(({ card }) => card.domain);
+
+test('a removal erases on another machine, also what that fetched since, and only once', async () => {
+  const [lab, support] = [await openLab(), openSupport()];
+  await lab.app.backups.create();
+  await support.desk.removals.remove('gone.demo', { optOut: false });
+  await lab.crawl(['gone.demo']);
+  const file = lab.file('desk.json', await support.desk.files.export('Support'));
+
+  expect((await runCli(lab.dataDir, 'desk', 'import', file, '--dry-run')).stdout).toMatch(
+    /Remove for good +gone.demo: 2 stored cards/,
+  );
+  expect(await domainsIn(lab.app, 2)).toEqual(['gone.demo']);
+  expect(await cliJson(lab.dataDir, 'desk', 'import', file)).toMatchObject([
+    { from: 'Support', receipts: [{ name: 'gone.demo', removed: { cards: 2, backups: 1 }, awaits: [] }] },
+  ]);
+  expect([await domainsIn(lab.app, 1), filesHolding(lab.dataDir, secretOf('gone.demo'))]).toEqual([
+    ['kept.demo'],
+    [],
+  ]);
+
+  await lab.crawl(['gone.demo']);
+  expect(await cliJson(lab.dataDir, 'desk', 'import', file)).toMatchObject([{ removals: { count: 0 } }]);
+  expect(await domainsIn(lab.app, 3)).toEqual(['gone.demo']);
+});
+
+test('the file holds no secret, no card, no email, and no name that is not opted out', async () => {
+  const { app } = await openLab();
+  const { cases, removals, optOuts, files } = app.desk;
+  cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\nDelete zzqmail.')));
+  await removals.remove('gone.demo', { optOut: true });
+  optOuts.delete(['gone.demo']);
+  optOuts.add([{ entry: 'quiet.demo' }]);
+  const { nonceSecret, privateKey } = app.settings.identities.keys.census.current();
+  const text = await files.export();
+  const needles = [
+    'quiet.demo',
+    'gone.demo',
+    'kept.demo',
+    'zzq',
+    nonceSecret,
+    privateKey.export({ format: 'jwk' }).d,
+  ];
+  expect(needles.filter((needle) => text.includes(needle))).toEqual(['quiet.demo']);
+});
+
+test('a damaged file changes nothing, and one that mail has rewrapped is read', async () => {
+  const [support, lab] = [openSupport(), openSupport()];
+  support.desk.optOuts.add([{ entry: 'quiet.demo' }]);
+  const text = await support.desk.files.export();
+  for (const bad of [
+    text.slice(0, -20),
+    text.replace('quiet', 'quite'),
+    'quiet.demo',
+    '',
+    text.replace('"canvassDesk": 1', '"canvassDesk": 2'),
+  ])
+    await expect(lab.desk.files.import(Buffer.from(bad), false)).rejects.toThrow('Nothing was changed');
+  expect([lab.desk.optOuts.all(), lab.desk.team.colleagues()]).toEqual([[], []]);
+  await lab.desk.files.import(Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'), false);
+  expect(lab.desk.optOuts.entryFor('www.quiet.demo')).toBe('quiet.demo');
+});
+
+test('a reply speaks only of the machines that have confirmed', async () => {
+  const [{ app: lab }, support, third] = [await openLab(), openSupport(), openSupport()];
+  const { cases, removals } = support.desk;
+  const id = cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\nDelete what you have.')));
+  const reply = () => cases.get(id).reply.body;
+  expect(reply()).toContain('has no card for gone.demo. We have not checked any other machine');
+
+  await pass(lab, third);
+  await pass(third, support);
+  expect((await removals.remove('gone.demo', { optOut: true })).awaits).toHaveLength(2);
+  expect(reply()).toMatch(
+    /2 of our machines have yet to confirm the entry[^]*2 of our machines have yet to confirm the removal/,
+  );
+  expect(reply()).not.toMatch(/We hold no|never stored|deleted|no more requests/);
+
+  await pass(support, lab);
+  await pass(lab, support);
+  expect(reply()).toContain(
+    'deleted the Agent Card of gone.demo. 2 of our machines have applied the removal. One of our machines has yet',
+  );
+
+  await pass(lab, third);
+  await pass(third, support);
+  expect(reply()).toMatch(
+    /deleted every stored copy of the Agent Card of gone.demo. All 3 of our machines[^]*gets no more requests from us/,
+  );
+});
+
+test('a removal made outside a case is in it, and in the reply to a later one', async () => {
+  const { cases, removals } = (await openLab()).app.desk;
+  const open = async () =>
+    cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\nDelete what you have.')));
+  const before = await open();
+  await removals.remove('gone.demo', { optOut: true });
+  expect(cases.get(before).history.map(({ action }) => action)).toEqual(['opened', 'removed']);
+  for (const id of [before, await open()]) {
+    expect(cases.get(id).reply.body.match(/we deleted every stored copy/g)).toHaveLength(1);
+    expect(cases.get(id).reply.body).not.toContain('never stored');
+  }
+});
+
+test("a colleague's request is ours, under their machine's name", async () => {
+  const [world, support] = [await openLab(), openSupport()];
+  const logged = ({ host, headers }, more = {}) =>
+    support.desk.signatureChecks.check({
+      headers: JSON.stringify(headers),
+      host,
+      time: new Date().toISOString(),
+      ...more,
+    });
+  const [early] = world.log.requests;
+  world.app.settings.identities.keys.census.rotate();
+  await pass(world.app, support, 'Lab');
+  expect(await logged(early)).toMatchObject({
+    verdict: 'ours',
+    explanation: expect.stringContaining('Our machine Lab signed'),
+  });
+  expect((await logged(early, { time: '2030-01-01T00:00:00Z' })).verdict).toBe('replayed');
+  expect(await logged(early, { host: 'elsewhere.demo' })).toMatchObject({
+    verdict: 'not-ours',
+    explanation: expect.stringContaining('copied'),
+  });
+
+  world.app.settings.identities.keys.census.rotate();
+  await world.probe('late.demo');
+  // A second later, since a signature's time has no finer grain.
+  const late = structuredClone({ host: 'late.demo', headers: world.log.requests.at(-1).headers });
+  late.headers['signature-input'] = late.headers['signature-input'].replace(
+    /(?<=created=)\d+/,
+    (time) => Number(time) + 1,
+  );
+  expect((await logged(late)).verdict).toBe('cannot-tell');
+});
+
+test('a denial is withdrawn from the reply when new keys arrive', async () => {
+  const [lab, support] = [await openLab(), openSupport()];
+  const { cases, signatureChecks } = support.desk;
+  const id = cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\n\nWas this you?')));
+  await signatureChecks.check(
+    { headers: JSON.stringify(lab.log.requests[0].headers), host: '', time: '' },
+    id,
+  );
+  expect(cases.get(id).reply.body).toContain('does not verify');
+  await pass(lab.app, support);
+  expect(cases.get(id).reply.body).toContain('We have yet to check it against the latest keys');
+});
+
+test("a repeated request outlives a colleague's earlier deletion", async () => {
+  const [one, other] = [openSupport(), openSupport()];
+  const { optOuts, removals, cases } = one.desk;
+  const names = ['a.org', 'b.org', 'c.org', 'd.org'];
+  optOuts.add(names.map((entry) => ({ entry })));
+  await pass(one, other);
+  other.desk.optOuts.delete(names);
+  optOuts.add([{ entry: 'a.org' }]);
+  await removals.remove('b.org', { optOut: true });
+  cases.open(await cases.propose(Buffer.from('Stop crawling shop.c.org')));
+  await pass(other, one);
+  await pass(one, other);
+  for (const { desk } of [one, other])
+    expect(desk.optOuts.all().map(({ name }) => name)).toEqual(names.slice(0, 3));
+});
+
+test('a copy of a data folder is another machine', async () => {
+  const dataDir = scratchFolder(onTestFinished);
+  await openApp({ dataDir }).close();
+  const copy = scratchFolder(onTestFinished);
+  cpSync(dataDir, copy, { recursive: true });
+  const [original, twin] = [openSupport(dataDir), openSupport(copy)];
+  await pass(twin, original, 'Twin');
+  expect(original.desk.team.view().colleagues).toMatchObject([{ name: 'Twin' }]);
+});
+
+test('a lifted opt-out travels and stays lifted, but not over a later request or a wider entry', async () => {
+  const [one, two] = [openSupport(), openSupport()];
+  one.desk.optOuts.add([
+    { entry: 'slip.demo' },
+    { entry: 'again.demo' },
+    { entry: 'gov.uk', wholeSuffix: true },
+  ]);
+  const old = Buffer.from(await one.desk.files.export());
+  two.desk.optOuts.add([{ entry: 'again.demo' }, { entry: 'gov.uk' }]);
+  await two.desk.files.import(old, false);
+  one.desk.optOuts.delete(['slip.demo', 'again.demo']);
+  expect((await pass(one, two)).optOuts.lifted).toMatchObject([{ name: 'slip.demo' }]);
+  await two.desk.files.import(old, false);
+  expect(two.desk.optOuts.all()).toMatchObject([
+    { name: 'again.demo' },
+    { name: 'gov.uk', scope: 'subtree' },
+  ]);
+});
+
+test('property: merging is idempotent, and independent of order', () => {
+  const folder = scratchFolder(onTestFinished);
+  let opened = 0;
+  function machine() {
+    const path = join(folder, `${opened++}.db`);
+    writeFileSync(path, blank);
+    const db = openDatabase(path);
+    db.pragma('synchronous = OFF');
+    const team = new Team(db, () => true);
+    const keep = (removals) =>
+      scrub(
+        db,
+        removals.map((removal) => ({ at: removal.madeAt, ...removal })),
+        null,
+      );
+    return {
+      db,
+      keep,
+      optOuts: new OptOuts(new OptOutStore(db), () => 'test'),
+      file: () => team.export({ keys: [], origins: [] }),
+      take: (file) => keep(team.merge(file, false).removals),
+    };
+  }
+  const blank = openDatabase(':memory:').serialize();
+  const who = fc.nat(2);
+  const step = fc.record({
+    who,
+    whom: who,
+    name: fc.constantFrom('a.demo', 'gov.uk'),
+    action: fc.constantFrom('add', 'widen', 'narrow', 'delete', 'remove', 'pass', 'pass'),
+  });
+
+  fc.assert(
+    fc.property(
+      fc.array(step, { minLength: 6, maxLength: 16 }),
+      fc.infiniteStream(fc.nat()),
+      (steps, dice) => {
+        const team = [machine(), machine(), machine()];
+        const files = steps.map(({ who, whom, name, action }, index) => {
+          const { optOuts, keep, take, file } = team[who];
+          const entry = optOuts.covering(name);
+          if (action === 'add' || action === 'widen')
+            optOuts.add([{ entry: name, reason: `${index}`, wholeSuffix: action === 'widen' }]);
+          if (action === 'narrow' && entry) optOuts.put([{ ...entry, scope: 'hosts', reason: `${index}` }]);
+          if (action === 'delete' && entry) optOuts.delete([name]);
+          if (action === 'remove') keep([tombstoneFor(name, 'subtree')]);
+          if (action === 'pass') take(team[whom].file());
+          return file();
+        });
+        const shuffled = [...files, ...files]
+          .map((file) => [dice.next().value, file])
+          .sort(([a], [b]) => a - b);
+        const fresh = [machine(), machine()];
+        files.forEach(fresh[0].take);
+        for (const [, file] of shuffled) for (const each of [fresh[1], ...team]) each.take(file);
+
+        const [first, ...others] = [...fresh, ...team].map(({ file }) => {
+          const { optOuts, lifts, removals } = file();
+          return {
+            optOuts,
+            lifts,
+            removals: Object.fromEntries(removals.map((removal) => [removal.uid, removal])),
+          };
+        });
+        for (const other of others) expect(other).toEqual(first);
+        const [inOrder, outOfOrder] = fresh.map(({ file, optOuts }) => [
+          file().machines.slice(1),
+          optOuts.all(),
+        ]);
+        expect(outOfOrder).toEqual(inOrder);
+        for (const { db } of [...fresh, ...team]) db.close();
+      },
+    ),
+    { numRuns: 40 },
+  );
+});

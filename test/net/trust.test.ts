@@ -1,0 +1,28 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { Authority } from '../../electron/net/authority';
+import { startCli } from '../support/cli';
+import { byOutcome, cardSite, openWorld } from '../support/world';
+
+test('--ca adds to NODE_EXTRA_CA_CERTS, and the crawl records both', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  const unrelated = world.file('other.pem', new Authority('Other').certificate);
+  const { stdout } = await startCli(
+    world.dataDir,
+    ['crawl', world.listFile(['a.demo']), '--ca', unrelated, '--json'],
+    { wrapper: ['env', `NODE_EXTRA_CA_CERTS=${world.settings.caFile}`] },
+  ).done;
+  const crawl = JSON.parse(stdout);
+  expect(byOutcome(crawl)).toEqual({ 'card-v1': 1 });
+  expect(crawl.runs[0].conditions.trust.extra).toMatchObject([
+    { source: 'NODE_EXTRA_CA_CERTS', certificates: 1 },
+    { source: '--ca', certificates: 1 },
+  ]);
+});
+
+test("an authority that one job was given is not the next one's", async () => {
+  const world = await openWorld(onTestFinished, { 'a.demo': cardSite() });
+  const { outcome, trace } = await world.probe('a.demo');
+  expect([outcome, trace.entries[0].tls.chain.length]).toEqual(['card-v1', 4]);
+  world.setNetwork({ caFile: null });
+  expect(await world.probe('a.demo')).toMatchObject({ outcome: 'network-error', detail: 'tls' });
+});
