@@ -1,3 +1,4 @@
+import { domainToUnicode } from 'node:url';
 import { requestsOf, type ProbeResult } from '../../shared/probes/trace';
 import { isPublicName, nameIn } from '../base/names';
 import { registrableDomain } from '../base/public-suffix';
@@ -32,7 +33,9 @@ export async function probeNames(names: readonly string[], parts: ProberParts): 
 
 /** Without a port, a query, a user or stray marks; or else the domain above a label that no host may have. */
 function nameMeantBy(entry: string): string | undefined {
-  const host = nameIn(`${entry.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}]+$/gu, '')}/`);
+  // Normalising has put any stray marks inside the punycode.
+  const typed = (entry.includes('xn--') && domainToUnicode(entry)) || entry;
+  const host = nameIn(`${typed.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}]+$/gu, '')}/`);
   return [host, registrableDomain(host)].find(isPublicName);
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createSecureServer } from 'node:http2';
 import { createServer } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
+import { domainToASCII } from 'node:url';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, test } from 'vitest';
 import {
@@ -287,6 +288,16 @@ describe.concurrent('what was typed', () => {
       ]);
     },
   );
+
+  test.for([
+    ['"bücher.demo",', 'bücher.demo'],
+    ['bücher.demo:443', 'bücher.demo'],
+    ['пример.рф,', 'пример.рф'],
+    ['(a.இந்தியா)', 'a.இந்தியா'],
+  ])('%s leads to the punycode of %s', async ([typed, name], { expect, onTestFinished }) => {
+    const probe = await (await openSound(onTestFinished)).probe(typed);
+    expect(probe.trace.meant).toBe(domainToASCII(name));
+  });
 
   test.for([
     ['my_site.demo', /no underscore/],
