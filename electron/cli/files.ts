@@ -1,9 +1,10 @@
-import { createReadStream, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createReadStream, existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Problem, unreadableFile } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { textOf } from '../../shared/basics/text';
 import { readWithin } from '../base/read-within';
+import { replaceFile } from '../base/replace-file';
 import type { DataFolder } from '../store/data-folder';
 import { plainLines } from './terminal';
 
@@ -27,7 +28,7 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
   return Object.entries(files).map(([name, content]) => {
     const path = join(folder, name);
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
+    replaceFile(path, content);
     return path;
   });
 }

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
+import { replaceFile } from '../base/replace-file';
 
 export interface DataFolder {
   root: string;
@@ -28,8 +29,7 @@ export function defaultDataDir(): string {
 
 export function setDefaultDataDir(dir: string): void {
   mkdirSync(PATHS.config, { recursive: true });
-  writeFileSync(`${POINTER}.part`, `${dir}\n`, { flush: true });
-  renameSync(`${POINTER}.part`, POINTER);
+  replaceFile(POINTER, `${dir}\n`);
 }
 
 export function openDataFolder(dir: string): DataFolder {

@@ -1,0 +1,31 @@
+import { randomUUID } from 'node:crypto';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+
+/** A full disk or a kill leaves the earlier file whole. Its links and its permissions are honoured. */
+export function replaceFile(path: string, content: string | Uint8Array): void {
+  const earlier = statSync(path, { throwIfNoEntry: false });
+  // A pipe or a device has nothing to lose, and must stay what it is.
+  if (earlier && !earlier.isFile()) return writeFileSync(path, content);
+  const target = earlier ? realpathSync(path) : path;
+  const draft = join(dirname(target), `${randomUUID()}.part`);
+  try {
+    if (earlier) accessSync(target, constants.W_OK);
+    writeFileSync(draft, content, { mode: earlier?.mode, flush: true });
+    if (earlier) chmodSync(draft, earlier.mode);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    // The user has never heard of the draft.
+    throw Object.assign(error as Error, { path });
+  }
+}
