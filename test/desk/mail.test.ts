@@ -1,3 +1,4 @@
+import { domainToASCII } from 'node:url';
 import { expect, test } from 'vitest';
 import { readEmail } from '../../electron/desk/mail/read-email';
 import { splitNames } from '../../renderer/components/split-names';
@@ -261,6 +262,22 @@ test.each([
     sender: OWNER,
     receivedOn: '2025-03-04',
   });
+});
+
+test.each([
+  [`请停止抓取${SITE}。`, [SITE]],
+  [`请停止抓取${SITE}和www.${OTHER}上的内容。`, [SITE, OTHER]],
+  [`弊社サーバー${SITE}へのクロールを停止してください。`, [SITE]],
+  [`弊社のhttps://${SITE}/をクロールしないでください。`, [SITE]],
+  [`${SITE}에서 크롤링을 중지해 주세요.`, [SITE]],
+  [`โปรดหยุดเก็บข้อมูลที่${SITE}ทันที`, [SITE]],
+  [
+    'Please stop crawling 例え.jp, https://日本語abc.jp and abc日本語.jp.',
+    ['例え.jp', '日本語abc.jp', 'abc日本語.jp'],
+  ],
+])('a name ends where the prose of %s begins', async (words, names) => {
+  const { domains } = await read(eml(plain(words), GMAIL));
+  expect(domains).toEqual(names.map((name) => domainToASCII(name)));
 });
 
 test('a request above which we are quoted is read, and our subject is not', async () => {

@@ -25,6 +25,9 @@ const HOST = new RegExp(
     String.raw`(?::\d+)?(?<path>/[^\s<>"]*)?`,
   'giu',
 );
+/** These scripts put no space beside a name. */
+const UNSPACED_RUN =
+  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+/gu;
 /** The root, and the files that we ask for, stand for the site. Any other page may be mere reading matter. */
 const OWN_PATH = /^\/?[.,;:!?)]*$|^\/(robots\.txt|\.well-known)/;
 /** The words before and after a name that set it apart from the request, or offer it as reading. */
@@ -33,10 +36,20 @@ const ASIDE_BEFORE =
 const ASIDE_AFTER = /^,? (is|are) (fine|ok|okay)\b/i;
 const FILE_NAME = /\.(zip|md|sh|py|mov)$/;
 
+/** Blanks the prose in such a script, and leaves every position as it is. A run that a dot joins to a name is its label. */
+function withoutUnspacedProse(text: string): string {
+  return text.replace(UNSPACED_RUN, (run: string, at: number) => {
+    const end = at + run.length;
+    const isLabel =
+      /(\.|\/\/|@)$/.test(text.slice(Math.max(0, at - 2), at)) || /^\.\p{L}/u.test(text.slice(end, end + 2));
+    return isLabel ? run : ' '.repeat(run.length);
+  });
+}
+
 /** `isKnown` vouches for a name whose ending is on no list. */
 export function mentionsIn(sentence: Sentence, place: Place, isKnown: (host: string) => boolean): Mention[] {
   const { text, form } = sentence;
-  const matches = [...text.matchAll(HOST)];
+  const matches = [...withoutUnspacedProse(text).matchAll(HOST)];
   const asks = matches.length > 0 && requestIn([sentence]) !== null;
   return matches.flatMap(({ 0: whole, groups: { scheme = '', host: found = '', path = '' } = {}, index }) => {
     const host = normaliseName(found);
