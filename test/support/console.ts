@@ -4,7 +4,12 @@ import { findBrowser } from '../../electron/etiquette/find-browser';
 import { startCli } from './cli';
 import { until } from './world';
 
-export const launchBrowser = () => chromium.launch({ executablePath: findBrowser() });
+/** Left alone, Chromium calls its maker's update, account and autofill hosts. */
+export const launchBrowser = () =>
+  chromium.launch({
+    executablePath: findBrowser(),
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1'],
+  });
 
 export async function serve(onDone, dataDir, ...flags) {
   const server = startCli(dataDir, ['serve', ...flags], { limitMs: 900_000 });
