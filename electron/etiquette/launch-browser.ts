@@ -1,11 +1,13 @@
 import { chromium, type Browser, type Page } from 'playwright-core';
 import type { BrowserProxy } from './browser-proxy';
 
+export const RESOLVE_LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1';
+
 /** Closes the ways out that are not HTTP through the proxy. Playwright turns off the background traffic. */
 const CONFINEMENT = [
   '--disable-quic',
   '--disable-auto-reload',
-  '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1',
+  RESOLVE_LOOPBACK_ONLY,
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--disable-domain-reliability',
