@@ -1,45 +1,40 @@
-import type { Command } from 'commander';
 import { previewLines, restoreLines } from '../../shared/settings/backups';
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
-import { addCommand, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { plain } from './terminal';
 
-export function addBackupCommands(program: Command): void {
+export function addBackupCommands(program: CliCommand): void {
   addCommand(
     program,
     'backup [file]',
     'back up the data folder, also during a crawl (default: into its backups folder)',
-  ).action(
-    withApp(async ({ backups }, file: string | undefined, options: CommonOptions) => {
-      const backup = await backups.create(file);
-      show(options, backup, () =>
-        plain(
-          `Wrote ${backup.path} (${formatBytes(backup.bytes)}). It holds your private keys, so keep it safe.`,
-        ),
-      );
-      if (backup.problems.length > 0) throw new Problem('unavailable', backup.problems.join(' '));
-    }),
-  );
+  ).appAction(async ({ backups }, file: string | undefined, options: CommonOptions) => {
+    const backup = await backups.create(file);
+    show(options, backup, () =>
+      plain(
+        `Wrote ${backup.path} (${formatBytes(backup.bytes)}). It holds your private keys, so keep it safe.`,
+      ),
+    );
+    if (backup.problems.length > 0) throw new Problem('unavailable', backup.problems.join(' '));
+  });
 
   addCommand(program, 'restore <file>', 'go back to a backup; removals, opt-outs and cases since then stand')
     .option('--yes', 'go ahead')
     .option('--dry-run', 'show what would be lost, and change nothing')
-    .action(
-      withApp(
-        async ({ backups }, file: string, options: CommonOptions & { yes?: boolean; dryRun?: boolean }) => {
-          if (options.dryRun)
-            return show(options, await backups.previewRestore(file), (preview) =>
-              previewLines(preview).map(plain).join('\n'),
-            );
-          if (!options.yes)
-            throw new Problem(
-              'bad-input',
-              "A restore replaces the crawls, saved probes and settings with the backup's, after backing them up. --dry-run shows what would be lost. To go ahead, add --yes.",
-            );
-          const report = await backups.restore(file);
-          show(options, report, () => restoreLines(report).map(plain).join('\n'));
-        },
-      ),
+    .appAction(
+      async ({ backups }, file: string, options: CommonOptions & { yes?: boolean; dryRun?: boolean }) => {
+        if (options.dryRun)
+          return show(options, await backups.previewRestore(file), (preview) =>
+            previewLines(preview).map(plain).join('\n'),
+          );
+        if (!options.yes)
+          throw new Problem(
+            'bad-input',
+            "A restore replaces the crawls, saved probes and settings with the backup's, after backing them up. --dry-run shows what would be lost. To go ahead, add --yes.",
+          );
+        const report = await backups.restore(file);
+        show(options, report, () => restoreLines(report).map(plain).join('\n'));
+      },
     );
 }

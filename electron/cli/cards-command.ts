@@ -1,10 +1,10 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { formatCount } from '../../shared/basics/format';
 import { describeUnfinished } from '../../shared/crawls/crawls';
 import { cardAsFlatJson, cardAsJson } from '../cards/card-export';
 import type { App } from '../app/app';
 import { printData } from './files';
-import { addCommand, recordId, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, type CliCommand, type CommonOptions } from './options';
 import { clipped, table } from './table';
 import { plain, print, printJson, printJsonText, warn } from './terminal';
 
@@ -15,7 +15,7 @@ interface CardsOptions extends CommonOptions {
   flat?: boolean;
 }
 
-export function addCardsCommand(program: Command): void {
+export function addCardsCommand(program: CliCommand): void {
   addCommand(program, 'cards', 'list the cards that a crawl found')
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .option('--search <words>', 'only cards whose domain, name, description or skills have these words')
@@ -27,7 +27,7 @@ export function addCardsCommand(program: Command): void {
         'as --full, with "card" and "capabilities" as text, for tools that want one type a column',
       ).implies({ json: true, full: true }),
     )
-    .action(withApp(listCards));
+    .appAction(listCards);
 }
 
 async function listCards(

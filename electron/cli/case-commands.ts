@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import {
   PARTLY_READ,
   CASE_KINDS,
@@ -13,7 +13,7 @@ import {
 } from '../../shared/desk/cases';
 import { formatTime } from '../../shared/basics/format';
 import { readInput } from './files';
-import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { clipped, fields, table } from './table';
 import { bold, note, plain, plainLines } from './terminal';
 
@@ -25,7 +25,7 @@ interface ChangeOptions extends CommonOptions {
   date?: string;
 }
 
-function withCorrections(command: Command): Command {
+function withCorrections(command: CliCommand): CliCommand {
   return command
     .addOption(new Option('--kind <kind>', 'the kind of request').choices(CASE_KINDS))
     .option('--domains <names...>', 'the domains that it concerns')
@@ -33,9 +33,9 @@ function withCorrections(command: Command): Command {
     .option('--date <yyyy-mm-dd>', 'the day of the email');
 }
 
-export function addCaseCommands(program: Command): void {
+export function addCaseCommands(program: CliCommand): void {
   const group = program.command('case').description("keep track of site owners' requests");
-  const onCase = (name: string, description: string): Command =>
+  const onCase = (name: string, description: string): CliCommand =>
     addCommand(group, name, description).argument('<id>', 'the case', recordId);
 
   withCorrections(
@@ -44,65 +44,54 @@ export function addCaseCommands(program: Command): void {
       'open <file>',
       'open a case from an email, as .eml or plain text; - reads standard input',
     ),
-  ).action(
-    withApp(async ({ desk }, file: string, options: ChangeOptions) => {
-      const draft = await desk.cases.propose(await readInput(file, MAX_EMAIL_BYTES));
-      const {
-        kind = draft.kind,
-        domains = draft.domains,
-        sender = draft.sender,
-        date: receivedOn = draft.receivedOn,
-      } = options;
-      show(
-        options,
-        desk.cases.get(desk.cases.open({ ...draft, kind, domains, sender, receivedOn })),
-        describeCase,
-      );
-      for (const doubt of doubtsAbout(draft, options)) note(plain(doubt));
-    }),
+  ).appAction(async ({ desk }, file: string, options: ChangeOptions) => {
+    const draft = await desk.cases.propose(await readInput(file, MAX_EMAIL_BYTES));
+    const {
+      kind = draft.kind,
+      domains = draft.domains,
+      sender = draft.sender,
+      date: receivedOn = draft.receivedOn,
+    } = options;
+    show(
+      options,
+      desk.cases.get(desk.cases.open({ ...draft, kind, domains, sender, receivedOn })),
+      describeCase,
+    );
+    for (const doubt of doubtsAbout(draft, options)) note(plain(doubt));
+  });
+
+  addCommand(group, 'list', 'list the cases, overdue ones first').appAction(
+    ({ desk }, options: CommonOptions) => show(options, desk.cases.all(), casesTable),
   );
 
-  addCommand(group, 'list', 'list the cases, overdue ones first').action(
-    withApp(({ desk }, options: CommonOptions) => show(options, desk.cases.all(), casesTable)),
-  );
-
-  onCase('show', 'show a case and its history').action(
-    withApp(({ desk }, id: number, options: CommonOptions) =>
-      show(options, desk.cases.get(id), describeCase),
-    ),
+  onCase('show', 'show a case and its history').appAction(({ desk }, id: number, options: CommonOptions) =>
+    show(options, desk.cases.get(id), describeCase),
   );
 
   withCorrections(onCase('set', "change a case's state, kind, domains, sender or date"))
     .addOption(new Option('--state <state>', 'the state').choices(CASE_STATES))
-    .action(
-      withApp(({ desk }, id: number, options: ChangeOptions) => {
-        desk.cases.change(id, { ...options, receivedOn: options.date });
-        show(options, desk.cases.get(id), describeCase);
-      }),
-    );
+    .appAction(({ desk }, id: number, options: ChangeOptions) => {
+      desk.cases.change(id, { ...options, receivedOn: options.date });
+      show(options, desk.cases.get(id), describeCase);
+    });
 
   onCase('note', 'add a note')
     .argument('<text>', 'the note')
-    .action(
-      withApp(({ desk }, id: number, text: string, options: CommonOptions) => {
-        desk.cases.addNote(id, text);
-        show(options, desk.cases.get(id), describeCase);
-      }),
-    );
-
-  onCase('optout', "opt out the case's domains").action(
-    withApp(({ desk }, id: number, options: CommonOptions) => {
-      desk.cases.optOut(id);
+    .appAction(({ desk }, id: number, text: string, options: CommonOptions) => {
+      desk.cases.addNote(id, text);
       show(options, desk.cases.get(id), describeCase);
-    }),
-  );
+    });
 
-  onCase('reply', 'print a reply that says what was done').action(
-    withApp(({ desk }, id: number, options: CommonOptions) =>
+  onCase('optout', "opt out the case's domains").appAction(({ desk }, id: number, options: CommonOptions) => {
+    desk.cases.optOut(id);
+    show(options, desk.cases.get(id), describeCase);
+  });
+
+  onCase('reply', 'print a reply that says what was done').appAction(
+    ({ desk }, id: number, options: CommonOptions) =>
       show(options, desk.cases.get(id).reply, ({ to, subject, body }) =>
         plainLines(`To: ${to ?? ''}\nSubject: ${subject}\n\n${body}`),
       ),
-    ),
   );
 }
 

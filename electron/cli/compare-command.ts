@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import {
   SHARES_NOTE,
   changeLabel,
@@ -12,23 +11,21 @@ import { formatCount, formatTime } from '../../shared/basics/format';
 import { describeUnfinished } from '../../shared/crawls/crawls';
 import { OUTCOME_TEXT } from '../../shared/census/outcomes';
 import type { CardChange, Comparison } from '../../shared/reports/comparison';
-import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
 import { bold, dim, inColourOf, plain, warn } from './terminal';
 
-export function addCompareCommand(program: Command): void {
+export function addCompareCommand(program: CliCommand): void {
   addCommand(program, 'compare', 'compare two crawls: totals, and cards that are new, gone or changed')
     .argument('<a>', 'the earlier crawl', recordId)
     .argument('<b>', 'the later crawl', recordId)
     .option('--details', 'break each outcome down')
-    .action(
-      withApp(
-        async ({ reports, crawls }, a: number, b: number, options: CommonOptions & { details?: boolean }) => {
-          const comparison = await reports.compare(a, b);
-          warn([a, b].map((id) => describeUnfinished(crawls.get(id))));
-          show(options, comparison, () => describeComparison(comparison, options.details));
-        },
-      ),
+    .appAction(
+      async ({ reports, crawls }, a: number, b: number, options: CommonOptions & { details?: boolean }) => {
+        const comparison = await reports.compare(a, b);
+        warn([a, b].map((id) => describeUnfinished(crawls.get(id))));
+        show(options, comparison, () => describeComparison(comparison, options.details));
+      },
     );
 }
 

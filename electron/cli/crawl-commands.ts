@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { sum } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import { formatCount, plural, quote } from '../../shared/basics/format';
@@ -12,15 +12,7 @@ import {
 import type { App } from '../app/app';
 import { describeFindings } from './findings-view';
 import { followCrawl } from './follow-crawl';
-import {
-  addCommand,
-  recordId,
-  show,
-  wholeNumber,
-  withNetworkOptions,
-  withApp,
-  type CommonOptions,
-} from './options';
+import { addCommand, recordId, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
 import { note, plain } from './terminal';
 
 interface RunOptions extends CommonOptions {
@@ -51,8 +43,8 @@ Examples:
   canvass crawl --tranco latest --sample 1000
   canvass crawl top-1m.csv.zip --top 10000`;
 
-export function addCrawlCommands(program: Command): void {
-  const crawl = addCommand(program, 'crawl [list]', 'take a census of a list file or a Tranco list')
+export function addCrawlCommands(program: CliCommand): void {
+  addCommand(program, 'crawl [list]', 'take a census of a list file or a Tranco list')
     .option('--tranco <latest|id>', 'download this list from Tranco')
     .option('--list-of <id>', 'take the names that an earlier crawl chose from, up to its --top', recordId)
     .option('--top <n>', 'check only the n best-ranked names', wholeNumber(1))
@@ -66,21 +58,18 @@ export function addCrawlCommands(program: Command): void {
       ).conflicts('dryRun'),
     )
     .option('--no-control', NO_CONTROL_HELP)
-    .addHelpText('after', CRAWL_HELP);
-  withNetworkOptions(crawl)
-    .hook('preAction', () => {
+    .addHelpText('after', CRAWL_HELP)
+    .networkOptions()
+    .hook('preAction', (crawl) => {
       // An error on the way keeps this code.
       if (crawl.opts<CrawlOptions>().unattended) process.exitCode = UNFINISHED;
     })
-    .action(
-      withApp((app, path: string | undefined, options: CrawlOptions) =>
-        (options.unattended ? crawlUnattended : startCrawl)(app, path, options),
-      ),
+    .appAction((app, path: string | undefined, options: CrawlOptions) =>
+      (options.unattended ? crawlUnattended : startCrawl)(app, path, options),
     );
 
-  withNetworkOptions(
-    addCommand(program, 'resume', 'go on with a paused crawl, under its own identity and settings'),
-  )
+  addCommand(program, 'resume', 'go on with a paused crawl, under its own identity and settings')
+    .networkOptions()
     .argument('[id]', 'the crawl (default: the latest unfinished one)', recordId)
     .option('--control', 'use the control again')
     .option('--no-control', NO_CONTROL_HELP)
@@ -88,10 +77,8 @@ export function addCrawlCommands(program: Command): void {
       '--not-resumed-elsewhere',
       'for a restored crawl: your word that it did not go on after its backup',
     )
-    .action(
-      withApp(async ({ crawls }, id: number | undefined, options: RunOptions) =>
-        followCrawl(crawls, await crawls.resume(id, { ...options, usesControl: options.control }), options),
-      ),
+    .appAction(async ({ crawls }, id: number | undefined, options: RunOptions) =>
+      followCrawl(crawls, await crawls.resume(id, { ...options, usesControl: options.control }), options),
     );
 }
 

@@ -1,9 +1,8 @@
-import type { Command } from 'commander';
 import { followCrawl } from './follow-crawl';
-import { addCommand, type CommonOptions } from './options';
+import { addCommand, type CliCommand, type CommonOptions } from './options';
 import { note, plain } from './terminal';
 
-export function addDemoCommand(program: Command): void {
+export function addDemoCommand(program: CliCommand): void {
   addCommand(
     program,
     'demo',

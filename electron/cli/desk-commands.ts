@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { CASE_KIND_LABELS } from '../../shared/desk/cases';
 import { SIGNATURE_VERDICTS, holdingsNote, type Holdings, type Lookup } from '../../shared/desk/desk';
 import { Problem } from '../../shared/basics/errors';
@@ -7,7 +6,7 @@ import { describeCover } from '../../shared/desk/opt-outs';
 import { receiptLines } from '../../shared/desk/receipt';
 import type { App } from '../app/app';
 import { readText } from './files';
-import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { fields } from './table';
 import { bold, plain } from './terminal';
 
@@ -25,11 +24,13 @@ interface SignatureOptions extends CommonOptions {
 
 const MAX_HEADER_BYTES = 100_000;
 
-export function addDeskCommands(program: Command): void {
-  addCommand(program, 'lookup <name>', 'show all that is held on a domain, a URL or an email address').action(
-    withApp(async ({ desk }, name: string, options: CommonOptions) =>
-      show(options, await desk.records.lookUp(name), describeLookup),
-    ),
+export function addDeskCommands(program: CliCommand): void {
+  addCommand(
+    program,
+    'lookup <name>',
+    'show all that is held on a domain, a URL or an email address',
+  ).appAction(async ({ desk }, name: string, options: CommonOptions) =>
+    show(options, await desk.records.lookUp(name), describeLookup),
   );
 
   addCommand(
@@ -40,7 +41,7 @@ export function addDeskCommands(program: Command): void {
     .option('--yes', 'go ahead; without this, only the preview is shown')
     .option('--no-opt-out', 'let later crawls visit the site')
     .option('--case <id>', 'record it in this case', recordId)
-    .action(withApp(remove));
+    .appAction(remove);
 
   addCommand(
     program,
@@ -50,17 +51,15 @@ export function addDeskCommands(program: Command): void {
     .option('--host <host>', 'the host that got the request (default: the Host header)')
     .option('--time <time>', 'the logged time, with its zone')
     .option('--case <id>', 'record the answer in this case', recordId)
-    .action(
-      withApp(async ({ desk }, file: string, { host = '', time = '', ...options }: SignatureOptions) => {
-        const headers = await readText(file, MAX_HEADER_BYTES);
-        const answer = await desk.signatureChecks.check({ headers, host, time }, options.case);
-        show(
-          options,
-          answer,
-          ({ verdict, explanation }) => `${bold(SIGNATURE_VERDICTS[verdict])}. ${plain(explanation)}`,
-        );
-      }),
-    );
+    .appAction(async ({ desk }, file: string, { host = '', time = '', ...options }: SignatureOptions) => {
+      const headers = await readText(file, MAX_HEADER_BYTES);
+      const answer = await desk.signatureChecks.check({ headers, host, time }, options.case);
+      show(
+        options,
+        answer,
+        ({ verdict, explanation }) => `${bold(SIGNATURE_VERDICTS[verdict])}. ${plain(explanation)}`,
+      );
+    });
 }
 
 function holdingRows({ cards, probes, visits }: Holdings): [string, string][] {

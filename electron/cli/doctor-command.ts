@@ -1,13 +1,12 @@
-import type { Command } from 'commander';
 import { reportFindings } from './findings-view';
-import { addCommand, withApp, withNetworkOptions, type CommonOptions } from './options';
+import { addCommand, type CliCommand, type CommonOptions } from './options';
 
-export function addDoctorCommand(program: Command): void {
-  withNetworkOptions(
-    addCommand(
-      program,
-      'doctor',
-      'check the identity, key directory, resolver, HTTPS, file limit, disk space and database',
-    ),
-  ).action(withApp(async ({ doctor }, options: CommonOptions) => reportFindings(await doctor(), options)));
+export function addDoctorCommand(program: CliCommand): void {
+  addCommand(
+    program,
+    'doctor',
+    'check the identity, key directory, resolver, HTTPS, file limit, disk space and database',
+  )
+    .networkOptions()
+    .appAction(async ({ doctor }, options: CommonOptions) => reportFindings(await doctor(), options));
 }

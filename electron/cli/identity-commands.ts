@@ -1,9 +1,9 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { SIGNATURE_FORMS, userAgentOf, type SignatureForm } from '../../shared/settings/settings';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 import { addKeyCommands } from './key-commands';
-import { addCommand, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { addSiteKitCommands } from './site-kit-commands';
 import { fields } from './table';
 import { plain, printJson } from './terminal';
@@ -17,7 +17,7 @@ interface SetOptions extends CommonOptions {
   contact?: string;
 }
 
-export function addIdentityCommands(program: Command): void {
+export function addIdentityCommands(program: CliCommand): void {
   const identity = program.command('identity').description('say who is crawling, and manage the signing key');
 
   addCommand(identity, 'set', 'set the identity that requests carry: TOKEN/VERSION (+URL)')
@@ -38,19 +38,17 @@ export function addIdentityCommands(program: Command): void {
         'how Signature-Agent is written (default: string, as Cloudflare needs)',
       ).choices(SIGNATURE_FORMS),
     )
-    .action(
-      withApp(({ settings }, options: SetOptions) => {
-        settings.identities.set({ ...options, version: options.botVersion });
-        showIdentity(settings.identities, options);
-      }),
-    );
+    .appAction(({ settings }, options: SetOptions) => {
+      settings.identities.set({ ...options, version: options.botVersion });
+      showIdentity(settings.identities, options);
+    });
 
-  addCommand(identity, 'show', 'show the identity and its key').action(
-    withApp(({ settings }, options: CommonOptions) => showIdentity(settings.identities, options)),
+  addCommand(identity, 'show', 'show the identity and its key').appAction(
+    ({ settings }, options: CommonOptions) => showIdentity(settings.identities, options),
   );
 
-  addCommand(identity, 'directory', 'print the public keys, as JSON').action(
-    withApp(({ settings }) => printJson(settings.identities.directory())),
+  addCommand(identity, 'directory', 'print the public keys, as JSON').appAction(({ settings }) =>
+    printJson(settings.identities.directory()),
   );
 
   addKeyCommands(identity);

@@ -1,12 +1,12 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { formatTime } from '../../shared/basics/format';
 import { KEY_PURPOSES, type KeyPurpose } from '../../shared/settings/keys';
-import { addCommand, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
 
-export function addKeyCommands(identity: Command): void {
-  addCommand(identity, 'keys', 'list the present and past keys').action(
-    withApp(({ settings }, options: CommonOptions) => {
+export function addKeyCommands(identity: CliCommand): void {
+  addCommand(identity, 'keys', 'list the present and past keys').appAction(
+    ({ settings }, options: CommonOptions) => {
       const keys = settings.identities.keyInfo();
       const rows = keys.map(({ id, purpose, source, createdAt, retiredAt, isPublished }) => [
         purpose,
@@ -16,7 +16,7 @@ export function addKeyCommands(identity: Command): void {
         retiredAt ? `retired${isPublished ? ', still published' : ''}` : 'in use',
       ]);
       show(options, keys, () => table(['For', 'Key', 'From', 'Made', 'State'], rows));
-    }),
+    },
   );
 
   addCommand(identity, 'rotate', 'sign with a new key; the old one stays published for 72 hours')
@@ -25,15 +25,13 @@ export function addKeyCommands(identity: Command): void {
       '--key-command <command>',
       "a command that prints the private key as PEM or JWK, such as a secret manager's",
     )
-    .action(
-      withApp(({ settings }, options: CommonOptions & { key: KeyPurpose; keyCommand?: string }) => {
-        const { id } = settings.identities.keys[options.key].rotate(options.keyCommand);
-        show(
-          options,
-          { purpose: options.key, keyId: id },
-          () =>
-            `The ${options.key} key is now ${id}. Publish a new site kit before you use it: canvass identity site-kit --out kit`,
-        );
-      }),
-    );
+    .appAction(({ settings }, options: CommonOptions & { key: KeyPurpose; keyCommand?: string }) => {
+      const { id } = settings.identities.keys[options.key].rotate(options.keyCommand);
+      show(
+        options,
+        { purpose: options.key, keyId: id },
+        () =>
+          `The ${options.key} key is now ${id}. Publish a new site kit before you use it: canvass identity site-kit --out kit`,
+      );
+    });
 }

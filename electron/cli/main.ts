@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
-import { Command } from 'commander';
 import { codeOf } from '../../shared/basics/errors';
 import { VERSION } from '../base/package-info';
 import { asProblem } from '../store/sqlite';
@@ -14,6 +13,7 @@ import { addDeskCommands } from './desk-commands';
 import { addDoctorCommand } from './doctor-command';
 import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
+import { CliCommand } from './options';
 import { addProbeCommand } from './probe-command';
 import { addReportCommand } from './report-command';
 import { addServeCommand } from './serve-command';
@@ -25,7 +25,7 @@ import { addVisitCommand } from './visit-command';
 import { addVisitsCommands } from './visits-commands';
 import { note, plain } from './terminal';
 
-const program = new Command('canvass')
+const program = new CliCommand('canvass')
   .description('A polite, verifiable census of public A2A Agent Cards.')
   .version(VERSION)
   .showHelpAfterError('(add --help to see the options)')

@@ -1,8 +1,8 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { formatTime } from '../../shared/basics/format';
 import { MAX_OPT_OUT_FILE_BYTES, describeCover, type OptOutChange } from '../../shared/desk/opt-outs';
 import { printData, readInput, writeExport } from './files';
-import { addCommand, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
 import { note, plain, print, printJson } from './terminal';
 
@@ -33,7 +33,7 @@ function reportChanges(
   }
 }
 
-export function addOptOutCommands(program: Command): void {
+export function addOptOutCommands(program: CliCommand): void {
   const optout = program.command('optout').description('keep the list of sites that get no requests');
 
   addCommand(
@@ -44,42 +44,36 @@ export function addOptOutCommands(program: Command): void {
     .option('--reason <text>', 'why, for the record')
     .option('--date <yyyy-mm-dd>', 'the day of the request (default: today)')
     .option('--whole-suffix', 'let a public suffix, such as gov.uk, cover every site under it')
-    .action(
-      withApp(({ desk }, names: string[], { reason, date, wholeSuffix, ...options }: AddOptions) =>
-        reportChanges(
-          desk.optOuts.add(names.map((entry) => ({ entry, reason, requestedOn: date, wholeSuffix }))),
-          options,
-        ),
+    .appAction(({ desk }, names: string[], { reason, date, wholeSuffix, ...options }: AddOptions) =>
+      reportChanges(
+        desk.optOuts.add(names.map((entry) => ({ entry, reason, requestedOn: date, wholeSuffix }))),
+        options,
       ),
     );
 
   addCommand(optout, 'delete <names...>', 'take entries off the list')
     .alias('remove')
-    .action(
-      withApp(({ desk }, names: string[], options: CommonOptions) => {
-        for (const optOut of desk.optOuts.delete(names)) {
-          show(options, optOut, () => `Deleted the opt-out for ${optOut.name}.`);
-        }
-      }),
+    .appAction(({ desk }, names: string[], options: CommonOptions) => {
+      for (const optOut of desk.optOuts.delete(names)) {
+        show(options, optOut, () => `Deleted the opt-out for ${optOut.name}.`);
+      }
+    });
+
+  addCommand(optout, 'list', 'show the list').appAction(({ desk }, options: CommonOptions) => {
+    const all = desk.optOuts.all();
+    const rows = all.map(({ name, scope, requestedOn, reason }) => [
+      name,
+      scope === 'subtree' ? 'all below' : 'two hosts',
+      requestedOn,
+      plain(reason),
+    ]);
+    show(options, all, () =>
+      all.length > 0 ? table(['Name', 'Covers', 'Date', 'Reason'], rows) : 'The opt-out list is empty.',
     );
+  });
 
-  addCommand(optout, 'list', 'show the list').action(
-    withApp(({ desk }, options: CommonOptions) => {
-      const all = desk.optOuts.all();
-      const rows = all.map(({ name, scope, requestedOn, reason }) => [
-        name,
-        scope === 'subtree' ? 'all below' : 'two hosts',
-        requestedOn,
-        plain(reason),
-      ]);
-      show(options, all, () =>
-        all.length > 0 ? table(['Name', 'Covers', 'Date', 'Reason'], rows) : 'The opt-out list is empty.',
-      );
-    }),
-  );
-
-  addCommand(optout, 'check <names...>', 'say whether names are covered, and by which entry').action(
-    withApp(({ desk }, names: string[], options: CommonOptions) => {
+  addCommand(optout, 'check <names...>', 'say whether names are covered, and by which entry').appAction(
+    ({ desk }, names: string[], options: CommonOptions) => {
       for (const name of names) {
         const optOut = desk.optOuts.check(name);
         show(options, { name, optOut }, () =>
@@ -90,17 +84,15 @@ export function addOptOutCommands(program: Command): void {
           ),
         );
       }
-    }),
+    },
   );
 
   addCommand(optout, 'import <file>', 'merge a text or CSV file into the list; nothing is deleted')
     .option('--dry-run', 'show what would change')
-    .action(
-      withApp(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
-        const requests = await desk.optOuts.readFile(await readInput(file, MAX_OPT_OUT_FILE_BYTES));
-        reportChanges(options.dryRun ? desk.optOuts.preview(requests) : desk.optOuts.add(requests), options);
-      }),
-    );
+    .appAction(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
+      const requests = await desk.optOuts.readFile(await readInput(file, MAX_OPT_OUT_FILE_BYTES));
+      reportChanges(options.dryRun ? desk.optOuts.preview(requests) : desk.optOuts.add(requests), options);
+    });
 
   addCommand(optout, 'export [file]', 'write the list to a file, or print it')
     .addOption(
@@ -109,23 +101,17 @@ export function addOptOutCommands(program: Command): void {
         'CSV keeps reasons and dates (default: text for a .txt file, else csv)',
       ).choices(['csv', 'text']),
     )
-    .action(
-      withApp(
-        (
-          { desk, folder },
-          file: string | undefined,
-          options: CommonOptions & { format?: 'csv' | 'text' },
-        ) => {
-          const text = desk.optOuts.export(options.format ?? (file?.endsWith('.txt') ? 'text' : 'csv'));
-          if (file) writeExport(file, text, folder);
-          else if (options.json) desk.optOuts.all().forEach(printJson);
-          else printData(text);
-        },
-      ),
+    .appAction(
+      ({ desk, folder }, file: string | undefined, options: CommonOptions & { format?: 'csv' | 'text' }) => {
+        const text = desk.optOuts.export(options.format ?? (file?.endsWith('.txt') ? 'text' : 'csv'));
+        if (file) writeExport(file, text, folder);
+        else if (options.json) desk.optOuts.all().forEach(printJson);
+        else printData(text);
+      },
     );
 
-  addCommand(optout, 'history', 'show who added and deleted what').action(
-    withApp(({ desk }, options: CommonOptions) => {
+  addCommand(optout, 'history', 'show who added and deleted what').appAction(
+    ({ desk }, options: CommonOptions) => {
       show(options, desk.optOuts.history(), (history) =>
         table(
           ['When', 'Who', 'What', 'Name', 'Reason'],
@@ -138,6 +124,6 @@ export function addOptOutCommands(program: Command): void {
           ]),
         ),
       );
-    }),
+    },
   );
 }

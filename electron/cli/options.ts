@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { openApp, type App } from '../app/app';
 import { pinnedBy } from '../app/settings';
 import { note, plain, print, printJson } from './terminal';
@@ -20,8 +20,49 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 
 export const recordId: (text: string) => number = wholeNumber(1);
 
+/** Commander's command, with two more steps for its chain. */
+export class CliCommand extends Command {
+  override createCommand(name?: string): CliCommand {
+    return new CliCommand(name);
+  }
+
+  networkOptions(): this {
+    return this.optionsGroup('Network options (they change where packets go, never what the rules decide):')
+      .option('--dns-server <ip[:port]>', 'resolve names there and nowhere else')
+      .option('--ca <file>', 'trust this certificate authority too')
+      .option('--https-port <n>', 'dial this port where a URL says 443', wholeNumber(1, 65_535))
+      .option(
+        '--allow-net <cidr>',
+        'permit these non-public addresses (repeatable)',
+        (value, earlier: string[] = []) => [...earlier, ...value.split(',')],
+      )
+      .option(
+        '--origin-interval <ms>',
+        'the pacing: time between two requests to one origin (default: 1000)',
+        wholeNumber(0),
+      )
+      .optionsGroup('Options:');
+  }
+
+  /** Sets the action. `work` gets the use cases, under the command's data folder and network options, and then its arguments. */
+  appAction<Arguments extends unknown[]>(
+    work: (app: App, ...given: Arguments) => void | Promise<void>,
+  ): this {
+    return this.action(async (...given) => {
+      const app = openApp({ dataDir: this.opts<CommonOptions>().dataDir, pinned: pinnedBy(this.opts()) });
+      try {
+        for (const problem of await app.recovered)
+          note(plain(`Work that was cut off earlier is not finished. ${problem}`));
+        await work(app, ...(given as Arguments));
+      } finally {
+        await app.close();
+      }
+    });
+  }
+}
+
 /** A subcommand, with the options that all take. */
-export function addCommand(parent: Command, usage: string, description: string): Command {
+export function addCommand(parent: CliCommand, usage: string, description: string): CliCommand {
   return parent
     .command(usage)
     .description(description)
@@ -30,41 +71,6 @@ export function addCommand(parent: Command, usage: string, description: string):
       'the data folder (default: $CANVASS_DATA_DIR, or the one that the desktop app uses)',
     )
     .option('--json', 'print only JSON on standard output');
-}
-
-export function withNetworkOptions(command: Command): Command {
-  return command
-    .optionsGroup('Network options (they change where packets go, never what the rules decide):')
-    .option('--dns-server <ip[:port]>', 'resolve names there and nowhere else')
-    .option('--ca <file>', 'trust this certificate authority too')
-    .option('--https-port <n>', 'dial this port where a URL says 443', wholeNumber(1, 65_535))
-    .option(
-      '--allow-net <cidr>',
-      'permit these non-public addresses (repeatable)',
-      (value, earlier: string[] = []) => [...earlier, ...value.split(',')],
-    )
-    .option(
-      '--origin-interval <ms>',
-      'the pacing: time between two requests to one origin (default: 1000)',
-      wholeNumber(0),
-    )
-    .optionsGroup('Options:');
-}
-
-/** A command's action. `work` gets the use cases, under the command's data folder and network options, and then its arguments. */
-export function withApp<Arguments extends unknown[]>(
-  work: (app: App, ...given: Arguments) => void | Promise<void>,
-): (this: Command, ...given: Arguments) => Promise<void> {
-  return async function (...given) {
-    const app = openApp({ dataDir: this.opts<CommonOptions>().dataDir, pinned: pinnedBy(this.opts()) });
-    try {
-      for (const problem of await app.recovered)
-        note(plain(`Work that was cut off earlier is not finished. ${problem}`));
-      await work(app, ...given);
-    } finally {
-      await app.close();
-    }
-  };
 }
 
 /** Prints a result as `--json` asks: as JSON, with a line for each item of a list, or else as its description. */

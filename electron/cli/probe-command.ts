@@ -1,11 +1,10 @@
-import type { Command } from 'commander';
 import { asHar, harFileName } from '../../shared/probes/trace-export';
 import { botOf } from '../identity/bot';
 import { HOW_TO_SET_IDENTITY } from '../identity/identities';
 import { VERSION } from '../base/package-info';
 import type { App } from '../app/app';
 import { writeFiles } from './files';
-import { addCommand, withNetworkOptions, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { describeProbe } from './probe-view';
 import { note, plain } from './terminal';
 
@@ -15,20 +14,17 @@ interface ProbeOptions extends CommonOptions {
   har?: string;
 }
 
-export function addProbeCommand(program: Command): void {
-  const command = addCommand(
-    program,
-    'probe <names...>',
-    "run a crawl's check on some domains, and explain each verdict",
-  )
+export function addProbeCommand(program: CliCommand): void {
+  addCommand(program, 'probe <names...>', "run a crawl's check on some domains, and explain each verdict")
     .option('-v, --verbose', 'show timings, the certificate, headers and the start of each body')
     .option('--save', 'keep the trace, to open in the console')
     .option('--har <dir>', 'write each trace there as a HAR file, to share')
     .addHelpText(
       'after',
       "\nA finding about a site exits 0. If this machine's own network failed, there is no verdict, and the exit code is 1.",
-    );
-  withNetworkOptions(command).action(withApp(probe));
+    )
+    .networkOptions()
+    .appAction(probe);
 }
 
 async function probe(

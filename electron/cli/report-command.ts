@@ -1,8 +1,7 @@
-import type { Command } from 'commander';
 import { Problem } from '../../shared/basics/errors';
 import { formatTime } from '../../shared/basics/format';
 import { writeFiles } from './files';
-import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { note, plain, warn } from './terminal';
 
 interface ReportOptions extends CommonOptions {
@@ -16,7 +15,7 @@ interface ReportOptions extends CommonOptions {
   url?: string;
 }
 
-export function addReportCommand(program: Command): void {
+export function addReportCommand(program: CliCommand): void {
   addCommand(program, 'report', "publish a finished crawl's edition, or write out the one that it has")
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .requiredOption('--out <dir>', 'the folder to write to')
@@ -28,33 +27,31 @@ export function addReportCommand(program: Command): void {
     .option('--authors <names>', 'its authors, with semicolons between them')
     .option('--licence <text>', 'its licence, such as "CC BY 4.0"')
     .option('--url <url>', 'where it will be published')
-    .action(
-      withApp(async ({ reports }, id: number | undefined, options: ReportOptions) => {
-        const { since, title, authors, licence, url } = options;
-        if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url))
-          throw new Problem(
-            'bad-input',
-            '--edition writes out what was published, and takes no crawl ID, --new, --since or citation.',
-          );
-        const citation = { title, authors: authors?.split(';'), licence, url };
-        const { edition, files: contents } = reports.edition(
-          options.edition ?? (await reports.publish(id, options.new ?? false, { since, citation })),
+    .appAction(async ({ reports }, id: number | undefined, options: ReportOptions) => {
+      const { since, title, authors, licence, url } = options;
+      if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url))
+        throw new Problem(
+          'bad-input',
+          '--edition writes out what was published, and takes no crawl ID, --new, --since or citation.',
         );
-        const files = writeFiles(options.out, contents());
-        warn(edition.warnings);
-        if (!edition.sight)
-          note(
-            'This edition is from an earlier release. For sight, the funnel and groups, publish another with --new.',
-          );
-        show(options, { ...edition, files }, () =>
-          [
-            ...edition.findings,
-            `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
-            ...files,
-          ]
-            .map(plain)
-            .join('\n'),
+      const citation = { title, authors: authors?.split(';'), licence, url };
+      const { edition, files: contents } = reports.edition(
+        options.edition ?? (await reports.publish(id, options.new ?? false, { since, citation })),
+      );
+      const files = writeFiles(options.out, contents());
+      warn(edition.warnings);
+      if (!edition.sight)
+        note(
+          'This edition is from an earlier release. For sight, the funnel and groups, publish another with --new.',
         );
-      }),
-    );
+      show(options, { ...edition, files }, () =>
+        [
+          ...edition.findings,
+          `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
+          ...files,
+        ]
+          .map(plain)
+          .join('\n'),
+      );
+    });
 }

@@ -1,37 +1,34 @@
-import type { Command } from 'commander';
 import { DEFAULT_NETWORK, type NetworkOptions } from '../../shared/settings/settings';
 import { pinnedBy } from '../app/settings';
 import { checkNetworkSettings } from '../net/network-settings';
-import { addCommand, show, wholeNumber, withNetworkOptions, type CommonOptions } from './options';
+import { addCommand, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
 import { onStopSignal } from './stop-signals';
 import { note } from './terminal';
 
-export function addServeCommand(program: Command): void {
-  const command = addCommand(program, 'serve', 'offer the console in a browser, on loopback only').option(
-    '--port <n>',
-    'the port (default: a free one)',
-    wholeNumber(0, 65_535),
-  );
-  withNetworkOptions(command).action(async (options: CommonOptions & NetworkOptions & { port?: number }) => {
-    // Loaded here, so that other commands do not pay for the API.
-    const [{ Host }, { startWebServer }] = await Promise.all([
-      import('../api/host'),
-      import('../api/web-server'),
-    ]);
-    const host = new Host({ dataDir: options.dataDir, pinned: pinnedBy(options) });
-    try {
-      checkNetworkSettings({ ...DEFAULT_NETWORK, ...pinnedBy(options) });
-      const server = await startWebServer(host, options.port ?? 0);
-      const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
-      note(
-        'The console is at this address. Whoever has it can use your data, so keep it to yourself. Ctrl-C stops.',
-      );
-      show(options, { url: server.url }, () => server.url);
-      await stopped;
-      server.close();
-      if (host.workspaces.some(({ app }) => app.crawls.running)) note('Pausing the crawl…');
-    } finally {
-      await host.close();
-    }
-  });
+export function addServeCommand(program: CliCommand): void {
+  addCommand(program, 'serve', 'offer the console in a browser, on loopback only')
+    .option('--port <n>', 'the port (default: a free one)', wholeNumber(0, 65_535))
+    .networkOptions()
+    .action(async (options: CommonOptions & NetworkOptions & { port?: number }) => {
+      // Loaded here, so that other commands do not pay for the API.
+      const [{ Host }, { startWebServer }] = await Promise.all([
+        import('../api/host'),
+        import('../api/web-server'),
+      ]);
+      const host = new Host({ dataDir: options.dataDir, pinned: pinnedBy(options) });
+      try {
+        checkNetworkSettings({ ...DEFAULT_NETWORK, ...pinnedBy(options) });
+        const server = await startWebServer(host, options.port ?? 0);
+        const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
+        note(
+          'The console is at this address. Whoever has it can use your data, so keep it to yourself. Ctrl-C stops.',
+        );
+        show(options, { url: server.url }, () => server.url);
+        await stopped;
+        server.close();
+        if (host.workspaces.some(({ app }) => app.crawls.running)) note('Pausing the crawl…');
+      } finally {
+        await host.close();
+      }
+    });
 }

@@ -1,30 +1,25 @@
-import type { Command } from 'commander';
 import { writeFiles } from './files';
 import { reportFindings } from './findings-view';
-import { addCommand, withNetworkOptions, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { plain } from './terminal';
 
-export function addSiteKitCommands(identity: Command): void {
+export function addSiteKitCommands(identity: CliCommand): void {
   addCommand(identity, 'site-kit', 'write the policy page and the signed key directory that you must publish')
     .requiredOption('--out <dir>', 'the folder to write to')
-    .action(
-      withApp(({ settings }, options: CommonOptions & { out: string }) => {
-        const { files, lapsesAt } = settings.siteKit();
-        const written = writeFiles(options.out, files);
-        show(
-          options,
-          { files: written, lapsesAt },
-          () =>
-            `${written.map(plain).join('\n')}\n\nREADME.txt says how to serve them. The signature lapses on ${lapsesAt.slice(0, 10)}.`,
-        );
-      }),
-    );
+    .appAction(({ settings }, options: CommonOptions & { out: string }) => {
+      const { files, lapsesAt } = settings.siteKit();
+      const written = writeFiles(options.out, files);
+      show(
+        options,
+        { files: written, lapsesAt },
+        () =>
+          `${written.map(plain).join('\n')}\n\nREADME.txt says how to serve them. The signature lapses on ${lapsesAt.slice(0, 10)}.`,
+      );
+    });
 
-  withNetworkOptions(
-    addCommand(identity, 'check-site', 'fetch your policy page and key directory, and report what is wrong'),
-  ).action(
-    withApp(async ({ settings }, options: CommonOptions) =>
+  addCommand(identity, 'check-site', 'fetch your policy page and key directory, and report what is wrong')
+    .networkOptions()
+    .appAction(async ({ settings }, options: CommonOptions) =>
       reportFindings(await settings.checkSite(), options),
-    ),
-  );
+    );
 }

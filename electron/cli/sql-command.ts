@@ -1,9 +1,9 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { describeUnfinished } from '../../shared/crawls/crawls';
 import { recordsOf } from '../../shared/reports/figure-view';
 import type { App } from '../app/app';
 import { printData } from './files';
-import { addCommand, recordId, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
 import { plain, print, printJson, warn } from './terminal';
 
@@ -12,12 +12,12 @@ interface SqlOptions extends CommonOptions {
   csv?: boolean;
 }
 
-export function addSqlCommand(program: Command): void {
+export function addSqlCommand(program: CliCommand): void {
   addCommand(program, 'sql <query>', "run one read-only query on the store, or on an edition's aggregates")
     .option('--edition <n>', "run it on this edition's aggregates", recordId)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .addHelpText('after', '\nTo see the tables: canvass sql "SELECT sql FROM sqlite_schema"')
-    .action(withApp(runQuery));
+    .appAction(runQuery);
 }
 
 async function runQuery(

@@ -1,8 +1,7 @@
-import type { Command } from 'commander';
 import { Problem } from '../../shared/basics/errors';
 import type { App } from '../app/app';
 import { crawlsTable, describeCrawl } from './crawl-view';
-import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { ProgressView } from './progress';
 
 interface StatusOptions extends CommonOptions {
@@ -12,14 +11,14 @@ interface StatusOptions extends CommonOptions {
 }
 
 /** The commands for a crawl that another process runs, or that has stopped. */
-export function addStatusCommands(program: Command): void {
-  addCommand(program, 'pause', 'pause the crawl that another process is running').action(
-    withApp(async ({ crawls }, options: CommonOptions) => {
+export function addStatusCommands(program: CliCommand): void {
+  addCommand(program, 'pause', 'pause the crawl that another process is running').appAction(
+    async ({ crawls }, options: CommonOptions) => {
       const { running } = crawls.activity();
       if (!running) throw new Problem('not-found', 'No crawl is running in this data folder.');
       const view = new ProgressView();
       show(options, await crawls.stop(running.id, view.show).finally(view.clear), describeCrawl);
-    }),
+    },
   );
 
   addCommand(program, 'status', "show a crawl's progress and totals")
@@ -27,7 +26,7 @@ export function addStatusCommands(program: Command): void {
     .option('--details', 'break each outcome down')
     .option('--watch', 'follow a running crawl until it stops')
     .option('--all', 'list every crawl')
-    .action(withApp(showStatus));
+    .appAction(showStatus);
 }
 
 async function showStatus({ crawls }: App, id: number | undefined, options: StatusOptions): Promise<void> {

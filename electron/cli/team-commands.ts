@@ -1,31 +1,28 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
 import { Problem } from '../../shared/basics/errors';
 import { formatTime } from '../../shared/basics/format';
 import { receiptLines } from '../../shared/desk/receipt';
 import { MAX_DESK_FILE_BYTES, importFacts, type DeskImport } from '../../shared/desk/team';
 import { readInput, writeExport } from './files';
-import { addCommand, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { fields } from './table';
 import { plain } from './terminal';
 
-export function addTeamCommands(program: Command): void {
+export function addTeamCommands(program: CliCommand): void {
   const group = program
     .command('desk')
     .description("share opt-outs, removals and public keys with a team's other machines");
 
   addCommand(group, 'export <file>', 'write a desk file; it has no private key, card or email')
     .option('--name <name>', 'what colleagues see this machine as (default: its last name, or its host name)')
-    .action(
-      withApp(async ({ desk, folder }, file: string, options: CommonOptions & { name?: string }) => {
-        writeExport(file, await desk.files.export(options.name), folder);
-        show(options, { path: resolve(file), ...desk.team.view() }, ({ path, name }) =>
-          plain(
-            `Wrote ${path}, the desk file of ${name}. On each other machine, run: canvass desk import FILE`,
-          ),
-        );
-      }),
-    );
+    .appAction(async ({ desk, folder }, file: string, options: CommonOptions & { name?: string }) => {
+      writeExport(file, await desk.files.export(options.name), folder);
+      show(options, { path: resolve(file), ...desk.team.view() }, ({ path, name }) =>
+        plain(
+          `Wrote ${path}, the desk file of ${name}. On each other machine, run: canvass desk import FILE`,
+        ),
+      );
+    });
 
   addCommand(
     group,
@@ -33,15 +30,13 @@ export function addTeamCommands(program: Command): void {
     "merge a colleague's desk file: its opt-outs apply, and its removals erase here",
   )
     .option('--dry-run', 'show what would change')
-    .action(
-      withApp(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
-        const { dryRun = false } = options;
-        const result = await desk.files.import(await readInput(file, MAX_DESK_FILE_BYTES), dryRun);
-        show(options, result, () => describeImport(result, dryRun));
-        if (result.problems.length > 0)
-          throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);
-      }),
-    );
+    .appAction(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
+      const { dryRun = false } = options;
+      const result = await desk.files.import(await readInput(file, MAX_DESK_FILE_BYTES), dryRun);
+      show(options, result, () => describeImport(result, dryRun));
+      if (result.problems.length > 0)
+        throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);
+    });
 }
 
 function describeImport(result: DeskImport, isPreview: boolean): string {

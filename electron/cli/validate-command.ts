@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
 import {
   MAX_CARD_FILE_BYTES,
   cardInFile,
@@ -12,7 +11,7 @@ import {
 import { isPublicName, nameIn } from '../base/names';
 import type { App } from '../app/app';
 import { readInput, readText } from './files';
-import { addCommand, withNetworkOptions, show, withApp, type CommonOptions } from './options';
+import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { bold, dim, note, plain } from './terminal';
 
 interface ValidateOptions extends CommonOptions {
@@ -20,15 +19,16 @@ interface ValidateOptions extends CommonOptions {
   key?: string;
 }
 
-export function addValidateCommand(program: Command): void {
-  const command = addCommand(
+export function addValidateCommand(program: CliCommand): void {
+  addCommand(
     program,
     'validate <file-or-domain>',
     'check a card against A2A v1.0 or v0.3; an invalid one exits 1',
   )
     .option('--verify', "verify its signatures too, with the keys at each one's jku")
-    .option('--key <file>', 'verify them with this JWK, JWK set or PEM instead');
-  withNetworkOptions(command).action(withApp(validate));
+    .option('--key <file>', 'verify them with this JWK, JWK set or PEM instead')
+    .networkOptions()
+    .appAction(validate);
 }
 
 const isFile = (subject: string): boolean =>

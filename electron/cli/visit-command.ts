@@ -1,11 +1,11 @@
 import { createInterface } from 'node:readline/promises';
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { describeQuestion } from '../../shared/visits/visit-text';
 import type { PageCapture, Question, Scope } from '../../shared/visits/visits';
 import type { App } from '../app/app';
 import { describeLog } from './audit-log-view';
 import { writeFiles } from './files';
-import { addCommand, wholeNumber, withNetworkOptions, withApp, type CommonOptions } from './options';
+import { addCommand, wholeNumber, type CliCommand, type CommonOptions } from './options';
 import { onStopSignal } from './stop-signals';
 import { note, plain, plainLines, print, printJson } from './terminal';
 
@@ -16,12 +16,8 @@ interface VisitFlags extends CommonOptions {
   expect?: number;
 }
 
-export function addVisitCommand(program: Command): void {
-  const command = addCommand(
-    program,
-    'visit <urls...>',
-    'open pages in a real browser, under the browser-agent etiquette',
-  )
+export function addVisitCommand(program: CliCommand): void {
+  addCommand(program, 'visit <urls...>', 'open pages in a real browser, under the browser-agent etiquette')
     .option('--out <dir>', "save each page's text and screenshot there")
     .addOption(
       new Option('--scope <scope>', 'act lets the visit change state, one confirmed request at a time')
@@ -36,8 +32,9 @@ export function addVisitCommand(program: Command): void {
       '--expect <n>',
       'how many requests you expect an origin to get, for when consent is asked',
       wholeNumber(1),
-    );
-  withNetworkOptions(command).action(withApp(runVisit));
+    )
+    .networkOptions()
+    .appAction(runVisit);
 }
 
 async function askAtTerminal(question: Question): Promise<boolean> {

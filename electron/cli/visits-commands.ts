@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { Problem } from '../../shared/basics/errors';
 import { formatTime, plural } from '../../shared/basics/format';
 import { isObject, objectIn, parseJson } from '../../shared/basics/json';
@@ -6,13 +5,13 @@ import { publisherReportText } from '../../shared/visits/visit-text';
 import type { VisitLog } from '../../shared/visits/visits';
 import { describeLog } from './audit-log-view';
 import { readText } from './files';
-import { addCommand, recordId, show, withApp, type CommonOptions } from './options';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { clipped, table } from './table';
 import { plain, plainLines } from './terminal';
 
 const MAX_LOG_BYTES = 200 * 1024 * 1024;
 
-export function addVisitsCommands(program: Command): void {
+export function addVisitsCommands(program: CliCommand): void {
   const visits = program
     .command('visits')
     .description('read audit logs and publisher reports, and set up the browser agent');
@@ -29,31 +28,29 @@ function logIn(value: unknown, file: string): VisitLog {
   throw new Problem('bad-input', `${file} is not an exported audit log, or parts of it were taken out.`);
 }
 
-function addLogCommands(group: Command): void {
-  addCommand(group, 'list', 'list the visits').action(
-    withApp(({ visits }, options: CommonOptions) =>
-      show(options, visits.all(), (all) =>
-        table(
-          ['ID', 'State', 'Started', 'Pages'],
-          all.map(({ id, state, startedAt, urls }) => [
-            String(id),
-            state,
-            formatTime(startedAt),
-            clipped(plain(urls.join(' ')), 70),
-          ]),
-        ),
+function addLogCommands(group: CliCommand): void {
+  addCommand(group, 'list', 'list the visits').appAction(({ visits }, options: CommonOptions) =>
+    show(options, visits.all(), (all) =>
+      table(
+        ['ID', 'State', 'Started', 'Pages'],
+        all.map(({ id, state, startedAt, urls }) => [
+          String(id),
+          state,
+          formatTime(startedAt),
+          clipped(plain(urls.join(' ')), 70),
+        ]),
       ),
     ),
   );
 
   addCommand(group, 'log', "show a visit's audit log; --json exports it, with its hashes and its seal")
     .argument('<id>', 'the visit', recordId)
-    .action(
-      withApp(({ visits }, id: number, options: CommonOptions) => show(options, visits.get(id), describeLog)),
+    .appAction(({ visits }, id: number, options: CommonOptions) =>
+      show(options, visits.get(id), describeLog),
     );
 
-  addCommand(group, 'verify <file>', 'check that an exported audit log has not been changed').action(
-    withApp(async ({ visits }, file: string, options: CommonOptions) => {
+  addCommand(group, 'verify <file>', 'check that an exported audit log has not been changed').appAction(
+    async ({ visits }, file: string, options: CommonOptions) => {
       const log = logIn(parseJson(await readText(file, MAX_LOG_BYTES)), file);
       const fault = visits.faultOf(log);
       const emptied = log.chain.filter(({ entry }) => !entry).length;
@@ -64,41 +61,37 @@ function addLogCommands(group: Command): void {
         () => fault ?? `The log is intact, and sealed with a key of this data folder.${gaps}`,
       );
       if (fault) process.exitCode = 1;
-    }),
+    },
   );
 
-  addCommand(group, 'publishers [host]', 'print the report for each publisher, or for one').action(
-    withApp(({ visits }, host: string | undefined, options: CommonOptions) => {
+  addCommand(group, 'publishers [host]', 'print the report for each publisher, or for one').appAction(
+    ({ visits }, host: string | undefined, options: CommonOptions) => {
       const reports = visits.agent.publishers(host);
       show(
         options,
         reports,
         () => plainLines(reports.map(publisherReportText).join('\n\n\n')) || 'No such visit is on record.',
       );
-    }),
+    },
   );
 }
 
-function addAgentCommands(group: Command): void {
+function addAgentCommands(group: CliCommand): void {
   addCommand(group, 'agent', "show or set the agent's name and its browser")
     .option('--name <vendor-product>', 'its name in the user agent, robots.txt and agents.txt')
     .option('--browser <path>', 'the program of Chrome, Edge or Chromium')
-    .action(
-      withApp(({ visits }, options: CommonOptions & { name?: string; browser?: string }) => {
-        visits.agent.configure({ name: options.name, browserPath: options.browser });
-        const agent = visits.publicFace();
-        show(options, { ...visits.agent.settings(), ...agent }, () => agent.suffix);
-      }),
-    );
+    .appAction(({ visits }, options: CommonOptions & { name?: string; browser?: string }) => {
+      visits.agent.configure({ name: options.name, browserPath: options.browser });
+      const agent = visits.publicFace();
+      show(options, { ...visits.agent.settings(), ...agent }, () => agent.suffix);
+    });
 
   addCommand(
     group,
     'rate <host> <per-second>',
     'record a rate agreed with a publisher, of at most 1; "none" withdraws it',
-  ).action(
-    withApp(({ visits }, host: string, rate: string, options: CommonOptions) => {
-      visits.agent.agreeRate(host, rate === 'none' ? null : Number(rate));
-      show(options, visits.agent.settings().agreedRates, () => 'Recorded.');
-    }),
-  );
+  ).appAction(({ visits }, host: string, rate: string, options: CommonOptions) => {
+    visits.agent.agreeRate(host, rate === 'none' ? null : Number(rate));
+    show(options, visits.agent.settings().agreedRates, () => 'Recorded.');
+  });
 }
