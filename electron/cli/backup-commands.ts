@@ -2,7 +2,7 @@ import { previewLines, restoreLines } from '../../shared/settings/backups';
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
-import { plain } from './terminal';
+import { plain, plainLines } from './terminal';
 
 export function addBackupCommands(program: CliCommand): void {
   addCommand(
@@ -26,7 +26,7 @@ export function addBackupCommands(program: CliCommand): void {
       async ({ backups }, file: string, options: CommonOptions & { yes?: boolean; dryRun?: boolean }) => {
         if (options.dryRun)
           return show(options, await backups.previewRestore(file), (preview) =>
-            previewLines(preview).map(plain).join('\n'),
+            plainLines(previewLines(preview)),
           );
         if (!options.yes)
           throw new Problem(
@@ -34,7 +34,7 @@ export function addBackupCommands(program: CliCommand): void {
             "A restore replaces the crawls, saved probes and settings with the backup's, after backing them up. --dry-run shows what would be lost. To go ahead, add --yes.",
           );
         const report = await backups.restore(file);
-        show(options, report, () => restoreLines(report).map(plain).join('\n'));
+        show(options, report, () => plainLines(restoreLines(report)));
       },
     );
 }

@@ -13,7 +13,7 @@ import { OUTCOME_TEXT } from '../../shared/census/outcomes';
 import type { CardChange, Comparison } from '../../shared/reports/comparison';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
-import { bold, dim, inColourOf, plain, warn } from './terminal';
+import { bold, dim, inColourOf, paragraphs, plain, plainLines, warn } from './terminal';
 
 export function addCompareCommand(program: CliCommand): void {
   addCommand(program, 'compare', 'compare two crawls: totals, and cards that are new, gone or changed')
@@ -31,18 +31,16 @@ export function addCompareCommand(program: CliCommand): void {
 
 function describeChange(change: CardChange, { a, b }: Comparison): string {
   const { domain, onlyIn, absence, fields, fieldCount } = change;
-  return [
+  return plainLines([
     `${changeLabel(change).padEnd(9)} ${domain}${absence ? `  (in crawl ${onlyIn === a ? b : a}: ${absence})` : ''}`,
     ...fields.map(({ path, before, after }) => `    ${path}: ${before ?? 'absent'} → ${after ?? 'absent'}`),
     ...(fieldCount > fields.length ? [`    and ${formatCount(fieldCount - fields.length)} more`] : []),
-  ]
-    .map(plain)
-    .join('\n');
+  ]);
 }
 
 function describeComparison(comparison: Comparison, withDetails?: boolean): string {
   const { a, b, warnings, adoption, areCountsComparable, changes, changedFields } = comparison;
-  return [
+  return paragraphs([
     warnings.map((warning) => `Warning: ${warning}`).join('\n'),
     table(
       ['Crawl', 'Started', 'Cards', 'Adoption', 'Of'],
@@ -63,10 +61,8 @@ function describeComparison(comparison: Comparison, withDetails?: boolean): stri
     ),
     !areCountsComparable && SHARES_NOTE,
     bold(summariseChanges(comparison)),
-    describeChanges(comparison).map(plain).join('\n'),
-    changedFields.map(describeFieldTally).map(plain).join('\n'),
+    plainLines(describeChanges(comparison)),
+    plainLines(changedFields.map(describeFieldTally)),
     changes.map((change) => describeChange(change, comparison)).join('\n'),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }

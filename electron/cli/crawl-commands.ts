@@ -13,7 +13,7 @@ import type { App } from '../app/app';
 import { describeFindings } from './findings-view';
 import { followCrawl } from './follow-crawl';
 import { addCommand, recordId, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
-import { note, plain } from './terminal';
+import { note, plain, plainLines } from './terminal';
 
 interface RunOptions extends CommonOptions {
   control?: boolean;
@@ -135,12 +135,10 @@ function describeList({ provenance, reading }: PreparedList): string {
     invalid > 0 && `${formatCount(invalid)} invalid`,
   ];
   const headings = skipped.map(({ line, text }) => `Line ${line} is a title or a header: ${quote(text)}`);
-  return [
+  const columns = describeColumns(reading);
+  return plainLines([
     `${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`,
     ...headings,
-    describeColumns(reading) ?? [],
-  ]
-    .flat()
-    .map(plain)
-    .join('\n');
+    ...(columns ? [columns] : []),
+  ]);
 }

@@ -15,12 +15,12 @@ import { provenanceOf } from '../../shared/crawls/provenance';
 import { RANGE_LABELS } from '../../shared/census/ranges';
 import { holdNote, paceLine, rangeBars } from './progress';
 import { fields, table } from './table';
-import { bold, dim, inColourOf, plain } from './terminal';
+import { bold, dim, inColourOf, paragraphs, plain } from './terminal';
 
 export function describeCrawl(crawl: CrawlSummary, withDetails = false): string {
   const { id, state, listed, checked, unprocessed, totals, live } = crawl;
   const counts = `${formatCount(listed)} listed · ${formatCount(checked)} checked · ${formatCount(unprocessed)} unprocessed · ${plural(cardCount(totals), 'card')}`;
-  return [
+  return paragraphs([
     `${bold(`Crawl ${id} is ${state}`)}: ${counts}`,
     state !== 'finished' && [...rangeBars(crawl.ranges), paceLine(crawl)].join('\n'),
     live && holdNote(live),
@@ -31,9 +31,7 @@ export function describeCrawl(crawl: CrawlSummary, withDetails = false): string 
       (crawl.isRestored
         ? `${RESTORED_CRAWL} If it did not, go on with: canvass resume ${id} --not-resumed-elsewhere`
         : `Go on with: canvass resume ${id}`),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }
 
 function totalsTable({ totals, ranges, checked, unprocessed }: CrawlSummary, withDetails: boolean): string {

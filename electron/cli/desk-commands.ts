@@ -8,7 +8,7 @@ import type { App } from '../app/app';
 import { readText } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { fields } from './table';
-import { bold, plain } from './terminal';
+import { bold, plain, plainLines } from './terminal';
 
 interface RemoveOptions extends CommonOptions {
   yes?: boolean;
@@ -116,6 +116,6 @@ async function remove({ desk: { removals } }: App, name: string, options: Remove
     );
   }
   const receipt = await removals.remove(name, { optOut: options.optOut, caseId: options.case });
-  show(options, receipt, () => receiptLines(receipt).map(plain).join('\n'));
+  show(options, receipt, () => plainLines(receiptLines(receipt)));
   if (receipt.problems.length > 0) process.exitCode = 1;
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../shared/crawls/doctor';
-import type { CommonOptions } from './options';
-import { plain, print, printJson } from './terminal';
+import { show, type CommonOptions } from './options';
+import { plain } from './terminal';
 
 const MARKS: Record<Finding['level'], string> = { ok: '✓', warning: '!', problem: '✗' };
 
@@ -16,9 +16,8 @@ export function describeFindings(findings: readonly Finding[]): string {
 }
 
 /** Prints them, and makes the process fail if one is a problem. */
-export function reportFindings(findings: readonly Finding[], { json }: CommonOptions): void {
+export function reportFindings(findings: readonly Finding[], options: CommonOptions): void {
   const healthy = findings.every(({ level }) => level !== 'problem');
-  if (json) printJson({ ok: healthy, findings });
-  else print(describeFindings(findings));
+  show(options, { ok: healthy, findings }, () => describeFindings(findings));
   if (!healthy) process.exitCode = 1;
 }

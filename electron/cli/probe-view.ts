@@ -18,7 +18,7 @@ import {
 import { stepLines, verdictOf } from '../../shared/probes/verdict';
 import { chargedMs } from '../../shared/probes/waterfall';
 import { clipped, fields } from './table';
-import { bold, dim, inColourOf, plain } from './terminal';
+import { bold, dim, inColourOf, paragraphs, plain } from './terminal';
 
 const BODY_LINES = 12;
 
@@ -32,7 +32,7 @@ export function describeProbe(probe: ProbeResult, verbose: boolean): string {
   const label = outcome
     ? `${inColourOf(outcome, '●')} ${bold(OUTCOME_TEXT[outcome].label)} ${dim(plain(`(${outcome}${detail ? ` ${detail}` : ''})`))}`
     : bold('No verdict');
-  return [
+  return paragraphs([
     [
       label,
       plain(verdict.sentence),
@@ -48,9 +48,7 @@ export function describeProbe(probe: ProbeResult, verbose: boolean): string {
       .join('\n'),
     trace.robots.map(describeRobots).join('\n'),
     card && describeFacts(card),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }
 
 function describeRequest(request: RequestTrace, verbose: boolean): string[] {

@@ -2,7 +2,7 @@ import { Problem } from '../../shared/basics/errors';
 import { formatTime } from '../../shared/basics/format';
 import { writeFiles } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
-import { note, plain, warn } from './terminal';
+import { note, plainLines, warn } from './terminal';
 
 interface ReportOptions extends CommonOptions {
   out: string;
@@ -45,13 +45,11 @@ export function addReportCommand(program: CliCommand): void {
           'This edition is from an earlier release. For sight, the funnel and groups, publish another with --new.',
         );
       show(options, { ...edition, files }, () =>
-        [
+        plainLines([
           ...edition.findings,
           `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
           ...files,
-        ]
-          .map(plain)
-          .join('\n'),
+        ]),
       );
     });
 }

@@ -1,7 +1,7 @@
 import { writeFiles } from './files';
 import { reportFindings } from './findings-view';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
-import { plain } from './terminal';
+import { plainLines } from './terminal';
 
 export function addSiteKitCommands(identity: CliCommand): void {
   addCommand(identity, 'site-kit', 'write the policy page and the signed key directory that you must publish')
@@ -13,7 +13,7 @@ export function addSiteKitCommands(identity: CliCommand): void {
         options,
         { files: written, lapsesAt },
         () =>
-          `${written.map(plain).join('\n')}\n\nREADME.txt says how to serve them. The signature lapses on ${lapsesAt.slice(0, 10)}.`,
+          `${plainLines(written)}\n\nREADME.txt says how to serve them. The signature lapses on ${lapsesAt.slice(0, 10)}.`,
       );
     });
 

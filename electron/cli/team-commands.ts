@@ -6,7 +6,7 @@ import { MAX_DESK_FILE_BYTES, importFacts, type DeskImport } from '../../shared/
 import { readInput, writeExport } from './files';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { fields } from './table';
-import { plain } from './terminal';
+import { plain, plainLines } from './terminal';
 
 export function addTeamCommands(program: CliCommand): void {
   const group = program
@@ -43,7 +43,7 @@ function describeImport(result: DeskImport, isPreview: boolean): string {
   const { from, exportedAt, removals, receipts } = result;
   return [
     `${plain(`The desk file of ${from}, made ${formatTime(exportedAt)}`)}\n${fields(importFacts(result).map(([label, value]) => [label, plain(value)]))}`,
-    ...receipts.map((receipt) => receiptLines(receipt).map(plain).join('\n')),
+    ...receipts.map((receipt) => plainLines(receiptLines(receipt))),
     isPreview
       ? 'Nothing was changed. To go ahead, leave out --dry-run.'
       : `Merged.${removals.count > 0 ? ' Send a desk file back, so that the others can tell the sites that it is done here.' : ''}`,

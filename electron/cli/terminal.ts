@@ -11,7 +11,7 @@ export function plain(text: string): string {
   return text.replace(UNSAFE, escaped);
 }
 
-export function print(text = ''): void {
+export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
@@ -49,8 +49,14 @@ export function inColourOf(outcome: Outcome, text: string): string {
   return style(`38;5;${ansiColour(OUTCOME_COLOURS[outcome])}`)(text);
 }
 
-export function plainLines(text: string): string {
-  return text.split(/\r?\n/).map(plain).join('\n');
+/** As `plain`, but the breaks between the lines stay. */
+export function plainLines(text: string | readonly string[]): string {
+  return (typeof text === 'string' ? text.split(/\r?\n/) : text).map(plain).join('\n');
+}
+
+/** One that is empty is left out. */
+export function paragraphs(texts: readonly (string | false | null)[]): string {
+  return texts.filter(Boolean).join('\n\n');
 }
 
 export function warn(warnings: readonly (string | null)[]): void {

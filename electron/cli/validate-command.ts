@@ -12,7 +12,7 @@ import { isPublicName, nameIn } from '../base/names';
 import type { App } from '../app/app';
 import { readInput, readText } from './files';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
-import { bold, dim, note, plain } from './terminal';
+import { bold, dim, note, paragraphs, plain, plainLines } from './terminal';
 
 interface ValidateOptions extends CommonOptions {
   verify?: boolean;
@@ -46,7 +46,7 @@ async function validate({ cards }: App, subject: string, options: ValidateOption
   const validation = cards.validate(source);
   const verification = options.verify || supplied !== null ? await cards.verify(source.text, supplied) : null;
   show(options, { ...validation, verification }, () =>
-    [describe(validation), verification && describeSignatures(verification)].filter(Boolean).join('\n\n'),
+    paragraphs([describe(validation), verification && describeSignatures(verification)]),
   );
   const failsVerification =
     verification !== null && (verification.length === 0 || !verification.every(coversAll));
@@ -65,5 +65,5 @@ function describeSignatures(results: readonly SignatureResult[]): string {
   const lines = results.map(
     (result) => `${describeSignature(result)} ${result.message} ${result.meaning ?? ''}`,
   );
-  return lines.map(plain).join('\n') || 'The card has no signature to verify.';
+  return plainLines(lines) || 'The card has no signature to verify.';
 }
