@@ -4,9 +4,8 @@ import type { AppInfo, ShellCommand, Theme, WorkspaceName } from '../../shared/a
 import { Problem } from '../../shared/basics/errors';
 import type { PreparedList } from '../../shared/crawls/lists';
 import type { ReplyDraft } from '../../shared/desk/cases';
-import type { NetworkSettings } from '../../shared/settings/settings';
 import type { ProbeResult } from '../../shared/probes/trace';
-import { openApp, type App } from '../app/app';
+import { openApp, type App, type AppOptions } from '../app/app';
 import { openDemo } from '../app/demo';
 import { setDefaultDataDir } from '../store/data-folder';
 import { Monitor } from './monitor';
@@ -30,10 +29,9 @@ export interface Workspace {
   undos: RecentResults<() => void>;
 }
 
-export interface HostOptions {
+export interface HostOptions extends Pick<AppOptions, 'pinned'> {
   /** Without one, the shared default is used, and a move in Settings changes that default. */
   dataDir?: string;
-  pinned?: Partial<NetworkSettings>;
   desktop?: Desktop;
 }
 

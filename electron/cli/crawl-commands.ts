@@ -7,6 +7,7 @@ import {
   MAX_SEED,
   describeColumns,
   listLabel,
+  type ListChoice,
   type PreparedList,
 } from '../../shared/crawls/lists';
 import type { App } from '../app/app';
@@ -20,12 +21,9 @@ interface RunOptions extends CommonOptions {
   notResumedElsewhere?: boolean;
 }
 
-interface CrawlOptions extends RunOptions {
+interface CrawlOptions extends RunOptions, ListChoice {
   tranco?: string;
   listOf?: number;
-  top?: number;
-  sample?: number;
-  seed?: number;
   dryRun?: boolean;
   unattended?: boolean;
 }

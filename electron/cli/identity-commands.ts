@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { SIGNATURE_FORMS, userAgentOf, type SignatureForm } from '../../shared/settings/settings';
+import { SIGNATURE_FORMS, userAgentOf, type IdentityInput } from '../../shared/settings/settings';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 import { addKeyCommands } from './key-commands';
@@ -8,13 +8,8 @@ import { addSiteKitCommands } from './site-kit-commands';
 import { fields } from './table';
 import { plain, printJson } from './terminal';
 
-interface SetOptions extends CommonOptions {
-  token: string;
+interface SetOptions extends CommonOptions, Omit<IdentityInput, 'version'> {
   botVersion: string;
-  policyUrl: string;
-  signatureAgent?: string;
-  signatureForm?: SignatureForm;
-  contact?: string;
 }
 
 export function addIdentityCommands(program: CliCommand): void {
