@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { ok, type Finding } from '../../shared/crawls/doctor';
+import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
 import { formatBytes, formatCount, plural } from '../../shared/basics/format';
 import { MAX_CLAIMED, STEP_TIME_MS } from '../../shared/census/method';
@@ -45,25 +45,14 @@ export async function runDoctor(
 function identity(identities: Identities): Finding {
   const subject = 'Identity';
   const found = identities.get();
-  if (!found)
-    return {
-      subject,
-      level: 'problem',
-      message: 'None is set, so no crawl can start.',
-      remedy: HOW_TO_SET_IDENTITY,
-    };
+  if (!found) return problem(subject, 'None is set, so no crawl can start.', HOW_TO_SET_IDENTITY);
   try {
     return ok(
       subject,
       `${userAgentOf(found)}, signed with key ${identities.keys.census.current().id.slice(0, 8)}…`,
     );
   } catch (error) {
-    return {
-      subject,
-      level: 'problem',
-      message: messageOf(error),
-      remedy: 'Put the key back, or make a new one.',
-    };
+    return problem(subject, messageOf(error), 'Put the key back, or make a new one.');
   }
 }
 
@@ -114,19 +103,12 @@ async function store(file: string): Promise<Finding> {
   const health = await inReader((reader) => reader.healthOf(file)).catch(messageOf);
   if (health === 'ok') return ok(subject, 'It is sound and writable');
   if (health === 'database-locked')
-    return {
-      subject,
-      level: 'problem',
-      message: 'Another program has it locked.',
-      remedy: `Close whatever has ${file} open.`,
-    };
-  return {
+    return problem(subject, 'Another program has it locked.', `Close whatever has ${file} open.`);
+  return problem(
     subject,
-    level: 'problem',
-    message: `It failed its check: ${health}`,
-    remedy:
-      'Check the disk and the permissions of the file, then restore a backup or use another data folder.',
-  };
+    `It failed its check: ${health}`,
+    'Check the disk and the permissions of the file, then restore a backup or use another data folder.',
+  );
 }
 
 async function seedLists(folder: string, all: CrawlSummary[]): Promise<Finding[]> {

@@ -10,3 +10,7 @@ export interface Finding {
 export function ok(subject: string, message: string): Finding {
   return { subject, level: 'ok', message, remedy: null };
 }
+
+export function problem(subject: string, message: string, remedy: string): Finding {
+  return { subject, level: 'problem', message, remedy };
+}
