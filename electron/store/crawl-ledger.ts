@@ -44,11 +44,11 @@ export type LedgerReply = { fault: StorageFault } | { fault: null; isPauseReques
 /** Rides out another process's short write. */
 const LOCK_WAIT_MS = 100;
 
-const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = ? AND position = ?';
+const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = :crawlId AND position = ?';
 /** Without each `+`, SQLite plans this anew for every value. */
 const COUNT_FATE = `
-  INSERT INTO card_fates SELECT :crawlId, :outcome, :detail, 1 FROM cards JOIN crawls ON crawls.id = crawl_id
-  WHERE domain = +:name AND started_at = (SELECT baseline FROM crawls WHERE id = +:crawlId)
+  INSERT INTO card_fates SELECT :crawlId, ?, ?, 1 FROM cards JOIN crawls ON crawls.id = crawl_id
+  WHERE domain = +? AND started_at = (SELECT baseline FROM crawls WHERE id = +:crawlId)
   ON CONFLICT DO UPDATE SET count = count + 1`;
 
 /** A running crawl's writes. */
@@ -79,7 +79,7 @@ export class CrawlLedger {
         this.release(released);
       }
       this.report(entry);
-      return this.prepared('SELECT pause_requested FROM crawls WHERE id = ?').pluck().get(this.crawlId) === 1;
+      return this.ofCrawl('pause_requested') === 1;
     });
     try {
       return { fault: null, isPauseRequested: apply.immediate() };
@@ -116,40 +116,32 @@ export class CrawlLedger {
     if (seeds.length === 0) return;
     this.addClaims(seeds, 1);
     const positions = new Set(seeds.map(({ position }) => position));
-    const next = this.prepared('SELECT next_position FROM crawls WHERE id = ?')
-      .pluck()
-      .get(this.crawlId) as number;
+    const next = this.ofCrawl('next_position');
     const last = Math.max(...positions);
     for (const position of positions) {
-      this.run('INSERT OR IGNORE INTO unchecked_positions VALUES (?, ?)', this.crawlId, position);
+      this.run('INSERT OR IGNORE INTO unchecked_positions VALUES (:crawlId, ?)', position);
       if (position < next)
-        this.run(
-          'DELETE FROM released_positions WHERE crawl_id = ? AND position = ?',
-          this.crawlId,
-          position,
-        );
+        this.run('DELETE FROM released_positions WHERE crawl_id = :crawlId AND position = ?', position);
     }
     for (let position = next; position < last; position++) {
-      if (!positions.has(position))
-        this.run('INSERT INTO released_positions VALUES (?, ?)', this.crawlId, position);
+      if (!positions.has(position)) this.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
     }
-    this.run('UPDATE crawls SET next_position = ? WHERE id = ?', Math.max(next, last + 1), this.crawlId);
+    this.run('UPDATE crawls SET next_position = ? WHERE id = :crawlId', Math.max(next, last + 1));
   }
 
   private release(seeds: readonly Seed[]): void {
     this.addClaims(seeds, -1);
     for (const { position } of seeds) {
-      this.run('INSERT INTO released_positions VALUES (?, ?)', this.crawlId, position);
-      this.run(FORGET_POSITION, this.crawlId, position);
+      this.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
+      this.run(FORGET_POSITION, position);
     }
   }
 
   private addClaims(seeds: readonly Seed[], sign: 1 | -1): void {
     for (const [range, inRange] of groupBy(seeds, ({ rank }) => rangeOf(rank))) {
       this.run(
-        'UPDATE crawl_ranges SET claimed = claimed + ? WHERE crawl_id = ? AND rank_range = ?',
+        'UPDATE crawl_ranges SET claimed = claimed + ? WHERE crawl_id = :crawlId AND rank_range = ?',
         sign * inRange.length,
-        this.crawlId,
         range,
       );
     }
@@ -160,39 +152,30 @@ export class CrawlLedger {
       const range = rangeOf(seed.rank);
       if (typeof result === 'string') {
         this.run(
-          'UPDATE crawl_ranges SET unprocessed = unprocessed + 1 WHERE crawl_id = ? AND rank_range = ?',
-          this.crawlId,
+          'UPDATE crawl_ranges SET unprocessed = unprocessed + 1 WHERE crawl_id = :crawlId AND rank_range = ?',
           range,
         );
         if (result !== 'unprocessed')
           this.run(
-            'INSERT INTO unseen_totals VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
-            this.crawlId,
+            'INSERT INTO unseen_totals VALUES (:crawlId, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
             range,
             result,
           );
         continue;
       }
       this.run(
-        'INSERT INTO totals VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
-        this.crawlId,
+        'INSERT INTO totals VALUES (:crawlId, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
         range,
         result.outcome,
         result.detail ?? '',
       );
-      this.run(FORGET_POSITION, this.crawlId, seed.position);
+      this.run(FORGET_POSITION, seed.position);
       if (result.isHalfSeen)
         this.run(
-          'INSERT INTO half_seen_totals VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
-          this.crawlId,
+          'INSERT INTO half_seen_totals VALUES (:crawlId, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
           range,
         );
-      this.run(COUNT_FATE, {
-        crawlId: this.crawlId,
-        outcome: result.outcome,
-        detail: result.detail ?? '',
-        name: seed.name,
-      });
+      this.run(COUNT_FATE, result.outcome, result.detail ?? '', seed.name);
       if (result.card) this.writeCard(this.crawlId, seed.rank, seed.name, result.card);
     }
   }
@@ -200,32 +183,29 @@ export class CrawlLedger {
   private report({ interruptions, conditions, state, live }: LedgerEntry): void {
     const now = new Date().toISOString();
     for (const { kind, startedAt, endedAt } of interruptions) {
-      this.run(
-        'INSERT OR REPLACE INTO interruptions VALUES (?, ?, ?, ?)',
-        this.crawlId,
-        startedAt,
-        kind,
-        endedAt,
-      );
+      this.run('INSERT OR REPLACE INTO interruptions VALUES (:crawlId, ?, ?, ?)', startedAt, kind, endedAt);
     }
     this.run(
-      'UPDATE crawls SET state = ?, live = ?, updated_at = ?, finished_at = ? WHERE id = ?',
+      'UPDATE crawls SET state = ?, live = ?, updated_at = ?, finished_at = ? WHERE id = :crawlId',
       state,
       live && JSON.stringify(live),
       now,
       state === 'finished' ? now : null,
-      this.crawlId,
     );
     this.run(
-      'UPDATE crawl_runs SET conditions = ?, ended_at = ? WHERE id = (SELECT max(id) FROM crawl_runs WHERE crawl_id = ?)',
+      'UPDATE crawl_runs SET conditions = ?, ended_at = ? WHERE id = (SELECT max(id) FROM crawl_runs WHERE crawl_id = :crawlId)',
       JSON.stringify(conditions),
       state === 'running' ? null : now,
-      this.crawlId,
     );
   }
 
+  private ofCrawl(column: 'pause_requested' | 'next_position'): number {
+    return this.prepared(`SELECT ${column} FROM crawls WHERE id = ?`).pluck().get(this.crawlId) as number;
+  }
+
+  /** `values` fill each `?`, and `:crawlId` is this crawl. */
   private run(sql: string, ...values: unknown[]): void {
-    this.prepared(sql).run(...values);
+    this.prepared(sql).run(...values, { crawlId: this.crawlId });
   }
 
   private prepared(sql: string): Statement {
