@@ -61,10 +61,6 @@ export interface UnseenTotal {
   count: number;
 }
 
-export function isBlindSpot(value: unknown): value is BlindSpot {
-  return typeof value === 'string' && Object.hasOwn(BLIND_SPOT_TEXT, value);
-}
-
 /** A sentence for each cause that cost a domain. */
 export function describeUnseen(unseen: readonly UnseenTotal[]): string[] {
   return Object.entries(BLIND_SPOT_TEXT).flatMap(([cause, text]) => {
