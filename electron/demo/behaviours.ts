@@ -29,23 +29,14 @@ const ROBOTS = page(
   `User-agent: *\n${['admin/', 'basket', 'checkout', 'search?', 'account/', '*?session=', '*/print$'].map((path) => `Disallow: /${path}\n`).join('')}`,
 );
 const filler = (kib: number): string => '<p>This site is simulated.</p>\n'.repeat(kib * 32);
-const HOME = page(
-  'text/html; charset=utf-8',
-  Buffer.from(`<!doctype html>\n<title>Home</title>\n<h1>Welcome</h1>\n${filler(60)}`),
+const htmlPage = (title: string, body: string): Page =>
+  page('text/html; charset=utf-8', Buffer.from(`<!doctype html>\n<title>${title}</title>\n${body}`));
+const HOME = htmlPage('Home', `<h1>Welcome</h1>\n${filler(60)}`);
+const CONTACT = htmlPage(
+  'Contact',
+  '<h1>Contact us</h1>\n<p>This site is simulated, so nobody will answer.</p>\n',
 );
-const CONTACT = page(
-  'text/html; charset=utf-8',
-  Buffer.from(
-    `<!doctype html>\n<title>Contact</title>\n<h1>Contact us</h1>\n<p>This site is simulated, so nobody will answer.</p>\n`,
-  ),
-);
-const MISSING = {
-  ...page(
-    'text/html; charset=utf-8',
-    Buffer.from(`<!doctype html>\n<title>Page not found</title>\n${filler(8)}`),
-  ),
-  status: 404,
-};
+const MISSING = { ...htmlPage('Page not found', filler(8)), status: 404 };
 
 function serving(routes: Record<string, Reply>, otherwise: Reply = MISSING): Site {
   const pages: Record<string, Reply> = { [ROBOTS_PATH]: ROBOTS, '/': HOME, '/contact': CONTACT, ...routes };
