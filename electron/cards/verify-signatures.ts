@@ -1,4 +1,5 @@
 import { flattenedVerify } from 'jose';
+import { getOrInsert } from '../../shared/basics/collections';
 import { Problem, messageOf } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
@@ -61,7 +62,7 @@ export async function verifySignatures(served: string, source: KeySource): Promi
     if (supplied) return supplied;
     if (typeof jku !== 'string')
       throw new Error('It has no jku, so it can be checked only against a key that you supply.');
-    return fetched.get(jku) ?? (fetched.set(jku, fetchKeySet(jku, source)).get(jku) as Promise<NamedKey[]>);
+    return getOrInsert(fetched, jku, () => fetchKeySet(jku, source));
   }
 
   const results: SignatureResult[] = [];

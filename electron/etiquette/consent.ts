@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { getOrInsert } from '../../shared/basics/collections';
 import type { Confirmation, Question } from '../../shared/visits/visits';
 import type { AgentIdentity } from './agent-identity';
 import type { VisitLedger } from './visit-ledger';
@@ -28,9 +29,7 @@ export class Consent {
   obtain(question: Question, body: Buffer): Promise<Confirmation> {
     if (question.kind === 'action') return this.put(question, body);
     const key = question.kind === 'scope' ? question.scope : `${question.origin} ${question.sent}`;
-    const answer = this.standing.get(key) ?? this.put(question, body);
-    this.standing.set(key, answer);
-    return answer;
+    return getOrInsert(this.standing, key, () => this.put(question, body));
   }
 
   private async put(question: Question, body: Buffer): Promise<Confirmation> {

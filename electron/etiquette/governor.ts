@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../shared/basics/collections';
 import { formatDuration } from '../../shared/basics/format';
 import type { OriginBudget, Question } from '../../shared/visits/visits';
 import { decideRobots } from '../census/robots';
@@ -104,9 +105,7 @@ export class Governor {
   }
 
   private paceOf(origin: string): OriginPace {
-    const pace = this.paces.get(origin) ?? new OriginPace();
-    this.paces.set(origin, pace);
-    return pace;
+    return getOrInsert(this.paces, origin, () => new OriginPace());
   }
 }
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { getOrInsert } from '../../shared/basics/collections';
 import type { Header } from '../../shared/probes/trace';
 import { normaliseName } from '../base/names';
 import { readWithin } from '../base/read-within';
@@ -100,22 +101,18 @@ export class Interceptor {
 
   /** Resolves with null once the policy is in the ledger, or with why it could not be read. */
   private policyOf({ origin, hostname }: URL): Promise<Delivery | null> {
-    const read = async (): Promise<Delivery | null> => {
+    return getOrInsert(this.policies, origin, async () => {
       const account = this.ledger.account(origin);
       account.agreedPerSecond = this.agreedRates[hostname] ?? null;
       const policy = await readPolicy(origin, this.agentName, (url) => this.policyFile(url));
       if ('reason' in policy) return policy;
       account.policy = policy;
       return null;
-    };
-    const reading = this.policies.get(origin) ?? read();
-    this.policies.set(origin, reading);
-    return reading;
+    });
   }
 
   private policyFile(url: URL): Promise<Delivery> {
-    const delivery =
-      this.policyFiles.get(url.href) ??
+    return getOrInsert(this.policyFiles, url.href, () =>
       this.forwarder.deliver({
         method: 'GET',
         url,
@@ -124,9 +121,8 @@ export class Interceptor {
         isPolicyFile: true,
         withProvenance: this.navigatedTo.has(url.origin),
         isAbandoned: () => false,
-      });
-    this.policyFiles.set(url.href, delivery);
-    return delivery;
+      }),
+    );
   }
 }
 

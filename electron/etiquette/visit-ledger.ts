@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../shared/basics/collections';
 import type { Scope } from '../../shared/visits/visits';
 import type { RobotsRules } from '../census/robots';
 import type { AgentsPolicy } from './agents-txt';
@@ -29,14 +30,12 @@ export class VisitLedger {
   constructor(readonly scopes: Set<Scope>) {}
 
   account(origin: string): Account {
-    const account = this.accounts.get(origin) ?? {
+    return getOrInsert(this.accounts, origin, () => ({
       sent: 0,
       consented: CONSENT_AFTER,
       errorsInARow: 0,
       policy: null,
       agreedPerSecond: null,
-    };
-    this.accounts.set(origin, account);
-    return account;
+    }));
   }
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../../shared/basics/collections';
+import { getOrInsert, groupBy } from '../../shared/basics/collections';
 import { ENDPOINT_CLASSES, STAGE_LABELS, stagesUpTo, type Standing } from '../../shared/cards/analysis';
 import { FACTS, wordsOf, type CardFacts, type CrawlCards } from '../../shared/cards/cards';
 import { knownMediaType } from '../../shared/cards/vocabulary';
@@ -49,11 +49,9 @@ function writerFor(db: Database): Record<'insert' | 'add', (table: string, ...va
   const writing =
     (onConflict: string) =>
     (table: string, ...values: unknown[]): void => {
-      const statement =
-        statements.get(table) ??
-        db.prepare(`INSERT INTO ${table} VALUES (${values.map(() => '?').join()}) ${onConflict}`);
-      statements.set(table, statement);
-      statement.run(values);
+      getOrInsert(statements, table, () =>
+        db.prepare(`INSERT INTO ${table} VALUES (${values.map(() => '?').join()}) ${onConflict}`),
+      ).run(values);
     };
   return { insert: writing(''), add: writing('ON CONFLICT DO UPDATE SET count = count + excluded.count') };
 }

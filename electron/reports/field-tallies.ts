@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../shared/basics/collections';
 import { FACTS } from '../../shared/cards/cards';
 import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
 import type { FieldChange, FieldTally } from '../../shared/reports/comparison';
@@ -64,11 +65,7 @@ export class FieldTallies {
     const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
     for (const change of changes) {
       const field = this.wording.field(change.keys);
-      const tally = this.fields.get(field) ?? {
-        cards: 0,
-        changes: new Map<string, FieldTally['commonest']>(),
-      };
-      this.fields.set(field, tally);
+      const tally = getOrInsert(this.fields, field, () => ({ cards: 0, changes: new Map() }));
       if (isNew(field)) tally.cards++;
       const [before, after] = [change.before, change.after].map((json) =>
         this.wording.value(json, change.keys),
