@@ -1,4 +1,4 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
 import { arrayIn, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
 import { shapeOf } from '../../shared/cards/shape';
 import { WRAPPINGS, type Validation, type Wrapping } from '../../shared/cards/validation';
@@ -112,13 +112,7 @@ function examine(card: JsonObject, findings: Findings): Validation['version'] {
 function syntaxError(text: string): { line: number; column: number; cause: string } {
   let first = { line: 1, column: 1, cause: 'a syntax error' };
   try {
-    const onError = (
-      code: Parameters<typeof printParseErrorCode>[0],
-      _offset: number,
-      _length: number,
-      line: number,
-      column: number,
-    ): never => {
+    const onError: JSONVisitor['onError'] = (code, _offset, _length, line, column) => {
       first = {
         line: line + 1,
         column: column + 1,

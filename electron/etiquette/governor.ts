@@ -1,6 +1,7 @@
 import { getOrInsert } from '../../shared/basics/collections';
 import { formatDuration } from '../../shared/basics/format';
 import type { OriginBudget, Question } from '../../shared/visits/visits';
+import type { Clock } from '../base/clock';
 import { decideRobots } from '../census/robots';
 import { canonicalPath, matchesPattern } from '../census/robots-pattern';
 import { CEILING_PER_SECOND, OriginPace, retryAfterMs } from './origin-pace';
@@ -10,12 +11,6 @@ const ERRORS_THAT_HALT = 3;
 /** A visit does not sit out a longer backoff. It halts, and says when to come back. */
 const LONGEST_WAIT_MS = 300_000;
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
-
-export interface Clock {
-  /** Monotonic. */
-  now: () => number;
-  wall: () => number;
-}
 
 export interface Proposal {
   method: string;
@@ -44,7 +39,7 @@ function perSecondOf({ agreedPerSecond, policy }: Account): number {
 export class Governor {
   private readonly paces = new Map<string, OriginPace>();
 
-  constructor(private readonly clock: Clock) {}
+  constructor(private readonly clock: Pick<Clock, 'now' | 'wall'>) {}
 
   /** After `send`, the caller must call `written` and then `ended`, whatever becomes of the request. */
   decide(ledger: VisitLedger, proposal: Proposal): Decision {

@@ -12,14 +12,12 @@ const TEX_WORDS: Record<string, string> = {
   '}': '\\textbraceright{}',
 };
 
-export interface Reference {
+export interface Reference extends Citation {
   title: string;
   authors: string[];
   year: string;
   /** What was counted, and with what. */
   basis: string;
-  licence?: string;
-  url?: string;
 }
 
 /** Without what was left blank, and undefined if that is all. */

@@ -96,19 +96,12 @@ export type CardSelection = CardQuery & { ids?: number[] };
 export interface FoundCards {
   rows: CardRow[];
   /** The commonest values, and those that are chosen. */
-  facets: FacetCounts;
+  facets: Record<string, { value: string; count: number }[]>;
   /** How many more values each facet has. */
   unlisted: Record<string, number>;
 }
 
-export interface CardRow extends Pick<
-  StoredCard,
-  'domain' | 'rank' | 'name' | 'shape' | 'skills' | 'provider'
-> {
-  id: number;
-}
-
-export type FacetCounts = Record<string, { value: string; count: number }[]>;
+export type CardRow = Pick<NumberedCard, 'id' | 'domain' | 'rank' | 'name' | 'shape' | 'skills' | 'provider'>;
 
 /** A card as a check found it. */
 export interface FoundCard {

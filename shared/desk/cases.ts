@@ -1,15 +1,5 @@
 /** The last four are the feedback categories of the browser-agent etiquette. */
-export const CASE_KINDS = [
-  'opt-out',
-  'removal',
-  'rate-limit',
-  'content-licence',
-  'action-misuse',
-  'identity-spoofing',
-] as const;
-export type CaseKind = (typeof CASE_KINDS)[number];
-
-export const CASE_KIND_LABELS: Record<CaseKind, string> = {
+export const CASE_KIND_LABELS = {
   'opt-out': 'Opt-out',
   removal: 'Removal',
   'rate-limit': 'Rate-limit complaint',
@@ -17,15 +7,12 @@ export const CASE_KIND_LABELS: Record<CaseKind, string> = {
   'action-misuse': 'Action misuse',
   'identity-spoofing': 'Identity spoofing',
 };
+export type CaseKind = keyof typeof CASE_KIND_LABELS;
+export const CASE_KINDS = Object.keys(CASE_KIND_LABELS) as CaseKind[];
 
-export const CASE_STATES = ['open', 'waiting', 'closed'] as const;
-export type CaseState = (typeof CASE_STATES)[number];
-
-export const CASE_STATE_LABELS: Record<CaseState, string> = {
-  open: 'Open',
-  waiting: 'Waiting',
-  closed: 'Closed',
-};
+export const CASE_STATE_LABELS = { open: 'Open', waiting: 'Waiting', closed: 'Closed' };
+export type CaseState = keyof typeof CASE_STATE_LABELS;
+export const CASE_STATES = Object.keys(CASE_STATE_LABELS) as CaseState[];
 
 export const MAX_EMAIL_BYTES = 25 * 1024 * 1024;
 export const MAX_CASE_DOMAINS = 1_000;

@@ -1,15 +1,10 @@
 import type { CaseSummary } from './cases';
 import type { OptOut } from './opt-outs';
-import type { CardShape } from '../census/outcomes';
+import type { NumberedCard } from '../cards/cards';
 import type { SavedProbe } from '../probes/trace';
 
-export interface HeldCard {
-  id: number;
+export interface HeldCard extends Pick<NumberedCard, 'id' | 'domain' | 'shape' | 'name' | 'fetchedAt'> {
   crawlId: number;
-  domain: string;
-  shape: CardShape;
-  name: string | null;
-  fetchedAt: string;
 }
 
 /** What is stored for a name, its `www.` form and all below it: what a removal would take. */
