@@ -60,14 +60,14 @@ function describeHeld({ cards, probes, visits }: Holdings): string {
 
 const isAlone = ({ machines, areAllKnown }: Reach): boolean => machines === 1 && areAllKnown;
 
-const ofOurMachines = (count: number, one: string, many: string): string =>
-  count === 1 ? `One of our machines ${one}` : `${count} of our machines ${many}`;
+const machinesHave = (count: number): string =>
+  count === 1 ? 'One of our machines has' : `${count} of our machines have`;
 
 /** Null if every machine is known to have applied it. */
 function unconfirmed({ awaits }: RemovalStanding, { areAllKnown }: Reach): string | null {
   if (!areAllKnown) return 'We have not checked any other machine of ours.';
   return awaits.length > 0
-    ? `${ofOurMachines(awaits.length, 'has', 'have')} yet to confirm the removal, and may still hold content of yours.`
+    ? `${machinesHave(awaits.length)} yet to confirm the removal, and may still hold content of yours.`
     : null;
 }
 
@@ -105,7 +105,7 @@ function optOutSentences(kind: CaseKind, { domain, optOut, lackingOptOut }: Stan
       : `If you would like no requests to ${domain} at all, tell us and we will opt it out.`;
   const cover = `The entry covers ${describeCover(optOut)}.`;
   if (lackingOptOut > 0)
-    return `${domain} is on our opt-out list. ${cover} ${ofOurMachines(lackingOptOut, 'has', 'have')} yet to confirm the entry, and requests can come until then.`;
+    return `${domain} is on our opt-out list. ${cover} ${machinesHave(lackingOptOut)} yet to confirm the entry, and requests can come until then.`;
   return `${domain} is on our opt-out list, and gets no more requests from ${reach.areAllKnown ? 'us' : 'any machine that has the list'}. ${cover}`;
 }
 

@@ -20,14 +20,12 @@ const recordsIn = (figures: readonly Figure[], wanted: string): Record<string, S
   figures.filter(({ id }) => id === wanted).flatMap(recordsOf);
 const count = (value?: SqlValue): string => formatCount(Number(value));
 const share = (value?: SqlValue): string => formatShare(Number(value), 100);
-const agreeing = (number: number, one: string, many: string): string =>
-  `${formatCount(number)} ${number === 1 ? one : many}`;
 
 function adoption({ crawl, figures, sight }: Evidence): string {
   const { checked, unprocessed, list } = crawl;
   const lost =
     unprocessed > 0
-      ? ` Another ${agreeing(unprocessed, 'was', 'were')} not checked, through a fault or a lack on our side.`
+      ? ` Another ${plural(unprocessed, 'was', 'were')} not checked, through a fault or a lack on our side.`
       : '';
   if (checked === 0) return 'No domain was checked, through a fault or a lack on our side.';
   if (!list.sample)
@@ -44,7 +42,7 @@ function blindness({ crawl, figures, sight }: Evidence): string | false {
   if (!crawl.list.sample)
     return (
       crawl.checked > 0 &&
-      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) could not be seen, and ${agreeing(sight.noSite, 'has', 'have')} no site.${seen > 0 ? ` Of the ${formatCount(seen)} that could be seen, ${formatShare(sight.card, seen)} have a card.` : ''}`
+      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) could not be seen, and ${plural(sight.noSite, 'has', 'have')} no site.${seen > 0 ? ` Of the ${formatCount(seen)} that could be seen, ${formatShare(sight.card, seen)} have a card.` : ''}`
     );
   const unseen = recordsIn(figures, 'estimated-sight')[2];
   return (
@@ -60,11 +58,11 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
   return (
     served > 0 &&
     [
-      `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${agreeing(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
-      `With each template or shared endpoint counted once, ${agreeing(distinct, 'remains', 'remain')}.`,
+      `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${plural(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
+      `With each template or shared endpoint counted once, ${plural(distinct, 'remains', 'remain')}.`,
       size > 1 && `The largest group has ${plural(size, 'card')}.`,
       unknown > 0 &&
-        `${agreeing(unknown, 'card was', 'cards were')} removed before this was worked out: stage and group are unknown.`,
+        `${plural(unknown, 'card was', 'cards were')} removed before this was worked out: stage and group are unknown.`,
     ]
       .filter(Boolean)
       .join(' ')
@@ -86,7 +84,7 @@ export function describeChange(
 ): string {
   const { counts } = change;
   return [
-    `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${agreeing(counts.new, 'card is', 'cards are')} new, ${formatCount(counts.gone)} gone and ${formatCount(counts.changed)} changed.`,
+    `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${plural(counts.new, 'card is', 'cards are')} new, ${formatCount(counts.gone)} gone and ${formatCount(counts.changed)} changed.`,
     describeWhyGone({ counts, whyGone }),
     describeSharedAdoption(change),
   ]

@@ -1,3 +1,4 @@
+import { sum } from '../../shared/basics/collections';
 import type { NumberedCard } from '../../shared/cards/cards';
 import { rangeOf } from '../../shared/census/ranges';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
@@ -70,8 +71,7 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
     stratum.b += Number(b.cards.has(name));
   });
 
-  const total = (key: 'checked' | 'a' | 'b'): number =>
-    strata.reduce((sum, stratum) => sum + stratum[key], 0);
+  const total = (key: 'checked' | 'a' | 'b'): number => sum(strata, (stratum) => stratum[key]);
   const adoptionIn = (key: 'a' | 'b'): SharedAdoption['a'] => ({
     cards: total(key),
     ...shareIn(
