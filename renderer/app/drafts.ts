@@ -41,11 +41,3 @@ export function forgetResults(): void {
 export function forgetDrafts(): void {
   useDrafts.setState({}, true);
 }
-
-/** A form over saved values. Only what was typed is kept, so that the other fields follow a change made elsewhere. */
-export function useEdits<Values extends object>(
-  key: string,
-): [Partial<Values>, (change: Partial<Values> | null) => void] {
-  const [edits, setEdits] = useDraft<Partial<Values>>(key, {});
-  return [edits, (change) => setEdits(change && { ...edits, ...change })];
-}

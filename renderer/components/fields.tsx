@@ -8,7 +8,10 @@ import {
   type ReactNode,
 } from 'react';
 import { MAX_LINE_LENGTH } from '../../shared/api/console';
+import type { Action } from '../api/use-action';
+import { Button } from './Button';
 import './controls.css';
+import { ErrorNotice } from './states';
 import { useFileDrop } from './use-file-drop';
 
 interface FieldProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'onChange' | 'value'> {
@@ -59,6 +62,21 @@ export function Field({ label, hint, rows, mono, children, onChange, ...rest }: 
   );
 }
 
+export type Bind<Values> = <Key extends keyof Values>(
+  key: Key,
+) => { value: Values[Key]; onChange: (value: Values[Key]) => void };
+
+/** `{...bind('name')}` ties a field to one of the values. */
+export function bindFields<Values>(
+  values: Values,
+  onChange: (change: Partial<Values>) => void,
+): Bind<Values> {
+  return (key) => ({
+    value: values[key],
+    onChange: (value) => onChange({ [key]: value } as unknown as Partial<Values>),
+  });
+}
+
 function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
 }
@@ -76,6 +94,31 @@ export function Form({
         onSubmit();
       }}
     />
+  );
+}
+
+interface ActionFormProps {
+  action: Action<[]>;
+  verb: string;
+  disabled?: boolean;
+  /** Shown beside the button. */
+  beside?: ReactNode;
+  children: ReactNode;
+}
+
+/** A form that ends in its action's error and button. */
+export function ActionForm({ action, verb, disabled, beside, children }: ActionFormProps): ReactNode {
+  return (
+    <Form onSubmit={action.run}>
+      {children}
+      <ErrorNotice error={action.error} />
+      <div className="row">
+        <Button type="submit" look="primary" disabled={disabled} isBusy={action.isBusy}>
+          {verb}
+        </Button>
+        {beside}
+      </div>
+    </Form>
   );
 }
 

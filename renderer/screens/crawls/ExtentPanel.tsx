@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { formatCount } from '../../../shared/basics/format';
 import type { ListSelection } from '../../../shared/crawls/lists';
-import { Field, Segmented } from '../../components/fields';
+import { Field, Segmented, bindFields } from '../../components/fields';
 import { Panel } from '../../components/layout';
 
 export interface Extent {
@@ -31,21 +31,12 @@ export function ExtentPanel({
   keptTop?: number | null;
   onChange: (extent: Extent) => void;
 }): ReactNode {
-  const number = (key: 'top' | 'perRange' | 'seed', label: string): ReactNode => (
-    <Field
-      label={label}
-      type="number"
-      min={key === 'seed' ? 0 : 1}
-      value={extent[key]}
-      onChange={(value) => onChange({ ...extent, [key]: value })}
-    />
-  );
+  const bind = bindFields(extent, (change) => onChange({ ...extent, ...change }));
   return (
     <Panel title="How much of it">
-      <Segmented<Extent['kind']>
+      <Segmented
         label="How much of the list"
-        value={extent.kind}
-        onChange={(kind) => onChange({ ...extent, kind })}
+        {...bind('kind')}
         options={[
           ['all', keptTop ? `Its top ${formatCount(keptTop)}` : 'Whole list'],
           ['top', 'Top ranks'],
@@ -57,11 +48,11 @@ export function ExtentPanel({
           That crawl kept only the top of its list. For more, choose the list itself.
         </p>
       )}
-      {extent.kind === 'top' && number('top', 'Best-ranked domains')}
+      {extent.kind === 'top' && <Field label="Best-ranked domains" type="number" min={1} {...bind('top')} />}
       {extent.kind === 'sample' && (
         <div className="fields">
-          {number('perRange', 'Domains from each range')}
-          {number('seed', 'Seed')}
+          <Field label="Domains from each range" type="number" min={1} {...bind('perRange')} />
+          <Field label="Seed" type="number" min={0} {...bind('seed')} />
         </div>
       )}
     </Panel>

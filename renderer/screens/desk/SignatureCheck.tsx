@@ -4,7 +4,7 @@ import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
-import { Field, Form } from '../../components/fields';
+import { Field, Form, bindFields } from '../../components/fields';
 import { ErrorNotice, Notice, type Tone } from '../../components/states';
 
 const TONES: Record<SignatureAnswer['verdict'], Tone> = {
@@ -24,10 +24,7 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
       setChecked({ of: JSON.stringify(form), answer: await api.desk.checkSignature({ ...form, caseId }) }),
     'form',
   );
-  const bind = (key: keyof typeof form): { value: string; onChange: (value: string) => void } => ({
-    value: form[key],
-    onChange: (value) => setForm({ ...form, [key]: value }),
-  });
+  const bind = bindFields(form, (change) => setForm({ ...form, ...change }));
   return (
     <Form onSubmit={check.run}>
       <Field

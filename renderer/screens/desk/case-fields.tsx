@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { CASE_KINDS, CASE_KIND_LABELS, type CaseKind } from '../../../shared/desk/cases';
-import { Field, Select } from '../../components/fields';
+import { Field, Select, bindFields } from '../../components/fields';
 import { Notice } from '../../components/states';
 
 const KIND_OPTIONS = CASE_KINDS.map((kind) => [kind, CASE_KIND_LABELS[kind]] as const);
@@ -18,22 +18,12 @@ export function CaseFactFields({
   facts: CaseFacts;
   onChange: (change: Partial<CaseFacts>) => void;
 }): ReactNode {
+  const bind = bindFields(facts, onChange);
   return (
     <div className="case-facts">
-      <Select
-        label="Kind"
-        options={KIND_OPTIONS}
-        value={facts.kind}
-        onChange={(kind) => onChange({ kind })}
-      />
-      <Field label="Reply to" value={facts.sender} onChange={(sender) => onChange({ sender })} />
-      <Field
-        label="Received"
-        type="date"
-        required
-        value={facts.receivedOn}
-        onChange={(receivedOn) => onChange({ receivedOn })}
-      />
+      <Select label="Kind" options={KIND_OPTIONS} {...bind('kind')} />
+      <Field label="Reply to" {...bind('sender')} />
+      <Field label="Received" type="date" required {...bind('receivedOn')} />
     </div>
   );
 }

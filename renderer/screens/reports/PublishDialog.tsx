@@ -5,16 +5,10 @@ import { api } from '../../api/connection';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Confirm } from '../../components/Confirm';
-import { Field, Select } from '../../components/fields';
+import { Field, Select, bindFields } from '../../components/fields';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 
 const NO_CRAWL = 0;
-const FIELDS = [
-  ['title', 'Title', 'Public A2A Agent Cards, and the date'],
-  ['authors', 'Authors', 'With semicolons between them'],
-  ['licence', 'Licence', 'Such as CC BY 4.0'],
-  ['url', 'URL', 'Where it will be published'],
-] as const;
 
 /** `crawls` are the finished ones, newest first. */
 export function PublishDialog({
@@ -28,6 +22,7 @@ export function PublishDialog({
 }): ReactNode {
   const [{ crawlId, since }, choose] = useState({ crawlId: first, since: NO_CRAWL });
   const [words, setWords] = useDraft('citation', { title: '', authors: '', licence: '', url: '' });
+  const bind = bindFields(words, (change) => setWords({ ...words, ...change }));
   const earlier = crawls.slice(crawls.findIndex(({ id }) => id === crawlId) + 1);
   async function publish(): Promise<void> {
     const citation = { ...words, authors: words.authors.split(';') };
@@ -53,15 +48,10 @@ export function PublishDialog({
           ]}
         />
       )}
-      {FIELDS.map(([key, label, placeholder]) => (
-        <Field
-          key={key}
-          label={label}
-          placeholder={placeholder}
-          value={words[key]}
-          onChange={(text) => setWords({ ...words, [key]: text })}
-        />
-      ))}
+      <Field label="Title" placeholder="Public A2A Agent Cards, and the date" {...bind('title')} />
+      <Field label="Authors" placeholder="With semicolons between them" {...bind('authors')} />
+      <Field label="Licence" placeholder="Such as CC BY 4.0" {...bind('licence')} />
+      <Field label="URL" placeholder="Where it will be published" {...bind('url')} />
       <p className="muted small">
         These four are optional, and are published as you write them. The edition is stored here, and sent
         nowhere.

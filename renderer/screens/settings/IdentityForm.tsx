@@ -6,14 +6,10 @@ import {
   type SignatureForm,
 } from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
-import { refreshQueries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';
-import { useEdits } from '../../app/drafts';
-import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
-import { Field, Form, Select } from '../../components/fields';
-import { ErrorNotice } from '../../components/states';
+import { ActionForm, Field, Select } from '../../components/fields';
+import { useSavedForm } from '../../components/use-saved-form';
 
 const FORMS: [SignatureForm, string][] = [
   ['string', 'String (Cloudflare)'],
@@ -44,21 +40,17 @@ export function IdentityForm({
   withSigning?: boolean;
 }): ReactNode {
   const { identity } = useInfo();
-  const [edits, edit] = useEdits<Required<IdentityInput>>('identity');
-  const form = { ...formOf(identity), ...edits };
-  const bind = (key: keyof IdentityInput): { value: string; onChange: (value: string) => void } => ({
-    value: form[key],
-    onChange: (value) => edit({ [key]: value }),
+  const { values, bind, save } = useSavedForm({
+    draft: 'identity',
+    saved: formOf(identity),
+    write: async (edits) => {
+      await api.settings.setIdentity({ ...formOf((await api.app.info()).identity), ...edits });
+      onSaved();
+    },
   });
-  const save = useAction(async () => {
-    await api.settings.setIdentity({ ...formOf((await api.app.info()).identity), ...edits });
-    onSaved();
-    await refreshQueries();
-    edit(null);
-  }, 'form');
 
   return (
-    <Form onSubmit={save.run}>
+    <ActionForm action={save} verb={verb}>
       <div className="fields">
         <Field
           label="Product token"
@@ -85,24 +77,13 @@ export function IdentityForm({
       {withSigning && (
         <div className="fields">
           <Field label="Key directory origin" placeholder="The policy page's" {...bind('signatureAgent')} />
-          <Select
-            label="Signature-Agent form"
-            options={FORMS}
-            value={form.signatureForm}
-            onChange={(signatureForm) => edit({ signatureForm })}
-          />
+          <Select label="Signature-Agent form" options={FORMS} {...bind('signatureForm')} />
         </div>
       )}
       <Code
         label="What sites will see"
-        text={`User-Agent: ${userAgentOf({ ...form, token: form.token || 'YourBotName', policyUrl: form.policyUrl || 'https://example.org/bot' })}`}
+        text={`User-Agent: ${userAgentOf({ ...values, token: values.token || 'YourBotName', policyUrl: values.policyUrl || 'https://example.org/bot' })}`}
       />
-      <ErrorNotice error={save.error} />
-      <div className="row">
-        <Button type="submit" look="primary" isBusy={save.isBusy}>
-          {verb}
-        </Button>
-      </div>
-    </Form>
+    </ActionForm>
   );
 }

@@ -2,16 +2,13 @@ import type { ReactNode } from 'react';
 import { ORIGIN_INTERVAL_MS } from '../../../shared/census/method';
 import type { NetworkSettings } from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
-import { refreshQueries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
 import { useInfo, useIsDemo } from '../../app/app-store';
-import { useEdits } from '../../app/drafts';
-import { Button } from '../../components/Button';
-import { Field, Form } from '../../components/fields';
+import { ActionForm, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { splitNames } from '../../components/split-names';
-import { ErrorNotice, Notice } from '../../components/states';
+import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
+import { useSavedForm } from '../../components/use-saved-form';
 import { DoctorPanel } from '../crawls/DoctorPanel';
 import { PathField } from '../../components/PathField';
 
@@ -27,29 +24,30 @@ function formOf(network: NetworkSettings): Record<Key, string> {
   };
 }
 
+async function saveNetwork(edits: Partial<Record<Key, string>>): Promise<void> {
+  const latest = { ...formOf((await api.app.info()).network), ...edits };
+  await api.settings.setNetwork({
+    dnsServer: latest.dnsServer.trim() || null,
+    caFile: latest.caFile.trim() || null,
+    httpsPort: Number(latest.httpsPort),
+    allowNets: splitNames(latest.allowNets),
+    originIntervalMs: Number(latest.originIntervalMs),
+  });
+}
+
 export function NetworkSection(): ReactNode {
   const { network, pinned } = useInfo();
   const isDemo = useIsDemo();
-  const [edits, edit] = useEdits<Record<Key, string>>('network');
-  const form = { ...formOf(network), ...edits };
-  const bind = (key: Key): { value: string; disabled: boolean; onChange: (value: string) => void } => ({
-    value: form[key],
-    disabled: pinned.includes(key),
-    onChange: (value) => edit({ [key]: value }),
+  const form = useSavedForm({
+    draft: 'network',
+    saved: formOf(network),
+    write: saveNetwork,
+    onSaved: () => toast('Saved. It applies from the next probe, crawl or resume.'),
   });
-  const save = useAction(async () => {
-    const latest = { ...formOf((await api.app.info()).network), ...edits };
-    await api.settings.setNetwork({
-      dnsServer: latest.dnsServer.trim() || null,
-      caFile: latest.caFile.trim() || null,
-      httpsPort: Number(latest.httpsPort),
-      allowNets: splitNames(latest.allowNets),
-      originIntervalMs: Number(latest.originIntervalMs),
-    });
-    await refreshQueries();
-    edit(null);
-    toast('Saved. It applies from the next probe, crawl or resume.');
-  }, 'form');
+  const bind = (key: Key): { value: string; disabled: boolean; onChange: (value: string) => void } => ({
+    ...form.bind(key),
+    disabled: pinned.includes(key),
+  });
 
   return (
     <>
@@ -62,7 +60,7 @@ export function NetworkSection(): ReactNode {
             The greyed settings are fixed by {isDemo ? 'the demo' : 'the flags of canvass serve'}.
           </Notice>
         )}
-        <Form onSubmit={save.run}>
+        <ActionForm action={form.save} verb="Save network settings">
           <div className="fields">
             <Field
               label="DNS server"
@@ -79,7 +77,7 @@ export function NetworkSection(): ReactNode {
               {...bind('originIntervalMs')}
             />
           </div>
-          {Number(form.originIntervalMs) < ORIGIN_INTERVAL_MS && (
+          {Number(form.values.originIntervalMs) < ORIGIN_INTERVAL_MS && (
             <Notice tone="warning">
               Less than a second is impolite to real sites, and an edition will say so.
             </Notice>
@@ -108,13 +106,7 @@ export function NetworkSection(): ReactNode {
             hint="A PEM file, trusted beside the usual ones."
             {...bind('caFile')}
           />
-          <ErrorNotice error={save.error} />
-          <div className="row">
-            <Button type="submit" look="primary" isBusy={save.isBusy}>
-              Save network settings
-            </Button>
-          </div>
-        </Form>
+        </ActionForm>
       </Panel>
       <DoctorPanel />
     </>

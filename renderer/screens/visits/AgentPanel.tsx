@@ -1,54 +1,42 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '../../api/connection';
-import { queries, refreshQueries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
-import { useEdits } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { queries } from '../../api/queries';
 import { Code } from '../../components/Code';
-import { Field, Form } from '../../components/fields';
+import { ActionForm, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { ErrorNotice, Loaded } from '../../components/states';
+import { Loaded } from '../../components/states';
 import { toast } from '../../components/toasts';
+import { useSavedForm } from '../../components/use-saved-form';
 import { PathField } from '../../components/PathField';
 
 export function AgentPanel(): ReactNode {
   const agent = useQuery(queries.visits.agent.queryOptions());
-  const [edits, edit] = useEdits<{ name: string; browserPath: string }>('agent');
-  const form = { name: '', browserPath: '', ...agent.data, ...edits };
-  const save = useAction(async () => {
-    await api.visits.configure(edits);
-    await refreshQueries();
-    edit(null);
-    toast('Saved.');
-  }, 'form');
+  const { bind, save } = useSavedForm({
+    draft: 'agent',
+    saved: { name: '', browserPath: '', ...agent.data },
+    write: (edits) => api.visits.configure(edits),
+    onSaved: () => toast('Saved.'),
+  });
   return (
     <Panel title="The browser agent" className="narrow">
       <Loaded query={agent}>
         {({ suffix }) => (
-          <Form onSubmit={save.run}>
+          <ActionForm action={save} verb="Save">
             <Code label="What sites will see" text={`User-Agent: (the browser's own) ${suffix}`} />
             <Field
               label="Name"
               placeholder="From your identity"
               hint="As vendor-product. Sites address it in robots.txt and agents.txt."
-              value={form.name}
-              onChange={(name) => edit({ name })}
+              {...bind('name')}
             />
             <PathField
               label="Browser"
               kind="file"
               placeholder="The installed Chrome, Edge or Chromium"
-              value={form.browserPath}
-              onChange={(browserPath) => edit({ browserPath })}
+              {...bind('browserPath')}
             />
-            <ErrorNotice error={save.error} />
-            <div className="row">
-              <Button type="submit" look="primary" isBusy={save.isBusy}>
-                Save
-              </Button>
-            </div>
-          </Form>
+          </ActionForm>
         )}
       </Loaded>
     </Panel>

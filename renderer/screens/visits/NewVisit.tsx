@@ -4,10 +4,8 @@ import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
-import { Checkbox, Field, Form } from '../../components/fields';
+import { ActionForm, Checkbox, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { ErrorNotice } from '../../components/states';
 
 export function proposeVisit(url: string): void {
   setDraft('visit-urls', url);
@@ -39,7 +37,7 @@ export function NewVisit(): ReactNode {
         A real browser opens the pages. It names itself, obeys robots.txt and agents.txt, and sends a site one
         request a second.
       </p>
-      <Form onSubmit={start.run}>
+      <ActionForm action={start} verb="Start the visit" disabled={urls.trim() === ''}>
         <Field
           label="Pages"
           rows={3}
@@ -62,13 +60,7 @@ export function NewVisit(): ReactNode {
             onChange={setTemplates}
           />
         )}
-        <ErrorNotice error={start.error} />
-        <div className="row">
-          <Button type="submit" look="primary" disabled={urls.trim() === ''} isBusy={start.isBusy}>
-            Start the visit
-          </Button>
-        </div>
-      </Form>
+      </ActionForm>
     </Panel>
   );
 }

@@ -5,9 +5,8 @@ import { formatCount, formatShare } from '../../../shared/basics/format';
 import { publisherReportText } from '../../../shared/visits/visit-text';
 import type { PublisherReport } from '../../../shared/visits/visits';
 import { api } from '../../api/connection';
-import { queries, refreshQueries } from '../../api/queries';
+import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Facts, Stats } from '../../components/data';
 import { Checkbox, Field, Form } from '../../components/fields';
@@ -16,6 +15,7 @@ import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { Empty, ErrorNotice, Loaded } from '../../components/states';
 import { toast } from '../../components/toasts';
+import { useSavedForm } from '../../components/use-saved-form';
 import { addOptOuts, deleteOptOut } from '../desk/opt-out-actions';
 
 const COLUMNS: Column<PublisherReport>[] = [
@@ -57,19 +57,17 @@ export function Publishers(): ReactNode {
 
 function Report({ report }: { report: PublisherReport }): ReactNode {
   const { host, requests, errors, months, topUrls, isOptedOut, agreedPerSecond } = report;
-  const [rate, setRate] = useDraft(`rate-${host}`, String(agreedPerSecond ?? ''));
   const optOut = useAction((isOn: boolean) =>
     isOn ? addOptOuts([{ entry: host, reason: 'Publisher report' }]) : deleteOptOut(host),
   );
-  const agree = useAction(
-    () =>
-      api.visits
-        .agreeRate({ host, perSecond: rate === '' ? null : Number(rate) })
-        .then(refreshQueries)
-        .then(() => setRate(null))
-        .then(() => toast('The rate is recorded.')),
-    'form',
-  );
+  const agreed = String(agreedPerSecond ?? '');
+  const { bind, save } = useSavedForm({
+    draft: `publisher ${host}`,
+    saved: { rate: agreed },
+    write: ({ rate = agreed }) =>
+      api.visits.agreeRate({ host, perSecond: rate === '' ? null : Number(rate) }),
+    onSaved: () => toast('The rate is recorded.'),
+  });
   return (
     <Panel
       title={host}
@@ -93,7 +91,7 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
         <Checkbox checked={isOptedOut} onChange={optOut.run}>
           Opted out of all visits and crawls
         </Checkbox>
-        <Form onSubmit={agree.run}>
+        <Form onSubmit={save.run}>
           <Field
             label="Agreed requests a second"
             type="number"
@@ -102,12 +100,11 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
             max={1}
             placeholder="None agreed"
             hint="At most 1. It takes the place of the site's Max-RPS."
-            value={rate}
-            onChange={setRate}
+            {...bind('rate')}
           >
             <Button type="submit">Record</Button>
           </Field>
-          <ErrorNotice error={agree.error} />
+          <ErrorNotice error={save.error} />
         </Form>
       </div>
     </Panel>
