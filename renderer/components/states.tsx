@@ -6,7 +6,7 @@ import './states.css';
 
 export type Tone = 'neutral' | 'info' | 'ok' | 'warning' | 'problem';
 
-export const TONE_ICONS: Record<Tone, LucideIcon> = {
+const TONE_ICONS: Record<Tone, LucideIcon> = {
   neutral: Info,
   info: Info,
   ok: CircleCheck,
@@ -72,7 +72,7 @@ export function Notice({
   children,
 }: {
   tone: Tone;
-  action?: ReactNode;
+  action?: { label: string; run: () => void } | false;
   children: ReactNode;
 }): ReactNode {
   const Icon = TONE_ICONS[tone];
@@ -80,7 +80,11 @@ export function Notice({
     <div className="notice" data-tone={tone} role={tone === 'problem' ? 'alert' : undefined}>
       <Icon size={15} />
       <div className="grow wrap">{children}</div>
-      {action}
+      {action && (
+        <Button small onClick={() => action.run()}>
+          {action.label}
+        </Button>
+      )}
     </div>
   );
 }

@@ -9,7 +9,6 @@ import { queries } from '../../api/queries';
 import { useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { hrefOf } from '../../app/route';
-import { Button } from '../../components/Button';
 import { Stats } from '../../components/data';
 import { Page } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
@@ -52,11 +51,7 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
             <Notice
               tone="info"
               action={
-                crawl.state === 'finished' && (
-                  <Button small onClick={() => crawlAgain(id)}>
-                    Crawl the whole list…
-                  </Button>
-                )
+                crawl.state === 'finished' && { label: 'Crawl the whole list…', run: () => crawlAgain(id) }
               }
             >
               This is a sample, and the totals count only the domains drawn. Its edition weights them into

@@ -2,24 +2,15 @@ import { useState, type ReactNode } from 'react';
 import { describeHold, isHeldByControl, type LiveStatus } from '../../../shared/crawls/crawls';
 import { api } from '../../api/connection';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { Notice } from '../../components/states';
 
 /** Why a crawl waits or has slowed down, with the way out where the console has one. */
 export function HoldNotice({ id, live }: { id: number; live: LiveStatus }): ReactNode {
   const [isAsking, setAsking] = useState(false);
-  const action = isHeldByControl(live.hold) ? (
-    <Button small onClick={() => setAsking(true)}>
-      Go on without the control…
-    </Button>
-  ) : (
-    live.hold === 'offline' && (
-      <Button small onClick={() => go('settings', 'network')}>
-        Network settings
-      </Button>
-    )
-  );
+  const action = isHeldByControl(live.hold)
+    ? { label: 'Go on without the control…', run: () => setAsking(true) }
+    : live.hold === 'offline' && { label: 'Network settings', run: () => go('settings', 'network') };
   return (
     <>
       <Notice tone="warning" action={action}>

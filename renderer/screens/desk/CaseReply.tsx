@@ -23,14 +23,7 @@ export function CaseReply({ file: { id, state, reply } }: { file: CaseFile }): R
   return (
     <div className="stack">
       {edit && edit.of !== reply.body && (
-        <Notice
-          tone="warning"
-          action={
-            <Button small onClick={() => setEdit(null)}>
-              Use the new draft
-            </Button>
-          }
-        >
+        <Notice tone="warning" action={{ label: 'Use the new draft', run: () => setEdit(null) }}>
           The facts have changed since you edited this.
         </Notice>
       )}

@@ -122,14 +122,7 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
         </Notice>
       )}
       {parent && (
-        <Notice
-          tone="info"
-          action={
-            <Button small onClick={() => lookUp(parent)}>
-              Look up {parent}
-            </Button>
-          }
-        >
+        <Notice tone="info" action={{ label: `Look up ${parent}`, run: () => lookUp(parent) }}>
           Lists hold registrable domains, so a crawl knows this site by its parent.
         </Notice>
       )}
