@@ -4,10 +4,11 @@ import './data.css';
 
 export interface Column<Row> {
   heading: string;
-  /** A CSS grid track. */
-  width: string;
+  /** A CSS grid track. Without one, the column takes a share of the room that is left. */
+  width?: string;
   cell: (row: Row) => ReactNode;
   numeric?: boolean;
+  muted?: boolean;
 }
 
 interface GridProps<Row> {
@@ -34,7 +35,7 @@ export function Grid<Row>({ label, rows, columns, selected, onSelect }: GridProp
   });
   const active = selected ? rows.findIndex(selected) : -1;
   const items = virtual.getVirtualItems();
-  const gridTemplateColumns = columns.map(({ width }) => width).join(' ');
+  const gridTemplateColumns = columns.map(({ width = 'minmax(0, 1fr)' }) => width).join(' ');
 
   function onKeyDown(event: KeyboardEvent): void {
     const page = Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT) - 2;
@@ -89,9 +90,9 @@ export function Grid<Row>({ label, rows, columns, selected, onSelect }: GridProp
               style={{ gridTemplateColumns, top: start }}
               onClick={() => onSelect?.(row)}
             >
-              {columns.map(({ cell, numeric }, column) => (
+              {columns.map(({ cell, numeric, muted }, column) => (
                 <div key={column} role="gridcell" className={numeric ? 'clip number' : 'clip'}>
-                  {cell(row)}
+                  {muted ? <span className="muted">{cell(row)}</span> : cell(row)}
                 </div>
               ))}
             </div>

@@ -26,13 +26,8 @@ const REFRESH_MS = 3_000;
 const NOTHING_FOUND: FoundCards = { rows: [], facets: {}, unlisted: {} };
 
 const COLUMNS: Column<CardRow>[] = [
-  {
-    heading: 'Rank',
-    width: '54px',
-    numeric: true,
-    cell: ({ rank }) => <span className="muted">{formatCount(rank)}</span>,
-  },
-  { heading: 'Domain', width: 'minmax(0, 1fr)', cell: ({ domain }) => domain },
+  { heading: 'Rank', width: '54px', numeric: true, muted: true, cell: ({ rank }) => formatCount(rank) },
+  { heading: 'Domain', cell: ({ domain }) => domain },
   { heading: 'Shape', width: '82px', cell: ({ shape }) => <OutcomeTag outcome={shape} /> },
   { heading: 'Agent', width: 'minmax(0, 1.1fr)', cell: ({ name }) => name },
   { heading: 'Skills', width: '36px', numeric: true, cell: ({ skills }) => skills },

@@ -16,10 +16,9 @@ const dueDay = (day: string): string =>
   new Date(day).toLocaleDateString('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });
 
 const COLUMNS: Column<CaseSummary>[] = [
-  { heading: 'No.', width: '26px', numeric: true, cell: ({ id }) => <span className="muted">{id}</span> },
+  { heading: 'No.', width: '26px', numeric: true, muted: true, cell: ({ id }) => id },
   {
     heading: 'Case',
-    width: 'minmax(0, 1fr)',
     cell: ({ domains, subject, kind }) => domains.join(', ') || subject || CASE_KIND_LABELS[kind],
   },
   { heading: 'Due', width: '64px', numeric: true, cell: dueCell },

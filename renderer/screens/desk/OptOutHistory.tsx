@@ -10,19 +10,15 @@ import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
 
 const COLUMNS: Column<OptOutEvent>[] = [
-  { heading: 'When', width: '140px', cell: ({ at }) => <span className="muted">{formatTime(at)}</span> },
+  { heading: 'When', width: '140px', muted: true, cell: ({ at }) => formatTime(at) },
   {
     heading: 'Change',
     width: '70px',
     cell: ({ action }) =>
       action === 'added' ? <Badge tone="ok">Set</Badge> : <Badge tone="warning">Deleted</Badge>,
   },
-  { heading: 'Name', width: 'minmax(0, 1fr)', cell: ({ name }) => name },
-  {
-    heading: 'Reason',
-    width: 'minmax(0, 1fr)',
-    cell: ({ reason }) => <span className="muted">{reason}</span>,
-  },
+  { heading: 'Name', cell: ({ name }) => name },
+  { heading: 'Reason', muted: true, cell: ({ reason }) => reason },
   { heading: 'By', width: '110px', cell: ({ actor }) => actor },
 ];
 

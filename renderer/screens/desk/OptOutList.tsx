@@ -25,17 +25,8 @@ const COLUMNS: Column<OptOut>[] = [
       </>
     ),
   },
-  {
-    heading: 'Reason',
-    width: 'minmax(0, 1fr)',
-    cell: ({ reason }) => <span className="muted">{reason}</span>,
-  },
-  {
-    heading: 'Date',
-    width: '96px',
-    numeric: true,
-    cell: ({ requestedOn }) => <span className="muted">{requestedOn}</span>,
-  },
+  { heading: 'Reason', muted: true, cell: ({ reason }) => reason },
+  { heading: 'Date', width: '96px', numeric: true, muted: true, cell: ({ requestedOn }) => requestedOn },
 ];
 
 export function OptOutList(): ReactNode {

@@ -21,13 +21,12 @@ const COLUMNS: Column<CardChange>[] = [
     width: '76px',
     cell: (change) => <Badge tone={TONES[change.kind]}>{changeLabel(change)}</Badge>,
   },
-  { heading: 'Domain', width: 'minmax(0, 1fr)', cell: ({ domain }) => domain },
+  { heading: 'Domain', cell: ({ domain }) => domain },
   {
     heading: 'In the other crawl',
     width: 'minmax(0, 0.9fr)',
-    cell: ({ absence, fieldCount }) => (
-      <span className="muted">{absence ?? `differs in ${plural(fieldCount, 'field')}`}</span>
-    ),
+    muted: true,
+    cell: ({ absence, fieldCount }) => absence ?? `differs in ${plural(fieldCount, 'field')}`,
   },
 ];
 

@@ -22,7 +22,6 @@ const COLUMNS: Column<AuditLink>[] = [
   },
   {
     heading: 'Request',
-    width: 'minmax(0, 1fr)',
     cell: ({ entry }) => entry && `${entry.method} ${entry.url.replace('https://', '')}`,
   },
   {

@@ -19,7 +19,7 @@ import { useSavedForm } from '../../components/use-saved-form';
 import { addOptOuts, deleteOptOut } from '../desk/opt-out-actions';
 
 const COLUMNS: Column<PublisherReport>[] = [
-  { heading: 'Publisher', width: 'minmax(0, 1fr)', cell: ({ host }) => host },
+  { heading: 'Publisher', cell: ({ host }) => host },
   { heading: 'Requests', width: '60px', numeric: true, cell: ({ requests }) => formatCount(requests) },
 ];
 

@@ -19,7 +19,6 @@ import './visits.css';
 const COLUMNS: Column<VisitSummary>[] = [
   {
     heading: 'Pages',
-    width: 'minmax(0, 1fr)',
     cell: ({ id, urls }) => urls.map((url) => url.replace('https://', '')).join(', ') || `Visit ${id}`,
   },
   { heading: 'State', width: '66px', cell: ({ state }) => <VisitBadge state={state} /> },
