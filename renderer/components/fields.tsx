@@ -214,6 +214,11 @@ export function Checkbox({
   );
 }
 
+/** The ticked values, after one has been ticked or unticked. */
+export function toggled(ticked: readonly string[], value: string, isOn: boolean): string[] {
+  return isOn ? [...ticked, value] : ticked.filter((other) => other !== value);
+}
+
 /** Takes one file, dropped on the window or chosen in the system's dialog. */
 export function DropZone({
   title,

@@ -13,7 +13,7 @@ import { CARD_PATH } from '../../../shared/census/method';
 import { isCard, type Outcome } from '../../../shared/census/outcomes';
 import { RANGES, RANGE_SHORT_LABELS, type Range } from '../../../shared/census/ranges';
 import { OutcomeTag } from '../../components/data';
-import { Checkbox, Segmented } from '../../components/fields';
+import { Checkbox, Segmented, toggled } from '../../components/fields';
 import type { CardView } from './card-filters';
 
 const OPEN_AT_FIRST = ['stage', 'shape', 'range', 'capability', 'security', 'binding'];
@@ -76,12 +76,7 @@ export function FacetList({
                 key={value}
                 checked={chosen.includes(value)}
                 onChange={(isOn) =>
-                  onChange({
-                    filters: {
-                      ...filters,
-                      [facet]: isOn ? [...chosen, value] : chosen.filter((other) => other !== value),
-                    },
-                  })
+                  onChange({ filters: { ...filters, [facet]: toggled(chosen, value, isOn) } })
                 }
               >
                 <span className="clip" title={value.slice(0, 300)}>
@@ -98,11 +93,7 @@ export function FacetList({
                   ['all', 'All'],
                 ]}
                 value={allOf.includes(facet) ? 'all' : 'any'}
-                onChange={(rule) =>
-                  onChange({
-                    allOf: rule === 'all' ? [...allOf, facet] : allOf.filter((other) => other !== facet),
-                  })
-                }
+                onChange={(rule) => onChange({ allOf: toggled(allOf, facet, rule === 'all') })}
               />
             )}
             {Boolean(unlisted[facet]) && (

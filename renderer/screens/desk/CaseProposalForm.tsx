@@ -5,7 +5,7 @@ import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Checkbox, Field, Form } from '../../components/fields';
+import { Checkbox, Field, Form, toggled } from '../../components/fields';
 import { splitNames } from '../../components/split-names';
 import { ErrorNotice, Notice } from '../../components/states';
 import { CaseFactFields, SenderWarning, type CaseFacts } from './case-fields';
@@ -67,9 +67,7 @@ export function CaseProposalForm({ source, proposal, isCurrent, onOpened }: Prop
             <div key={name}>
               <Checkbox
                 checked={ticked.includes(name)}
-                onChange={(isOn) =>
-                  correct({ ticked: isOn ? [...ticked, name] : ticked.filter((each) => each !== name) })
-                }
+                onChange={(isOn) => correct({ ticked: toggled(ticked, name, isOn) })}
               >
                 <strong className="wrap">{name}</strong>
               </Checkbox>
