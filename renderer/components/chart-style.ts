@@ -1,3 +1,6 @@
+/** Fills a `.chart` box, and has no say in its size. */
+export const FILL = { responsive: true, style: { position: 'absolute', inset: 0 } } as const;
+
 export const AXIS = { axisLine: false, tickLine: false, tick: { fill: 'var(--muted)', fontSize: 11 } };
 
 export const TOOLTIP = {

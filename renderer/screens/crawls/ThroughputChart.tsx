@@ -1,17 +1,8 @@
 import { memo, type ReactNode } from 'react';
-import {
-  Area,
-  CartesianGrid,
-  ComposedChart,
-  Line,
-  ResponsiveContainer,
-  Tooltip,
-  XAxis,
-  YAxis,
-} from 'recharts';
+import { Area, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from 'recharts';
 import type { ThroughputPoint } from '../../../shared/crawls/crawls';
 import { Swatch } from '../../components/data';
-import { AXIS, TOOLTIP } from '../../components/chart-style';
+import { AXIS, FILL, TOOLTIP } from '../../components/chart-style';
 import { Panel } from '../../components/layout';
 
 const RATE = { name: 'Domains a second', colour: 'var(--accent)' };
@@ -30,44 +21,43 @@ function Chart({ points }: { points: readonly ThroughputPoint[] }): ReactNode {
   return (
     <Panel title="Throughput" actions={legend}>
       <div className="chart">
-        <ResponsiveContainer>
-          <ComposedChart
-            data={points}
-            margin={{ top: 6, right: 6, bottom: 0, left: 0 }}
-            title="Throughput over time"
-          >
-            <CartesianGrid vertical={false} stroke="var(--line)" />
-            <XAxis
-              {...AXIS}
-              dataKey="at"
-              type="number"
-              domain={['dataMin', 'dataMax']}
-              tickFormatter={clock}
-              minTickGap={40}
-              height={20}
-            />
-            <YAxis {...AXIS} width={34} allowDecimals={false} />
-            <Tooltip {...TOOLTIP} labelFormatter={clock} />
-            <Line
-              dataKey="inFlight"
-              name={IN_FLIGHT.name}
-              stroke={IN_FLIGHT.colour}
-              strokeWidth={2}
-              dot={false}
-              isAnimationActive={false}
-            />
-            <Area
-              dataKey="rate"
-              name={RATE.name}
-              type="monotone"
-              stroke={RATE.colour}
-              strokeWidth={2}
-              fill={RATE.colour}
-              fillOpacity={0.1}
-              isAnimationActive={false}
-            />
-          </ComposedChart>
-        </ResponsiveContainer>
+        <ComposedChart
+          {...FILL}
+          data={points}
+          margin={{ top: 6, right: 6, bottom: 0, left: 0 }}
+          title="Throughput over time"
+        >
+          <CartesianGrid vertical={false} stroke="var(--line)" />
+          <XAxis
+            {...AXIS}
+            dataKey="at"
+            type="number"
+            domain={['dataMin', 'dataMax']}
+            tickFormatter={clock}
+            minTickGap={40}
+            height={20}
+          />
+          <YAxis {...AXIS} width={34} allowDecimals={false} />
+          <Tooltip {...TOOLTIP} labelFormatter={clock} />
+          <Line
+            dataKey="inFlight"
+            name={IN_FLIGHT.name}
+            stroke={IN_FLIGHT.colour}
+            strokeWidth={2}
+            dot={false}
+            isAnimationActive={false}
+          />
+          <Area
+            dataKey="rate"
+            name={RATE.name}
+            type="monotone"
+            stroke={RATE.colour}
+            strokeWidth={2}
+            fill={RATE.colour}
+            fillOpacity={0.1}
+            isAnimationActive={false}
+          />
+        </ComposedChart>
       </div>
     </Panel>
   );

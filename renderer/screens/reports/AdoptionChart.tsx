@@ -1,18 +1,8 @@
 import type { ReactNode } from 'react';
-import {
-  CartesianGrid,
-  ErrorBar,
-  Legend,
-  Line,
-  LineChart,
-  ResponsiveContainer,
-  Tooltip,
-  XAxis,
-  YAxis,
-} from 'recharts';
+import { CartesianGrid, ErrorBar, Legend, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
 import { formatDate, formatShare } from '../../../shared/basics/format';
 import type { Adoption } from '../../../shared/reports/comparison';
-import { AXIS, TOOLTIP } from '../../components/chart-style';
+import { AXIS, FILL, TOOLTIP } from '../../components/chart-style';
 import { Panel } from '../../components/layout';
 
 const COLOURS = ['var(--accent)', '#d9822b', '#1a9fb0', '#b05fc9', '#7d8696'];
@@ -32,36 +22,35 @@ export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): 
         sample is weighted, and has its 95% interval.
       </p>
       <div className="chart tall">
-        <ResponsiveContainer>
-          <LineChart
-            data={points}
-            margin={{ top: 8, right: 8, bottom: 0, left: 0 }}
-            title="Adoption over time"
-          >
-            <CartesianGrid vertical={false} stroke="var(--line)" />
-            <XAxis {...AXIS} dataKey="label" padding={{ left: 50, right: 50 }} height={22} />
-            <YAxis {...AXIS} width={52} tickFormatter={percent} />
-            <Tooltip {...TOOLTIP} formatter={percent} />
-            <Legend labelStyle={{ color: 'var(--text)' }} itemSorter={null} />
-            {scopes.map((scope, index) => {
-              const colour = COLOURS[index % COLOURS.length];
-              return (
-                <Line
-                  key={scope}
-                  dataKey={String(index)}
-                  name={scope}
-                  connectNulls
-                  stroke={colour}
-                  strokeWidth={2}
-                  dot={{ fill: colour, r: 3 }}
-                  isAnimationActive={false}
-                >
-                  <ErrorBar dataKey={`whisker${index}`} stroke={colour} isAnimationActive={false} />
-                </Line>
-              );
-            })}
-          </LineChart>
-        </ResponsiveContainer>
+        <LineChart
+          {...FILL}
+          data={points}
+          margin={{ top: 8, right: 8, bottom: 0, left: 0 }}
+          title="Adoption over time"
+        >
+          <CartesianGrid vertical={false} stroke="var(--line)" />
+          <XAxis {...AXIS} dataKey="label" padding={{ left: 50, right: 50 }} height={22} />
+          <YAxis {...AXIS} width={52} tickFormatter={percent} />
+          <Tooltip {...TOOLTIP} formatter={percent} />
+          <Legend labelStyle={{ color: 'var(--text)' }} itemSorter={null} />
+          {scopes.map((scope, index) => {
+            const colour = COLOURS[index % COLOURS.length];
+            return (
+              <Line
+                key={scope}
+                dataKey={String(index)}
+                name={scope}
+                connectNulls
+                stroke={colour}
+                strokeWidth={2}
+                dot={{ fill: colour, r: 3 }}
+                isAnimationActive={false}
+              >
+                <ErrorBar dataKey={`whisker${index}`} stroke={colour} isAnimationActive={false} />
+              </Line>
+            );
+          })}
+        </LineChart>
       </div>
     </Panel>
   );
