@@ -8,12 +8,14 @@ import { connect } from './api/connection';
 import { App } from './app/App';
 import { followHost } from './app/app-store';
 import { ignoreSecondClicks } from './app/second-clicks';
+import { obeyShortcuts } from './app/shortcuts';
 import { keepFocus } from './components/focus';
 import { catchDroppedFiles } from './components/use-file-drop';
 
 catchDroppedFiles();
 ignoreSecondClicks();
 keepFocus();
+obeyShortcuts();
 followHost();
 connect();
 createRoot(document.getElementById('root') as HTMLElement).render(

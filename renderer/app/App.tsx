@@ -19,7 +19,6 @@ import { DemoBanner, LostBanner, QuestionBanner } from './banners';
 import './frame.css';
 import { Palette } from './Palette';
 import { useRoute } from './route';
-import { useShortcuts } from './shortcuts';
 import { Sidebar } from './Sidebar';
 import { StatusBar } from './StatusBar';
 
@@ -47,7 +46,6 @@ function Frame(): ReactNode {
   const View = SCREEN_VIEWS[screen];
   const { data: info, error, refetch } = useQuery(queries.app.info.queryOptions());
   const status = useConnection((connection) => connection.status);
-  useShortcuts();
   useLayoutEffect(() => {
     if (info) document.documentElement.dataset.theme = info.theme;
   }, [info]);

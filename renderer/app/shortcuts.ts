@@ -1,4 +1,3 @@
-import { useEffect } from 'react';
 import { SCREENS } from '../../shared/api/console';
 import { searchBoxOfScreen } from '../components/focus';
 import { useApp } from './app-store';
@@ -17,14 +16,10 @@ function actionFor({ key, code, ctrlKey, metaKey, altKey }: KeyboardEvent): (() 
   return search ? () => search.select() : null;
 }
 
-export function useShortcuts(): void {
-  useEffect(() => {
-    function onKeyDown(event: KeyboardEvent): void {
-      const action = actionFor(event);
-      if (action) event.preventDefault();
-      action?.();
-    }
-    window.addEventListener('keydown', onKeyDown);
-    return () => window.removeEventListener('keydown', onKeyDown);
-  }, []);
+export function obeyShortcuts(): void {
+  window.addEventListener('keydown', (event) => {
+    const action = actionFor(event);
+    if (action) event.preventDefault();
+    action?.();
+  });
 }
