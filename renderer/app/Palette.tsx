@@ -26,7 +26,7 @@ function PaletteDialog(): ReactNode {
       <Dialog.Portal>
         <Dialog.Overlay className="overlay" />
         <Dialog.Content
-          className="palette"
+          className="dialog palette"
           aria-describedby={undefined}
           onCloseAutoFocus={() => returnFocus(opener.current)}
         >

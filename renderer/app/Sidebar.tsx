@@ -31,7 +31,7 @@ export function Sidebar({ current }: { current: Screen }): ReactNode {
   const isDemo = useIsDemo();
   return (
     <nav className="sidebar" aria-label="Screens">
-      <div className="brand">
+      <div className="brand row">
         <img src={logo} alt="" width={26} height={26} />
         Canvass
       </div>

@@ -13,7 +13,7 @@ export function LostBanner(): ReactNode {
     setTriedAt(Date.now());
   }
   return (
-    <div className="banner" data-tone="problem" role="alert">
+    <div className="banner row" data-tone="problem" role="alert">
       <Unplug size={15} />
       <span>
         <strong>The connection is lost.</strong> What you typed is kept. If <code>canvass serve</code> was
@@ -32,7 +32,7 @@ export function QuestionBanner(): ReactNode {
   const waiting = useLive((live) => live.questions).find(({ visitId }) => shown !== `visits/log/${visitId}`);
   return (
     waiting && (
-      <div className="banner" data-tone="warning" role="alert">
+      <div className="banner row" data-tone="warning" role="alert">
         <CircleHelp size={15} />
         <span className="clip">
           <strong>Visit {waiting.visitId} is waiting for you.</strong> {describeQuestion(waiting.question)}
@@ -48,7 +48,7 @@ export function QuestionBanner(): ReactNode {
 export function DemoBanner(): ReactNode {
   return (
     useIsDemo() && (
-      <div className="banner" data-tone="warning">
+      <div className="banner row" data-tone="warning">
         <FlaskConical size={15} />
         <span>
           <strong>Demo.</strong> These sites are simulated on this machine, and this data is kept apart from

@@ -17,7 +17,7 @@ export function Modal({
       <Dialog.Portal>
         <Dialog.Overlay className="overlay" />
         <Dialog.Content
-          className="modal stack"
+          className="dialog modal stack"
           aria-describedby={undefined}
           onCloseAutoFocus={() => returnFocus(opener)}
         >

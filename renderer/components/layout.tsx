@@ -23,7 +23,7 @@ export function Page({ title, beside, subtitle, back, actions, nav, fill, childr
   }, [title]);
   return (
     <div className="page" data-fill={fill}>
-      <header>
+      <header className="row">
         {back && (
           <a className="back" href={back.href} aria-label={back.label} title={back.label}>
             <ChevronLeft size={18} />
@@ -84,7 +84,7 @@ export function Panel({ title, actions, flush, className = '', children }: Panel
   return (
     <section className={`panel ${className}`} aria-labelledby={title ? id : undefined}>
       {title && (
-        <header>
+        <header className="row">
           <h2 id={id} className="clip">
             {title}
           </h2>

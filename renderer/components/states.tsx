@@ -95,7 +95,7 @@ export function ErrorNotice({ error }: { error: Error | null }): ReactNode {
 
 export function Findings({ findings }: { findings: readonly Finding[] }): ReactNode {
   return (
-    <ul className="findings">
+    <ul className="findings aligned">
       {findings.map(({ subject, level, message, remedy }, index) => {
         const Icon = TONE_ICONS[level];
         return (

@@ -107,10 +107,10 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
   );
   return (
     <Page fill title="Cards" subtitle={describeUnfinished(crawl) ?? undefined} actions={actions}>
-      <div className="card-browser" data-open={selected !== undefined} aria-busy={isStale}>
+      <div className="split card-browser" data-open={selected !== undefined} aria-busy={isStale}>
         <FacetList found={found.data ?? NOTHING_FOUND} view={view} onChange={change} />
         <Panel flush>
-          <div className="toolbar">
+          <div className="toolbar row">
             <SearchBox
               label="Search names, descriptions, skills and URLs"
               value={view.search}

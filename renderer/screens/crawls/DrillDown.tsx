@@ -94,7 +94,7 @@ function ByRange({ crawl, totals }: { crawl: CrawlSummary; totals: readonly Tota
   }));
   const largest = Math.max(...rows.map(({ count, checked }) => count / (checked || 1)));
   return (
-    <ul className="range-bars by-range small">
+    <ul className="range-bars aligned by-range small">
       {rows.map(({ range, checked, count }) => (
         <li key={range}>
           <span className="muted">{RANGE_LABELS[range]}</span>

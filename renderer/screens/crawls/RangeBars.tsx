@@ -31,7 +31,7 @@ export function OutcomeBar({ totals, listed }: { totals: readonly Total[]; liste
 export function RangeBars({ crawl }: { crawl: CrawlSummary }): ReactNode {
   return (
     <Panel title="Progress by rank range">
-      <ul className="range-bars">
+      <ul className="range-bars aligned">
         {crawl.ranges.map(({ range, listed, checked, unprocessed }) => (
           <li key={range}>
             <span title={`Ranks ${RANGE_LABELS[range]}`}>{RANGE_SHORT_LABELS[range]}</span>

@@ -33,7 +33,7 @@ export function ChangeList({ changes }: { changes: readonly OptOutChange[] }): R
     .map(([kind, look]) => ({ look, all: changes.filter((change) => change.kind === kind) }))
     .filter(({ all }) => all.length > 0);
   return (
-    <ul className="changes scroll" aria-label="What will change" tabIndex={0}>
+    <ul className="changes aligned scroll" aria-label="What will change" tabIndex={0}>
       {groups.flatMap(({ look: [label, tone], all }) =>
         [
           ...all.slice(0, MOST_SHOWN).map(describe),

@@ -40,7 +40,7 @@ export function OptOutList(): ReactNode {
   return (
     <div className="split">
       <Panel flush>
-        <div className="toolbar">
+        <div className="toolbar row">
           <SearchBox label="Search the opt-outs" value={search} onChange={setSearch} />
           <span className="muted number" role="status">
             {optOuts.data && plural(rows.length, 'entry', 'entries')}

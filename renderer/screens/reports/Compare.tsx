@@ -85,7 +85,7 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
               </Notice>
             ))}
             <Panel title="What changed">
-              <ul className="sentences">
+              <ul className="stack tight">
                 {[
                   ...describeChanges(comparison),
                   ...comparison.changedFields.slice(0, FIELDS_SHOWN).map(describeFieldTally),

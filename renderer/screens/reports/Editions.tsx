@@ -128,7 +128,7 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
           )}
           {findings.length > 0 ? (
             <Panel title={citation?.title ?? 'Findings'}>
-              <ul className="sentences">
+              <ul className="stack tight">
                 {findings.map((finding) => (
                   <li key={finding}>{finding}</li>
                 ))}

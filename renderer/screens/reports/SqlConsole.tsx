@@ -136,7 +136,7 @@ function Result({ answer, query, isOld }: { answer: SqlAnswer; query: SqlQuery; 
   );
   return (
     <Panel flush className="grow">
-      <div className="toolbar">
+      <div className="toolbar row">
         <span className="muted grow" role="status">
           {`${isTruncated ? 'Only the first ' : ''}${plural(rows.length, 'row')} in ${formatMs(ms)}${isOld ? ', from the query as it last ran' : ''}`}
         </span>
