@@ -1,4 +1,5 @@
 import { Resolver } from 'node:dns';
+import { DnsBatches, type OnQueryEnd } from './dns-batches';
 import { isLinkLocal, queryLinkLocal, withZones } from './link-local-dns';
 
 export type DnsReply =
@@ -8,13 +9,10 @@ export type DnsReply =
   /** The resolver answered with an error: the zone's fault, or its own. */
   | { kind: 'failed'; code: string }
   | { kind: 'silent' }
-  /** The query never reached a resolver. */
+  /** The query never reached a resolver, or lost its socket. It says nothing of the name. */
   | { kind: 'unsent'; code: string };
 
 export type DnsAnswer = Extract<DnsReply, { kind: 'addresses' | 'no-such-name' | 'no-data' }>;
-
-/** The most that c-ares allows. */
-const QUERY_TIMEOUT_MS = 5_000;
 
 export function isAnswer(reply: DnsReply): reply is DnsAnswer {
   return reply.kind === 'addresses' || reply.kind === 'no-such-name' || reply.kind === 'no-data';
@@ -30,13 +28,11 @@ function replyFor(code: string): DnsReply {
   };
 }
 
-type OnEnd = (code: string | null, addresses: string[]) => void;
-
 /** Single DNS queries, each sent once and waited for in full. */
 export class DnsClient {
   servers: string[] = [];
   private preferred = 0;
-  private readonly idle: Resolver[] = [];
+  private readonly batches = new DnsBatches();
   /** What ends each open query. */
   private readonly open = new Set<() => void>();
 
@@ -60,7 +56,7 @@ export class DnsClient {
     const index = (this.preferred + (attempt >> 1)) % Math.max(1, this.servers.length);
     const server = this.servers[index];
     let isWanted = true;
-    const onEnd: OnEnd = (code, addresses) => {
+    const onEnd: OnQueryEnd = (code, addresses) => {
       this.open.delete(stop);
       if (!isWanted) return;
       const reply: DnsReply =
@@ -70,8 +66,8 @@ export class DnsClient {
     };
     const stop =
       server && isLinkLocal(server)
-        ? queryLinkLocal(server, { name, family, timeoutMs: QUERY_TIMEOUT_MS }, onEnd)
-        : this.queryThroughNode(server, name, family, onEnd);
+        ? queryLinkLocal(server, { name, family }, onEnd)
+        : this.batches.query(server, { name, family }, onEnd);
     this.open.add(stop);
     return () => {
       isWanted = false;
@@ -81,26 +77,5 @@ export class DnsClient {
 
   close(): void {
     for (const stop of this.open) stop();
-  }
-
-  private queryThroughNode(
-    server: string | undefined,
-    name: string,
-    family: 4 | 6,
-    onEnd: OnEnd,
-  ): () => void {
-    const resolver = this.idle.pop() ?? new Resolver({ timeout: QUERY_TIMEOUT_MS, tries: 1 });
-    // c-ares shortens its timeout to fit the replies that it has seen, and then gives up on a slow name
-    // after a second. Emptying the server list makes it forget them.
-    resolver.setServers([]);
-    resolver.setServers(server ? [server] : []);
-    resolver[family === 4 ? 'resolve4' : 'resolve6'](
-      name,
-      (error: NodeJS.ErrnoException | null, addresses: string[] = []) => {
-        this.idle.push(resolver);
-        onEnd(error?.code ?? null, addresses);
-      },
-    );
-    return () => resolver.cancel();
   }
 }

@@ -1,15 +1,14 @@
 import type { AwakeClock } from './awake-clock';
+import type { Query } from './dns-batches';
 import { isAnswer, type DnsAnswer, type DnsClient, type DnsReply } from './dns-client';
 
 export type RoundEnd =
   /** `ms` is the answering query's own time: what the resolver lost before it is not the site's to pay. */
   | { kind: 'answered'; answer: DnsAnswer; lost: number; ms: number }
-  /** `asked` leaves out the queries that never reached a resolver. */
+  /** `asked` leaves out the queries that were `unsent`. */
   | { kind: 'unanswered'; asked: number; code: string | null };
 
-export interface Question {
-  name: string;
-  family: 4 | 6;
+export interface Question extends Query {
   limitMs: number;
   /** Called when a query has to be repeated. */
   onSlow?: () => void;

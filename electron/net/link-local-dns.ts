@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import packet, { type DecodedPacket } from 'dns-packet';
 import { codeOf } from '../../shared/basics/errors';
+import { QUERY_TIMEOUT_MS, type OnQueryEnd, type Query } from './dns-batches';
 
 const RESOLVER_CONFIG = '/etc/resolv.conf';
 /** The size that no path fragments, and room for over seventy addresses. */
@@ -37,16 +38,12 @@ function localZones(): string[] {
 }
 
 /** One query, which ends once with addresses or an error code. Returns a function that ends it now. */
-export function queryLinkLocal(
-  server: string,
-  { name, family, timeoutMs }: { name: string; family: 4 | 6; timeoutMs: number },
-  onEnd: (code: string | null, addresses: string[]) => void,
-): () => void {
+export function queryLinkLocal(server: string, { name, family }: Query, onEnd: OnQueryEnd): () => void {
   const [, address, zone, port] = LINK_LOCAL.exec(server) ?? [];
   const id = randomInt(65_536);
   const type = family === 4 ? 'A' : 'AAAA';
   const socket = createSocket('udp6');
-  let timer: NodeJS.Timeout | null = setTimeout(end, timeoutMs, 'ETIMEOUT');
+  let timer: NodeJS.Timeout | null = setTimeout(end, QUERY_TIMEOUT_MS, 'ETIMEOUT');
 
   function end(code: string | null, addresses: string[] = []): void {
     if (!timer) return;
