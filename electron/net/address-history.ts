@@ -13,14 +13,19 @@ export interface DialTimings {
   handshakeTripMs: number;
 }
 
+/** The two quickest times of a kind. */
+type Quickest = readonly [best: number, next: number];
+
 interface Path {
-  /** The two quickest of each kind, in order. */
-  connects: number[];
-  answers: number[];
+  connects: Quickest;
+  answers: Quickest;
   idleClose?: { afterMs: number; at: number };
 }
 
-const twoLeast = (times: number[]): number[] => times.sort((a, b) => a - b).slice(0, 2);
+const UNTIMED: Quickest = [Infinity, Infinity];
+
+const withTime = ([best, next]: Quickest, ms: number): Quickest =>
+  ms < best ? [ms, best] : [best, Math.min(next, ms)];
 
 /** What recent, verified connections have shown of their addresses. Sites that share one pool their evidence. */
 export class AddressHistory {
@@ -31,9 +36,9 @@ export class AddressHistory {
   }
 
   connected(address: string, { connectMs, hasSlept, handshakeTripMs }: DialTimings): void {
-    const path = this.paths.get(address) ?? { connects: [], answers: [] };
-    if (hasSlept || connectMs < NEARBY_MS) path.connects = twoLeast([...path.connects, connectMs]);
-    path.answers = twoLeast([...path.answers, handshakeTripMs]);
+    const path = this.paths.get(address) ?? { connects: UNTIMED, answers: UNTIMED };
+    if (hasSlept || connectMs < NEARBY_MS) path.connects = withTime(path.connects, connectMs);
+    path.answers = withTime(path.answers, handshakeTripMs);
     // A map keeps the order of insertion, so its first address is the one used longest ago.
     this.paths.delete(address);
     this.paths.set(address, path);
@@ -42,7 +47,7 @@ export class AddressHistory {
 
   answered(address: string, firstByteMs: number): void {
     const path = this.paths.get(address);
-    if (path) path.answers = twoLeast([...path.answers, firstByteMs]);
+    if (path) path.answers = withTime(path.answers, firstByteMs);
   }
 
   closedIdle(address: string, afterMs: number): void {
@@ -59,17 +64,18 @@ export class AddressHistory {
 
   /** No round trip was seen to be quicker. */
   quickestRoundTrip(address: string): number {
-    return this.timesOf(address)[0] ?? 0;
+    return this.timesOf(address)[0];
   }
 
   /** No round trip is likely to be quicker. The further apart the best two are, the less they are trusted. */
   leastRoundTrip(address: string): number {
-    const [best = 0, next = Infinity] = this.timesOf(address);
+    const [best, next] = this.timesOf(address);
     return Math.max(0, best - 2 * (next - best) - TIMER_ERROR_MS);
   }
 
-  private timesOf(address: string): number[] {
-    const { connects = [], answers = [] } = this.paths.get(address) ?? {};
-    return twoLeast([...answers, ...((connects[0] ?? 0) < NEARBY_MS ? [] : connects)]);
+  private timesOf(address: string): Quickest {
+    const path = this.paths.get(address);
+    if (!path) return [0, Infinity];
+    return path.connects[0] < NEARBY_MS ? path.answers : path.connects.reduce(withTime, path.answers);
   }
 }

@@ -19,7 +19,6 @@ export class Connection {
   /** On the scale of `performance.now()`. */
   idleSince = performance.now();
   readonly localAddress: string | undefined;
-  private readonly address: string;
   /** Set if the connection had served a request, and ended without a byte for the next. */
   private silentEnd: SilentEnd | null = null;
   private exchange: HttpExchange | null = null;
@@ -30,11 +29,11 @@ export class Connection {
 
   constructor(
     private readonly host: string,
+    private readonly address: string,
     private readonly socket: TLSSocket,
     private readonly clock: AwakeClock,
     private readonly history: AddressHistory,
   ) {
-    this.address = socket.remoteAddress ?? '';
     this.localAddress = socket.localAddress;
     socket.on('data', (chunk: Buffer) => this.received(chunk));
     socket.on('error', (error: Error) => this.ended(error));

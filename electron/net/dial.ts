@@ -21,7 +21,7 @@ export interface DialPlan {
 
 export type DialEnd =
   /** `ms` is the site's time. */
-  | { kind: 'connected'; socket: TLSSocket; ms: number; timings: DialTimings }
+  | { kind: 'connected'; socket: TLSSocket; address: string; ms: number; timings: DialTimings }
   | { kind: 'failure'; failure: Failure }
   /** This machine had no descriptor, port or buffer to spare. */
   | { kind: 'shortage' };
@@ -131,7 +131,7 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
           handshakeTripMs: (performance.now() - connectedAt) / (socket.getProtocol() === 'TLSv1.3' ? 1 : 2),
         };
         recorder?.secured(socket);
-        if (socket.authorized) return finish({ kind: 'connected', socket, ms, timings });
+        if (socket.authorized) return finish({ kind: 'connected', socket, address, ms, timings });
         const code = String(socket.authorizationError);
         finish(
           networkFailure('tls', Object.assign(new Error(`${CERTIFICATE_REFUSED} (${code}).`), { code })),

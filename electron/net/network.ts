@@ -85,7 +85,7 @@ export class Network {
       { host, addresses, port: this.settings.httpsPort, secureContext, limitMs, hasIpv6, recorder },
       this.awake,
     );
-    if (end.kind === 'connected') this.history.connected(end.socket.remoteAddress ?? '', end.timings);
+    if (end.kind === 'connected') this.history.connected(end.address, end.timings);
     return end;
   }
 

@@ -37,7 +37,7 @@ export class SiteConnections {
     const { awake, history } = this.network;
     const end = await this.network.dial(host, addresses, limitMs, recorder);
     if (end.kind !== 'connected') return end;
-    const connection = new Connection(host, end.socket, awake, history);
+    const connection = new Connection(host, end.address, end.socket, awake, history);
     this.byHost.set(host, connection);
     return { kind: 'open', connection, ms: end.ms };
   }
