@@ -32,6 +32,7 @@ const ZONES: Record<string, number> = {
   PST: -8,
   PDT: -7,
 };
+const FURTHEST_ZONE_HOURS = 14;
 const CLOCK = /(?<!\d|[+-])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([ap]m\b)?/i;
 
 /** Logs put a date's parts in any order, so each is found by its look. Null for digits that could be day or month. */
@@ -46,6 +47,11 @@ function dayIn(text: string, usualYear: number): [year: number, month: number, d
   ];
   if (named < 0 || small.length !== 1 || numbers.length > 1 + large.length) return null;
   return [Number(large[0] ?? usualYear), named, Number(small[0])];
+}
+
+/** `Date` would take 31 February for a day in March. */
+function isInCalendar(year: number, month: number, day: number): boolean {
+  return new Date(Date.UTC(year, month, day)).getUTCMonth() === month;
 }
 
 /** A time as server logs write it, or null. Syslog gives no year, and gets that of `near`. */
@@ -64,7 +70,10 @@ export function readLoggedTime(text: string, near: number): LoggedTime | null {
     `${spelt.slice(0, clock.index)} ${after.replace(offset, '')}`,
     new Date(near * 1000).getUTCFullYear(),
   );
-  if (!day || day[1] > 11 || day[2] > 31 || Number(hour) > 23 || Number(minute) > 59) return null;
+  const isOnClock =
+    Number(hour) <= (/a/i.test(half ?? '') ? 12 : 23) && Number(minute) < 60 && Number(second) <= 60;
+  const isZone = Number(hours ?? 0) <= FURTHEST_ZONE_HOURS && Number(minutes) < 60;
+  if (!day || !isInCalendar(...day) || !isOnClock || !isZone) return null;
   const ahead = sign
     ? Number(`${sign}1`) * (Number(hours) + Number(minutes) / 60)
     : ZONES[/[A-Z]+(?![a-z])/.exec(after)?.[0] ?? ''];

@@ -159,6 +159,23 @@ test.each([
   expect(readLoggedTime(text, 1_772_000_000)).toEqual({ seconds: 1_772_719_449, hasZone });
 });
 
+test.each([
+  '2026-02-31 10:00Z',
+  '29/Feb/2026:10:00:00 +0000',
+  '2026-00-10 10:00Z',
+  '2026-03-00 10:00Z',
+  '2026-03-05 10:00:99Z',
+  'March 5, 2026 14:04 AM',
+  '2026-03-05T10:00:00+45:00',
+  '2026-03-05T10:00:00+01:75',
+])('the time %j does not exist, and is not read as another', (text) => {
+  expect(readLoggedTime(text, 1_772_000_000)).toBeNull();
+});
+
+test('a leap day and a leap second are read', () => {
+  expect(readLoggedTime('2028-02-29T23:59:60Z', 0).seconds).toBe(Date.UTC(2028, 2, 1) / 1000);
+});
+
 test('a time that could be read two ways is refused', async () => {
   await expect(check(lines(sent), { time: '01/02/2026 10:00' })).rejects.toThrow(/Cannot read the time/);
 });
