@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { AppInfo } from '../../shared/api/console';
-import { DEMO_OPERATOR, SHOWCASE, demoEntries } from '../demo/demo-web';
+import { DEMO_OPERATOR, SHOWCASE, demoEntries, type DemoEntry } from '../demo/demo-web';
 import type { DemoFunctions } from '../demo/demo-worker';
 import { defaultDataDir } from '../store/data-folder';
-import { startThread } from '../workers/threads';
+import { startThread, type Remote } from '../workers/threads';
 import { openApp, type App } from './app';
 
 const IDENTITY = {
@@ -19,15 +19,35 @@ const LAST_ERA = 6;
 /** The use cases on the demo's own data folder. They reach only a simulated web, which has a thread to itself. */
 export async function openDemo(dataDir = defaultDataDir()): Promise<App & Pick<AppInfo, 'examples'>> {
   const entries = demoEntries();
-  const web = startThread<DemoFunctions>('demo');
-  const { authority, ...address } = await web.call.start();
   const scratch = mkdtempSync(join(tmpdir(), 'canvass-demo-'));
-  const caFile = join(scratch, 'authority.pem');
-  writeFileSync(caFile, authority);
+  const web = startThread<DemoFunctions>('demo');
+  let app: App | undefined;
+  const close = async (): Promise<void> => {
+    await app?.close();
+    await web.stop();
+    rmSync(scratch, { recursive: true, force: true });
+  };
 
-  const demoList = Buffer.from(entries.map(({ rank, host }) => `${rank},${host}\n`).join(''));
-  const app = openApp({ dataDir: join(dataDir, 'demo'), pinned: { ...address, caFile }, demoList });
-  const { crawls, settings, desk } = app;
+  try {
+    const { authority, ...address } = await web.call.start();
+    const caFile = join(scratch, 'authority.pem');
+    writeFileSync(caFile, authority);
+    const demoList = Buffer.from(entries.map(({ rank, host }) => `${rank},${host}\n`).join(''));
+    app = openApp({ dataDir: join(dataDir, 'demo'), pinned: { ...address, caFile }, demoList });
+    await setUp(app, web.call, entries);
+    const examples = SHOWCASE.map(({ label }, index) => ({ domain: entries[index]?.host ?? '', label }));
+    return { ...app, examples, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function setUp(
+  { crawls, settings, desk }: App,
+  web: Remote<DemoFunctions>,
+  entries: readonly DemoEntry[],
+): Promise<void> {
   if (!settings.identities.get()) {
     settings.identities.set(IDENTITY);
     const optedOut = entries.filter(({ outcome }) => outcome === 'opted-out');
@@ -35,20 +55,10 @@ export async function openDemo(dataDir = defaultDataDir()): Promise<App & Pick<A
   }
   const published = settings.identities.get()?.contact ? settings.siteKit().publications : [];
   for (const { url, body, headers } of published)
-    await web.call.publish(url, { status: 200, body, headers: Object.fromEntries(headers) });
+    await web.publish(url, { status: 200, body, headers: Object.fromEntries(headers) });
   // The web changes before each new crawl, so that a comparison has something to find.
   const setEra = (crawlsBefore: number): void =>
-    void web.call.setEra.asEvent(Math.min(LAST_ERA, Math.max(0, crawlsBefore)));
+    void web.setEra.asEvent(Math.min(LAST_ERA, Math.max(0, crawlsBefore)));
   setEra(crawls.all().length - 1);
   crawls.on('creating', () => setEra(crawls.all().length));
-
-  return {
-    ...app,
-    examples: SHOWCASE.map(({ label }, index) => ({ domain: entries[index]?.host ?? '', label })),
-    close: async () => {
-      await app.close();
-      await web.stop();
-      rmSync(scratch, { recursive: true, force: true });
-    },
-  };
 }

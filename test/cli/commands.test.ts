@@ -1,3 +1,4 @@
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { demoEntries } from '../../electron/demo/demo-web';
@@ -18,6 +19,14 @@ test('the demo finds every outcome exactly, and keeps its data apart', async () 
   expect((await runCli(join(dataDir, 'demo'), 'status', '--details')).stdout).toMatch(
     /Crawl 1 is finished[^]*cross-host/,
   );
+});
+
+test('a demo that cannot open its folder says why, and leaves nothing behind', async () => {
+  const folder = scratchFolder(onTestFinished);
+  writeFileSync(join(folder, 'demo'), '');
+  const { code, stderr } = await startCli(folder, ['demo'], { wrapper: ['env', `TMPDIR=${folder}`] }).done;
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/demo is a file/) });
+  expect(readdirSync(folder)).toEqual(['demo']);
 });
 
 test.each([
