@@ -60,7 +60,11 @@ test(
       await page.locator('input[type=file]').setInputFiles(world.file('Liste.csv', SPREADSHEET));
       await see('"Unsere Liste", taken as a title');
       await page.getByRole('radio', { name: 'Random sample' }).check();
+      await field('Domains from each range').fill('0');
+      await see('The size must be from 1');
       await field('Domains from each range').fill('40');
+      await field('Seed').fill('');
+      await see('The seed must be from 0');
       await field('Seed').fill('7');
       await see('40 of 500');
       await button('Start crawl').click();

@@ -21,6 +21,12 @@ export function selectionOf({ kind, top, perRange, seed }: Extent): ListSelectio
   return {};
 }
 
+/** What to change in one that gives no selection. */
+export function describeFault(extent: Extent): string {
+  const isSeedAtFault = selectionOf({ ...extent, seed: '0' }) !== null;
+  return `The ${isSeedAtFault ? 'seed must be from 0' : 'size must be from 1'} to 999,999,999.`;
+}
+
 export function ExtentPanel({
   extent,
   keptTop,

@@ -14,7 +14,7 @@ import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 import { DoctorPanel } from './DoctorPanel';
-import { ExtentPanel, selectionOf, type Extent } from './ExtentPanel';
+import { ExtentPanel, describeFault, selectionOf, type Extent } from './ExtentPanel';
 import { ListPreview } from './ListPreview';
 import { SourcePanel } from './SourcePanel';
 
@@ -87,9 +87,7 @@ export function NewCrawl(): ReactNode {
         <Panel title="What was read">
           {!source || !selection ? (
             <Empty icon={FileSearch} title={source ? 'Give a whole number' : 'No list yet'}>
-              {source
-                ? 'The size must be at least 1.'
-                : 'Choose a list to see its size, and how long it will take.'}
+              {source ? describeFault(extent) : 'Choose a list to see its size, and how long it will take.'}
             </Empty>
           ) : preview.isLoading ? (
             <Loading>
