@@ -35,7 +35,7 @@ export function describeFileFault(
   error: unknown,
   path = (error as { path?: string } | null)?.path,
 ): string | null {
-  return (path && FILE_FAULTS[codeOf(error)]?.(path)) ?? null;
+  return path ? (FILE_FAULTS[codeOf(error)]?.(path) ?? null) : null;
 }
 
 export function unreadableFile(path: string, error: unknown): Problem {
