@@ -1,6 +1,6 @@
 import { NO_CONTROL_TEXT, describeTrust } from '../../shared/crawls/conditions';
 import { HOLD_CURES } from '../../shared/crawls/crawls';
-import { ok, type Finding } from '../../shared/crawls/doctor';
+import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { formatMs } from '../../shared/basics/format';
 import { STEP_TIME_MS } from '../../shared/census/method';
 import type { NetworkSettings } from '../../shared/settings/settings';
@@ -14,6 +14,9 @@ import { resolverFilters } from '../net/resolver-habits';
 const RESOLVER_PATIENCE_MS = 3_000;
 const SLOW_RESOLVER_MS = 1_000;
 const ANOTHER_RESOLVER = 'choose another resolver in Settings or with --dns-server.';
+
+const blocked = (subject: string, cause: string, remedy: string): Finding =>
+  problem(subject, `${cause} A crawl would wait for it.`, remedy);
 
 /** What stands between this machine and the sites. Only the resolver and the operator's own site are contacted. */
 export async function networkFindings(
@@ -50,12 +53,7 @@ async function resolver(network: Network): Promise<Finding> {
   const server = dns.servers.join(', ');
   if (end.kind === 'unanswered') {
     const silence = end.code ? `${server} does not answer (${end.code.slice(1)}).` : dns.describeSilence();
-    return {
-      subject,
-      level: 'problem',
-      message: `${silence} A crawl would wait for it.`,
-      remedy: `Check the network connection, or ${ANOTHER_RESOLVER}`,
-    };
+    return blocked(subject, silence, `Check the network connection, or ${ANOTHER_RESOLVER}`);
   }
   const warn = (message: string, remedy: string): Finding => ({
     subject,
@@ -89,13 +87,10 @@ async function control(network: Network, host: string): Promise<Finding> {
     end.socket.destroy();
     return ok(subject, `A handshake with ${host}, your own site, took ${formatMs(end.ms)}`);
   }
-  if (end.kind === 'failure')
-    return {
-      subject,
-      level: 'problem',
-      message: `${describeLostControl(host, end.failure)} A crawl would wait for it.`,
-      remedy: HOLD_CURES[refusedCertificate(end.failure) ? 'tls-intercepted' : 'https-blocked'],
-    };
+  if (end.kind === 'failure') {
+    const hold = refusedCertificate(end.failure) ? 'tls-intercepted' : 'https-blocked';
+    return blocked(subject, describeLostControl(host, end.failure), HOLD_CURES[hold]);
+  }
   const why = end.kind === 'absent' ? NO_CONTROL_TEXT[end.absence] : 'the network failed during the check';
   return {
     subject,
