@@ -158,6 +158,10 @@ export async function tourDemo(ui, stop) {
   await link('Publishers').click();
   await see('Most requested');
   await stop('publishers');
+  await page.getByLabel('Agreed requests a second').fill('0.250');
+  await button('Record').click();
+  // The stored number takes the place of what was typed.
+  await page.locator('input[value="0.25"]').waitFor();
   await link('Agent').click();
   await see('AgentClient/census-canvassdemo');
   await stop('agent');
