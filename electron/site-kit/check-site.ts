@@ -1,4 +1,4 @@
-import { ok, type Finding } from '../../shared/crawls/doctor';
+import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
 import { arrayIn, objectIn, parseJson } from '../../shared/basics/json';
 import type { Identity } from '../../shared/settings/settings';
@@ -28,18 +28,14 @@ async function examine(
   fetching: Promise<Fetched>,
   judge: (fetched: Fetched) => Finding[],
 ): Promise<Finding[]> {
-  const problem = (message: string, remedy: string): Finding[] => [
-    { subject, level: 'problem', message, remedy },
-  ];
   try {
     const fetched = await fetching;
     if (fetched.status === 200) return judge(fetched);
-    return problem(
-      `${url} answers ${fetched.status}.`,
-      'Publish the site kit, so that it answers 200 with no redirect.',
-    );
+    const remedy = 'Publish the site kit, so that it answers 200 with no redirect.';
+    return [problem(subject, `${url} answers ${fetched.status}.`, remedy)];
   } catch (error) {
-    return problem(`${url} cannot be fetched: ${messageOf(error)}`, "Check the host's DNS and certificate.");
+    const remedy = "Check the host's DNS and certificate.";
+    return [problem(subject, `${url} cannot be fetched: ${messageOf(error)}`, remedy)];
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Statement } from 'better-sqlite3';
-import { groupBy } from '../../shared/basics/collections';
+import { getOrInsert, groupBy } from '../../shared/basics/collections';
 import type { BlindSpot, RunConditions } from '../../shared/crawls/conditions';
 import type { CrawlState, Interruption, LiveStatus } from '../../shared/crawls/crawls';
 import { rangeOf } from '../../shared/census/ranges';
@@ -209,8 +209,6 @@ export class CrawlLedger {
   }
 
   private prepared(sql: string): Statement {
-    const statement = this.statements.get(sql) ?? this.db.prepare(sql);
-    this.statements.set(sql, statement);
-    return statement;
+    return getOrInsert(this.statements, sql, () => this.db.prepare(sql));
   }
 }
