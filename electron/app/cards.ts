@@ -11,7 +11,7 @@ import { STEP_TIME_MS } from '../../shared/census/method';
 import { servedCard } from '../../shared/probes/trace';
 import { verdictOf, verdictText } from '../../shared/probes/verdict';
 import { validateCard } from '../cards/validate';
-import type { Fetcher } from '../net/fetcher';
+import type { Fetcher } from '../net/http/fetcher';
 import type { CardStore } from '../store/card-store';
 import type { DataFolder } from '../store/data-folder';
 import type { Crawls } from './crawls';

@@ -4,7 +4,7 @@ import type { Finding } from '../../shared/crawls/doctor';
 import { DEFAULT_NETWORK, type NetworkOptions, type NetworkSettings } from '../../shared/settings/settings';
 import { botOf } from '../identity/bot';
 import { Identities } from '../identity/identities';
-import type { Fetcher } from '../net/fetcher';
+import type { Fetcher } from '../net/http/fetcher';
 import { Network } from '../net/network';
 import { checkNetworkSettings } from '../net/network-settings';
 import { checkSite } from '../site-kit/check-site';
@@ -81,7 +81,7 @@ export class Settings {
   async withFetcher<Result>(work: (fetch: Fetcher) => Promise<Result>, deadlineMs?: number): Promise<Result> {
     const { headersFor } = botOf(this.identities.credentials());
     // Loaded on demand, since it brings in the whole of undici.
-    const { withFetcher } = await import('../net/fetcher');
+    const { withFetcher } = await import('../net/http/fetcher');
     return withFetcher(new Network(this.network()), headersFor, work, deadlineMs);
   }
 }

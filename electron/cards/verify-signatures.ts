@@ -6,7 +6,7 @@ import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../s
 import { textOf } from '../../shared/basics/text';
 import type { SignatureResult, SignedForm } from '../../shared/cards/validation';
 import { isPublicName, normaliseName } from '../base/names';
-import type { Fetcher } from '../net/fetcher';
+import type { Fetcher } from '../net/http/fetcher';
 import { protectedHeaderOf } from './check-meaning';
 import { keysIn, whyNoKey, type NamedKey } from './public-keys';
 import { payloadsOf, type Payload } from './signed-payload';

@@ -4,7 +4,7 @@ import type { CardPath } from '../../shared/census/method';
 import { OUTCOMES, type Classification, type RedirectFault } from '../../shared/census/outcomes';
 import { headerValues, type Failure } from '../../shared/probes/trace';
 import { shapeOf } from '../../shared/cards/shape';
-import type { HttpResponse } from '../net/http-exchange';
+import type { HttpResponse } from '../net/http/http-exchange';
 import { withoutWww } from '../base/names';
 import { NO_RULES, parseRobots, type RobotsRules } from './robots';
 

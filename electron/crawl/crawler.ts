@@ -6,7 +6,7 @@ import type { NetworkSettings } from '../../shared/settings/settings';
 import type { Clock } from '../base/clock';
 import { checkDomain, type CheckContext } from '../census/check';
 import { Network, type RateLimits } from '../net/network';
-import { resolverFilters } from '../net/resolver-habits';
+import { resolverFilters } from '../net/dns/resolver-habits';
 import { SiteSession } from '../net/site-session';
 import type { LedgerEntry, LedgerReply } from '../store/crawl-ledger';
 import type { StorageFault } from '../store/sqlite';

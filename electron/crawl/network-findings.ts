@@ -6,10 +6,10 @@ import { STEP_TIME_MS } from '../../shared/census/method';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { canaryName } from '../net/canaries';
 import { describeLostControl, findControl } from '../net/control';
-import { refusedCertificate } from '../net/dial';
-import { askRound } from '../net/dns-round';
+import { refusedCertificate } from '../net/tls/connect';
+import { askRound } from '../net/dns/dns-round';
 import { Network } from '../net/network';
-import { resolverFilters } from '../net/resolver-habits';
+import { resolverFilters } from '../net/dns/resolver-habits';
 
 const RESOLVER_PATIENCE_MS = 3_000;
 const SLOW_RESOLVER_MS = 1_000;

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { Authority } from '../net/authority';
+import { Authority } from '../net/tls/authority';
 import { startDnsServer } from './dns-server';
 import { PERMITTED_NETWORK, SITE_ADDRESS, after, type Page, type Site, type SiteDirectory } from './site';
 

@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { Authority } from '../net/authority';
+import { Authority } from '../net/tls/authority';
 
 export interface BrowserProxy {
   /** For the visit's pages. */

@@ -12,7 +12,7 @@ import type {
   VisitState,
 } from '../../shared/visits/visits';
 import type { Identities } from '../identity/identities';
-import { connectTo } from '../net/downloader';
+import { connectTo } from '../net/http/downloader';
 import type { Network } from '../net/network';
 import type { VisitStore } from '../store/visit-store';
 import { AgentIdentity } from './agent-identity';

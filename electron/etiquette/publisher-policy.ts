@@ -3,7 +3,7 @@ import { headerValues } from '../../shared/probes/trace';
 import { isPublicName } from '../base/names';
 import { isRedirect } from '../census/redirects';
 import { decideRobots, parseRobots } from '../census/robots';
-import type { Body } from '../net/body-reader';
+import type { Body } from '../net/http/body-reader';
 import { parseAgentsTxt } from './agents-txt';
 import type { Delivery } from './forwarder';
 import { decodedBody } from './upstream';

@@ -2,7 +2,7 @@ import { request, type IncomingMessage } from 'node:http';
 import type { TLSSocket } from 'node:tls';
 import { textOf } from '../../shared/basics/text';
 import { headerValues, type Header } from '../../shared/probes/trace';
-import { BodyReader, type Body } from '../net/body-reader';
+import { BodyReader, type Body } from '../net/http/body-reader';
 import { readWithin } from '../base/read-within';
 
 export interface Outgoing {

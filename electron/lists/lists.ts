@@ -77,7 +77,7 @@ export class Lists {
     onProgress: (message: string) => void = () => undefined,
   ): Promise<PreparedList> {
     const [{ createDownloader }, { TrancoClient }] = await Promise.all([
-      import('../net/downloader'),
+      import('../net/http/downloader'),
       import('./tranco'),
     ]);
     const network = this.access.openNetwork();

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { isAnswer, type DnsClient } from './dns-client';
+import { isAnswer, type DnsClient } from './dns/dns-client';
 import type { Clock } from '../base/clock';
 
 /** A run of lost canaries this long is an outage, and no longer a matter of chance. */

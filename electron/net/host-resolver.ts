@@ -1,7 +1,7 @@
 import type { Failure } from '../../shared/probes/trace';
 import type { AwakeClock } from './awake-clock';
-import type { DnsAnswer, DnsClient } from './dns-client';
-import { askRound, type Question } from './dns-round';
+import type { DnsAnswer, DnsClient } from './dns/dns-client';
+import { askRound, type Question } from './dns/dns-round';
 import type { NetworkWatch } from './network-watch';
 import type { Clock } from '../base/clock';
 

@@ -4,7 +4,7 @@ import type { HoldState } from '../../shared/crawls/crawls';
 import type { Failure } from '../../shared/probes/trace';
 import { isNullAddress } from './address-guard';
 import { Control, describeLostControl } from './control';
-import { refusedCertificate } from './dial';
+import { refusedCertificate } from './tls/connect';
 import { LossEstimate } from './loss-estimate';
 import type { Network } from './network';
 import { OtherSites } from './other-sites';

@@ -3,7 +3,7 @@ import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { isNetwork } from './address-guard';
-import { readAuthority } from './trust';
+import { readAuthority } from './tls/trust';
 
 const MAX_INTERVAL_MS = 600_000;
 

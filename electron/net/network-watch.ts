@@ -2,7 +2,7 @@ import type { HoldState } from '../../shared/crawls/crawls';
 import type { Cancel, Clock } from '../base/clock';
 import type { AwakeClock } from './awake-clock';
 import { Canaries } from './canaries';
-import type { DnsClient } from './dns-client';
+import type { DnsClient } from './dns/dns-client';
 import { LossEstimate } from './loss-estimate';
 import { Pulse } from './pulse';
 

@@ -2,18 +2,18 @@ import { MAX_CLAIMED, SLOTS } from '../../shared/census/method';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { addressGuard } from './address-guard';
 import { AwakeClock } from './awake-clock';
-import { dial, type DialEnd } from './dial';
-import { DnsClient } from './dns-client';
+import { dial, type DialEnd } from './tls/connect';
+import { DnsClient } from './dns/dns-client';
 import { HostResolver } from './host-resolver';
 import { Interfaces } from './interfaces';
 import { Judge } from './judge';
 import { checkNetworkSettings } from './network-settings';
 import { NetworkWatch } from './network-watch';
 import { Pacer } from './pacer';
-import { AddressHistory } from './address-history';
+import { AddressHistory } from './http/address-history';
 import { Slots } from './slots';
 import type { RequestRecorder } from './trace-recorder';
-import { loadTrust, type Trust } from './trust';
+import { loadTrust, type Trust } from './tls/trust';
 import { systemClock, type Clock } from '../base/clock';
 
 /** The requests in flight and the pacing, which a crawl and any probes beside it share. */

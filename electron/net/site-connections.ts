@@ -1,5 +1,5 @@
-import { Connection } from './connection';
-import type { DialEnd } from './dial';
+import { Connection } from './http/connection';
+import type { DialEnd } from './tls/connect';
 import type { Network } from './network';
 import type { RequestRecorder } from './trace-recorder';
 

@@ -1,7 +1,7 @@
 import type { Header } from '../../shared/probes/trace';
-import { afterIo } from './after-io';
-import type { Connection } from './connection';
-import type { HttpResponse } from './http-exchange';
+import { afterIo } from './http/after-io';
+import type { Connection } from './http/connection';
+import type { HttpResponse } from './http/http-exchange';
 import type { Suspicion, Verdict } from './judge';
 import type { Network } from './network';
 import type { EndTurn } from './pacer';

@@ -13,8 +13,8 @@ import type {
   Trace,
   WithheldReason,
 } from '../../shared/probes/trace';
-import type { Body } from './body-reader';
-import { wrappingsOf } from './wrappings';
+import type { Body } from './http/body-reader';
+import { wrappingsOf } from './http/wrappings';
 
 const MAX_CHAIN = 10;
 const MAX_CERTIFICATE_NAMES = 200;

@@ -8,7 +8,7 @@ import type { Identities } from '../identity/identities';
 import type { KeyRing } from '../identity/key-ring';
 import { signaturesIn } from '../identity/signature-reader';
 import { DIRECTORY_PATH, DIRECTORY_TYPE, contentDigest } from '../identity/web-bot-auth';
-import type { Fetched, Fetcher } from '../net/fetcher';
+import type { Fetched, Fetcher } from '../net/http/fetcher';
 
 const RENEW_WITHIN_MS = 14 * 86_400_000;
 const REPUBLISH = 'Export the site kit again, and publish it with its headers.';

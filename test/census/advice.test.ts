@@ -13,7 +13,7 @@ import {
   page,
   redirectTo,
 } from '../../electron/demo/site';
-import { Authority } from '../../electron/net/authority';
+import { Authority } from '../../electron/net/tls/authority';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { asCurl, asHar, asText } from '../../shared/probes/trace-export';
 import { servedCard } from '../../shared/probes/trace';

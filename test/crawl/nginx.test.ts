@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { SITE_ADDRESS } from '../../electron/demo/site';
-import { Authority } from '../../electron/net/authority';
+import { Authority } from '../../electron/net/tls/authority';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { cliJson } from '../support/cli';
 import { linkWorld } from '../support/link';

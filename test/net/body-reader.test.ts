@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BodyReader } from '../../electron/net/body-reader';
+import { BodyReader } from '../../electron/net/http/body-reader';
 
 const LIMIT = 1_000;
 

@@ -1,12 +1,12 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { jsonPage } from '../../electron/demo/site';
-import { AddressHistory } from '../../electron/net/address-history';
+import { AddressHistory } from '../../electron/net/http/address-history';
 import {
   crossedRequest,
   timeoutShownBy,
   timeoutToldBy,
   waitForLikelyClose,
-} from '../../electron/net/idle-close';
+} from '../../electron/net/http/idle-close';
 import { CARD_PATH as C, LEGACY_CARD_PATH as L, ROBOTS_PATH as R } from '../../shared/census/method';
 import { requestsOf } from '../../shared/probes/trace';
 import { linkWorld } from '../support/link';

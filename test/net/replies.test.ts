@@ -2,8 +2,8 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { jsonPage, page } from '../../electron/demo/site';
-import { BodyReader } from '../../electron/net/body-reader';
-import { ReplyParser } from '../../electron/net/reply-parser';
+import { BodyReader } from '../../electron/net/http/body-reader';
+import { ReplyParser } from '../../electron/net/http/reply-parser';
 import {
   CARD_PATH as C,
   LEGACY_CARD_PATH as L,

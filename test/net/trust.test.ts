@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Authority } from '../../electron/net/authority';
+import { Authority } from '../../electron/net/tls/authority';
 import { startCli } from '../support/cli';
 import { byOutcome, cardSite, openWorld } from '../support/world';
 

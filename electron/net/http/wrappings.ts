@@ -1,6 +1,6 @@
 import { constants, gunzipSync } from 'node:zlib';
-import { MAX_CARD_BYTES } from '../../shared/census/method';
-import { cardInFile, type CardSource } from '../../shared/cards/validation';
+import { MAX_CARD_BYTES } from '../../../shared/census/method';
+import { cardInFile, type CardSource } from '../../../shared/cards/validation';
 import type { Body } from './body-reader';
 
 function gunzipped(bytes: Buffer): Buffer | null {

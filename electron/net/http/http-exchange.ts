@@ -1,10 +1,10 @@
-import { codeOf, messageOf } from '../../shared/basics/errors';
-import type { NetworkFault } from '../../shared/census/outcomes';
-import { headerValues, type Failure, type Header } from '../../shared/probes/trace';
-import type { AwakeClock } from './awake-clock';
+import { codeOf, messageOf } from '../../../shared/basics/errors';
+import type { NetworkFault } from '../../../shared/census/outcomes';
+import { headerValues, type Failure, type Header } from '../../../shared/probes/trace';
+import type { AwakeClock } from '../awake-clock';
 import { BodyReader, type Body } from './body-reader';
 import { ReplyParser, type ReplyHead, type ReplyListener } from './reply-parser';
-import type { RequestRecorder } from './trace-recorder';
+import type { RequestRecorder } from '../trace-recorder';
 
 export interface HttpResponse {
   status: number;

@@ -1,7 +1,7 @@
 import { validateHeaderValue } from 'node:http';
 import type { TLSSocket } from 'node:tls';
-import type { Header } from '../../shared/probes/trace';
-import type { AwakeClock } from './awake-clock';
+import type { Header } from '../../../shared/probes/trace';
+import type { AwakeClock } from '../awake-clock';
 import { HttpExchange, type ExchangeEnd, type ExchangePlan } from './http-exchange';
 import {
   LEAST_IDLE_MS,

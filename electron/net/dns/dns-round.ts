@@ -1,4 +1,4 @@
-import type { AwakeClock } from './awake-clock';
+import type { AwakeClock } from '../awake-clock';
 import type { Query } from './dns-batches';
 import { isAnswer, type DnsAnswer, type DnsClient, type DnsReply } from './dns-client';
 

@@ -4,7 +4,7 @@ import { createSocket } from 'node:dgram';
 import { existsSync, readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import packet, { type DecodedPacket } from 'dns-packet';
-import { codeOf } from '../../shared/basics/errors';
+import { codeOf } from '../../../shared/basics/errors';
 import { QUERY_TIMEOUT_MS, type OnQueryEnd, type Query } from './dns-batches';
 
 const RESOLVER_CONFIG = '/etc/resolv.conf';

@@ -1,7 +1,7 @@
 import { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { Decompress } from 'fzstd';
-import { codeOf, messageOf } from '../../shared/basics/errors';
+import { codeOf, messageOf } from '../../../shared/basics/errors';
 
 const LENIENT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
 /** RFC 9659 §3. */

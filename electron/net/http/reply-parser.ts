@@ -1,6 +1,6 @@
 import { HTTPParser, type ParsedHead } from 'http-parser-js/http-parser.js';
-import { trimBlanks } from '../../shared/basics/text';
-import { headerValues, type Header } from '../../shared/probes/trace';
+import { trimBlanks } from '../../../shared/basics/text';
+import { headerValues, type Header } from '../../../shared/probes/trace';
 
 export interface ReplyHead {
   status: number;

@@ -1,12 +1,12 @@
 import { isIPv6 } from 'node:net';
 import { performance } from 'node:perf_hooks';
 import { TLSSocket, connect, type PeerCertificate, type SecureContext } from 'node:tls';
-import { codeOf, messageOf } from '../../shared/basics/errors';
-import { objectIn, stringIn } from '../../shared/basics/json';
-import type { Failure } from '../../shared/probes/trace';
-import type { DialTimings } from './address-history';
-import type { AwakeClock } from './awake-clock';
-import type { RequestRecorder } from './trace-recorder';
+import { codeOf, messageOf } from '../../../shared/basics/errors';
+import { objectIn, stringIn } from '../../../shared/basics/json';
+import type { Failure } from '../../../shared/probes/trace';
+import type { DialTimings } from '../http/address-history';
+import type { AwakeClock } from '../awake-clock';
+import type { RequestRecorder } from '../trace-recorder';
 
 export interface DialPlan {
   host: string;

@@ -1,5 +1,5 @@
 // A server closes an idle connection when it likes, and a request can cross that close on the wire.
-import { headerValues, type Header } from '../../shared/probes/trace';
+import { headerValues, type Header } from '../../../shared/probes/trace';
 
 /** For a server's timer that runs a little early or late. */
 const MARGIN_MS = 100;

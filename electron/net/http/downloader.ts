@@ -1,7 +1,7 @@
 import type { TLSSocket } from 'node:tls';
 import { Agent, type Dispatcher } from 'undici';
-import { STEP_TIME_MS } from '../../shared/census/method';
-import type { Network } from './network';
+import { STEP_TIME_MS } from '../../../shared/census/method';
+import type { Network } from '../network';
 
 const CONNECT_MS = 15_000;
 const SILENCE_MS = 60_000;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { interceptors, request } from 'undici';
 import { createDownloader } from './downloader';
-import { readWithin } from '../base/read-within';
-import type { Network } from './network';
+import { readWithin } from '../../base/read-within';
+import type { Network } from '../network';
 
 export interface Fetched {
   status: number;

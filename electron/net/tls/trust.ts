@@ -1,9 +1,9 @@
 import { X509Certificate, createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import type { ExtraAuthorities, TrustRecord } from '../../shared/crawls/conditions';
-import { Problem, describeFileFault } from '../../shared/basics/errors';
-import { textOf } from '../../shared/basics/text';
+import type { ExtraAuthorities, TrustRecord } from '../../../shared/crawls/conditions';
+import { Problem, describeFileFault } from '../../../shared/basics/errors';
+import { textOf } from '../../../shared/basics/text';
 
 export interface Trust {
   secureContext: SecureContext;

@@ -1,5 +1,5 @@
 import { askRound } from './dns-round';
-import type { Network } from './network';
+import type { Network } from '../network';
 
 /** Nearly every block list holds the first name, and none holds the second. Only the resolver hears of them. */
 const BLOCKED_NAME = 'doubleclick.net';
