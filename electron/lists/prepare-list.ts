@@ -42,7 +42,8 @@ export async function prepareList({
     return writeSeedFile(folder, tally.counting(table.entries(order)));
   }
 
-  const population = table.rankOrder().subarray(0, top ?? undefined);
+  const sites = table.siteOrder();
+  const population = sites.subarray(0, top ?? undefined);
   const whole = new Tally();
   const populationSha256 = store(population, whole);
   const ranges = [...whole.sizes].map(([range, population]): RangeSize => ({
@@ -68,7 +69,7 @@ export async function prepareList({
     reading: {
       ...read,
       ranges,
-      repeats: read.rows - table.size,
+      repeats: read.rows - sites.length,
       invalid: chosen.invalid,
       firstEntries: chosen.firstEntries,
     },

@@ -1,3 +1,6 @@
+import { withoutWww } from '../base/names';
+import { isPublicSuffix } from '../base/public-suffix';
+
 export interface RankedName {
   rank: number;
   name: string;
@@ -28,7 +31,7 @@ export class SeedTable {
   }
 
   has(name: string): boolean {
-    return this.slots[this.slotFor(name, hashOf(name))] !== EMPTY;
+    return this.indexOf(name) >= 0;
   }
 
   add(name: string, rank: number): void {
@@ -52,11 +55,31 @@ export class SeedTable {
   rankOrder(): Uint32Array {
     const order = new Uint32Array(this.size).map((_, index) => index);
     const isSorted = order.every((index) => index === 0 || this.rankAt(index - 1) <= this.rankAt(index));
-    return isSorted ? order : order.sort((a, b) => this.rankAt(a) - this.rankAt(b) || a - b);
+    return isSorted ? order : order.sort((a, b) => this.compare(a, b));
+  }
+
+  /** As `rankOrder`, with each site once: of a name and its www. form, the worse-ranked is left out. */
+  siteOrder(): Uint32Array {
+    const isRepeat = new Uint8Array(this.size);
+    for (let index = 0; index < this.size; index++) {
+      const name = this.nameAt(index);
+      const bare = withoutWww(name);
+      const twin = bare === name ? -1 : this.indexOf(bare);
+      if (twin >= 0 && !isPublicSuffix(bare)) isRepeat[this.compare(index, twin) > 0 ? index : twin] = 1;
+    }
+    return this.rankOrder().filter((index) => !isRepeat[index]);
   }
 
   *entries(order = this.rankOrder()): Generator<RankedName> {
     for (const index of order) yield { rank: this.rankAt(index), name: this.nameAt(index) };
+  }
+
+  private compare(a: number, b: number): number {
+    return this.rankAt(a) - this.rankAt(b) || a - b;
+  }
+
+  private indexOf(name: string): number {
+    return (this.slots[this.slotFor(name, hashOf(name))] ?? EMPTY) - 1;
   }
 
   /** The name's own, or the empty one that it would take. */

@@ -68,3 +68,15 @@ test("an earlier crawl's list is taken whole, under its own provenance and withi
   });
   expect(byOutcome(whole)).toEqual({ 'network-error': 2, 'invalid-domain': 1 });
 });
+
+test('a name and its www. form are one site, at the better rank, unless the name is a public suffix', async () => {
+  const folder = scratchFolder(onTestFinished);
+  const source = Buffer.from(
+    '1,www.a.com\n2,b.org\n3,a.com\n4,WWW.b.org\n5,gov.uk\n6,www.gov.uk\n7,www.c.com\n',
+  );
+  const list = await prepareList({ source, name: 'list', tranco: null, selection: { top: 4 }, folder });
+  expect([
+    list.reading.repeats,
+    readFileSync(seedFilePath(folder, list.provenance.seedsSha256), 'utf8'),
+  ]).toEqual([2, '1,www.a.com\n2,b.org\n5,gov.uk\n6,www.gov.uk\n']);
+});
