@@ -8,6 +8,8 @@ import { makeNonce } from './nonce';
 export const DIRECTORY_PATH = '/.well-known/http-message-signatures-directory';
 export const DIRECTORY_TYPE = 'application/http-message-signatures-directory+json';
 const LIFETIME_SECONDS = 60;
+/** Verifiers reject a `created` in their future, and our clock may be ahead of theirs. */
+const BACKDATED_SECONDS = 30;
 
 export interface SignatureAgent {
   origin: string;
@@ -25,7 +27,7 @@ export interface Stamp extends Validity {
 }
 
 export function freshStamp(host: string, nonceSecret: string): Stamp {
-  const created = Math.floor(Date.now() / 1000);
+  const created = Math.floor(Date.now() / 1000) - BACKDATED_SECONDS;
   return {
     label: 'sig1',
     created,

@@ -7,7 +7,7 @@ import { forwardingToWww } from '../../electron/demo/behaviours';
 import { identityFrom } from '../../electron/identity/identity-rules';
 import { KeyRing } from '../../electron/identity/key-ring';
 import { signingKeyOf } from '../../electron/identity/keys';
-import { signDirectory, signRequest } from '../../electron/identity/web-bot-auth';
+import { freshStamp, signDirectory, signRequest } from '../../electron/identity/web-bot-auth';
 import { IDENTITY, cardSite, openWorld } from '../support/world';
 
 // The key of RFC 9421 appendix B.1.4, and the vectors of draft-ietf-webbotauth-httpsig-protocol-01, appendix E.2.
@@ -98,4 +98,11 @@ test.each([
   [{ signatureAgent: 'operator.demo' }, /signature agent/],
 ])('the identity %j is refused', (change, message) => {
   expect(() => identityFrom({ ...IDENTITY, ...change })).toThrow(message);
+});
+
+test('a signature is valid at a site whose clock is 30 seconds behind ours, and at one that agrees', () => {
+  const stamp = freshStamp('example.com', 'secret');
+  const now = Date.now() / 1000;
+  expect(stamp.created).toBeLessThanOrEqual(now - 30);
+  expect(stamp.expires).toBeGreaterThan(now + 20);
 });
