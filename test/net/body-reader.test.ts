@@ -48,6 +48,7 @@ test('the limit is on decoded bytes, and a body may fill it', async () => {
 
 test.each([
   ['plain text called gzip', ['gzip'], Buffer.from('{"name": "plain"}')],
+  ['gzip with a wrong checksum', ['gzip'], gzipSync('{}').fill(1, 14, 18)],
   ['four codings', ['gzip, gzip, gzip, gzip'], gzipSync(gzipSync(gzipSync(gzipSync('{}'))))],
   ['an endless run of empty streams', ['gzip'], Buffer.concat(Array(LIMIT).fill(gzipSync('')))],
   [

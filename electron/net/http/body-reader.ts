@@ -1,5 +1,5 @@
 import type { Transform } from 'node:stream';
-import { DECODERS, isStrayGzipByte, withoutGzipTail } from './content-codings';
+import { DECODERS, withoutGzipTail } from './content-codings';
 
 export interface Body {
   bytes: Buffer;
@@ -61,7 +61,7 @@ export class BodyReader {
     this.decoders = this.codings.flatMap(
       (coding, index) => DECODERS.get(coding)?.(index === 0 ? firstByte : 8) ?? [],
     );
-    for (const decoder of this.decoders) decoder.on('error', (error) => this.decoderFailed(decoder, error));
+    for (const decoder of this.decoders) decoder.on('error', () => void this.decoderFailed(decoder));
     for (const decoder of this.decoders.slice(0, -1)) this.boundSwell(decoder);
     this.decoders
       .reduce((from, to) => from.pipe(to))
@@ -77,14 +77,14 @@ export class BodyReader {
     });
   }
 
-  private decoderFailed(decoder: Transform, error: Error): void {
-    const hasTail = decoder === this.decoders[0] && isStrayGzipByte(error);
-    const stream = hasTail && withoutGzipTail(Buffer.concat(this.raw.splice(0)), this.limit + 1);
-    if (!stream) return this.finish('undecodable');
+  private async decoderFailed(decoder: Transform): Promise<void> {
+    if (decoder !== this.decoders[0] || !this.codings[0]?.endsWith('gzip')) return this.finish('undecodable');
     this.stopDecoders();
+    this.isInputOver = true;
+    const stream = await withoutGzipTail(Buffer.concat(this.raw.splice(0)), this.limit + 1);
+    if (!stream || this.done) return this.finish('undecodable');
     this.decoded = [];
     this.size = 0;
-    this.isInputOver = true;
     this.startDecoders(stream.readUInt8(0));
     this.decoders[0]?.end(stream);
   }

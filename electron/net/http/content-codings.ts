@@ -1,7 +1,8 @@
 import { Transform } from 'node:stream';
+import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { Decompress } from 'fzstd';
-import { codeOf, messageOf } from '../../../shared/basics/errors';
+import { codeOf } from '../../../shared/basics/errors';
 
 const LENIENT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
 /** RFC 9659 §3. */
@@ -45,24 +46,24 @@ function portableZstd(): Transform {
   return stream;
 }
 
-/** zlib takes whatever follows a gzip stream for another one, and then drops its last output too. */
-export function isStrayGzipByte(error: unknown): boolean {
-  return codeOf(error) === 'Z_DATA_ERROR' && messageOf(error) === 'incorrect header check';
-}
+const gunzip = promisify(zlib.gunzip);
 
-/** The gzip stream alone, or null if `bytes` start with none. zlib does not say where it ended, so that is searched for. */
-export function withoutGzipTail(bytes: Buffer, maxOutputLength: number): Buffer | null {
+/**
+ * The whole gzip stream that `bytes` start with, or null. zlib takes whatever follows a stream for another one,
+ * fails, and does not say where the first ended. So the end is searched for, on Node's thread pool.
+ */
+export async function withoutGzipTail(bytes: Buffer, maxOutputLength: number): Promise<Buffer | null> {
+  const decodes = (length: number, options = {}): Promise<boolean> =>
+    gunzip(bytes.subarray(0, length), { ...options, maxOutputLength }).then(
+      () => true,
+      (error) => codeOf(error) === 'ERR_BUFFER_TOO_LARGE',
+    );
   let [good, bad] = [0, bytes.length];
   while (bad - good > 1) {
     const length = (good + bad) >> 1;
-    try {
-      zlib.gunzipSync(bytes.subarray(0, length), { ...LENIENT, maxOutputLength });
-      good = length;
-    } catch (error) {
-      if (isStrayGzipByte(error)) bad = length;
-      else good = length;
-    }
+    if (await decodes(length, LENIENT)) good = length;
+    else bad = length;
   }
-  // A header fails at its second byte.
-  return good > 1 ? bytes.subarray(0, good - 1) : null;
+  // What follows the stream fails as a header at its second byte.
+  return good > 1 && (await decodes(good - 1)) ? bytes.subarray(0, good - 1) : null;
 }
