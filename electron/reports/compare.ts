@@ -27,6 +27,9 @@ const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
     ),
   ],
   'releases of Canvass': ({ runs }) => [...new Set(runs.map(({ canvassVersion }) => canvassVersion))],
+  'runtimes, which can accept different certificates': ({ runs }) => [
+    ...new Set(runs.map(({ runtime }) => runtime)),
+  ],
 };
 
 function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {

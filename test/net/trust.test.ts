@@ -1,3 +1,7 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
 import { expect, onTestFinished, test } from 'vitest';
 import { Authority } from '../../electron/net/tls/authority';
 import { startCli } from '../support/cli';
@@ -25,4 +29,17 @@ test("an authority that one job was given is not the next one's", async () => {
   expect([outcome, trace.entries[0].tls.chain.length]).toEqual(['card-v1', 4]);
   world.setNetwork({ caFile: null });
   expect(await world.probe('a.demo')).toMatchObject({ outcome: 'network-error', detail: 'tls' });
+});
+
+test('a 1,024-bit RSA key is accepted on every runtime', async () => {
+  const world = await openWorld(onTestFinished, { 'a.demo': {} });
+  const [key, cert] = [world.file('key.pem', ''), world.file('cert.pem', '')];
+  const request = 'req -x509 -newkey rsa:1024 -nodes -subj /CN=a.demo -addext subjectAltName=DNS:a.demo';
+  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  const options = { key: readFileSync(key), cert: readFileSync(cert), ciphers: 'DEFAULT:@SECLEVEL=0' };
+  const server = createServer(options, (_, response) => response.writeHead(404).end()).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  world.setNetwork({ caFile: cert, httpsPort: server.address().port });
+  expect(await world.probe('a.demo')).toMatchObject({ outcome: 'http-error', detail: '404' });
 });

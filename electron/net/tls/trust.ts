@@ -1,6 +1,11 @@
-import { X509Certificate, createHash } from 'node:crypto';
+import { X509Certificate, constants, createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createSecureContext, type SecureContext } from 'node:tls';
+import {
+  DEFAULT_CIPHERS,
+  createSecureContext,
+  type SecureContext,
+  type SecureContextOptions,
+} from 'node:tls';
 import type { ExtraAuthorities, TrustRecord } from '../../../shared/crawls/conditions';
 import { Problem, describeFileFault } from '../../../shared/basics/errors';
 import { textOf } from '../../../shared/basics/text';
@@ -10,8 +15,14 @@ export interface Trust {
   record: TrustRecord;
 }
 
-/** Named, so that every runtime makes the same offer and gets the same outcomes. */
-const KEY_EXCHANGES = 'X25519:P-256:P-384:P-521';
+/** What can be made alike in all runtimes. They still differ in their authorities, and in rare certificates. */
+const HANDSHAKE: SecureContextOptions = {
+  ecdhCurve: 'X25519:P-256:P-384:P-521',
+  // Browsers accept a server without secure renegotiation.
+  secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+  // Node 24 would refuse the 1,024-bit keys that Node 20 and Electron accept. Electron's BoringSSL has no levels.
+  ...(!process.versions.electron && { ciphers: `${DEFAULT_CIPHERS}:@SECLEVEL=1` }),
+};
 
 /** The last one made. A visit opens a network for each request, and a bundle takes long to read. */
 let latest: { key: string; secureContext: SecureContext } | null = null;
@@ -30,7 +41,7 @@ export function loadTrust(caFile: string | null): Trust {
   }));
   const key = JSON.stringify(extra);
   if (latest?.key !== key) {
-    const secureContext = createSecureContext({ ecdhCurve: KEY_EXCHANGES });
+    const secureContext = createSecureContext(HANDSHAKE);
     // The `ca` option would replace what the runtime trusts. This adds to it, but on Node 20 forgets the variable.
     const native = secureContext.context as { addCACert: (pem: string) => void };
     for (const { pem } of bundles) native.addCACert(pem);
