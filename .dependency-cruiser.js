@@ -4,12 +4,13 @@ const LAYERS = [
   ['app'],
   ['crawl', 'desk', 'reports', 'backup', 'etiquette', 'site-kit', 'demo'],
   ['census', 'cards', 'lists', 'identity'],
+  ['fetch', 'health'],
   ['net', 'store', 'workers'],
   ['base'],
 ];
 
-/** The shell and `canvass serve` each carry the API. */
-const BESIDE = { shell: ['api'], cli: ['api'] };
+/** The shell and `canvass serve` each carry the API. Fetching reports to health, and asks it. */
+const BESIDE = { shell: ['api'], cli: ['api'], fetch: ['health'] };
 
 /** Rules know nothing of the store. */
 const BARRED = Object.fromEntries(LAYERS[3].map((folder) => [folder, ['store']]));
@@ -43,6 +44,7 @@ export default {
       from: { path: '^(electron|shared)/' },
       to: { circular: true },
     },
+    { name: 'no-cycle-of-files', from: {}, to: { circular: true } },
     { name: 'main-process-knows-no-screen', from: { path: '^electron/' }, to: { path: '^renderer/' } },
     { name: 'screens-import-only-shared', from: { path: '^(renderer|shared)/' }, to: { path: '^electron/' } },
     { name: 'shared-knows-no-screen', from: { path: '^shared/' }, to: { path: '^renderer/' } },

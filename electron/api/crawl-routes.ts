@@ -28,8 +28,8 @@ export const crawls = {
     async ({ context, input }) =>
       void (await context.app.crawls.resume(input.id, { ...input, takesSaved: true })),
   ),
-  dropControl: api.crawls.dropControl.handler(({ context, input }) =>
-    context.app.crawls.dropControl(input.id),
+  override: api.crawls.override.handler(({ context, input }) =>
+    context.app.crawls.override(input.id, input.override),
   ),
   delete: api.crawls.delete.handler(({ context, input }) => context.app.crawls.delete(input.id)),
 };

@@ -6,7 +6,7 @@ import { Engine } from '../crawl/engine';
 import { BrowserAgent } from '../etiquette/browser-agent';
 import { botOf } from '../identity/bot';
 import { Lists } from '../lists/lists';
-import { Network } from '../net/network';
+import { openTransport } from '../net/transport';
 import { CardStore } from '../store/card-store';
 import { CrawlLock } from '../store/crawl-lock';
 import { CrawlStore } from '../store/crawl-store';
@@ -70,7 +70,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
   const lock = new CrawlLock(folder.crawlLock);
   const engine = new Engine(folder);
   const lists = new Lists(folder.lists, {
-    openNetwork: () => new Network(settings.network()),
+    openTransport: () => openTransport(settings.network()),
     userAgent: () => botOf(identities.credentials()).userAgent,
   });
   const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings });

@@ -2,7 +2,12 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LiveSnapshot } from '../../shared/api/console';
 import { Problem } from '../../shared/basics/errors';
-import { RESTORED_CRAWL, type CrawlSummary, type RecentDomain } from '../../shared/crawls/crawls';
+import {
+  RESTORED_CRAWL,
+  type CrawlSummary,
+  type Override,
+  type RecentDomain,
+} from '../../shared/crawls/crawls';
 import type { PreparedList } from '../../shared/crawls/lists';
 import { DEFAULT_NETWORK, policyHostOf, type NetworkSettings } from '../../shared/settings/settings';
 import { RUNTIME, VERSION } from '../base/package-info';
@@ -41,6 +46,8 @@ const PROGRESS_MS = 250;
 
 interface ResumeOptions {
   usesControl?: boolean;
+  /** The operator confirms that the sites for which the crawl was waiting really are down. */
+  sitesAreDown?: boolean;
   takesSaved?: boolean;
   /** The operator's word, which a restored crawl needs. */
   notResumedElsewhere?: boolean;
@@ -50,6 +57,7 @@ interface RunPlan {
   id: number;
   network: NetworkSettings;
   usesControl: boolean;
+  sitesAreDown?: boolean;
 }
 
 /** The crawls of one data folder: this process's own, and those that another runs. */
@@ -134,7 +142,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
    */
   resume(
     id?: number,
-    { usesControl, takesSaved, notResumedElsewhere }: ResumeOptions = {},
+    { usesControl, sitesAreDown, takesSaved, notResumedElsewhere }: ResumeOptions = {},
   ): Promise<RunningCrawl> {
     const { settings } = this.parts;
     return this.launch(() => {
@@ -154,14 +162,15 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
           ...settings.pinned,
         },
         usesControl: usesControl ?? last?.conditions?.control.absence !== 'declined',
+        sitesAreDown,
       };
     });
   }
 
-  /** Goes on with a running crawl, in a new run that makes no control. */
-  async dropControl(id: number): Promise<void> {
+  /** Continues a crawl that is waiting, in a new run. */
+  async override(id: number, override: Override): Promise<void> {
     await this.stop(id);
-    await this.resume(id, { usesControl: false });
+    await this.resume(id, override === 'skip-check' ? { usesControl: false } : { sitesAreDown: true });
   }
 
   /** Works on another process's crawl too. */
@@ -215,7 +224,10 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
     }
   }
 
-  private async run(crawl: CrawlSummary, { id, network, usesControl }: RunPlan): Promise<RunningCrawl> {
+  private async run(
+    crawl: CrawlSummary,
+    { id, network, usesControl, sitesAreDown = false }: RunPlan,
+  ): Promise<RunningCrawl> {
     const { store, lock, lists, settings, engine } = this.parts;
     const { identity, list, listed, checked, unprocessed } = crawl;
     checkNetworkSettings(network);
@@ -236,7 +248,8 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
         remaining: listed - checked - unprocessed,
         settings: network,
         credentials,
-        controlHost: usesControl ? policyHostOf(identity) : null,
+        policyHost: usesControl ? policyHostOf(identity) : null,
+        failuresConfirmed: sitesAreDown,
       })
       .finally(() => {
         this.own = null;

@@ -5,7 +5,7 @@ import { DEFAULT_NETWORK, type NetworkOptions, type NetworkSettings } from '../.
 import { botOf } from '../identity/bot';
 import { Identities } from '../identity/identities';
 import type { Fetcher } from '../net/http/fetcher';
-import { Network } from '../net/network';
+import { openTransport } from '../net/transport';
 import { checkNetworkSettings } from '../net/network-settings';
 import { checkSite } from '../site-kit/check-site';
 import { buildSiteKit, type SiteKit } from '../site-kit/site-kit';
@@ -82,6 +82,6 @@ export class Settings {
     const { headersFor } = botOf(this.identities.credentials());
     // Loaded on demand, since it brings in the whole of undici.
     const { withFetcher } = await import('../net/http/fetcher');
-    return withFetcher(new Network(this.network()), headersFor, work, deadlineMs);
+    return withFetcher(openTransport(this.network()), headersFor, work, deadlineMs);
   }
 }

@@ -9,7 +9,7 @@ import type {
   VisitSummary,
 } from '../../shared/visits/visits';
 import { agentOf, type Agent } from '../identity/agent';
-import { Network } from '../net/network';
+import { openTransport } from '../net/transport';
 import type { VisitStore } from '../store/visit-store';
 import { auditFault } from '../etiquette/audit-chain';
 import type { BrowserAgent } from '../etiquette/browser-agent';
@@ -74,7 +74,7 @@ export class Visits {
       store,
       identities: settings.identities,
       settings: agent.settings(),
-      openNetwork: () => new Network(network),
+      openTransport: () => openTransport(network),
       isOptedOut: (host: string) => optOutFor(host) !== null,
     };
     return openVisit(parts, { ...options, user: options.user ?? actor() });

@@ -13,8 +13,8 @@ import {
 } from '../../shared/census/method';
 import { isHalfSeen } from '../../shared/census/sight';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
-import type { SiteSession } from '../net/site-session';
-import { StepBudget } from '../net/step-budget';
+import type { SiteSession } from '../fetch/site-session';
+import { StepBudget } from '../fetch/step-budget';
 import type { TraceRecorder } from '../net/trace-recorder';
 import {
   classifyCardStep,

@@ -19,6 +19,7 @@ import { note, plain, plainLines } from './terminal';
 interface RunOptions extends CommonOptions {
   control?: boolean;
   notResumedElsewhere?: boolean;
+  sitesAreDown?: boolean;
 }
 
 interface CrawlOptions extends RunOptions, ListChoice {
@@ -30,7 +31,7 @@ interface CrawlOptions extends RunOptions, ListChoice {
 
 const UNFINISHED = 3;
 
-const NO_CONTROL_HELP = 'make no handshakes with your own site to tell a blocked network from failing sites';
+const NO_CONTROL_HELP = 'make no connectivity checks (handshakes with your own site)';
 
 const CRAWL_HELP = `
 A list is CSV or plain text, also in a zip or gzip, of up to ${formatCount(MAX_LIST_ROWS)} rows: ranks and names
@@ -69,8 +70,12 @@ export function addCrawlCommands(program: CliCommand): void {
   addCommand(program, 'resume', 'go on with a paused crawl, under its own identity and settings')
     .networkOptions()
     .argument('[id]', 'the crawl (default: the latest unfinished one)', recordId)
-    .option('--control', 'use the control again')
+    .option('--control', 'make connectivity checks again')
     .option('--no-control', NO_CONTROL_HELP)
+    .option(
+      '--sites-are-down',
+      'confirm that the sites for which the crawl was waiting are down, and count their failures',
+    )
     .option(
       '--not-resumed-elsewhere',
       'for a restored crawl: your word that it did not go on after its backup',

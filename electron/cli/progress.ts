@@ -1,9 +1,10 @@
 import {
   describeHold,
-  isHeldByControl,
+  OVERRIDES,
   type CrawlSummary,
   type Hold,
   type LiveStatus,
+  type Override,
   type RangeProgress,
 } from '../../shared/crawls/crawls';
 import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
@@ -13,6 +14,11 @@ import { note, plain } from './terminal';
 
 const BAR_WIDTH = 28;
 const LOG_EVERY_MS = 10_000;
+
+const OVERRIDE_TEXT: Record<Override, string> = {
+  'skip-check': 'To do so, pause, and run: canvass resume --no-control',
+  'confirm-failures': 'If the sites really are down, pause, and run: canvass resume --sites-are-down',
+};
 
 export function rangeBars(ranges: readonly RangeProgress[]): string[] {
   const labelWidth = Math.max(...ranges.map(({ range }) => RANGE_LABELS[range].length));
@@ -33,8 +39,8 @@ export function paceLine({ listed, checked, unprocessed, live }: CrawlSummary): 
 }
 
 export function holdNote(live: LiveStatus): string | null {
-  const way = isHeldByControl(live.hold) ? ' To do so, pause, and run: canvass resume --no-control' : '';
-  return live.hold && plain(`${describeHold(live)}${way}`);
+  const override = live.hold && OVERRIDES[live.hold];
+  return live.hold && plain(`${describeHold(live)}${override ? ` ${OVERRIDE_TEXT[override]}` : ''}`);
 }
 
 /** A crawl's progress on standard error: bars that redraw in a terminal, and a line now and then in a log. */
@@ -45,8 +51,7 @@ export class ProgressView {
 
   readonly show = (crawl: CrawlSummary): void => {
     const hold = crawl.live?.hold ?? null;
-    if (hold !== this.hold)
-      this.say((crawl.live && holdNote(crawl.live)) ?? 'The crawl is going on as usual.');
+    if (hold !== this.hold) this.say((crawl.live && holdNote(crawl.live)) ?? 'The crawl continues as usual.');
     this.hold = hold;
     if (process.stderr.isTTY) {
       const lines = [...rangeBars(crawl.ranges), paceLine(crawl)].map((line) =>

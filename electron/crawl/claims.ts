@@ -1,4 +1,4 @@
-import { MAX_CLAIMED_UNASKED } from '../../shared/census/method';
+import { MAX_CLAIMED, MAX_CLAIMED_UNASKED } from '../../shared/census/method';
 import type { ClaimChanges, Seed, Settled } from '../store/crawl-ledger';
 import { sum } from '../../shared/basics/collections';
 
@@ -85,6 +85,7 @@ export class Claims {
   /** Those that the same write gives back or settles make room. */
   private room(): number {
     const leaving = this.givenBack.size + this.settled.filter(({ seed }) => this.unasked.has(seed)).length;
-    return MAX_CLAIMED_UNASKED - this.unasked.size + leaving;
+    const free = MAX_CLAIMED - this.held.size;
+    return Math.min(MAX_CLAIMED_UNASKED - this.unasked.size + leaving, free + leaving);
   }
 }

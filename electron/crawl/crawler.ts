@@ -1,18 +1,28 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { rangeOf } from '../../shared/census/ranges';
 import type { RunConditions } from '../../shared/crawls/conditions';
-import type { CrawlState, HoldState, LiveStatus, RecentDomain } from '../../shared/crawls/crawls';
-import type { NetworkSettings } from '../../shared/settings/settings';
+import {
+  describeBusyAddresses,
+  type CrawlState,
+  type HoldState,
+  type LiveStatus,
+  type RecentDomain,
+} from '../../shared/crawls/crawls';
+import { MAX_CLAIMED } from '../../shared/census/method';
 import type { Clock } from '../base/clock';
 import { checkDomain, type CheckContext } from '../census/check';
-import { Network, type RateLimits } from '../net/network';
+import type { RateLimits } from '../fetch/site-sender';
+import { SiteSession } from '../fetch/site-session';
+import { Slots } from '../fetch/slots';
+import { HealthMonitor } from '../health/monitor';
 import { resolverFilters } from '../net/dns/resolver-habits';
-import { SiteSession } from '../net/site-session';
+import type { Transport } from '../net/transport';
 import type { LedgerEntry, LedgerReply } from '../store/crawl-ledger';
 import type { StorageFault } from '../store/sqlite';
 import { Claims } from './claims';
 import { Dispatcher } from './dispatcher';
 import { InterruptionLog } from './interruption-log';
+import type { BusyAddresses } from './parked-domains';
 import { RateMeter } from './rate-meter';
 import { RecentDomains } from './recent-domains';
 import type { SeedQueue } from './seed-queue';
@@ -24,13 +34,17 @@ export interface CrawlerStatus {
 }
 
 export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
-  seeds: SeedQueue;
+  seeds: Pick<SeedQueue, 'take' | 'isEmpty'>;
   write: (entry: LedgerEntry) => Promise<LedgerReply>;
-  settings: NetworkSettings;
+  transport: Transport;
+  originIntervalMs: number;
+  cpuLoad: () => number;
   clock: Clock;
   limits: RateLimits;
-  /** Null to go without a control. */
-  controlHost: string | null;
+  /** Null to make no connectivity check. */
+  policyHost: string | null;
+  /** The operator has said that the sites which fail at the start of this run really are down. */
+  failuresConfirmed: boolean;
   /** How many domains have no result yet. */
   remaining: number;
   onStatus: (status: CrawlerStatus) => void;
@@ -54,11 +68,11 @@ const LOOP_SAMPLE_MS = 10;
 /** One run of a crawl: it hands seeds to the dispatcher, and writes down its claims and what comes back. */
 export class Crawler {
   private readonly recent = new RecentDomains();
-  private readonly interruptions = new InterruptionLog();
   private readonly meter = new RateMeter();
   private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
   private readonly claims = new Claims();
-  private readonly network: Network;
+  private readonly interruptions: InterruptionLog;
+  private readonly health: HealthMonitor;
   private readonly throttle: Throttle;
   private readonly dispatcher: Dispatcher;
   private settledCount = 0;
@@ -71,20 +85,22 @@ export class Crawler {
   private pausing = false;
 
   constructor(private readonly parts: CrawlerParts) {
-    const { settings, clock, limits, bot, controlHost, optOutFor } = parts;
-    this.network = new Network(settings, {
-      clock,
-      limits,
-      onBreak: (lastedMs) => this.interruptions.noteStall(lastedMs),
-    });
-    this.network.judge.callWitness(controlHost);
-    this.throttle = new Throttle(this.network);
+    const { transport, clock, limits, originIntervalMs, bot, optOutFor, cpuLoad } = parts;
+    const openSites = new Slots(MAX_CLAIMED);
+    const health = (this.health = new HealthMonitor(transport, parts.policyHost));
+    health.log.failuresConfirmed = parts.failuresConfirmed;
+    this.interruptions = new InterruptionLog(clock);
+    transport.awake.onBreak = (lastedMs) => this.interruptions.noteStall(lastedMs);
+    this.throttle = new Throttle({ health, awake: transport.awake, slots: limits.slots, openSites, cpuLoad });
+    const sessionParts = { transport, health, limits, openSites, originIntervalMs };
     this.dispatcher = new Dispatcher({
-      network: this.network,
+      clock,
+      health,
+      addresses: limits.addresses,
       claims: this.claims,
       throttle: this.throttle,
       startCheck: (name, owner) => {
-        const session = new SiteSession(this.network, owner);
+        const session = new SiteSession(sessionParts, owner);
         return { session, end: checkDomain(name, { bot, optOutFor, session }) };
       },
       onBug: reportBug,
@@ -98,6 +114,7 @@ export class Crawler {
   /** Runs from `opened` to its end or its pause. Gives what kept its last write from the store, if anything did. */
   async run(opened: Promise<unknown>): Promise<StorageFault | null> {
     try {
+      this.health.checkBoth();
       await opened;
       this.loopDelay.enable();
       while (!this.isDrained()) {
@@ -110,7 +127,7 @@ export class Crawler {
       this.dispatcher.recall();
       this.loopDelay.disable();
       this.throttle.lift();
-      this.network.close();
+      this.health.close();
     }
   }
 
@@ -118,20 +135,22 @@ export class Crawler {
   pause(): void {
     this.pausing = true;
     this.recalledCount += this.dispatcher.recall();
-    this.network.judge.stopWaiting();
   }
 
   /** The machine is about to sleep, so no failure that spans this moment is a site's. */
   suspend(): void {
-    this.network.awake.markBreak();
+    this.parts.transport.awake.markBreak();
     this.pause();
   }
 
   private live(): LiveStatus {
+    const { remaining } = this.parts;
+    const busy = this.busyAddresses();
+    const secondsLeft = this.meter.secondsFor(remaining - this.settledCount - busy.domains);
     return {
       rate: this.meter.perSecond(),
-      inFlight: this.network.slots.inUse,
-      secondsLeft: this.meter.secondsFor(this.parts.remaining - this.settledCount),
+      inFlight: this.parts.limits.slots.inUse,
+      secondsLeft: busy.domains > 0 ? Math.max(secondsLeft ?? 0, busy.seconds) : secondsLeft,
       ...(this.hold() ?? { hold: null, cause: null }),
       pausing: this.pausing,
       loopDelayMs: Math.max(0, Math.round(this.loopDelay.percentile(99) / 1e6) - LOOP_SAMPLE_MS),
@@ -139,8 +158,14 @@ export class Crawler {
   }
 
   private isDrained(): boolean {
-    const { activeCount, readyCount } = this.dispatcher;
-    return activeCount === 0 && (this.pausing || (readyCount === 0 && this.parts.seeds.isEmpty));
+    return this.dispatcher.unfinishedCount === 0 && (this.pausing || this.parts.seeds.isEmpty);
+  }
+
+  /** The rest of the list is expected to favour the same addresses. */
+  private busyAddresses(): BusyAddresses {
+    const { unfinishedCount, readyCount, parked } = this.dispatcher;
+    const met = this.settledCount + unfinishedCount - readyCount;
+    return parked.summary(this.parts.clock.now(), Math.max(1, this.parts.remaining / Math.max(1, met)));
   }
 
   private hold(): HoldState | null {
@@ -149,20 +174,33 @@ export class Crawler {
       return { hold: fault.hold, cause: null };
     const hold =
       this.throttle.reason ?? (this.dispatcher.failuresInARow >= FAILURE_RUN ? 'failure-run' : null);
-    return this.network.judge.hold() ?? (hold && { hold, cause: null });
+    return this.health.hold() ?? (hold && { hold, cause: null }) ?? this.notice();
+  }
+
+  /** What the operator should know although nothing is wrong with the crawl. */
+  private notice(): HoldState | null {
+    const { parked, readyCount } = this.dispatcher;
+    if (parked.count > 0 && (parked.isFull || (readyCount === 0 && this.parts.seeds.isEmpty))) {
+      const { addresses, domains } = this.busyAddresses();
+      return { hold: 'busy-addresses', cause: describeBusyAddresses(domains, addresses) };
+    }
+    const cause = this.health.policySiteFault();
+    return cause === null ? null : { hold: 'policy-site-down', cause };
   }
 
   private conditions(): RunConditions {
-    const { trust, judge, watch } = this.network;
+    const { checks, log } = this.health;
     return {
-      trust: trust.record,
-      control: judge.controlTally,
-      resolver: { rewrites: watch.resolverRewrites, filters: this.resolverFilters },
+      trust: this.parts.transport.trust,
+      control: checks.tally,
+      resolver: { rewrites: log.forged.size > 0, filters: this.resolverFilters },
+      ...(log.failuresConfirmed && { failuresConfirmed: true }),
     };
   }
 
   private async step(): Promise<void> {
-    const { dispatcher, network } = this;
+    const { dispatcher } = this;
+    const { transport, limits } = this.parts;
     const seeds = await this.parts.seeds.take(this.pausing ? 0 : READY - dispatcher.readyCount);
     const now = this.parts.clock.now();
     this.throttle.adjust(now);
@@ -173,9 +211,11 @@ export class Crawler {
     if (this.pausing) this.pause();
     // By then the resolver is known to answer.
     if (this.settledCount > 0)
-      this.filterCheck ??= resolverFilters(network).then((filters) => void (this.resolverFilters = filters));
+      this.filterCheck ??= resolverFilters(transport).then(
+        (filters) => void (this.resolverFilters = filters),
+      );
 
-    const isUrgent = network.slots.waiting < ENOUGH_IN_LINE && !this.storageFault && this.claims.canGrant();
+    const isUrgent = limits.slots.waiting < ENOUGH_IN_LINE && !this.storageFault && this.claims.canGrant();
     if (!isUrgent && now - this.writtenAt < WRITE_EVERY_MS) return;
     this.meter.record(now, this.settledCount);
     await this.write('running');

@@ -1,22 +1,31 @@
 import { MAX_CLAIMED } from '../../shared/census/method';
+import type { Clock } from '../base/clock';
 import type { CheckEnd } from '../census/check';
-import type { Network } from '../net/network';
-import type { SessionOwner, SiteSession } from '../net/site-session';
+import type { AddressPacer } from '../fetch/address-pacer';
+import type { Owner } from '../fetch/site-sender';
+import type { SiteSession } from '../fetch/site-session';
+import { backOffMs } from '../health/checks';
+import type { HealthMonitor } from '../health/monitor';
 import type { Seed, Settled } from '../store/crawl-ledger';
 import type { Claims } from './claims';
+import { ParkedDomains } from './parked-domains';
 import type { Throttle } from './throttle';
 
 export interface DispatcherParts {
-  network: Network;
+  clock: Clock;
+  health: Pick<HealthMonitor, 'isDown' | 'isSlow' | 'isResolverStrained' | 'downForMs'>;
+  addresses: AddressPacer;
   claims: Claims;
   throttle: Pick<Throttle, 'starting'>;
-  startCheck: (name: string, owner: SessionOwner) => { session: SiteSession; end: Promise<CheckEnd> };
+  startCheck: (name: string, owner: Owner) => { session: SiteSession; end: Promise<CheckEnd> };
   onSettled: (settled: Settled) => void;
   /** A check threw. That is a bug of ours, and its domain is unprocessed. */
   onBug: (error: unknown) => void;
 }
 
-const MOST_STRIKES = 3;
+const MOST_STRIKES = 4;
+/** Domains that come back are mixed with new ones, so that the dead among them do not look like a block. */
+const REPEAT_EVERY = 3;
 
 /** Starts domains as fast as the slots can use them, and sees each to its end. */
 export class Dispatcher {
@@ -24,65 +33,86 @@ export class Dispatcher {
   isOpen = true;
   /** Domains in a row that failed without one response. */
   failuresInARow = 0;
+  readonly parked: ParkedDomains;
   private readonly ready: Seed[] = [];
+  /** Those that a fault on our side cut off before their first request. */
+  private readonly later: Seed[] = [];
   private readonly active = new Map<Seed, SiteSession>();
   private readonly strikes = new WeakMap<Seed, number>();
   private starting = 0;
+  private started = 0;
+  private startedAt = -Infinity;
 
-  constructor(private readonly parts: DispatcherParts) {}
+  constructor(private readonly parts: DispatcherParts) {
+    this.parked = new ParkedDomains(parts.addresses);
+  }
 
   get readyCount(): number {
     return this.ready.length;
   }
 
-  get activeCount(): number {
-    return this.active.size;
+  /** The domains that it has been given, and that have no result yet. */
+  get unfinishedCount(): number {
+    return this.ready.length + this.later.length + this.parked.count + this.active.size;
   }
 
   add(seeds: readonly Seed[]): void {
     this.ready.push(...seeds);
+    if (this.isOpen && !this.parts.health.isDown)
+      for (const { seed, arrived } of this.parked.due()) void this.check(seed, arrived);
     this.admit();
   }
 
   /** Drops every domain that has been sent nothing, and says how many. The others run on to their end. */
   recall(): number {
+    const before = this.unfinishedCount;
     this.isOpen = false;
-    const calledOff = [...this.active].filter(([, session]) => session.callOff()).map(([seed]) => seed);
-    for (const seed of calledOff) {
-      this.active.delete(seed);
-      this.parts.claims.giveBack(seed);
+    for (const [seed, session] of this.active) {
+      if (session.callOff() && this.active.delete(seed)) this.parts.claims.giveBack(seed);
     }
-    return this.ready.splice(0).length + calledOff.length;
+    this.ready.length = this.later.length = 0;
+    this.parked.clear();
+    return before - this.unfinishedCount;
   }
 
   private admit(): void {
-    const { network, claims, throttle } = this.parts;
+    const { claims, throttle, addresses } = this.parts;
     while (
       this.isOpen &&
       this.starting < throttle.starting &&
-      this.active.size + claims.unwrittenResults < MAX_CLAIMED
+      this.active.size + claims.unwrittenResults - addresses.startingCount < MAX_CLAIMED
     ) {
-      const seed = network.judge.mayStart() ? this.ready.shift() : undefined;
+      const seed = this.next();
       if (!seed) return;
       void this.check(seed);
     }
   }
 
-  private async check(seed: Seed): Promise<void> {
-    const { network, claims, startCheck, onBug } = this.parts;
+  /** During an outage, a single domain now and then finds out whether it is over. */
+  private next(): Seed | undefined {
+    const { health, clock } = this.parts;
+    if (health.isDown && clock.now() - this.startedAt < backOffMs(health.downForMs)) return undefined;
+    this.startedAt = clock.now();
+    const takesRepeat = !health.isDown && this.later.length > 0 && ++this.started % REPEAT_EVERY === 0;
+    return (takesRepeat || this.parked.isFull ? undefined : this.ready.shift()) ?? this.later.shift();
+  }
+
+  private async check(seed: Seed, onStarted?: () => void): Promise<void> {
+    const { health, claims, startCheck, onBug } = this.parts;
     let isStarting = true;
     const leaveStart = (): void => {
       if (!isStarting) return;
       isStarting = false;
       this.starting--;
+      onStarted?.();
       this.admit();
     };
-    const since = network.clock.now();
     this.starting++;
     const { session, end: ending } = startCheck(seed.name, {
+      isRepeat: this.strikes.has(seed),
       onProgress: (event) => {
         // Slow names make room for others, unless it is the resolver that is slow.
-        if (event === 'slot' || !network.watch.loss.isStrained()) leaveStart();
+        if (event !== 'slow-dns' || !health.isResolverStrained) leaveStart();
       },
       claim: () => claims.claim(seed),
       onTried: (hasSent) => (hasSent ? claims.asked(seed) : claims.giveBack(seed)),
@@ -94,21 +124,26 @@ export class Dispatcher {
       return 'unprocessed' as const;
     });
     session.close();
-    if (this.active.delete(seed)) {
-      if (end === 'interrupted' && !session.hasSent && this.mayTryLater(seed, since)) this.ready.push(seed);
-      else this.settle({ seed, result: end === 'interrupted' ? 'unprocessed' : end });
-    }
+    if (
+      this.active.delete(seed) &&
+      !(end === 'interrupted' && !session.hasSent && this.putBack(seed, session))
+    )
+      this.settle({ seed, result: end === 'interrupted' ? 'unprocessed' : end });
     leaveStart();
     this.admit();
   }
 
-  /** A domain that cannot be judged although nothing is wrong here must not keep the crawl from ending. */
-  private mayTryLater(seed: Seed, since: number): boolean {
-    const { watch, judge } = this.parts.network;
-    const wasFault = judge.hold() !== null || !judge.mayStart() || watch.brokeSince(since, 'resolver');
-    const strikes = (this.strikes.get(seed) ?? 0) + Number(!wasFault);
-    this.strikes.set(seed, strikes);
-    return strikes < MOST_STRIKES;
+  /** False for a domain that can never be judged although nothing is wrong here. It must not keep the crawl from ending. */
+  private putBack(seed: Seed, { deferredTo }: SiteSession): boolean {
+    const { isDown, isSlow } = this.parts.health;
+    const strikes = this.strikes.get(seed) ?? 0;
+    if (deferredTo) {
+      if (deferredTo.wasRefused) this.strikes.set(seed, strikes);
+      this.parked.add(deferredTo.address, seed);
+      return true;
+    }
+    if (!isDown && !isSlow) this.strikes.set(seed, strikes + 1);
+    return (this.strikes.get(seed) ?? 0) < MOST_STRIKES && this.later.push(seed) > 0;
   }
 
   private settle(settled: Settled): void {

@@ -1,9 +1,14 @@
 // The thread that times the sites. It writes nothing, waits for no lock, and starts no process.
+import { MAX_CLAIMED } from '../../shared/census/method';
 import type { ProbeResult } from '../../shared/probes/trace';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { systemClock as clock } from '../base/clock';
+import { cpuLoadMeter } from '../base/cpu-load';
+import { createRateLimits } from '../fetch/site-sender';
+import { Slots } from '../fetch/slots';
+import { HealthMonitor } from '../health/monitor';
 import { botOf, type Credentials } from '../identity/bot';
-import { Network, createRateLimits } from '../net/network';
+import { openTransport } from '../net/transport';
 import type { CrawlPosition } from '../store/crawl-store';
 import type { DataFolder } from '../store/data-folder';
 import { OptOutList } from '../store/opt-out-list';
@@ -20,7 +25,8 @@ interface Plan {
   credentials: Credentials | null;
 }
 
-export interface CrawlPlan extends Plan, Pick<CrawlerParts, 'controlHost' | 'remaining'> {
+export interface CrawlPlan
+  extends Plan, Pick<CrawlerParts, 'policyHost' | 'failuresConfirmed' | 'remaining'> {
   id: number;
   seedsSha256: string;
   position: CrawlPosition;
@@ -47,6 +53,7 @@ function currentOptOuts({ database }: DataFolder): OptOutList {
 }
 
 async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault | null> {
+  const transport = openTransport(plan.settings, clock);
   const ledger = startThread<LedgerFunctions>('ledger', { youngGenerationMb: 3 });
   const seeds = new SeedQueue(folder.lists, plan.seedsSha256, plan.position);
   try {
@@ -55,6 +62,9 @@ async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault 
       ...plan,
       seeds,
       write: ledger.call.write,
+      transport,
+      originIntervalMs: plan.settings.originIntervalMs,
+      cpuLoad: cpuLoadMeter(),
       clock,
       limits,
       bot: botOf(plan.credentials),
@@ -64,6 +74,7 @@ async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault 
     return await own.run(Promise.all([ledger.call.open(folder.database, plan.id), seeds.take(0)]));
   } finally {
     crawler = undefined;
+    transport.close();
     await Promise.allSettled([seeds.close(), ledger.call.close()]);
     await ledger.stop();
   }
@@ -75,16 +86,28 @@ async function probe(
   { names, settings, credentials, isWatched }: ProbePlan,
 ): Promise<void> {
   const optOutFor = currentOptOuts(folder).entryFor;
-  const network = new Network(settings, { clock, limits });
+  const transport = openTransport(settings, clock);
+  const health = new HealthMonitor(transport, null);
+  // A probe reports what it met, and cannot wait for the operator.
+  health.log.failuresConfirmed = true;
   const onResult = (result: ProbeResult): void => void host.onProbe.asEvent(job, result);
   await probeNames(names, {
-    network,
+    fetching: {
+      transport,
+      health,
+      limits,
+      openSites: new Slots(MAX_CLAIMED),
+      originIntervalMs: settings.originIntervalMs,
+    },
     bot: botOf(credentials),
     optOutFor,
     isSigned: credentials !== null,
     isWatched,
     onResult,
-  }).finally(() => network.close());
+  }).finally(() => {
+    health.close();
+    transport.close();
+  });
 }
 
 const functions = { crawl, probe, pause: () => crawler?.pause(), suspend: () => crawler?.suspend() };

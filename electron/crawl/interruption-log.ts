@@ -1,4 +1,5 @@
 import type { Hold, Interruption } from '../../shared/crawls/crawls';
+import type { Clock } from '../base/clock';
 
 /** Trouble that comes back within this time counts as one interruption. */
 const MERGE_MS = 10_000;
@@ -10,14 +11,16 @@ export class InterruptionLog {
   private writing: Interruption[] = [];
   private current: Interruption | null = null;
 
+  constructor(private readonly clock: Pick<Clock, 'wall'>) {}
+
   setHold(hold: Hold | null): void {
     if (hold === (this.current?.kind ?? null)) return;
     if (this.current) this.end(this.current);
-    this.current = hold && this.begin(hold, Date.now());
+    this.current = hold && this.begin(hold, this.clock.wall());
   }
 
   noteStall(lastedMs: number): void {
-    this.end(this.begin('stall', Date.now() - lastedMs));
+    this.end(this.begin('stall', this.clock.wall() - lastedMs));
   }
 
   /** One that changes during the write is in the next too. */
@@ -42,7 +45,7 @@ export class InterruptionLog {
   }
 
   private end(interruption: Interruption): void {
-    interruption.endedAt = new Date().toISOString();
+    interruption.endedAt = new Date(this.clock.wall()).toISOString();
     this.unwritten.add(interruption);
   }
 }

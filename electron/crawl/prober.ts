@@ -3,13 +3,13 @@ import { requestsOf, type ProbeResult } from '../../shared/probes/trace';
 import { isPublicName, nameIn } from '../base/names';
 import { registrableDomain } from '../base/public-suffix';
 import { checkDomain, type CheckContext } from '../census/check';
-import type { Network } from '../net/network';
-import { SiteSession } from '../net/site-session';
-import { Slots } from '../net/slots';
+import type { SenderParts } from '../fetch/site-sender';
+import { SiteSession } from '../fetch/site-session';
+import { Slots } from '../fetch/slots';
 import { TraceRecorder } from '../net/trace-recorder';
 
 export interface ProberParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
-  network: Network;
+  fetching: SenderParts;
   isSigned: boolean;
   /** Whether a trace is also reported as it grows. */
   isWatched: boolean;
@@ -40,7 +40,7 @@ function nameMeantBy(entry: string): string | undefined {
 }
 
 async function probeName(domain: string, parts: ProberParts): Promise<void> {
-  const { network, bot, optOutFor, isSigned, isWatched, onResult } = parts;
+  const { fetching, bot, optOutFor, isSigned, isWatched, onResult } = parts;
   const recorder = new TraceRecorder(bot.userAgent, isSigned);
   const { trace } = recorder;
   if (isPublicName(domain) && registrableDomain(domain) !== domain)
@@ -56,8 +56,8 @@ async function probeName(domain: string, parts: ProberParts): Promise<void> {
     if (progress !== shown) onResult(result);
     shown = progress;
   }
-  const stopShowing = isWatched ? network.clock.every(UPDATE_MS, showProgress) : null;
-  const session = new SiteSession(network);
+  const stopShowing = isWatched ? fetching.transport.awake.real.every(UPDATE_MS, showProgress) : null;
+  const session = new SiteSession(fetching);
   const end = await checkDomain(domain, { bot, optOutFor, session, trace: recorder }).finally(() => {
     stopShowing?.();
     session.close();

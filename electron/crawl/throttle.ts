@@ -1,12 +1,24 @@
 import type { Hold } from '../../shared/crawls/crawls';
-import type { Network } from '../net/network';
-import type { Slots } from '../net/slots';
+import { isLosingConnections, slowSince } from '../health/diagnose';
+import type { HealthMonitor } from '../health/monitor';
+import type { AwakeClock } from '../net/awake-clock';
+import type { Slots } from '../fetch/slots';
 
 /** Enough domains in DNS or in line that a freed slot is taken at once. */
 const MOST_STARTING = 64;
 const FEWEST_DOMAINS = 8;
 const FEWEST_REQUESTS = 3;
 const ADJUST_MS = 1_000;
+const BUSY_CPU_LOAD = 0.9;
+
+export interface ThrottleParts {
+  health: Pick<HealthMonitor, 'log' | 'isResolverStrained'>;
+  awake: Pick<AwakeClock, 'isBehind'>;
+  slots: Slots;
+  openSites: Slots;
+  /** The share of this machine's CPU time that was used since the last call. */
+  cpuLoad: () => number;
+}
 
 /** A limit that is halved when it causes trouble, and raised gently after. */
 export class AdaptiveLimit {
@@ -60,10 +72,11 @@ export class Throttle {
   private startingAdjustedAt = -Infinity;
   private readonly requests: AdaptiveLimit;
   private readonly openSites: AdaptiveLimit;
+  private isCpuBusy = false;
 
-  constructor(private readonly network: Network) {
-    this.requests = new AdaptiveLimit(network.slots, FEWEST_REQUESTS);
-    this.openSites = new AdaptiveLimit(network.openSites, FEWEST_DOMAINS);
+  constructor(private readonly parts: ThrottleParts) {
+    this.requests = new AdaptiveLimit(parts.slots, FEWEST_REQUESTS);
+    this.openSites = new AdaptiveLimit(parts.openSites, FEWEST_DOMAINS);
   }
 
   get reason(): Hold | null {
@@ -71,16 +84,21 @@ export class Throttle {
   }
 
   adjust(now: number): void {
-    const { judge, watch, awake } = this.network;
-    this.requests.adjust(now, (since) =>
-      awake.isBehind(since) ? 'cpu' : judge.isCongested(since) ? 'slow-link' : null,
-    );
-    this.openSites.adjust(now, (since) =>
-      watch.lastShortageAt > since ? 'resources' : judge.isCrowded(since) ? 'lost-connections' : null,
-    );
+    const { health, awake, cpuLoad } = this.parts;
+    const { log } = health;
+    this.requests.adjust(now, (since) => {
+      if (awake.isBehind(since)) return 'cpu';
+      // Handshakes are also slow when they wait for the CPU.
+      return slowSince(log, since) === null ? null : this.isCpuBusy ? 'cpu' : 'slow-link';
+    });
+    this.openSites.adjust(now, (since) => {
+      if (log.ranShortAt > since) return 'resources';
+      return log.losingAt > since && isLosingConnections(log, since, now) ? 'lost-connections' : null;
+    });
     if (now - this.startingAdjustedAt < ADJUST_MS) return;
-    // Each look-up takes a socket too.
-    const isStrained = watch.loss.isStrained() || watch.lastShortageAt > this.startingAdjustedAt;
+    this.isCpuBusy = cpuLoad() > BUSY_CPU_LOAD;
+    // Each lookup takes a socket too.
+    const isStrained = health.isResolverStrained || log.ranShortAt > this.startingAdjustedAt;
     this.startingAdjustedAt = now;
     this.starting = isStrained
       ? Math.max(FEWEST_DOMAINS, this.starting >> 1)

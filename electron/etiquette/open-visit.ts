@@ -13,7 +13,7 @@ import type {
 } from '../../shared/visits/visits';
 import type { Identities } from '../identity/identities';
 import { connectTo } from '../net/http/downloader';
-import type { Network } from '../net/network';
+import type { SocketTransport } from '../net/transport';
 import type { VisitStore } from '../store/visit-store';
 import { AgentIdentity } from './agent-identity';
 import { linkAfter, sealedText, summaryDigest } from './audit-chain';
@@ -42,7 +42,7 @@ export interface VisitParts {
   identities: Identities;
   settings: AgentSettings;
   store: VisitStore;
-  openNetwork: () => Network;
+  openTransport: () => SocketTransport;
   isOptedOut: (host: string) => boolean;
 }
 
@@ -62,7 +62,7 @@ const GOVERNOR = new Governor(systemClock);
 
 /** Opens a browser whose every request passes the governor. */
 export async function openVisit(
-  { identities, settings, store, openNetwork, isOptedOut }: VisitParts,
+  { identities, settings, store, openTransport, isOptedOut }: VisitParts,
   options: VisitOptions,
 ): Promise<OpenVisit> {
   const stray = options.templates.find((template) => !TEMPLATE.test(template));
@@ -78,7 +78,7 @@ export async function openVisit(
     );
   const identity = new AgentIdentity(identities, settings, options.user);
   const browserPath = findBrowser(settings.browserPath);
-  openNetwork().close();
+  openTransport().close();
 
   const ledger = new VisitLedger(new Set(['read', ...options.scopes]));
   const startedAt = new Date().toISOString();
@@ -93,8 +93,8 @@ export async function openVisit(
     expectedRequests: options.expectedRequests ?? 0,
     browserUserAgent: () => browser.userAgent,
     connect: (host) => {
-      const network = openNetwork();
-      return connectTo(network, host).finally(() => network.close());
+      const transport = openTransport();
+      return connectTo(transport, host).finally(() => transport.close());
     },
     record: (entry) => {
       const link = linkAfter(chain.at(-1), entry);

@@ -38,6 +38,8 @@ export interface ResumeOptions extends RunOptions {
   id?: number;
   /** As `--not-resumed-elsewhere`, which a crawl from a backup needs. */
   notResumedElsewhere?: boolean;
+  /** As `--sites-are-down`, for a crawl that waits because many sites in a row fail. */
+  sitesAreDown?: boolean;
 }
 
 export interface Canvass {
@@ -117,8 +119,8 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
       }),
     resume: (options = {}) =>
       call(async () => {
-        const { id, control: usesControl, notResumedElsewhere } = options;
-        return run(await crawls.resume(id, { usesControl, notResumedElsewhere }), options);
+        const { id, control: usesControl, notResumedElsewhere, sitesAreDown } = options;
+        return run(await crawls.resume(id, { usesControl, notResumedElsewhere, sitesAreDown }), options);
       }),
     status: (id) => call(() => crawls.get(id)),
     cards: async function* (crawlId) {

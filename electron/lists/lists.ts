@@ -10,7 +10,7 @@ import {
   type ListSelection,
   type PreparedList,
 } from '../../shared/crawls/lists';
-import type { Network } from '../net/network';
+import type { SocketTransport } from '../net/transport';
 import { jobsOf } from '../workers/threads';
 import type { ListJob } from './prepare-list';
 import { tooLarge } from './limits';
@@ -24,7 +24,7 @@ const OWN_FILE =
 const inThread = jobsOf<ListJobs>('list');
 
 export interface TrancoAccess {
-  openNetwork: () => Network;
+  openTransport: () => SocketTransport;
   userAgent: () => string;
 }
 
@@ -80,8 +80,8 @@ export class Lists {
       import('../net/http/downloader'),
       import('./tranco'),
     ]);
-    const network = this.access.openNetwork();
-    const downloader = createDownloader(network);
+    const transport = this.access.openTransport();
+    const downloader = createDownloader(transport);
     try {
       const client = new TrancoClient(downloader, this.access.userAgent(), onProgress);
       const list = await client.find(id);
@@ -96,7 +96,7 @@ export class Lists {
       return prepared;
     } finally {
       await downloader.destroy();
-      network.close();
+      transport.close();
     }
   }
 

@@ -1,9 +1,20 @@
 import ipaddr from 'ipaddr.js';
 
+export type Family = 4 | 6;
+
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR('2000::/3');
 const NAT64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
+
+export function familyOf(address: string): Family {
+  return address.includes(':') ? 6 : 4;
+}
+
+/** For an address as a resolver gives it. */
+export function isLoopback(address: string): boolean {
+  return address.startsWith('127.') || address === '::1';
+}
 
 export function isNetwork(text: string): boolean {
   return /^(\d+(\.\d+){3}|.*:.*)\/\d+$/.test(text) && ipaddr.isValidCIDR(text);

@@ -17,6 +17,7 @@ interface Deadline {
  * no delay of ours is charged to a site. It also notices breaks: long stalls, sleep and jumps of the wall clock.
  */
 export class AwakeClock {
+  onBreak: (lastedMs: number) => void = () => undefined;
   private brokeAt = -Infinity;
   private stalledMs = 0;
   private lastRead: number;
@@ -28,26 +29,23 @@ export class AwakeClock {
   private readonly stopTicking: Cancel;
   private readonly deadlines = new Set<Deadline>();
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly onBreak: (lastedMs: number) => void = () => undefined,
-  ) {
-    this.lastRead = this.lastTick = clock.now();
-    this.wallOffset = clock.wall() - this.lastRead;
-    this.stopTicking = clock.every(TICK_MS, () => this.tick());
+  constructor(readonly real: Clock) {
+    this.lastRead = this.lastTick = real.now();
+    this.wallOffset = real.wall() - this.lastRead;
+    this.stopTicking = real.every(TICK_MS, () => this.tick());
   }
 
-  /** On the scale of the clock that was handed in. It looks first, since a break may have only just ended. */
+  /** On the scale of the real clock. It looks first, since a break may have only just ended. */
   get lastBreakAt(): number {
     this.now();
     return this.brokeAt;
   }
 
   now(): number {
-    const read = this.clock.now();
+    const read = this.real.now();
     const gap = read - this.lastRead;
     // Some systems stop the monotonic clock during sleep. Then only the wall clock shows it.
-    const wallOffset = this.clock.wall() - read;
+    const wallOffset = this.real.wall() - read;
     const drift = wallOffset - this.wallOffset;
     this.lastRead = read;
     this.wallOffset = wallOffset;
@@ -72,7 +70,7 @@ export class AwakeClock {
   }
 
   markBreak(lastedMs = 0): void {
-    this.brokeAt = this.clock.now();
+    this.brokeAt = this.real.now();
     this.onBreak(lastedMs);
   }
 

@@ -1,4 +1,5 @@
 import { networkInterfaces } from 'node:os';
+import type { Clock } from '../base/clock';
 import { isPublicAddress } from './address-guard';
 
 const FRESH_MS = 1_000;
@@ -8,6 +9,8 @@ export class Interfaces {
   private addresses: string[] = [];
   private routesIpv6 = false;
   private readAt = -Infinity;
+
+  constructor(private readonly clock: Clock) {}
 
   has(address: string): boolean {
     this.refresh();
@@ -21,8 +24,8 @@ export class Interfaces {
   }
 
   private refresh(): void {
-    if (performance.now() - this.readAt < FRESH_MS) return;
-    this.readAt = performance.now();
+    if (this.clock.now() - this.readAt < FRESH_MS) return;
+    this.readAt = this.clock.now();
     try {
       this.addresses = Object.values(networkInterfaces()).flatMap(
         (entries) => entries?.map(({ address }) => address) ?? [],

@@ -102,7 +102,7 @@ export class RequestRecorder {
     this.entry.dns = { answers, barred: answers.filter((address) => !permitted.includes(address)) };
   }
 
-  dialled(address: string): void {
+  connecting(address: string): void {
     this.entry.address = address;
   }
 

@@ -41,7 +41,9 @@ export function departuresOf(crawl: CrawlSummary): string[] {
           `No domain of ranks ${RANGE_LABELS[range]} was checked, so there is no figure for that range, and no estimate of any total over it.`,
       ),
     conditions.some(({ control }) => control.absence !== null) &&
-      'Some or all of the crawl had no control, so a fault of its own network may have been counted against sites.',
+      'Some or all of the crawl made no connectivity checks, so a brief or partial problem with its own network may have been counted against sites.',
+    conditions.some(({ failuresConfirmed }) => failuresConfirmed) &&
+      'Many sites in a row could not be reached, and the operator confirmed that they were down. If the cause lay on our side, failures are overstated.',
     conditions.some(({ resolver }) => resolver.filters) &&
       'The resolver seemed to filter. A name that it denied counts as having no address.',
     conditions.some(({ resolver }) => resolver.rewrites) &&

@@ -32,8 +32,8 @@ export const crawls = {
   start: procedure.input(z.object({ previewId: z.uuid() })).output(type<{ id: number }>()),
   pause: procedure.input(byId),
   resume: procedure.input(byId.extend({ notResumedElsewhere: z.boolean().optional() })),
-  /** Goes on with a running crawl, in a new run that makes no control. */
-  dropControl: procedure.input(byId),
+  /** Continues a crawl that is waiting, in a new run. */
+  override: procedure.input(byId.extend({ override: z.enum(['skip-check', 'confirm-failures']) })),
   delete: procedure.input(byId),
 };
 

@@ -18,7 +18,7 @@ export interface TrustRecord {
 export const NO_CONTROL_TEXT = {
   unresolved: "the policy URL's host does not resolve",
   'non-public': "the policy URL's host has no public address",
-  declined: 'the operator went on without one',
+  declined: 'the operator turned them off',
 } as const;
 
 export type ControlAbsence = keyof typeof NO_CONTROL_TEXT;
@@ -42,11 +42,14 @@ export interface RunConditions {
   trust: TrustRecord;
   control: ControlTally;
   resolver: ResolverHabits;
+  /** The operator confirmed that the sites which failed at its start really were down. */
+  failuresConfirmed?: true;
 }
 
 /** Each completes "N domains…". */
 export const BLIND_SPOT_TEXT = {
-  'no-ipv6': 'could be reached only over IPv6, which this machine lacked',
+  'no-ipv6': 'had only IPv6 addresses, and IPv6 was not seen to work on this network',
+  'no-ipv4': 'could be tried only over IPv4, and IPv4 was not seen to work on this network',
   filtered:
     'got the address 0.0.0.0 or ::, which is how a filtering resolver blocks a name, though a site can also publish it',
 } as const;

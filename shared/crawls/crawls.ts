@@ -1,5 +1,5 @@
 import { sum } from '../basics/collections';
-import { formatCount } from '../basics/format';
+import { formatCount, plural } from '../basics/format';
 import { describeUnseen, type RunConditions, type UnseenTotal } from './conditions';
 import type { ListProvenance, RangeSize } from './lists';
 import type { Classification, Outcome } from '../census/outcomes';
@@ -19,13 +19,16 @@ export interface RangeProgress extends RangeSize {
 }
 
 export const INTERRUPTION_TEXT = {
-  offline: 'The network or its resolver is away',
+  offline: 'The network or the DNS resolver is down',
+  'non-public-addresses': 'The resolver gives every name a non-public address',
   'resolver-strain': 'The resolver is dropping or refusing queries',
   'https-blocked': 'HTTPS does not get through, or your own site is down',
   'tls-intercepted': 'Something inspects TLS, or your own site has a bad certificate',
-  'no-site-answers': 'No site can be reached, and there is no control to say why',
-  'slow-link': 'The link is not keeping up',
+  'no-site-answers': 'No site can be reached',
+  'slow-link': 'The network connection is not keeping up',
   'lost-connections': 'The network is losing new connections, as a crowded router does',
+  'busy-addresses': 'Waiting for servers that host many of the sites',
+  'policy-site-down': 'Your policy site does not answer, although other sites do',
   cpu: 'This machine is short of CPU time',
   resources: 'This machine has run out of file descriptors or local ports',
   'disk-full': 'The disk is full',
@@ -47,29 +50,32 @@ export interface HoldState {
   cause: string | null;
 }
 
-const WAITING = 'The crawl is waiting, and goes on by itself. No site is blamed.';
-const SLOWED = 'The crawl has slowed down. No site is blamed.';
-const WITHOUT_CONTROL = 'If the fault lies with your own site, mend it, or go on without the control.';
+const WAITING = 'The crawl is waiting, and continues by itself. Nothing is counted against the sites.';
+const SLOWED = 'The crawl has slowed down. Nothing is counted against the sites.';
+const WITHOUT_CHECK = 'If the problem is your own site, fix it, or continue without the connectivity check.';
 
-/** For the holds that the control raises. */
 export const HOLD_CURES = {
-  'https-blocked': `Let port 443 through the firewall, sign in to the network, or use another. ${WITHOUT_CONTROL}`,
-  'tls-intercepted': `Use a network that leaves TLS alone, or have this machine exempted. ${WITHOUT_CONTROL}`,
+  'https-blocked': `Let port 443 through the firewall, sign in to the network, or use another. ${WITHOUT_CHECK}`,
+  'tls-intercepted': `Use a network that leaves TLS alone, or have this machine exempted. ${WITHOUT_CHECK}`,
+  'non-public-addresses':
+    "A VPN in fake-IP mode does this, and so does a network's login page. Turn that mode off, sign in, or choose another resolver.",
 } satisfies Partial<Record<Hold, string>>;
 
 const HOLD_ADVICE: Record<Hold, string> = {
   offline: `${WAITING} If the network is up, pause, and choose another resolver in Settings or with --dns-server.`,
   'resolver-strain': 'The crawl has slowed down, and asks again before it counts a DNS failure.',
+  'non-public-addresses': `${WAITING} ${HOLD_CURES['non-public-addresses']}`,
   'https-blocked': `${WAITING} ${HOLD_CURES['https-blocked']}`,
   'tls-intercepted': `${WAITING} ${HOLD_CURES['tls-intercepted']}`,
-  'no-site-answers':
-    'The crawl waits up to half a minute, dials them again, and then counts their failures. If a firewall is in the way, pause now.',
-  'slow-link': `${SLOWED} For speed, stop other downloads or use a faster link.`,
-  'lost-connections': 'The crawl keeps fewer open, and dials again before it counts a failure.',
+  'no-site-answers': `${WAITING} This network may allow HTTPS only to some hosts, or only through a proxy. If so, use another network.`,
+  'slow-link': `${SLOWED} For speed, stop other downloads or use a faster connection.`,
+  'lost-connections': 'The crawl keeps fewer open, and connects again before it counts a failure.',
+  'busy-addresses': 'Each address gets only a few requests a second, so that its server is not overloaded.',
+  'policy-site-down': 'The crawl continues. Site owners cannot read your policy until it is back.',
   cpu: `${SLOWED} For speed, close other busy programs.`,
   resources: SLOWED,
-  'disk-full': 'The crawl has paused. Free some space, and it goes on by itself.',
-  'database-locked': 'The crawl has paused. Close that program, and it goes on by itself.',
+  'disk-full': 'The crawl has paused. Free some space, and it continues by itself.',
+  'database-locked': 'The crawl has paused. Close that program, and it continues by itself.',
   'failure-run':
     'They count as failures of the sites. If a firewall or a login page is in the way, pause now.',
 };
@@ -78,10 +84,19 @@ export function describeHold({ hold, cause }: Pick<LiveStatus, 'hold' | 'cause'>
   return hold && [`${INTERRUPTION_TEXT[hold]}.`, cause, HOLD_ADVICE[hold]].filter(Boolean).join(' ');
 }
 
-/** Whether the operator can end this hold by going on without the control. */
-export function isHeldByControl(hold: Hold | null): boolean {
-  return hold !== null && hold in HOLD_CURES;
+export function describeBusyAddresses(domains: number, addresses: number): string {
+  return `${plural(domains, 'domain')} ${domains === 1 ? 'is' : 'are'} queued for ${formatCount(addresses)} busy ${addresses === 1 ? 'address' : 'addresses'}.`;
 }
+
+/** How the operator can tell a waiting crawl that the network is fine. */
+export type Override = 'skip-check' | 'confirm-failures';
+
+export const OVERRIDES: Partial<Record<Hold, Override>> = {
+  'https-blocked': 'skip-check',
+  'tls-intercepted': 'skip-check',
+  'no-site-answers': 'confirm-failures',
+  'non-public-addresses': 'confirm-failures',
+};
 
 export function describeUnprocessed({ unseen }: CrawlSummary): string {
   return [

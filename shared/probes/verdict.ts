@@ -18,8 +18,12 @@ type Judgement = Omit<Verdict, 'caveats'>;
 
 const UNSEEN: Record<BlindSpot, (domain: string, host: string) => Judgement> = {
   'no-ipv6': (domain, host) => ({
-    sentence: `No verdict on ${domain}: ${host} has only IPv6 addresses, and this machine cannot reach IPv6.`,
+    sentence: `No verdict on ${domain}: ${host} has only IPv6 addresses, and IPv6 was not seen to work on this network.`,
     steps: [`To be counted from any network, give ${host} an A record too.`],
+  }),
+  'no-ipv4': (domain, host) => ({
+    sentence: `No verdict on ${domain}: ${host} could be tried only over IPv4, and IPv4 was not seen to work on this network.`,
+    steps: ['Probe again from a network that has IPv4.'],
   }),
   filtered: (domain, host) => ({
     sentence: `No verdict on ${domain}: the resolver gives ${host} the address 0.0.0.0 or ::. That is how filters block a name, but a site can also publish it.`,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Throttle } from '../../electron/crawl/throttle';
-import { Slots } from '../../electron/net/slots';
+import { Slots } from '../../electron/fetch/slots';
 
 test.for([
   ['isCrowded', 'lost-connections', { requests: 40, openSites: 50 }],

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Pacer } from '../../electron/net/pacer';
+import { Pacer } from '../../electron/fetch/origin-pacer';
 import { manualClock } from '../support/clock';
 
 test('property: a request waits a full interval after the last one written to its origin, and no longer', async () => {

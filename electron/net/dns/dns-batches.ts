@@ -1,8 +1,9 @@
 import { Resolver } from 'node:dns';
+import type { Family } from '../address-guard';
 
 export interface Query {
   name: string;
-  family: 4 | 6;
+  family: Family;
 }
 
 export type OnQueryEnd = (code: string | null, addresses: string[]) => void;

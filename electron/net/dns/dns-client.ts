@@ -1,6 +1,9 @@
 import { Resolver } from 'node:dns';
+import type { Clock } from '../../base/clock';
+import type { Family } from '../address-guard';
 import { DnsBatches, type OnQueryEnd } from './dns-batches';
 import { isLinkLocal, queryLinkLocal, withZones } from './link-local-dns';
+import { askWindows, isPlaceholder } from './windows-resolvers';
 
 export type DnsReply =
   | { kind: 'addresses'; addresses: string[] }
@@ -31,18 +34,28 @@ function replyFor(code: string): DnsReply {
 /** Single DNS queries, each sent once and waited for in full. */
 export class DnsClient {
   servers: string[] = [];
+  /** Set while the system is being asked for its resolvers. Queries should wait for it. */
+  ready: Promise<void> | null = null;
   private preferred = 0;
   private readonly batches = new DnsBatches();
   /** What ends each open query. */
   private readonly open = new Set<() => void>();
 
-  constructor(private readonly fixedServer: string | null) {
+  constructor(
+    private readonly fixedServer: string | null,
+    private readonly clock: Clock,
+  ) {
     this.readServers();
   }
 
   /** The system's resolvers change with the network. */
   readServers(): void {
-    this.servers = (this.fixedServer ? [this.fixedServer] : new Resolver().getServers()).flatMap(withZones);
+    const servers = this.fixedServer ? [this.fixedServer] : new Resolver().getServers();
+    if (this.fixedServer || !isPlaceholder(servers)) return void (this.servers = servers.flatMap(withZones));
+    this.ready ??= askWindows().then((found) => {
+      this.servers = (found.length > 0 ? found : servers).flatMap(withZones);
+      this.ready = null;
+    });
   }
 
   describeSilence(): string {
@@ -52,7 +65,7 @@ export class DnsClient {
   }
 
   /** Later attempts move on through the system's other resolvers. Returns a function that cancels the query. */
-  query(name: string, family: 4 | 6, attempt: number, onReply: (reply: DnsReply) => void): () => void {
+  query(name: string, family: Family, attempt: number, onReply: (reply: DnsReply) => void): () => void {
     const index = (this.preferred + (attempt >> 1)) % Math.max(1, this.servers.length);
     const server = this.servers[index];
     let isWanted = true;
@@ -66,7 +79,7 @@ export class DnsClient {
     };
     const stop =
       server && isLinkLocal(server)
-        ? queryLinkLocal(server, { name, family }, onEnd)
+        ? queryLinkLocal(server, { name, family }, this.clock, onEnd)
         : this.batches.query(server, { name, family }, onEnd);
     this.open.add(stop);
     return () => {

@@ -1,3 +1,4 @@
+import type { Cancel } from '../../base/clock';
 import type { AwakeClock } from '../awake-clock';
 import type { Query } from './dns-batches';
 import { isAnswer, type DnsAnswer, type DnsClient, type DnsReply } from './dns-client';
@@ -20,20 +21,20 @@ const AFTER_ERROR_MS = 100;
 
 /** Repeats a query until one is answered, all have failed, or the time is up. Earlier ones stay open. */
 export function askRound(
-  dns: DnsClient,
+  dns: Pick<DnsClient, 'query'>,
   clock: AwakeClock,
   { name, family, limitMs, onSlow }: Question,
 ): Promise<RoundEnd> {
   return new Promise((resolve) => {
     const cancels = [clock.after(limitMs, giveUp)];
-    let repeat: NodeJS.Timeout | undefined;
+    let cancelRepeat: Cancel | undefined;
     let sent = 0;
     let ended = 0;
     let unsent = 0;
     let code: string | null = null;
 
     function finish(end: RoundEnd): void {
-      clearTimeout(repeat);
+      cancelRepeat?.();
       for (const cancel of cancels) cancel();
       resolve(end);
     }
@@ -43,8 +44,8 @@ export function askRound(
     }
 
     function sendNextIn(ms: number): void {
-      clearTimeout(repeat);
-      if (sent < QUERIES) repeat = setTimeout(send, ms);
+      cancelRepeat?.();
+      if (sent < QUERIES) cancelRepeat = clock.after(ms, send);
     }
 
     function send(): void {

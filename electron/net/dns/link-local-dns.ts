@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import packet, { type DecodedPacket } from 'dns-packet';
 import { codeOf } from '../../../shared/basics/errors';
+import type { Cancel, Clock } from '../../base/clock';
 import { QUERY_TIMEOUT_MS, type OnQueryEnd, type Query } from './dns-batches';
 
 const RESOLVER_CONFIG = '/etc/resolv.conf';
@@ -38,17 +39,22 @@ function localZones(): string[] {
 }
 
 /** One query, which ends once with addresses or an error code. Returns a function that ends it now. */
-export function queryLinkLocal(server: string, { name, family }: Query, onEnd: OnQueryEnd): () => void {
+export function queryLinkLocal(
+  server: string,
+  { name, family }: Query,
+  clock: Clock,
+  onEnd: OnQueryEnd,
+): () => void {
   const [, address, zone, port] = LINK_LOCAL.exec(server) ?? [];
   const id = randomInt(65_536);
   const type = family === 4 ? 'A' : 'AAAA';
   const socket = createSocket('udp6');
-  let timer: NodeJS.Timeout | null = setTimeout(end, QUERY_TIMEOUT_MS, 'ETIMEOUT');
+  let cancelTimer: Cancel | null = clock.after(QUERY_TIMEOUT_MS, () => end('ETIMEOUT'));
 
   function end(code: string | null, addresses: string[] = []): void {
-    if (!timer) return;
-    clearTimeout(timer);
-    timer = null;
+    if (!cancelTimer) return;
+    cancelTimer();
+    cancelTimer = null;
     socket.close();
     onEnd(code, addresses);
   }

@@ -1,17 +1,12 @@
+import type { Clock } from '../../base/clock';
+import type { ConnectTimings } from '../tls/connect';
+
 const MOST_ADDRESSES = 4_096;
 /** A connection that is accepted sooner was accepted by a box beside us, and says nothing of the path beyond. */
 const NEARBY_MS = 5;
 const TIMER_ERROR_MS = 2;
 /** A close may have been a restart, and no timeout. */
 const CLOSE_MEMORY_MS = 30_000;
-
-export interface DialTimings {
-  connectMs: number;
-  /** Whether the event loop slept while it waited to connect. If not, all of that time may have been our own. */
-  hasSlept: boolean;
-  /** The handshake's time for each of its round trips. */
-  handshakeTripMs: number;
-}
 
 /** The two quickest times of a kind. */
 type Quickest = readonly [best: number, next: number];
@@ -31,11 +26,9 @@ const withTime = ([best, next]: Quickest, ms: number): Quickest =>
 export class AddressHistory {
   private readonly paths = new Map<string, Path>();
 
-  has(address: string): boolean {
-    return this.paths.has(address);
-  }
+  constructor(private readonly clock: Pick<Clock, 'now'>) {}
 
-  connected(address: string, { connectMs, hasSlept, handshakeTripMs }: DialTimings): void {
+  connected(address: string, { connectMs, hasSlept, handshakeTripMs }: ConnectTimings): void {
     const path = this.paths.get(address) ?? { connects: UNTIMED, answers: UNTIMED };
     if (hasSlept || connectMs < NEARBY_MS) path.connects = withTime(path.connects, connectMs);
     path.answers = withTime(path.answers, handshakeTripMs);
@@ -53,13 +46,13 @@ export class AddressHistory {
   closedIdle(address: string, afterMs: number): void {
     const path = this.paths.get(address);
     if (path)
-      path.idleClose = { afterMs: Math.min(afterMs, this.idleCloseMs(address)), at: performance.now() };
+      path.idleClose = { afterMs: Math.min(afterMs, this.idleCloseMs(address)), at: this.clock.now() };
   }
 
   /** The soonest that this address has lately closed an idle connection. */
   idleCloseMs(address: string): number {
     const close = this.paths.get(address)?.idleClose;
-    return close && performance.now() - close.at < CLOSE_MEMORY_MS ? close.afterMs : Infinity;
+    return close && this.clock.now() - close.at < CLOSE_MEMORY_MS ? close.afterMs : Infinity;
   }
 
   /** No round trip was seen to be quicker. */

@@ -2,6 +2,8 @@ import { validateHeaderValue } from 'node:http';
 import type { TLSSocket } from 'node:tls';
 import type { Header } from '../../../shared/probes/trace';
 import type { AwakeClock } from '../awake-clock';
+import type { Interfaces } from '../interfaces';
+import { afterIo } from './after-io';
 import { HttpExchange, type ExchangeEnd, type ExchangePlan } from './http-exchange';
 import {
   LEAST_IDLE_MS,
@@ -14,11 +16,36 @@ import {
 } from './idle-close';
 import type { AddressHistory } from './address-history';
 
-/** HTTP/1.1 over one socket, one request at a time. It never sends anything again. */
-export class Connection {
-  /** On the scale of `performance.now()`. */
-  idleSince = performance.now();
-  readonly localAddress: string | undefined;
+/** One request at a time. It never sends anything again. */
+export interface Connection {
+  readonly address: string;
+  /** When it was last known to work. */
+  readonly idleSince: number;
+  /** Whether a request can be written now, and would arrive before the timeout that the server has told or shown. */
+  readonly isUsable: boolean;
+  /** Whether this machine has lost the address that it connected from, as in a change of Wi-Fi. */
+  isStranded: () => boolean;
+  /** Whether its last request crossed the server's close on the wire, and so was never served. */
+  wasCrossed: () => boolean;
+  /** How long the next request should wait for a close that is likely to be on its way. */
+  unsafeForMs: () => number;
+  /** The request is written before this returns. */
+  get: (path: string, headers: Header[], plan: ExchangePlan) => Promise<ExchangeEnd>;
+  close: () => void;
+  /** Closes it in good order, for a handshake that is all that was wanted. */
+  hangUp: () => void;
+}
+
+interface ConnectionParts {
+  clock: AwakeClock;
+  history: AddressHistory;
+  interfaces: Interfaces;
+}
+
+/** HTTP/1.1 over one socket. */
+export class HttpConnection implements Connection {
+  idleSince: number;
+  private readonly localAddress: string | undefined;
   /** Set if the connection had served a request, and ended without a byte for the next. */
   private silentEnd: SilentEnd | null = null;
   private exchange: HttpExchange | null = null;
@@ -29,20 +56,20 @@ export class Connection {
 
   constructor(
     private readonly host: string,
-    private readonly address: string,
+    readonly address: string,
     private readonly socket: TLSSocket,
-    private readonly clock: AwakeClock,
-    private readonly history: AddressHistory,
+    private readonly parts: ConnectionParts,
   ) {
+    this.idleSince = this.now();
     this.localAddress = socket.localAddress;
     socket.on('data', (chunk: Buffer) => this.received(chunk));
     socket.on('error', (error: Error) => this.ended(error));
     socket.on('end', () => this.ended());
   }
 
-  /** Whether a request can be written now, and would arrive before the timeout that the server has told or shown. */
   get isUsable(): boolean {
-    const { address, history } = this;
+    const { address } = this;
+    const { history } = this.parts;
     const shownMs = timeoutShownBy(history.idleCloseMs(address), history.leastRoundTrip(address));
     const timeoutMs = Math.min(this.toldTimeoutMs, shownMs);
     return (
@@ -50,38 +77,42 @@ export class Connection {
     );
   }
 
-  /** Whether its last request crossed the server's close on the wire, and so was never served. */
+  isStranded(): boolean {
+    return this.localAddress !== undefined && !this.parts.interfaces.has(this.localAddress);
+  }
+
   wasCrossed(): boolean {
     return (
-      this.silentEnd !== null && crossedRequest(this.silentEnd, this.history.leastRoundTrip(this.address))
+      this.silentEnd !== null &&
+      crossedRequest(this.silentEnd, this.parts.history.leastRoundTrip(this.address))
     );
   }
 
-  /** How long the next request should wait for a close that is likely to be on its way. */
   unsafeForMs(): number {
     if (!this.hasServed) return 0;
     // The server's timer began when it sent the reply, which we may have been late to read.
-    const leadMs = this.history.quickestRoundTrip(this.address) + this.readLateMs + this.clock.lagMs();
+    const leadMs =
+      this.parts.history.quickestRoundTrip(this.address) + this.readLateMs + this.parts.clock.lagMs();
     return waitForLikelyClose(this.idleMs(), leadMs, Math.random());
   }
 
-  /** The request is written before this returns. */
   async get(path: string, headers: Header[], plan: ExchangePlan): Promise<ExchangeEnd> {
     const sent: Header[] = [['host', this.host], ['connection', 'keep-alive'], ...headers];
     for (const [name, value] of sent) validateHeaderValue(name, value);
     const lines = sent.map(([name, value]) => `${name}: ${value}\r\n`).join('');
     const end = await new Promise<ExchangeEnd>((resolve) => {
-      this.exchange = new HttpExchange(plan, this.clock, resolve);
+      this.exchange = new HttpExchange(plan, this.parts.clock, resolve);
       this.socket.write(`GET ${path} HTTP/1.1\r\n${lines}\r\n`, 'latin1');
-      this.writtenAt = performance.now();
+      this.writtenAt = this.now();
       plan.recorder?.sent(sent, this.address, this.hasServed);
     });
     if (end.kind === 'failure' || !this.exchange?.leftConnectionFree) this.close();
     else this.toldTimeoutMs = timeoutToldBy(end.response.headers);
     this.exchange = null;
     this.hasServed = true;
-    this.idleSince = performance.now();
-    this.readLateMs = this.clock.lagMs();
+    this.idleSince = this.now();
+    this.readLateMs = this.parts.clock.lagMs();
+    await afterIo();
     return end;
   }
 
@@ -89,14 +120,22 @@ export class Connection {
     this.socket.destroy();
   }
 
+  hangUp(): void {
+    this.socket.end(() => this.close());
+  }
+
+  private now(): number {
+    return this.parts.clock.real.now();
+  }
+
   private idleMs(): number {
-    return performance.now() - this.idleSince;
+    return this.now() - this.idleSince;
   }
 
   private received(chunk: Buffer): void {
     // Bytes that nobody asked for would be taken for the next reply.
     if (!this.exchange) return this.close();
-    if (!this.exchange.hasHeard) this.history.answered(this.address, performance.now() - this.writtenAt);
+    if (!this.exchange.hasHeard) this.parts.history.answered(this.address, this.now() - this.writtenAt);
     this.exchange.received(chunk);
   }
 
@@ -104,10 +143,10 @@ export class Connection {
     if (this.hasServed && this.exchange?.hasHeard === false)
       this.silentEnd ??= {
         idleMs: this.writtenAt - this.idleSince,
-        afterWriteMs: performance.now() - this.writtenAt,
+        afterWriteMs: this.now() - this.writtenAt,
       };
     const wasIdle = this.hasServed && (!this.exchange || this.wasCrossed());
-    if (wasIdle && this.idleMs() > LEAST_IDLE_MS) this.history.closedIdle(this.address, this.idleMs());
+    if (wasIdle && this.idleMs() > LEAST_IDLE_MS) this.parts.history.closedIdle(this.address, this.idleMs());
     this.exchange?.closed(error);
     this.close();
   }

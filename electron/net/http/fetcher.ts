@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { interceptors, request } from 'undici';
 import { createDownloader } from './downloader';
 import { readWithin } from '../../base/read-within';
-import type { Network } from '../network';
+import type { SocketTransport } from '../transport';
 
 export interface Fetched {
   status: number;
@@ -16,14 +16,14 @@ export type Fetcher = (url: string, maxRedirections: number) => Promise<Fetched>
 const MAX_BYTES = 1024 * 1024;
 const DEADLINE_MS = 20_000;
 
-/** Lends `work` a way to GET small documents through the address guard, and closes the network after it. */
+/** Lends `work` a way to GET small documents through the address guard, and closes the transport after it. */
 export async function withFetcher<T>(
-  network: Network,
+  transport: SocketTransport,
   headersFor: (host: string) => [string, string][],
   work: (fetch: Fetcher) => Promise<T>,
   deadlineMs = DEADLINE_MS,
 ): Promise<T> {
-  const downloader = createDownloader(network);
+  const downloader = createDownloader(transport);
   try {
     const get = async (url: string, maxRedirections: number): Promise<Fetched> => {
       // The body is not decoded, so no coding is asked for.
@@ -48,6 +48,6 @@ export async function withFetcher<T>(
     return await work((url, maxRedirections) => Promise.race([get(url, maxRedirections), lapse()]));
   } finally {
     await downloader.destroy();
-    network.close();
+    transport.close();
   }
 }

@@ -2,6 +2,7 @@ import { codeOf, messageOf } from '../../../shared/basics/errors';
 import type { NetworkFault } from '../../../shared/census/outcomes';
 import { headerValues, type Failure, type Header } from '../../../shared/probes/trace';
 import type { AwakeClock } from '../awake-clock';
+import { isTlsError } from '../tls/connect';
 import { BodyReader, type Body } from './body-reader';
 import { ReplyParser, type ReplyHead, type ReplyListener } from './reply-parser';
 import type { RequestRecorder } from '../trace-recorder';
@@ -70,8 +71,7 @@ export class HttpExchange implements ReplyListener {
   closed(error?: Error): void {
     if (!error) this.parser.finish();
     if (this.parser.isComplete) return this.completed();
-    const isTls = codeOf(error).startsWith('ERR_SSL_') || codeOf(error) === 'EPROTO';
-    this.failed(isTls ? 'tls' : 'reset', error ?? new Error('The server closed the connection.'));
+    this.failed(isTlsError(error) ? 'tls' : 'reset', error ?? new Error('The server closed the connection.'));
   }
 
   onHead(head: ReplyHead): void {
@@ -88,8 +88,7 @@ export class HttpExchange implements ReplyListener {
       return;
     }
     this.stopClock();
-    const drainTimer = setTimeout(() => this.respond(null), DRAIN_MS);
-    this.cancelTimer = () => clearTimeout(drainTimer);
+    this.cancelTimer = this.clock.after(DRAIN_MS, () => this.respond(null));
     if (!recorder) return;
     this.reader = new BodyReader(codings, TRACED_ERROR_BODY_BYTES, (body) => {
       recorder.read(body);

@@ -4,95 +4,150 @@ import { TLSSocket, connect, type PeerCertificate, type SecureContext } from 'no
 import { codeOf, messageOf } from '../../../shared/basics/errors';
 import { objectIn, stringIn } from '../../../shared/basics/json';
 import type { Failure } from '../../../shared/probes/trace';
-import type { DialTimings } from '../http/address-history';
+import type { Cancel } from '../../base/clock';
 import type { AwakeClock } from '../awake-clock';
 import type { RequestRecorder } from '../trace-recorder';
 
-export interface DialPlan {
+export interface ConnectPlan {
   host: string;
-  /** Already past the address guard. Nothing else is dialled. */
+  /** Already past the address guard, like those that `moreAddresses` gives. Nothing else is connected to. */
   addresses: readonly string[];
-  port: number;
-  secureContext: SecureContext;
+  /** Called once, if the addresses run out. */
+  moreAddresses?: () => Promise<string[]>;
   limitMs: number;
-  hasIpv6: boolean;
   recorder?: RequestRecorder;
 }
 
-export type DialEnd =
-  /** `ms` is the site's time. */
-  | { kind: 'connected'; socket: TLSSocket; address: string; ms: number; timings: DialTimings }
-  | { kind: 'failure'; failure: Failure }
-  /** This machine had no descriptor, port or buffer to spare. */
+export interface ConnectOptions {
+  port: number;
+  secureContext: SecureContext;
+  hasIpv6: boolean;
+}
+
+export interface ConnectTimings {
+  connectMs: number;
+  /** Whether the event loop slept while it waited to connect. If not, all of that time may have been our own. */
+  hasSlept: boolean;
+  /** The handshake's time for each of its round trips. */
+  handshakeTripMs: number;
+}
+
+export interface ConnectFailure {
+  kind: 'failure';
+  failure: Failure;
+  /** With `certificate` and `tls`, someone answered. */
+  cause: 'certificate' | 'tls' | 'lost' | 'no-route';
+  /** Those that failed in this way. */
+  addresses: string[];
+}
+
+/** `ms` is the site's time. `shortage` says that this machine had no descriptor, port or buffer to spare. */
+export type ConnectEnd<Opened> =
+  | { kind: 'connected'; opened: Opened; address: string; ms: number; timings: ConnectTimings }
+  | ConnectFailure
   | { kind: 'shortage' };
 
-const CERTIFICATE_REFUSED = 'The certificate was not accepted';
 const NEXT_ADDRESS_MS = 300;
 const SHORTAGES = new Set(['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM', 'EAGAIN', 'EADDRINUSE', 'EADDRNOTAVAIL']);
+const NO_ROUTE = new Set(['ENETUNREACH', 'ENETDOWN', 'EADDRNOTAVAIL', 'EAFNOSUPPORT']);
+
+export function isTlsError(error: unknown): boolean {
+  return codeOf(error).startsWith('ERR_SSL_') || codeOf(error) === 'EPROTO';
+}
 
 /**
  * Opens one verified TLS connection. The next address is tried when one fails or is slow, and a slow
  * one keeps its chance: Node's own `autoSelectFamily` would abandon it.
  */
-export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
-  const { host, addresses, port, secureContext, recorder } = plan;
+export function connectTls(
+  plan: ConnectPlan,
+  { port, secureContext, hasIpv6 }: ConnectOptions,
+  clock: AwakeClock,
+): Promise<ConnectEnd<TLSSocket>> {
+  const { host, recorder } = plan;
   return new Promise((resolve) => {
-    const attempts = new Set<TLSSocket>();
-    const errors: unknown[] = [];
+    const untried = [...plan.addresses];
+    const attempts = new Map<TLSSocket, string>();
+    const errors: { address: string; error: unknown }[] = [];
     let phase: 'connect' | 'tls' | 'done' = 'connect';
-    let tried = 0;
-    let short = false;
-    let stagger: NodeJS.Timeout | undefined;
+    let more: 'unasked' | 'awaited' | 'none' = plan.moreAddresses ? 'unasked' : 'none';
+    let isShort = false;
     let phaseStartedAt = clock.now();
     let siteMs = 0;
     let cancelDeadline = clock.after(plan.limitMs, timeUp);
+    let cancelStagger: Cancel | undefined;
 
     function timeUp(): void {
-      if (phase === 'connect' && short) return finish({ kind: 'shortage' });
-      const detail = phase === 'tls' ? 'tls' : 'connect';
-      const message =
-        detail === 'tls'
-          ? 'The TLS handshake did not finish in time.'
-          : 'No connection was accepted in time.';
-      finish({ kind: 'failure', failure: { outcome: 'timeout', detail, message } });
+      if (phase === 'connect' && (isShort || attempts.size === 0)) return allFailed();
+      const failure: Failure =
+        phase === 'tls'
+          ? { outcome: 'timeout', detail: 'tls', message: 'The TLS handshake did not finish in time.' }
+          : { outcome: 'timeout', detail: 'connect', message: 'No connection was accepted in time.' };
+      finish({ kind: 'failure', failure, cause: 'lost', addresses: [...attempts.values()] });
+    }
+
+    function allFailed(): void {
+      if (isShort) return finish({ kind: 'shortage' });
+      const routed = errors.filter(({ error }) => !NO_ROUTE.has(codeOf(error)));
+      const telling = routed.length > 0 ? routed : errors;
+      const refusal = telling.find(({ error }) => codeOf(error) === 'ECONNREFUSED');
+      finish({
+        kind: 'failure',
+        failure: networkError(refusal ? 'refused' : 'unreachable', (refusal ?? telling[0])?.error),
+        cause: routed.length > 0 ? 'lost' : 'no-route',
+        addresses: telling.map(({ address }) => address),
+      });
+    }
+
+    function handshakeFailed(address: string, cause: ConnectFailure['cause'], error: unknown): void {
+      finish({ kind: 'failure', failure: networkError('tls', error), cause, addresses: [address] });
     }
 
     function keepOnly(kept: TLSSocket | null): void {
-      clearTimeout(stagger);
-      for (const socket of attempts) {
+      cancelStagger?.();
+      for (const socket of attempts.keys()) {
         if (socket === kept) continue;
         attempts.delete(socket);
         socket.destroy();
       }
     }
 
-    function finish(end: DialEnd): void {
+    function finish(end: ConnectEnd<TLSSocket>): void {
       phase = 'done';
       cancelDeadline();
-      keepOnly(end.kind === 'connected' ? end.socket : null);
+      keepOnly(end.kind === 'connected' ? end.opened : null);
       resolve(end);
     }
 
     function attemptFailed(socket: TLSSocket, address: string, error: unknown): void {
       if (phase === 'done' || !attempts.delete(socket)) return;
-      if (phase === 'tls') return finish(networkFailure('tls', error));
-      errors.push(error);
-      // A machine without IPv6 has no such address to dial from. That is no shortage, and will not pass.
-      const lacksFamily = codeOf(error) === 'EADDRNOTAVAIL' && isIPv6(address) && !plan.hasIpv6;
-      short ||= SHORTAGES.has(codeOf(error)) && !lacksFamily;
-      if (tried < addresses.length) return tryNext();
-      if (attempts.size > 0) return;
-      const refusal = errors.find((each) => codeOf(each) === 'ECONNREFUSED');
-      finish(
-        short ? { kind: 'shortage' } : networkFailure(refusal ? 'refused' : 'unreachable', refusal ?? error),
-      );
+      if (phase === 'tls') return handshakeFailed(address, isTlsError(error) ? 'tls' : 'lost', error);
+      errors.push({ address, error });
+      // A machine without IPv6 has no such address to connect from. That is no shortage, and will not pass.
+      const lacksFamily = codeOf(error) === 'EADDRNOTAVAIL' && isIPv6(address) && !hasIpv6;
+      isShort ||= SHORTAGES.has(codeOf(error)) && !lacksFamily;
+      tryNext();
     }
 
     function tryNext(): void {
-      const address = addresses[tried++] ?? '';
-      clearTimeout(stagger);
-      if (tried < addresses.length) stagger = setTimeout(tryNext, NEXT_ADDRESS_MS);
-      recorder?.dialled(address);
+      if (phase !== 'connect') return;
+      cancelStagger?.();
+      const address = untried.shift();
+      if (address) {
+        if (untried.length > 0 || more === 'unasked') cancelStagger = clock.after(NEXT_ADDRESS_MS, tryNext);
+        attempt(address);
+      } else if (more === 'unasked') {
+        more = 'awaited';
+        void plan.moreAddresses?.().then((addresses) => {
+          more = 'none';
+          untried.push(...addresses);
+          tryNext();
+        });
+      } else if (more === 'none' && attempts.size === 0) allFailed();
+    }
+
+    function attempt(address: string): void {
+      recorder?.connecting(address);
       // The verdict on the certificate is enforced below, after a probe has had its look at the chain.
       const socket = connect({
         host: address,
@@ -104,38 +159,37 @@ export function dial(plan: DialPlan, clock: AwakeClock): Promise<DialEnd> {
       });
       // Otherwise the first request can wait a round trip for the handshake's last packet to be acknowledged.
       socket.setNoDelay();
-      const dialledAt = performance.now();
+      const startedAt = clock.real.now();
       const sleptBefore = performance.nodeTiming.idleTime;
-      let connectedAt = dialledAt;
+      let connectedAt = startedAt;
       let hasSlept = false;
       if (!recorder) Object.assign(socket, { getPeerCertificate: describeLeafOnly });
-      attempts.add(socket);
+      attempts.set(socket, address);
       socket.on('error', (error) => attemptFailed(socket, address, error));
       socket.once('connect', () => {
         phase = 'tls';
-        connectedAt = performance.now();
+        connectedAt = clock.real.now();
         hasSlept = performance.nodeTiming.idleTime - sleptBefore > 1;
         keepOnly(socket);
         siteMs = clock.waitedSince(phaseStartedAt);
         phaseStartedAt = clock.now();
         cancelDeadline();
         cancelDeadline = clock.after(plan.limitMs - siteMs, timeUp);
-        recorder?.dialled(address);
+        recorder?.connecting(address);
         recorder?.enter('tls');
       });
       socket.once('secureConnect', () => {
         const ms = siteMs + clock.waitedSince(phaseStartedAt);
         const timings = {
-          connectMs: connectedAt - dialledAt,
+          connectMs: connectedAt - startedAt,
           hasSlept,
-          handshakeTripMs: (performance.now() - connectedAt) / (socket.getProtocol() === 'TLSv1.3' ? 1 : 2),
+          handshakeTripMs: (clock.real.now() - connectedAt) / (socket.getProtocol() === 'TLSv1.3' ? 1 : 2),
         };
         recorder?.secured(socket);
-        if (socket.authorized) return finish({ kind: 'connected', socket, address, ms, timings });
+        if (socket.authorized) return finish({ kind: 'connected', opened: socket, address, ms, timings });
         const code = String(socket.authorizationError);
-        finish(
-          networkFailure('tls', Object.assign(new Error(`${CERTIFICATE_REFUSED} (${code}).`), { code })),
-        );
+        const error = Object.assign(new Error(`The certificate was not accepted (${code}).`), { code });
+        handshakeFailed(address, 'certificate', error);
       });
     }
 
@@ -151,16 +205,8 @@ function describeLeafOnly(this: TLSSocket): PeerCertificate {
   return TLSSocket.prototype.getPeerCertificate.call(this, false);
 }
 
-/** Whether someone answered, with a certificate that does not vouch for the host. */
-export function refusedCertificate({ message }: Failure): boolean {
-  return message.startsWith(CERTIFICATE_REFUSED);
-}
-
-function networkFailure(detail: 'tls' | 'refused' | 'unreachable', error: unknown): DialEnd {
+function networkError(detail: 'tls' | 'refused' | 'unreachable', error: unknown): Failure {
   // OpenSSL's whole message has its thread, its source file and a line number.
   const message = stringIn(objectIn(error).reason) ?? messageOf(error);
-  return {
-    kind: 'failure',
-    failure: { outcome: 'network-error', detail, message, code: codeOf(error) },
-  };
+  return { outcome: 'network-error', detail, message, code: codeOf(error) };
 }

@@ -1,32 +1,45 @@
 import { useState, type ReactNode } from 'react';
-import { describeHold, isHeldByControl, type LiveStatus } from '../../../shared/crawls/crawls';
+import { OVERRIDES, describeHold, type LiveStatus, type Override } from '../../../shared/crawls/crawls';
 import { api } from '../../api/connection';
 import { go } from '../../app/route';
 import { Confirm } from '../../components/Confirm';
 import { Notice } from '../../components/states';
 
+const OVERRIDE_TEXT: Record<Override, { label: string; verb: string; warning: string }> = {
+  'skip-check': {
+    label: 'Continue without the check',
+    verb: 'Continue without it',
+    warning:
+      'Do this only if the problem is your own site. The crawl then has only the other sites to go by, and the edition will say so.',
+  },
+  'confirm-failures': {
+    label: 'Count these sites as down',
+    verb: 'Count them as down',
+    warning:
+      'Do this only if you have checked that this network can reach other sites. Every failure until the next site answers is counted, and those sites are not asked again. The edition will say so.',
+  },
+};
+
 /** Why a crawl waits or has slowed down, with the way out where the console has one. */
 export function HoldNotice({ id, live }: { id: number; live: LiveStatus }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  const action = isHeldByControl(live.hold)
-    ? { label: 'Go on without the control…', run: () => setAsking(true) }
+  const [asked, setAsked] = useState<Override | null>(null);
+  const override = live.hold && OVERRIDES[live.hold];
+  const action = override
+    ? { label: `${OVERRIDE_TEXT[override].label}…`, run: () => setAsked(override) }
     : live.hold === 'offline' && { label: 'Network settings', run: () => go('settings', 'network') };
   return (
     <>
-      <Notice tone="warning" action={action}>
+      <Notice tone={live.hold === 'busy-addresses' ? 'info' : 'warning'} action={action}>
         {describeHold(live)}
       </Notice>
-      {isAsking && (
+      {asked && (
         <Confirm
-          title="Go on without the control?"
-          verb="Go on without it"
-          onClose={() => setAsking(false)}
-          onConfirm={() => api.crawls.dropControl({ id })}
+          title={`${OVERRIDE_TEXT[asked].label}?`}
+          verb={OVERRIDE_TEXT[asked].verb}
+          onClose={() => setAsked(null)}
+          onConfirm={() => api.crawls.override({ id, override: asked })}
         >
-          <p>
-            Do this only if the fault lies with your own site. If it lies with this network, the sites are
-            blamed for it, and are never asked again. The edition will say that there was no control.
-          </p>
+          <p>{OVERRIDE_TEXT[asked].warning}</p>
         </Confirm>
       )}
     </>

@@ -4,7 +4,7 @@ import type { Clock } from '../base/clock';
 export type EndTurn = (written: boolean) => void;
 
 /** Spaces out the requests to each origin, whichever domain's check they belong to. */
-export class Pacer {
+export class OriginPacer {
   private readonly lastTurns = new Map<string, Promise<void>>();
 
   constructor(private readonly clock: Clock) {}

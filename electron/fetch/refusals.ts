@@ -1,0 +1,29 @@
+import { headerValues, type Failure } from '../../shared/probes/trace';
+import type { Refusal } from '../health/address-limit';
+import type { HttpResponse } from '../net/http/http-exchange';
+
+export type RefusalKind = Pick<Refusal, 'kind' | 'retryAfterMs'>;
+
+/** As Cloudflare, Vercel and AWS WAF document them. A challenge is a site's policy, whatever our pace. */
+const CHALLENGE_HEADERS = ['cf-mitigated', 'x-vercel-mitigated', 'x-amzn-waf-action'];
+
+/** Whether a response is how a server limits a client. */
+export function refusalInResponse({ status, headers }: HttpResponse, wallNow: number): RefusalKind | null {
+  if (status !== 429 && status !== 503) return null;
+  const header = (name: string): string | undefined => headerValues(headers, name)[0]?.trim();
+  if (CHALLENGE_HEADERS.some((name) => header(name) !== undefined)) return null;
+  const retryAfter = header('retry-after') ?? '';
+  // A date is counted from the server's own clock, where it gives that.
+  const untilDate = Date.parse(retryAfter) - (Date.parse(header('date') ?? '') || wallNow);
+  return {
+    kind: 'reply',
+    retryAfterMs: /^\d+$/.test(retryAfter) ? 1_000 * Number(retryAfter) : untilDate || 0,
+  };
+}
+
+/** Whether a failure is a lost connection. `wasAnswered` says that the server spoke, and something else went wrong. */
+export function refusalInFailure({ detail }: Failure, wasAnswered: boolean): RefusalKind | null {
+  if (wasAnswered) return null;
+  const isTcp = detail === 'connect' || detail === 'refused' || detail === 'unreachable';
+  return { kind: isTcp ? 'connection' : 'reply', retryAfterMs: 0 };
+}

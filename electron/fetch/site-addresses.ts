@@ -1,0 +1,71 @@
+import type { Failure } from '../../shared/probes/trace';
+import type { LookUp, Observations } from '../health/observations';
+import { lookUp } from '../net/dns/look-up';
+import type { RequestRecorder } from '../net/trace-recorder';
+import type { Transport } from '../net/transport';
+import type { StepBudget } from './step-budget';
+
+/** The addresses of one host that may be connected to. */
+export interface Route {
+  addresses: string[];
+  /** Adds the other family's, and gives those. */
+  more?: () => Promise<string[]>;
+  /** False if a family that this machine may reach was asked for in vain. */
+  isWhole: boolean;
+}
+
+export type Finding =
+  | { kind: 'route'; route: Route }
+  | { kind: 'no-address'; failure: Failure }
+  | { kind: 'unanswered'; failure: Failure; attempt: LookUp; queries: number }
+  | { kind: 'non-public'; addresses: string[]; attempt: LookUp };
+
+interface RouteRequest {
+  host: string;
+  budget: StepBudget;
+  recorder?: RequestRecorder;
+}
+
+/** Looks a host up, applies the address guard, and logs what the resolver did. */
+export async function findRoute(
+  { ask, permits, mayReachIpv6, awake }: Transport,
+  log: Observations,
+  { host, budget, recorder }: RouteRequest,
+  onSlow?: () => void,
+): Promise<Finding> {
+  const { family } = log;
+  const attempt = log.startLookUp(awake.real.now());
+  recorder?.enter('dns', budget.remainingMs);
+  const usesBoth = family === 6 || mayReachIpv6();
+  const end = await lookUp(ask, { name: host, family, limitMs: budget.remainingMs, usesBoth, onSlow });
+  if (end.kind !== 'addresses') {
+    if (end.kind === 'no-address') log.endLookUp(attempt, awake.real.now(), 'no-address', end.lost);
+    else log.endLookUp(attempt, awake.real.now(), 'failed');
+    return end.kind === 'no-address'
+      ? end
+      : { kind: 'unanswered', failure: end.failure, attempt, queries: end.asked };
+  }
+  budget.charge(end.ms, awake.real.now());
+
+  const answers: string[] = [];
+  const route: Route = { addresses: [], isWhole: true };
+  const add = (found: string[] | null): string[] => {
+    const permitted = found?.filter(permits) ?? [];
+    route.isWhole = found !== null;
+    route.addresses = [...route.addresses, ...permitted];
+    answers.push(...(found ?? []));
+    recorder?.resolved([...answers], route.addresses);
+    return permitted;
+  };
+  const { rest } = end;
+  route.more =
+    rest &&
+    (() => {
+      route.more = undefined;
+      return rest().then(add);
+    });
+  if (add(end.addresses).length === 0) await route.more?.();
+  const isPublic = route.addresses.length > 0;
+  log.endLookUp(attempt, awake.real.now(), isPublic ? 'public' : 'non-public', end.lost);
+  return isPublic ? { kind: 'route', route } : { kind: 'non-public', addresses: answers, attempt };
+}

@@ -1,0 +1,50 @@
+import type { HealthMonitor } from '../health/monitor';
+import type { Connection } from '../net/http/connection';
+import type { Slots } from './slots';
+
+export interface OpenConnection {
+  connection: Connection;
+  connectedAt: number;
+}
+
+/** One domain's connections, one for each host. While it has any, it holds a place among the open sites. */
+export class SiteConnections {
+  private readonly byHost = new Map<string, OpenConnection>();
+  private hasPlace = false;
+
+  constructor(
+    private readonly openSites: Slots,
+    private readonly health: Pick<HealthMonitor, 'brokeSince'>,
+  ) {}
+
+  async takePlace(isFirstRequest: boolean): Promise<void> {
+    if (this.hasPlace) return;
+    await this.openSites.acquire(isFirstRequest);
+    this.hasPlace = true;
+  }
+
+  kept(host: string): OpenConnection | null {
+    const open = this.byHost.get(host);
+    if (!open) return null;
+    if (open.connection.isUsable && !this.health.brokeSince(open.connection.idleSince)) return open;
+    open.connection.close();
+    this.byHost.delete(host);
+    return null;
+  }
+
+  add(host: string, open: OpenConnection): void {
+    this.byHost.set(host, open);
+  }
+
+  /** For a domain that has to wait for a verdict. */
+  leavePlaceIfUnused(): void {
+    if (![...this.byHost.keys()].some((host) => this.kept(host))) this.close();
+  }
+
+  close(): void {
+    for (const { connection } of this.byHost.values()) connection.close();
+    this.byHost.clear();
+    if (this.hasPlace) this.openSites.release();
+    this.hasPlace = false;
+  }
+}

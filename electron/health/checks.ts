@@ -1,0 +1,112 @@
+// Extra traffic, for when other sites supply no evidence: a DNS query for a random name, and a TLS handshake, with no
+// request, to the operator's policy site.
+import { lowerFirst } from '../../shared/basics/format';
+import { STEP_TIME_MS } from '../../shared/census/method';
+import type { ControlAbsence, ControlTally } from '../../shared/crawls/conditions';
+import type { Failure } from '../../shared/probes/trace';
+import { lookUp } from '../net/dns/look-up';
+import { randomName } from '../net/dns/resolver-habits';
+import type { Transport } from '../net/transport';
+import type { Observations } from './observations';
+import type { Attempt, Series } from './series';
+
+type CheckTransport = Pick<Transport, 'ask' | 'connect' | 'permits' | 'mayReachIpv6' | 'resolvers' | 'awake'>;
+
+const DNS_LIMIT_MS = 2_300;
+const HTTPS_LIMIT_MS = 4_000;
+const SPACING_MS = 500;
+/** After so many in five minutes, they are spaced out to under ten a minute. */
+const BURST = { count: 30, withinMs: 300_000, spacingMs: 8_000 };
+const LONGEST_BACK_OFF_MS = 20_000;
+const MOST_FORGED = 256;
+
+/** The time between tries during a fault: a third of what it has lasted. */
+export function backOffMs(lastedMs: number): number {
+  return Math.min(LONGEST_BACK_OFF_MS, Math.max(2 * SPACING_MS, lastedMs / 3));
+}
+
+export function isDue(checks: Series<Attempt>, faultSince: number | null, now: number): boolean {
+  const { last } = checks;
+  if (!last) return true;
+  if (faultSince !== null) return now - last.endedAt >= backOffMs(now - faultSince);
+  const isSpent = checks.between(now - BURST.withinMs).length >= BURST.count;
+  return last.endedAt <= now && now - last.startedAt >= (isSpent ? BURST.spacingMs : SPACING_MS);
+}
+
+/** The addresses of the policy site, or the reason why no check can be made. */
+export async function findPolicySite(
+  { ask, permits, mayReachIpv6 }: CheckTransport,
+  host: string,
+): Promise<string[] | Exclude<ControlAbsence, 'declined'>> {
+  const found = await lookUp(ask, { name: host, family: 4, limitMs: STEP_TIME_MS, usesBoth: mayReachIpv6() });
+  if (found.kind !== 'addresses') return 'unresolved';
+  const addresses = [...found.addresses, ...((await found.rest?.()) ?? [])].filter(permits);
+  return addresses.length > 0 ? addresses : 'non-public';
+}
+
+export function describeLostCheck(host: string, { message }: Failure): string {
+  return `The connectivity check, a handshake with ${host}, failed: ${lowerFirst(message.trim()).replace(/\.?$/, '.')}`;
+}
+
+/** Makes the checks, and logs their results. */
+export class Checks {
+  readonly tally: ControlTally;
+  private addresses: string[] = [];
+  private isLookingUp = false;
+  private hasSeenNoSuchName = false;
+
+  constructor(
+    private readonly transport: CheckTransport,
+    private readonly log: Observations,
+    readonly policyHost: string | null,
+  ) {
+    this.tally = { absence: policyHost === null ? 'declined' : null, made: 0, lost: 0 };
+  }
+
+  async checkDns(): Promise<void> {
+    const { log, transport } = this;
+    // The system may have moved to another network, with other resolvers.
+    if (log.dnsChecks.last?.result === 'failed') transport.resolvers.readServers();
+    const check = log.startLookUp(this.now(), log.dnsChecks);
+    const end = await transport.ask({ name: randomName(), family: 4, limitMs: DNS_LIMIT_MS });
+    if (end.kind === 'unanswered') return log.endLookUp(check, this.now(), 'failed');
+    const addresses = end.answer.kind === 'addresses' ? end.answer.addresses : [];
+    const isNonPublic = addresses.length > 0 && !addresses.some(transport.permits);
+    // A resolver that begins to give addresses for names that do not exist is a network's login page.
+    if (addresses.length > 0 && this.hasSeenNoSuchName) return log.endLookUp(check, this.now(), 'failed');
+    this.hasSeenNoSuchName ||= addresses.length === 0;
+    if (log.forged.size < MOST_FORGED) for (const address of addresses) log.forged.add(address);
+    log.endLookUp(check, this.now(), isNonPublic ? 'non-public' : 'no-address', end.lost);
+  }
+
+  /** It looks the policy site up first, unless the last check passed. */
+  async checkHttps(): Promise<void> {
+    const { log, transport, tally, policyHost: host } = this;
+    if (host === null || this.isLookingUp) return;
+    if (log.httpsChecks.last?.result !== 'verified') await this.findAddresses(host);
+    const [address] = this.addresses;
+    if (!address) return;
+    const check = log.startHandshake(this.now(), { host, address, attempt: 'first' }, log.httpsChecks);
+    tally.made++;
+    const end = await transport.connect({ host, addresses: this.addresses, limitMs: HTTPS_LIMIT_MS });
+    if (end.kind === 'connected') end.opened.hangUp();
+    if (end.kind === 'failure') tally.lost++;
+    log.endHandshake(check, this.now(), end);
+  }
+
+  private async findAddresses(host: string): Promise<void> {
+    const { log } = this;
+    this.isLookingUp = true;
+    log.hasPolicySite = true;
+    const found = await findPolicySite(this.transport, host);
+    this.isLookingUp = false;
+    // Once the site has been found, its old address is better than none.
+    if (Array.isArray(found)) this.addresses = found;
+    log.hasPolicySite = this.addresses.length > 0;
+    this.tally.absence = Array.isArray(found) || log.hasPolicySite ? null : found;
+  }
+
+  private now(): number {
+    return this.transport.awake.real.now();
+  }
+}

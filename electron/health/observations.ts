@@ -1,0 +1,203 @@
+import type { Failure } from '../../shared/probes/trace';
+import { familyOf, type Family } from '../net/address-guard';
+import type { ConnectFailure } from '../net/tls/connect';
+import { Series, UsualTime, type Attempt } from './series';
+
+/** A lookup of a listed name, or a DNS check. */
+export interface LookUp extends Attempt {
+  result: 'open' | 'public' | 'non-public' | 'no-address' | 'failed';
+  /** The queries that came to nothing before the answer. */
+  lostQueries: number;
+}
+
+/** A new connection to a site, or a connectivity check. */
+export interface Handshake extends Attempt {
+  result: 'open' | 'verified' | 'unsent' | ConnectFailure['cause'];
+  host: string;
+  address: string;
+  /** `retry` follows a lost connection at once. `repeat` belongs to a domain that was put back in line. */
+  attempt: 'first' | 'retry' | 'repeat';
+  isSlow: boolean;
+  /** It connected only after TCP had sent its first packet again. */
+  wasStalled: boolean;
+  failure: Failure | null;
+  /** For a check: a site was reached while it was made. */
+  hadCompany?: boolean;
+}
+
+export interface Request extends Attempt {
+  result: 'open' | 'answered' | 'reset' | 'timeout' | 'invalid';
+  address: string;
+  /** When its connection was opened. */
+  connectedAt: number;
+}
+
+export type HandshakeEnd =
+  | { kind: 'connected'; address: string; ms: number; timings: { connectMs: number } }
+  | ConnectFailure
+  | { kind: 'shortage' };
+
+/** A time in which our side did not work, or was too slow. `to` is Infinity while it lasts. */
+export interface Spell {
+  from: number;
+  to: number;
+}
+
+/** TCP sends a lost SYN again after a second. */
+const STALLED_MS = 950;
+/** A DNS check is sent after a second of quiet. If all stays quiet for this long after it, the network was away. */
+const SILENT_MS = 500;
+/** An answer to a check's first query within this time shows a slow resolver, and no silence. */
+const SLOW_ANSWER_MS = 2_000;
+const MOST_KEPT = 4_096;
+
+/**
+ * The one log of what happened on the network, in memory only. Attribution, diagnosis and the throttle all read
+ * it. All times are handed in.
+ */
+export class Observations {
+  readonly lookUps = new Series<LookUp>(MOST_KEPT);
+  readonly handshakes = new Series<Handshake>(MOST_KEPT);
+  readonly requests = new Series<Request>(MOST_KEPT);
+  readonly dnsChecks = new Series<LookUp>(MOST_KEPT);
+  readonly httpsChecks = new Series<Handshake>(MOST_KEPT);
+  readonly outages: Spell[] = [];
+  readonly slowSpells: Spell[] = [];
+  /** When the newest success of each kind began. */
+  readonly latest = {
+    lookUp: -Infinity,
+    publicLookUp: -Infinity,
+    handshake: { 4: -Infinity, 6: -Infinity },
+    quickHandshake: -Infinity,
+    request: -Infinity,
+  };
+  /** When anything was last heard from the network, and from an HTTPS server. */
+  readonly heardAt = { any: -Infinity, https: -Infinity };
+  /** The slow handshakes since the last quick one, checks included. */
+  slowRun: Handshake[] = [];
+  /** The family that this machine mainly reaches sites in. */
+  family: Family = 4;
+  /** Sleep, a long stall or a jump of the wall clock. */
+  brokeAt = -Infinity;
+  /** No descriptor, port or buffer was to be had. */
+  ranShortAt = -Infinity;
+  /** When the network was last found to lose new connections. */
+  losingAt = -Infinity;
+  /** The operator has said that the sites which fail before the first success really are down. */
+  failuresConfirmed = false;
+  /** Whether connectivity checks can be made. */
+  hasPolicySite = false;
+  /** The addresses that the resolver gave for names that do not exist. */
+  readonly forged = new Set<string>();
+  private readonly usual = { site: new UsualTime(), check: new UsualTime() };
+
+  startLookUp(now: number, series = this.lookUps): LookUp {
+    return series.add({ startedAt: now, endedAt: Infinity, result: 'open', lostQueries: 0 });
+  }
+
+  endLookUp(lookUp: LookUp, now: number, result: LookUp['result'], lostQueries = 0): void {
+    Object.assign(lookUp, { endedAt: now, result, lostQueries });
+    if (result === 'failed') return;
+    const isCheck = lookUp === this.dnsChecks.last;
+    this.heard(now, isCheck && lostQueries === 0 && now - lookUp.startedAt < SLOW_ANSWER_MS);
+    if (isCheck || result === 'non-public') return;
+    this.latest.lookUp = Math.max(this.latest.lookUp, lookUp.startedAt);
+    if (result === 'public') this.latest.publicLookUp = Math.max(this.latest.publicLookUp, lookUp.startedAt);
+  }
+
+  startHandshake(
+    now: number,
+    { host, address, attempt }: Pick<Handshake, 'host' | 'address' | 'attempt'>,
+    series = this.handshakes,
+  ): Handshake {
+    return series.add({
+      startedAt: now,
+      endedAt: Infinity,
+      result: 'open',
+      host,
+      address,
+      attempt,
+      isSlow: false,
+      wasStalled: false,
+      failure: null,
+    });
+  }
+
+  endHandshake(handshake: Handshake, now: number, end: HandshakeEnd): void {
+    handshake.endedAt = now;
+    if (end.kind === 'shortage') {
+      handshake.result = 'unsent';
+      this.ranShortAt = now;
+    } else if (end.kind === 'failure') {
+      if (end.cause === 'no-route' && end.addresses.some((address) => familyOf(address) === 4))
+        this.family = 6;
+      const address = end.addresses.find((each) => familyOf(each) === this.family) ?? end.addresses[0];
+      Object.assign(handshake, {
+        result: end.cause,
+        failure: end.failure,
+        address: address ?? handshake.address,
+      });
+    } else {
+      handshake.result = 'verified';
+      handshake.address = end.address;
+      handshake.wasStalled = end.timings.connectMs > STALLED_MS;
+      this.verified(handshake, end.ms);
+    }
+  }
+
+  startRequest(now: number, address: string, connectedAt: number): Request {
+    return this.requests.add({ startedAt: now, endedAt: Infinity, result: 'open', address, connectedAt });
+  }
+
+  endRequest(request: Request, now: number, result: Request['result']): void {
+    request.endedAt = now;
+    request.result = result;
+    if (result !== 'answered') return;
+    this.heard((this.heardAt.https = now));
+    this.latest.request = Math.max(this.latest.request, request.startedAt);
+  }
+
+  /** Keeps a spell open from `from` on, or ends it if that is null. */
+  mark(spells: Spell[], from: number | null, now: number): void {
+    const last = spells.at(-1);
+    if (last?.to === Infinity) {
+      if (from === null) last.to = now;
+      else last.from = Math.min(last.from, from);
+    } else if (from !== null && spells.push({ from, to: Infinity }) > MOST_KEPT) spells.shift();
+  }
+
+  private verified(handshake: Handshake, ms: number): void {
+    const { startedAt, endedAt, address } = handshake;
+    const isCheck = handshake === this.httpsChecks.last;
+    this.heard((this.heardAt.https = endedAt));
+    handshake.isSlow = this.usual[isCheck ? 'check' : 'site'].isSlow(ms, endedAt);
+    if (handshake.isSlow) this.slowRun = [...this.slowRun.slice(-255), handshake];
+    else if (this.slowRun.length > 0) {
+      // A quick check among slow sites shows that they are far away, and that the link is not to blame.
+      if (isCheck && this.slowRun.length > 2) this.usual.site = new UsualTime();
+      this.slowRun = [];
+    }
+    if (isCheck) return;
+    const check = this.httpsChecks.last;
+    if (check && startedAt >= check.startedAt && startedAt - check.startedAt < 1_000) check.hadCompany = true;
+    const family = familyOf(address);
+    if (family === 4 || this.latest.handshake[4] === -Infinity) this.family = family;
+    this.latest.handshake[family] = Math.max(this.latest.handshake[family], startedAt);
+    if (!handshake.isSlow) this.latest.quickHandshake = Math.max(this.latest.quickHandshake, startedAt);
+  }
+
+  private heard(now: number, isPromptCheck = false): void {
+    const quietSince = this.heardAt.any;
+    const check = this.dnsChecks.last;
+    this.heardAt.any = now;
+    if (!check || isPromptCheck || check.startedAt <= quietSince || now - check.startedAt < SILENT_MS) return;
+    if (this.outages.at(-1)?.to === Infinity) return;
+    this.mark(this.outages, quietSince, now);
+    this.mark(this.outages, null, now);
+  }
+}
+
+/** Spells end in order, so only the last that began by `until` can reach back to `since`. */
+export function overlaps(spells: readonly Spell[], since: number, until: number): boolean {
+  return (spells.findLast(({ from }) => from < until)?.to ?? -Infinity) > since;
+}

@@ -1,0 +1,76 @@
+export interface Attempt {
+  startedAt: number;
+  /** Infinity while it is open. */
+  endedAt: number;
+}
+
+/** The latest attempts of one kind, in the order of their starts. */
+export class Series<Entry extends Attempt> {
+  private entries: Entry[] = [];
+
+  constructor(private readonly leastKept: number) {}
+
+  get last(): Entry | undefined {
+    return this.entries.at(-1);
+  }
+
+  add(entry: Entry): Entry {
+    if (this.entries.push(entry) > 2 * this.leastKept) this.entries = this.entries.slice(-this.leastKept);
+    return entry;
+  }
+
+  /** Those that began after `from`, and by `to`. */
+  between(from: number, to = Infinity): Entry[] {
+    return this.entries.slice(this.indexAfter(from), this.indexAfter(to));
+  }
+
+  /** The `count` others that began nearest to it in order, and within `withinMs`. */
+  around(entry: Entry, count: number, withinMs: number): Entry[] {
+    const index = this.entries.lastIndexOf(entry, this.indexAfter(entry.startedAt) - 1);
+    const first = Math.max(0, Math.min(index - count / 2, this.entries.length - count - 1));
+    return this.entries
+      .slice(first, first + count + 1)
+      .filter((other) => other !== entry && Math.abs(other.startedAt - entry.startedAt) <= withinMs);
+  }
+
+  /** The newest that have ended, back to the first that fails the test. */
+  trailing(test: (entry: Entry) => boolean): Entry[] {
+    const hasEnded = ({ endedAt }: Entry): boolean => endedAt < Infinity;
+    const before = this.entries.findLastIndex((entry) => hasEnded(entry) && !test(entry));
+    return this.entries.slice(before + 1).filter(hasEnded);
+  }
+
+  private indexAfter(time: number): number {
+    let [low, high] = [0, this.entries.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.entries[middle] as Entry).startedAt > time) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+}
+
+const BATCH = 15;
+const SLOW_EXTRA_MS = 300;
+/** After two of these, a path that has become slower for good is taken as it is. */
+const PERIOD_MS = 300_000;
+
+/** How long a handshake takes when nothing holds it up: the lowest median of any batch in the last minutes. */
+export class UsualTime {
+  private batch: number[] = [];
+  private lowest = { since: -Infinity, ms: Infinity, earlierMs: Infinity };
+
+  /** Records a time, and says whether it is slow: twice the usual and 300 ms more. */
+  isSlow(ms: number, now: number): boolean {
+    if (now - this.lowest.since > PERIOD_MS)
+      this.lowest = { since: now, ms: Infinity, earlierMs: this.lowest.ms };
+    const isFull = this.batch.push(ms) === BATCH;
+    if (isFull || this.lowest.ms === Infinity) {
+      const median = this.batch.sort((one, other) => one - other)[(this.batch.length - 1) >> 1] ?? ms;
+      this.lowest.ms = Math.min(this.lowest.ms, median);
+    }
+    if (isFull) this.batch = [];
+    return ms > 2 * Math.min(this.lowest.ms, this.lowest.earlierMs) + SLOW_EXTRA_MS;
+  }
+}
