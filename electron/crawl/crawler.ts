@@ -114,8 +114,7 @@ export class Crawler {
   /** Runs from `opened` to its end or its pause. Gives what kept its last write from the store, if anything did. */
   async run(opened: Promise<unknown>): Promise<StorageFault | null> {
     try {
-      this.health.checkBoth();
-      await opened;
+      await Promise.all([opened, this.health.checkFirst()]);
       this.loopDelay.enable();
       while (!this.isDrained()) {
         await this.step();

@@ -12,6 +12,8 @@ export interface Refusal {
   verdict?: 'site' | 'local';
 }
 
+type Verdict = 'site' | 'local' | 'unclear';
+
 /** A test of whether refusals stop at a slower pace. */
 interface Trial {
   startedAt: number;
@@ -47,6 +49,8 @@ export class AddressLimit {
   private waitedAt = -Infinity;
   private hasServed = false;
   private ownRefusals = 0;
+  /** What its last trial showed. Where we have provoked refusals, a single one may be ours too. */
+  private singleRefusals: Verdict = 'site';
   /** With the number of domains that had been started by then. */
   private undecided: { refusal: Refusal; domains: number }[] = [];
   private trial: Trial | null = null;
@@ -91,6 +95,7 @@ export class AddressLimit {
     if (!trial || sentAt < this.resumesAt || ++trial.served < trial.wanted) return;
     this.allowed = this.ceiling = Math.max(RATE.slow, trial.refusedRate / 2);
     this.trial = null;
+    this.singleRefusals = 'unclear';
     this.decide('local');
   }
 
@@ -108,7 +113,7 @@ export class AddressLimit {
       this.hasServed = trial.served > 0;
       this.allowed = trial.rateBefore;
       this.trial = null;
-      return this.decide('site');
+      return this.decide((this.singleRefusals = 'site'));
     }
     if (trial.served > 0) [trial.refusedRate, this.allowed] = [this.allowed, RATE.slow];
     trial.served = 0;
@@ -134,7 +139,7 @@ export class AddressLimit {
       return this.pause(now, PAUSE_MS.first);
     }
     const isOver = this.domains === 1 || idleMs > IDLE_MS.calm;
-    this.decide('site', isOver ? now : now - (this.hasServed ? WINDOW_MS : IDLE_MS.calm));
+    this.decide(this.singleRefusals, isOver ? now : now - (this.hasServed ? WINDOW_MS : IDLE_MS.calm));
   }
 
   /** If several domains were refused, and far more than this address's own share, says how densely. */
@@ -160,10 +165,11 @@ export class AddressLimit {
     );
   }
 
-  private decide(verdict: 'site' | 'local', until = Infinity): void {
+  private decide(verdict: Verdict, until = Infinity): void {
     const due = this.undecided.filter(({ refusal }) => refusal.at <= until);
-    for (const { refusal } of due) refusal.verdict = verdict;
-    if (verdict === 'site') this.ownRefusals += due.length;
+    for (const { refusal } of due)
+      refusal.verdict = verdict === 'unclear' ? (refusal.isRepeat ? 'site' : 'local') : verdict;
+    if (verdict !== 'local') this.ownRefusals += due.length;
     this.undecided = this.undecided.slice(due.length);
   }
 }

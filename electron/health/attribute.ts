@@ -16,7 +16,15 @@ import {
   isPolicySiteDown,
   mostlyAnswered,
 } from './diagnose';
-import { overlaps, type Handshake, type LookUp, type Observations, type Request } from './observations';
+import {
+  STALLED_MS,
+  overlaps,
+  type Handshake,
+  type LookUp,
+  type Observations,
+  type Request,
+} from './observations';
+import type { Attempt, Series } from './series';
 
 /** `since` is the earliest time at which a fault of ours could have caused it. */
 export type Suspect = { since: number } & (
@@ -44,7 +52,7 @@ const LOCAL: Verdict = { kind: 'local' };
 const TRY_AGAIN: Verdict = { kind: 'try-again' };
 const WAIT: Verdict = { kind: 'wait' };
 
-/** Of an attempt's 32 neighbours in time, 8 failing make a crowd. */
+/** Of an attempt's 32 neighbours in time, 8 failing make a crowd. So do 3 of the nearest 6. */
 const NEIGHBOURS = 32;
 const CROWD = 8;
 const NEARBY_MS = 2_000;
@@ -52,7 +60,9 @@ const NEARBY_MS = 2_000;
 const IDLE_MS = 400;
 const LONGEST_WAIT_FOR_SITES_MS = 10_000;
 /** How long a network that has lost connections is distrusted. */
-const LOSS_MEMORY_MS = 30_000;
+const LOSS_MEMORY_MS = 180_000;
+/** How long a handshake in the less used address family shows that it works. */
+const FAMILY_MEMORY_MS = 30_000;
 const MOST_TRIES = 8;
 const TOLERATED_DOUBT = 1e-7;
 
@@ -77,16 +87,22 @@ export function attribute(suspect: Suspect, log: Observations, now: number): Ver
 
 /** Null if the resolver is shown to have worked after a lookup. */
 function resolverEvidence(lookUp: LookUp, log: Observations, now: number): Verdict | null {
-  const { startedAt, endedAt, result } = lookUp;
+  const { endedAt, result } = lookUp;
   if (result === 'non-public') {
-    if (log.latest.publicLookUp <= startedAt && awaitsOtherSites(log, endedAt, now)) return WAIT;
+    const isResolving = log.latest.publicLookUp >= endedAt;
+    if (!isResolving && awaitsOtherSites(log, endedAt, now)) return WAIT;
     // Only a check can show that the resolver gives this address for names that do not exist.
-    return dnsCheckAfter(log.latest.publicLookUp > startedAt ? -Infinity : endedAt, log);
+    return dnsCheckAfter(isResolving ? -Infinity : endedAt, log);
   }
-  // A cache can answer some names when all else is gone.
-  if (!mostlyAnswered(log.lookUps.around(lookUp, NEIGHBOURS, NEARBY_MS))) return dnsCheckAfter(endedAt, log);
-  if (log.latest.lookUp >= endedAt) return null;
-  return now - endedAt < IDLE_MS ? WAIT : dnsCheckAfter(endedAt, log);
+  // A cache can answer some names when all else is gone, so most of those around its start and its end must be answered.
+  const samples = [
+    log.lookUps.around(lookUp, NEIGHBOURS, NEARBY_MS),
+    log.lookUps.between(endedAt).slice(0, CROWD),
+  ];
+  if (samples.every(mostlyAnswered)) return null;
+  return now - endedAt < NEARBY_MS && awaitsOtherSites(log, endedAt, now)
+    ? WAIT
+    : dnsCheckAfter(endedAt, log);
 }
 
 /** Null if the path to the site is shown to have worked after a failure. */
@@ -108,7 +124,7 @@ function pathEvidence(
   const [check] = log.httpsChecks.between(until).filter(({ isSlow }) => !(isSlow && isTimeout));
   const isUnproven =
     attempt.result === 'no-route' ||
-    (family !== log.family && latest.handshake[family] < until - LOSS_MEMORY_MS);
+    (family !== log.family && latest.handshake[family] < until - FAMILY_MEMORY_MS);
   if (isUnproven) {
     // Nothing shows that this family works here. That is a blind spot if the rest of the network does work.
     const isElsewhere = Math.max(latest.handshake[4], latest.handshake[6]) >= until;
@@ -147,13 +163,12 @@ function amongLookUps(
   log: Observations,
   now: number,
 ): Verdict {
-  if (attempt.result === 'non-public') return SITE;
-  const failing = log.lookUps
-    .around(attempt, NEIGHBOURS, NEARBY_MS)
-    .filter(({ result }) => result === 'failed');
-  const mayBeLoss = queries < 3 || dnsLoss(log, now).rate ** queries >= TOLERATED_DOUBT;
+  const mayBeLoss =
+    attempt.result === 'failed' && (queries < 3 || dnsLoss(log, now).rate ** queries >= TOLERATED_DOUBT);
   if (mayBeLoss) return tries < MOST_TRIES ? TRY_AGAIN : LOCAL;
-  return failing.length >= CROWD && tries < 2 ? TRY_AGAIN : SITE;
+  const isDoubtful =
+    attempt.lostQueries > 0 || isInCrowd(log.lookUps, attempt, ({ result }) => result === attempt.result);
+  return tries < 2 && isDoubtful ? TRY_AGAIN : SITE;
 }
 
 function amongConnections(
@@ -162,19 +177,33 @@ function amongConnections(
   now: number,
 ): Verdict {
   const wasAnswered = attempt.result === 'certificate' || attempt.result === 'tls';
-  const isInCrowd = (handshake: Handshake): boolean =>
-    log.handshakes
-      .around(handshake, NEIGHBOURS, NEARBY_MS)
-      .filter((other) => other.attempt === 'first' || other.result === 'verified')
-      .filter((other) => (wasAnswered ? other.result === attempt.result : isTroubled(other, now))).length >=
-    CROWD;
-  if (wasAnswered || log.losingAt < now - LOSS_MEMORY_MS)
-    return tries.length < 2 && isInCrowd(attempt) ? TRY_AGAIN : SITE;
+  const isAlike = (other: Handshake): boolean =>
+    other.attempt === 'first' && (wasAnswered ? other.result === attempt.result : isTroubled(other, now));
+  if (wasAnswered || log.losingAt < now - LOSS_MEMORY_MS) {
+    // A late error may answer a repeated SYN, and the neighbours of the first say nothing about that moment.
+    const isLate = attempt.failure?.outcome !== 'timeout' && attempt.endedAt - attempt.startedAt > STALLED_MS;
+    if (tries.length < 2 && (isLate || isInCrowd(log.handshakes, attempt, isAlike))) return TRY_AGAIN;
+    // The second tries of others may be about to show that the network loses connections.
+    const isEarly = now - attempt.endedAt < STALLED_MS;
+    return isEarly && log.handshakes.around(attempt, NEIGHBOURS, NEARBY_MS).some(isAlike) ? WAIT : SITE;
+  }
   // The network loses connections, so only tries in calm moments count. TCP has already repeated an unanswered SYN.
-  const needed = attempt.failure?.detail === 'connect' ? 1 : 3;
-  return tries.length < MOST_TRIES && tries.filter((each) => !isInCrowd(each)).length < needed
-    ? TRY_AGAIN
-    : SITE;
+  const isCalm = (each: Handshake): boolean => {
+    const neighbours = log.handshakes.around(each, NEIGHBOURS, NEARBY_MS);
+    return neighbours.filter(isAlike).length < CROWD / 2 && !neighbours.some(({ wasStalled }) => wasStalled);
+  };
+  const needed = attempt.failure?.detail === 'connect' ? 1 : 4;
+  return tries.length < MOST_TRIES && tries.filter(isCalm).length < needed ? TRY_AGAIN : SITE;
+}
+
+function isInCrowd<Entry extends Attempt>(
+  series: Series<Entry>,
+  entry: Entry,
+  isAlike: (other: Entry) => boolean,
+): boolean {
+  const countAmong = (nearest: number): number =>
+    series.around(entry, nearest, NEARBY_MS).filter(isAlike).length;
+  return countAmong(NEIGHBOURS) >= CROWD || countAmong(6) >= 3;
 }
 
 function isTroubled(handshake: Handshake, now: number): boolean {
@@ -190,10 +219,13 @@ function amongRequests(request: Request, aliveAt: number, log: Observations, now
   const cutAt = result === 'timeout' ? startedAt : endedAt;
   const others = log.requests.between(cutAt - NEARBY_MS);
   const hasSurvivor = others.some(
-    (other) => other.result === 'answered' && other.connectedAt <= aliveAt && other.startedAt > cutAt,
+    (other) =>
+      other.result === 'answered' && other.connectedAt <= aliveAt && other.startedAt > cutAt + IDLE_MS,
   );
-  const wasWorking = others.some((other) => other.result === 'answered' && other.endedAt <= cutAt);
-  if (hasSurvivor || !wasWorking) return SITE;
+  if (hasSurvivor) return SITE;
+  // Servers that reset every request can come in a row.
+  if (result === 'reset' && !others.some((other) => other.result === 'answered' && other.endedAt <= cutAt))
+    return SITE;
   const alike = others.filter(
     (other) => other.result === result && Math.abs(other.endedAt - endedAt) < NEARBY_MS,
   );

@@ -1,4 +1,4 @@
-// What the log says of our own side right now. Each function is pure.
+// What the log says of our own side right now.
 import { sum } from '../../shared/basics/collections';
 import type { Failure } from '../../shared/probes/trace';
 import { familyOf } from '../net/address-guard';
@@ -26,9 +26,14 @@ export const hasFailed = ({ result }: Handshake): boolean =>
 const distinct = <T>(items: readonly T[], keyOf: (item: T) => unknown): number =>
   new Set(items.map(keyOf)).size;
 
-/** The reason why nothing can be learnt about sites now, if there is one. */
-export function outageAt(log: Observations, now: number): Outage | null {
-  return resolverOutage(log, now) ?? pathOutage(log, now);
+/** Notes in the log what is wrong now, and gives the reason why nothing can be learnt about sites, if there is one. */
+export function diagnose(log: Observations, now: number): Outage | null {
+  const outage = resolverOutage(log, now) ?? pathOutage(log, now);
+  log.mark(log.outages, outage?.since ?? null, now);
+  log.mark(log.slowSpells, slowSince(log), now);
+  if (isLosingConnections(log, -Infinity, now)) log.losingAt = now;
+  if (areRequestsStuck(log, now)) log.stuckAt = now;
+  return outage;
 }
 
 function resolverOutage(log: Observations, now: number): Outage | null {
@@ -119,6 +124,12 @@ export function lostChecks(log: Observations): Handshake[] {
 /** Whether the connectivity check fails, and has done so while sites could be reached. */
 export function isPolicySiteDown(log: Observations): boolean {
   return lostChecks(log).some((check) => check.hadCompany);
+}
+
+/** Whether many requests in a row have gone unanswered for a while, so that idle connections may be dead too. */
+function areRequestsStuck(log: Observations, now: number): boolean {
+  const since = Math.max(log.latest.request, now - RECENT_MS);
+  return log.requests.between(since, now - 1_500).filter(({ result }) => result === 'open').length >= MANY;
 }
 
 /** When the link became slow, if every handshake has been slow for a second. A check counts as four sites. */

@@ -3,7 +3,7 @@ import type { Cancel, Clock } from '../base/clock';
 import type { Transport } from '../net/transport';
 import { attribute, type Check, type Suspect, type Verdict } from './attribute';
 import { Checks, describeLostCheck, isDue } from './checks';
-import { dnsLoss, isLosingConnections, lostChecks, outageAt, slowSince, type Outage } from './diagnose';
+import { diagnose, dnsLoss, lostChecks, type Outage } from './diagnose';
 import { Observations, overlaps } from './observations';
 import type { Attempt, Series } from './series';
 
@@ -14,6 +14,7 @@ const TICK_MS = 50;
 const QUIET_MS = { https: 800, dns: 1_000 };
 /** No attempt stays open longer. */
 const LONGEST_ATTEMPT_MS = 15_000;
+const FIRST_CHECK_WAIT_MS = 1_000;
 const SHOWN_AFTER_MS = 1_000;
 const SHORTAGE_SHOWN_MS = 3_000;
 
@@ -44,10 +45,10 @@ export class HealthMonitor {
     this.stopTicking = this.clock.every(TICK_MS, () => this.tick());
   }
 
-  /** For the start of a crawl. The results show how this resolver treats unknown names, and how long a check takes. */
-  checkBoth(): void {
+  /** For the start of a crawl. The results show how this resolver treats unknown names, and how long a check takes on an idle link. */
+  async checkFirst(): Promise<void> {
     void this.checks.checkDns();
-    void this.checks.checkHttps();
+    await Promise.race([this.checks.checkHttps(), this.clock.sleep(FIRST_CHECK_WAIT_MS)]);
   }
 
   decide(suspect: Suspect): Promise<Decision> {
@@ -70,7 +71,8 @@ export class HealthMonitor {
 
   /** Whether a connection that has been idle since `time` may be dead without knowing it. */
   brokeSince(time: number): boolean {
-    return this.transport.awake.lastBreakAt >= time || overlaps(this.log.outages, time, Infinity);
+    const { outages, stuckAt } = this.log;
+    return Math.max(this.transport.awake.lastBreakAt, stuckAt) > time || overlaps(outages, time, Infinity);
   }
 
   hold(): HoldState | null {
@@ -106,11 +108,8 @@ export class HealthMonitor {
     log.brokeAt = this.transport.awake.lastBreakAt;
     const now = this.clock.now();
     const before = this.outage;
-    this.outage = outageAt(log, now);
+    this.outage = diagnose(log, now);
     if (!before) this.outageSeenAt = now;
-    log.mark(log.outages, this.outage?.since ?? null, now);
-    log.mark(log.slowSpells, slowSince(log), now);
-    if (isLosingConnections(log, -Infinity, now)) log.losingAt = now;
     this.isResolverStrained = dnsLoss(log, now).isStrained;
     // The policy site may have seemed absent only because of the outage.
     if (before && !this.outage && !log.hasPolicySite) void this.checks.checkHttps();

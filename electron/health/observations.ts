@@ -44,7 +44,7 @@ export interface Spell {
 }
 
 /** TCP sends a lost SYN again after a second. */
-const STALLED_MS = 950;
+export const STALLED_MS = 950;
 /** A DNS check is sent after a second of quiet. If all stays quiet for this long after it, the network was away. */
 const SILENT_MS = 500;
 /** An answer to a check's first query within this time shows a slow resolver, and no silence. */
@@ -83,6 +83,8 @@ export class Observations {
   ranShortAt = -Infinity;
   /** When the network was last found to lose new connections. */
   losingAt = -Infinity;
+  /** When requests were last found stuck. */
+  stuckAt = -Infinity;
   /** The operator has said that the sites which fail before the first success really are down. */
   failuresConfirmed = false;
   /** Whether connectivity checks can be made. */

@@ -16,18 +16,23 @@ async function resumeInConsole(world, count) {
   return opened;
 }
 
-test('a crawl that its control holds says why, and can go on without one', async () => {
+test('a crawl that cannot reach any site says why, and the operator can overrule it', async () => {
   const world = await openWorld(onTestFinished, (host) =>
-    host === OPERATOR ? { tls: 'expired' } : cardSite(),
+    host === OPERATOR ? { tls: 'expired' } : { dns: [`127.1.0.${parseInt(host.slice(4)) + 1 || 99}`] },
   );
+  world.setNetwork({ allowNets: ['127.0.0.0/8'] });
   const { button, see, violations } = await resumeInConsole(world, 20);
   await see(/a handshake with operator\.demo, failed: the certificate was not accepted/);
   expect(await violations()).toEqual([]);
-  await button('Go on without the control…').click();
-  await button('Go on without it').click();
+  await button('Continue without the check…').click();
+  await button('Continue without it').click();
+  await see(/No site can be reached\./);
+  await button('Count these sites as down…').click();
+  await button('Count them as down').click();
   await see(/^Finished$/);
-  await see(/None in part of the crawl: the operator went on without one/);
-  expect(byOutcome(world.app.crawls.get())).toEqual({ 'card-v1': 20 });
+  await see(/None in part of the crawl: the operator turned them off/);
+  expect(byOutcome(world.app.crawls.get())).toEqual({ 'network-error': 20 });
+  expect((await world.edition(1)).warnings.join()).toContain('the operator confirmed that they were down');
 });
 
 test('a last write that failed is reported', async () => {

@@ -2,6 +2,7 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { Claims } from '../../electron/crawl/claims';
 import { Dispatcher } from '../../electron/crawl/dispatcher';
+import { AddressPacer } from '../../electron/fetch/address-pacer';
 import { MAX_CLAIMED } from '../../shared/census/method';
 import { manualClock } from '../support/clock';
 import { numbered } from '../support/world';
@@ -10,17 +11,16 @@ const NO_CARD = { outcome: 'http-error', detail: '404' };
 
 /** A dispatcher whose checks go on only when the test says so. */
 function openDispatcher(count, starting = 2) {
-  const side = { mayStart: true, broke: false, isStrained: false };
+  const side = { isDown: false, downForMs: 0, isResolverStrained: false };
+  const clock = manualClock();
   const [checks, settled, bugs] = [[], [], []];
   const claims = new Claims();
   const dispatcher = new Dispatcher({
     claims,
     throttle: { starting },
-    network: {
-      clock: manualClock(),
-      judge: { mayStart: () => side.mayStart, hold: () => null },
-      watch: { brokeSince: () => side.broke, loss: { isStrained: () => side.isStrained } },
-    },
+    clock,
+    health: side,
+    addresses: new AddressPacer(clock),
     startCheck: (name, owner) => {
       const session = { hasSent: false, callOff: () => !session.hasSent, close: () => {} };
       const end = new Promise((resolve, reject) =>
@@ -37,7 +37,7 @@ function openDispatcher(count, starting = 2) {
     onBug: (error) => bugs.push(error.message),
   });
   dispatcher.add(numbered(count).map((name, position) => ({ name, position, rank: position + 1 })));
-  return { dispatcher, claims, side, checks, settled, bugs };
+  return { dispatcher, claims, clock, side, checks, settled, bugs };
 }
 
 test('domains start in order, as others get a slot or prove slow to resolve', () => {
@@ -48,19 +48,22 @@ test('domains start in order, as others get a slot or prove slow to resolve', ()
   checks[1].report('slow-dns');
   expect(checks.map(({ name }) => name)).toEqual(numbered(4));
 
-  side.isStrained = true;
+  side.isResolverStrained = true;
   checks[2].report('slow-dns');
   expect(checks).toHaveLength(4);
 });
 
-test('nothing starts while the judge doubts the network', () => {
-  const { dispatcher, checks, side } = openDispatcher(9);
-  side.mayStart = false;
-  checks[0].report('slot');
+test('during an outage, one domain starts now and then', async () => {
+  const { dispatcher, clock, checks, side } = openDispatcher(9);
+  side.isDown = true;
+  for (const { report } of checks) report('slot');
   expect(checks).toHaveLength(2);
-  side.mayStart = true;
+  await clock.advance(1_000);
   dispatcher.add([]);
   expect(checks).toHaveLength(3);
+  side.isDown = false;
+  dispatcher.add([]);
+  expect(checks).toHaveLength(4);
 });
 
 test('results that the store has not taken hold new domains back', async () => {
@@ -80,24 +83,24 @@ test('a recall drops what was sent nothing, and lets the rest end', async () => 
   expect(dispatcher.recall()).toBe(4);
   await checks[1].end('interrupted');
   await checks[0].end(NO_CARD);
-  expect([settled, checks.length, dispatcher.activeCount]).toEqual([[['site0.demo', NO_CARD]], 2, 0]);
+  expect([settled, checks.length, dispatcher.unfinishedCount]).toEqual([[['site0.demo', NO_CARD]], 2, 0]);
 });
 
 test('an interrupted domain is never started again once it was sent something', async () => {
-  const { checks, side, settled } = openDispatcher(1);
-  side.broke = checks[0].session.hasSent = true;
+  const { checks, settled } = openDispatcher(1);
+  checks[0].session.hasSent = true;
   await checks[0].end('interrupted');
   expect([settled, checks.length]).toEqual([[['site0.demo', 'unprocessed']], 1]);
 });
 
-test('one that was sent nothing is tried as long as the fault is ours, and three times otherwise', async () => {
+test('one that was sent nothing is tried as long as the fault is ours, and four times otherwise', async () => {
   const { checks, side, settled } = openDispatcher(1);
-  side.broke = true;
+  side.isSlow = true;
   for (let round = 0; round < 10; round++) await checks.at(-1).end('interrupted');
   expect(settled).toEqual([]);
-  side.broke = false;
-  for (let round = 0; round < 3; round++) await checks.at(-1).end('interrupted');
-  expect([settled, checks.length]).toEqual([[['site0.demo', 'unprocessed']], 13]);
+  side.isSlow = false;
+  for (let round = 0; round < 4; round++) await checks.at(-1).end('interrupted');
+  expect([settled, checks.length]).toEqual([[['site0.demo', 'unprocessed']], 14]);
 });
 
 test('a check that throws costs its own domain, and blames no site', async () => {

@@ -30,7 +30,7 @@ describe('the network', () => {
     expectNoSiteBlamed(expect, world, crawl, MOST_CAUGHT);
     expect(new Set(world.log.requests.map(({ host }) => host)).size).toBe(400);
     if (outageMs < 5_000) return;
-    expect(stderr).toContain('The network or its resolver is away');
+    expect(stderr).toContain('The network or the DNS resolver is down');
     expect(crawl.interruptions).toContainEqual({
       kind: 'offline',
       startedAt: expect.any(String),

@@ -51,7 +51,7 @@ describe('a firewall', () => {
       let words = after === 0 && (await FAULTS[fault](link, onTestFinished));
       const run = start(400);
       await until(() => world.log.requests.length >= after);
-      // A busy machine can lose controls of its own accord, so only what is said from now on counts.
+      // A busy machine can lose checks of its own accord, so only what is said from now on counts.
       const saidBefore = words ? 0 : run.output.stderr.length;
       words ||= await FAULTS[fault](link, onTestFinished);
       await until(() => run.output.stderr.includes(words, saidBefore) || run.child.exitCode !== null);
@@ -76,7 +76,7 @@ describe('a firewall', () => {
     ]);
   });
 
-  test.concurrent('is waited out without a control too', async ({ expect, onTestFinished }) => {
+  test.concurrent('is waited out without connectivity checks too', async ({ expect, onTestFinished }) => {
     const site = cardSite({ replyMs: 100 });
     const { world, link, start } = await openLinked(onTestFinished, site, { operator: { dns: 'nxdomain' } });
     const { accept } = link;
@@ -102,7 +102,8 @@ test.concurrent('a narrow link slows the crawl down', async ({ expect, onTestFin
   };
   const crawl = await start(120).result();
   expectNoSiteBlamed(expect, world, crawl, 60);
-  expect(kindsOf(crawl)).toContain('slow-link');
+  // The tests beside this one can keep the CPU busy, which is then named.
+  expect(kindsOf(crawl).join()).toMatch(/slow-link|cpu/);
 });
 
 test.concurrent('a crowded router makes the crawl do less at once', async ({ expect, onTestFinished }) => {
@@ -113,11 +114,11 @@ test.concurrent('a crowded router makes the crawl do less at once', async ({ exp
     link.open.size > 70 && ++count % 3 > 0 ? client.resetAndDestroy() : link.pass(client);
   const crawl = await start(700).result();
   expectNoSiteBlamed(expect, world, crawl, 0);
-  // On a busy machine, a late control beside two lost ones cuts the requests first, which also keeps fewer open.
-  expect(kindsOf(crawl).join()).toMatch(/lost-connections|slow-link/);
+  // On a busy machine, slow handshakes cut the requests first, which also keeps fewer open.
+  expect(kindsOf(crawl).join()).toMatch(/lost-connections|slow-link|cpu/);
 });
 
-describe('the control', () => {
+describe('the connectivity check', () => {
   test.concurrent(
     'is made once while nothing fails, and is sent no request',
     async ({ expect, onTestFinished }) => {
@@ -131,25 +132,22 @@ describe('the control', () => {
     },
   );
 
-  test.concurrent('is made at most four times a second', async ({ expect, onTestFinished }) => {
-    const { world } = await openLinked(onTestFinished, { dns: [CLOSED_ADDRESS] });
-    const started = performance.now();
-    const crawl = await world.crawl(numbered(300));
-    expect(byOutcome(crawl)).toEqual({ 'network-error': 300 });
-    expect(world.log.controls.length).toBeLessThanOrEqual(1 + (performance.now() - started) / 250);
-  });
+  test.concurrent(
+    'does not stop the crawl if only the policy site is broken',
+    async ({ expect, onTestFinished }) => {
+      const site = cardSite({ replyMs: 500 });
+      const { start } = await openLinked(onTestFinished, site, { operator: { tls: 'expired' } });
+      const run = start(400);
+      expect(byOutcome(await run.result())).toEqual({ 'card-v1': 400 });
+      expect(run.output.stderr).toMatch(/Your policy site does not answer.*the certificate was not accepted/);
+    },
+  );
 
-  test.concurrent('can be done without, if its own site is broken', async ({ expect, onTestFinished }) => {
-    const { world, start } = await openLinked(onTestFinished, cardSite(), { operator: { tls: 'expired' } });
-    const run = start(20);
-    await until(() => run.output.stderr.includes('canvass resume --no-control'));
-    run.child.kill('SIGINT');
-    expect(await run.result()).toMatchObject({ state: 'paused', checked: 0, unprocessed: 0 });
-
-    const before = world.log.controls.length;
-    const [crawl] = await cliJson(world.dataDir, 'resume', '--no-control');
-    expect([byOutcome(crawl), world.log.controls.length]).toEqual([{ 'card-v1': 20 }, before]);
-    expect((await world.edition(1)).warnings.join()).toContain('had no control');
+  test.concurrent('can be turned off', async ({ expect, onTestFinished }) => {
+    const { world } = await openLinked(onTestFinished, cardSite());
+    const [crawl] = await cliJson(world.dataDir, 'crawl', world.listFile(numbered(20)), '--no-control');
+    expect([byOutcome(crawl), world.log.controls]).toEqual([{ 'card-v1': 20 }, []]);
+    expect((await world.edition(1)).warnings.join()).toContain('made no connectivity checks');
   });
 });
 

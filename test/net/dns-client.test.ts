@@ -28,7 +28,7 @@ async function openResolver(onDone) {
     else send();
   });
   await once(socket.bind(0, '127.0.0.1'), 'listening');
-  const dns = new DnsClient(`127.0.0.1:${socket.address().port}`);
+  const dns = new DnsClient(`127.0.0.1:${socket.address().port}`, systemClock);
   onDone(() => {
     dns.close();
     socket.close();

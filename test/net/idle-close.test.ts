@@ -7,6 +7,7 @@ import {
   timeoutToldBy,
   waitForLikelyClose,
 } from '../../electron/net/http/idle-close';
+import { manualClock } from '../support/clock';
 import { CARD_PATH as C, LEGACY_CARD_PATH as L, ROBOTS_PATH as R } from '../../shared/census/method';
 import { requestsOf } from '../../shared/probes/trace';
 import { linkWorld } from '../support/link';
@@ -49,7 +50,7 @@ test.for([
   ['a slow server on a short path', [30, 400, 400], 0],
   ['a box nearby that accepts connections itself', [1, 120, 121], 116],
 ])('the least round trip, from %s', ([, [connectMs, handshakeMs, firstByteMs], expected]) => {
-  const history = new AddressHistory();
+  const history = new AddressHistory(manualClock());
   history.connected('192.0.2.1', { connectMs: 500, hasSlept: false, handshakeTripMs: 500 });
   history.connected('192.0.2.1', { connectMs, hasSlept: true, handshakeTripMs: handshakeMs });
   history.answered('192.0.2.1', firstByteMs);

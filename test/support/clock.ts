@@ -3,28 +3,35 @@ import { setImmediate as turn } from 'node:timers/promises';
 /** A clock that moves only when it is told to. */
 export function manualClock() {
   let time = 0;
-  const timers = new Set<{ due: number; action: () => void; everyMs?: number }>();
-  const set = (timer) => {
-    timers.add(timer);
-    return () => void timers.delete(timer);
-  };
+  /** The times at which timers are due, the soonest last. */
+  const dues = [];
+  const timers = new Map();
+  function set(ms, timer) {
+    const due = time + ms;
+    if (!timers.has(due)) {
+      dues.splice(dues.findLastIndex((other) => other > due) + 1, 0, due);
+      timers.set(due, []);
+    }
+    timers.get(due).push(timer);
+    return () => void (timer.action = null);
+  }
   return {
     now: () => time,
     wall: () => time,
-    after: (ms, action) => set({ due: time + ms, action }),
-    every: (ms, action) => set({ due: time + ms, action, everyMs: ms }),
-    sleep: (ms) => new Promise<void>((action) => set({ due: time + ms, action })),
-    /** Fires the timers in their order, and lets promises settle after each. */
+    after: (ms, action) => set(ms, { action }),
+    every: (ms, action) => set(ms, { action, everyMs: ms }),
+    sleep: (ms) => new Promise<void>((action) => set(ms, { action })),
+    /** Fires the timers in their order, and lets promises settle after each moment. */
     async advance(ms) {
       const end = time + ms;
-      for (;;) {
-        await turn();
-        const [next] = [...timers].sort((one, other) => one.due - other.due);
-        if (!next || next.due > end) break;
-        time = next.due;
-        if (next.everyMs) next.due += next.everyMs;
-        else timers.delete(next);
-        next.action();
+      for (await turn(); dues.at(-1) <= end; await turn()) {
+        time = dues.pop();
+        const due = timers.get(time);
+        timers.delete(time);
+        for (const timer of due) {
+          if (timer.action && timer.everyMs) set(timer.everyMs, timer);
+          timer.action?.();
+        }
       }
       time = end;
     },

@@ -1,10 +1,10 @@
-import { isIPv6 } from 'node:net';
 import { performance } from 'node:perf_hooks';
 import { TLSSocket, connect, type PeerCertificate, type SecureContext } from 'node:tls';
 import { codeOf, messageOf } from '../../../shared/basics/errors';
 import { objectIn, stringIn } from '../../../shared/basics/json';
 import type { Failure } from '../../../shared/probes/trace';
 import type { Cancel } from '../../base/clock';
+import { familyOf } from '../address-guard';
 import type { AwakeClock } from '../awake-clock';
 import type { RequestRecorder } from '../trace-recorder';
 
@@ -78,7 +78,10 @@ export function connectTls(
     let cancelStagger: Cancel | undefined;
 
     function timeUp(): void {
-      if (phase === 'connect' && (isShort || attempts.size === 0)) return allFailed();
+      // Silence in one family, which may be our own network's, does not outweigh an error in the other.
+      const erred = new Set(routedErrors().map(({ address }) => familyOf(address)));
+      const isOutweighed = (address: string): boolean => erred.size > 0 && !erred.has(familyOf(address));
+      if (phase === 'connect' && (isShort || [...attempts.values()].every(isOutweighed))) return allFailed();
       const failure: Failure =
         phase === 'tls'
           ? { outcome: 'timeout', detail: 'tls', message: 'The TLS handshake did not finish in time.' }
@@ -86,9 +89,13 @@ export function connectTls(
       finish({ kind: 'failure', failure, cause: 'lost', addresses: [...attempts.values()] });
     }
 
+    function routedErrors(): typeof errors {
+      return errors.filter(({ error }) => !NO_ROUTE.has(codeOf(error)));
+    }
+
     function allFailed(): void {
       if (isShort) return finish({ kind: 'shortage' });
-      const routed = errors.filter(({ error }) => !NO_ROUTE.has(codeOf(error)));
+      const routed = routedErrors();
       const telling = routed.length > 0 ? routed : errors;
       const refusal = telling.find(({ error }) => codeOf(error) === 'ECONNREFUSED');
       finish({
@@ -124,7 +131,7 @@ export function connectTls(
       if (phase === 'tls') return handshakeFailed(address, isTlsError(error) ? 'tls' : 'lost', error);
       errors.push({ address, error });
       // A machine without IPv6 has no such address to connect from. That is no shortage, and will not pass.
-      const lacksFamily = codeOf(error) === 'EADDRNOTAVAIL' && isIPv6(address) && !hasIpv6;
+      const lacksFamily = codeOf(error) === 'EADDRNOTAVAIL' && familyOf(address) === 6 && !hasIpv6;
       isShort ||= SHORTAGES.has(codeOf(error)) && !lacksFamily;
       tryNext();
     }

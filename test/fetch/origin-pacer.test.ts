@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Pacer } from '../../electron/fetch/origin-pacer';
+import { OriginPacer } from '../../electron/fetch/origin-pacer';
 import { manualClock } from '../support/clock';
 
 test('property: a request waits a full interval after the last one written to its origin, and no longer', async () => {
@@ -16,7 +16,7 @@ test('property: a request waits a full interval after the last one written to it
   await fc.assert(
     fc.asyncProperty(requests, async (wanted) => {
       const clock = manualClock();
-      const pacer = new Pacer(clock);
+      const pacer = new OriginPacer(clock);
       const freeAt = { a: 0, b: 0 };
       const done = wanted.map(async ({ host, at, takesMs, isWritten }) => {
         await clock.sleep(at);

@@ -1,0 +1,138 @@
+// Whole crawls on a simulated network, in which many sites share one address.
+import { expect, test } from 'vitest';
+import { SHARED_ADDRESS, healthy, mixed, onSharedHost, simulateCrawl } from '../support/simulated-crawl';
+import { leakyBucket } from '../support/simulated-network';
+
+const BUSY = { reply: { status: 429 }, truth: 'robots-disallowed 429' };
+const everyNth =
+  (nth, shared = onSharedHost) =>
+  (index) =>
+    index % nth === 0 ? shared(index) : mixed(index);
+const mostWithin = (times, ms) =>
+  Math.max(...times.map((at, index) => times.findLastIndex((other) => other < at + ms) - index + 1));
+
+/** `makeHost` gives the shared host's `request`, `syn` and `drops`, as the network's hooks. */
+async function crawlSharedHost(makeHost, options) {
+  const log = { requests: [], syns: [], refusedAt: [], urls: new Set() };
+  const fault = ({ network, clock, between }) => {
+    const host = makeHost({ clock, between });
+    network.syn = (address) =>
+      address === SHARED_ADDRESS ? (log.syns.push(clock.now()), host.syn?.()) : undefined;
+    network.drops = (address) => address === SHARED_ADDRESS && host.drops?.();
+    network.request = (address, name, path) => {
+      if (address !== SHARED_ADDRESS) return undefined;
+      log.requests.push(clock.now());
+      log.urls.add(name + path);
+      const reply = host.request?.();
+      if (reply) log.refusedAt.push(clock.now());
+      return reply;
+    };
+  };
+  const crawl = await simulateCrawl({ site: everyNth(10), seconds: 3_000, fault, ...options });
+  expect([crawl.state, crawl.wrong, log.urls.size]).toEqual(['finished', {}, log.requests.length]);
+  return { ...crawl, ...log };
+}
+
+const limited =
+  (perSecond, burst, refusal = { status: 429 }) =>
+  ({ clock }) => {
+    const allows = leakyBucket(clock, perSecond, burst);
+    return { request: () => (allows() ? undefined : refusal) };
+  };
+
+test('an address gets 4 requests and connections a second at first, and never more than 20', async () => {
+  const { requests, syns, unprocessed } = await crawlSharedHost(() => ({}), {
+    count: 1_500,
+    site: onSharedHost,
+  });
+  const early = (times) => times.filter((at) => at < 15_000);
+  expect([
+    mostWithin(early(requests), 1_000),
+    mostWithin(early(syns), 1_000),
+    mostWithin(requests, 1_000),
+    unprocessed,
+  ]).toEqual([4, 4, 20, 0]);
+});
+
+test.each([
+  [1, 5, 429],
+  [2, 5, 429],
+  [3, 0, 503],
+  [5, 20, 429],
+  [7.5, 5, 503],
+  [12, 50, 429],
+])(
+  'a limit of %f a second with a burst of %i and status %i costs a few domains, and blames none',
+  async (perSecond, burst, status) => {
+    const count = 500 * Math.ceil(perSecond) ** 1.3;
+    const { unprocessed, requests, refusedAt } = await crawlSharedHost(
+      limited(perSecond, burst, { status }),
+      { count: Math.round(count) },
+    );
+    expect(refusedAt.length).toBeGreaterThan(0);
+    expect(unprocessed).toBeLessThanOrEqual(12);
+    expect(
+      mostWithin(
+        requests.filter((at) => at > refusedAt.at(-1)),
+        10_000,
+      ),
+    ).toBeLessThanOrEqual(10 * perSecond + 1);
+  },
+);
+
+test('Retry-After is honoured', async () => {
+  const refusal = { status: 429, headers: [['Retry-After', '90']] };
+  const { requests, refusedAt } = await crawlSharedHost(limited(2, 5, refusal), { count: 400 });
+  const last = refusedAt.at(-1);
+  expect(requests.find((at) => at > last + 1_000)).toBeGreaterThanOrEqual(last + 90_000);
+});
+
+test.each([60, 600])('a ban of %i s for connecting too fast is waited out', async (banSeconds) => {
+  const { unprocessed } = await crawlSharedHost(({ clock }) => {
+    const allows = leakyBucket(clock, 1, 8);
+    let bannedUntil = 0;
+    const syn = () => {
+      if (allows()) return undefined;
+      bannedUntil = clock.now() + 1_000 * banSeconds;
+      return 'drop';
+    };
+    return { syn, drops: () => clock.now() < bannedUntil };
+  });
+  expect(unprocessed).toBeLessThanOrEqual(8);
+});
+
+test.each([1, 2, 3, 7])(
+  'where one site in %i refuses at any pace, those are the sites’ own results',
+  async (nth) => {
+    const site = everyNth(10, (index) => onSharedHost(index, index % (10 * nth) === 0 ? BUSY : {}));
+    expect((await crawlSharedHost(() => ({}), { site })).unprocessed).toBe(0);
+  },
+);
+
+test('a bot challenge is the site’s own, and causes no back-off', async () => {
+  const challenge = { ...BUSY, reply: { status: 429, headers: [['x-vercel-mitigated', 'challenge']] } };
+  const site = (index) => onSharedHost(index, index >= 10 ? challenge : {});
+  expect(await crawlSharedHost(() => ({}), { count: 100, site })).toMatchObject({
+    unprocessed: 0,
+    seconds: expect.toSatisfy((seconds) => seconds < 40),
+  });
+});
+
+test('a server that goes down for good is counted in the end', async () => {
+  const site = (index) =>
+    onSharedHost(index, index >= 20 ? { connect: 'drop', truth: 'timeout connect' } : {});
+  expect((await crawlSharedHost(() => ({}), { count: 60, site })).unprocessed).toBe(0);
+});
+
+test('a busy address delays no other domain, and the status and the estimate allow for it', async () => {
+  const count = 3_000;
+  const alone = await simulateCrawl({ count, site: healthy });
+  const { live, seconds } = await crawlSharedHost(() => ({}), {
+    count,
+    site: (index) => (index % 10 === 0 ? onSharedHost : healthy)(index),
+  });
+  const waitsFrom = live.findIndex((status) => status?.hold === 'busy-addresses');
+  expect(waitsFrom).toBeLessThan(alone.seconds);
+  expect(live[waitsFrom + 5].cause).toMatch(/^\d+ domains are queued for 1 busy address\.$/);
+  for (const at of [8, waitsFrom + 5]) expect(live[at].secondsLeft / (seconds - at)).toBeCloseTo(1, 0);
+});
