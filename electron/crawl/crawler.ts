@@ -63,6 +63,7 @@ const ENOUGH_IN_LINE = 16;
 const LOCK_PATIENCE_MS = 2_000;
 const LAST_WRITE_PATIENCE_MS = 10_000;
 const FAILURE_RUN = 200;
+const NOTICED_WAIT_SECONDS = 5;
 const LOOP_SAMPLE_MS = 10;
 
 /** One run of a crawl: it hands seeds to the dispatcher, and writes down its claims and what comes back. */
@@ -82,6 +83,7 @@ export class Crawler {
   private storageFault: { hold: StorageFault; since: number } | null = null;
   private filterCheck: Promise<void> | null = null;
   private resolverFilters = false;
+  private hasBusyTail = false;
   private pausing = false;
 
   constructor(private readonly parts: CrawlerParts) {
@@ -180,8 +182,10 @@ export class Crawler {
   private notice(): HoldState | null {
     const { parked, readyCount } = this.dispatcher;
     if (parked.count > 0 && (parked.isFull || (readyCount === 0 && this.parts.seeds.isEmpty))) {
-      const { addresses, domains } = this.busyAddresses();
-      return { hold: 'busy-addresses', cause: describeBusyAddresses(domains, addresses) };
+      const { addresses, domains, seconds } = this.busyAddresses();
+      // A wait that is over in moments is not worth a notice.
+      this.hasBusyTail ||= seconds > NOTICED_WAIT_SECONDS;
+      if (this.hasBusyTail) return { hold: 'busy-addresses', cause: describeBusyAddresses(domains, addresses) };
     }
     const cause = this.health.policySiteFault();
     return cause === null ? null : { hold: 'policy-site-down', cause };
