@@ -185,7 +185,8 @@ export class Crawler {
       const { addresses, domains, seconds } = this.busyAddresses();
       // A wait that is over in moments is not worth a notice.
       this.hasBusyTail ||= seconds > NOTICED_WAIT_SECONDS;
-      if (this.hasBusyTail) return { hold: 'busy-addresses', cause: describeBusyAddresses(domains, addresses) };
+      if (this.hasBusyTail)
+        return { hold: 'busy-addresses', cause: describeBusyAddresses(domains, addresses) };
     }
     const cause = this.health.policySiteFault();
     return cause === null ? null : { hold: 'policy-site-down', cause };

@@ -24,6 +24,7 @@ export interface DispatcherParts {
 }
 
 const MOST_STRIKES = 4;
+const BATCH = 8;
 /** Domains that come back are mixed with new ones, so that the dead among them do not look like a block. */
 const REPEAT_EVERY = 3;
 
@@ -77,6 +78,8 @@ export class Dispatcher {
 
   private admit(): void {
     const { claims, throttle, addresses } = this.parts;
+    // Lookups that start together share a socket, which costs more than they do.
+    if (throttle.starting - this.starting < Math.min(BATCH, throttle.starting / BATCH)) return;
     while (
       this.isOpen &&
       this.starting < throttle.starting &&

@@ -63,7 +63,7 @@ export interface SiteRequest {
 export interface Sending extends SiteRequest {
   /** The connections that failed, and count against the site. */
   lost: Handshake[];
-  hasLetClosePass?: boolean;
+  hasLetClosePass: boolean;
   /** An earlier try that seems to have crossed the close of its connection, and so was never served. */
   crossing?: { connection: Connection; end: TryEnd };
 }
@@ -109,6 +109,8 @@ export class SiteSender {
     const isFirst = !this.hasSent;
     request.recorder?.enter('wait');
     const endOriginTurn = await limits.origins.turn(request.host, originIntervalMs);
+    const unsafeMs = this.waitForClose(request, this.connections.kept(request.host));
+    if (unsafeMs > 0) await this.clock.sleep(unsafeMs);
     const kept = this.connections.kept(request.host);
     const address = kept?.connection.address ?? route.addresses[0] ?? '';
     const turn = limits.addresses.takeIfFree(address) ?? (await this.waitInLine(address, isFirst && !kept));
@@ -150,11 +152,8 @@ export class SiteSender {
     const stop = this.reasonToStop(request);
     if (stop) return stop;
     const kept = this.connections.kept(request.host);
-    const unsafeMs = kept && !request.hasLetClosePass ? kept.connection.unsafeForMs() : 0;
-    if (unsafeMs > 0) {
-      request.hasLetClosePass = true;
-      return { kind: 'later', ms: unsafeMs };
-    }
+    const unsafeMs = this.waitForClose(request, kept);
+    if (unsafeMs > 0) return { kind: 'later', ms: unsafeMs };
     if (!kept) turn.use();
     const open = kept ?? (await this.connect(request, route));
     if ('kind' in open) return open;
@@ -228,6 +227,13 @@ export class SiteSender {
     const isReset = failure.detail === 'reset' && !connection.wasCrossed();
     log.endRequest(attempt, now, failure.outcome === 'timeout' ? 'timeout' : isReset ? 'reset' : 'invalid');
     return { kind: 'no-response', failure, attempt, connection, aliveAt };
+  }
+
+  /** How long to wait for a close that is likely to be on its way. A request waits for one only. */
+  private waitForClose(request: Sending, kept: OpenConnection | null): number {
+    const ms = kept && !request.hasLetClosePass ? Math.ceil(kept.connection.unsafeForMs()) : 0;
+    request.hasLetClosePass ||= ms > 0;
+    return ms;
   }
 
   private reasonToStop(request: SiteRequest): TryEnd | null {

@@ -31,7 +31,7 @@ export function diagnose(log: Observations, now: number): Outage | null {
   const outage = resolverOutage(log, now) ?? pathOutage(log, now);
   log.mark(log.outages, outage?.since ?? null, now);
   log.mark(log.slowSpells, slowSince(log), now);
-  if (isLosingConnections(log, -Infinity, now)) log.losingAt = now;
+  if (now - log.recoveredAt.handshake < 1_000 && isLosingConnections(log, -Infinity, now)) log.losingAt = now;
   if (areRequestsStuck(log, now)) log.stuckAt = now;
   return outage;
 }
@@ -143,6 +143,7 @@ export function slowSince(log: Observations, since = -Infinity): number | null {
 
 /** The share of recent DNS queries that were lost, judged by the lookups that were answered in the end. */
 export function dnsLoss(log: Observations, now: number): { rate: number; isStrained: boolean } {
+  if (now - log.recoveredAt.lookUp > RECENT_MS) return { rate: 0, isStrained: false };
   const answered = [log.lookUps, log.dnsChecks]
     .flatMap((series) => series.between(now - 3 * RECENT_MS))
     .filter((each) => isAnswered(each) && each.endedAt > now - RECENT_MS);

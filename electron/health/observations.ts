@@ -73,6 +73,8 @@ export class Observations {
   };
   /** When anything was last heard from the network, and from an HTTPS server. */
   readonly heardAt = { any: -Infinity, https: -Infinity };
+  /** When a lookup or a connection last succeeded after a loss. On a healthy network this saves reading the log. */
+  readonly recoveredAt = { lookUp: -Infinity, handshake: -Infinity };
   /** The slow handshakes since the last quick one, checks included. */
   slowRun: Handshake[] = [];
   /** The family that this machine mainly reaches sites in. */
@@ -98,8 +100,11 @@ export class Observations {
   }
 
   endLookUp(lookUp: LookUp, now: number, result: LookUp['result'], lostQueries = 0): void {
-    Object.assign(lookUp, { endedAt: now, result, lostQueries });
+    lookUp.endedAt = now;
+    lookUp.result = result;
+    lookUp.lostQueries = lostQueries;
     if (result === 'failed') return;
+    if (lostQueries > 0) this.recoveredAt.lookUp = now;
     const isCheck = lookUp === this.dnsChecks.last;
     this.heard(now, isCheck && lostQueries === 0 && now - lookUp.startedAt < SLOW_ANSWER_MS);
     if (isCheck || result === 'non-public') return;
@@ -143,6 +148,7 @@ export class Observations {
       handshake.result = 'verified';
       handshake.address = end.address;
       handshake.wasStalled = end.timings.connectMs > STALLED_MS;
+      if (handshake.wasStalled || handshake.attempt === 'retry') this.recoveredAt.handshake = now;
       this.verified(handshake, end.ms);
     }
   }
