@@ -30,7 +30,7 @@ export class CliCommand extends Command {
     return this.optionsGroup('Network options (they change where packets go, never what the rules decide):')
       .option('--dns-server <ip[:port]>', 'resolve names there and nowhere else')
       .option('--ca <file>', 'trust this certificate authority too')
-      .option('--https-port <n>', 'dial this port where a URL says 443', wholeNumber(1, 65_535))
+      .option('--https-port <n>', 'connect to this port where a URL says 443', wholeNumber(1, 65_535))
       .option(
         '--allow-net <cidr>',
         'permit these non-public addresses (repeatable)',

@@ -67,7 +67,7 @@ function describeRequest(request: RequestTrace, verbose: boolean): string[] {
             describeTiming(request),
             dns && `DNS answered ${dns.answers.join(', ')}`,
             address &&
-              `${request.reusedConnection ? 'Reused the connection to' : 'Dialled'} ${address}${tls ? `, ${tls.version} ${tls.cipher}` : ''}`,
+              `${request.reusedConnection ? 'Reused the connection to' : 'Connected to'} ${address}${tls ? `, ${tls.version} ${tls.cipher}` : ''}`,
             certificate &&
               `Certificate for ${clipped(certificate.names.join(', '), 120)}, from ${certificate.issuer}, until ${certificate.validTo}`,
             ...headerLines('>', requestHeaders ?? []),

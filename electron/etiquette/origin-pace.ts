@@ -23,7 +23,7 @@ export class OriginPace {
   backoffUntil = -Infinity;
   private lastWriteAt = -Infinity;
   private inFlight = 0;
-  /** A request that is let go but not yet written holds the next back, or a slow dial would close their gap. */
+  /** A request that is let go but not yet written holds the next back, or a slow connection would close their gap. */
   private unwritten = 0;
   private errorsInARow = 0;
 

@@ -99,11 +99,15 @@ export class SiteSession {
     }
     request.recorder?.ended(null);
     this.owner?.onProgress('slow-dns');
-    count.tries++;
-    if (found.kind === 'unanswered') count.queries += found.queries;
     const { attempt } = found;
-    const decision = await health.decide({ stage: 'dns', attempt, since: attempt.startedAt, ...count });
-    if (decision.kind === 'local') Object.assign(count, { tries: 0, queries: 0 });
+    const counted = {
+      tries: count.tries + 1,
+      queries: count.queries + (found.kind === 'unanswered' ? found.queries : 0),
+    };
+    const decision = await health.decide({ stage: 'dns', attempt, since: attempt.startedAt, ...counted });
+    // After a passing fault, the earlier lookups still count.
+    if (decision.kind === 'local' && count.tries > 0 && !health.outage) return 'again';
+    if (decision.kind === 'try-again') Object.assign(count, counted);
     if (decision.kind !== 'site') return this.afterUnsent(decision, request);
     if (found.kind === 'unanswered') return { kind: 'failure', failure: found.failure };
     if (found.addresses.every(isNullAddress)) return { kind: 'unseen', cause: 'filtered' };

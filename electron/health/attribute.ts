@@ -181,7 +181,7 @@ function amongConnections(
     other.attempt === 'first' && (wasAnswered ? other.result === attempt.result : isTroubled(other, now));
   if (wasAnswered || log.losingAt < now - LOSS_MEMORY_MS) {
     // A late error may answer a repeated SYN, and the neighbours of the first say nothing about that moment.
-    const isLate = attempt.failure?.outcome !== 'timeout' && attempt.endedAt - attempt.startedAt > STALLED_MS;
+    const isLate = attempt.failure?.outcome !== 'timeout' && durationOf(attempt) > STALLED_MS;
     if (tries.length < 2 && (isLate || isInCrowd(log.handshakes, attempt, isAlike))) return TRY_AGAIN;
     // The second tries of others may be about to show that the network loses connections.
     const isEarly = now - attempt.endedAt < STALLED_MS;
@@ -218,19 +218,22 @@ function amongRequests(request: Request, aliveAt: number, log: Observations, now
   if (result === 'invalid') return SITE;
   const cutAt = result === 'timeout' ? startedAt : endedAt;
   const others = log.requests.between(cutAt - NEARBY_MS);
-  const hasSurvivor = others.some(
-    (other) =>
-      other.result === 'answered' && other.connectedAt <= aliveAt && other.startedAt > cutAt + IDLE_MS,
-  );
-  if (hasSurvivor) return SITE;
-  // Servers that reset every request can come in a row.
-  if (result === 'reset' && !others.some((other) => other.result === 'answered' && other.endedAt <= cutAt))
+  const answered = others.filter((other) => other.result === 'answered');
+  if (answered.some((other) => other.connectedAt <= aliveAt && other.startedAt > cutAt + IDLE_MS))
     return SITE;
   const alike = others.filter(
     (other) => other.result === result && Math.abs(other.endedAt - endedAt) < NEARBY_MS,
   );
-  // One server can hang for all its sites.
-  const count = result === 'timeout' ? new Set(alike.map(({ address }) => address)).size : alike.length;
-  if (count < CROWD) return now - endedAt < IDLE_MS ? WAIT : SITE;
+  // One server can fail for all its sites, but it takes about as long over that as over an answer.
+  const usualMs = answered.map(durationOf).sort((one, other) => one - other)[answered.length >> 1] ?? 0;
+  const early = alike.filter((other) => durationOf(other) < usualMs / 2);
+  const isCut =
+    new Set(alike.map(({ address }) => address)).size >= CROWD ||
+    (alike.length >= CROWD && early.length >= alike.length / 4);
+  if (!isCut) return now - endedAt < IDLE_MS ? WAIT : SITE;
   return now - cutAt < NEARBY_MS ? WAIT : LOCAL;
+}
+
+function durationOf({ startedAt, endedAt }: Attempt): number {
+  return endedAt - startedAt;
 }

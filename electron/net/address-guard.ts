@@ -39,7 +39,7 @@ export function isNullAddress(text: string): boolean {
     .every((byte) => byte === 0);
 }
 
-/** Returns the test that an address must pass to be dialled. */
+/** Returns the test that an address must pass to be connected to. */
 export function addressGuard(allowNets: readonly string[]): (address: string) => boolean {
   const allowed = allowNets.map((network) => ipaddr.parseCIDR(network));
   return (text) => {

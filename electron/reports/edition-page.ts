@@ -157,7 +157,7 @@ ${tables('Change since the earlier crawl', parts.change, warningBox('Compare wit
       ),
     ],
     ['Authorities', acrossRuns(runs, describeAuthorities)],
-    ['Controls', describeControls(runs.map(({ conditions }) => conditions))],
+    ['Connectivity checks', describeControls(runs.map(({ conditions }) => conditions))],
     ['Interruptions', distinct(interruptions.map(({ kind }) => kind)) || 'None'],
     [
       'Software',

@@ -97,7 +97,7 @@ export function describeControls(conditions: readonly (RunConditions | null)[]):
   const counts = `${formatCount(sum(used, ({ made }) => made))} made, ${formatCount(sum(used, ({ lost }) => lost))} lost`;
   const reasons = new Set(
     tallies.flatMap((tally) =>
-      tally ? (tally.absence ? NO_CONTROL_TEXT[tally.absence] : []) : 'an earlier release had no control',
+      tally ? (tally.absence ? NO_CONTROL_TEXT[tally.absence] : []) : 'an earlier release made none',
     ),
   );
   if (reasons.size === 0) return counts;

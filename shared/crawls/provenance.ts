@@ -36,7 +36,10 @@ export function provenanceOf({
     ],
     ['Also allowed', each(({ network }) => network.allowNets.join(', ') || null, 'Nothing')],
     ['Authorities', each(describeAuthorities)],
-    ['Controls', runs.length > 0 ? describeControls(runs.map(({ conditions }) => conditions)) : null],
+    [
+      'Connectivity checks',
+      runs.length > 0 ? describeControls(runs.map(({ conditions }) => conditions)) : null,
+    ],
     ['Software', each(({ canvassVersion, runtime }) => `Canvass ${canvassVersion}, ${runtime}`)],
   ];
 }

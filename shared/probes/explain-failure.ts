@@ -30,13 +30,6 @@ const CERTIFICATE_FAULTS: [code: RegExp, Fault][] = [
 
 const HANDSHAKE_FAULTS: [code: RegExp, Fault][] = [
   [
-    /UNSAFE_LEGACY_RENEGOTIATION/,
-    [
-      'lacks secure renegotiation (RFC 5746), without which current clients refuse TLS 1.2',
-      'Turn on secure renegotiation, or TLS 1.3, in the server or load balancer that ends TLS. An old one may need an upgrade.',
-    ],
-  ],
-  [
     /NO_APPLICATION_PROTOCOL/,
     ['refuses HTTP/1.1, as one does that speaks only HTTP/2', 'Offer HTTP/1.1 beside HTTP/2.'],
   ],

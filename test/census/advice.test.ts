@@ -60,8 +60,6 @@ function follow(steps, site) {
 
 const issuer = new Authority('Issuer');
 const secure = { key: issuer.siteKey, cert: issuer.issue(['a.demo'], 30) };
-/** A TLS 1.2 greeting with no extensions, and so without secure renegotiation. */
-const OLD_HELLO = Buffer.from(`160303002a020000260303${'01'.repeat(32)}00c02b00`, 'hex');
 const answering = (bytes) => () =>
   createServer((socket) => socket.on('error', () => {}).once('data', () => socket.end(bytes)));
 const wrapping =
@@ -128,11 +126,6 @@ const BROKEN = [
     [/Renew/, /names both/].map((cure) =>
       ofServer(cure, () => createTlsServer({ ...secure, cert: issuer.issue(['b.demo'], -3) })),
     ),
-  ],
-  [
-    'no secure renegotiation',
-    /renegotiation/,
-    [ofServer(/Turn on secure renegotiation/, answering(OLD_HELLO))],
   ],
   ['only HTTP/2', /only HTTP\/2/, [ofServer(/Offer HTTP\/1.1/, () => createSecureServer(secure))]],
   [

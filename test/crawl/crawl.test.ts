@@ -59,13 +59,13 @@ test('fills the 60 slots and no more, with one connection a site, closed at its 
   await until(() => world.log.requests.every(({ socket }) => socket.destroyed));
 });
 
-test('paces an origin that two listed names share', async () => {
+test('paces an origin that a crawl and a probe share', async () => {
   const world = await openWorld(
     onTestFinished,
     { 'a.demo': forwardingToWww('a.demo'), 'www.a.demo': cardSite() },
     { intervalMs: 1_000 },
   );
-  await world.crawl(['a.demo', 'www.a.demo']);
+  await Promise.all([world.crawl(['a.demo']), world.probe('www.a.demo')]);
   const times = world.log.requests.filter(({ host }) => host === 'www.a.demo').map(({ at }) => at);
   expect(times).toHaveLength(4);
   expect(times[3] - times[0]).toBeGreaterThan(2_700);

@@ -141,6 +141,8 @@ describe('a name with only a non-public address', () => {
 describe('a request that was reset at 1.1 s', () => {
   const before = requested(500, 'answered');
   const alike = times(9, (index) => requested(1_001 + index, 'reset'));
+  const onOneServer = (ms) =>
+    times(9, (index) => requested(1_001 + index, 'reset', { address: '12.0.0.1', ms }));
   test.each([
     ['alone', [before, reached(1_200)], 'site'],
     ['with all other open connections', [before, ...alike, reached(1_200)], 'local'],
@@ -149,7 +151,12 @@ describe('a request that was reset at 1.1 s', () => {
       [before, ...alike, requested(2_000, 'answered', { connectedAt: 400 })],
       'site',
     ],
-    ['among sites that all reset', [...alike, reached(1_200)], 'site'],
+    ['among sites of one server that all reset', [before, ...onOneServer(100), reached(1_200)], 'site'],
+    [
+      'with others on one server, sooner than it answers',
+      [before, ...onOneServer(20), reached(1_200)],
+      'local',
+    ],
   ])('%s', (_name, others, expected) => {
     expect(verdictOn(requested(1_000, 'reset'), others, 3_500, { stage: 'request' })).toBe(expected);
   });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
+import { createServer as createTcpServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { Authority } from '../../electron/net/tls/authority';
 import { startCli } from '../support/cli';
@@ -42,4 +43,17 @@ test('a 1,024-bit RSA key is accepted on every runtime', async () => {
   await once(server, 'listening');
   world.setNetwork({ caFile: cert, httpsPort: server.address().port });
   expect(await world.probe('a.demo')).toMatchObject({ outcome: 'http-error', detail: '404' });
+});
+
+test('a server without secure renegotiation is not refused for that', async () => {
+  // A TLS 1.2 greeting with no extensions. Node cannot serve more, so the handshake then breaks off.
+  const greeting = Buffer.from(`160303002a020000260303${'01'.repeat(32)}00c02b00`, 'hex');
+  const server = createTcpServer((socket) =>
+    socket.on('error', () => {}).once('data', () => socket.end(greeting)),
+  );
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const world = await openWorld(onTestFinished, { 'a.demo': {} });
+  world.setNetwork({ httpsPort: server.address().port });
+  expect((await world.probe('a.demo')).trace.entries[0].failure.code).toBe('ECONNRESET');
 });

@@ -36,7 +36,7 @@ export function RequestDetail({
                 dns &&
                   dns.answers
                     .map((answer) =>
-                      dns.barred.includes(answer) ? `${answer} (not public, never dialled)` : answer,
+                      dns.barred.includes(answer) ? `${answer} (not public, never connected to)` : answer,
                     )
                     .join(', '),
               ],

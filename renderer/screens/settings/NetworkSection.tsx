@@ -95,7 +95,7 @@ export function NetworkSection(): ReactNode {
               min={1}
               max={65_535}
               required
-              hint="Dialled where a URL says 443."
+              hint="Used where a URL says 443."
               {...bind('httpsPort')}
             />
           </div>
