@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addressGuard } from '../../electron/net/address-guard';
 
-// The guard is a pure function. None of these addresses is dialled.
+// The guard is a pure function. None of these addresses is connected to.
 test.each([
   '0.0.0.0',
   '10.1.2.3',

@@ -28,14 +28,14 @@ export function simulatedNetwork(clock, siteOf, random) {
     hasIpv6: false,
     seen: { requests: 0, dnsChecks: 0 },
     roundTripMs: () => 40 + 10 * Math.floor(6 * random()),
-    /** A reply in place of the true one, or `silent`. */
-    dns: (_name, _family) => undefined,
-    /** `drop`, `refused`, `reset`, `certificate` or `no-route` in place of the site's own behaviour. */
-    syn: (_address, _host) => undefined,
-    /** A response's `{ status, headers }` in place of the true one. */
-    request: (_address, _host, _path) => undefined,
-    /** Whether packets to and from the address are lost now. TCP sends them again. */
-    drops: (_address) => false,
+    /** For a name and a family: a reply in place of the true one, or `silent`. */
+    dns: () => undefined,
+    /** For an address and a host: `drop`, `refused`, `reset`, `certificate` or `no-route` in place of the site's own behaviour. */
+    syn: () => undefined,
+    /** For an address, a host and a path: a response's `{ status, headers }` in place of the true one. */
+    request: () => undefined,
+    /** Whether packets to and from an address are lost now. TCP sends them again. */
+    drops: () => false,
     /** Ends every open connection, with a reset or in silence. */
     cut: (how) => open.forEach((connection) => connection.cut(how)),
   };
@@ -118,7 +118,9 @@ export function simulatedNetwork(clock, siteOf, random) {
       hangUp: () => self.close(),
       cut: (how) => {
         isSilent = true;
-        if (how === 'reset') (self.close(), interrupt?.());
+        if (how !== 'reset') return;
+        self.close();
+        interrupt?.();
       },
       get: (path, _headers, { limitMs }) =>
         new Promise((resolve) => {

@@ -32,7 +32,10 @@ function askMainThread(): Promise<string[]> {
   const channel = new BroadcastChannel(CHANNEL);
   channel.postMessage(null);
   return new Promise<string[]>((resolve) => {
-    channel.onmessage = ({ data }) => data && resolve(data as string[]);
+    channel.onmessage = ({ data }) => {
+      // Another thread's question is null.
+      if (data) resolve(data as string[]);
+    };
     AbortSignal.timeout(PATIENCE_MS).onabort = () => resolve([]);
   }).finally(() => channel.close());
 }
