@@ -32,7 +32,8 @@ win:
   target: nsis
 linux:
   # The .deb installs the AppArmor profile that Chromium's sandbox needs on Ubuntu 24.04.
-  target: [deb, AppImage]
+  # An AppImage cannot, and would start without the sandbox there.
+  target: deb
   # The name "canvass" is the command line's.
   executableName: canvass-desktop
   category: Development
@@ -40,9 +41,6 @@ linux:
 deb:
   # Electron links these two libraries, and electron-builder's own list lacks them.
   fpm: [--depends, libasound2t64 | libasound2, --depends, libgbm1, build/deb/canvass=/usr/bin/canvass]
-appImage:
-  # The default is --no-sandbox everywhere. AppRun adds it only where the sandbox cannot start.
-  executableArgs: []
 extraMetadata:
   author: The Canvass authors
   # Ties the window and its progress bar to the launcher.

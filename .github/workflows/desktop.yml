@@ -29,17 +29,15 @@ jobs:
         run: node -p "require('electron')"
       - run: npm run package
 
-      - name: Install and start the .deb, and unpack the AppImage
+      - name: Install and start the .deb
         if: runner.os == 'Linux'
         run: |
           sudo apt-get install -y ./release/*.deb
-          ./release/*.AppImage --appimage-extract
-          # The .deb brings an AppArmor profile for the sandbox. The others need the restriction lifted.
+          # The .deb brings an AppArmor profile for the sandbox. The checkout needs the restriction lifted.
           CANVASS_APPS=/opt/Canvass/canvass-desktop xvfb-run --auto-servernum npx vitest run test/shell/launch.test.ts -t /opt/
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          echo "CANVASS_APPS=/opt/Canvass/canvass-desktop,$PWD/squashfs-root/AppRun" >> "$GITHUB_ENV"
-          echo "CANVASS_COMMANDS=/usr/bin/canvass,$PWD/squashfs-root/resources/bin/canvass" >> "$GITHUB_ENV"
-          echo "APPDIR=$PWD/squashfs-root" >> "$GITHUB_ENV"
+          echo "CANVASS_APPS=/opt/Canvass/canvass-desktop" >> "$GITHUB_ENV"
+          echo "CANVASS_COMMANDS=/usr/bin/canvass" >> "$GITHUB_ENV"
           echo "WITH_DISPLAY=xvfb-run --auto-servernum" >> "$GITHUB_ENV"
       - name: Install from the disk image
         if: runner.os == 'macOS'
@@ -66,6 +64,5 @@ jobs:
           if-no-files-found: error
           path: |
             release/*.deb
-            release/*.AppImage
             release/*.dmg
             release/*.exe

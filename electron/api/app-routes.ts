@@ -1,5 +1,6 @@
 import type { LiveSnapshot, ShellCommand } from '../../shared/api/console';
 import type { NetworkSettings } from '../../shared/settings/settings';
+import { holdsData } from '../app/change-folder';
 import { RUNTIME, VERSION } from '../base/package-info';
 import { api } from './base';
 import { zipOf } from './files';
@@ -13,6 +14,7 @@ export const app = {
     dataDir: app.folder.root,
     dataDirGivenBy: host.dataDirGivenBy,
     identity: app.settings.identities.get(),
+    missingKeys: app.settings.identities.missingKeys(),
     network: app.settings.network(),
     pinned: Object.keys(app.settings.pinned) as (keyof NetworkSettings)[],
     theme: host.own.app.settings.theme(),
@@ -38,7 +40,12 @@ export const settings = {
     host.own.app.settings.setTheme(input);
     host.options.desktop?.applyTheme(input);
   }),
-  setDataDir: api.settings.setDataDir.handler(({ context, input }) => context.host.switchTo(input.trim())),
+  checkDataDir: api.settings.checkDataDir.handler(({ context, input }) =>
+    holdsData(context.host.own.app, input.trim()),
+  ),
+  setDataDir: api.settings.setDataDir.handler(({ context, input }) =>
+    context.host.switchTo(input.path.trim(), input.contents),
+  ),
   choosePath: api.settings.choosePath.handler(({ context, input }) => context.host.desktop.choosePath(input)),
   revealDataDir: api.settings.revealDataDir.handler(({ context }) =>
     context.host.desktop.reveal(context.app.folder.root),

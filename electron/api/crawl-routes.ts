@@ -25,8 +25,7 @@ export const crawls = {
   pause: api.crawls.pause.handler(({ context, input }) => context.app.crawls.pause(input.id)),
   // The console has no flags, so what Settings says now is what the user expects.
   resume: api.crawls.resume.handler(
-    async ({ context, input }) =>
-      void (await context.app.crawls.resume(input.id, { ...input, takesSaved: true })),
+    async ({ context, input }) => void (await context.app.crawls.resume(input.id, input)),
   ),
   override: api.crawls.override.handler(({ context, input }) =>
     context.app.crawls.override(input.id, input.override),

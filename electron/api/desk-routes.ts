@@ -1,12 +1,5 @@
 import { api } from './base';
 import { bytesOf } from './files';
-import type { Workspace } from './host';
-
-/** The probes in memory may hold a removed site's content too. */
-function forgetProbes({ probeRuns, undos }: Workspace): void {
-  probeRuns.clear();
-  undos.clear();
-}
 
 export const cases = {
   all: api.cases.all.handler(({ context }) => context.app.desk.cases.all()),
@@ -45,17 +38,17 @@ export const desk = {
   previewRemoval: api.desk.previewRemoval.handler(({ context, input }) =>
     context.app.desk.removals.preview(input),
   ),
-  remove: api.desk.remove.handler(({ context, input }) => {
-    forgetProbes(context);
-    return context.app.desk.removals.remove(input.name, input);
-  }),
+  remove: api.desk.remove.handler(({ context, input }) =>
+    context.app.desk.removals.remove(input.name, input).finally(() => context.monitor.look()),
+  ),
   checkSignature: api.desk.checkSignature.handler(({ context, input }) =>
     context.app.desk.signatureChecks.check(input, input.caseId),
   ),
   team: api.desk.team.handler(({ context }) => context.app.desk.team.view()),
   export: api.desk.export.handler(({ context, input }) => context.app.desk.files.export(input)),
   import: api.desk.import.handler(async ({ context, input: { file, isPreview } }) => {
-    if (!isPreview) forgetProbes(context);
-    return context.app.desk.files.import(await bytesOf(file), isPreview);
+    return context.app.desk.files
+      .import(await bytesOf(file), isPreview)
+      .finally(() => context.monitor.look());
   }),
 };

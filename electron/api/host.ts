@@ -1,11 +1,11 @@
 import { EventEmitter } from 'node:events';
-import { isAbsolute } from 'node:path';
-import type { AppInfo, ShellCommand, Theme, WorkspaceName } from '../../shared/api/console';
+import type { AppInfo, FolderContents, ShellCommand, Theme, WorkspaceName } from '../../shared/api/console';
 import { Problem } from '../../shared/basics/errors';
 import type { PreparedList } from '../../shared/crawls/lists';
 import type { ReplyDraft } from '../../shared/desk/cases';
 import type { ProbeResult } from '../../shared/probes/trace';
 import { openApp, type App, type AppOptions } from '../app/app';
+import { bringAlong, holdsData } from '../app/change-folder';
 import { openDemo } from '../app/demo';
 import { setDefaultDataDir } from '../store/data-folder';
 import { Monitor } from './monitor';
@@ -72,17 +72,33 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
     return this.demo;
   }
 
-  /** Works on another data folder from now on. Nothing is moved or copied. */
-  async switchTo(dataDir: string): Promise<void> {
-    if (!isAbsolute(dataDir)) throw new Problem('bad-input', 'Give the whole path of the folder.');
+  /** Works on another data folder from now on. If anything fails, the present one stays in use. */
+  async switchTo(dataDir: string, contents: FolderContents): Promise<void> {
+    const from = this.own.app;
+    holdsData(from, dataDir);
     if (this.workspaces.some(({ app }) => app.crawls.running))
       throw new Problem('busy', 'Pause the running crawl first.');
-    const app = openApp({ ...this.options, dataDir });
-    if (!this.dataDirGivenBy) setDefaultDataDir(app.folder.root);
     const old = this.workspaces;
+    if (contents === 'everything') {
+      await from.close();
+      // The old folder forwards to the new one once the move is complete.
+      await from.backups
+        .moveTo(dataDir)
+        .finally(() => this.replace(old, openApp({ ...this.options, dataDir: from.folder.root })));
+    } else {
+      const to = openApp({ ...this.options, dataDir });
+      await bringAlong(contents, from, to).catch((error: Error) =>
+        to.close().then(() => Promise.reject(error)),
+      );
+      await this.replace(old, to);
+    }
+  }
+
+  private replace(old: readonly Workspace[], app: App): Promise<void> {
+    if (!this.dataDirGivenBy) setDefaultDataDir(app.folder.root);
     this.own = this.adopt(app);
     this.demo = null;
-    await this.closeAll(old);
+    return this.closeAll(old);
   }
 
   /** Pauses any crawl of this process, and waits until it is written. */
@@ -100,6 +116,10 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
       probeRuns: new RecentResults<ProbeResult>('That probe is no longer in memory. Run it again.'),
       undos: new RecentResults<() => void>('That can no longer be undone.'),
     };
+    workspace.monitor.on('removed', () => {
+      workspace.probeRuns.clear();
+      workspace.undos.clear();
+    });
     this.open.add(workspace);
     this.emit('opened', workspace);
     return workspace;

@@ -9,7 +9,12 @@ const TICK_MS = 500;
 const MOST_POINTS = 240;
 
 /** Looks at one data folder twice a second, on behalf of every window and of the shell. */
-export class Monitor extends EventEmitter<{ change: [LiveSnapshot]; ended: [CrawlSummary]; closed: [] }> {
+export class Monitor extends EventEmitter<{
+  change: [LiveSnapshot];
+  ended: [CrawlSummary];
+  removed: [];
+  closed: [];
+}> {
   snapshot: LiveSnapshot = IDLE_SNAPSHOT;
   private readonly ticker = setInterval(() => this.look(), TICK_MS);
   private pointEveryMs = 1_000;
@@ -35,12 +40,13 @@ export class Monitor extends EventEmitter<{ change: [LiveSnapshot]; ended: [Craw
     );
   }
 
-  private look(): void {
+  look(): void {
     let next: LiveSnapshot;
     try {
-      const { crawls, desk, visits, settings } = this.app;
+      const { crawls, desk, visits, settings, backups } = this.app;
       const questions = visits.questions();
       const { running, paused, revision } = crawls.activity();
+      const removals = desk.removals.count();
       const recent = running && crawls.recentDomains(running.id);
       next = {
         running,
@@ -50,18 +56,23 @@ export class Monitor extends EventEmitter<{ change: [LiveSnapshot]; ended: [Craw
         questions,
         revision: [
           revision,
+          removals,
           desk.optOuts.revision(),
           settings.revision(),
           ...questions.map(({ question }) => question.id),
         ].join(' '),
+        removals,
+        removalProgress: backups.removalProgress(),
         failure: this.failure,
       };
     } catch {
       // The store is unreadable just now, as when descriptors run out. The next look will tell.
       return;
     }
-    if (!next.running && next.revision === this.snapshot.revision && next.failure === this.snapshot.failure)
-      return;
+    const last = this.snapshot;
+    if (next.removals !== last.removals) this.emit('removed');
+    const isMoving = next.running ?? next.removalProgress ?? last.removalProgress;
+    if (!isMoving && next.revision === last.revision && next.failure === last.failure) return;
     this.snapshot = next;
     this.emit('change', next);
   }

@@ -10,10 +10,12 @@ import { openTransport } from '../net/transport';
 import { CardStore } from '../store/card-store';
 import { CrawlLock } from '../store/crawl-lock';
 import { CrawlStore } from '../store/crawl-store';
-import { defaultDataDir, openDataFolder, type DataFolder } from '../store/data-folder';
+import { closeDataFolder, defaultDataDir, openDataFolder, type DataFolder } from '../store/data-folder';
 import { openDatabase } from '../store/database';
+import { OwnKeys } from '../store/own-keys';
 import { ProbeStore } from '../store/probe-store';
 import { SettingsStore } from '../store/settings-store';
+import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals } from '../store/tombstones';
 import { VisitStore } from '../store/visit-store';
 import { Cards } from './cards';
@@ -65,8 +67,20 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     unfinishedRemovals: new UnfinishedRemovals(db),
   };
   const settingsStore = new SettingsStore(db);
-  const settings = new Settings(settingsStore, folder.keys, pinned, () => stores.visits.all().length > 0);
+  const settings = new Settings(
+    settingsStore,
+    folder.keys,
+    new OwnKeys(db),
+    pinned,
+    () => stores.visits.all().length > 0,
+  );
   const { identities } = settings;
+  for (const ring of Object.values(identities.keys)) ring.updateRegister();
+  if (folder.standIn) {
+    // Reading the visits settles any that crashed. After that, a change to the copy would only seem to be stored.
+    stores.visits.all();
+    db.pragma('query_only = ON');
+  } else new ThisMachine(db).noticeCopying();
   const lock = new CrawlLock(folder.crawlLock);
   const engine = new Engine(folder);
   const lists = new Lists(folder.lists, {
@@ -109,6 +123,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
       await Promise.allSettled([running?.done, visits.stopAll(), recovered]);
       await engine.close();
       db.close();
+      closeDataFolder(folder);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { LiveSnapshot } from '../../shared/api/console';
 import { Problem } from '../../shared/basics/errors';
 import {
@@ -48,7 +49,6 @@ interface ResumeOptions {
   usesControl?: boolean;
   /** The operator confirms that the sites for which the crawl was waiting really are down. */
   sitesAreDown?: boolean;
-  takesSaved?: boolean;
   /** The operator's word, which a restored crawl needs. */
   notResumedElsewhere?: boolean;
 }
@@ -138,13 +138,13 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
 
   /**
    * Without an ID, the latest unfinished crawl. It keeps its identity, and its last run's choice of a control and
-   * network settings. Pinned settings outrank those, and so do the saved ones with `takesSaved`.
+   * network settings. Settings that were changed since then outrank those, and pinned ones outrank both.
    */
   resume(
     id?: number,
-    { usesControl, sitesAreDown, takesSaved, notResumedElsewhere }: ResumeOptions = {},
+    { usesControl, sitesAreDown, notResumedElsewhere }: ResumeOptions = {},
   ): Promise<RunningCrawl> {
-    const { settings } = this.parts;
+    const { settings, store } = this.parts;
     return this.launch(() => {
       const crawl = this.get(id ?? this.unfinished()?.id);
       if (crawl.isRestored && !notResumedElsewhere)
@@ -153,12 +153,16 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
           `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} If it did not, say so on the crawl's page, or with: canvass resume ${crawl.id} --not-resumed-elsewhere`,
         );
       const last = crawl.runs.at(-1);
+      const before = { ...DEFAULT_NETWORK, ...store.savedNetworkAtLastRun(crawl.id) };
+      const changed = Object.entries(settings.savedNetwork()).filter(
+        ([key, value]) => !isDeepStrictEqual(value, before[key as keyof NetworkSettings]),
+      );
       return {
         id: crawl.id,
         network: {
           ...DEFAULT_NETWORK,
           ...last?.network,
-          ...(takesSaved && settings.savedNetwork()),
+          ...Object.fromEntries(changed),
           ...settings.pinned,
         },
         usesControl: usesControl ?? last?.conditions?.control.absence !== 'declined',
@@ -233,12 +237,16 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
     checkNetworkSettings(network);
     await verifySeedFile(lists.folder, list.seedsSha256);
     const credentials = settings.identities.signer(identity);
-    store.beginRun(id, {
-      network,
-      keyId: credentials?.key.id ?? '',
-      canvassVersion: VERSION,
-      runtime: RUNTIME,
-    });
+    store.beginRun(
+      id,
+      {
+        network,
+        keyId: credentials?.key.id ?? '',
+        canvassVersion: VERSION,
+        runtime: RUNTIME,
+      },
+      settings.savedNetwork(),
+    );
 
     const done = engine
       .crawl({

@@ -2,7 +2,8 @@ import type { DeskImport } from '../../shared/desk/team';
 import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';
 import type { SignatureChecks } from '../desk/signature-checks';
-import type { Team } from '../desk/team';
+import type { Shared, Team } from '../desk/team';
+import type { Machine } from '../store/team-store';
 import { nameCovering } from '../store/tombstones';
 import type { Removals } from './removals';
 
@@ -30,15 +31,29 @@ export class DeskFiles {
   }
 
   async import(bytes: Uint8Array, isPreview: boolean): Promise<DeskImport> {
+    const file = (await format()).readDeskFile(bytes);
+    const { name: from, exportedAt } = file.machines.find(({ uid }) => uid === file.from) as Machine;
+    return { from, exportedAt, ...(await this.merge(file, `desk file of ${from}`, isPreview)) };
+  }
+
+  /** Takes over the opt-outs, removals and colleagues of the data folder that was in use before. */
+  async adopt(shared: Shared): Promise<void> {
+    await this.merge(shared, 'the previous data folder', false);
+  }
+
+  private async merge(
+    shared: Shared,
+    actor: string,
+    isPreview: boolean,
+  ): Promise<Omit<DeskImport, 'from' | 'exportedAt'>> {
     const { team, optOuts, records, removals, signatureChecks } = this.parts;
     // The opt-outs come first, so that a running crawl cannot store a card again behind its removal.
-    const merge = team.merge((await format()).readDeskFile(bytes), isPreview);
+    const merge = team.merge(shared, actor, isPreview);
     optOuts.refresh();
     if (!isPreview && merge.keys.length > 0) signatureChecks.withdrawDenials();
     const hosts = merge.removals.length > 0 ? records.heldHosts() : [];
     const arrivals = merge.removals.map((removal) => {
       const host = hosts.find((held) => nameCovering(removal, held));
-      // From now, since this machine may have fetched the card again after the removal was made.
       return {
         tombstone: { ...removal, at: new Date().toISOString() },
         name: host ? nameCovering(removal, host) : null,

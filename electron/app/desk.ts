@@ -8,6 +8,7 @@ import type { Identities } from '../identity/identities';
 import { CaseStore } from '../store/case-store';
 import { OptOutStore } from '../store/opt-out-store';
 import type { Database } from '../store/sqlite';
+import { removalCount } from '../store/tombstones';
 import { DeskFiles } from './desk-files';
 import { Removals } from './removals';
 
@@ -34,7 +35,15 @@ export function openDesk({ db, identities, backups, actor, ...held }: DeskParts)
   const team = new Team(db, () => held.crawls().length > 0);
   const records = new Records({ ...held, cases: caseStore, optOuts, team });
   const cases = new Cases({ store: caseStore, optOuts, records, team, identities, actor });
-  const removals = new Removals({ records, optOuts, backups, cases, caseStore, team });
+  const removals = new Removals({
+    records,
+    optOuts,
+    backups,
+    cases,
+    caseStore,
+    team,
+    count: () => removalCount(db),
+  });
   const signatureChecks = new SignatureChecks(identities, held.crawls, cases, team);
   const desk = { optOuts, records, cases, removals, signatureChecks, team };
   return { ...desk, files: new DeskFiles(desk) };

@@ -1,11 +1,14 @@
 import { Problem } from '../../shared/basics/errors';
-import { withoutPassword, type ProbeResult, type SavedProbe } from '../../shared/probes/trace';
+import { withoutPassword, type ProbeResult, type SavedProbe, type Trace } from '../../shared/probes/trace';
 import { nameIn } from '../base/names';
 import type { Engine } from '../crawl/engine';
 import type { ProbeStore } from '../store/probe-store';
 import type { Settings } from './settings';
 
 export class Probes {
+  /** The count of removals when each probe began. */
+  private readonly removalsBefore = new WeakMap<Trace, number>();
+
   constructor(
     private readonly engine: Engine,
     private readonly store: ProbeStore,
@@ -23,9 +26,11 @@ export class Probes {
       credentials: this.settings.identities.signer(),
       isWatched: onProgress !== undefined,
     };
-    const ended = this.engine.probe(plan, (result) =>
-      (result.done ? finishers.get(result.domain) : onProgress)?.(result),
-    );
+    const removals = this.store.removalCount();
+    const ended = this.engine.probe(plan, (result) => {
+      this.removalsBefore.set(result.trace, removals);
+      (result.done ? finishers.get(result.domain) : onProgress)?.(result);
+    });
     const results = new Map(
       names.map((name) => [
         name,
@@ -55,7 +60,7 @@ export class Probes {
   }
 
   save(result: ProbeResult): number {
-    return this.store.save(nameIn(result.domain), result);
+    return this.store.save(nameIn(result.domain), result, this.removalsBefore.get(result.trace) ?? 0);
   }
 
   saved(): SavedProbe[] {
@@ -73,7 +78,8 @@ export class Probes {
   delete(id: number): () => void {
     const saved = this.saved().find((probe) => probe.id === id);
     const result = this.store.get(id);
+    const removals = this.store.removalCount();
     this.store.delete(id);
-    return () => void (saved && result && this.store.save(saved.domain, result, saved));
+    return () => void (saved && result && this.store.save(saved.domain, result, removals, saved));
   }
 }

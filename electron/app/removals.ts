@@ -1,3 +1,14 @@
+// The owner of a removal. These are all the places that it must reach, in order:
+//
+//  1. The opt-out list, so that a running crawl cannot store the card again behind it.
+//  2. Every table that `TABLE_POLICIES` gives an eraser: cards, saved probes, visits and audit entries.
+//  3. The database's free pages and write-ahead log.
+//  4. Every backup that `findBackups` finds. What it cannot clear is named in the receipt and the reply.
+//  5. The cases about the site, which record it.
+//  6. What any process still has in memory: probes and running visits. They watch `count`.
+//  7. The team's other machines, by the next desk file, and any backup that is restored later. Both go by its tombstone.
+//
+// Steps 2 to 4 run in a thread of their own, in backup/removal.ts.
 import type { Receipt, RemovalPreview } from '../../shared/desk/desk';
 import { describeRemoved } from '../../shared/desk/receipt';
 import type { Backups } from '../backup/backups';
@@ -19,6 +30,8 @@ export interface RemovalsParts {
   cases: Cases;
   caseStore: CaseStore;
   team: Team;
+  /** It rises with each removal, in whichever process. */
+  count: () => number;
 }
 
 interface Removal {
@@ -30,6 +43,10 @@ interface Removal {
 
 export class Removals {
   constructor(private readonly parts: RemovalsParts) {}
+
+  count(): number {
+    return this.parts.count();
+  }
 
   preview(entry: string): RemovalPreview {
     return {
@@ -43,7 +60,6 @@ export class Removals {
     const name = requireSite(entry);
     const bare = withoutWww(name);
     const requestedOn = caseId === undefined ? undefined : cases.get(caseId).receivedOn;
-    // First, so that a running crawl cannot store the card again behind the removal.
     if (optOut)
       optOuts.add([
         { entry: `www.${bare}`, reason: caseId ? `Removal, case ${caseId}` : 'Removal', requestedOn },
@@ -53,7 +69,7 @@ export class Removals {
     return receipts[0] as Receipt;
   }
 
-  /** Gives a receipt for each removal whose name is known. */
+  /** Applies a batch in one pass, and gives a receipt for each removal whose name is known. */
   async apply(removals: readonly Removal[]): Promise<{ receipts: Receipt[]; problems: string[] }> {
     if (removals.length === 0) return { receipts: [], problems: [] };
     const { optOuts, backups, team } = this.parts;

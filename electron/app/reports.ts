@@ -29,7 +29,7 @@ export class Reports {
     return this.store.all();
   }
 
-  edition(id: number): { edition: Edition; zip: Buffer; files: () => Record<string, Uint8Array> } {
+  edition(id: number | string): { edition: Edition; zip: Buffer; files: () => Record<string, Uint8Array> } {
     const { zip, ...edition } = this.store.get(id);
     return { edition, zip, files: () => unzipSync(zip) };
   }
@@ -38,7 +38,7 @@ export class Reports {
   async publish(crawlId: number | undefined, anew: boolean, options: EditionOptions = {}): Promise<number> {
     const crawl = this.finished(crawlId);
     const earlier = options.since === undefined ? null : this.finished(options.since);
-    if (earlier && earlier.startedAt >= crawl.startedAt)
+    if (earlier && earlier.id >= crawl.id)
       throw new Problem(
         'bad-input',
         `Crawl ${earlier.id} is not earlier than crawl ${crawl.id}, so there is no change since it.`,

@@ -4,6 +4,7 @@ import type { Finding } from '../../shared/crawls/doctor';
 import { DEFAULT_NETWORK, type NetworkOptions, type NetworkSettings } from '../../shared/settings/settings';
 import { botOf } from '../identity/bot';
 import { Identities } from '../identity/identities';
+import type { KeyRegister } from '../identity/key-ring';
 import type { Fetcher } from '../net/http/fetcher';
 import { openTransport } from '../net/transport';
 import { checkNetworkSettings } from '../net/network-settings';
@@ -36,11 +37,12 @@ export class Settings {
   constructor(
     private readonly store: SettingsStore,
     keyFolder: string,
+    keyRegister: KeyRegister,
     /** These outrank the saved ones, and are never saved. */
     readonly pinned: Partial<NetworkSettings>,
     private readonly hasVisited: () => boolean,
   ) {
-    this.identities = new Identities(store, keyFolder);
+    this.identities = new Identities(store, keyFolder, keyRegister);
   }
 
   revision(): string {

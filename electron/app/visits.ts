@@ -168,7 +168,7 @@ export class Visits {
     return auditFault(log, {
       isOurKey: (x) => keys.some(({ publicJwk }) => publicJwk.x === x),
       stored: store.startedAt(log.startedAt, log.seal?.signature),
-      hadRemoval: store.removalsSince(log.startedAt).length > 0,
+      hadRemoval: store.hasRemovals(),
     });
   }
 }

@@ -109,7 +109,7 @@ async function extract(zip: yauzl.ZipFile, entry: yauzl.Entry, file: string): Pr
   const hash = createHash('sha256');
   const source = await zip.openReadStreamPromise(entry);
   mkdirSync(dirname(file), { recursive: true });
-  const copied = pipeline(source, createWriteStream(file, { flush: true }));
+  const copied = pipeline(source, createWriteStream(file, { mode: 0o600, flush: true }));
   source.on('data', (chunk: Buffer) => hash.update(chunk));
   await copied;
   return hash.digest('hex');

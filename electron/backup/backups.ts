@@ -1,9 +1,15 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { BackupInfo, NewBackup, RestorePreview, RestoreReport } from '../../shared/settings/backups';
+import type {
+  BackupInfo,
+  NewBackup,
+  RemovalProgress,
+  RestorePreview,
+  RestoreReport,
+} from '../../shared/settings/backups';
 import { Problem, messageOf } from '../../shared/basics/errors';
 import type { CrawlLock } from '../store/crawl-lock';
-import type { DataFolder } from '../store/data-folder';
+import { requireWritable, type DataFolder } from '../store/data-folder';
 import type { Tombstone, UnfinishedRemovals } from '../store/tombstones';
 import { asProblem } from '../store/sqlite';
 import { jobsOf, type Remote } from '../workers/threads';
@@ -30,6 +36,8 @@ function requireFile(path: string): void {
 export class Backups {
   /** Jobs run in the order of asking. */
   private queue: Promise<unknown> = Promise.resolve();
+  private readonly cleared = new Int32Array(new SharedArrayBuffer(8));
+  private removalsUnderWay = 0;
 
   constructor(
     private readonly folder: DataFolder,
@@ -38,6 +46,7 @@ export class Backups {
 
   /** Finishes a removal and deletes the copies that a dead process left. Gives what could not be cleared. */
   async recover(removals: UnfinishedRemovals): Promise<string[]> {
+    if (this.folder.standIn) return [];
     if (!removals.wasCutOff() && !new Scratch(this.folder).isInUse) return [];
     // While the lock is taken, what looks like a job that was cut off is one that is under way.
     return this.run((upkeep) => upkeep.recover(this.folder)).catch((error: unknown) =>
@@ -48,7 +57,7 @@ export class Backups {
   /** Those in the data folder, newest first. */
   all(): BackupInfo[] {
     return findBackups(this.folder)
-      .map(describe)
+      .backups.map(describe)
       .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
   }
 
@@ -67,6 +76,7 @@ export class Backups {
 
   async restore(path: string): Promise<RestoreReport> {
     requireFile(path);
+    requireWritable(this.folder);
     this.lock.acquire();
     try {
       return await this.run((upkeep) =>
@@ -79,7 +89,23 @@ export class Backups {
 
   /** Clears the database, and every backup beside it. */
   scrubEverywhere(tombstones: Tombstone[]): Promise<RemovalOutcome> {
-    return this.run((upkeep) => upkeep.remove(this.folder, tombstones));
+    requireWritable(this.folder);
+    this.removalsUnderWay++;
+    return this.run((upkeep) => upkeep.remove(this.folder, tombstones, this.cleared.fill(0))).finally(
+      () => this.removalsUnderWay--,
+    );
+  }
+
+  /** Null unless this process is removing something. */
+  removalProgress(): RemovalProgress | null {
+    const [done = 0, backups = 0] = this.cleared;
+    return this.removalsUnderWay > 0 ? { done, backups } : null;
+  }
+
+  /** Nothing else may have the database open, this process's own stores included. */
+  async moveTo(target: string): Promise<void> {
+    requireWritable(this.folder);
+    await this.run((upkeep) => upkeep.move(this.folder, target));
   }
 
   private freshPath(stem: string, folder = this.folder.backups): string {

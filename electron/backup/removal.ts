@@ -1,12 +1,16 @@
+// The part of a removal that works on files. app/removals.ts lists every place that a removal must reach.
+import { realpathSync } from 'node:fs';
+import { getOrInsert } from '../../shared/basics/collections';
 import { messageOf } from '../../shared/basics/errors';
-import type { Erased } from '../../shared/desk/desk';
+import { hasErased, type Erased } from '../../shared/desk/desk';
 import { analyseCards } from '../cards/analyse';
-import { scrub, wipeRemnants } from '../store/scrub';
+import { CardStore } from '../store/card-store';
+import type { Analyse } from '../store/erasers';
+import { scrub, unknownTo, wipeRemnants } from '../store/scrub';
 import { asProblem } from '../store/sqlite';
-import { UnfinishedRemovals, noteErased, type Tombstone } from '../store/tombstones';
+import { UnfinishedRemovals, type Tombstone } from '../store/tombstones';
 import { DATABASE_ENTRY, unpackArchive, writeArchive } from './archive';
 import { findBackups } from './find-backups';
-import { copiesOfEarlierRelease } from './scratch';
 import { openForUpkeep, type Upkeep } from './upkeep';
 
 interface Cleared {
@@ -17,24 +21,46 @@ interface Cleared {
 /** `erased` has a member for each removal. */
 export type RemovalOutcome = Cleared & { erased: Erased[] };
 
+/** In shared memory: how many backups are done, and how many there are. */
+export type SharedProgress = Int32Array;
+
 const causeOf = (error: unknown): string => asProblem(error)?.message ?? messageOf(error);
 
+/** Backups mostly hold the same crawls, so each state of a crawl is analysed once. */
+export function analyser(): Analyse {
+  const analyses = new Map<string, ReturnType<Analyse>>();
+  return (db, crawlId) => {
+    const state = db
+      .prepare<[number], string>(
+        `SELECT json_array(uid, count(*), total(cards.id), total(iif(domain IS NULL, cards.id, 0)), total(group_number))
+         FROM crawls JOIN cards ON crawl_id = crawls.id WHERE crawls.id = ?`,
+      )
+      .pluck()
+      .get(crawlId);
+    return getOrInsert(analyses, state ?? '', () => analyseCards(new CardStore(db).ofCrawl(crawlId)).all);
+  };
+}
+
 /** The tables and the note that more is to do change together, so a removal that is cut off is never lost. */
-export async function remove(upkeep: Upkeep, tombstones: readonly Tombstone[]): Promise<RemovalOutcome> {
+export async function remove(
+  upkeep: Upkeep,
+  tombstones: readonly Tombstone[],
+  progress: SharedProgress,
+): Promise<RemovalOutcome> {
   const { db } = upkeep;
-  const begin = db.transaction(() =>
-    tombstones.map((tombstone) => {
-      const erased = scrub(db, [tombstone], analyseCards);
-      noteErased(db, tombstone, erased);
-      new UnfinishedRemovals(db).add(tombstone.uid);
-      return erased;
-    }),
-  );
-  return { erased: begin.immediate(), ...(await finishRemovals(upkeep)) };
+  const analyse = analyser();
+  const erased = scrub(db, tombstones, analyse, () => {
+    for (const { uid } of tombstones) new UnfinishedRemovals(db).add(uid);
+  });
+  return { erased, ...(await finishRemovals(upkeep, analyse, progress)) };
 }
 
 /** Clears the log and the free pages, and the backups for every removal that has yet to. */
-export async function finishRemovals(upkeep: Upkeep): Promise<Cleared> {
+export async function finishRemovals(
+  upkeep: Upkeep,
+  analyse = analyser(),
+  progress?: SharedProgress,
+): Promise<Cleared> {
   const { folder, db } = upkeep;
   const unfinished = new UnfinishedRemovals(db);
   const tombstones = unfinished.all();
@@ -44,36 +70,50 @@ export async function finishRemovals(upkeep: Upkeep): Promise<Cleared> {
       'Another program is reading the database, so its write-ahead log still holds what was deleted. Close it, and try again.',
     );
   if (tombstones.length === 0) return cleared;
-  for (const path of findBackups(folder)) {
+  const { backups, others } = findBackups(folder);
+  for (const [index, path] of backups.entries()) {
+    progress?.set([index, backups.length]);
     try {
-      await scrubBackup(upkeep, path, tombstones);
+      await scrubBackup(upkeep, path, tombstones, analyse);
       cleared.backups++;
     } catch (error) {
       cleared.problems.push(
-        `The backup ${path} could not be cleared: ${causeOf(error)} Mend that or delete the backup, and remove again.`,
+        `The backup ${path} could not be cleared: ${causeOf(error)} Fix that or delete the backup, and remove again.`,
       );
     }
   }
-  for (const path of copiesOfEarlierRelease(folder))
+  for (const path of others)
     cleared.problems.push(
-      `${path} may be a copy of the database that an earlier release left. Delete or move it, and remove again.`,
+      `${path} may hold a copy of the data, and could not be cleared. If it is on a drive that is away, connect that. Otherwise delete it. Then remove again.`,
     );
   if (cleared.problems.length > 0) unfinished.markReported();
   else unfinished.clear();
   return cleared;
 }
 
-/** The backup also learns of the removals, so that it honours them wherever it is restored. */
-function scrubBackup({ scratch }: Upkeep, path: string, tombstones: readonly Tombstone[]): Promise<void> {
+/** One that holds nothing for the names is left as it is. */
+function scrubBackup(
+  { scratch }: Upkeep,
+  path: string,
+  tombstones: readonly Tombstone[],
+  analyse: Analyse,
+): Promise<void> {
   return scratch.withFolder(async (staging) => {
     const { files, createdAt } = await unpackArchive(path, staging);
     const db = openForUpkeep(files[DATABASE_ENTRY] ?? '');
     try {
-      db.transaction(() => scrub(db, tombstones, analyseCards))();
+      // This copy is thrown away if anything goes wrong.
+      db.pragma('journal_mode = OFF');
+      db.pragma('synchronous = OFF');
+      const news = unknownTo(db, tombstones);
+      const changes = (): number => db.prepare('SELECT total_changes()').pluck().get() as number;
+      const before = changes();
+      // Remembering the removals changes a row for each.
+      if (!scrub(db, news, analyse).some(hasErased) && changes() === before + news.length) return;
       wipeRemnants(db);
     } finally {
       db.close();
     }
-    await writeArchive(path, files, createdAt, scratch);
+    await writeArchive(realpathSync(path), files, createdAt, scratch);
   });
 }

@@ -17,7 +17,7 @@ interface Crawl {
   id: number;
   state: CrawlState;
   list: string;
-  startedAt: string;
+  uid: string;
   checked: number;
   cards: number;
 }
@@ -32,7 +32,7 @@ const SETTING_NAMES: Record<string, string> = {
 function crawlsIn(db: Database, schema: 'main' | 'backup'): Crawl[] {
   return db
     .prepare<[], Crawl>(
-      `SELECT id, state, list, started_at AS startedAt,
+      `SELECT id, state, list, uid,
          (SELECT coalesce(sum(count), 0) FROM ${schema}.totals WHERE crawl_id = crawls.id) AS checked,
          (SELECT count(*) FROM ${schema}.cards WHERE crawl_id = crawls.id) AS cards
        FROM ${schema}.crawls ORDER BY id`,
@@ -44,7 +44,7 @@ function crawlsIn(db: Database, schema: 'main' | 'backup'): Crawl[] {
 export function planRestore(db: Database): RestorePlan {
   const [present, saved] = [crawlsIn(db, 'main'), crawlsIn(db, 'backup')];
   const twinOf = (crawl: Crawl, others: Crawl[]): Crawl | undefined =>
-    others.find(({ id, startedAt }) => id === crawl.id && startedAt === crawl.startedAt);
+    others.find(({ id, uid }) => id === crawl.id && uid === crawl.uid);
   const plan: RestorePlan = { crawls: saved.length, kept: [], cutOff: [], lost: [], notes: [] };
 
   for (const old of saved.filter(({ state }) => state !== 'finished')) {
@@ -80,5 +80,14 @@ export function planRestore(db: Database): RestorePlan {
   const probes = onlyHere('saved_at, domain', 'saved_probes').length;
   if (probes > 0) plan.lost.push(plural(probes, 'saved probe'));
   plan.lost.push(...onlyHere('key, value', 'settings').map((key) => SETTING_NAMES[key] ?? key));
+  const taken = db
+    .prepare<[], { id: number; uid: string }>(
+      'SELECT id, uid FROM backup.editions WHERE uid NOT IN (SELECT uid FROM main.editions) AND id IN (SELECT id FROM main.editions)',
+    )
+    .all();
+  for (const { id, uid } of taken)
+    plan.notes.push(
+      `Another edition has the number ${id} here, so the backup's gets a new one. Its permanent ID stays ${uid}.`,
+    );
   return plan;
 }

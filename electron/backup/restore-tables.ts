@@ -1,10 +1,12 @@
+import { sum } from '../../shared/basics/collections';
 import type { RestoreReport } from '../../shared/settings/backups';
-import { analyseCards } from '../cards/analyse';
 import { CrawlStore } from '../store/crawl-store';
-import { scrub } from '../store/scrub';
+import { OptOutStore } from '../store/opt-out-store';
+import { prepareErasure } from '../store/scrub';
 import type { Database } from '../store/sqlite';
 import { TABLE_POLICIES, type TablePolicy } from '../store/table-policies';
-import { UnfinishedRemovals, tombstonesIn } from '../store/tombstones';
+import { UnfinishedRemovals, tombstonesOnlyInBackup } from '../store/tombstones';
+import { analyser } from './removal';
 import type { RestorePlan } from './restore-plan';
 
 const tablesTo = (action: TablePolicy['restore']): string[] =>
@@ -18,18 +20,18 @@ export function restoreTables(
   db: Database,
   plan: RestorePlan,
 ): Pick<RestoreReport, 'cardsKeptRemoved' | 'optOutsAdded'> {
-  const arriving = db
-    .prepare<[], string>('SELECT uid FROM backup.removals EXCEPT SELECT uid FROM main.removals')
-    .pluck()
-    .all();
+  const arriving = tombstonesOnlyInBackup(db);
+  db.exec(`DELETE FROM main.crawls WHERE id NOT IN (${plan.kept.join()})`);
+  // They apply to what stays here. What the backup holds for those names came after them.
+  const erased = prepareErasure(db, arriving, analyser())();
   restoreCrawls(db, plan);
   for (const table of tablesTo('replace'))
     db.exec(`DELETE FROM main.${table}; INSERT INTO main.${table} SELECT * FROM backup.${table}`);
   for (const table of tablesTo('merge')) mergeByUid(db, table);
   // The backups that lie here have yet to hear of these.
-  for (const uid of arriving) new UnfinishedRemovals(db).add(uid);
+  for (const { uid } of arriving) new UnfinishedRemovals(db).add(uid);
   return {
-    cardsKeptRemoved: scrub(db, tombstonesIn(db), analyseCards).cards,
+    cardsKeptRemoved: sum(erased, ({ cards }) => cards),
     optOutsAdded: mergeOptOuts(db),
   };
 }
@@ -37,7 +39,6 @@ export function restoreTables(
 function restoreCrawls(db: Database, { kept, cutOff }: RestorePlan): void {
   // A crawl's rows in every other table go with it.
   db.exec(`
-    DELETE FROM main.crawls WHERE id NOT IN (${kept.join()});
     DELETE FROM backup.crawls WHERE id IN (${kept.join()});
     UPDATE backup.crawls SET is_restored = 1 WHERE state = 'paused';
     DELETE FROM backup.released_positions WHERE crawl_id IN (${cutOff.join()});
@@ -76,20 +77,24 @@ function mergeByUid(db: Database, table: string): void {
 
 /** The present list stands. An entry comes back unless it was deleted here after the backup had it. */
 function mergeOptOuts(db: Database): number {
-  db.exec(`
-    CREATE TEMP TABLE returning_names AS SELECT name FROM backup.opt_outs
-      LEFT JOIN main.lifted_opt_outs ON name_hash = sha256(name)
-      WHERE name NOT IN (SELECT name FROM main.opt_outs) AND set_at > coalesce(through, '');
-    INSERT INTO main.opt_out_events (action, name, scope, reason, requested_on, at, actor)
-      SELECT action, name, scope, reason, requested_on, at, actor FROM backup.opt_out_events
-      WHERE name IN returning_names OR (name NOT IN (SELECT name FROM main.opt_out_events)
-        AND name NOT IN (SELECT name FROM backup.opt_outs)) ORDER BY id;
-    INSERT INTO main.lifted_opt_outs SELECT * FROM backup.lifted_opt_outs
-      WHERE name_hash NOT IN (SELECT sha256(name) FROM main.opt_outs)
-      ON CONFLICT DO UPDATE SET through = max(through, excluded.through)`);
-  const { changes } = db
-    .prepare('INSERT INTO main.opt_outs SELECT * FROM backup.opt_outs WHERE name IN returning_names')
-    .run();
-  db.exec('DROP TABLE returning_names');
-  return changes;
+  const store = new OptOutStore(db);
+  const present = store.state().additions;
+  const [ids, names] = [new Set(present.map(({ id }) => id)), new Set(present.map(({ name }) => name))];
+  const { additions, cancelled } = store.state('backup');
+  // The history of a name that is new here comes as it was. Other processes follow it, so it must end as the list will.
+  db.prepare(
+    `INSERT INTO main.opt_out_events (action, name, scope, reason, requested_on, at, actor)
+     SELECT action, name, scope, reason, requested_on, at, actor FROM backup.opt_out_events
+     WHERE name NOT IN (SELECT name FROM main.opt_out_events) AND name NOT IN (
+       SELECT name FROM backup.opt_out_additions JOIN main.cancelled_opt_outs USING (id) WHERE version <= through
+     ) ORDER BY id`,
+  ).run();
+  const { added } = store.merge(
+    {
+      additions: additions.filter(({ name }) => !names.has(name)),
+      cancelled: Object.fromEntries(Object.entries(cancelled).filter(([id]) => !ids.has(id))),
+    },
+    'restore',
+  );
+  return added.length;
 }

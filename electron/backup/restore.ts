@@ -1,18 +1,19 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { RestorePreview, RestoreReport } from '../../shared/settings/backups';
+import { sum } from '../../shared/basics/collections';
 import { Problem, messageOf } from '../../shared/basics/errors';
 import { KEY_PURPOSES } from '../../shared/settings/keys';
-import { analyseCards } from '../cards/analyse';
 import { KeyRing } from '../identity/key-ring';
 import { mergeRing, type RingMerge } from '../identity/ring-merge';
 import { seedFilePath, seedFileState } from '../lists/seed-file';
 import { CrawlStore } from '../store/crawl-store';
-import { scrub } from '../store/scrub';
+import { OwnKeys } from '../store/own-keys';
+import { scrub, unknownTo } from '../store/scrub';
 import { storageFaultOf, type Database } from '../store/sqlite';
 import { tombstonesIn, type Tombstone } from '../store/tombstones';
 import { DATABASE_ENTRY, damaged, unpackArchive, type BackupFiles } from './archive';
-import { finishRemovals } from './removal';
+import { analyser, finishRemovals } from './removal';
 import { planRestore } from './restore-plan';
 import { restoreTables } from './restore-tables';
 import { takeBackup } from './take-backup';
@@ -84,7 +85,9 @@ function keyMerges({ folder, db }: Upkeep, files: BackupFiles): RingMerge[] {
         'SELECT 1 FROM main.crawls UNION SELECT 1 FROM main.saved_probes UNION SELECT 1 FROM main.visits',
       )
       .get() !== undefined;
-  return KEY_PURPOSES.map((purpose) => mergeRing(new KeyRing(folder.keys, purpose), fileOf, hasWorked));
+  return KEY_PURPOSES.map((purpose) =>
+    mergeRing(new KeyRing(folder.keys, purpose, new OwnKeys(db)), fileOf, hasWorked),
+  );
 }
 
 /** Migrates, checks and scrubs the staged copy, so that no removed card ever reaches the store's files. Returns how many it held. */
@@ -94,7 +97,7 @@ function prepare(staged: string, path: string, tombstones: readonly Tombstone[])
     const opened = (db = openForUpkeep(staged));
     const verdict = opened.pragma('integrity_check(1)', { simple: true });
     if (verdict !== 'ok') throw new Error(String(verdict));
-    return opened.transaction(() => scrub(opened, tombstones, analyseCards))().cards;
+    return sum(scrub(opened, unknownTo(opened, tombstones), analyser()), ({ cards }) => cards);
   } catch (error) {
     if (error instanceof Problem) throw new Problem(error.kind, error.message.replace(staged, path));
     throw storageFaultOf(error) ? error : damaged(path, messageOf(error));
@@ -108,6 +111,8 @@ async function moveListsIn(files: BackupFiles, folder: string): Promise<string[]
   const notes: string[] = [];
   for (const [name, file] of Object.entries(files).filter(([name]) => name.startsWith('lists/'))) {
     const sha256 = basename(name, '.csv');
+    // Windows cannot replace a file that is open, and a whole one needs no replacing.
+    if ((await seedFileState(folder, sha256)) === 'whole') continue;
     if ((await seedFileState(dirname(file), sha256)) === 'whole')
       renameSync(file, seedFilePath(folder, sha256));
     else notes.push(`The backup's copy of ${name} does not match its hash, and was not restored.`);

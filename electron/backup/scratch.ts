@@ -1,13 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  readdirSync,
-  rmSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DataFolder } from '../store/data-folder';
 
@@ -57,12 +49,4 @@ export class Scratch {
     mkdirSync(this.root, { recursive: true, mode: 0o700 });
     return this.root;
   }
-}
-
-/** Format 4's release kept its copies in `scratch-*`. A user's folder can look the same, so these are only named. */
-export function copiesOfEarlierRelease({ root }: DataFolder): string[] {
-  return readdirSync(root)
-    .filter((name) => /^scratch-\w{6}$/.test(name))
-    .map((name) => join(root, name, 'canvass.db'))
-    .filter(existsSync);
 }

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { seedFilePath, seedFileState } from '../lists/seed-file';
 import { CrawlStore } from '../store/crawl-store';
+import { tryLock } from '../store/file-lock';
 import { openSqlite } from '../store/sqlite';
 import { DATABASE_ENTRY, isBackedUp, writeArchive, type BackupFiles } from './archive';
 import type { Upkeep } from './upkeep';
@@ -11,6 +12,13 @@ export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promi
   const createdAt = new Date().toISOString();
   return scratch.withFolder(async (staging) => {
     const copy = join(staging, DATABASE_ENTRY);
+    // Otherwise a crawl that has crashed would seem to be running, and a restore would write off the rest of its list.
+    const release = tryLock(folder.crawlLock, 'shared');
+    try {
+      if (release) new CrawlStore(db).settleCrashes();
+    } finally {
+      release?.();
+    }
     db.prepare('VACUUM INTO ?').run(copy);
     const files: BackupFiles = { [DATABASE_ENTRY]: copy };
     const problems: string[] = [];
@@ -30,7 +38,7 @@ export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promi
       files[name] = join(staging, name);
       cpSync(join(folder.root, name), files[name]);
     }
-    mkdirSync(dirname(path), { recursive: true });
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     await writeArchive(path, files, createdAt, scratch);
     return problems;
   });

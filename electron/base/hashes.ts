@@ -1,4 +1,4 @@
-import { createHash, hash } from 'node:crypto';
+import { createHash, hash, randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 
 export async function sha256OfFile(file: string): Promise<string> {
@@ -9,4 +9,9 @@ export async function sha256OfFile(file: string): Promise<string> {
 
 export function sha256Of(text: string): string {
   return hash('sha256', text);
+}
+
+/** An ID that never changes, and that nothing else has. */
+export function newUid(): string {
+  return randomBytes(16).toString('hex');
 }

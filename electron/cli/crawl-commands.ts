@@ -78,7 +78,7 @@ export function addCrawlCommands(program: CliCommand): void {
     )
     .option(
       '--not-resumed-elsewhere',
-      'for a restored crawl: your word that it did not go on after its backup',
+      'for a restored or copied crawl: confirm that it was not resumed in another folder',
     )
     .appAction(async ({ crawls }, id: number | undefined, options: RunOptions) =>
       followCrawl(crawls, await crawls.resume(id, { ...options, usesControl: options.control }), options),

@@ -7,6 +7,7 @@ import { receiptLines } from '../../shared/desk/receipt';
 import type { App } from '../app/app';
 import { readText } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { withRemovalProgress } from './removal-progress';
 import { fields } from './table';
 import { bold, plain, plainLines } from './terminal';
 
@@ -102,7 +103,8 @@ function describeLookup(lookup: Lookup): string {
     .join('\n');
 }
 
-async function remove({ desk: { removals } }: App, name: string, options: RemoveOptions): Promise<void> {
+async function remove(app: App, name: string, options: RemoveOptions): Promise<void> {
+  const { removals } = app.desk;
   if (!options.yes) {
     const preview = removals.preview(name);
     const rows = [
@@ -115,7 +117,10 @@ async function remove({ desk: { removals } }: App, name: string, options: Remove
       `Nothing was removed. To remove this for good${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
     );
   }
-  const receipt = await removals.remove(name, { optOut: options.optOut, caseId: options.case });
+  const receipt = await withRemovalProgress(
+    app,
+    removals.remove(name, { optOut: options.optOut, caseId: options.case }),
+  );
   show(options, receipt, () => plainLines(receiptLines(receipt)));
   if (receipt.problems.length > 0) process.exitCode = 1;
 }

@@ -1,12 +1,12 @@
-import { createReadStream, existsSync, mkdirSync } from 'node:fs';
+import { createReadStream, existsSync, fstatSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Problem, unreadableFile } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { textOf } from '../../shared/basics/text';
 import { readWithin } from '../base/read-within';
 import { replaceFile } from '../base/replace-file';
-import type { DataFolder } from '../store/data-folder';
-import { plainLines } from './terminal';
+import { DATABASE_NAME, type DataFolder } from '../store/data-folder';
+import { plain } from './terminal';
 
 /** A file, or standard input for `-`. It stops reading as soon as it is over the limit. */
 export async function readInput(path: string, maxBytes: number): Promise<Buffer> {
@@ -35,9 +35,9 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
 
 /** An export replaces an earlier one, and never what Canvass stores. */
 export function writeExport(path: string, text: string, folder: DataFolder): void {
-  const { database, lists, keys, backups } = folder;
+  const { root, lists, keys, backups } = folder;
   const target = resolve(path).toLowerCase();
-  const isStored = [database, lists + sep, keys + sep, backups + sep].some((part) =>
+  const isStored = [join(root, DATABASE_NAME), lists + sep, keys + sep, backups + sep].some((part) =>
     target.startsWith(part.toLowerCase()),
   );
   if (isStored || (target.endsWith('.zip') && existsSync(path)))
@@ -45,7 +45,9 @@ export function writeExport(path: string, text: string, folder: DataFolder): voi
   writeFiles(dirname(path), { [basename(path)]: text });
 }
 
-/** Exact for a file or a pipe, and made harmless for a terminal. */
+/** Exact for a file. A pipe often ends in a terminal, so there it is made harmless, and keeps only its tabs and line ends. */
 export function printData(text: string): void {
-  process.stdout.write(process.stdout.isTTY ? plainLines(text) : text);
+  process.stdout.write(
+    fstatSync(process.stdout.fd).isFile() ? text : text.replace(/[^\t\r\n]+|\r(?!\n)/g, plain),
+  );
 }

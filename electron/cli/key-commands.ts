@@ -3,11 +3,13 @@ import { formatTime } from '../../shared/basics/format';
 import { KEY_PURPOSES, type KeyPurpose } from '../../shared/settings/keys';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
+import { warn } from './terminal';
 
 export function addKeyCommands(identity: CliCommand): void {
   addCommand(identity, 'keys', 'list the present and past keys').appAction(
     ({ settings }, options: CommonOptions) => {
       const keys = settings.identities.keyInfo();
+      warn(settings.identities.missingKeys().map(({ message }) => message));
       const rows = keys.map(({ id, purpose, source, createdAt, retiredAt, isPublished }) => [
         purpose,
         id,

@@ -7,7 +7,7 @@ import { note, plainLines, warn } from './terminal';
 interface ReportOptions extends CommonOptions {
   out: string;
   new?: boolean;
-  edition?: number;
+  edition?: string;
   since?: number;
   title?: string;
   authors?: string;
@@ -20,7 +20,7 @@ export function addReportCommand(program: CliCommand): void {
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .requiredOption('--out <dir>', 'the folder to write to')
     .option('--new', 'publish another edition, from what is stored now; earlier ones stay as they are')
-    .option('--edition <n>', 'write out this earlier edition', recordId)
+    .option('--edition <n>', 'write out this earlier edition, by its number or its permanent ID')
     .optionsGroup('Each of these publishes another edition:')
     .option('--since <id>', 'add the change since this earlier crawl', recordId)
     .option('--title <text>', "the edition's title")
@@ -47,7 +47,7 @@ export function addReportCommand(program: CliCommand): void {
       show(options, { ...edition, files }, () =>
         plainLines([
           ...edition.findings,
-          `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
+          `Edition ${edition.id} (permanent ID ${edition.uid}), of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
           ...files,
         ]),
       );

@@ -5,6 +5,7 @@ import { receiptLines } from '../../shared/desk/receipt';
 import { MAX_DESK_FILE_BYTES, importFacts, type DeskImport } from '../../shared/desk/team';
 import { readInput, writeExport } from './files';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
+import { withRemovalProgress } from './removal-progress';
 import { fields } from './table';
 import { plain, plainLines } from './terminal';
 
@@ -30,9 +31,10 @@ export function addTeamCommands(program: CliCommand): void {
     "merge a colleague's desk file: its opt-outs apply, and its removals erase here",
   )
     .option('--dry-run', 'show what would change')
-    .appAction(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
+    .appAction(async (app, file: string, options: CommonOptions & { dryRun?: boolean }) => {
       const { dryRun = false } = options;
-      const result = await desk.files.import(await readInput(file, MAX_DESK_FILE_BYTES), dryRun);
+      const bytes = await readInput(file, MAX_DESK_FILE_BYTES);
+      const result = await withRemovalProgress(app, app.desk.files.import(bytes, dryRun));
       show(options, result, () => describeImport(result, dryRun));
       if (result.problems.length > 0)
         throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);

@@ -62,7 +62,6 @@ const ENOUGH_IN_LINE = 16;
 /** Other processes take the write lock for moments, which is no fault. */
 const LOCK_PATIENCE_MS = 2_000;
 const LAST_WRITE_PATIENCE_MS = 10_000;
-const FAILURE_RUN = 200;
 const NOTICED_WAIT_SECONDS = 5;
 const LOOP_SAMPLE_MS = 10;
 
@@ -173,8 +172,7 @@ export class Crawler {
     const fault = this.storageFault;
     if (fault && (fault.hold === 'disk-full' || this.parts.clock.now() - fault.since > LOCK_PATIENCE_MS))
       return { hold: fault.hold, cause: null };
-    const hold =
-      this.throttle.reason ?? (this.dispatcher.failuresInARow >= FAILURE_RUN ? 'failure-run' : null);
+    const hold = this.throttle.reason;
     return this.health.hold() ?? (hold && { hold, cause: null }) ?? this.notice();
   }
 

@@ -32,8 +32,6 @@ const REPEAT_EVERY = 3;
 export class Dispatcher {
   /** While this is false, no domain starts. */
   isOpen = true;
-  /** Domains in a row that failed without one response. */
-  failuresInARow = 0;
   readonly parked: ParkedDomains;
   private readonly ready: Seed[] = [];
   /** Those that a fault on our side cut off before their first request. */
@@ -59,8 +57,8 @@ export class Dispatcher {
 
   add(seeds: readonly Seed[]): void {
     this.ready.push(...seeds);
-    if (this.isOpen && !this.parts.health.isDown)
-      for (const { seed, arrived } of this.parked.due()) void this.check(seed, arrived);
+    const due = this.parked.due();
+    for (let next; this.mayStart() && (next = due.next().value);) void this.check(next.seed, next.arrived);
     this.admit();
   }
 
@@ -81,7 +79,7 @@ export class Dispatcher {
     // Lookups that start together share a socket, which costs more than they do.
     if (throttle.starting - this.starting < Math.min(BATCH, throttle.starting / BATCH)) return;
     while (
-      this.isOpen &&
+      this.mayStart() &&
       this.starting < throttle.starting &&
       this.active.size + claims.unwrittenResults - addresses.startingCount < MAX_CLAIMED
     ) {
@@ -92,10 +90,13 @@ export class Dispatcher {
   }
 
   /** During an outage, a single domain now and then finds out whether it is over. */
-  private next(): Seed | undefined {
+  private mayStart(): boolean {
     const { health, clock } = this.parts;
-    if (health.isDown && clock.now() - this.startedAt < backOffMs(health.downForMs)) return undefined;
-    this.startedAt = clock.now();
+    return this.isOpen && (!health.isDown || clock.now() - this.startedAt >= backOffMs(health.downForMs));
+  }
+
+  private next(): Seed | undefined {
+    const { health } = this.parts;
     const takesRepeat = !health.isDown && this.later.length > 0 && ++this.started % REPEAT_EVERY === 0;
     return (takesRepeat || this.parked.isFull ? undefined : this.ready.shift()) ?? this.later.shift();
   }
@@ -111,6 +112,7 @@ export class Dispatcher {
       this.admit();
     };
     this.starting++;
+    this.startedAt = this.parts.clock.now();
     const { session, end: ending } = startCheck(seed.name, {
       isRepeat: this.strikes.has(seed),
       onProgress: (event) => {
@@ -150,9 +152,6 @@ export class Dispatcher {
   }
 
   private settle(settled: Settled): void {
-    const outcome = typeof settled.result === 'string' ? null : settled.result.outcome;
-    if (outcome === 'timeout' || outcome === 'network-error') this.failuresInARow++;
-    else if (outcome && outcome !== 'opted-out' && outcome !== 'invalid-domain') this.failuresInARow = 0;
     this.parts.claims.settle(settled);
     this.parts.onSettled(settled);
   }

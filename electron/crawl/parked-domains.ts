@@ -31,7 +31,7 @@ export class ParkedDomains {
   }
 
   /** Those for which there is room in their address's line. Call `arrived` once one is in line, or never will be. */
-  *due(): Generator<{ seed: Seed; arrived: () => void }> {
+  *due(): Generator<{ seed: Seed; arrived: () => void }, undefined> {
     for (const [address, queue] of this.byAddress) {
       while (queue.seeds.length > 0 && this.pacer.roomAt(address) > queue.onTheirWay) {
         queue.onTheirWay++;

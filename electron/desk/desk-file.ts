@@ -5,57 +5,86 @@ import { objectIn, parseJson } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import { sha256Of } from '../base/hashes';
 import { isPublicName } from '../base/names';
-import type { DeskState } from './desk-state';
+import type { OptOutState } from '../store/opt-out-store';
+import type { Machine } from '../store/team-store';
+import type { Tombstone } from '../store/tombstones';
 
-export interface DeskFile extends DeskState {
+export type SharedRemoval = Omit<Tombstone, 'at'>;
+
+/** All that the machines of a team share. */
+export interface DeskFile extends OptOutState {
   /** The machine that wrote it. */
   from: string;
+  removals: SharedRemoval[];
+  machines: Machine[];
 }
 
-const FORMAT = 1;
+const FORMAT = 2;
 
-// Times are compared as text, so each has one spelling.
 const time = z.iso.datetime({ precision: 3 });
+/** With room left to count on. */
+const version = z
+  .int()
+  .min(0)
+  .max(2 ** 50);
 const machineId = z.hex().length(32);
+const additionId = z.string().regex(/^[0-9a-f]{24,64}(\/\w+)?$/);
 const digest = z.hash('sha256');
 const scope = z.enum(['subtree', 'hosts']);
 const count = z.int().min(0);
 
-const CONTENT: z.ZodType<DeskFile> = z
+const optOut = z.object({
+  name: z.string().refine((name) => isPublicName(name) || isPublicName(`www.${name}`)),
+  scope,
+  reason: z.string(),
+  requestedOn: z.string().refine(isDay),
+});
+const removals = z.array(z.object({ uid: z.uuid(), nameHash: digest, scope, madeAt: time }));
+const machine = z.object({
+  uid: machineId,
+  name: z.string(),
+  exportedAt: time,
+  keys: z.array(z.base64url().length(43)),
+  origins: z.array(z.url()),
+  applied: z.record(
+    z.uuid(),
+    z.object({ at: time, erased: z.object({ cards: count, probes: count, auditEntries: count }).nullable() }),
+  ),
+});
+
+/** Format 1 had times for versions, and one addition for each name. It is upgraded as a database of its release is. */
+const stamp = time.transform(Date.parse);
+const FORMAT_1 = z
   .object({
     from: machineId,
-    optOuts: z.array(
-      z.object({
-        name: z.string().refine((name) => isPublicName(name) || isPublicName(`www.${name}`)),
-        scope,
-        reason: z.string(),
-        requestedOn: z.string().refine(isDay),
-        setAt: time,
-        setBy: machineId,
-        subtreeAt: time.nullable(),
-      }),
-    ),
-    lifts: z.record(digest, time),
-    removals: z.array(z.object({ uid: z.uuid(), nameHash: digest, scope, madeAt: time })),
-    machines: z.array(
-      z.object({
-        uid: machineId,
-        name: z.string(),
-        exportedAt: time,
-        keys: z.array(z.base64url().length(43)),
-        origins: z.array(z.url()),
-        applied: z.record(
-          z.uuid(),
-          z.object({
-            at: time,
-            erased: z.object({ cards: count, probes: count, auditEntries: count }).nullable(),
-          }),
-        ),
-        merged: z.record(machineId, time),
-      }),
-    ),
+    optOuts: z.array(optOut.extend({ setAt: stamp, setBy: machineId })),
+    lifts: z.record(digest, stamp),
+    removals,
+    machines: z.array(machine.extend({ merged: z.record(machineId, stamp) })),
   })
-  .refine(({ from, machines }) => machines.some(({ uid }) => uid === from));
+  .transform(({ optOuts, lifts, machines, ...rest }) => ({
+    ...rest,
+    additions: optOuts.map(({ setAt, setBy, ...entry }) => ({
+      ...entry,
+      id: `${sha256Of(entry.name)}/${entry.scope}`,
+      version: setAt,
+      madeBy: setBy,
+    })),
+    cancelled: Object.fromEntries(
+      Object.entries(lifts).flatMap(([hash, through]) =>
+        scope.options.map((each) => [`${hash}/${each}`, through] as const),
+      ),
+    ),
+    machines: machines.map((each) => ({ ...each, version: Date.parse(each.exportedAt) })),
+  }));
+
+const CONTENT = z.object({
+  from: machineId,
+  additions: z.array(optOut.extend({ id: additionId, version, madeBy: machineId.nullable() })),
+  cancelled: z.record(additionId, version),
+  removals,
+  machines: z.array(machine.extend({ version, merged: z.record(machineId, version) })),
+});
 
 /** The checksum is of the values, so it outlasts what mail does to line ends. */
 export function writeDeskFile(content: DeskFile): string {
@@ -70,8 +99,8 @@ export function readDeskFile(bytes: Uint8Array): DeskFile {
     throw refusal('This is no desk file. One is made with "canvass desk export", or under Desk → Team.');
   if (typeof format === 'number' && format > FORMAT)
     throw refusal('This desk file was made by a newer release of Canvass. Upgrade to import it.');
-  const read = CONTENT.safeParse(content);
-  if (!read.success || sha256 !== sha256Of(JSON.stringify(content)))
+  const { data } = (format === 1 ? FORMAT_1 : CONTENT).safeParse(content);
+  if (!data?.machines.some(({ uid }) => uid === data.from) || sha256 !== sha256Of(JSON.stringify(content)))
     throw refusal('This desk file is damaged: it was cut short or changed. Ask for a new one.');
-  return read.data;
+  return data;
 }

@@ -68,15 +68,17 @@ export class OptOuts extends OptOutList {
     const changes = this.preview(requests);
     this.apply(
       'added',
-      changes.flatMap((change) => (change.kind === 'add' || change.kind === 'widen' ? [change.optOut] : [])),
+      changes.flatMap((change) => (change.kind === 'invalid' ? [] : [change.optOut])),
     );
-    this.store.renew(changes.flatMap((change) => (change.kind === 'present' ? change.optOut.name : [])));
     return changes;
   }
 
-  /** These sites have asked again, so the entries that cover them count from now. */
+  /** These sites have asked again, so the entries that cover them outlive a colleague's earlier deletion. */
   renew(hosts: readonly string[]): void {
-    this.store.renew(hosts.flatMap((host) => this.covering(host)?.name ?? []));
+    this.apply(
+      'added',
+      hosts.flatMap((host) => this.covering(host) ?? []),
+    );
   }
 
   /** Returns what was deleted. If any name is not an entry, nothing is. */

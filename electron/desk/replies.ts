@@ -1,9 +1,10 @@
+import { hasErased } from '../../shared/desk/desk';
 import { CASE_KIND_LABELS, type Case, type CaseKind, type ReplyDraft } from '../../shared/desk/cases';
 import type { Holdings, RemovalStanding } from '../../shared/desk/desk';
 import { plural } from '../../shared/basics/format';
 import { describeCover, type OptOut } from '../../shared/desk/opt-outs';
 import type { Identity } from '../../shared/settings/settings';
-import { hasErased, type Reach } from './team';
+import type { Reach } from './team';
 
 /** How things stand now for one domain of a case. */
 export interface Standing {

@@ -35,9 +35,15 @@ export class SignatureChecks {
   /** What this machine has signed with. */
   ownSide(): OurSide {
     const { keys } = this.identities;
+    const rings = [keys.census, keys.agent];
+    const lost = rings.flatMap((ring) => ring.lost());
     const identities = [this.identities.get() ?? [], this.crawls().map(({ identity }) => identity)].flat();
     return {
-      keys: [...keys.census.records(), ...keys.agent.records()],
+      keys: [
+        ...rings.flatMap((ring) => ring.records()),
+        ...lost.flatMap(({ id, x }) => (x ? [{ id, publicJwk: jwkOf(x) }] : [])),
+      ],
+      hasLostKeys: lost.length > 0,
       agentOrigins: [
         ...new Set(identities.flatMap((identity) => [identity.signatureAgent, agentOf(identity, {}).origin])),
       ],
@@ -76,7 +82,7 @@ export class SignatureChecks {
   }
 
   private teamSide(): OurSide {
-    const { keys, agentOrigins } = this.ownSide();
+    const { keys, agentOrigins, hasLostKeys } = this.ownSide();
     const colleagues = this.team.colleagues();
     const theirs = colleagues.flatMap(({ name, keys: publicKeys }) =>
       publicKeys.map(jwkOf).map((publicJwk) => ({ id: thumbprint(publicJwk), publicJwk, machine: name })),
@@ -85,6 +91,7 @@ export class SignatureChecks {
       // A restore can give two machines one key, and only our own copy has its nonce secret.
       keys: [...new Map<string, KnownKey>([...theirs, ...keys].map((key) => [key.id, key])).values()],
       agentOrigins: [...new Set([...agentOrigins, ...colleagues.flatMap(({ origins }) => origins)])],
+      hasLostKeys,
       knownUntil: Math.min(...colleagues.map(({ exportedAt }) => Date.parse(exportedAt) / 1000)),
     };
   }

@@ -1,16 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import { sum } from '../../shared/basics/collections';
-import { dayOf, momentAfter } from '../../shared/basics/days';
-import type { Erased, RemovalStanding } from '../../shared/desk/desk';
+import { dayOf } from '../../shared/basics/days';
+import { hasErased, type Erased, type RemovalStanding } from '../../shared/desk/desk';
 import type { OptOut } from '../../shared/desk/opt-outs';
 import type { DeskImport, TeamView } from '../../shared/desk/team';
 import { thumbprint, type PublicJwk } from '../identity/keys';
-import { OptOutStore, type StampedOptOut } from '../store/opt-out-store';
+import { OptOutStore } from '../store/opt-out-store';
 import type { Database } from '../store/sqlite';
 import { TeamStore, type Machine } from '../store/team-store';
+import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals, appliedRemovalsIn, nameCovering } from '../store/tombstones';
-import type { DeskFile } from './desk-file';
-import { mergeDesks, type DeskState, type SharedRemoval } from './desk-state';
+import type { DeskFile, SharedRemoval } from './desk-file';
 
 /** Which machines a reply can speak for. */
 export interface Reach {
@@ -20,26 +19,21 @@ export interface Reach {
   areAllKnown: boolean;
 }
 
-export type Merge = Pick<DeskImport, 'from' | 'exportedAt' | 'optOuts' | 'keys' | 'confirmations'> & {
+/** What this machine would pass on of its own and of others'. */
+export type Shared = Omit<DeskFile, 'from'>;
+
+export type Merge = Pick<DeskImport, 'optOuts' | 'keys' | 'confirmations'> & {
   /** These are for the caller to apply. */
   removals: SharedRemoval[];
 };
 
 export const jwkOf = (x: string): PublicJwk => ({ kty: 'OKP', crv: 'Ed25519', x });
 
-const unstamped = ({ name, scope, reason, requestedOn }: OptOut): OptOut => ({
-  name,
-  scope,
-  reason,
-  requestedOn,
-});
-
-export const hasErased = (erased: Erased | null): boolean => Object.values(erased ?? {}).some(Boolean);
-
 /** What this machine shares with the others of its team, and what it knows of them. */
 export class Team {
   private readonly store: TeamStore;
   private readonly optOuts: OptOutStore;
+  private readonly own: ThisMachine;
 
   constructor(
     private readonly db: Database,
@@ -47,6 +41,7 @@ export class Team {
   ) {
     this.store = new TeamStore(db);
     this.optOuts = new OptOutStore(db);
+    this.own = new ThisMachine(db);
   }
 
   colleagues(): Machine[] {
@@ -54,7 +49,7 @@ export class Team {
   }
 
   view(): TeamView {
-    const { name, exportedAt } = this.store.own();
+    const { name, exportedAt } = this.own.get();
     const removals = appliedRemovalsIn(this.db);
     const colleagues = this.colleagues().map(({ keys, applied, ...machine }) => ({
       name: machine.name,
@@ -69,15 +64,20 @@ export class Team {
     const others = this.colleagues().length;
     return {
       machines: 1 + others,
-      areAllKnown: others > 0 || (this.hasCrawled() && this.store.own().exportedAt === null),
+      areAllKnown: others > 0 || (this.hasCrawled() && this.own.get().exportedAt === null),
     };
   }
 
   /** How many other machines are not known to have an entry of the opt-out list. */
   lacking({ name }: OptOut): number {
-    const { setBy = '', setAt = '' } = this.optOuts.stampOf(name, this.store.own().uid) ?? {};
-    return this.colleagues().filter(({ uid, merged }) => uid !== setBy && (merged[setBy] ?? '') < setAt)
-      .length;
+    const additions = this.optOuts.additionsOf(name);
+    const ownUid = this.own.get().uid;
+    const hasOne = ({ uid, merged }: Machine): boolean =>
+      additions.some(
+        ({ madeBy, version, heldSince }) =>
+          madeBy === uid || (merged[madeBy ?? ''] ?? -1) >= version || (merged[ownUid] ?? -1) >= heldSince,
+      );
+    return this.colleagues().filter((machine) => !hasOne(machine)).length;
   }
 
   removalOf(host: string): RemovalStanding | null {
@@ -99,103 +99,72 @@ export class Team {
         fruitful.length === 0 && applications.some(({ erased }) => !erased)
           ? null
           : { cards: total('cards'), probes: total('probes'), auditEntries: total('auditEntries') },
-      awaits: colleagues.filter(({ applied }) => !applied[last.uid]).map(({ name }) => name),
+      awaits: colleagues
+        .filter(({ applied }) => removals.some(({ uid }) => !applied[uid]))
+        .map(({ name }) => name),
     };
+  }
+
+  shared(): Shared {
+    const removals = appliedRemovalsIn(this.db).map(({ uid, nameHash, scope, madeAt }) => ({
+      uid,
+      nameHash,
+      scope,
+      madeAt,
+    }));
+    return { ...this.optOuts.state(), removals, machines: this.colleagues() };
   }
 
   export(signing: Pick<Machine, 'keys' | 'origins'>, name?: string): DeskFile {
     const write = this.db.transaction(() => {
-      const own = this.store.own();
-      const state = this.state();
+      const own = this.own.get();
+      const shared = this.shared();
       const unfinished = new Set(new UnfinishedRemovals(this.db).all().map(({ uid }) => uid));
-      // No entry may seem later than the file that carries it.
-      const latest = state.optOuts.reduce(
-        (time, { setBy, setAt }) => (setBy === own.uid && setAt > time ? setAt : time),
-        own.exportedAt ?? '',
-      );
       const machine: Machine = {
         uid: own.uid,
         name: name?.trim() || own.name,
-        exportedAt: momentAfter(latest),
+        version: this.own.nextVersion(),
+        exportedAt: new Date().toISOString(),
         ...signing,
         applied: Object.fromEntries(
           appliedRemovalsIn(this.db).flatMap(({ uid, at, erased }) =>
             unfinished.has(uid) ? [] : [[uid, { at, erased }]],
           ),
         ),
-        merged: Object.fromEntries(state.machines.map(({ uid, exportedAt }) => [uid, exportedAt])),
+        merged: Object.fromEntries(shared.machines.map(({ uid, version }) => [uid, version])),
       };
-      this.store.noteExport(machine);
-      return { from: own.uid, ...state, machines: [machine, ...state.machines] };
+      this.own.noteExport(machine.name, machine.exportedAt);
+      return { from: own.uid, ...shared, machines: [machine, ...shared.machines] };
     });
     return write.immediate();
   }
 
-  /** All but the removals, in one transaction. */
-  merge(file: DeskFile, isPreview: boolean): Merge {
-    const work = this.db.transaction((): Merge => {
-      const ownUid = this.store.own().uid;
-      const before = this.state();
-      const after = mergeDesks(before, {
-        ...file,
-        machines: file.machines.filter(({ uid }) => uid !== ownUid),
-      });
-      const { name: from, exportedAt } = file.machines.find(({ uid }) => uid === file.from) as Machine;
-      const { added, changed, reworded, lifted } = entryChanges(before.optOuts, after.optOuts);
-      if (!isPreview) {
-        const actor = `desk file of ${from}`;
-        this.optOuts.write('added', [...added, ...changed], actor);
-        this.optOuts.write('deleted', lifted, actor);
-        this.optOuts.lift(after.lifts);
-        for (const machine of after.machines) this.store.put(machine);
+  /** All but the removals, in one transaction. A preview does the same, and rolls it back. */
+  merge(shared: Shared, actor: string, isPreview = false): Merge {
+    const { db } = this;
+    db.exec('BEGIN IMMEDIATE');
+    try {
+      const ownUid = this.own.get().uid;
+      const before = this.colleagues();
+      const known = new Set(appliedRemovalsIn(db).map(({ uid }) => uid));
+      for (const machine of shared.machines) {
+        // A folder that was put back to an earlier state learns how far it had counted.
+        if (machine.uid === ownUid) this.own.nextVersion(machine.version);
+        else this.store.put(machine);
       }
-      const known = new Set(before.removals.map(({ uid }) => uid));
-      const news = after.machines.map((machine) => newsOf(machine, before.machines, known));
-      return {
-        from,
-        exportedAt,
-        optOuts: {
-          added: added.map(unstamped),
-          changed: reworded.map(unstamped),
-          lifted: lifted.map(unstamped),
-        },
-        removals: after.removals.filter(({ uid }) => !known.has(uid)),
+      const news = this.colleagues().map((machine) => newsOf(machine, before, known));
+      const merge = {
+        optOuts: this.optOuts.merge(shared, actor),
+        removals: shared.removals.filter(({ uid }) => !known.has(uid)),
         keys: news.flatMap(({ keys }) => keys),
         confirmations: sum(news, ({ confirmations }) => confirmations),
       };
-    });
-    return isPreview ? work() : work.immediate();
+      if (!isPreview) db.exec('COMMIT');
+      return merge;
+    } finally {
+      if (db.inTransaction) db.exec('ROLLBACK');
+    }
   }
-
-  private state(): DeskState {
-    return {
-      optOuts: this.optOuts.stamped(this.store.own().uid),
-      lifts: this.optOuts.lifts(),
-      removals: appliedRemovalsIn(this.db).map(({ uid, nameHash, scope, madeAt }) => ({
-        uid,
-        nameHash,
-        scope,
-        madeAt,
-      })),
-      machines: this.colleagues(),
-    };
-  }
-}
-
-function entryChanges(
-  before: readonly StampedOptOut[],
-  after: readonly StampedOptOut[],
-): Record<keyof Merge['optOuts'] | 'reworded', StampedOptOut[]> {
-  const [had, has] = [before, after].map((entries) => new Map(entries.map((entry) => [entry.name, entry])));
-  const differing = (part: (entry: StampedOptOut) => OptOut): StampedOptOut[] =>
-    after.filter((entry) => !isDeepStrictEqual(part(had?.get(entry.name) ?? entry), part(entry)));
-  return {
-    added: after.filter(({ name }) => !had?.has(name)),
-    changed: differing((entry) => entry),
-    // One that was only renewed is no news.
-    reworded: differing(unstamped),
-    lifted: before.filter(({ name }) => !has?.has(name)),
-  };
 }
 
 function newsOf(

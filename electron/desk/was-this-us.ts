@@ -5,7 +5,7 @@ import { formatDuration, quote } from '../../shared/basics/format';
 import { isPublicName, withoutWww } from '../base/names';
 import type { PublicJwk } from '../identity/keys';
 import { nonceOrigin } from '../identity/nonce';
-import { signatureBase } from '../identity/web-bot-auth';
+import { BACKDATED_SECONDS, signatureBase } from '../identity/web-bot-auth';
 import { looksRandom, partsOf, type LogParts, type WholeInput } from './log-text';
 import { parseLoggedTime, readLoggedTime } from './logged-time';
 import { nameInRequest } from './typed-names';
@@ -32,6 +32,8 @@ export interface KnownKey {
 export interface OurSide {
   keys: readonly KnownKey[];
   agentOrigins: readonly string[];
+  /** Keys have gone missing, so there may have been others that are not known. */
+  hasLostKeys?: boolean;
   /** In seconds since the epoch. After it, a colleague may have made a key that has not reached us. */
   knownUntil?: number;
 }
@@ -87,9 +89,15 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
       ['the whole Signature-Input header, exactly as it was logged'],
       'It may name a key of ours, but was cut short or changed.',
     );
+  const isInOurName = parts.origins.some((origin) => ours.agentOrigins.includes(origin));
+  if (isInOurName && ours.hasLostKeys)
+    return answer(
+      'cannot-tell',
+      'It is signed in our name with an unknown key, and this data folder has lost keys. Restore a backup that has them, and check again.',
+    );
   const mayBeNewer =
-    parts.origins.some((origin) => ours.agentOrigins.includes(origin)) &&
-    parts.inputs.some(({ created }) => created > (ours.knownUntil ?? Infinity));
+    isInOurName &&
+    parts.inputs.some(({ created }) => created + BACKDATED_SECONDS > (ours.knownUntil ?? Infinity));
   return mayBeNewer
     ? answer(
         'cannot-tell',
@@ -162,9 +170,11 @@ function judge(
     );
   return answer(
     'not-ours',
-    key.machine
-      ? `It names a key of ${key.machine}, and all its parts are whole, but the signature does not verify for ${host}. It is forged, or was copied from a request to another host. That machine can tell which.`
-      : 'It names a key of ours, and all its parts are whole, but the signature does not verify. It is forged, or was altered.',
+    !key.machine && !key.nonceSecret
+      ? `It names a key that we have lost, and does not verify for ${host}. It is forged, or was copied from a request to another host.`
+      : key.machine
+        ? `It names a key of ${key.machine}, and all its parts are whole, but the signature does not verify for ${host}. It is forged, or was copied from a request to another host. That machine can tell which.`
+        : 'It names a key of ours, and all its parts are whole, but the signature does not verify. It is forged, or was altered.',
   );
 }
 

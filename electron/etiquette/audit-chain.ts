@@ -9,7 +9,7 @@ export interface Evidence {
   isOurKey: (x: string) => boolean;
   /** The folder's own copy of the visit. */
   stored: VisitLog | null;
-  /** Whether any site was removed after the visit began. */
+  /** Whether any site has been removed. */
   hadRemoval: boolean;
 }
 

@@ -2,10 +2,12 @@ import { headerValues, type Failure } from '../../shared/probes/trace';
 import type { Refusal } from '../health/address-limit';
 import type { HttpResponse } from '../net/http/http-exchange';
 
-export type RefusalKind = Pick<Refusal, 'kind' | 'retryAfterMs'>;
+export type RefusalKind = Pick<Refusal, 'mayBeBan' | 'retryAfterMs'>;
 
 /** As Cloudflare, Vercel and AWS WAF document them. A challenge is a site's policy, whatever our pace. */
 const CHALLENGE_HEADERS = ['cf-mitigated', 'x-vercel-mitigated', 'x-amzn-waf-action'];
+/** A 503's is often about one site's maintenance, and must not hold up all the others for long. */
+const LONGEST_WAIT_MS = { 429: 3_600_000, 503: 120_000 };
 
 /** Whether a response is how a server limits a client. */
 export function refusalInResponse({ status, headers }: HttpResponse, wallNow: number): RefusalKind | null {
@@ -15,15 +17,16 @@ export function refusalInResponse({ status, headers }: HttpResponse, wallNow: nu
   const retryAfter = header('retry-after') ?? '';
   // A date is counted from the server's own clock, where it gives that.
   const untilDate = Date.parse(retryAfter) - (Date.parse(header('date') ?? '') || wallNow);
+  const askedMs = /^\d+$/.test(retryAfter) ? 1_000 * Number(retryAfter) : untilDate || 0;
   return {
-    kind: 'reply',
-    retryAfterMs: /^\d+$/.test(retryAfter) ? 1_000 * Number(retryAfter) : untilDate || 0,
+    mayBeBan: status === 429 && askedMs > 0,
+    retryAfterMs: Math.min(askedMs, LONGEST_WAIT_MS[status]),
   };
 }
 
-/** Whether a failure is a lost connection. `wasAnswered` says that the server spoke, and something else went wrong. */
+/** Whether a failure is a lost connection or a missing response. `wasAnswered` says that the server spoke, and something else went wrong. */
 export function refusalInFailure({ detail }: Failure, wasAnswered: boolean): RefusalKind | null {
   if (wasAnswered) return null;
   const isTcp = detail === 'connect' || detail === 'refused' || detail === 'unreachable';
-  return { kind: isTcp ? 'connection' : 'reply', retryAfterMs: 0 };
+  return { mayBeBan: isTcp, retryAfterMs: 0 };
 }

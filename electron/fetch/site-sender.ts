@@ -64,6 +64,8 @@ export interface Sending extends SiteRequest {
   /** The connections that failed, and count against the site. */
   lost: Handshake[];
   hasLetClosePass: boolean;
+  /** What its last connection took out of the budget. */
+  connectMs: number;
   /** An earlier try that seems to have crossed the close of its connection, and so was never served. */
   crossing?: { connection: Connection; end: TryEnd };
 }
@@ -172,12 +174,16 @@ export class SiteSender {
 
   private async connect(request: Sending, route: Route): Promise<OpenConnection | TryEnd> {
     const { host, budget, recorder, lost } = request;
-    const { transport, health } = this.parts;
+    const { transport, health, limits } = this.parts;
     const { addresses, more: moreAddresses } = route;
+    const isDead = limits.addresses.limitOf(addresses[0] ?? '')?.isDead;
+    // It was our choice to let the earlier connection go.
+    budget.remainingMs += request.connectMs;
+    request.connectMs = 0;
     const attempt = health.log.startHandshake(this.clock.now(), {
       host,
       address: addresses[0] ?? '',
-      attempt: lost.length > 0 ? 'retry' : this.owner?.isRepeat ? 'repeat' : 'first',
+      attempt: lost.length > 0 ? 'retry' : this.owner?.isRepeat ? 'repeat' : isDead ? 'known-dead' : 'first',
     });
     recorder?.enter('connect', budget.remainingMs);
     const end = await transport.connect({
@@ -198,7 +204,7 @@ export class SiteSender {
     const open = { connection: end.opened, connectedAt: now };
     this.connections.add(host, open);
     route.addresses = [end.address, ...route.addresses.filter((address) => address !== end.address)];
-    budget.charge(end.ms, now);
+    budget.charge((request.connectMs = end.ms), now);
     return this.reasonToStop(request) ?? open;
   }
 

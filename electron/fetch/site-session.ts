@@ -62,7 +62,7 @@ export class SiteSession {
   }
 
   async request(request: SiteRequest): Promise<SiteReply> {
-    const sending: Sending = { ...request, lost: [], hasLetClosePass: false };
+    const sending: Sending = { ...request, lost: [], hasLetClosePass: false, connectMs: 0 };
     const lookUps = { tries: 0, queries: 0 };
     let step: Step = 'again';
     for (let tries = 0; step === 'again' && tries < MOST_TRIES && !this.sender.isCalledOff; tries++) {

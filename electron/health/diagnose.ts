@@ -64,7 +64,9 @@ function pathOutage(log: Observations, now: number): Outage | null {
       since,
       log.httpsChecks.between(since).findLast(({ result }) => result === 'verified')?.startedAt ?? since,
     ),
-    isCertain: distinct(run, ({ host }) => host) >= MANY || (since === -Infinity && run.length > 0),
+    isCertain:
+      distinct(failingRun(log, ['first', 'known-dead']), ({ host }) => host) >= MANY ||
+      (since === -Infinity && run.length > 0),
     failure: check.failure,
   };
 }
@@ -85,13 +87,13 @@ export function isManyNonPublic(log: Observations): boolean {
 }
 
 /** The failed connections since the last success in the main family. Trying a site again says nothing new. */
-function failingRun(log: Observations): Handshake[] {
+function failingRun(log: Observations, attempts: Handshake['attempt'][] = ['first']): Handshake[] {
   return log.handshakes
     .between(log.latest.handshake[log.family])
     .filter(
       (each) =>
         hasFailed(each) &&
-        each.attempt === 'first' &&
+        attempts.includes(each.attempt) &&
         (familyOf(each.address) === log.family || each.result === 'no-route'),
     );
 }

@@ -15,8 +15,8 @@ export interface Handshake extends Attempt {
   result: 'open' | 'verified' | 'unsent' | ConnectFailure['cause'];
   host: string;
   address: string;
-  /** `retry` follows a lost connection at once. `repeat` belongs to a domain that was put back in line. */
-  attempt: 'first' | 'retry' | 'repeat';
+  /** `retry` follows a lost connection at once. `repeat` belongs to a domain that was put back in line, and `known-dead` goes to an address that has failed before. */
+  attempt: 'first' | 'retry' | 'repeat' | 'known-dead';
   isSlow: boolean;
   /** It connected only after TCP had sent its first packet again. */
   wasStalled: boolean;

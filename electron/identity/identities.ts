@@ -1,8 +1,8 @@
 import { Problem } from '../../shared/basics/errors';
-import type { KeyInfo, KeyPurpose } from '../../shared/settings/keys';
+import type { KeyInfo, KeyPurpose, MissingKey } from '../../shared/settings/keys';
 import type { Identity, IdentityInput } from '../../shared/settings/settings';
 import { identityFrom } from './identity-rules';
-import { KeyRing, OVERLAP_MS, isPublished } from './key-ring';
+import { KeyRing, OVERLAP_MS, isPublished, type KeyRegister } from './key-ring';
 import type { PublicJwk } from './keys';
 import type { Credentials } from './bot';
 
@@ -25,11 +25,12 @@ export class Identities {
   constructor(
     private readonly settings: IdentityStore,
     keyFolder: string,
+    register: KeyRegister,
   ) {
     this.keys = {
-      census: new KeyRing(keyFolder, 'census'),
-      agent: new KeyRing(keyFolder, 'agent'),
-      'agent-id': new KeyRing(keyFolder, 'agent-id'),
+      census: new KeyRing(keyFolder, 'census', register),
+      agent: new KeyRing(keyFolder, 'agent', register),
+      'agent-id': new KeyRing(keyFolder, 'agent-id', register),
     };
   }
 
@@ -62,8 +63,20 @@ export class Identities {
     return { keys };
   }
 
+  missingKeys(): MissingKey[] {
+    return Object.values(this.keys).flatMap((ring) => {
+      const message = ring.describeLoss();
+      return message ? [{ purpose: ring.purpose, message }] : [];
+    });
+  }
+
+  /** Takes the keys of the data folder that was in use before. */
+  adopt(from: Identities): void {
+    for (const ring of Object.values(this.keys)) ring.adopt(from.keys[ring.purpose]);
+  }
+
   keyInfo(): KeyInfo[] {
-    this.keys.census.published();
+    if (!this.keys.census.describeLoss()) this.keys.census.published();
     return Object.values(this.keys).flatMap((ring) =>
       ring.records().map((record): KeyInfo => {
         const { id, createdAt, retiredAt, command } = record;

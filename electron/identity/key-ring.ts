@@ -23,6 +23,12 @@ export interface KeyRecord {
   awaitsCommand?: boolean;
 }
 
+/** Where the public half of every key is noted, apart from the keys themselves. */
+export interface KeyRegister {
+  of: (purpose: KeyPurpose) => { id: string; x: string | null }[];
+  add: (purpose: KeyPurpose, id: string, x: string) => void;
+}
+
 export const OVERLAP_MS = 72 * 3_600_000;
 const COMMAND_PATIENCE_MS = 60_000;
 /** RFC 9421 publishes this key's private half, so anyone can sign with it. */
@@ -40,6 +46,7 @@ export class KeyRing {
   constructor(
     private readonly folder: string,
     readonly purpose: KeyPurpose,
+    private readonly register: KeyRegister,
   ) {
     this.file = join(folder, `${purpose}.json`);
   }
@@ -50,6 +57,31 @@ export class KeyRing {
     if (!Array.isArray(records))
       throw new Problem('unavailable', `The key ring ${this.file} is damaged. Put it back from a backup.`);
     return records as KeyRecord[];
+  }
+
+  /** The keys that this folder once had, and whose records are gone. Newest first. */
+  lost(): ReturnType<KeyRegister['of']> {
+    const records = this.records();
+    return this.register.of(this.purpose).filter(({ id }) => !records.some((record) => record.id === id));
+  }
+
+  /** What is missing, if nothing can be signed until the operator acts. */
+  describeLoss(): string | null {
+    const [current] = this.records();
+    const isThere = current
+      ? current.command !== null || existsSync(this.pemFile(current.id))
+      : this.lost().length === 0;
+    if (isThere) return null;
+    return `The ${this.purpose} key ${(current ?? this.lost()[0])?.id.slice(0, 8)}… is missing from ${this.folder}, so nothing is signed with it.`;
+  }
+
+  /** Notes the keys that the register lacks, as after an upgrade. */
+  updateRegister(): void {
+    const noted = this.register.of(this.purpose);
+    // A damaged ring is reported when a key is needed.
+    const records = existsSync(this.file) && parseJson(readFileSync(this.file, 'utf8'));
+    for (const { id, publicJwk } of Array.isArray(records) ? (records as KeyRecord[]).reverse() : [])
+      if (!noted.some((key) => key.id === id && key.x)) this.register.add(this.purpose, id, publicJwk.x);
   }
 
   current(): SigningKey & KeyRecord {
@@ -69,7 +101,10 @@ export class KeyRing {
 
   /** The current key, and those retired in the last 72 hours. Older ones lose their private half here. */
   published(): KeyRecord[] {
-    if (!existsSync(this.file)) this.save([this.make(null)], 'unless-present');
+    if (!existsSync(this.file)) {
+      this.refuseIfLost();
+      this.save([this.make(null)], 'unless-present');
+    }
     const records = this.records();
     for (const record of records) if (!isPublished(record)) rmSync(this.pemFile(record.id), { force: true });
     return records.filter(isPublished);
@@ -96,6 +131,7 @@ export class KeyRing {
   }
 
   open(record: KeyRecord): SigningKey & KeyRecord {
+    if (!this.opened.has(record.id) && record.retiredAt === null) this.refuseIfLost();
     const key = this.opened.get(record.id) ?? this.load(record.command, record.id);
     if (key.id !== record.id)
       throw new Problem(
@@ -110,6 +146,30 @@ export class KeyRing {
   replace(records: readonly KeyRecord[], pems: ReadonlyMap<string, Uint8Array>): void {
     for (const [id, pem] of pems) this.writePrivate(this.pemFile(id), pem);
     this.save(records[0]?.retiredAt === null ? [...records] : [this.make(null), ...records], 'replace');
+  }
+
+  /** Signs with another folder's keys from now on. Its own become past keys. */
+  adopt(from: KeyRing): void {
+    for (const { id, x } of from.lost()) if (x) this.register.add(this.purpose, id, x);
+    const theirs = from.records();
+    if (theirs.length === 0) return;
+    const files = theirs
+      .map(({ id }) => [id, from.pemFile(id)] as const)
+      .filter(([, file]) => existsSync(file));
+    const own = this.records().filter(({ id }) => !theirs.some((record) => record.id === id));
+    this.replace(
+      [...theirs, ...own.map((record) => ({ ...record, retiredAt: record.retiredAt ?? record.createdAt }))],
+      new Map(files.map(([id, file]) => [id, readFileSync(file)])),
+    );
+  }
+
+  private refuseIfLost(): void {
+    const loss = this.describeLoss();
+    if (loss)
+      throw new Problem(
+        'unavailable',
+        `${loss} Put that folder back, or restore a backup. Or make a new key, in Settings or with "canvass identity rotate --key ${this.purpose}", and publish it.`,
+      );
   }
 
   private make(command: string | null): KeyRecord {
@@ -176,6 +236,7 @@ export class KeyRing {
     } finally {
       rmSync(draft, { force: true });
     }
+    this.updateRegister();
   }
 
   private writePrivate(file: string, content: string | Uint8Array): void {

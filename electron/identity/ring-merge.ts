@@ -1,5 +1,5 @@
 import { parseJson } from '../../shared/basics/json';
-import { OVERLAP_MS, type KeyRecord, type KeyRing } from './key-ring';
+import { OVERLAP_MS, isPublished, type KeyRecord, type KeyRing } from './key-ring';
 
 export interface RingMerge {
   /** For the operator, if the key that signs changes, or is not the backup's. */
@@ -22,7 +22,15 @@ export function mergeRing(
   const added = ((parseJson(String(fileOf(`${purpose}.json`))) ?? []) as KeyRecord[]).filter(
     ({ id }) => /^[\w-]{43}$/.test(id) && !known.some((record) => record.id === id),
   );
-  if (added.length === 0) return { note: null, apply: () => undefined };
+  // A private half that has gone missing comes back.
+  const returning = new Map(
+    known.filter(isPublished).flatMap(({ id }) => {
+      const pem = ring.describeLoss() && fileOf(`${purpose}-${id}.pem`);
+      return pem ? [[id, pem] as const] : [];
+    }),
+  );
+  if (added.length === 0)
+    return { note: null, apply: () => returning.size > 0 && ring.replace(known, returning) };
   const pems = new Map(
     added.flatMap(({ id }) => {
       const pem = fileOf(`${purpose}-${id}.pem`);
@@ -54,5 +62,5 @@ export function mergeRing(
   const note = wins
     ? known.length > 0 && `${key} takes the place of one that never signed.`
     : current && `${key} is kept only as a past key. ${remedy}`;
-  return { note: note || null, apply: () => ring.replace(records, pems) };
+  return { note: note || null, apply: () => ring.replace(records, new Map([...returning, ...pems])) };
 }

@@ -9,7 +9,7 @@ export const DIRECTORY_PATH = '/.well-known/http-message-signatures-directory';
 export const DIRECTORY_TYPE = 'application/http-message-signatures-directory+json';
 const LIFETIME_SECONDS = 60;
 /** Verifiers reject a `created` in their future, and our clock may be ahead of theirs. */
-const BACKDATED_SECONDS = 30;
+export const BACKDATED_SECONDS = 30;
 
 export interface SignatureAgent {
   origin: string;

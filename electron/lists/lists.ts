@@ -48,7 +48,7 @@ export class Lists {
   /** Keeps a file from the console, so that it can be read again with another selection. Returns its ID. */
   async upload(bytes: Uint8Array): Promise<string> {
     const id = randomUUID();
-    await writeFile(this.uploadPath(id), bytes);
+    await writeFile(this.uploadPath(id), bytes, { mode: 0o600 });
     return id;
   }
 
@@ -91,7 +91,7 @@ export class Lists {
       if (existsSync(kept)) return await this.prepare({ ...job, source: kept });
       const source = await client.download(list);
       const prepared = await this.prepare({ ...job, source });
-      await writeFile(`${kept}.part`, source, { flush: true });
+      await writeFile(`${kept}.part`, source, { mode: 0o600, flush: true });
       await rename(`${kept}.part`, kept);
       return prepared;
     } finally {

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { appendFileSync, createReadStream, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, createReadStream, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
 import { sha256OfFile } from '../base/hashes';
@@ -20,7 +20,7 @@ export function writeSeedFile(folder: string, entries: Iterable<RankedName>): st
   let batch = '';
   function write(flush: boolean): void {
     hash.update(batch);
-    appendFileSync(draft, batch, { flush });
+    appendFileSync(draft, batch, { mode: 0o600, flush });
     batch = '';
   }
   try {
@@ -30,7 +30,9 @@ export function writeSeedFile(folder: string, entries: Iterable<RankedName>): st
     }
     write(true);
     const sha256 = hash.digest('hex');
-    renameSync(draft, seedFilePath(folder, sha256));
+    const path = seedFilePath(folder, sha256);
+    // Windows cannot replace a file that a crawl has open.
+    if (!existsSync(path) || !readFileSync(path).equals(readFileSync(draft))) renameSync(draft, path);
     return sha256;
   } finally {
     rmSync(draft, { force: true });

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { zipSync } from 'fflate';
 import { Problem } from '../../shared/basics/errors';
 import type { Stage } from '../../shared/cards/analysis';
@@ -93,6 +94,7 @@ export async function buildEdition(
 
   const publishedAt = new Date().toISOString();
   const content = {
+    uid: randomUUID(),
     figures,
     findings,
     sight,
@@ -102,7 +104,7 @@ export async function buildEdition(
     since: earlier?.id,
     citation,
   };
-  const reference = referenceTo(crawl, publishedAt, citation);
+  const reference = referenceTo(crawl, content, citation);
   const texts = {
     'index.html': editionPage(crawl, {
       ...content,

@@ -1,7 +1,7 @@
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import type { Citation } from '../../shared/reports/reports';
+import type { Citation, Edition } from '../../shared/reports/reports';
 
 const LONGEST = 500;
 const TEX_WORDS: Record<string, string> = {
@@ -38,7 +38,11 @@ export function checkedCitation(given: Citation = {}): Citation | undefined {
   return (title ?? authors ?? licence ?? url) ? { title, authors, licence, url } : undefined;
 }
 
-export function referenceTo(crawl: CrawlSummary, publishedAt: string, citation: Citation = {}): Reference {
+export function referenceTo(
+  crawl: CrawlSummary,
+  { uid, publishedAt }: Pick<Edition, 'uid' | 'publishedAt'>,
+  citation: Citation = {},
+): Reference {
   const { list, identity, startedAt, finishedAt } = crawl;
   const day = new Date(finishedAt ?? startedAt).toLocaleDateString('en-GB', {
     dateStyle: 'long',
@@ -52,7 +56,7 @@ export function referenceTo(crawl: CrawlSummary, publishedAt: string, citation: 
     title: citation.title ?? `Public A2A Agent Cards, ${day}`,
     authors: citation.authors ?? [identity.token],
     year: publishedAt.slice(0, 4),
-    basis: `A ${list.sample ? 'sample' : 'census'} of ${listName}, made with Canvass`,
+    basis: `A ${list.sample ? 'sample' : 'census'} of ${listName}, made with Canvass. Edition ${uid}`,
   };
 }
 

@@ -39,7 +39,7 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
   // The same rows can come in two files, and one file can be cut at two ranks.
   const isSameList = a.list.sha256 === b.list.sha256 || a.list.populationSha256 === b.list.populationSha256;
   return [
-    ...(a.startedAt > b.startedAt
+    ...(a.id > b.id
       ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" read backwards in time.`]
       : []),
     ...(isSameList ? [] : ['The crawls used different lists. Some differences may come from that alone.']),

@@ -5,7 +5,7 @@ import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Absence, SharedAdoption } from '../../shared/reports/comparison';
 import { SeedTable, type RankedName } from '../lists/seed-table';
 import type { Database } from '../store/sqlite';
-import { tombstonesIn, wasRemovedSince } from '../store/tombstones';
+import { coverOf, tombstonesIn } from '../store/tombstones';
 import { forEachName, seedStates } from './coverage';
 import { shareIn } from './estimates';
 
@@ -31,7 +31,7 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
   let isExact = !a.hasRemovedCards && !b.hasRemovedCards;
 
   async function forEachChecked(side: Side, other: Side, visit: (seed: RankedName) => void): Promise<void> {
-    const { list, startedAt } = side.crawl;
+    const { list } = side.crawl;
     const lacksCard = (name: string): boolean => other.cards.has(name) && !side.cards.has(name);
     if (list.sample)
       await forEachName(folder, list.populationSha256, ({ name }) => {
@@ -44,7 +44,7 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
       if (state === 'checked' || state === 'cannot tell') visit(seed);
       if (!lacksCard(seed.name)) return;
       // It may have had a card, which has lost its name.
-      const wasRemoved = side.hasRemovedCards && wasRemovedSince(tombstones, seed.name, startedAt);
+      const wasRemoved = side.hasRemovedCards && coverOf(tombstones)(seed.name);
       absences.set(
         seed.name,
         state !== 'checked' ? state : wasRemoved ? 'cannot tell' : 'listed, no card recorded',

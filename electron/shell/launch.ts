@@ -8,6 +8,7 @@ import { asProblem } from '../store/sqlite';
 import { serveConsole } from './console-bridge';
 import { attendCrawls } from './crawl-presence';
 import { SCHEME, type Electron } from './electron';
+import { findDataFolder } from './missing-folder';
 import { composeMail, offerDownloads } from './hand-overs';
 import { installMenu } from './menu';
 import { confinePages } from './page-rules';
@@ -32,7 +33,8 @@ export function launch(electron: Electron): void {
 
   app
     .whenReady()
-    .then(() => start(electron))
+    .then(() => findDataFolder(electron))
+    .then((isFound) => (isFound ? start(electron) : app.quit()))
     .catch((error: unknown) => {
       dialog.showErrorBox('Canvass could not start', asProblem(error)?.message ?? messageOf(error));
       app.exit(1);

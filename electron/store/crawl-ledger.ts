@@ -48,7 +48,7 @@ const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = :crawl
 /** Without each `+`, SQLite plans this anew for every value. */
 const COUNT_FATE = `
   INSERT INTO card_fates SELECT :crawlId, ?, ?, 1 FROM cards JOIN crawls ON crawls.id = crawl_id
-  WHERE domain = +? AND started_at = (SELECT baseline FROM crawls WHERE id = +:crawlId)
+  WHERE domain = +? AND uid = (SELECT baseline FROM crawls WHERE id = +:crawlId)
   ON CONFLICT DO UPDATE SET count = count + 1`;
 
 /** A running crawl's writes. */

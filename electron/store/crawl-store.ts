@@ -14,9 +14,11 @@ import type { ListProvenance, PreparedList, RangeSize } from '../../shared/crawl
 import { OUTCOMES } from '../../shared/census/outcomes';
 import { RANGES, type Range } from '../../shared/census/ranges';
 import type { Identity, NetworkSettings } from '../../shared/settings/settings';
+import { newUid } from '../base/hashes';
 import type { Database } from './sqlite';
 
 interface CrawlRow {
+  uid: string;
   state: CrawlState;
   list: string;
   identity: string;
@@ -45,10 +47,10 @@ export class CrawlStore {
     const insert = this.db.transaction(() => {
       const { lastInsertRowid: id } = this.db
         .prepare(
-          `INSERT INTO crawls (state, list, identity, started_at, updated_at, counts_half_seen, baseline)
-           VALUES ('paused', ?, ?, ?, ?, 1, (SELECT max(started_at) FROM crawls WHERE state = 'finished'))`,
+          `INSERT INTO crawls (uid, state, list, identity, started_at, updated_at, counts_half_seen, baseline)
+           VALUES (?, 'paused', ?, ?, ?, ?, 1, (SELECT uid FROM crawls WHERE state = 'finished' ORDER BY id DESC))`,
         )
-        .run(JSON.stringify(provenance), JSON.stringify(identity), now, now);
+        .run(newUid(), JSON.stringify(provenance), JSON.stringify(identity), now, now);
       const addRange = this.db.prepare(
         'INSERT INTO crawl_ranges (crawl_id, rank_range, population, listed) VALUES (?, ?, ?, ?)',
       );
@@ -58,7 +60,12 @@ export class CrawlStore {
     return insert.immediate();
   }
 
-  beginRun(id: number, run: Omit<CrawlRun, 'startedAt' | 'endedAt' | 'conditions'>): void {
+  /** `saved` holds the network settings as they are saved now. */
+  beginRun(
+    id: number,
+    run: Omit<CrawlRun, 'startedAt' | 'endedAt' | 'conditions'>,
+    saved: Partial<NetworkSettings> = {},
+  ): void {
     const now = new Date().toISOString();
     const begin = this.db.transaction(() => {
       this.db
@@ -68,14 +75,31 @@ export class CrawlStore {
         .run(now, id);
       this.db
         .prepare(
-          'INSERT INTO crawl_runs (crawl_id, started_at, network, key_id, canvass_version, runtime) VALUES (?, ?, ?, ?, ?, ?)',
+          `INSERT INTO crawl_runs (crawl_id, started_at, network, key_id, canvass_version, runtime, saved_network)
+           VALUES (?, ?, ?, ?, ?, ?, ?)`,
         )
-        .run(id, now, JSON.stringify(run.network), run.keyId, run.canvassVersion, run.runtime);
+        .run(
+          id,
+          now,
+          JSON.stringify(run.network),
+          run.keyId,
+          run.canvassVersion,
+          run.runtime,
+          JSON.stringify(saved),
+        );
     });
     begin.immediate();
   }
 
-  /** Writes off what a dead process had claimed. Only the holder of the crawl lock may call this. */
+  /** The saved network settings when the crawl's last run began. */
+  savedNetworkAtLastRun(id: number): Partial<NetworkSettings> {
+    const saved = this.db.prepare<[number], string>(
+      'SELECT saved_network FROM crawl_runs WHERE crawl_id = ? ORDER BY id DESC',
+    );
+    return JSON.parse(saved.pluck().get(id) ?? '{}') as Partial<NetworkSettings>;
+  }
+
+  /** Writes off what a dead process had claimed. Only a holder of the crawl lock may call this. */
   settleCrashes(kind: 'crash' | 'restore' = 'crash'): void {
     const settle = this.db.transaction(() => {
       this.db.exec(`
@@ -141,7 +165,7 @@ export class CrawlStore {
   private readSummary(id: number, isAlive: () => boolean): CrawlSummary | null {
     const row = this.db
       .prepare<[number], CrawlRow>(
-        'SELECT state, list, identity, started_at AS startedAt, finished_at AS finishedAt, updated_at AS updatedAt, live, is_restored AS isRestored FROM crawls WHERE id = ?',
+        'SELECT uid, state, list, identity, started_at AS startedAt, finished_at AS finishedAt, updated_at AS updatedAt, live, is_restored AS isRestored FROM crawls WHERE id = ?',
       )
       .get(id);
     if (!row) return null;
@@ -152,6 +176,7 @@ export class CrawlStore {
     const ranges = this.ranges(id, totals, crashedAt !== null);
     return {
       id,
+      uid: row.uid,
       state,
       listed: sum(ranges, (range) => range.listed),
       checked: sum(ranges, (range) => range.checked),

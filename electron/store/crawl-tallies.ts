@@ -21,9 +21,7 @@ export class CrawlTallies {
 
   /** What `later` found on the domains that had a card in `earlier`, commonest first. */
   fates(earlier: CrawlSummary, later: CrawlSummary): Fate[] | null {
-    if (
-      this.db.prepare('SELECT baseline FROM crawls WHERE id = ?').pluck().get(later.id) !== earlier.startedAt
-    )
+    if (this.db.prepare('SELECT baseline FROM crawls WHERE id = ?').pluck().get(later.id) !== earlier.uid)
       return null;
     return this.db
       .prepare<[number], Fate>(

@@ -1,12 +1,16 @@
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { Problem } from '../../shared/basics/errors';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import { securitySchemesIn } from '../../shared/cards/declarations';
 import { sha256Of } from '../base/hashes';
 import { MIGRATIONS } from './migrations';
-import { openSqlite, type Database } from './sqlite';
+import { createPrivately, openSqlite, type Database } from './sqlite';
+
+const FIRST_PRIVATE_FORMAT = 10;
 
 /** Opens the store, and brings its format up to date. */
 export function openDatabase(file: string): Database {
+  createPrivately(file);
   const db = openSqlite(file, { timeout: 5_000 });
   try {
     refuseNewer(db);
@@ -16,6 +20,7 @@ export function openDatabase(file: string): Database {
     db.pragma('secure_delete = ON');
     db.pragma('temp_store = MEMORY');
     addFunctions(db);
+    if (formatOf(db) < FIRST_PRIVATE_FORMAT) makePrivate(file);
     migrate(db);
     return db;
   } catch (error) {
@@ -27,9 +32,17 @@ export function openDatabase(file: string): Database {
 /** What migrations and restores need beyond SQL. */
 export function addFunctions(db: Database): void {
   db.function('sha256', sha256Of);
+  // Format 9 made a machine's ID from this.
+  db.function('inode', () => (db.memory ? '' : String(statSync(db.name, { bigint: true }).ino)));
   db.function('security_schemes_in', (body: string) =>
     JSON.stringify(securitySchemesIn(objectIn(parseJson(body)))),
   );
+}
+
+/** Older formats were created readable by everyone. This is done once, so a choice that the user makes later stands. */
+function makePrivate(file: string): void {
+  for (const path of [file, `${file}-wal`, `${file}-shm`].filter(existsSync))
+    if (statSync(path).uid === process.getuid?.()) chmodSync(path, 0o600);
 }
 
 function formatOf(db: Database): number {

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { Problem } from '../../shared/basics/errors';
 import type {
@@ -10,20 +9,21 @@ import type {
 } from '../../shared/reports/reports';
 import type { Database } from './sqlite';
 
-const SUMMARY = 'id, crawl_id AS crawlId, crawl_started_at AS crawlStartedAt, published_at AS publishedAt';
+const SUMMARY =
+  'id, uid, crawl_id AS crawlId, crawl_uid AS crawlUid, crawl_started_at AS crawlStartedAt, published_at AS publishedAt';
 
 export class EditionStore {
   constructor(private readonly db: Database) {}
 
   add(
     crawl: CrawlSummary,
-    { publishedAt, figures, warnings, ...analysis }: EditionContent,
+    { uid, publishedAt, figures, warnings, ...analysis }: EditionContent,
     zip: Uint8Array,
   ): number {
     const { lastInsertRowid } = this.db
-      .prepare('INSERT INTO editions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)')
+      .prepare('INSERT INTO editions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
       .run(
-        randomUUID(),
+        uid,
         crawl.id,
         crawl.startedAt,
         publishedAt,
@@ -31,6 +31,7 @@ export class EditionStore {
         JSON.stringify(warnings),
         Buffer.from(zip),
         JSON.stringify(analysis),
+        crawl.uid,
       );
     return Number(lastInsertRowid);
   }
@@ -40,13 +41,12 @@ export class EditionStore {
     return this.db.prepare<[], EditionSummary>(`SELECT ${SUMMARY} FROM editions ORDER BY id DESC`).all();
   }
 
-  /** By the time of its start, since a restore can give a crawl's number to another. */
-  latestOf({ startedAt }: CrawlSummary): number | null {
+  latestOf({ uid }: CrawlSummary): number | null {
     return (
       this.db
-        .prepare<[string], number | null>('SELECT max(id) FROM editions WHERE crawl_started_at = ?')
+        .prepare<[string], number | null>('SELECT max(id) FROM editions WHERE crawl_uid = ?')
         .pluck()
-        .get(startedAt) ?? null
+        .get(uid) ?? null
     );
   }
 
@@ -54,13 +54,16 @@ export class EditionStore {
     this.db.prepare('DELETE FROM editions WHERE id = ?').run(id);
   }
 
-  get(id: number): Edition & { zip: Buffer } {
+  /** By its number, or by its permanent ID. */
+  get(id: number | string): Edition & { zip: Buffer } {
     const row = this.db
       .prepare<
-        [number],
+        [{ id: number | string }],
         EditionSummary & { figures: string; warnings: string; analysis: string | null; zip: Buffer }
-      >(`SELECT ${SUMMARY}, figures, warnings, analysis, files_zip AS zip FROM editions WHERE id = ?`)
-      .get(id);
+      >(
+        `SELECT ${SUMMARY}, figures, warnings, analysis, files_zip AS zip FROM editions WHERE id = :id OR uid = :id`,
+      )
+      .get({ id });
     if (!row) throw new Problem('not-found', `There is no edition ${id}.`);
     const { analysis, ...stored } = row;
     return {

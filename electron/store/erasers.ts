@@ -1,65 +1,72 @@
 import type { Standing } from '../../shared/cards/analysis';
-import { FACTS, type CrawlCards } from '../../shared/cards/cards';
+import { FACTS } from '../../shared/cards/cards';
 import { columnValues } from './card-columns';
 import { CardStore } from './card-store';
 import type { Database } from './sqlite';
-import { wasRemovedSince, type Tombstone } from './tombstones';
+import type { Cover, Tombstone } from './tombstones';
 
-/** The store knows no rules, and so is handed this one. */
-export type Analyse = (cards: CrawlCards) => { all: Map<number, Standing> };
+/** The store knows no rules, and so is handed this one. It gives the standing of each card of a crawl. */
+export type Analyse = (db: Database, crawlId: number) => Map<number, Standing>;
 
-/** Takes out what the removals cover, and says from how many rows. */
-export type Eraser = (db: Database, tombstones: readonly Tombstone[], analyse: Analyse) => number;
+/**
+ * It first does what reading it can, with no lock. The function that it returns takes out what the removals cover, and
+ * gives the removal behind each row.
+ */
+export type Eraser = (db: Database, cover: Cover, analyse: Analyse) => () => Tombstone[];
 
-function coveredIds(db: Database, tombstones: readonly Tombstone[], sql: string): number[] {
-  return db
-    .prepare<[], { id: number; domain: string; at: string }>(sql)
+function coveredRows(db: Database, cover: Cover, table: string): { ids: number[]; causes: Tombstone[] } {
+  const rows = db
+    .prepare<[], { id: number; domain: string }>(`SELECT id, domain FROM ${table} WHERE domain IS NOT NULL`)
     .all()
-    .filter(({ domain, at }) => wasRemovedSince(tombstones, domain, at))
-    .map(({ id }) => id);
+    .filter(({ domain }) => cover(domain));
+  return { ids: rows.map(({ id }) => id), causes: rows.flatMap(({ domain }) => cover(domain) ?? []) };
 }
 
-/** A removed card can no longer be analysed, and it may be all that joins the others of its group. */
-function keepStandings(db: Database, ids: readonly number[], analyse: Analyse): void {
+function standingsAround(db: Database, ids: readonly number[], analyse: Analyse): Map<number, Standing>[] {
   const crawlIds = db
     .prepare<[string], number>(
       'SELECT DISTINCT crawl_id FROM cards WHERE id IN (SELECT value FROM json_each(?))',
     )
     .pluck()
     .all(JSON.stringify(ids));
+  return crawlIds.map((crawlId) => analyse(db, crawlId));
+}
+
+/** A removed card can no longer be analysed, and it may be all that joins the others of its group. */
+function keepStandings(db: Database, ids: ReadonlySet<number>, all: ReadonlyMap<number, Standing>): void {
   const keep = db.prepare('UPDATE cards SET group_number = ?, standing = coalesce(?, standing) WHERE id = ?');
-  for (const crawlId of crawlIds) {
-    const { all } = analyse(new CardStore(db).ofCrawl(crawlId));
-    const touched = new Set(ids.map((id) => all.get(id)?.group));
-    for (const [id, { stage, errors, endpointClass, group, leadsGroup }] of all) {
-      const standing: Standing = { stage, errors, endpointClass, group, leadsGroup };
-      if (touched.has(group)) keep.run(group, ids.includes(id) ? JSON.stringify(standing) : null, id);
-    }
+  const touched = new Set([...ids].map((id) => all.get(id)?.group));
+  for (const [id, { stage, errors, endpointClass, group, leadsGroup }] of all) {
+    const standing: Standing = { stage, errors, endpointClass, group, leadsGroup };
+    if (touched.has(group)) keep.run(group, ids.has(id) ? JSON.stringify(standing) : null, id);
   }
 }
 
 /** The row stays, so that no figure moves. */
-export const anonymiseCards: Eraser = (db, tombstones, analyse) => {
-  const ids = coveredIds(
-    db,
-    tombstones,
-    'SELECT id, domain, fetched_at AS at FROM cards WHERE domain IS NOT NULL',
-  );
-  keepStandings(db, ids, analyse);
-  const anonymise = db.prepare(
-    `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL,
-       ${FACTS.map(({ column }) => `${column} = ?`).join()} WHERE id = ?`,
-  );
-  for (const card of ids.flatMap((id) => new CardStore(db).get(id) ?? [])) {
-    anonymise.run(columnValues(card, 'anonymous'), card.id);
-    db.prepare('DELETE FROM card_bodies WHERE card_id = ?').run(card.id);
-  }
-  return ids.length;
+export const anonymiseCards: Eraser = (db, cover, analyse) => {
+  const foreseen = coveredRows(db, cover, 'cards').ids;
+  const prepared = standingsAround(db, foreseen, analyse);
+  return () => {
+    // A running crawl may have stored another since.
+    const { ids, causes } = coveredRows(db, cover, 'cards');
+    const standings = ids.join() === foreseen.join() ? prepared : standingsAround(db, ids, analyse);
+    for (const all of standings) keepStandings(db, new Set(ids), all);
+    const anonymise = db.prepare(
+      `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL,
+         ${FACTS.map(({ column }) => `${column} = ?`).join()} WHERE id = ?`,
+    );
+    for (const card of ids.flatMap((id) => new CardStore(db).get(id) ?? [])) {
+      anonymise.run(columnValues(card, 'anonymous'), card.id);
+      db.prepare('DELETE FROM card_bodies WHERE card_id = ?').run(card.id);
+    }
+    return causes;
+  };
 };
 
-export const deleteProbes: Eraser = (db, tombstones) => {
-  const ids = coveredIds(db, tombstones, 'SELECT id, domain, saved_at AS at FROM saved_probes');
-  return db
-    .prepare('DELETE FROM saved_probes WHERE id IN (SELECT value FROM json_each(?))')
-    .run(JSON.stringify(ids)).changes;
+export const deleteProbes: Eraser = (db, cover) => () => {
+  const { ids, causes } = coveredRows(db, cover, 'saved_probes');
+  db.prepare('DELETE FROM saved_probes WHERE id IN (SELECT value FROM json_each(?))').run(
+    JSON.stringify(ids),
+  );
+  return causes;
 };

@@ -1,4 +1,4 @@
-import { openSqlite, storageFaultOf } from './sqlite';
+import { createPrivately, openSqlite, storageFaultOf } from './sqlite';
 
 export type Release = () => void;
 
@@ -6,6 +6,7 @@ const TAKE = { exclusive: 'BEGIN EXCLUSIVE', shared: 'BEGIN; PRAGMA user_version
 
 /** A lock on an empty database, which the system frees however its holder ends. Null if it is not to be had. */
 export function tryLock(file: string, mode: keyof typeof TAKE, waitMs = 0): Release | null {
+  createPrivately(file);
   const db = openSqlite(file, { timeout: waitMs });
   try {
     db.exec(TAKE[mode]);

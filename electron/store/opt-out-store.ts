@@ -1,27 +1,43 @@
-import { momentAfter } from '../../shared/basics/days';
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Statement } from 'better-sqlite3';
 import type { OptOut, OptOutEvent } from '../../shared/desk/opt-outs';
-import { sha256Of } from '../base/hashes';
 import type { Database } from './sqlite';
+import { ThisMachine } from './this-machine';
 
 const COLUMNS = 'name, scope, reason, requested_on AS requestedOn';
+const ADDITIONS = `id, version, made_by AS madeBy, ${COLUMNS}`;
 
 export type NumberedEvent = OptOutEvent & { id: number };
 
-export interface StampedOptOut extends OptOut {
-  setAt: string;
-  /** The machine that set it. */
-  setBy: string;
-  /** When it was last set to cover a whole subtree. Null if it does not. */
-  subtreeAt: string | null;
+/** One machine's request that a name be left alone. Its version rises each time that machine repeats or edits it. */
+export interface Addition extends OptOut {
+  id: string;
+  version: number;
+  /** Null if it is older than machines' IDs. */
+  madeBy: string | null;
 }
 
-/** By the hash of a name: the `setAt` of the latest entry that was taken off the list. */
-export type Lifts = Record<string, string>;
+/** A name is on the list while it has an addition that is not cancelled. No clock plays a part. */
+export interface OptOutState {
+  additions: Addition[];
+  /** By an addition's ID, the version up to which it is cancelled. A deletion cancels only what it saw. */
+  cancelled: Record<string, number>;
+}
 
-const STAMPED = `SELECT ${COLUMNS}, set_at AS setAt, coalesce(set_by, ?) AS setBy, subtree_at AS subtreeAt FROM opt_outs`;
+export type OptOutDifference = Record<'added' | 'changed' | 'lifted', OptOut[]>;
+
+/** The latest words stand, and the wider scope: an entry for two hosts must not undo one for a whole suffix. */
+function entryOf(latestFirst: readonly Addition[]): OptOut | undefined {
+  const [latest] = latestFirst;
+  const scope = latestFirst.some((addition) => addition.scope === 'subtree') ? 'subtree' : 'hosts';
+  return latest && { name: latest.name, scope, reason: latest.reason, requestedOn: latest.requestedOn };
+}
 
 /** Every change to the list is also an event, which is both its history and how other processes learn of it. */
 export class OptOutStore {
+  private byName?: Statement<[string], Addition & { heldSince: number }>;
+
   constructor(private readonly db: Database) {}
 
   /** Newest first. */
@@ -55,82 +71,106 @@ export class OptOutStore {
       .all(limit);
   }
 
-  /** `own` is this machine's ID. */
-  stamped(own: string): StampedOptOut[] {
-    return this.db.prepare<[string], StampedOptOut>(`${STAMPED} ORDER BY name`).all(own);
+  /** `schema` can name an attached database. */
+  state(schema = 'main'): OptOutState {
+    return {
+      additions: this.db
+        .prepare<[], Addition>(`SELECT ${ADDITIONS} FROM ${schema}.opt_out_additions ORDER BY id`)
+        .all(),
+      cancelled: Object.fromEntries(
+        this.db
+          .prepare<[], [string, number]>(`SELECT id, through FROM ${schema}.cancelled_opt_outs`)
+          .raw()
+          .all(),
+      ),
+    };
   }
 
-  stampOf(name: string, own: string): StampedOptOut | undefined {
-    return this.db.prepare<[string, string], StampedOptOut>(`${STAMPED} WHERE name = ?`).get(own, name);
+  /** `heldSince` is this machine's version when it first had each. */
+  additionsOf(name: string): (Addition & { heldSince: number })[] {
+    return (this.byName ??= this.db.prepare(
+      `SELECT ${ADDITIONS}, held_since AS heldSince FROM opt_out_additions WHERE name = ? ORDER BY version DESC, id`,
+    )).all(name);
   }
 
-  lifts(): Lifts {
-    return Object.fromEntries(
-      this.db.prepare<[], [string, string]>('SELECT name_hash, through FROM lifted_opt_outs').raw().all(),
-    );
-  }
-
-  /** A change made here. A deletion lifts only the entry that it saw, so a colleague's later one outlives it. */
+  /** A change made here. Adding an entry that is there already makes it outlive a colleague's earlier deletion. */
   apply(action: OptOutEvent['action'], optOuts: readonly OptOut[], actor: string): void {
-    const earlier = this.db.prepare<[string], { scope: string; setAt: string }>(
-      'SELECT scope, set_at AS setAt FROM opt_outs WHERE name = ?',
-    );
-    const lifted = this.db
-      .prepare<[string], string>('SELECT through FROM lifted_opt_outs WHERE name_hash = sha256(?)')
-      .pluck();
     const applyAll = this.db.transaction(() => {
-      const lifts: Lifts = {};
-      const stamped = optOuts.map((optOut) => {
-        const before = earlier.get(optOut.name);
-        const narrows = before?.scope === 'subtree' && optOut.scope === 'hosts';
-        if (before && (action === 'deleted' || narrows)) lifts[sha256Of(optOut.name)] = before.setAt;
-        const setAt = momentAfter(before?.setAt ?? lifted.get(optOut.name));
-        return { ...optOut, setAt, setBy: null, subtreeAt: optOut.scope === 'subtree' ? setAt : null };
-      });
-      this.write(action, stamped, actor);
-      this.lift(lifts);
+      const machine = new ThisMachine(this.db);
+      const [madeBy, version] = [machine.get().uid, machine.nextVersion()];
+      const change: OptOutState = { additions: [], cancelled: {} };
+      for (const { name, scope, reason, requestedOn } of new Map(
+        optOuts.map((each) => [each.name, each]),
+      ).values()) {
+        const seen = this.additionsOf(name);
+        for (const each of seen)
+          if (action === 'deleted' || (scope === 'hosts' && each.scope === 'subtree'))
+            change.cancelled[each.id] = each.version;
+        const id = seen.find((each) => each.madeBy === madeBy)?.id ?? randomBytes(12).toString('hex');
+        if (action === 'added')
+          change.additions.push({ id, version, madeBy, name, scope, reason, requestedOn });
+      }
+      this.merge(change, actor);
     });
-    applyAll.immediate();
+    if (optOuts.length > 0) applyAll.immediate();
   }
 
-  /** A repeated request outlives a colleague's earlier deletion, as a new entry would. */
-  renew(names: readonly string[]): void {
-    const earlier = this.db.prepare<[string], string>('SELECT set_at FROM opt_outs WHERE name = ?').pluck();
-    const restamp = this.db.prepare(
-      "UPDATE opt_outs SET set_at = :at, set_by = NULL, subtree_at = iif(scope = 'subtree', :at, NULL) WHERE name = :name",
+  /** Each part takes a maximum, so neither the order of merging nor a repeat can matter. Call it in a transaction. */
+  merge({ additions, cancelled }: OptOutState, actor: string): OptOutDifference {
+    const { db } = this;
+    const newest = additions.reduce((most, { version }) => Math.max(most, version), 0);
+    const heldSince = new ThisMachine(db).nextVersion(newest);
+    const cancel = db.prepare(
+      'INSERT INTO cancelled_opt_outs VALUES (?, ?) ON CONFLICT DO UPDATE SET through = max(through, excluded.through)',
     );
-    const renewAll = this.db.transaction(() => {
-      for (const name of names) restamp.run({ name, at: momentAfter(earlier.get(name)) });
-    });
-    if (names.length > 0) renewAll.immediate();
+    const drop = db
+      .prepare<[string, number], string>(
+        'DELETE FROM opt_out_additions WHERE id = ? AND version <= ? RETURNING name',
+      )
+      .pluck();
+    const add = db.prepare(
+      `INSERT OR REPLACE INTO opt_out_additions
+       SELECT :id, :version, :madeBy, :name, :scope, :reason, :requestedOn, :heldSince
+       WHERE :version > coalesce((SELECT through FROM cancelled_opt_outs WHERE id = :id), -1)
+         AND :version > coalesce((SELECT version FROM opt_out_additions WHERE id = :id), -1)`,
+    );
+    const touched = new Set<string>();
+    for (const [id, through] of Object.entries(cancelled)) {
+      cancel.run(id, through);
+      for (const name of drop.all(id, through)) touched.add(name);
+    }
+    for (const addition of additions)
+      if (add.run({ ...addition, heldSince }).changes > 0) touched.add(addition.name);
+    return this.updateList(touched, actor);
   }
 
-  /** Call it in a transaction. */
-  write(
-    action: OptOutEvent['action'],
-    optOuts: readonly (Omit<StampedOptOut, 'setBy'> & { setBy: string | null })[],
-    actor: string,
-  ): void {
+  private updateList(names: ReadonlySet<string>, actor: string): OptOutDifference {
+    const { db } = this;
     const at = new Date().toISOString();
-    const change = this.db.prepare(
-      action === 'added'
-        ? 'INSERT OR REPLACE INTO opt_outs VALUES (:name, :scope, :reason, :requestedOn, :setAt, :setBy, :subtreeAt)'
-        : 'DELETE FROM opt_outs WHERE name = :name',
-    );
-    const record = this.db.prepare(
+    const read = db.prepare<[string], OptOut>(`SELECT ${COLUMNS} FROM opt_outs WHERE name = ?`);
+    const write = {
+      added: db.prepare('INSERT OR REPLACE INTO opt_outs VALUES (:name, :scope, :reason, :requestedOn)'),
+      deleted: db.prepare('DELETE FROM opt_outs WHERE name = :name'),
+    };
+    const record = db.prepare(
       `INSERT INTO opt_out_events (action, name, scope, reason, requested_on, at, actor)
        VALUES (:action, :name, :scope, :reason, :requestedOn, :at, :actor)`,
     );
-    for (const optOut of optOuts) {
-      change.run(optOut);
-      record.run({ ...optOut, action, at, actor });
-    }
-  }
-
-  lift(lifts: Lifts): void {
-    const lift = this.db.prepare(
-      'INSERT INTO lifted_opt_outs VALUES (?, ?) ON CONFLICT DO UPDATE SET through = max(through, excluded.through)',
+    const lastEvent = db.prepare(
+      `SELECT action, ${COLUMNS} FROM opt_out_events WHERE name = ? ORDER BY id DESC`,
     );
-    for (const pair of Object.entries(lifts)) lift.run(pair);
+    const difference: OptOutDifference = { added: [], changed: [], lifted: [] };
+    for (const name of names) {
+      const [before, after] = [read.get(name), entryOf(this.additionsOf(name))];
+      const entry = after ?? before;
+      if (!entry || isDeepStrictEqual(before, after)) continue;
+      const action = after ? 'added' : 'deleted';
+      write[action].run(entry);
+      // A restore brings a name's history along.
+      if (!isDeepStrictEqual(lastEvent.get(name), { action, ...entry }))
+        record.run({ ...entry, action, at, actor });
+      difference[!after ? 'lifted' : before ? 'changed' : 'added'].push(entry);
+    }
+    return difference;
   }
 }

@@ -1,15 +1,22 @@
 import { Problem } from '../../shared/basics/errors';
 import type { ProbeResult, SavedProbe } from '../../shared/probes/trace';
 import type { Database } from './sqlite';
-import { tombstonesIn, wasRemovedSince } from './tombstones';
+import { coverOf, removalCount, tombstonesIn } from './tombstones';
 
 export class ProbeStore {
   constructor(private readonly db: Database) {}
 
-  /** `domain` is the normalised name, under which the desk finds the probe. `earlier` undoes a deletion. */
-  save(domain: string, result: ProbeResult, earlier?: SavedProbe): number {
+  removalCount(): number {
+    return removalCount(this.db);
+  }
+
+  /**
+   * `domain` is the normalised name, under which the desk finds the probe. `removalsBefore` is the count of removals when
+   * the probe began. `earlier` undoes a deletion.
+   */
+  save(domain: string, result: ProbeResult, removalsBefore: number, earlier?: SavedProbe): number {
     const insert = this.db.transaction(() => {
-      if (wasRemovedSince(tombstonesIn(this.db), domain, result.trace.startedAt))
+      if (coverOf(tombstonesIn(this.db, removalsBefore))(domain))
         throw new Problem(
           'bad-input',
           `${domain} was removed on request after this probe began, so the probe cannot be saved.`,

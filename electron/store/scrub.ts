@@ -2,18 +2,66 @@ import type { Erased } from '../../shared/desk/desk';
 import type { Analyse } from './erasers';
 import type { Database } from './sqlite';
 import { TABLE_POLICIES } from './table-policies';
-import type { Tombstone } from './tombstones';
+import { coverOf, tombstonesIn, type Tombstone } from './tombstones';
 
-/** Takes out all that the removals cover, and that was stored before them. Call it in a transaction. */
-export function scrub(db: Database, tombstones: readonly Tombstone[], analyse: Analyse): Erased {
-  const remember = db.prepare(
-    'INSERT OR IGNORE INTO removals (uid, name_hash, scope, at, made_at) VALUES (:uid, :nameHash, :scope, :at, :madeAt)',
+const PARTS: Record<string, keyof Erased> = {
+  cards: 'cards',
+  saved_probes: 'probes',
+  audit_entries: 'auditEntries',
+};
+
+/** A database that knows of a removal has applied it, so whatever it holds for the name came afterwards. */
+export function unknownTo(db: Database, tombstones: readonly Tombstone[]): Tombstone[] {
+  const known = new Set(tombstonesIn(db).map(({ uid }) => uid));
+  return tombstones.filter(({ uid }) => !known.has(uid));
+}
+
+/**
+ * Does the slow reading for a batch of removals, with no lock. The function that it returns erases all that is held for
+ * their names, whenever it was stored, and says what each took. Call that in a transaction.
+ */
+export function prepareErasure(
+  db: Database,
+  tombstones: readonly Tombstone[],
+  analyse: Analyse,
+): () => Erased[] {
+  const cover = coverOf(tombstones);
+  const steps = TABLE_POLICIES.flatMap(([table, { erase }]) =>
+    typeof erase === 'function' && tombstones.length > 0
+      ? [{ part: PARTS[table], erase: erase(db, cover, analyse) }]
+      : [],
   );
-  for (const tombstone of tombstones) remember.run(tombstone);
-  const rows: Record<string, number> = {};
-  for (const [table, { erase }] of TABLE_POLICIES)
-    if (typeof erase === 'function') rows[table] = erase(db, tombstones, analyse);
-  return { cards: rows.cards ?? 0, probes: rows.saved_probes ?? 0, auditEntries: rows.audit_entries ?? 0 };
+  return () => {
+    const erased = new Map(
+      tombstones.map((tombstone) => [tombstone, { cards: 0, probes: 0, auditEntries: 0 }]),
+    );
+    for (const { part, erase } of steps) {
+      for (const tombstone of erase()) if (part) (erased.get(tombstone) as Erased)[part]++;
+    }
+    return [...erased.values()];
+  };
+}
+
+/** Erases for removals that are new to the database, and remembers them. `alongside` joins the same transaction. */
+export function scrub(
+  db: Database,
+  tombstones: readonly Tombstone[],
+  analyse: Analyse,
+  alongside?: () => void,
+): Erased[] {
+  const erase = prepareErasure(db, tombstones, analyse);
+  const remember = db.prepare(
+    'INSERT OR IGNORE INTO removals (uid, name_hash, scope, at, made_at, erased) VALUES (:uid, :nameHash, :scope, :at, :madeAt, :erased)',
+  );
+  const apply = db.transaction(() => {
+    const erased = erase();
+    tombstones.forEach((tombstone, index) =>
+      remember.run({ ...tombstone, erased: JSON.stringify(erased[index]) }),
+    );
+    alongside?.();
+    return erased;
+  });
+  return apply.immediate();
 }
 
 /** Rewrites the file without its free pages, and empties the write-ahead log. False if a reader kept the log. */

@@ -1,9 +1,13 @@
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { Problem, codeOf, describeFileFault, messageOf } from '../../shared/basics/errors';
 
 export type Database = Sqlite.Database;
+
+export const READ_ONLY =
+  'The data folder is read-only, so nothing in it can be changed. Work on a copy of it.';
 
 /** better-sqlite3 13 serves Node 22 and later, and Electron, but crashes Node 20. */
 const DRIVER = parseInt(process.versions.node) >= 22 ? 'better-sqlite3' : 'better-sqlite3-node20';
@@ -12,6 +16,12 @@ const DRIVER = parseInt(process.versions.node) >= 22 ? 'better-sqlite3' : 'bette
 export function openSqlite(source: string | Uint8Array, options: Sqlite.Options = {}): Database {
   const Driver = createRequire(join(import.meta.dirname, 'sqlite.js'))(DRIVER) as typeof Sqlite;
   return new Driver(typeof source === 'string' ? source : Buffer.from(source), options);
+}
+
+/** SQLite would let every user of the machine read a new file. Its log and its index take the file's mode. */
+export function createPrivately(file: string): void {
+  // Closing a file that is open here would drop this process's locks on it.
+  if (file !== ':memory:' && !existsSync(file)) closeSync(openSync(file, 'a', 0o600));
 }
 
 export type StorageFault = 'database-locked' | 'disk-full';
@@ -38,8 +48,14 @@ export function asProblem(error: unknown): Problem | null {
       `The database is damaged (${messageOf(error)}). Restore a backup into a new data folder.`,
     );
   }
+  if (/^(SQLITE_IOERR|EIO$)/.test(codeOf(error)))
+    return new Problem(
+      'unavailable',
+      `The disk could not be read or written (${codeOf(error)}). Check that the data folder's drive is connected and healthy, and try again.`,
+    );
+  if (codeOf(error).startsWith('SQLITE_READONLY')) return new Problem('unavailable', READ_ONLY);
   const isFileError =
-    /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|ENAMETOOLONG|EMFILE|SQLITE_CANTOPEN|SQLITE_READONLY.*)$/.test(
+    /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|ENAMETOOLONG|EMFILE|SQLITE_CANTOPEN)$/.test(
       codeOf(error),
     );
   return isFileError ? new Problem('unavailable', describeFileFault(error) ?? messageOf(error)) : null;

@@ -6,7 +6,7 @@ export interface TablePolicy {
   /**
    * `replace`: it becomes what the backup has. `crawl`: the same, but for the rows of a crawl that has come further
    * here. `merge`: it records what was done, so a restore adds the rows whose `uid` is missing, and drops none.
-   * `opt-outs`: merged by the time of each change. `keep`: a restore leaves it alone.
+   * `opt-outs`: merged as a colleague's list is, but none is lifted. `keep`: a restore leaves it alone.
    */
   restore: 'replace' | 'crawl' | 'merge' | 'opt-outs' | 'keep';
   /** Takes a removed site out, and says from how many rows. Or the table whose eraser covers this one too. */
@@ -24,12 +24,31 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   settings: { restore: 'replace', anonymous: ['key'], record: ['value'] },
   crawls: {
     restore: 'crawl',
-    anonymous: ['state', 'list', 'identity', 'started_at', 'finished_at', 'live', 'updated_at', 'baseline'],
+    anonymous: [
+      'uid',
+      'state',
+      'list',
+      'identity',
+      'started_at',
+      'finished_at',
+      'live',
+      'updated_at',
+      'baseline',
+    ],
   },
   crawl_ranges: { restore: 'crawl', anonymous: ['rank_range'] },
   crawl_runs: {
     restore: 'crawl',
-    anonymous: ['started_at', 'ended_at', 'network', 'key_id', 'canvass_version', 'runtime', 'conditions'],
+    anonymous: [
+      'started_at',
+      'ended_at',
+      'network',
+      'key_id',
+      'canvass_version',
+      'runtime',
+      'conditions',
+      'saved_network',
+    ],
   },
   interruptions: { restore: 'crawl', anonymous: ['started_at', 'kind', 'ended_at'] },
   released_positions: { restore: 'crawl' },
@@ -52,10 +71,15 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   },
   opt_outs: {
     restore: 'opt-outs',
-    anonymous: ['scope', 'requested_on', 'set_at', 'set_by', 'subtree_at'],
+    anonymous: ['scope', 'requested_on'],
     record: ['name', 'reason'],
   },
-  lifted_opt_outs: { restore: 'opt-outs', anonymous: ['name_hash', 'through'] },
+  opt_out_additions: {
+    restore: 'opt-outs',
+    anonymous: ['id', 'made_by', 'scope', 'requested_on'],
+    record: ['name', 'reason'],
+  },
+  cancelled_opt_outs: { restore: 'opt-outs', anonymous: ['id'] },
   opt_out_events: {
     restore: 'opt-outs',
     anonymous: ['action', 'scope', 'requested_on', 'at', 'actor'],
@@ -68,11 +92,21 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   },
   removals: { restore: 'merge', anonymous: ['uid', 'name_hash', 'scope', 'at', 'made_at', 'erased'] },
   unfinished_removals: { restore: 'keep', anonymous: ['uid'] },
-  this_machine: { restore: 'keep', anonymous: ['seed', 'name', 'exported_at'] },
+  this_machine: { restore: 'keep', anonymous: ['uid', 'name', 'exported_at', 'place'] },
+  own_keys: { restore: 'merge', anonymous: ['uid', 'purpose', 'x'] },
   colleagues: { restore: 'merge', anonymous: ['uid', 'record'] },
   editions: {
     restore: 'merge',
-    anonymous: ['uid', 'crawl_started_at', 'published_at', 'figures', 'warnings', 'analysis', 'files_zip'],
+    anonymous: [
+      'uid',
+      'crawl_uid',
+      'crawl_started_at',
+      'published_at',
+      'figures',
+      'warnings',
+      'analysis',
+      'files_zip',
+    ],
   },
   visits: {
     restore: 'merge',

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { getOrInsert } from '../../shared/basics/collections';
 import type { Erased } from '../../shared/desk/desk';
 import type { OptOutScope } from '../../shared/desk/opt-outs';
 import { sha256Of } from '../base/hashes';
@@ -10,9 +11,9 @@ export interface Tombstone {
   uid: string;
   nameHash: string;
   scope: OptOutScope;
-  /** When it was applied here. It covers what was stored before. */
+  /** When it was applied here. Like `madeAt`, it is only shown, and decides nothing. */
   at: string;
-  /** Earlier than `at` if it came from another machine. */
+  /** When it was made, here or on another machine. */
   madeAt: string;
 }
 
@@ -29,25 +30,30 @@ export function tombstoneFor(name: string, scope: OptOutScope): Tombstone {
 const COLUMNS = 'uid, name_hash AS nameHash, scope, at, coalesce(made_at, at) AS madeAt';
 const SELECT = `SELECT ${COLUMNS} FROM removals`;
 
-export function tombstonesIn(db: Database): Tombstone[] {
-  return db.prepare<[], Tombstone>(SELECT).all();
+/** It rises with each removal that is applied here. Work that is under way notes it, to learn of later ones. */
+export function removalCount(db: Database): number {
+  return db.prepare('SELECT coalesce(max(id), 0) FROM removals').pluck().get() as number;
 }
 
-/** Oldest first. */
+/** Those that were applied after `removalCount` was `since`. */
+export function tombstonesIn(db: Database, since = 0): Tombstone[] {
+  return db.prepare<[number], Tombstone>(`${SELECT} WHERE id > ?`).all(since);
+}
+
+export function tombstonesOnlyInBackup(db: Database): Tombstone[] {
+  return db
+    .prepare<[], Tombstone>(
+      `SELECT ${COLUMNS} FROM backup.removals WHERE uid NOT IN (SELECT uid FROM main.removals)`,
+    )
+    .all();
+}
+
+/** In the order in which they were applied here. */
 export function appliedRemovalsIn(db: Database): AppliedRemoval[] {
   return db
-    .prepare<[], Tombstone & { erased: string | null }>(
-      `SELECT ${COLUMNS}, erased FROM removals ORDER BY madeAt`,
-    )
+    .prepare<[], Tombstone & { erased: string | null }>(`SELECT ${COLUMNS}, erased FROM removals ORDER BY id`)
     .all()
     .map((removal) => ({ ...removal, erased: JSON.parse(removal.erased ?? 'null') as Erased | null }));
-}
-
-export function noteErased(db: Database, { uid }: Tombstone, erased: Erased): void {
-  db.prepare('UPDATE removals SET erased = coalesce(erased, ?) WHERE uid = ?').run(
-    JSON.stringify(erased),
-    uid,
-  );
 }
 
 /** The removed name, if it covers the host. */
@@ -55,8 +61,13 @@ export function nameCovering({ uid, nameHash, scope }: Omit<Tombstone, 'at'>, ho
   return coveringEntry(host, (name) => (hashOf(uid, name) === nameHash ? scope : undefined));
 }
 
-export function wasRemovedSince(tombstones: readonly Tombstone[], host: string, since: string): boolean {
-  return tombstones.some((tombstone) => since <= tombstone.at && nameCovering(tombstone, host));
+/** Gives the first removal that covers a host. */
+export type Cover = (host: string) => Tombstone | undefined;
+
+/** Each name costs a hash for every removal, so the answers are kept. */
+export function coverOf(tombstones: readonly Tombstone[]): Cover {
+  const known = new Map<string, Tombstone | undefined>();
+  return (host) => getOrInsert(known, host, () => tombstones.find((each) => nameCovering(each, host)));
 }
 
 /** The removals whose content may still be in the log, the free pages or a backup. */
@@ -72,7 +83,7 @@ export class UnfinishedRemovals {
   }
 
   covers(host: string): boolean {
-    return wasRemovedSince(this.all(), host, '');
+    return coverOf(this.all())(host) !== undefined;
   }
 
   /** One that reported its problems waits for the user to mend them, and is not tried again at every start. */

@@ -1,10 +1,8 @@
 import { unescape } from 'node:querystring';
-import { sum } from '../../shared/basics/collections';
 import type { AuditEntry } from '../../shared/visits/visits';
+import type { Eraser } from './erasers';
 import type { Database } from './sqlite';
-import { wasRemovedSince, type Tombstone } from './tombstones';
-
-const CHOSEN = 'id IN (SELECT value FROM json_each(?))';
+import type { Cover, Tombstone } from './tombstones';
 
 export const hostOfUrl = (url: string): string | null => (URL.canParse(url) ? new URL(url).hostname : null);
 
@@ -17,10 +15,10 @@ export function redactSummary(db: Database, visitId: number): void {
 
 const HOST_IN_TEXT = /(?<![a-z0-9.-])(?:[a-z0-9-]{1,63}\.){1,8}[a-z][a-z0-9-]{1,62}/g;
 
-/** Whether a text names a removed site, also percent-encoded in a URL. */
-export function namesRemoved(text: string, tombstones: readonly Tombstone[]): boolean {
-  const hosts = new Set(unescape(unescape(text)).toLowerCase().match(HOST_IN_TEXT));
-  return [...hosts].some((host) => wasRemovedSince(tombstones, host, ''));
+/** The removal of a site that a text names, also percent-encoded in a URL. */
+export function removalNamedIn(text: string, cover: Cover): Tombstone | undefined {
+  const hosts = unescape(unescape(text)).toLowerCase().match(HOST_IN_TEXT) ?? [];
+  return hosts.map(cover).find(Boolean);
 }
 
 /**
@@ -30,38 +28,38 @@ export function namesRemoved(text: string, tombstones: readonly Tombstone[]): bo
 function coveredEntries(
   entries: readonly { id: number; entry: string | null }[],
   urls: readonly string[],
-  tombstones: readonly Tombstone[],
-): number[] {
+  cover: Cover,
+): { id: number; cause: Tombstone }[] {
   const ownHosts = new Set(urls.map(hostOfUrl));
-  let isPastSite = false;
+  let passedSite: Tombstone | undefined;
   return entries.flatMap(({ id, entry }) => {
     if (entry === null) return [];
     const { url, confirmations } = JSON.parse(entry) as AuditEntry;
     const host = hostOfUrl(url);
-    isPastSite ||= wasRemovedSince(tombstones, host ?? '', '');
+    passedSite = cover(host ?? '') ?? passedSite;
     const isPlain =
       ownHosts.has(host) && confirmations.length === 0 && (urls.includes(url) || !url.includes('?'));
-    return (isPastSite && !isPlain) || namesRemoved(entry, tombstones) ? [id] : [];
+    const cause = removalNamedIn(entry, cover) ?? (isPlain ? undefined : passedSite);
+    return cause ? [{ id, cause }] : [];
   });
 }
 
-/** A removal covers the whole of a visit that began before it. Returns how many audit entries were emptied. */
-export function redactVisits(db: Database, tombstones: readonly Tombstone[]): number {
+/** Gives a removal for each audit entry that it emptied. */
+export const redactVisits: Eraser = (db, cover) => () => {
   const visits = db
-    .prepare<[], { id: number; uid: string; urls: string; reason: string | null; startedAt: string }>(
-      'SELECT id, uid, urls, reason, started_at AS startedAt FROM visits',
+    .prepare<[], { id: number; uid: string; urls: string; reason: string | null }>(
+      'SELECT id, uid, urls, reason FROM visits',
     )
     .all();
   const entriesOf = db.prepare<[string], { id: number; entry: string | null }>(
     'SELECT id, entry FROM audit_entries WHERE visit_uid = ? ORDER BY position',
   );
-  const empty = db.prepare(`UPDATE audit_entries SET host = NULL, entry = NULL WHERE ${CHOSEN}`);
-  return sum(visits, ({ id, uid, urls, reason, startedAt }) => {
-    const later = tombstones.filter(({ at }) => startedAt <= at);
-    if (later.length === 0) return 0;
-    const covered = coveredEntries(entriesOf.all(uid), JSON.parse(urls) as string[], later);
+  const empty = db.prepare('UPDATE audit_entries SET host = NULL, entry = NULL WHERE id = ?');
+  return visits.flatMap(({ id, uid, urls, reason }) => {
+    const covered = coveredEntries(entriesOf.all(uid), JSON.parse(urls) as string[], cover);
     // A visit can name a page that it never reached.
-    if (covered.length > 0 || namesRemoved(`${urls} ${reason}`, later)) redactSummary(db, id);
-    return empty.run(JSON.stringify(covered)).changes;
+    if (covered.length > 0 || removalNamedIn(`${urls} ${reason}`, cover)) redactSummary(db, id);
+    for (const entry of covered) empty.run(entry.id);
+    return covered.map(({ cause }) => cause);
   });
-}
+};

@@ -10,8 +10,8 @@ import type {
 } from '../../shared/visits/visits';
 import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
-import { tombstonesIn, wasRemovedSince, type Tombstone } from './tombstones';
-import { REDACTED_REASON, hostOfUrl, namesRemoved, redactSummary } from './visit-redaction';
+import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
+import { REDACTED_REASON, hostOfUrl, redactSummary, removalNamedIn } from './visit-redaction';
 
 type VisitKey = { id: number; uid: string };
 type VisitRecord = Omit<VisitSummary, 'urls'> & { urls: string };
@@ -30,6 +30,8 @@ const LOCK_WAIT_MS = 2_000;
 export class VisitStore {
   /** Every running visit shares the lock on `lockFile`, so whoever can take it alone knows that none is alive. */
   private readonly releases = new Map<number, Release | null>();
+  /** For each visit of this process, the count of removals at its start. */
+  private readonly removalsBefore = new Map<number, number>();
 
   constructor(
     private readonly db: Database,
@@ -42,6 +44,7 @@ export class VisitStore {
     const { lastInsertRowid } = this.db
       .prepare(`INSERT INTO visits (uid, started_at, urls, state) VALUES (?, ?, ?, 'running')`)
       .run(uid, startedAt, JSON.stringify(urls));
+    this.removalsBefore.set(Number(lastInsertRowid), removalCount(this.db));
     this.releases.set(Number(lastInsertRowid), release);
     return { id: Number(lastInsertRowid), uid };
   }
@@ -50,9 +53,9 @@ export class VisitStore {
   append({ id, uid }: VisitKey, position: number, { entry, digest, hash }: AuditLink): void {
     const host = entry && hostOfUrl(entry.url);
     const write = (): void => {
-      const { startedAt, reason } = this.summary(id) ?? { startedAt: '' };
       const isRemoved =
-        reason === REDACTED_REASON || namesRemoved(JSON.stringify(entry), this.removalsSince(startedAt));
+        this.summary(id)?.reason === REDACTED_REASON ||
+        removalNamedIn(JSON.stringify(entry), this.removalsDuring(id));
       if (isRemoved) redactSummary(this.db, id);
       this.db
         .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
@@ -68,14 +71,16 @@ export class VisitStore {
     this.db.transaction(write).immediate();
   }
 
-  removalsSince(time: string): Tombstone[] {
-    return tombstonesIn(this.db).filter(({ at }) => time <= at);
+  hasRemovals(): boolean {
+    return removalCount(this.db) > 0;
   }
 
   removedAfterStart(id: number, hosts: readonly string[]): Set<string> {
-    const visit = this.summary(id);
-    const tombstones = tombstonesIn(this.db);
-    return new Set(visit && hosts.filter((host) => wasRemovedSince(tombstones, host, visit.startedAt)));
+    return new Set(hosts.filter(this.removalsDuring(id)));
+  }
+
+  private removalsDuring(id: number): Cover {
+    return coverOf(tombstonesIn(this.db, this.removalsBefore.get(id)));
   }
 
   private summary(id: number): VisitRecord | undefined {

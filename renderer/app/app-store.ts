@@ -5,7 +5,7 @@ import { IDLE_SNAPSHOT, type AppInfo, type LiveSnapshot, type WorkspaceName } fr
 import { api, setWorkspace, useConnection } from '../api/connection';
 import { ONCE, queryClient, refreshQueries } from '../api/queries';
 import { clearToasts } from '../components/toasts';
-import { forgetDrafts } from './drafts';
+import { forgetDrafts, forgetResults } from './drafts';
 import { go } from './route';
 
 /** `entry` goes up with each change of workspace or data folder. */
@@ -41,9 +41,10 @@ export function enterWorkspace(workspace: WorkspaceName): void {
 
 async function watch(signal: AbortSignal): Promise<void> {
   for await (const snapshot of await api.app.watch(undefined, { signal })) {
-    const before = queryClient.getQueryData<LiveSnapshot>(LIVE_KEY)?.revision;
+    const before = queryClient.getQueryData<LiveSnapshot>(LIVE_KEY);
     queryClient.setQueryData(LIVE_KEY, snapshot);
-    if (snapshot.revision !== before) void refreshQueries();
+    if (before?.revision && snapshot.removals !== before.removals) forgetResults();
+    if (snapshot.revision !== before?.revision) void refreshQueries();
   }
   // The stream ends when the host switches to another data folder.
   if (!signal.aborted) enterWorkspace('own');

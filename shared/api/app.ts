@@ -1,7 +1,7 @@
 import { eventIterator, type } from '@orpc/contract';
 import { z } from 'zod';
 import type { Finding } from '../crawls/doctor';
-import { THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from './console';
+import { FOLDER_CONTENTS, THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from './console';
 import { SIGNATURE_FORMS } from '../settings/settings';
 import { line, procedure } from './base';
 
@@ -34,7 +34,9 @@ export const settings = {
     }),
   ),
   setTheme: procedure.input(z.enum(THEMES)),
-  setDataDir: procedure.input(line.min(1)),
+  /** Whether the folder holds Canvass data already. */
+  checkDataDir: procedure.input(line.min(1)).output(type<boolean>()),
+  setDataDir: procedure.input(z.object({ path: line.min(1), contents: z.enum(FOLDER_CONTENTS) })),
   /** A native dialog. It gives null if it is cancelled. */
   choosePath: procedure.input(z.enum(['file', 'folder'])).output(type<string | null>()),
   revealDataDir: procedure,

@@ -1,3 +1,5 @@
+import type { RemovalProgress } from '../settings/backups';
+import type { MissingKey } from '../settings/keys';
 import type { CrawlSummary, RecentDomain, ThroughputPoint } from '../crawls/crawls';
 import type { Identity, NetworkSettings } from '../settings/settings';
 import type { OpenQuestion } from '../visits/visits';
@@ -25,6 +27,10 @@ export function screenTitle(screen: Screen): string {
 /** What a native menu or a notification asks of the page. */
 export type ShellCommand = { kind: 'go'; route: string } | { kind: 'palette' };
 
+/** What goes along to another data folder. The essentials are the opt-outs, the removals and the identity. */
+export const FOLDER_CONTENTS = ['everything', 'essentials', 'nothing'] as const;
+export type FolderContents = (typeof FOLDER_CONTENTS)[number];
+
 export interface AppInfo {
   version: string;
   runtime: string;
@@ -33,6 +39,7 @@ export interface AppInfo {
   /** What will choose the folder again at the next start, whatever is chosen in Settings. */
   dataDirGivenBy: '--data-dir' | 'CANVASS_DATA_DIR' | null;
   identity: Identity | null;
+  missingKeys: MissingKey[];
   network: NetworkSettings;
   /** Settings that the command line or the demo fixes, so that the saved ones do not apply. */
   pinned: (keyof NetworkSettings)[];
@@ -53,6 +60,9 @@ export interface LiveSnapshot {
   questions: OpenQuestion[];
   /** Changes with those, and when a crawl starts or stops or the opt-out list or a setting changes in any process. */
   revision: string;
+  /** It rises with each removal, in any process. What is in memory may then be a removed site's. */
+  removals: number;
+  removalProgress: RemovalProgress | null;
   /** Why the last crawl of this process ended early. */
   failure: string | null;
 }
@@ -64,5 +74,7 @@ export const IDLE_SNAPSHOT: LiveSnapshot = {
   recent: null,
   questions: [],
   revision: '',
+  removals: 0,
+  removalProgress: null,
   failure: null,
 };

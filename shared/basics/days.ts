@@ -26,8 +26,3 @@ export function addBusinessDays(day: string, count: number): string {
   }
   return date.toISOString().slice(0, 10);
 }
-
-/** The present, or just after `earlier` if a clock was ahead. As ISO times. */
-export function momentAfter(earlier: string | null | undefined): string {
-  return new Date(Math.max(Date.now(), earlier ? Date.parse(earlier) + 1 : 0)).toISOString();
-}

@@ -42,7 +42,7 @@ export const INTERRUPTION_TEXT = {
 export type InterruptionKind = keyof typeof INTERRUPTION_TEXT;
 
 /** An interruption that lasts, and that the crawl waits out or slows down for. */
-export type Hold = Exclude<InterruptionKind, 'stall' | 'crash' | 'restore'>;
+export type Hold = Exclude<InterruptionKind, 'stall' | 'crash' | 'restore' | 'failure-run'>;
 
 export interface HoldState {
   hold: Hold;
@@ -76,8 +76,6 @@ const HOLD_ADVICE: Record<Hold, string> = {
   resources: SLOWED,
   'disk-full': 'The crawl has paused. Free some space, and it continues by itself.',
   'database-locked': 'The crawl has paused. Close that program, and it continues by itself.',
-  'failure-run':
-    'They count as failures of the sites. If a firewall or a login page is in the way, pause now.',
 };
 
 export function describeHold({ hold, cause }: Pick<LiveStatus, 'hold' | 'cause'>): string | null {
@@ -106,7 +104,7 @@ export function describeUnprocessed({ unseen }: CrawlSummary): string {
 }
 
 export const RESTORED_CRAWL =
-  'This crawl came from a backup, and cannot know what was asked since. If it went on in another data folder, resuming here would ask sites twice: restore a later backup instead, or delete it.';
+  'This crawl came from a backup or a copy of a data folder, and cannot know what was asked since. If it continued in another data folder, resuming here would ask sites twice: use that folder or a later backup instead, or delete this crawl.';
 
 /** For whatever exports or compares it. Null if it has finished. */
 export function describeUnfinished({ id, state, checked, listed }: CrawlSummary): string | null {
@@ -146,6 +144,8 @@ export interface LiveStatus {
 
 export interface CrawlSummary {
   id: number;
+  /** It never changes, and no other crawl has it. */
+  uid: string;
   state: CrawlState;
   listed: number;
   checked: number;
@@ -160,7 +160,7 @@ export interface CrawlSummary {
   runs: CrawlRun[];
   interruptions: Interruption[];
   live: LiveStatus | null;
-  /** It came unfinished from a backup, and resumes only on the operator's word that it did not go on elsewhere. */
+  /** It came unfinished from a backup or a copied folder, and resumes only if the operator confirms that it was not resumed elsewhere. */
   isRestored: boolean;
 }
 

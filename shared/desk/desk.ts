@@ -94,3 +94,7 @@ export interface SignatureAnswer {
   missing: string[];
   isOneOfSeveral?: true;
 }
+
+export function hasErased(erased: Erased | null): boolean {
+  return Object.values(erased ?? {}).some(Boolean);
+}

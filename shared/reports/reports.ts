@@ -31,9 +31,12 @@ export interface EditionOptions {
 }
 
 export interface EditionSummary {
+  /** Its number in this data folder. */
   id: number;
+  /** It never changes, and no other edition has it. This is what to cite. */
+  uid: string;
   crawlId: number;
-  /** A restore can give the number to another crawl, but not this. */
+  crawlUid: string;
   crawlStartedAt: string;
   publishedAt: string;
 }
@@ -52,7 +55,7 @@ export interface Edition extends EditionSummary, EditionAnalysis {
   warnings: string[];
 }
 
-export type EditionContent = Omit<Edition, 'id' | 'crawlId' | 'crawlStartedAt'>;
+export type EditionContent = Omit<Edition, 'id' | 'crawlId' | 'crawlUid' | 'crawlStartedAt'>;
 
 export interface SqlQuery {
   sql: string;

@@ -60,3 +60,13 @@ export function restoreLines({
     ...lost.map((line) => `  - ${line}`),
   ];
 }
+
+export interface RemovalProgress {
+  done: number;
+  /** 0 until the database is cleared. */
+  backups: number;
+}
+
+export function describeRemovalProgress({ done, backups }: RemovalProgress): string {
+  return backups === 0 ? 'Clearing the database…' : `Clearing backup ${done + 1} of ${backups}…`;
+}

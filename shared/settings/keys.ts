@@ -10,3 +10,9 @@ export interface KeyInfo {
   retiredAt: string | null;
   isPublished: boolean;
 }
+
+/** A key that should sign, and whose file is gone. */
+export interface MissingKey {
+  purpose: KeyPurpose;
+  message: string;
+}

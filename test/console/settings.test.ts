@@ -77,8 +77,10 @@ test('a switch of folder says how long it lasts, a file is no folder, and the de
   const { field, button, see } = await openAt(world, 'settings/data');
   await see('a switch lasts only until it stops');
   await field('Folder').fill(world.settings.caFile);
-  await button('Switch to this folder').click();
-  await see('is a file, where a folder is wanted');
+  await button('Switch to this folder…').click();
+  await button('Move the data').click();
+  await see('where a folder is wanted');
+  await button('Cancel').click();
   await button('Open the demo').click();
   await see('These sites are simulated');
 });

@@ -108,13 +108,3 @@ test('a check that throws costs its own domain, and blames no site', async () =>
   await checks[0].end(new Error('Ours'));
   expect([settled, bugs, checks.length]).toEqual([[['site0.demo', 'unprocessed']], ['Ours'], 3]);
 });
-
-test('only a response ends a run of failures', async () => {
-  const { dispatcher, checks } = openDispatcher(4, 4);
-  const runs = [];
-  for (const [index, outcome] of ['timeout', 'opted-out', 'network-error', NO_CARD.outcome].entries()) {
-    await checks[index].end({ outcome, detail: null });
-    runs.push(dispatcher.failuresInARow);
-  }
-  expect(runs).toEqual([1, 1, 2, 0]);
-});

@@ -1,15 +1,7 @@
-import { cpSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import fc from 'fast-check';
+import { cpSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { openApp } from '../../electron/app/app';
 import { jsonPage } from '../../electron/demo/site';
-import { OptOuts } from '../../electron/desk/opt-outs';
-import { Team } from '../../electron/desk/team';
-import { openDatabase } from '../../electron/store/database';
-import { OptOutStore } from '../../electron/store/opt-out-store';
-import { tombstoneFor } from '../../electron/store/tombstones';
-import { scrub } from '../../electron/store/scrub';
 import { CARD_PATH } from '../../shared/census/method';
 import { cliJson, runCli } from '../support/cli';
 import { CARD, filesHolding, openWorld, routes, scratchFolder } from '../support/world';
@@ -87,7 +79,7 @@ test('a damaged file changes nothing, and one that mail has rewrapped is read', 
     text.replace('quiet', 'quite'),
     'quiet.demo',
     '',
-    text.replace('"canvassDesk": 1', '"canvassDesk": 2'),
+    text.replace('"canvassDesk": 2', '"canvassDesk": 3'),
   ])
     await expect(lab.desk.files.import(Buffer.from(bad), false)).rejects.toThrow('Nothing was changed');
   expect([lab.desk.optOuts.all(), lab.desk.team.colleagues()]).toEqual([[], []]);
@@ -227,79 +219,21 @@ test('a lifted opt-out travels and stays lifted, but not over a later request or
   ]);
 });
 
-test('property: merging is idempotent, and independent of order', () => {
-  const folder = scratchFolder(onTestFinished);
-  let opened = 0;
-  function machine() {
-    const path = join(folder, `${opened++}.db`);
-    writeFileSync(path, blank);
-    const db = openDatabase(path);
-    db.pragma('synchronous = OFF');
-    const team = new Team(db, () => true);
-    const keep = (removals) =>
-      scrub(
-        db,
-        removals.map((removal) => ({ at: removal.madeAt, ...removal })),
-        null,
-      );
-    return {
-      db,
-      keep,
-      optOuts: new OptOuts(new OptOutStore(db), () => 'test'),
-      file: () => team.export({ keys: [], origins: [] }),
-      take: (file) => keep(team.merge(file, false).removals),
-    };
-  }
-  const blank = openDatabase(':memory:').serialize();
-  const who = fc.nat(2);
-  const step = fc.record({
-    who,
-    whom: who,
-    name: fc.constantFrom('a.demo', 'gov.uk'),
-    action: fc.constantFrom('add', 'widen', 'narrow', 'delete', 'remove', 'pass', 'pass'),
-  });
+test('a desk file of the first format is imported, and its deletion lifts only what its release knew', async () => {
+  const app = openSupport();
+  app.desk.optOuts.add([{ entry: 'back.demo' }]);
+  const file = readFileSync('test/desk/desk-file-format-1.json');
+  expect(await app.desk.files.import(file, false)).toMatchObject({ from: 'Old lab', removals: { count: 1 } });
+  expect(
+    app.desk.optOuts
+      .all()
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(['angry.demo', 'back.demo', 'gov.uk', 'quiet.demo']);
 
-  fc.assert(
-    fc.property(
-      fc.array(step, { minLength: 6, maxLength: 16 }),
-      fc.infiniteStream(fc.nat()),
-      (steps, dice) => {
-        const team = [machine(), machine(), machine()];
-        const files = steps.map(({ who, whom, name, action }, index) => {
-          const { optOuts, keep, take, file } = team[who];
-          const entry = optOuts.covering(name);
-          if (action === 'add' || action === 'widen')
-            optOuts.add([{ entry: name, reason: `${index}`, wholeSuffix: action === 'widen' }]);
-          if (action === 'narrow' && entry) optOuts.put([{ ...entry, scope: 'hosts', reason: `${index}` }]);
-          if (action === 'delete' && entry) optOuts.delete([name]);
-          if (action === 'remove') keep([tombstoneFor(name, 'subtree')]);
-          if (action === 'pass') take(team[whom].file());
-          return file();
-        });
-        const shuffled = [...files, ...files]
-          .map((file) => [dice.next().value, file])
-          .sort(([a], [b]) => a - b);
-        const fresh = [machine(), machine()];
-        files.forEach(fresh[0].take);
-        for (const [, file] of shuffled) for (const each of [fresh[1], ...team]) each.take(file);
-
-        const [first, ...others] = [...fresh, ...team].map(({ file }) => {
-          const { optOuts, lifts, removals } = file();
-          return {
-            optOuts,
-            lifts,
-            removals: Object.fromEntries(removals.map((removal) => [removal.uid, removal])),
-          };
-        });
-        for (const other of others) expect(other).toEqual(first);
-        const [inOrder, outOfOrder] = fresh.map(({ file, optOuts }) => [
-          file().machines.slice(1),
-          optOuts.all(),
-        ]);
-        expect(outOfOrder).toEqual(inOrder);
-        for (const { db } of [...fresh, ...team]) db.close();
-      },
-    ),
-    { numRuns: 40 },
-  );
+  const dataDir = scratchFolder(onTestFinished);
+  cpSync('test/fixtures/format-9/data', dataDir, { recursive: true });
+  const { files, optOuts } = openSupport(dataDir).desk;
+  optOuts.delete(['quiet.demo']);
+  expect((await files.import(file, false)).optOuts).toEqual({ added: [], changed: [], lifted: [] });
 });

@@ -1,5 +1,6 @@
 // Whole crawls on a simulated network, in which many sites share one address.
 import { expect, test } from 'vitest';
+import { seededRandom } from '../../electron/base/random';
 import { SHARED_ADDRESS, healthy, mixed, onSharedHost, simulateCrawl } from '../support/simulated-crawl';
 import { leakyBucket } from '../support/simulated-network';
 
@@ -135,4 +136,47 @@ test('a busy address delays no other domain, and the status and the estimate all
   expect(waitsFrom).toBeLessThan(alone.seconds);
   expect(live[waitsFrom + 5].cause).toMatch(/^\d+ domains are queued for 1 busy address\.$/);
   for (const at of [8, waitsFrom + 5]) expect(live[at].secondsLeft / (seconds - at)).toBeCloseTo(1, 0);
+});
+
+test.each([
+  [20, {}],
+  [33, {}],
+  [33, { headers: [['Retry-After', '3600']] }],
+])(
+  'one site in %i that always gives 503, with %j, is its own result and does not halve the pace',
+  async (nth, more) => {
+    const down = { reply: { status: 503, ...more }, truth: 'robots-disallowed 503' };
+    const random = seededRandom(nth);
+    // The first three come together, as they will by chance somewhere.
+    const isDown = Array.from(
+      { length: 600 },
+      (_, index) => [10, 12, 13].includes(index) || random() < 1 / nth,
+    );
+    const site = (index) => onSharedHost(index, isDown[index] ? down : {});
+    const { unprocessed, requests } = await crawlSharedHost(() => ({}), { count: 600, site });
+    expect([unprocessed, mostWithin(requests.slice(-200), 1_000) >= 4]).toEqual([0, true]);
+  },
+);
+
+test('a ban that outlasts its Retry-After is waited out', async () => {
+  const refusal = { status: 429, headers: [['Retry-After', '100']] };
+  const banning = ({ between }) => ({ request: () => (between(10, 400) ? refusal : undefined) });
+  expect(
+    (await crawlSharedHost(banning, { count: 100, site: onSharedHost })).unprocessed,
+  ).toBeLessThanOrEqual(10);
+});
+
+test('many dead names on a few addresses, left until last, do not look like a blocked network', async () => {
+  const parked = (index) => ({
+    addresses: [`12.0.1.${index % 24}`],
+    connect: 'refused',
+    truth: 'network-error refused',
+  });
+  const crawl = await simulateCrawl({ count: 2_400, site: (index) => (index % 2 ? healthy : parked)(index) });
+  expect([crawl.state, crawl.checked, crawl.wrong, crawl.holds]).toEqual([
+    'finished',
+    2_400,
+    {},
+    ['busy-addresses'],
+  ]);
 });

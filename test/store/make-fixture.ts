@@ -83,6 +83,8 @@ process.chdir(root);
 // No private key belongs in a repository.
 for (const name of readdirSync(folder.keys)) if (name.endsWith('.pem')) rmSync(join(folder.keys, name));
 mkdirSync(join(fixture, 'data'), { recursive: true });
+// Nor does the name or a path of this machine.
+db.exec('UPDATE this_machine SET place = NULL');
 await backups.create(join(fixture, 'backup.zip'));
 db.prepare('VACUUM INTO ?').run(join(fixture, 'data', 'canvass.db'));
 for (const name of ['lists', 'keys'])

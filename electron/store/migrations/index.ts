@@ -7,6 +7,7 @@ import { unfinishedRemovals } from './006-unfinished-removals';
 import { analysis } from './007-analysis';
 import { team } from './008-team';
 import { cards } from './009-cards';
+import { ids } from './010-ids';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -19,4 +20,5 @@ export const MIGRATIONS: readonly string[] = [
   analysis,
   team,
   cards,
+  ids,
 ];

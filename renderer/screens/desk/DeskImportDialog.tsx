@@ -5,12 +5,12 @@ import type { Receipt } from '../../../shared/desk/desk';
 import { importFacts } from '../../../shared/desk/team';
 import { api } from '../../api/connection';
 import { ONCE, queries } from '../../api/queries';
-import { forgetResults } from '../../app/drafts';
 import { Confirm } from '../../components/Confirm';
 import { Facts } from '../../components/data';
 import { ErrorNotice, Loading } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { Receipts } from './Receipts';
+import { RemovalProgress } from './RemovalProgress';
 
 /** A preview, a confirmation, and then the receipts. */
 export function DeskImportDialog({ file, onClose }: { file: File; onClose: () => void }): ReactNode {
@@ -26,7 +26,6 @@ export function DeskImportDialog({ file, onClose }: { file: File; onClose: () =>
 
   async function merge(): Promise<void> {
     const result = await api.desk.import({ file, isPreview: false });
-    forgetResults();
     if (result.problems.length > 0) toast(result.problems.join(' '), { tone: 'problem' });
     else
       toast(`Merged.${result.removals.count > 0 ? ' Send a desk file back, to confirm the removals.' : ''}`);
@@ -51,6 +50,7 @@ export function DeskImportDialog({ file, onClose }: { file: File; onClose: () =>
       ) : (
         <Loading />
       )}
+      <RemovalProgress />
     </Confirm>
   );
 }

@@ -4,12 +4,12 @@ import type { Receipt } from '../../../shared/desk/desk';
 import { plural } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
 import { ONCE, queries } from '../../api/queries';
-import { forgetResults } from '../../app/drafts';
 import { Confirm } from '../../components/Confirm';
 import { Facts } from '../../components/data';
 import { Checkbox } from '../../components/fields';
 import { Loaded } from '../../components/states';
 import { Receipts } from './Receipts';
+import { RemovalProgress } from './RemovalProgress';
 import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 
 /** A preview, a confirmation, and then the receipt. */
@@ -30,7 +30,6 @@ export function RemovalDialog({
 
   async function remove(): Promise<void> {
     setReceipt(await api.desk.remove({ name, optOut, caseId }));
-    forgetResults();
   }
   return (
     <Confirm
@@ -60,6 +59,7 @@ export function RemovalDialog({
       <Checkbox checked={optOut} onChange={setOptOut}>
         Opt it out too, so that no crawl, probe or visit goes there again
       </Checkbox>
+      <RemovalProgress />
     </Confirm>
   );
 }

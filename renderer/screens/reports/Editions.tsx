@@ -29,7 +29,7 @@ export function Editions(): ReactNode {
         const finished = crawls.filter(({ state }) => state === 'finished');
         const id = Number(part) || editions[0]?.id;
         const shown = editions.find((each) => each.id === id);
-        const own = finished.find(({ startedAt }) => startedAt === shown?.crawlStartedAt);
+        const own = finished.find(({ uid }) => uid === shown?.crawlUid);
         const first = (own ?? finished[0])?.id;
         const publisher = first && (
           <Button look={id ? undefined : 'primary'} icon={BookCheck} onClick={() => setPublishing(true)}>

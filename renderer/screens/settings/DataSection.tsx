@@ -1,5 +1,5 @@
 import { FolderOpen } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useInfo, useIsDemo } from '../../app/app-store';
@@ -9,12 +9,14 @@ import { Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Notice } from '../../components/states';
 import { PathField } from '../../components/PathField';
+import { SwitchFolder } from './SwitchFolder';
 
 export function DataSection(): ReactNode {
   const { dataDir, dataDirGivenBy, isDesktop } = useInfo();
   const isDemo = useIsDemo();
   const [path, setPath] = useDraft('data-dir', dataDir);
-  const change = useAction(() => api.settings.setDataDir(path), 'form');
+  const [holdsData, setHoldsData] = useState<boolean | null>(null);
+  const change = useAction(async () => setHoldsData(await api.settings.checkDataDir(path)), 'form');
   const reveal = useAction(() => api.settings.revealDataDir());
 
   return (
@@ -30,18 +32,18 @@ export function DataSection(): ReactNode {
           value={path}
           onChange={setPath}
           disabled={isDemo}
-          hint="Switching moves nothing: a new folder starts empty, and this one stays as it is."
+          hint="Next, you choose what to take along."
         />
         {dataDirGivenBy && !isDemo && (
           <Notice tone="info">
-            Canvass was started with <code>{dataDirGivenBy}</code>, so a switch lasts only until it stops. To
-            keep another folder, give that one there.
+            Canvass was started with <code>{dataDirGivenBy}</code>, so a switch lasts only until it stops,
+            unless you move the data. To keep another folder, give that one there.
           </Notice>
         )}
         <ErrorNotice error={change.error} />
         <div className="row">
           <Button type="submit" disabled={path === dataDir} isBusy={change.isBusy}>
-            Switch to this folder
+            Switch to this folder…
           </Button>
           {isDesktop && (
             <Button icon={FolderOpen} onClick={() => reveal.run()}>
@@ -50,6 +52,9 @@ export function DataSection(): ReactNode {
           )}
         </div>
       </Form>
+      {holdsData !== null && (
+        <SwitchFolder path={path} holdsData={holdsData} onClose={() => setHoldsData(null)} />
+      )}
     </Panel>
   );
 }

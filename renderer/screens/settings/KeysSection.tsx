@@ -4,6 +4,8 @@ import { formatDate } from '../../../shared/basics/format';
 import type { KeyInfo } from '../../../shared/settings/keys';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
+import { useInfo } from '../../app/app-store';
+import { go } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { Badge } from '../../components/data';
@@ -19,9 +21,23 @@ const PURPOSES: Record<KeyInfo['purpose'], string> = {
 
 export function KeysSection(): ReactNode {
   const keys = useQuery(queries.keys.all.queryOptions());
-  const [rotating, setRotating] = useState<KeyInfo>();
+  const [rotating, setRotating] = useState<Pick<KeyInfo, 'purpose'>>();
+  const { missingKeys } = useInfo();
   return (
     <>
+      {missingKeys.map((missing) => (
+        <Notice key={missing.purpose} tone="problem">
+          <p>{missing.message} Put that folder back, restore a backup, or make a new key and publish it.</p>
+          <div className="row">
+            <Button small onClick={() => go('settings', 'data')}>
+              Restore a backup
+            </Button>
+            <Button small onClick={() => setRotating(missing)}>
+              Make a new key…
+            </Button>
+          </div>
+        </Notice>
+      ))}
       {/* What it found is of the keys before a rotation. */}
       <SitePanel key={keys.data?.filter(({ retiredAt }) => retiredAt).length ?? 0} />
       <Panel flush title="Signing keys">
@@ -48,7 +64,9 @@ export function KeysSection(): ReactNode {
                     <td>A {key.source}</td>
                     <td className="muted">{formatDate(key.createdAt)}</td>
                     <td>
-                      {!key.retiredAt ? (
+                      {!key.retiredAt && missingKeys.some(({ purpose }) => purpose === key.purpose) ? (
+                        <Badge tone="problem">Missing</Badge>
+                      ) : !key.retiredAt ? (
                         <Badge tone="ok">In use</Badge>
                       ) : (
                         <Badge>{key.isPublished ? 'Retired, still published' : 'Retired'}</Badge>
@@ -81,8 +99,10 @@ export function KeysSection(): ReactNode {
           onClose={() => setRotating(undefined)}
         >
           <p>
-            A new key is made, as an owner-only file. The old one stays in the directory for 72 hours, and
-            "Was this us?" knows it for good.
+            A new key is made, as an owner-only file.{' '}
+            {missingKeys.some(({ purpose }) => purpose === rotating.purpose)
+              ? 'The missing one is no longer used.'
+              : 'The old one stays in the directory for 72 hours, and "Was this us?" knows it for good.'}
           </p>
           <Notice tone="info">
             Publish a new site kit before the next crawl, or sites cannot verify it.

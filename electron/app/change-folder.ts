@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative } from 'node:path';
+import type { FolderContents } from '../../shared/api/console';
+import { Problem } from '../../shared/basics/errors';
+import { DATABASE_NAME, followMoves } from '../store/data-folder';
+import type { App } from './app';
+
+/** Whether a folder that the user chose holds Canvass data already. */
+export function holdsData(from: App, path: string): boolean {
+  if (!isAbsolute(path)) throw new Problem('bad-input', 'Give the whole path of the folder.');
+  if (!relative(from.folder.root, path).startsWith('..') && !isAbsolute(relative(from.folder.root, path)))
+    throw new Problem('bad-input', 'Choose a folder outside the present data folder.');
+  const root = followMoves(path);
+  return root !== from.folder.root && existsSync(join(root, DATABASE_NAME));
+}
+
+/**
+ * Gives another data folder what it needs to keep our promises to sites. It can be repeated if it is cut off. A folder
+ * that has an identity keeps it.
+ */
+export async function bringAlong(contents: FolderContents, from: App, to: App): Promise<void> {
+  if (contents !== 'essentials') return;
+  await to.desk.files.adopt(from.desk.team.shared());
+  const identity = from.settings.identities.get();
+  if (!identity || to.settings.identities.get()) return;
+  to.settings.identities.adopt(from.settings.identities);
+  to.settings.setNetwork({ ...to.settings.network(), ...from.settings.savedNetwork() });
+  to.settings.setTheme(from.settings.theme());
+  to.settings.identities.set({ ...identity, contact: identity.contact ?? undefined });
+}

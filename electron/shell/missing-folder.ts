@@ -1,0 +1,37 @@
+import { openApp } from '../app/app';
+import { MissingFolder, defaultDataDir, followMoves, setDefaultDataDir } from '../store/data-folder';
+import type { Electron } from './electron';
+
+const [RETRY, CHOOSE, QUIT] = [0, 1, 2];
+
+function missingFolder(): string | null {
+  try {
+    followMoves(defaultDataDir());
+    return null;
+  } catch (error) {
+    if (error instanceof MissingFolder) return error.path;
+    throw error;
+  }
+}
+
+/** Asks until the data folder is there. False if the user quits instead. */
+export async function findDataFolder({ dialog }: Electron): Promise<boolean> {
+  for (let path; (path = missingFolder());) {
+    const { response } = await dialog.showMessageBox({
+      type: 'warning',
+      message: 'The data folder is missing',
+      detail: `Canvass keeps its data in ${path}. Connect that drive, and try again. A new folder would have none of your opt-outs, removals or keys.`,
+      buttons: ['Try again', 'Choose another folder…', 'Quit'],
+      defaultId: RETRY,
+      cancelId: QUIT,
+    });
+    if (response === QUIT) return false;
+    if (response !== CHOOSE) continue;
+    const [chosen] = (await dialog.showOpenDialog({ properties: ['openDirectory', 'createDirectory'] }))
+      .filePaths;
+    if (!chosen) continue;
+    await openApp({ dataDir: chosen }).close();
+    setDefaultDataDir(chosen);
+  }
+  return true;
+}

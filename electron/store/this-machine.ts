@@ -1,0 +1,81 @@
+import { realpathSync, statSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { newUid } from '../base/hashes';
+import { openSqlite, type Database } from './sqlite';
+
+export interface OwnMachine {
+  uid: string;
+  name: string;
+  exportedAt: string | null;
+}
+
+/** Where a database lies. It is no identity: it only shows that the file has been copied or moved. */
+interface Place {
+  host: string;
+  path: string;
+  inode: string;
+}
+
+function placeOf(file: string): Place {
+  return { host: hostname(), path: realpathSync(file), inode: String(statSync(file, { bigint: true }).ino) };
+}
+
+function machineAt(file: string): string | undefined {
+  let db: Database | undefined;
+  try {
+    db = openSqlite(file, { readonly: true, fileMustExist: true });
+    return db.prepare<[], string>('SELECT uid FROM this_machine').pluck().get();
+  } catch {
+    // Nothing that Canvass can read is there any more.
+    return undefined;
+  } finally {
+    db?.close();
+  }
+}
+
+/** A data folder as a member of a team. */
+export class ThisMachine {
+  constructor(private readonly db: Database) {}
+
+  get(): OwnMachine {
+    const own = this.db
+      .prepare('SELECT uid, name, exported_at AS exportedAt FROM this_machine')
+      .get() as OwnMachine;
+    return { ...own, name: own.name || hostname() };
+  }
+
+  /** A number above all of its earlier ones, and above `seen`. */
+  nextVersion(seen = 0): number {
+    return this.db
+      .prepare('UPDATE this_machine SET version = max(version, ?) + 1 RETURNING version')
+      .pluck()
+      .get(seen) as number;
+  }
+
+  noteExport(name: string, exportedAt: string): void {
+    this.db.prepare('UPDATE this_machine SET name = ?, exported_at = ?').run(name, exportedAt);
+  }
+
+  /**
+   * A folder that was moved stays the machine that it was. A copy becomes another, since it must not confirm removals for
+   * its original, and its unfinished crawls ask before they resume. On another computer, it is taken for a copy.
+   */
+  noticeCopying(): void {
+    const { db } = this;
+    const place = placeOf(db.name);
+    const lastPlace = (): string | null =>
+      db.prepare('SELECT place FROM this_machine').pluck().get() as string | null;
+    if (lastPlace() === JSON.stringify(place)) return;
+    const note = db.transaction(() => {
+      const last = JSON.parse(lastPlace() ?? JSON.stringify(place)) as Place;
+      if (last.inode !== place.inode) {
+        db.exec(`UPDATE crawls SET is_restored = 1 WHERE state <> 'finished'`);
+        const isMove =
+          last.host === place.host && (last.path === place.path || machineAt(last.path) !== this.get().uid);
+        if (!isMove) db.prepare('UPDATE this_machine SET uid = ?, name = NULL').run(newUid());
+      }
+      db.prepare('UPDATE this_machine SET place = ?').run(JSON.stringify(place));
+    });
+    note.immediate();
+  }
+}

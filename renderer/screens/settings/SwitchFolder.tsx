@@ -1,0 +1,57 @@
+import { useState, type ReactNode } from 'react';
+import type { FolderContents } from '../../../shared/api/console';
+import { api } from '../../api/connection';
+import { Confirm } from '../../components/Confirm';
+import { Select } from '../../components/fields';
+import { Notice } from '../../components/states';
+
+const CHOICES: Record<FolderContents, { label: string; verb: string }> = {
+  everything: { label: 'Everything: move the data there', verb: 'Move the data' },
+  essentials: { label: 'The opt-outs, removals and identity', verb: 'Switch' },
+  nothing: { label: 'Nothing', verb: 'Switch without them' },
+};
+
+function consequenceOf(contents: FolderContents, holdsData: boolean): string {
+  if (contents === 'everything')
+    return 'The database, seed lists, keys and backups leave the present folder. A note there tells Canvass where they went.';
+  if (contents === 'nothing')
+    return 'A crawl from that folder will not know of the opt-outs and removals in this one, and may contact sites that opted out.';
+  return holdsData
+    ? 'That folder has Canvass data already. It gains these opt-outs, and these removals erase what it holds for their sites. If it has an identity, it keeps it. The present folder stays as it is.'
+    : 'Crawls, cases and editions stay in the present folder.';
+}
+
+export function SwitchFolder({
+  path,
+  holdsData,
+  onClose,
+}: {
+  path: string;
+  holdsData: boolean;
+  onClose: () => void;
+}): ReactNode {
+  const offered: FolderContents[] = holdsData
+    ? ['essentials', 'nothing']
+    : ['everything', 'essentials', 'nothing'];
+  const [contents, setContents] = useState<FolderContents>(holdsData ? 'essentials' : 'everything');
+  return (
+    <Confirm
+      title="Switch to another data folder?"
+      look={contents === 'nothing' ? 'danger' : 'primary'}
+      verb={CHOICES[contents].verb}
+      onConfirm={() => api.settings.setDataDir({ path, contents })}
+      onClose={onClose}
+    >
+      <p>
+        <code>{path}</code>
+      </p>
+      <Select
+        label="What to take along"
+        value={contents}
+        options={offered.map((each) => [each, CHOICES[each].label] as const)}
+        onChange={setContents}
+      />
+      <Notice tone={contents === 'nothing' ? 'warning' : 'info'}>{consequenceOf(contents, holdsData)}</Notice>
+    </Confirm>
+  );
+}
