@@ -7,7 +7,7 @@ import type { ProbeResult } from '../../shared/probes/trace';
 import { openApp, type App, type AppOptions } from '../app/app';
 import { bringAlong, holdsData } from '../app/change-folder';
 import { openDemo } from '../app/demo';
-import { setDefaultDataDir } from '../store/data-folder';
+import { setDefaultDataDir } from '../store/default-folder';
 import { Monitor } from './monitor';
 import { RecentResults } from './recent-results';
 

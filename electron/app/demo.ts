@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { AppInfo } from '../../shared/api/console';
 import { DEMO_OPERATOR, SHOWCASE, demoEntries, type DemoEntry } from '../demo/demo-web';
 import type { DemoFunctions } from '../demo/demo-worker';
-import { defaultDataDir } from '../store/data-folder';
+import { defaultDataDir } from '../store/default-folder';
 import { startThread, type Remote } from '../workers/threads';
 import { openApp, type App } from './app';
 

@@ -145,7 +145,7 @@ function judge(
   const marked = candidates.find((name) => originOf(name) === 'this-host');
   const signedFor = (marked ? [marked] : candidates.slice(0, MOST_HOSTS)).find(isSignedFor);
   if (signedFor) {
-    const signed = `${key.machine ? `Our machine ${key.machine}` : 'We'} signed it for ${signedFor} at about ${isoOf(created)}`;
+    const signed = `${key.machine ? `Our machine ${key.machine}` : 'We'} signed it for ${signedFor} at ${isoOf(created)}`;
     return host && signedFor !== host
       ? askFor(['the Host header'], `${signed}, and one log often serves both that and ${host}.`)
       : judgeTime(input, signed, logged);
@@ -161,7 +161,7 @@ function judge(
   if (hostMatters && key.nonceSecret)
     return answer(
       'replayed',
-      `We made these headers at about ${isoOf(created)}, but for another host than ${host}. Unless the host is mistyped, someone copied them.`,
+      `We made these headers at ${isoOf(created)}, but for another host than ${host}. Unless the host is mistyped, someone copied them.`,
     );
   if (originOf(host) !== 'not-ours' && !parts.origins.some((origin) => ownOrigins.includes(origin)))
     return askFor(

@@ -6,6 +6,8 @@ import { isLoopback } from '../net/address-guard';
 const REVIEW_MS = 250;
 /** A second, and a little more for requests that bunch up on the way. */
 const SECOND_MS = 1_020;
+/** Of an even spacing. The rest lets a late turn be made up for. */
+const SPACING = 0.8;
 const FORGET_AFTER_MS = 20_000;
 
 /**
@@ -25,6 +27,8 @@ export class Turn {
   use(): boolean {
     if (this.isReturned) return false;
     this.cancelReturn?.();
+    // A request that had to connect comes late, and some limits allow no two close together.
+    if (this.line?.limit.isRestrained) this.line.spaceOut();
     this.cancelReturn = this.line?.clock.after(this.line.holdMs, () => this.giveBack()) ?? null;
     return true;
   }
@@ -79,6 +83,10 @@ class Line {
     return isFree ? this.take() : null;
   }
 
+  spaceOut(): void {
+    this.nextAt = this.clock.now() + (SPACING * SECOND_MS) / this.limit.rate;
+  }
+
   returned(): void {
     this.taken--;
     this.handOut();
@@ -90,7 +98,7 @@ class Line {
     const now = this.clock.now();
     const waitMs = Math.max(this.nextAt, this.limit.resumesAt) - now;
     if (waitMs <= 0) {
-      this.nextAt = now + 800 / this.limit.rate;
+      this.spaceOut();
       this.limit.waited(now);
       (this.continuing.shift() ?? this.starting.shift())?.(this.take());
       return this.handOut();

@@ -1,5 +1,6 @@
 import { openApp } from '../app/app';
-import { MissingFolder, defaultDataDir, followMoves, setDefaultDataDir } from '../store/data-folder';
+import { MissingFolder, followMoves } from '../store/data-folder';
+import { defaultDataDir, setDefaultDataDir } from '../store/default-folder';
 import type { Electron } from './electron';
 
 const [RETRY, CHOOSE, QUIT] = [0, 1, 2];

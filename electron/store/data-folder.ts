@@ -11,9 +11,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import envPaths from 'env-paths';
 import { Problem } from '../../shared/basics/errors';
-import { replaceFile } from '../base/replace-file';
 import { READ_ONLY } from './sqlite';
 
 export interface DataFolder {
@@ -34,8 +32,6 @@ export const DATABASE_NAME = 'canvass.db';
 /** Left where the data was, with the path of the folder that it was moved to. */
 export const FORWARDING_NOTE = 'canvass-moved-to.txt';
 
-const PATHS = envPaths('canvass', { suffix: '' });
-const POINTER = join(PATHS.config, 'data-folder.txt');
 const MOST_MOVES = 20;
 
 /** A folder that once held the data, and no longer does. Starting an empty one would lose sight of the opt-outs. */
@@ -51,22 +47,13 @@ export class MissingFolder extends Problem {
   }
 }
 
-function folderNamedIn(pointer: string): string | null {
+/** The folder whose path a file holds, or null if there is no such file. */
+export function folderNamedIn(pointer: string): string | null {
   const dir = existsSync(pointer) && readFileSync(pointer, 'utf8').trim();
   if (!dir) return null;
   if (![DATABASE_NAME, FORWARDING_NOTE].some((name) => existsSync(join(dir, name))))
     throw new MissingFolder(dir, pointer);
   return dir;
-}
-
-/** The desktop app and the command line share it. */
-export function defaultDataDir(): string {
-  return process.env.CANVASS_DATA_DIR || (folderNamedIn(POINTER) ?? PATHS.data);
-}
-
-export function setDefaultDataDir(dir: string): void {
-  mkdirSync(PATHS.config, { recursive: true });
-  replaceFile(POINTER, `${dir}\n`);
 }
 
 /** Where the data that was in `dir` is now. */
