@@ -1,8 +1,9 @@
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../support/cli';
 import { launchBrowser, openConsole } from '../support/console';
-import { IDENTITY, cardSite, openWorld } from '../support/world';
+import { IDENTITY, cardSite, openWorld, until } from '../support/world';
 
 let browser;
 beforeAll(async () => (browser = await launchBrowser()));
@@ -136,4 +137,43 @@ test('a chosen cell stays with its crawl, and its examples are of its range', as
   await link('All crawls').click();
   await page.getByRole('link', { name: /Crawl 1/ }).click();
   await page.getByRole('button', { name: /^Card, v1.0, all ranks/, pressed: true }).waitFor();
+});
+
+test('switching to another folder offers to move the data', async () => {
+  const world = await openWorld(onTestFinished, {});
+  world.app.desk.optOuts.add([{ entry: 'quiet.demo' }]);
+  await world.app.close();
+  world.db.close();
+  const { field, button, link, see, violations } = await openAt(world, 'settings/data');
+  await field('Folder').fill(join(world.scratch, 'new'));
+  await button('Switch to this folder…').click();
+  await see('leave the present folder');
+  expect(await violations()).toEqual([]);
+  await button('Move the data').click();
+  await until(() => !existsSync(join(world.dataDir, 'canvass.db')));
+  await link('Desk').click();
+  await link('Opt-outs').click();
+  await see('quiet.demo');
+});
+
+test('a missing key is named, and can be replaced on purpose', async () => {
+  const world = await openWorld(onTestFinished, {});
+  world.app.settings.identities.credentials();
+  rmSync(world.app.folder.keys, { recursive: true });
+  const { button, see, violations } = await openAt(world, 'settings/keys');
+  await see(/The census key .* is missing/);
+  expect(await violations()).toEqual([]);
+  await button('Make a new key…').click();
+  await button('Rotate').click();
+  await see('In use');
+});
+
+test('a removal on the command line takes a probe off an open console', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  const { page, command, see, button } = await openAt(world, 'probe');
+  await command('a.demo');
+  await see('a.demo serves a v1.0 Agent Card');
+  await runCli(world.dataDir, 'remove', 'a.demo', '--yes');
+  await page.getByText('a.demo serves a v1.0 Agent Card').waitFor({ state: 'detached' });
+  expect(await button('Export HAR').count()).toBe(0);
 });

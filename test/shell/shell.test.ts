@@ -233,6 +233,23 @@ test('a second instance quits before it opens the store', async () => {
   expect([app.seen.hasQuit, app.seen.windows, readdirSync(dataDir)]).toEqual([true, [], []]);
 });
 
+test('a missing data folder is named until it is back, and no empty one is made', async () => {
+  const [dataDir, drive] = [scratchFolder(onTestFinished), scratchFolder(onTestFinished)];
+  writeFileSync(join(dataDir, 'canvass-moved-to.txt'), join(drive, 'data'));
+  const app = await loadMain(dataDir);
+  const { showMessageBox } = app.electron.dialog;
+  showMessageBox.mockResolvedValueOnce({ response: 0 }).mockImplementationOnce(async () => {
+    expect(readdirSync(drive)).toEqual([]);
+    cpSync('test/fixtures/format-9/data', join(drive, 'data'), { recursive: true });
+    return { response: 0 };
+  });
+  await app.becomeReady();
+  await until(() => app.seen.windows.length > 0);
+  expect(showMessageBox.mock.calls.map(([{ message }]) => message)).toEqual(
+    Array(2).fill('The data folder is missing'),
+  );
+});
+
 test('a failure at start-up is shown in a dialog', async () => {
   const dataDir = scratchFolder(onTestFinished);
   writeFileSync(join(dataDir, 'canvass.db'), 'This is no database. '.repeat(50));

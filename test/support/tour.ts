@@ -172,7 +172,7 @@ export async function tourDemo(ui, stop) {
   for (const [section, text] of [
     ['Keys and site', 'Crawls and probes'],
     ['Network', 'is sound and writable'],
-    ['Data', 'Switching moves nothing'],
+    ['Data', 'Next, you choose what to take along'],
     ['Appearance', 'Runtime'],
   ]) {
     await link(section).click();
