@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { FolderContents } from '../../shared/api/console';
 import { Problem } from '../../shared/basics/errors';
@@ -10,6 +10,8 @@ export function holdsData(from: App, path: string): boolean {
   if (!isAbsolute(path)) throw new Problem('bad-input', 'Give the whole path of the folder.');
   if (!relative(from.folder.root, path).startsWith('..') && !isAbsolute(relative(from.folder.root, path)))
     throw new Problem('bad-input', 'Choose a folder outside the present data folder.');
+  if (statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new Problem('bad-input', `${path} is a file, where a folder is wanted.`);
   const root = followMoves(path);
   return root !== from.folder.root && existsSync(join(root, DATABASE_NAME));
 }

@@ -79,9 +79,7 @@ test('a switch of folder says how long it lasts, a file is no folder, and the de
   await see('a switch lasts only until it stops');
   await field('Folder').fill(world.settings.caFile);
   await button('Switch to this folder…').click();
-  await button('Move the data').click();
-  await see('where a folder is wanted');
-  await button('Cancel').click();
+  await see('is a file, where a folder is wanted');
   await button('Open the demo').click();
   await see('These sites are simulated');
 });

@@ -27,14 +27,16 @@ export function KeysSection(): ReactNode {
     <>
       {missingKeys.map((missing) => (
         <Notice key={missing.purpose} tone="problem">
-          <p>{missing.message} Put that folder back, restore a backup, or make a new key and publish it.</p>
-          <div className="row">
-            <Button small onClick={() => go('settings', 'data')}>
-              Restore a backup
-            </Button>
-            <Button small onClick={() => setRotating(missing)}>
-              Make a new key…
-            </Button>
+          <div className="stack">
+            <p>{missing.message} Put that folder back, restore a backup, or make a new key and publish it.</p>
+            <div className="row">
+              <Button small onClick={() => go('settings', 'data')}>
+                Restore a backup
+              </Button>
+              <Button small onClick={() => setRotating(missing)}>
+                Make a new key…
+              </Button>
+            </div>
           </div>
         </Notice>
       ))}
@@ -55,6 +57,13 @@ export function KeysSection(): ReactNode {
                 </tr>
               </thead>
               <tbody>
+                {all.length === 0 && (
+                  <tr>
+                    <td colSpan={6} className="muted">
+                      No key is here.
+                    </td>
+                  </tr>
+                )}
                 {all.map((key) => (
                   <tr key={key.id}>
                     <th>{PURPOSES[key.purpose]}</th>
