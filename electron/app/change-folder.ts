@@ -22,11 +22,9 @@ export function holdsData(from: App, path: string): boolean {
  */
 export async function bringAlong(contents: FolderContents, from: App, to: App): Promise<void> {
   if (contents !== 'essentials') return;
-  await to.desk.files.adopt(from.desk.team.shared());
-  const identity = from.settings.identities.get();
-  if (!identity || to.settings.identities.get()) return;
-  to.settings.identities.adopt(from.settings.identities);
-  to.settings.setNetwork({ ...to.settings.network(), ...from.settings.savedNetwork() });
-  to.settings.setTheme(from.settings.theme());
-  to.settings.identities.set({ ...identity, contact: identity.contact ?? undefined });
+  // Crawls stay behind, so replies must wait for that folder as for any other machine that holds cards.
+  const staysInTeam = from.crawls.all().length > 0 && !from.folder.standIn;
+  const { team } = from.desk;
+  await to.desk.files.adopt(staysInTeam ? team.export({ keys: [], origins: [] }) : team.shared());
+  if (!to.settings.identities.get()) to.settings.adopt(from.settings);
 }

@@ -63,6 +63,15 @@ export class Settings {
     this.store.set('network', { ...this.savedNetwork(), ...Object.fromEntries(saved) });
   }
 
+  /** Takes another data folder's keys and settings. The identity comes last, since it marks the rest as done. */
+  adopt(from: Settings): void {
+    this.identities.adopt(from.identities);
+    for (const key of ['network', 'theme', 'agent', 'identity'] as const) {
+      const value = from.store.get(key);
+      if (value) this.store.set(key, value);
+    }
+  }
+
   theme(): Theme {
     return this.store.get('theme') ?? 'system';
   }

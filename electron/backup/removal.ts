@@ -65,6 +65,7 @@ export async function finishRemovals(
   const unfinished = new UnfinishedRemovals(db);
   const tombstones = unfinished.all();
   const cleared: Cleared = { backups: 0, problems: [] };
+  scrub(db, unknownTo(db, tombstones), analyse);
   if (!wipeRemnants(db))
     cleared.problems.push(
       'Another program is reading the database, so its write-ahead log still holds what was deleted. Close it, and try again.',

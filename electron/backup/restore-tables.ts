@@ -79,14 +79,18 @@ function mergeByUid(db: Database, table: string): void {
 function mergeOptOuts(db: Database): number {
   const store = new OptOutStore(db);
   const present = store.state().additions;
-  const [ids, names] = [new Set(present.map(({ id }) => id)), new Set(present.map(({ name }) => name))];
+  const [ids, names] = [
+    new Set(present.flatMap(({ id }) => [id, id.slice(0, 64)])),
+    new Set(present.map(({ name }) => name)),
+  ];
   const { additions, cancelled } = store.state('backup');
   // The history of a name that is new here comes as it was. Other processes follow it, so it must end as the list will.
   db.prepare(
     `INSERT INTO main.opt_out_events (action, name, scope, reason, requested_on, at, actor)
      SELECT action, name, scope, reason, requested_on, at, actor FROM backup.opt_out_events
      WHERE name NOT IN (SELECT name FROM main.opt_out_events) AND name NOT IN (
-       SELECT name FROM backup.opt_out_additions JOIN main.cancelled_opt_outs USING (id) WHERE version <= through
+       SELECT name FROM backup.opt_out_additions AS added JOIN main.cancelled_opt_outs AS cancelled
+       ON cancelled.id IN (added.id, substr(added.id, 1, 64)) WHERE version <= through
      ) ORDER BY id`,
   ).run();
   const { added } = store.merge(

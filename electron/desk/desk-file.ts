@@ -66,15 +66,11 @@ const FORMAT_1 = z
     ...rest,
     additions: optOuts.map(({ setAt, setBy, ...entry }) => ({
       ...entry,
-      id: `${sha256Of(entry.name)}/${entry.scope}`,
+      id: `${sha256Of(entry.name)}/${setAt}`,
       version: setAt,
       madeBy: setBy,
     })),
-    cancelled: Object.fromEntries(
-      Object.entries(lifts).flatMap(([hash, through]) =>
-        scope.options.map((each) => [`${hash}/${each}`, through] as const),
-      ),
-    ),
+    cancelled: lifts,
     machines: machines.map((each) => ({ ...each, version: Date.parse(each.exportedAt) })),
   }));
 

@@ -69,8 +69,8 @@ export class Team {
   }
 
   /** How many other machines are not known to have an entry of the opt-out list. */
-  lacking({ name }: OptOut): number {
-    const additions = this.optOuts.additionsOf(name);
+  lacking({ name, scope }: OptOut): number {
+    const additions = this.optOuts.additionsOf(name).filter((addition) => addition.scope === scope);
     const ownUid = this.own.get().uid;
     const hasOne = ({ uid, merged }: Machine): boolean =>
       additions.some(

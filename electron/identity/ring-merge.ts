@@ -39,7 +39,10 @@ export function mergeRing(
   );
   const current = added.find(({ retiredAt }) => retiredAt === null);
   const isUsable = current !== undefined && pems.has(current.id);
-  const wins = isUsable && !known.some(({ hasSigned = hasWorked }) => hasSigned);
+  // A key that was rotated away must not sign again only because its successor is lost.
+  const [lastLost] = known.length === 0 ? ring.lost() : [];
+  const isOutdated = lastLost !== undefined && !added.some(({ id }) => id === lastLost.id);
+  const wins = isUsable && !isOutdated && !known.some(({ hasSigned = hasWorked }) => hasSigned);
 
   const now = new Date().toISOString();
   const unpublished = new Date(Date.now() - OVERLAP_MS).toISOString();
@@ -56,9 +59,11 @@ export function mergeRing(
   const key = `The backup's ${purpose} key, ${current?.id.slice(0, 8)}…,`;
   const remedy = current?.command
     ? `It came from a command, which is not restored. To sign with it again: canvass identity rotate --key ${purpose} --key-command "…"`
-    : isUsable
-      ? 'The key that is here has signed requests, and stays in use. Make sure that your site publishes it.'
-      : 'The backup lacks its private half. Publish a new site kit.';
+    : isOutdated
+      ? `The backup lacks the later key ${lastLost.id.slice(0, 8)}…, which was lost, so a new one is made. Publish a new site kit.`
+      : isUsable
+        ? 'The key that is here has signed requests, and stays in use. Make sure that your site publishes it.'
+        : 'The backup lacks its private half. Publish a new site kit.';
   const note = wins
     ? known.length > 0 && `${key} takes the place of one that never signed.`
     : current && `${key} is kept only as a past key. ${remedy}`;

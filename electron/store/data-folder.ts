@@ -56,23 +56,12 @@ export function folderNamedIn(pointer: string): string | null {
   return dir;
 }
 
-/** Where the data that was in `dir` is now. */
+/** Where the data that was in `dir` is now. A folder that has a database is in use, whatever note it holds. */
 export function followMoves(dir: string): string {
   let root = resolve(dir);
-  for (
-    let moves = 0, next;
-    moves < MOST_MOVES && (next = folderNamedIn(join(root, FORWARDING_NOTE)));
-    moves++
-  ) {
-    // The move may have been cut off before it had cleared the old folder.
-    if (next !== root && isWritable(root)) deleteDatabaseIn(root);
-    root = next;
-  }
+  for (let moves = 0; moves < MOST_MOVES && !existsSync(join(root, DATABASE_NAME)); moves++)
+    root = folderNamedIn(join(root, FORWARDING_NOTE)) ?? root;
   return root;
-}
-
-function deleteDatabaseIn(root: string): void {
-  for (const name of ['', '-wal', '-shm']) rmSync(join(root, DATABASE_NAME + name), { force: true });
 }
 
 function isWritable(path: string): boolean {

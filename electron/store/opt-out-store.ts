@@ -21,7 +21,8 @@ export interface Addition extends OptOut {
 /** A name is on the list while it has an addition that is not cancelled. No clock plays a part. */
 export interface OptOutState {
   additions: Addition[];
-  /** By an addition's ID, the version up to which it is cancelled. A deletion cancels only what it saw. */
+  /** By an addition's ID, the version up to which it is cancelled. A deletion cancels only what it saw. An
+   * addition from format 9 has the ID `hash/version`, and that format's deletions cancel by the hash alone. */
   cancelled: Record<string, number>;
 }
 
@@ -106,7 +107,9 @@ export class OptOutStore {
         for (const each of seen)
           if (action === 'deleted' || (scope === 'hosts' && each.scope === 'subtree'))
             change.cancelled[each.id] = each.version;
-        const id = seen.find((each) => each.madeBy === madeBy)?.id ?? randomBytes(12).toString('hex');
+        const id =
+          seen.find((each) => each.madeBy === madeBy && !each.id.includes('/'))?.id ??
+          randomBytes(12).toString('hex');
         if (action === 'added')
           change.additions.push({ id, version, madeBy, name, scope, reason, requestedOn });
       }
@@ -124,20 +127,20 @@ export class OptOutStore {
       'INSERT INTO cancelled_opt_outs VALUES (?, ?) ON CONFLICT DO UPDATE SET through = max(through, excluded.through)',
     );
     const drop = db
-      .prepare<[string, number], string>(
-        'DELETE FROM opt_out_additions WHERE id = ? AND version <= ? RETURNING name',
+      .prepare<[{ id: string; through: number }], string>(
+        `DELETE FROM opt_out_additions WHERE id BETWEEN :id AND :id || '/~' AND version <= :through RETURNING name`,
       )
       .pluck();
     const add = db.prepare(
       `INSERT OR REPLACE INTO opt_out_additions
        SELECT :id, :version, :madeBy, :name, :scope, :reason, :requestedOn, :heldSince
-       WHERE :version > coalesce((SELECT through FROM cancelled_opt_outs WHERE id = :id), -1)
+       WHERE :version > coalesce((SELECT max(through) FROM cancelled_opt_outs WHERE id IN (:id, substr(:id, 1, 64))), -1)
          AND :version > coalesce((SELECT version FROM opt_out_additions WHERE id = :id), -1)`,
     );
     const touched = new Set<string>();
     for (const [id, through] of Object.entries(cancelled)) {
       cancel.run(id, through);
-      for (const name of drop.all(id, through)) touched.add(name);
+      for (const name of drop.all({ id, through })) touched.add(name);
     }
     for (const addition of additions)
       if (add.run({ ...addition, heldSince }).changes > 0) touched.add(addition.name);

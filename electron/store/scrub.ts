@@ -2,7 +2,7 @@ import type { Erased } from '../../shared/desk/desk';
 import type { Analyse } from './erasers';
 import type { Database } from './sqlite';
 import { TABLE_POLICIES } from './table-policies';
-import { coverOf, tombstonesIn, type Tombstone } from './tombstones';
+import { coverOf, type Tombstone } from './tombstones';
 
 const PARTS: Record<string, keyof Erased> = {
   cards: 'cards',
@@ -12,7 +12,7 @@ const PARTS: Record<string, keyof Erased> = {
 
 /** A database that knows of a removal has applied it, so whatever it holds for the name came afterwards. */
 export function unknownTo(db: Database, tombstones: readonly Tombstone[]): Tombstone[] {
-  const known = new Set(tombstonesIn(db).map(({ uid }) => uid));
+  const known = new Set(db.prepare('SELECT uid FROM removals WHERE NOT must_repeat').pluck().all());
   return tombstones.filter(({ uid }) => !known.has(uid));
 }
 
@@ -51,7 +51,8 @@ export function scrub(
 ): Erased[] {
   const erase = prepareErasure(db, tombstones, analyse);
   const remember = db.prepare(
-    'INSERT OR IGNORE INTO removals (uid, name_hash, scope, at, made_at, erased) VALUES (:uid, :nameHash, :scope, :at, :madeAt, :erased)',
+    `INSERT INTO removals (uid, name_hash, scope, at, made_at, erased) VALUES (:uid, :nameHash, :scope, :at, :madeAt, :erased)
+     ON CONFLICT (uid) DO UPDATE SET must_repeat = 0`,
   );
   const apply = db.transaction(() => {
     const erased = erase();

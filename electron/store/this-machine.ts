@@ -1,6 +1,8 @@
 import { realpathSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { dirname, join } from 'node:path';
 import { newUid } from '../base/hashes';
+import { DATABASE_NAME, followMoves } from './data-folder';
 import { openSqlite, type Database } from './sqlite';
 
 export interface OwnMachine {
@@ -20,10 +22,13 @@ function placeOf(file: string): Place {
   return { host: hostname(), path: realpathSync(file), inode: String(statSync(file, { bigint: true }).ino) };
 }
 
-function machineAt(file: string): string | undefined {
+/** The machine whose database is at `file`, or has moved on from there to anywhere but `own`. */
+function machineAt(file: string, own: string): string | undefined {
   let db: Database | undefined;
   try {
-    db = openSqlite(file, { readonly: true, fileMustExist: true });
+    const path = realpathSync(join(followMoves(dirname(file)), DATABASE_NAME));
+    if (path === own) return undefined;
+    db = openSqlite(path, { readonly: true, fileMustExist: true });
     return db.prepare<[], string>('SELECT uid FROM this_machine').pluck().get();
   } catch {
     // Nothing that Canvass can read is there any more.
@@ -44,12 +49,13 @@ export class ThisMachine {
     return { ...own, name: own.name || hostname() };
   }
 
-  /** A number above all of its earlier ones, and above `seen`. */
+  /** A number above all of its earlier ones, and above `seen`. It also skips ahead to the time, so that a folder which is
+   * put back to an earlier state does not use a number twice. A wrong clock changes no order. */
   nextVersion(seen = 0): number {
     return this.db
       .prepare('UPDATE this_machine SET version = max(version, ?) + 1 RETURNING version')
       .pluck()
-      .get(seen) as number;
+      .get(Math.max(seen, Date.now())) as number;
   }
 
   noteExport(name: string, exportedAt: string): void {
@@ -71,7 +77,8 @@ export class ThisMachine {
       if (last.inode !== place.inode) {
         db.exec(`UPDATE crawls SET is_restored = 1 WHERE state <> 'finished'`);
         const isMove =
-          last.host === place.host && (last.path === place.path || machineAt(last.path) !== this.get().uid);
+          last.host === place.host &&
+          (last.path === place.path || machineAt(last.path, place.path) !== this.get().uid);
         if (!isMove) db.prepare('UPDATE this_machine SET uid = ?, name = NULL').run(newUid());
       }
       db.prepare('UPDATE this_machine SET place = ?').run(JSON.stringify(place));

@@ -1,20 +1,19 @@
 // Simulates a million domains twice: each on its own address, and with 3% on one address and 1% on each of five more.
+// Every site answers at once, which makes the list fastest, and a busy address hardest to keep up with.
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { mixed, simulateCrawl } from '../support/simulated-crawl';
+import { healthy, simulateCrawl } from '../support/simulated-crawl';
 
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
 const count = Number(process.argv[2] ?? 1_000_000);
 
 function concentrated(index) {
-  const site = mixed(index);
   const host = [1, 1, 1, 2, 3, 4, 5, 6][(index * 37) % 100];
-  // A server that is down, or refuses connections, is so for all its sites.
-  return host && !site.connect ? { ...site, addresses: [`12.0.0.${host}`] } : site;
+  return healthy(index, host ? { addresses: [`12.0.0.${host}`] } : {});
 }
 
-for (const [name, site] of Object.entries({ spread: mixed, concentrated })) {
+for (const [name, site] of Object.entries({ spread: healthy, concentrated })) {
   let heapMiB = 0;
   const onSecond = (second) => {
     if (second % 200 > 0) return;

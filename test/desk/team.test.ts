@@ -1,7 +1,10 @@
 import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openApp } from '../../electron/app/app';
+import { sha256Of } from '../../electron/base/hashes';
 import { jsonPage } from '../../electron/demo/site';
+import { openSqlite } from '../../electron/store/sqlite';
 import { CARD_PATH } from '../../shared/census/method';
 import { cliJson, runCli } from '../support/cli';
 import { CARD, filesHolding, openWorld, routes, scratchFolder } from '../support/world';
@@ -236,4 +239,43 @@ test('a desk file of the first format is imported, and its deletion lifts only w
   const { files, optOuts } = openSupport(dataDir).desk;
   optOuts.delete(['quiet.demo']);
   expect((await files.import(file, false)).optOuts).toEqual({ added: [], changed: [], lifted: [] });
+});
+
+test('a colleague that has only the narrower entry does not confirm the wider one', async () => {
+  const [one, other] = [openSupport(), openSupport()];
+  other.desk.optOuts.add([{ entry: 'ac.uk' }]);
+  await pass(other, one);
+  const { optOuts, team } = one.desk;
+  expect(team.lacking(optOuts.covering('ac.uk'))).toBe(0);
+  optOuts.add([{ entry: 'ac.uk', wholeSuffix: true }]);
+  expect(team.lacking(optOuts.covering('ox.ac.uk'))).toBe(1);
+});
+
+/** A copy of format 9's data folder, changed as that release could have left it. */
+function upgrade(sql) {
+  const dataDir = scratchFolder(onTestFinished);
+  cpSync('test/fixtures/format-9/data', dataDir, { recursive: true });
+  const db = openSqlite(join(dataDir, 'canvass.db'));
+  db.function('sha256', sha256Of).exec(sql).close();
+  return openSupport(dataDir);
+}
+
+test('after an upgrade, a deletion does not lift an earlier entry that it never saw', async () => {
+  const [slow, fast] = ['2026', '2027'].map((year) =>
+    upgrade(`UPDATE opt_outs SET set_at = '${year}-01-01T00:00:00.000Z'`),
+  );
+  fast.desk.optOuts.delete(['quiet.demo']);
+  expect((await pass(fast, slow)).optOuts.lifted).toEqual([]);
+});
+
+test('an upgrade erases a card that a wrong clock let an earlier removal miss', async () => {
+  const app = upgrade(`
+    UPDATE removals SET name_hash = sha256(uid || ' shop.demo'), at = '2020-01-01T00:00:00.000Z';
+    UPDATE opt_outs SET name = 'shop.demo' WHERE name = 'angry.demo'`);
+  await app.recovered;
+  expect(app.desk.records.holdings('shop.demo')).toMatchObject({
+    cards: [],
+    probes: [],
+    isRemovalUnfinished: false,
+  });
 });

@@ -53,8 +53,9 @@ async function stockedFolder() {
 }
 
 describe('switching to another folder', () => {
-  async function switchFolder(contents) {
+  async function switchFolder(contents, prepare = undefined) {
     const [world, target] = [await stockedFolder(), freshPath()];
+    prepare?.(world.dataDir);
     const host = new Host({ dataDir: world.dataDir });
     onTestFinished(() => host.close());
     await host.switchTo(target, contents);
@@ -75,6 +76,23 @@ describe('switching to another folder', () => {
     expect(await cliJson(world.dataDir, 'status')).toMatchObject([{ id: 2, state: 'finished' }]);
   });
 
+  test('moves links as links, leaves a copy another machine, and never deletes a database that is put back', async () => {
+    const [linked, copy] = [freshPath(), freshPath()];
+    const { world, app } = await switchFolder('everything', (dataDir) => {
+      cpSync(dataDir, copy, { recursive: true });
+      renameSync(join(dataDir, 'keys'), linked);
+      symlinkSync(linked, join(dataDir, 'keys'));
+    });
+    expect([readdirSync(linked).length, app.settings.identities.credentials().key.id]).toEqual([
+      2,
+      world.key,
+    ]);
+    cpSync(join(copy, 'canvass.db'), join(world.scratch, 'kept.db'));
+    expect(await machineOf(open(copy))).not.toBe(world.machine);
+    renameSync(join(world.scratch, 'kept.db'), join(world.dataDir, 'canvass.db'));
+    expect(open(world.dataDir).folder.root).toBe(world.dataDir);
+  });
+
   test('moves nothing while another program has the folder open', async () => {
     const [world, target] = [await stockedFolder(), freshPath()];
     open(world.dataDir);
@@ -93,6 +111,7 @@ describe('switching to another folder', () => {
       app.desk.optOuts.entryFor('gone.demo'),
       app.desk.team.removalOf('gone.demo').name,
     ]).toEqual([[], 'gone.demo', 'gone.demo']);
+    expect(app.desk.team.colleagues()).toMatchObject([{ uid: world.machine }]);
     expect(app.settings.identities.credentials()).toMatchObject({
       identity: IDENTITY,
       key: { id: world.key },
@@ -137,6 +156,17 @@ describe('lost keys', () => {
     expect(answer.verdict).toBe('ours');
     await backups.restore(backups.all()[0].path);
     expect(settings.identities.credentials().key.id).toBe(world.key);
+  });
+
+  test('do not bring a key that was rotated away back into use', async () => {
+    const world = await stockedFolder();
+    const { settings, backups, folder } = open(world.dataDir);
+    settings.identities.keys.census.rotate();
+    rmSync(folder.keys, { recursive: true });
+    expect((await backups.restore(backups.all()[0].path)).notes).toContainEqual(
+      expect.stringContaining('which was lost'),
+    );
+    expect(settings.identities.credentials().key.id).not.toBe(world.key);
   });
 
   test.each(['the folder', 'the private half'])(

@@ -27,20 +27,29 @@ CREATE TABLE opt_out_additions (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX opt_out_additions_by_name ON opt_out_additions (name);
 INSERT INTO opt_out_additions
-  SELECT sha256(name) || '/' || scope, ${versionOf('set_at')}, set_by, name, scope, reason, requested_on, 0 FROM opt_outs;
+  SELECT sha256(name) || '/' || ${versionOf('set_at')}, ${versionOf('set_at')}, set_by, name, scope, reason, requested_on, 0 FROM opt_outs;
 
--- The addition with this ID is cancelled, up to this version.
+-- The addition with this ID is cancelled, up to this version. A name's hash cancels the IDs that begin with it.
 CREATE TABLE cancelled_opt_outs (
   id TEXT PRIMARY KEY,
   through INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 INSERT INTO cancelled_opt_outs
-  SELECT name_hash || '/' || value, ${versionOf('through')} FROM lifted_opt_outs, json_each('["subtree", "hosts"]');
+  SELECT name_hash, ${versionOf('through')} FROM lifted_opt_outs;
 CREATE INDEX opt_out_events_by_name ON opt_out_events (name);
 DROP TABLE lifted_opt_outs;
 ALTER TABLE opt_outs DROP COLUMN set_at;
 ALTER TABLE opt_outs DROP COLUMN set_by;
 ALTER TABLE opt_outs DROP COLUMN subtree_at;
+
+-- 1 if a wrong clock may have made it miss something: its site is still opted out, and has a card or a probe.
+ALTER TABLE removals ADD COLUMN must_repeat INTEGER NOT NULL DEFAULT 0;
+WITH held AS MATERIALIZED (
+  SELECT name FROM opt_outs WHERE name IN (
+    SELECT iif(domain GLOB 'www.*', substr(domain, 5), domain) FROM (SELECT domain FROM cards UNION SELECT domain FROM saved_probes)
+  )
+) UPDATE removals SET must_repeat = 1 WHERE EXISTS (SELECT 1 FROM held WHERE sha256(uid || ' ' || name) = name_hash);
+INSERT OR REPLACE INTO unfinished_removals (uid) SELECT uid FROM removals WHERE must_repeat;
 
 UPDATE colleagues SET record = json_set(record, '$.version', ${versionOf("record ->> 'exportedAt'")},
   '$.merged', json((SELECT json_group_object(key, ${versionOf('value')}) FROM json_each(record, '$.merged'))));

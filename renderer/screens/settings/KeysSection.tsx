@@ -27,7 +27,7 @@ export function KeysSection(): ReactNode {
     <>
       {missingKeys.map((missing) => (
         <Notice key={missing.purpose} tone="problem">
-          <div className="stack">
+          <div className="stack tight">
             <p>{missing.message} Put that folder back, restore a backup, or make a new key and publish it.</p>
             <div className="row">
               <Button small onClick={() => go('settings', 'data')}>

@@ -18,7 +18,7 @@ function consequenceOf(contents: FolderContents, holdsData: boolean): string {
     return 'A crawl from that folder will not know of the opt-outs and removals in this one, and may contact sites that opted out.';
   return holdsData
     ? 'That folder has Canvass data already. It gains these opt-outs, and these removals erase what it holds for their sites. If it has an identity, it keeps it. The present folder stays as it is.'
-    : 'Crawls, cases and editions stay in the present folder.';
+    : 'Crawls, cases and editions stay in the present folder. If it has crawls, it counts as another machine of your team, and later removals reach it by a desk file.';
 }
 
 export function SwitchFolder({
