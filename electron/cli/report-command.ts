@@ -47,7 +47,8 @@ export function addReportCommand(program: CliCommand): void {
       show(options, { ...edition, files }, () =>
         plainLines([
           ...edition.findings,
-          `Edition ${edition.id} (permanent ID ${edition.uid}), of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
+          `The edition's permanent ID, for citing, is ${edition.uid}.`,
+          `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
           ...files,
         ]),
       );

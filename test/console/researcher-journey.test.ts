@@ -97,7 +97,7 @@ test(
     await command('resume');
     await until(() => world.log.requests.length > sentBefore + 30);
     world.web.offline = true;
-    await see('The crawl is waiting, and goes on by itself');
+    await see('The crawl is waiting, and continues by itself');
     world.web.offline = false;
     replyMs = 0;
     await see(/^Finished$/);
