@@ -103,7 +103,7 @@ test(
     await see(/^Finished$/);
     await page
       .getByRole('region', { name: 'Interruptions' })
-      .getByText('The network or its resolver is away')
+      .getByText('The network or the DNS resolver is down')
       .waitFor();
     await see('Unprocessed domains were cut off by a fault on this side');
 
