@@ -221,6 +221,9 @@ function amongRequests(request: Request, aliveAt: number, log: Observations, now
   const answered = others.filter((other) => other.result === 'answered');
   if (answered.some((other) => other.connectedAt <= aliveAt && other.startedAt > cutAt + IDLE_MS))
     return SITE;
+  // Without pacing no connection lives that long, but most of those that were open still get their answers.
+  const exposed = others.filter((other) => other.connectedAt <= cutAt && other.endedAt >= cutAt);
+  if (exposed.filter((other) => other.result === 'answered').length > 0.75 * exposed.length) return SITE;
   const alike = others.filter(
     (other) => other.result === result && Math.abs(other.endedAt - endedAt) < NEARBY_MS,
   );

@@ -151,6 +151,11 @@ describe('a request that was reset at 1.1 s', () => {
       [before, ...alike, requested(2_000, 'answered', { connectedAt: 400 })],
       'site',
     ],
+    [
+      'with many, while far more were answered',
+      [...alike, ...times(40, (index) => requested(1_010 + index, 'answered')), reached(1_200)],
+      'site',
+    ],
     ['among sites of one server that all reset', [before, ...onOneServer(100), reached(1_200)], 'site'],
     [
       'with others on one server, sooner than it answers',
