@@ -8,7 +8,8 @@ import type { App } from './app';
 /** Whether a folder that the user chose holds Canvass data already. */
 export function holdsData(from: App, path: string): boolean {
   if (!isAbsolute(path)) throw new Problem('bad-input', 'Give the whole path of the folder.');
-  if (!relative(from.folder.root, path).startsWith('..') && !isAbsolute(relative(from.folder.root, path)))
+  const way = relative(from.folder.root, path);
+  if (!way.startsWith('..') && !isAbsolute(way))
     throw new Problem('bad-input', 'Choose a folder outside the present data folder.');
   if (statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new Problem('bad-input', `${path} is a file, where a folder is wanted.`);

@@ -28,8 +28,8 @@ export function findBackups({ root, scratch, backups }: DataFolder): Copies {
     const stats = statSync(path);
     if (stats.isDirectory()) walk(path);
     else if (!stats.isFile() || (folder === root && SQLITE_FILE.test(name))) return;
-    else if (DATABASE_COPY.test(name) && !name.endsWith('-shm')) found.others.push(path);
-    else if (OFFLOADED.test(name)) found.others.push(path);
+    else if ((DATABASE_COPY.test(name) && !name.endsWith('-shm')) || OFFLOADED.test(name))
+      found.others.push(path);
     else if (beginsWithManifest(path)) found.backups.push(path);
   }
   function walk(folder: string): void {

@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { getOrInsert } from '../../shared/basics/collections';
 import { messageOf } from '../../shared/basics/errors';
-import { hasErased, type Erased } from '../../shared/desk/desk';
+import type { Erased } from '../../shared/desk/desk';
 import { analyseCards } from '../cards/analyse';
 import { CardStore } from '../store/card-store';
 import type { Analyse } from '../store/erasers';
@@ -109,8 +109,9 @@ function scrubBackup(
       const news = unknownTo(db, tombstones);
       const changes = (): number => db.prepare('SELECT total_changes()').pluck().get() as number;
       const before = changes();
-      // Remembering the removals changes a row for each.
-      if (!scrub(db, news, analyse).some(hasErased) && changes() === before + news.length) return;
+      scrub(db, news, analyse);
+      // Remembering the removals changes a row for each. Any more were erased.
+      if (changes() === before + news.length) return;
       wipeRemnants(db);
     } finally {
       db.close();

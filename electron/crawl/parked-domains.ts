@@ -4,7 +4,7 @@ import type { Seed } from '../store/crawl-ledger';
 
 /** Robots.txt and both card paths, as most sites get. */
 const REQUESTS_A_DOMAIN = 3;
-/** About 40 MiB. Beyond it, no more of the list is read. */
+/** It bounds the memory. Beyond it, no more of the list is read. */
 const MOST_PARKED = 250_000;
 
 export interface BusyAddresses {

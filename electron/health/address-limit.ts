@@ -36,7 +36,7 @@ interface Trial {
 }
 
 /** Requests a second. */
-export const RATE = { first: 4, most: 20, slow: 0.5 };
+const RATE = { first: 4, most: 20, slow: 0.5 };
 const RISE_EVERY_MS = 15_000;
 const SEVERAL = 3;
 const TOLERATED_CHANCE = 0.002;

@@ -23,9 +23,10 @@ export function mergeRing(
     ({ id }) => /^[\w-]{43}$/.test(id) && !known.some((record) => record.id === id),
   );
   // A private half that has gone missing comes back.
+  const sought = ring.describeLoss() ? known.filter(isPublished) : [];
   const returning = new Map(
-    known.filter(isPublished).flatMap(({ id }) => {
-      const pem = ring.describeLoss() && fileOf(`${purpose}-${id}.pem`);
+    sought.flatMap(({ id }) => {
+      const pem = fileOf(`${purpose}-${id}.pem`);
       return pem ? [[id, pem] as const] : [];
     }),
   );

@@ -59,8 +59,11 @@ export function folderNamedIn(pointer: string): string | null {
 /** Where the data that was in `dir` is now. A folder that has a database is in use, whatever note it holds. */
 export function followMoves(dir: string): string {
   let root = resolve(dir);
-  for (let moves = 0; moves < MOST_MOVES && !existsSync(join(root, DATABASE_NAME)); moves++)
-    root = folderNamedIn(join(root, FORWARDING_NOTE)) ?? root;
+  for (let moves = 0; moves < MOST_MOVES && !existsSync(join(root, DATABASE_NAME)); moves++) {
+    const next = folderNamedIn(join(root, FORWARDING_NOTE));
+    if (next === null) break;
+    root = next;
+  }
   return root;
 }
 

@@ -26,7 +26,7 @@ export function simulatedNetwork(clock, siteOf, random) {
   const network = {
     open,
     hasIpv6: false,
-    seen: { requests: 0, dnsChecks: 0 },
+    seen: { dnsChecks: 0 },
     roundTripMs: () => 40 + 10 * Math.floor(6 * random()),
     /** For a name and a family: a reply in place of the true one, or `silent`. */
     dns: () => undefined,
@@ -133,7 +133,6 @@ export function simulatedNetwork(clock, siteOf, random) {
           const fail = (outcome, detail) => (self.close(), resolve(failed('lost', detail, [], outcome)));
           const timeOut = (afterMs) => clock.after(afterMs, () => fail('timeout', 'response'));
           const sentAt = clock.now();
-          network.seen.requests++;
           interrupt = () => fail('network-error', 'reset');
           if (reply === 'drop' || ms > limitMs) return void timeOut(limitMs);
           clock.after(ms, async () => {
