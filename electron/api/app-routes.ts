@@ -3,7 +3,7 @@ import type { NetworkSettings } from '../../shared/settings/settings';
 import { holdsData } from '../app/change-folder';
 import { RUNTIME, VERSION } from '../base/package-info';
 import { api } from './base';
-import { zipOf } from './files';
+import { zipOf } from '../base/zip';
 import { eventsOf } from './streams';
 
 export const app = {
@@ -57,9 +57,9 @@ export const keys = {
   rotate: api.keys.rotate.handler(
     ({ context, input }) => void context.app.settings.identities.keys[input].rotate(),
   ),
-  siteKit: api.keys.siteKit.handler(({ context }) => {
+  siteKit: api.keys.siteKit.handler(async ({ context }) => {
     const { files, lapsesAt } = context.app.settings.siteKit();
-    return { zip: zipOf('site-kit.zip', files), lapsesAt };
+    return { zip: new File([await zipOf(files)], 'site-kit.zip'), lapsesAt };
   }),
   checkSite: api.keys.checkSite.handler(({ context }) => context.app.settings.checkSite()),
 };

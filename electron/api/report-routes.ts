@@ -10,9 +10,10 @@ export const reports = {
   deleteEdition: api.reports.deleteEdition.handler(({ context, input }) =>
     context.app.reports.deleteEdition(input.id),
   ),
-  download: api.reports.download.handler(({ context, input: { id, part } }) => {
-    const { zip, files } = context.app.reports.edition(id);
-    const bytes = part === 'all' ? zip : (files()['index.html'] ?? []);
+  download: api.reports.download.handler(async ({ context, input: { id, part } }) => {
+    const { reports } = context.app;
+    const bytes =
+      part === 'all' ? reports.edition(id).zip : ((await reports.filesOf(id))['index.html'] ?? []);
     return new File([new Uint8Array(bytes)], `edition-${id}`);
   }),
   compare: api.reports.compare.handler(({ context, input, signal }) =>

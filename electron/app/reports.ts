@@ -1,4 +1,3 @@
-import { unzipSync } from 'fflate';
 import { Problem } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
@@ -22,16 +21,22 @@ export class Reports {
     private readonly crawls: Crawls,
   ) {
     this.store = new EditionStore(db);
-    this.sql = new SqlConsole(db, this.store);
+    this.sql = new SqlConsole(db, (id) => this.filesOf(id));
   }
 
   editions(): EditionSummary[] {
     return this.store.all();
   }
 
-  edition(id: number | string): { edition: Edition; zip: Buffer; files: () => Record<string, Uint8Array> } {
+  edition(id: number | string): { edition: Edition; zip: Buffer } {
     const { zip, ...edition } = this.store.get(id);
-    return { edition, zip, files: () => unzipSync(zip) };
+    return { edition, zip };
+  }
+
+  async filesOf(id: number | string): Promise<Record<string, Buffer>> {
+    // Loaded on demand, so that a crawl does not wait for the zip library.
+    const { unzip } = await import('../base/zip');
+    return unzip(this.store.get(id).zip);
   }
 
   /** A crawl that has an edition gets that one back, as it was published, unless `anew` or an option asks for another. */

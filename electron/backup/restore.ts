@@ -2,7 +2,7 @@ import { readFileSync, renameSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { RestorePreview, RestoreReport } from '../../shared/settings/backups';
 import { sum } from '../../shared/basics/collections';
-import { Problem, messageOf } from '../../shared/basics/errors';
+import { Problem } from '../../shared/basics/errors';
 import { KEY_PURPOSES } from '../../shared/settings/keys';
 import { KeyRing } from '../identity/key-ring';
 import { mergeRing, type RingMerge } from '../identity/ring-merge';
@@ -100,7 +100,7 @@ function prepare(staged: string, path: string, tombstones: readonly Tombstone[])
     return sum(scrub(opened, unknownTo(opened, tombstones), analyser()), ({ cards }) => cards);
   } catch (error) {
     if (error instanceof Problem) throw new Problem(error.kind, error.message.replace(staged, path));
-    throw storageFaultOf(error) ? error : damaged(path, messageOf(error));
+    throw storageFaultOf(error) ? error : damaged(path, 'its database fails the integrity check');
   } finally {
     db?.close();
   }

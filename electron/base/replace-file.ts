@@ -11,8 +11,11 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-/** A full disk or a kill leaves the earlier file whole. Its links and its permissions are honoured. */
-export function replaceFile(path: string, content: string | Uint8Array): void {
+/**
+ * A full disk or a kill leaves the earlier file intact. Its links and its permissions are kept.
+ * write-file-atomic and atomically are not used: both miss a short write, and put the truncated file in place.
+ */
+export function replaceFile(path: string, content: string | Uint8Array, newMode?: number): void {
   const earlier = statSync(path, { throwIfNoEntry: false });
   // A pipe or a device has nothing to lose, and must stay what it is.
   if (earlier && !earlier.isFile()) return writeFileSync(path, content);
@@ -20,7 +23,7 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
   const draft = join(dirname(target), `${randomUUID()}.part`);
   try {
     if (earlier) accessSync(target, constants.W_OK);
-    writeFileSync(draft, content, { mode: earlier?.mode, flush: true });
+    writeFileSync(draft, content, { mode: earlier?.mode ?? newMode, flush: true });
     if (earlier) chmodSync(draft, earlier.mode);
     renameSync(draft, target);
   } catch (error) {

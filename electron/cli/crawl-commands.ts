@@ -1,11 +1,12 @@
 import { Option } from 'commander';
 import { sum } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
-import { formatCount, plural, quote } from '../../shared/basics/format';
+import { formatCount, plural } from '../../shared/basics/format';
 import {
   MAX_LIST_ROWS,
   MAX_SEED,
   describeColumns,
+  describeSkipped,
   listLabel,
   type ListChoice,
   type PreparedList,
@@ -34,8 +35,9 @@ const UNFINISHED = 3;
 const NO_CONTROL_HELP = 'make no connectivity checks (handshakes with your own site)';
 
 const CRAWL_HELP = `
-A list is CSV or plain text, also in a zip or gzip, of up to ${formatCount(MAX_LIST_ROWS)} rows: ranks and names
-in either order, bare names, or URLs. The first Ctrl-C pauses, and loses nothing.
+A list is CSV, plain text, .xlsx, JSON or JSON Lines, with up to ${formatCount(MAX_LIST_ROWS)} rows.
+It may be in a zip or gzip. Each row has a domain or a URL, and may have a rank.
+The first Ctrl-C pauses the crawl, and nothing is lost.
 
 Examples:
   canvass crawl --tranco latest
@@ -44,7 +46,10 @@ Examples:
 
 export function addCrawlCommands(program: CliCommand): void {
   addCommand(program, 'crawl [list]', 'take a census of a list file or a Tranco list')
-    .option('--tranco <latest|id>', 'download this list from Tranco')
+    .option(
+      '--tranco <latest|date|id>',
+      'download a Tranco list: the latest, that of a day such as 2026-10-01, or one by its ID',
+    )
     .option('--list-of <id>', 'take the names that an earlier crawl chose from, up to its --top', recordId)
     .option('--top <n>', 'check only the n best-ranked names', wholeNumber(1))
     .option('--sample <n>', 'check a random sample of n names from each rank range', wholeNumber(1))
@@ -127,7 +132,7 @@ async function startCrawl(
 }
 
 function describeList({ provenance, reading }: PreparedList): string {
-  const { ranges, repeats, invalid, ranked, skipped } = reading;
+  const { ranges, repeats, invalid, ranked } = reading;
   const facts = [
     `${plural(
       sum(ranges, ({ listed }) => listed),
@@ -137,11 +142,10 @@ function describeList({ provenance, reading }: PreparedList): string {
     repeats > 0 && `${plural(repeats, 'repeat')} dropped`,
     invalid > 0 && `${formatCount(invalid)} invalid`,
   ];
-  const headings = skipped.map(({ line, text }) => `Line ${line} is a title or a header: ${quote(text)}`);
   const columns = describeColumns(reading);
   return plainLines([
     `${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`,
-    ...headings,
+    ...describeSkipped(reading),
     ...(columns ? [columns] : []),
   ]);
 }

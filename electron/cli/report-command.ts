@@ -35,10 +35,10 @@ export function addReportCommand(program: CliCommand): void {
           '--edition writes out what was published, and takes no crawl ID, --new, --since or citation.',
         );
       const citation = { title, authors: authors?.split(';'), licence, url };
-      const { edition, files: contents } = reports.edition(
+      const { edition } = reports.edition(
         options.edition ?? (await reports.publish(id, options.new ?? false, { since, citation })),
       );
-      const files = writeFiles(options.out, contents());
+      const files = writeFiles(options.out, await reports.filesOf(edition.id));
       warn(edition.warnings);
       if (!edition.sight)
         note(

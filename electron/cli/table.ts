@@ -1,13 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
+import cliTruncate from 'cli-truncate';
+import stringWidth from 'string-width';
 import { dim } from './terminal';
 
 const NUMBER = /^(?:[+−]?[\d,.]+(?:%| ms| s)?|–|)$/;
 
 /** Lines up cells, which must already be safe to print. Columns of numbers are aligned to the right. */
 export function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {
-  const widthOf = (cell = ''): number => stripVTControlCharacters(cell).length;
   const columns = headings.map((heading, index) => ({
-    width: rows.reduce((widest, row) => Math.max(widest, widthOf(row[index])), heading.length),
+    width: rows.reduce(
+      (widest, row) => Math.max(widest, stringWidth(row[index] ?? '')),
+      stringWidth(heading),
+    ),
     isNumeric:
       rows.length > 0 && rows.every((row) => NUMBER.test(stripVTControlCharacters(row[index] ?? ''))),
   }));
@@ -15,7 +19,7 @@ export function table(headings: readonly string[], rows: readonly (readonly stri
     columns
       .map(({ width, isNumeric }, index) => {
         const cell = cells[index] ?? '';
-        const padding = ' '.repeat(width - widthOf(cell));
+        const padding = ' '.repeat(width - stringWidth(cell));
         return isNumeric ? padding + cell : cell + padding;
       })
       .join('  ')
@@ -32,6 +36,8 @@ export function fields(
   return shown.map(([label, value]) => `${dim(label.padEnd(width))}  ${value}`).join('\n');
 }
 
+/** Cuts text to a number of terminal columns. */
 export function clipped(text: string, width: number): string {
-  return text.length > width ? `${text.slice(0, width - 1)}…` : text;
+  // Measuring is slow, and no character takes more than a few code units.
+  return cliTruncate(text.slice(0, 20 * width), width);
 }

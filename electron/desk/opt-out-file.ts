@@ -1,17 +1,11 @@
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes, formatCount, quote } from '../../shared/basics/format';
-import {
-  MAX_OPT_OUT_BATCH,
-  MAX_OPT_OUT_FILE_BYTES,
-  type OptOut,
-  type OptOutRequest,
-} from '../../shared/desk/opt-outs';
+import { MAX_OPT_OUT_BATCH, MAX_OPT_OUT_FILE_BYTES, type OptOutRequest } from '../../shared/desk/opt-outs';
 import { isPublicSuffix } from '../base/public-suffix';
-import { toCsv } from '../base/csv';
-import { NAME_LABELS, columnLabelled, looksLikeName } from '../lists/cells';
-import { bestSplit, forEachRow, lineProblem, type Row, type Separator } from '../lists/rows';
-import { asUtf8 } from '../base/utf8';
-import { dayIn, orderShownBy, type DayOrder } from './spreadsheet-days';
+import { NAME_LABELS, columnLabelled, isTotalRow, looksLikeName } from '../lists/cells';
+import { lineProblem, type Row } from '../lists/table';
+import { openText } from '../lists/text-table';
+import { dayInCell, orderShownBy, type DayOrder } from './written-dates';
 import { nameInRequest } from './typed-names';
 
 const LABELS = {
@@ -33,17 +27,6 @@ const isList = (cell: string): boolean => wordsIn(cell).length > 1 && wordsIn(ce
 const isWholeSuffix = (entry: string, scope = ''): boolean =>
   entry.startsWith('*.') || (/^subtree$/i.test(scope) && isPublicSuffix(nameInRequest(entry)));
 
-export function exportOptOuts(optOuts: readonly OptOut[], format: 'csv' | 'text'): string {
-  if (format === 'csv')
-    return toCsv(
-      ['name', 'scope', 'reason', 'date'],
-      optOuts.map(({ name, scope, reason, requestedOn }) => [name, scope, reason, requestedOn]),
-    );
-  return optOuts
-    .map(({ name, scope }) => `${scope === 'subtree' && isPublicSuffix(name) ? '*.' : ''}${name}\n`)
-    .join('');
-}
-
 /** Reads an export, or a list that someone kept by hand or in a spreadsheet. */
 export async function readOptOutFile(saved: Buffer): Promise<OptOutRequest[]> {
   const tooLarge = new Problem(
@@ -51,10 +34,9 @@ export async function readOptOutFile(saved: Buffer): Promise<OptOutRequest[]> {
     `An opt-out file can have up to ${formatCount(MAX_OPT_OUT_BATCH)} rows and ${formatBytes(MAX_OPT_OUT_FILE_BYTES)}.`,
   );
   if (saved.length > MAX_OPT_OUT_FILE_BYTES) throw tooLarge;
-  const file = asUtf8(saved);
-  const { separator } = await bestSplit(file, namesAndHeadingsIn);
+  const { separator, forEachRow } = await openText(saved, isName);
   const rows: Row[] = [];
-  await forEachRow(file, separator, (row) => {
+  await forEachRow((row) => {
     if (rows.push(row) > MAX_OPT_OUT_BATCH) throw tooLarge;
   });
   const unreadable = rows.find(({ cells }) =>
@@ -65,7 +47,9 @@ export async function readOptOutFile(saved: Buffer): Promise<OptOutRequest[]> {
   const firstName = rows.findIndex(({ cells }) => cells.some((cell) => isName(cell) || isList(cell)));
   if (firstName < 0) throw new Problem('bad-input', 'The file holds no domain name.');
   const header = rows.slice(0, firstName + 5).findLast(isHeader);
-  const order = orderShownBy(rows.flatMap(({ cells }) => cells));
+  const order = orderShownBy(
+    rows.flatMap(({ cells }) => cells.filter((cell) => /^\d/.test(cell) && !isName(cell))),
+  );
   if (!header) return rows.slice(firstName).flatMap((row) => fromLooseRow(row, separator, order));
 
   const columns = Object.fromEntries(
@@ -80,17 +64,8 @@ function isHeader({ cells }: Row): boolean {
   return !cells.some(isName) && columnLabelled(cells, LABELS.name) !== null;
 }
 
-/** The right separator sets the most names and headings apart. */
-function namesAndHeadingsIn(rows: Row[], separator: Separator): number {
-  const standsAlone = (cell: string): boolean => isName(cell) && !/[,;\t|]/.test(cell);
-  if (separator === ' ') return rows.filter(({ cells: [first = ''] }) => standsAlone(first)).length;
-  return (
-    rows.filter(({ cells }) => cells.some(standsAlone)).length + (rows.find(isHeader)?.cells.length ?? 0)
-  );
-}
-
 function requestedOn(cell: string, line: number, order: DayOrder | null): string | undefined {
-  const day = dayIn(cell, order);
+  const day = dayInCell(cell, order);
   if (day === 'ambiguous')
     throw lineProblem(
       line,
@@ -106,8 +81,9 @@ function unguarded(cell: string): string {
 
 function fromLabelledRow({ line, cells }: Row, columns: Columns, order: DayOrder | null): OptOutRequest[] {
   const cell = (key: keyof Columns): string => unguarded(cells[columns[key] ?? -1] ?? '');
+  if (cell('name') === '') return [{ entry: '', line }];
+  if (isTotalRow(cells)) return [{ entry: cell('name') }];
   const day = requestedOn(cell('day'), line, order);
-  if (cell('name') === '') throw lineProblem(line, 'the name is missing.');
   if (cell('day') !== '' && !day)
     throw lineProblem(line, `${quote(cell('day'))} is not a date. Write dates as 2026-12-31.`);
   return (isList(cell('name')) ? wordsIn(cell('name')) : [cell('name')]).map((entry) => ({
@@ -119,7 +95,7 @@ function fromLabelledRow({ line, cells }: Row, columns: Columns, order: DayOrder
 }
 
 /** Without a header, a row is several names, or one name with a date and a reason in any order. */
-function fromLooseRow({ line, cells }: Row, separator: Separator, order: DayOrder | null): OptOutRequest[] {
+function fromLooseRow({ line, cells }: Row, separator: string, order: DayOrder | null): OptOutRequest[] {
   const filled = cells.filter(Boolean).map(unguarded);
   const request = (entry: string): OptOutRequest => ({ entry, wholeSuffix: entry.startsWith('*.') });
   const listed = filled.flatMap(wordsIn);
@@ -128,7 +104,7 @@ function fromLooseRow({ line, cells }: Row, separator: Separator, order: DayOrde
   const entry = filled.find((cell) => isName(cell) && !cell.includes('@')) ?? filled.find(isName);
   if (entry === undefined) return [request(filled.join(separator))];
   const rest = filled.filter((cell) => cell !== entry);
-  const dayCell = rest.find((cell) => cell.length <= 30 && dayIn(cell, order) !== null);
+  const dayCell = rest.find((cell) => cell.length <= 30 && dayInCell(cell, order) !== null);
   const scope = rest.find((cell) => /^(subtree|hosts)$/i.test(cell));
   const reason = rest
     .filter((cell) => cell !== dayCell && cell !== scope)

@@ -7,8 +7,9 @@ import { coveringEntry, scopeFor } from '../base/opt-out-scope';
 import type { OptOutStore } from '../store/opt-out-store';
 import { isDay, notADay, today } from '../../shared/basics/days';
 import { borrowedName, nameInRequest } from './typed-names';
+import { toCsv } from '../base/csv';
+import { isPublicSuffix } from '../base/public-suffix';
 import { OptOutList } from '../store/opt-out-list';
-import { exportOptOuts, readOptOutFile } from './opt-out-file';
 
 const HISTORY_LENGTH = 50_000;
 
@@ -43,10 +44,20 @@ export class OptOuts extends OptOutList {
   }
 
   export(format: 'csv' | 'text'): string {
-    return exportOptOuts(this.all(), format);
+    const optOuts = this.all();
+    if (format === 'csv')
+      return toCsv(
+        ['name', 'scope', 'reason', 'date'],
+        optOuts.map(({ name, scope, reason, requestedOn }) => [name, scope, reason, requestedOn]),
+      );
+    return optOuts
+      .map(({ name, scope }) => `${scope === 'subtree' && isPublicSuffix(name) ? '*.' : ''}${name}\n`)
+      .join('');
   }
 
-  readFile(file: Buffer): Promise<OptOutRequest[]> {
+  async readFile(file: Buffer): Promise<OptOutRequest[]> {
+    // Loaded on demand, so that a crawl does not wait for the date and CSV libraries.
+    const { readOptOutFile } = await import('./opt-out-file');
     return readOptOutFile(file);
   }
 
@@ -131,6 +142,8 @@ export class OptOuts extends OptOutList {
 
 function changeFor(request: OptOutRequest, entries: ReadonlyMap<string, OptOut>): OptOutChange {
   const { entry, reason = '', requestedOn = today(), wholeSuffix = false } = request;
+  if (entry === '' && request.line)
+    return { kind: 'invalid', entry, problem: `Line ${request.line} has no name.` };
   const host = nameInRequest(entry);
   if (!isPublicName(wholeSuffix ? `www.${host}` : host))
     return { kind: 'invalid', entry, problem: `${quote(entry)} is not a public domain name.` };

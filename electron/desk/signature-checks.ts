@@ -4,9 +4,8 @@ import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { thumbprint } from '../identity/keys';
 import type { Cases } from './cases';
-import { timesIn } from './logged-time';
 import { jwkOf, type Team } from './team';
-import { wasThisUs, type KnownKey, type LoggedRequest, type OurSide } from './was-this-us';
+import type { KnownKey, LoggedRequest, OurSide } from './was-this-us';
 
 const NOT_WITH_OUR_KEYS = 'It does not verify with any key that we hold here.';
 const AWAITS_KEYS = 'We have yet to check it against the latest keys of our other machines.';
@@ -53,10 +52,9 @@ export class SignatureChecks {
   async check(logged: LoggedRequest, caseId?: number): Promise<SignatureAnswer> {
     const { domains = [], message = '' } = caseId === undefined ? {} : this.cases.get(caseId);
     const likelyHosts = domains.flatMap((domain) => [domain, `www.${domain}`]);
-    const answer = await wasThisUs(
-      { ...logged, likelyHosts, likelyTimes: timesIn(message) },
-      this.teamSide(),
-    );
+    // Loaded on demand, so that a crawl does not wait for the date library.
+    const { wasThisUs } = await import('./was-this-us');
+    const answer = await wasThisUs({ ...logged, likelyHosts, email: message }, this.teamSide());
     if (caseId !== undefined) {
       const text = `Checked a signature. ${SIGNATURE_VERDICTS[answer.verdict]}: ${answer.explanation}`;
       this.cases.record(caseId, {

@@ -7,7 +7,7 @@ import type { PublicJwk } from '../identity/keys';
 import { nonceOrigin } from '../identity/nonce';
 import { BACKDATED_SECONDS, signatureBase } from '../identity/web-bot-auth';
 import { looksRandom, partsOf, type LogParts, type WholeInput } from './log-text';
-import { parseLoggedTime, readLoggedTime } from './logged-time';
+import { parseLoggedTime, readLoggedTime, timesIn } from './logged-time';
 import { nameInRequest } from './typed-names';
 
 export interface LoggedRequest {
@@ -17,7 +17,7 @@ export interface LoggedRequest {
   time: string;
   /** Where neither is given. A guess can confirm a request, and never accuses anyone. */
   likelyHosts?: readonly string[];
-  likelyTimes?: readonly string[];
+  email?: string;
 }
 
 /** A colleague's key has its machine's name, and no nonce secret. */
@@ -181,12 +181,12 @@ function judge(
 function judgeTime(
   { created, expires }: WholeInput,
   signed: string,
-  { time, likelyTimes = [] }: LoggedRequest,
+  { time, email = '' }: LoggedRequest,
 ): SignatureAnswer {
   const isNear = (at: number): boolean =>
     at >= created - CLOCK_SKEW_SECONDS && at <= expires + CLOCK_SKEW_SECONDS;
   if (time.trim() === '')
-    return likelyTimes.some((likely) => isNear(readLoggedTime(likely, created)?.seconds ?? NaN))
+    return timesIn(email).some((likely) => isNear(readLoggedTime(likely, created)?.seconds ?? NaN))
       ? answer('ours', `${signed}, which matches a time in the email.`)
       : askFor(['the time in its log'], `${signed}, but it could have been replayed later.`);
   const { seconds, hasZone } = parseLoggedTime(time, created);

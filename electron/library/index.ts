@@ -30,7 +30,7 @@ export interface RunOptions {
 }
 
 export interface CrawlOptions extends RunOptions, ListChoice {
-  /** A file's path, or a Tranco list by its ID or as `latest`. */
+  /** A file's path, or a Tranco list: `latest`, a day as YYYY-MM-DD, or an ID. */
   list: string | { tranco: string };
 }
 

@@ -1,11 +1,23 @@
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
-import { NAME_LABELS, RANK_LABELS, columnLabelled, labelOf, looksLikeName, numberIn } from './cells';
-import { bestSplit, lineProblem, type Row, type Separator } from './rows';
+import { hasKnownSuffix } from '../base/public-suffix';
+import {
+  NAME_LABELS,
+  RANK_LABELS,
+  REVERSED_LABEL,
+  columnLabelled,
+  isNumber,
+  isRankAndText,
+  labelOf,
+  looksLikeName,
+  numberIn,
+} from './cells';
+import { lineProblem, type Row } from './table';
 
 export interface Layout {
-  separator: Separator;
   nameColumn: number;
+  /** Whether example.com is written as com.example. */
+  isReversed: boolean;
   /** Null for a list of bare names, which are ranked in their order. */
   rankColumn: number | null;
   /** How many columns the rows usually fill. */
@@ -16,15 +28,14 @@ export interface Layout {
 }
 
 /** Works out from its first rows how a list is laid out, and refuses to guess between two readings. */
-export async function layoutOf(bytes: Buffer): Promise<Layout> {
-  const { separator, rows } = await bestSplit(bytes, namesAndRanksIn);
+export function layoutOf(rows: Row[]): Layout {
   const header = headerAmong(rows) ?? unknownHeaderAmong(rows);
-  const body = rows.filter(({ line }) => line > (header?.line ?? 0));
+  const body = rows.slice(header ? rows.indexOf(header) + 1 : 0);
   const named = body.filter(({ cells }) => cells.some(looksLikeName));
   // A list whose first names are all invalid is still a list, if it has ranks or a header.
   const typical =
     named.length > 0 ? named : body.filter(({ cells }) => header !== null || isRankAndText(cells));
-  if (!typical[0]) throw nothingFound(bytes, body[0]);
+  if (!typical[0]) throw nothingFound(body[0]);
 
   const nameColumn = findNameColumn(typical, header);
   const data = typical.filter(({ cells }) => named.length === 0 || looksLikeName(cells[nameColumn] ?? ''));
@@ -34,23 +45,30 @@ export async function layoutOf(bytes: Buffer): Promise<Layout> {
   );
   const rankColumn = findRankColumn(data, header, nameColumn, width);
   const first = header ? body[0] : body.find(({ cells }) => !isTitle(cells, nameColumn, rankColumn));
-  return { separator, nameColumn, rankColumn, width, header, firstLine: first?.line ?? typical[0].line };
+  const isReversed = REVERSED_LABEL.test(labelOf(header?.cells[nameColumn] ?? ''));
+  if (!isReversed) refuseReversed(data, nameColumn);
+  return { nameColumn, isReversed, rankColumn, width, header, firstLine: first?.line ?? typical[0].line };
 }
 
-/** The right separator puts the most names in one column, and the most numbers beside them. */
-function namesAndRanksIn(rows: Row[]): number {
-  const names = Math.max(0, ...countByColumn(rows, looksLikeName));
-  const numbered = rows.filter(({ cells }) => cells.some(looksLikeName) || isRankAndText(cells));
-  const numbers = Math.max(0, ...countByColumn(numbered, isNumber));
-  return 2 * names + (2 * numbers >= names ? numbers : 0);
-}
+export const reversed = (name: string): string => name.split('.').reverse().join('.');
 
-function isNumber(cell: string): boolean {
-  return numberIn(cell) !== null;
-}
-
-function isRankAndText(cells: string[]): boolean {
-  return cells.length === 2 && cells.filter(isNumber).length === 1 && cells.every(Boolean);
+/** A name such as com.google is valid both ways, so only the others are evidence. */
+function refuseReversed(rows: readonly Row[], nameColumn: number): void {
+  const nameOf = ({ cells }: Row): string => (cells[nameColumn] ?? '').toLowerCase();
+  const forwards = rows.filter(
+    (row) => hasKnownSuffix(nameOf(row)) && !hasKnownSuffix(reversed(nameOf(row))),
+  );
+  const backwards = rows.filter(
+    (row) =>
+      /^(com|net|org|edu|gov|[a-z]{2})\./.test(nameOf(row)) &&
+      !hasKnownSuffix(nameOf(row)) &&
+      hasKnownSuffix(reversed(nameOf(row))),
+  );
+  if (backwards[0] && backwards.length > Math.max(forwards.length, rows.length / 10))
+    throw lineProblem(
+      backwards[0].line,
+      `${quote(nameOf(backwards[0]))} looks like a reversed name, as Common Crawl writes them. If the names are reversed, add a header that calls their column "host_rev".`,
+    );
 }
 
 function countByColumn(rows: readonly Row[], test: (cell: string) => boolean): number[] {
@@ -114,15 +132,28 @@ function findNameColumn(rows: Row[], header: Row | null): number {
 }
 
 function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, width: number): number | null {
-  const heading = header && columnLabelled(header.cells, RANK_LABELS);
-  const labelled = header && heading !== null ? unrivalled(header, header.cells, heading, RANK_LABELS) : null;
   const first = rows[0];
+  // pandas numbers its rows from 0 in the first column. Those are not ranks, unless the heading insists.
+  const hasRowIndex =
+    rows.some(({ cells }, index) => cells[0] === '0' && (index === 0 || header)) &&
+    !/rank/i.test(header?.cells[0] ?? '');
+  const headings = header?.cells.map((cell, column) => (hasRowIndex && column === 0 ? '' : cell)) ?? [];
+  const heading = columnLabelled(headings, RANK_LABELS);
+  const labelled = header && heading !== null ? unrivalled(header, headings, heading, RANK_LABELS) : null;
   const numeric = countByColumn(rows, isNumber).flatMap((count, column) => {
     const isLikely = count * 2 >= rows.length || isNumber(first?.cells[column] ?? '');
-    // A heading that does not mean rank, such as "Employees", settles it.
-    return column !== nameColumn && column < width && isLikely && !header?.cells[column] ? [column] : [];
+    return column !== nameColumn && column < width && isLikely && !(hasRowIndex && column === 0)
+      ? [column]
+      : [];
   });
-  const [column, rival] = labelled === null ? numeric : [labelled];
+  const garbled = numeric.map((column) => headings[column]).find((cell) => cell?.includes('\uFFFD'));
+  if (header && garbled && labelled === null)
+    throw lineProblem(
+      header.line,
+      `the heading ${quote(garbled)} is not UTF-8 text, and its column may hold the ranks. Save the list as "CSV UTF-8".`,
+    );
+  // A heading that does not mean rank, such as "Employees", settles it.
+  const [column, rival] = labelled === null ? numeric.filter((each) => !headings[each]) : [labelled];
   if (column === undefined || !first) return column ?? null;
   if (rival !== undefined) {
     throw lineProblem(
@@ -185,10 +216,10 @@ function isTitle(cells: string[], nameColumn: number, rankColumn: number | null)
   if (looksLikeName(name)) return false;
   return rankColumn === null
     ? /^\d*$|[\s=]|:$/.test(name)
-    : name === '' || !isNumber(cells[rankColumn] ?? '');
+    : name === '' || !numberIn(cells[rankColumn] ?? '');
 }
 
-function nothingFound(bytes: Buffer, first: Row | undefined): Problem {
+function nothingFound(first: Row | undefined): Problem {
   if (first?.cells.some((cell) => cell.includes('\0')))
     return new Problem('bad-input', 'This is not UTF-8 text. Save the list as "CSV UTF-8".');
   if (first)
@@ -196,7 +227,8 @@ function nothingFound(bytes: Buffer, first: Row | undefined): Problem {
       first.line,
       `${quote(first.cells.join(' '))} holds no domain name, and nor do the lines after it.`,
     );
-  return bytes.includes('"')
-    ? lineProblem(1, 'the list has no rows, or a quotation mark is never closed.')
-    : new Problem('bad-input', 'The list has no rows.');
+  return new Problem(
+    'bad-input',
+    'The list has no rows, or a quotation mark in its first line is never closed.',
+  );
 }

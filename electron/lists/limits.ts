@@ -11,12 +11,16 @@ export function tooLarge(): Problem {
   );
 }
 
+export function checkLineCount(lines: number): void {
+  if (lines > MAX_LIST_ROWS + HEADING_LINES) throw tooLarge();
+}
+
 /** An upper bound on the rows. It refuses a list that is clearly too long, before any of it is parsed. */
 export function mostRowsIn(bytes: Buffer): number {
   const [feeds = 0, returns = 0] = [10, 13].map((lineEnd) => {
     let lines = 0;
     for (let at = bytes.indexOf(lineEnd); at >= 0; at = bytes.indexOf(lineEnd, at + 1)) {
-      if (++lines > MAX_LIST_ROWS + HEADING_LINES) throw tooLarge();
+      checkLineCount(++lines);
     }
     return lines;
   });

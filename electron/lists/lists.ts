@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { replaceFile } from '../base/replace-file';
 import { Problem, unreadableFile } from '../../shared/basics/errors';
 import {
   MAX_LIST_BYTES,
@@ -19,7 +20,7 @@ import type { ListJobs } from './list-worker';
 const UNUSED_FOR_MS = 24 * 3_600_000;
 /** The folder may have been the user's before it was ours. */
 const OWN_FILE =
-  /^([0-9a-f]{64}\.csv|[0-9a-f-]{36}\.part|upload-[0-9a-f-]{36}\.download|tranco-\w+\.download(\.part)?)$/;
+  /^([0-9a-f]{64}\.csv|[0-9a-f-]{36}\.part|upload-[0-9a-f-]{36}\.download|tranco-\w+\.download)$/;
 
 const inThread = jobsOf<ListJobs>('list');
 
@@ -91,8 +92,7 @@ export class Lists {
       if (existsSync(kept)) return await this.prepare({ ...job, source: kept });
       const source = await client.download(list);
       const prepared = await this.prepare({ ...job, source });
-      await writeFile(`${kept}.part`, source, { mode: 0o600, flush: true });
-      await rename(`${kept}.part`, kept);
+      replaceFile(kept, source, 0o600);
       return prepared;
     } finally {
       await downloader.destroy();

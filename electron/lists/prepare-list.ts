@@ -79,7 +79,15 @@ export async function prepareList({
 async function readSource(source: ListJob['source'], folder: string): Promise<ReadList & { sha256: string }> {
   if (typeof source === 'object' && 'populationSha256' in source) {
     const table = await readSeedFile(folder, source.populationSha256);
-    return { table, sha256: source.sha256, rows: table.size, ranked: true, headings: null, skipped: [] };
+    return {
+      table,
+      sha256: source.sha256,
+      rows: table.size,
+      ranked: true,
+      headings: null,
+      skipped: [],
+      skippedCount: 0,
+    };
   }
   const file =
     typeof source === 'string'

@@ -1,15 +1,17 @@
-import { quote } from '../../shared/basics/format';
-import { MAX_LIST_ROWS, type ListReading } from '../../shared/crawls/lists';
+import { plural, quote } from '../../shared/basics/format';
+import { MAX_LIST_ROWS, type ListReading, type SkipReason } from '../../shared/crawls/lists';
 import { nameIn } from '../base/names';
-import { asUtf8 } from '../base/utf8';
-import { looksLikeName, numberIn } from './cells';
-import { layoutOf, type Layout } from './layout';
-import { forEachRow, lineProblem, type Row } from './rows';
+import { isTotalRow, looksLikeName, numberIn } from './cells';
+import { layoutOf, reversed, type Layout } from './layout';
+import { tooLarge } from './limits';
+import { openList } from './open-list';
 import { SeedTable } from './seed-table';
-import { mostRowsIn, tooLarge } from './limits';
-import { unpack } from './unpack';
+import { lineProblem, type Row } from './table';
 
-export interface ReadList extends Pick<ListReading, 'rows' | 'ranked' | 'headings' | 'skipped'> {
+export interface ReadList extends Pick<
+  ListReading,
+  'rows' | 'ranked' | 'headings' | 'skipped' | 'skippedCount'
+> {
   table: SeedTable;
 }
 
@@ -19,30 +21,50 @@ const MAX_NAME_LENGTH = 300;
 
 /** Reads a list as people save them, into its distinct names. */
 export async function readList(file: Buffer): Promise<ReadList> {
-  const bytes = asUtf8(unpack(file));
-  const table = new SeedTable(mostRowsIn(bytes), bytes.length);
-  const layout = await layoutOf(bytes);
+  const { sample, separator, size, forEachRow } = await openList(file);
+  const { rows, bytes } = size();
+  const layout = layoutOf(sample);
   const list: ReadList = {
-    table,
+    table: new SeedTable(rows, bytes),
     rows: 0,
     ranked: layout.rankColumn !== null,
     headings: headingsOf(layout),
     skipped: [],
+    skippedCount: 0,
   };
-  await forEachRow(bytes, layout.separator, (row) => {
-    if (row.line < layout.firstLine || repeatsHeader(row, layout)) {
-      if (list.skipped.length < MAX_SKIPPED_SHOWN)
-        list.skipped.push({ line: row.line, text: row.cells.filter(Boolean).join(' ').slice(0, 200) });
-      return;
-    }
+  const unranked: number[] = [];
+  await forEachRow((row) => {
+    const isHeader = row.line < layout.firstLine || repeatsHeader(row, layout);
+    if (!isHeader) refuseMisaligned(row, layout, separator);
+    const reason = isHeader ? 'header' : reasonToSkip(row, layout);
+    if (reason === 'no-rank') unranked.push(row.line);
+    // The headings of a JSON file are on no line of their own.
+    if (reason && row.line > 0 && list.skippedCount++ < MAX_SKIPPED_SHOWN)
+      list.skipped.push({ line: row.line, text: row.cells.filter(Boolean).join(' ').slice(0, 200), reason });
+    if (reason) return;
     if (++list.rows > MAX_LIST_ROWS) throw tooLarge();
-    const name = nameOf(row, layout);
-    list.table.add(name, layout.rankColumn === null ? list.rows : rankOf(row, layout.rankColumn));
+    list.table.add(
+      nameOf(row, layout),
+      layout.rankColumn === null ? list.rows : rankOf(row, layout.rankColumn),
+    );
   });
+  if (unranked[0] && unranked.length > Math.max(1, list.rows / 10))
+    throw lineProblem(
+      unranked[0],
+      `the rank is missing, as it is in ${plural(unranked.length - 1, 'later row')}. Give every row a rank, or delete the rank column.`,
+    );
   return list;
 }
 
-function headingsOf({ header, nameColumn, rankColumn }: Layout): ListReading['headings'] {
+function reasonToSkip({ cells }: Row, { nameColumn, rankColumn }: Layout): SkipReason | null {
+  const name = cells[nameColumn] ?? '';
+  const rank = rankColumn === null ? null : (cells[rankColumn] ?? '');
+  if (!name.includes('.') && isTotalRow(cells)) return 'total';
+  if (name === '' || (rank !== null && numberIn(rank) === null && !looksLikeName(name))) return 'no-name';
+  return rank === '' ? 'no-rank' : null;
+}
+
+function headingsOf({ header, nameColumn, rankColumn, isReversed }: Layout): ListReading['headings'] {
   const cells = header?.cells.map((cell) => cell.slice(0, 200));
   if (!cells) return null;
   return {
@@ -51,6 +73,7 @@ function headingsOf({ header, nameColumn, rankColumn }: Layout): ListReading['he
     unread: cells
       .filter((cell, column) => cell && column !== nameColumn && column !== rankColumn)
       .slice(0, 100),
+    ...(isReversed && { isReversed }),
   };
 }
 
@@ -61,9 +84,17 @@ function repeatsHeader({ cells }: Row, { header, nameColumn }: Layout): boolean 
   );
 }
 
-function nameOf({ line, cells }: Row, { nameColumn, rankColumn, width, separator }: Layout): string {
+/** A row that is split in the wrong place would be misread, and skipping it would hide that. */
+function refuseMisaligned(
+  { line, cells }: Row,
+  { nameColumn, rankColumn, width }: Layout,
+  separator: string,
+): void {
   const cell = cells[nameColumn] ?? '';
-  const stray = cells.length > width ? cells.slice(width).find(looksLikeName) : undefined;
+  const only = cells[0] ?? '';
+  const stray = (cells.length < width && !looksLikeName(cell) ? cells : cells.slice(width)).find(
+    looksLikeName,
+  );
   if (stray !== undefined) {
     throw lineProblem(
       line,
@@ -94,29 +125,29 @@ function nameOf({ line, cells }: Row, { nameColumn, rankColumn, width, separator
   ) {
     throw lineProblem(line, 'a quotation mark opens a cell that swallows the rows after it.');
   }
-  if (cell === '')
-    throw lineProblem(line, `${quote(cells.join(separator))} has nothing in the column of names.`);
+
   if (cell.includes('\uFFFD'))
     throw lineProblem(line, `${quote(cell)} is not UTF-8 text. Save the list as "CSV UTF-8".`);
   if (/[\r\n]/.test(cell))
     throw lineProblem(line, 'a name runs over several lines. A quotation mark may be missing.');
   if (
-    width === 1 &&
-    /[;\t|]/.test(cell) &&
-    cell.split(/[;\t|]/).some(looksLikeName) &&
-    !looksLikeName(cell)
+    cells.length === 1 &&
+    /[,;\t|]/.test(only) &&
+    only.split(/[,;\t|]/).some(looksLikeName) &&
+    !looksLikeName(only)
   ) {
-    throw lineProblem(line, `${quote(cell)} has several columns, but the lines above it have one.`);
+    throw lineProblem(line, `${quote(only)} is not split into columns like the lines above it.`);
   }
-  return nameIn(cell).slice(0, MAX_NAME_LENGTH);
+}
+
+function nameOf({ cells }: Row, { nameColumn, isReversed }: Layout): string {
+  const cell = cells[nameColumn] ?? '';
+  return nameIn(isReversed ? reversed(cell) : cell).slice(0, MAX_NAME_LENGTH);
 }
 
 function rankOf({ line, cells }: Row, rankColumn: number): number {
   const cell = cells[rankColumn] ?? '';
   const rank = numberIn(cell);
   if (rank !== null && rank >= 1) return rank;
-  throw lineProblem(
-    line,
-    cell === '' ? 'the rank is missing.' : `${quote(cell)} is not a rank. Ranks are whole numbers from 1.`,
-  );
+  throw lineProblem(line, `${quote(cell)} is not a rank. Ranks are whole numbers from 1.`);
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { interceptors, request, type Dispatcher } from 'undici';
+import { isDay } from '../../shared/basics/days';
 import { Problem, messageOf } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
@@ -39,28 +40,34 @@ export class TrancoClient {
     this.dispatcher = dispatcher.compose(interceptors.redirect({ maxRedirections: 3 }));
   }
 
-  /** `id` is a list's ID, or `latest`. */
-  async find(id: string): Promise<TrancoList> {
-    const isLatest = id.toLowerCase() === 'latest';
-    if (!LIST_ID.test(id))
+  /** `wanted` is `latest`, a day as YYYY-MM-DD, or a list's ID. */
+  async find(wanted: string): Promise<TrancoList> {
+    const isLatest = wanted.toLowerCase() === 'latest';
+    if (!isDay(wanted) && !LIST_ID.test(wanted))
       throw new Problem(
         'bad-input',
-        `${quote(id)} is not a Tranco list ID. Give "latest", or an ID such as L5PZ4.`,
+        `${quote(wanted)} does not name a Tranco list. Give "latest", a day such as 2026-10-01, or an ID such as L5PZ4.`,
       );
-    const what = isLatest ? 'The latest Tranco list' : `Tranco list ${id}`;
+    const [path, what] = isLatest
+      ? ['date/latest', 'The latest Tranco list']
+      : isDay(wanted)
+        ? [`date/${wanted}`, `The Tranco list of ${wanted}`]
+        : [`id/${wanted}`, `Tranco list ${wanted}`];
     const jsonOf = (reply: Reply): JsonObject => objectIn(parseJson(textOf(reply.body)));
     const isPending = (reply: Reply): boolean =>
       reply.status === 200 && jsonOf(reply).available === false && jsonOf(reply).failed !== true;
 
-    const reply = await this.getPatiently(
-      `${ORIGIN}/api/lists/${isLatest ? 'date/latest' : `id/${id}`}`,
-      isPending,
-    );
+    const reply = await this.getPatiently(`${ORIGIN}/api/lists/${path}`, isPending);
     const json = jsonOf(reply);
     if (json.failed === true)
       throw new Problem('unavailable', `${what} failed to generate at Tranco. Choose another.`);
     if (reply.status === 404 && !isLatest)
-      throw new Problem('not-found', `Tranco has no list with the ID ${id}.`);
+      throw new Problem(
+        'not-found',
+        isDay(wanted)
+          ? `Tranco has no list for ${wanted}. Choose another day.`
+          : `Tranco has no list with the ID ${wanted}.`,
+      );
     if (json.available === false || reply.status === 202)
       throw new Problem('unavailable', `${what} is not ready yet. Try again in a few minutes.`);
     if (reply.status !== 200) throw refusal(reply);

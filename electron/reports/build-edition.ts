@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { zipSync } from 'fflate';
 import { Problem } from '../../shared/basics/errors';
 import type { Stage } from '../../shared/cards/analysis';
 import type { SightClass } from '../../shared/census/sight';
@@ -125,10 +124,9 @@ export async function buildEdition(
       ]),
     ),
   };
-  const zip = zipSync({
-    ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)])),
-    'aggregates.sqlite': db.serialize(),
-  });
+  // Loaded on demand, since a search for cards uses this thread too.
+  const { zipOf } = await import('../base/zip');
+  const zip = await zipOf({ ...texts, 'aggregates.sqlite': db.serialize() });
   db.close();
   return { ...content, zip };
 }

@@ -1,6 +1,6 @@
-import jStat from 'jstat';
 import { sum } from '../../shared/basics/collections';
 import type { Share } from '../../shared/reports/comparison';
+import { gammaQuantile } from './gamma';
 
 export interface Stratum {
   population: number;
@@ -17,8 +17,8 @@ export interface Estimate {
 
 const TAIL = 0.025;
 
-function gammaQuantile(probability: number, mean: number, variance: number): number {
-  return mean === 0 ? 0 : jStat.gamma.inv(probability, mean ** 2 / variance, variance / mean);
+function boundAt(probability: number, mean: number, variance: number): number {
+  return mean === 0 ? 0 : gammaQuantile(probability, mean ** 2 / variance, variance / mean);
 }
 
 /**
@@ -41,11 +41,8 @@ export function estimateTotal(strata: readonly Stratum[]): Estimate | null {
   const atMost = sum(strata, ({ population, checked, hits }) => population - checked + hits);
   return {
     estimate: exact + mean,
-    low: Math.max(atLeast, Math.floor(exact + gammaQuantile(TAIL, mean, variance))),
-    high: Math.min(
-      atMost,
-      Math.ceil(exact + gammaQuantile(1 - TAIL, mean + heaviest, variance + heaviest ** 2)),
-    ),
+    low: Math.max(atLeast, Math.floor(exact + boundAt(TAIL, mean, variance))),
+    high: Math.min(atMost, Math.ceil(exact + boundAt(1 - TAIL, mean + heaviest, variance + heaviest ** 2))),
   };
 }
 

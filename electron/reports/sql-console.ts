@@ -1,9 +1,7 @@
-import { unzipSync } from 'fflate';
 import { Problem } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
 import type { SqlAnswer, SqlQuery, SqlResult, TableSchema } from '../../shared/reports/reports';
 import { toCsv } from '../base/csv';
-import type { EditionStore } from '../store/edition-store';
 import { openSqlite, type Database } from '../store/sqlite';
 import { runSql } from './run-sql';
 
@@ -14,19 +12,19 @@ const ROWS_EXPORTED = 200_000;
 export class SqlConsole {
   constructor(
     private readonly db: Database,
-    private readonly editions: EditionStore,
+    private readonly filesOfEdition: (id: number) => Promise<Record<string, Uint8Array>>,
   ) {}
 
-  schema(editionId?: number): TableSchema[] {
-    const db = editionId ? openSqlite(this.aggregatesOf(editionId)) : this.db;
+  async schema(editionId?: number): Promise<TableSchema[]> {
+    const db = editionId ? openSqlite(await this.aggregatesOf(editionId)) : this.db;
     const tables = schemaOf(db);
     if (db !== this.db) db.close();
     return tables;
   }
 
-  rows({ sql, editionId }: SqlQuery, signal?: AbortSignal, maxRows = ROWS_SHOWN): Promise<SqlAnswer> {
+  async rows({ sql, editionId }: SqlQuery, signal?: AbortSignal, maxRows = ROWS_SHOWN): Promise<SqlAnswer> {
     return runSql(
-      { database: editionId ? this.aggregatesOf(editionId) : this.db.name, sql, maxRows },
+      { database: editionId ? await this.aggregatesOf(editionId) : this.db.name, sql, maxRows },
       signal,
     );
   }
@@ -47,8 +45,8 @@ export class SqlConsole {
     return toCsv(columns, rows);
   }
 
-  private aggregatesOf(editionId: number): Uint8Array {
-    return unzipSync(this.editions.get(editionId).zip)['aggregates.sqlite'] ?? new Uint8Array();
+  private async aggregatesOf(editionId: number): Promise<Uint8Array> {
+    return (await this.filesOfEdition(editionId))['aggregates.sqlite'] ?? new Uint8Array();
   }
 }
 

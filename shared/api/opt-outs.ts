@@ -17,6 +17,7 @@ const requests = z
       reason: line.optional(),
       requestedOn: line.optional(),
       wholeSuffix: z.boolean().optional(),
+      line: z.int().optional(),
     }),
   )
   .max(MAX_OPT_OUT_BATCH);

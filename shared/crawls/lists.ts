@@ -1,4 +1,4 @@
-import { quote } from '../basics/format';
+import { plural, quote } from '../basics/format';
 import type { Range } from '../census/ranges';
 
 export const MAX_LIST_ROWS = 5_000_000;
@@ -59,7 +59,16 @@ export interface ListProvenance {
   isShuffled?: boolean;
 }
 
-/** What was read from a list, so that a user can see that it was read rightly. */
+const SKIP_REASONS = {
+  header: 'is a title or a header',
+  total: 'is a total',
+  'no-name': 'has no domain name',
+  'no-rank': 'has no rank',
+} as const;
+
+export type SkipReason = keyof typeof SKIP_REASONS;
+
+/** What was read from a list, so that a user can check that it was read correctly. */
 export interface ListReading {
   ranges: RangeSize[];
   rows: number;
@@ -67,9 +76,10 @@ export interface ListReading {
   invalid: number;
   ranked: boolean;
   /** Which columns were read, if there is a header. */
-  headings: { names: string; ranks: string | null; unread: string[] } | null;
-  /** Title and header lines. */
-  skipped: { line: number; text: string }[];
+  headings: { names: string; ranks: string | null; unread: string[]; isReversed?: true } | null;
+  /** The first lines that were not read as a domain, and how many there are. */
+  skipped: { line: number; text: string; reason: SkipReason }[];
+  skippedCount: number;
   firstEntries: { rank: number; name: string }[];
 }
 
@@ -86,11 +96,22 @@ export function describeRanking({ windowStart, windowEnd, sources }: TrancoMetad
   return `${windowStart ?? '?'} to ${windowEnd ?? '?'}, from ${sources.join(', ') || 'unnamed sources'}`;
 }
 
+export function describeSkipped({ skipped, skippedCount }: ListReading): string[] {
+  const more = skippedCount - skipped.length;
+  return [
+    ...skipped.map(
+      ({ line, text, reason }) => `Line ${line} ${SKIP_REASONS[reason]}, and was skipped: ${quote(text)}`,
+    ),
+    ...(more > 0 ? [`${plural(more, 'more line was', 'more lines were')} skipped.`] : []),
+  ];
+}
+
 export function describeColumns({ headings }: ListReading): string | null {
   if (!headings) return null;
-  const { names, ranks, unread } = headings;
+  const { names, ranks, unread, isReversed } = headings;
   return [
     `Names are read from ${quote(names)}${ranks ? `, and ranks from ${quote(ranks)}` : ''}.`,
+    isReversed && 'They are reversed in the file, so com.example is read as example.com.',
     unread.length > 0 &&
       `Not read: ${unread.slice(0, 6).map(quote).join(', ')}${unread.length > 6 ? ' and more' : ''}.`,
     unread.length > 0 && ranks === null && 'If one of those holds ranks, call it "rank".',

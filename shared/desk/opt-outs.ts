@@ -18,6 +18,8 @@ export interface OptOutRequest {
   reason?: string;
   requestedOn?: string;
   wholeSuffix?: boolean;
+  /** Set for a row of a file that has no name. */
+  line?: number;
 }
 
 /** What adding one entry does, or would do. */

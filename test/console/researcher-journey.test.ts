@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { strFromU8, unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
+import { unzip } from '../../electron/base/zip';
 import { launchBrowser, openConsole } from '../support/console';
 import { hostedKit } from '../support/hosted-kit';
 import { byOutcome, cardSite, filesHolding, hang, numbered, openWorld, until } from '../support/world';
@@ -47,10 +47,8 @@ test(
       await field('Contact email').fill('bot@operator.demo');
       await button('Save and continue').click();
       await link('publish the site kit').click();
-      const kit = unzipSync(readFileSync(await download('Export the site kit')));
-      operatorSite = hostedKit(
-        (path) => kit[`operator.demo${path}`] && strFromU8(kit[`operator.demo${path}`]),
-      );
+      const kit = await unzip(readFileSync(await download('Export the site kit')));
+      operatorSite = hostedKit((path) => kit[`operator.demo${path}`]?.toString());
       await button('Check my site').click();
       await see('names the bot, the opt-out and the contact');
       await see('It lists the keys in use');
@@ -128,7 +126,7 @@ test(
       (await rows.last().getByRole(role).allTextContents()).slice(1, 4).map(parseFloat);
     const published = await total(figure.getByRole('row'), 'cell');
     expect(published).toEqual([whole.checked, cards, expect.closeTo((100 * cards) / whole.checked, 1)]);
-    const edition = unzipSync(readFileSync(await download('Download the edition')));
+    const edition = await unzip(readFileSync(await download('Download the edition')));
     expect(Buffer.from(edition['queries.sql']).toString()).toContain(
       await figure.getByLabel(/^The query behind/).textContent(),
     );

@@ -15,6 +15,7 @@ test.each([
   '\ufeffOur opt-outs\r\n\r\nDATUM;Domain;Note\r\n13.01.2026;a.com;asked twice\r\n;;\r\n01.02.2026;b.org;',
   'Domain\tRequested on\tReason\na.com\t1/13/26\tasked twice\nb.org\t2/1/26\t',
   'Contact,Site to exclude,Date requested,Why\nkim@c.net,a.com,2026-01-13,asked twice\n,b.org,2026-02-01',
+  'Domain;Datum;Grund\na.com;13. Januar 2026;asked twice\nb.org;20260201',
   'a.com,13 Jan 2026,asked twice\nb.org,46054',
   '# by hand\na.com 2026-01-13 # asked twice\nb.org 2026-02-01',
 ])('reads form %#', async (file) => {
@@ -36,6 +37,17 @@ test("a domain is preferred to the requester's mailbox", async () => {
   expect(await read('kim@c.net,a.com,2026-01-13')).toEqual(['a.com|kim@c.net|2026-01-13']);
 });
 
+test('a blank name or a total is reported, and the other rows are added', async () => {
+  const { optOuts } = (await openWorld(onTestFinished, {})).app.desk;
+  const file = 'name,contact,date\na.com,,2026-01-13\n,kim@c.net,2026-01-14\nTotal,,2 rows';
+  expect(optOuts.add(await optOuts.readFile(Buffer.from(file))).map(({ problem }) => problem)).toEqual([
+    undefined,
+    'Line 3 has no name.',
+    '"Total" is not a public domain name.',
+  ]);
+  expect(optOuts.all().map(({ name }) => name)).toEqual(['a.com']);
+});
+
 test('an export never replaces the store', async () => {
   const { dataDir, app } = await openWorld(onTestFinished, {});
   const { path: backup } = await app.backups.create(join(dataDir, 'kept.zip'));
@@ -48,7 +60,6 @@ test('an export never replaces the store', async () => {
 test.each([
   ['name,date\na.com,01/02/2026', /Line 2: .* the day or the month/],
   ['name,date\na.com,soon', /Line 2: "soon" is not a date/],
-  ['name,reason\na.com,x\n,y', /Line 3: the name is missing/],
   ['hello', /no domain name/],
 ])('refusal %#', async (file, message) => {
   await expect(read(file)).rejects.toThrow(message);

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
+import { unzip } from '../../electron/base/zip';
 import { jsonPage } from '../../electron/demo/site';
 import { openApp } from '../../electron/app/app';
 import { CARD_PATH } from '../../shared/census/method';
@@ -27,8 +27,8 @@ const sites = (host) =>
   host.endsWith('gone.demo') && host !== 'notgone.demo'
     ? talkative
     : cardSite({ replyMs: host.startsWith('site') ? 400 : 0 });
-const inBackup = (path, needle) =>
-  Object.values(unzipSync(readFileSync(path))).some((bytes) => Buffer.from(bytes).includes(needle));
+const inBackup = async (path, needle) =>
+  Object.values(await unzip(readFileSync(path))).some((bytes) => bytes.includes(needle));
 
 test('the content leaves every byte of the data folder, also during a crawl, and totals stay', async () => {
   const world = await openWorld(onTestFinished, sites);
@@ -41,7 +41,7 @@ test('the content leaves every byte of the data folder, also during a crawl, and
   const renamed = join(world.dataDir, 'old copy.bak');
   copyFileSync(backup.path, renamed);
   const totals = crawls.all().map((crawl) => crawl.totals);
-  expect(inBackup(backup.path, SECRET)).toBe(true);
+  expect(await inBackup(backup.path, SECRET)).toBe(true);
 
   const preview = await runCli(world.dataDir, 'remove', 'https://www.gone.demo/');
   expect([preview.code, preview.stdout, (await cards.all(2, 'shop.gone.demo')).length]).toEqual([
@@ -63,7 +63,7 @@ test('the content leaves every byte of the data folder, also during a crawl, and
     expect.stringContaining('seed list'),
   ]);
   expect(filesHolding(world.dataDir, SECRET)).toEqual([]);
-  expect([backup.path, renamed].map((path) => inBackup(path, SECRET))).toEqual([false, false]);
+  expect([backup.path, renamed].map((path) => await inBackup(path, SECRET))).toEqual([false, false]);
 
   expect((await running.done).totals).toContainEqual({
     range: '1-1000',

@@ -11,8 +11,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
+import { unzip } from '../../electron/base/zip';
 import { jsonPage } from '../../electron/demo/site';
 import { seedFilePath } from '../../electron/lists/seed-file';
 import { openApp } from '../../electron/app/app';
@@ -51,10 +51,13 @@ async function killAtWork(dataDir, args, afterMs) {
   await done;
 }
 
-const backupsHolding = (dataDir, needle) =>
-  readdirSync(join(dataDir, 'backups')).filter((name) =>
-    Buffer.from(unzipSync(readFileSync(join(dataDir, 'backups', name)))['canvass.db']).includes(needle),
-  );
+async function backupsHolding(dataDir, needle) {
+  const holding = [];
+  for (const name of readdirSync(join(dataDir, 'backups')))
+    if ((await unzip(readFileSync(join(dataDir, 'backups', name))))['canvass.db'].includes(needle))
+      holding.push(name);
+  return holding;
+}
 
 test("the user's own files in the data folder outlive a removal and a crawl", async () => {
   const world = await openStocked();
@@ -79,7 +82,7 @@ test('a removal that is killed is finished at the next start, and leaves no copy
     expect(await cliJson(dataDir, 'lookup', 'gone.demo')).toMatchObject([
       { cards: [], isRemovalUnfinished: false },
     ]);
-    expect([backupsHolding(dataDir, SECRET), filesHolding(dataDir, SECRET)]).toEqual([[], []]);
+    expect([await backupsHolding(dataDir, SECRET), filesHolding(dataDir, SECRET)]).toEqual([[], []]);
     expect([
       readdirSync(join(dataDir, 'backups')).length,
       existsSync(join(dataDir, '.canvass-scratch')),
@@ -123,10 +126,10 @@ test('a removal that could not clear a backup is not called finished', async () 
 
   writeFileSync(path, whole);
   await removals.remove('other.demo', { optOut: false });
-  expect([records.holdings('gone.demo').isRemovalUnfinished, backupsHolding(world.dataDir, SECRET)]).toEqual([
-    false,
-    [],
-  ]);
+  expect([
+    records.holdings('gone.demo').isRemovalUnfinished,
+    await backupsHolding(world.dataDir, SECRET),
+  ]).toEqual([false, []]);
 });
 
 test("a removal waits for another process's backup, and then clears it", async () => {
@@ -139,11 +142,11 @@ test("a removal waits for another process's backup, and then clears it", async (
   };
   await until(() => isLocked() || backup.child.exitCode !== null);
   const receipt = await world.app.desk.removals.remove('gone.demo', { optOut: false });
-  expect([(await backup.done).code, receipt.removed.backups, backupsHolding(world.dataDir, SECRET)]).toEqual([
-    0,
-    1,
-    [],
-  ]);
+  expect([
+    (await backup.done).code,
+    receipt.removed.backups,
+    await backupsHolding(world.dataDir, SECRET),
+  ]).toEqual([0, 1, []]);
 });
 
 test('a probe from before a removal cannot be saved after it', async () => {
@@ -187,7 +190,7 @@ test('a seed list that was cut is named by the doctor, kept out of a backup, and
     const { code, stdout, stderr } = await runCli(world.dataDir, ...command);
     expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('does not match its hash')]);
   }
-  expect(Object.keys(unzipSync(readFileSync(join(world.scratch, 'b.zip')))).join()).not.toContain('lists/');
+  expect(Object.keys(await unzip(readFileSync(join(world.scratch, 'b.zip')))).join()).not.toContain('lists/');
   await world.app.backups.restore(path);
   expect((await runCli(world.dataDir, 'doctor')).stdout).toContain('1 list, unchanged');
 });

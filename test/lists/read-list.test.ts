@@ -1,12 +1,29 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { zipOf } from '../../electron/base/zip';
 import { readList } from '../../electron/lists/read-list';
-import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
+import { MAX_LIST_ROWS, describeSkipped } from '../../shared/crawls/lists';
 
 const read = async (file) =>
   [...(await readList(Buffer.from(file))).table.entries()].map(({ rank, name }) => `${rank} ${name}`);
+const inline = (text) => (text === '' ? '<c/>' : `<c t="inlineStr"><is><t>${text}</t></is></c>`);
+const sheetOf = (...rows) => rows.map((cells) => `<row>${cells.map(inline).join('')}</row>`).join('');
+/** Each sheet is its rows as XML. One whose name begins with an underscore is hidden. */
+function workbook(sheets, strings = '') {
+  const each = (write) => Object.keys(sheets).map(write).join('');
+  return zipOf({
+    'xl/workbook.xml': `<workbook><sheets>${each((name) => `<sheet name="${name}" r:id="${name}" ${name[0] === '_' ? 'state="hidden"' : ''}/>`)}</sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Type="x/sharedStrings" Target="/xl/s.xml"/>${each((name) => `<Relationship Id="${name}" Target="worksheets/${name}.xml"/>`)}</Relationships>`,
+    'xl/s.xml': `<sst>${strings}</sst>`,
+    ...Object.fromEntries(
+      Object.entries(sheets).map(([name, rows]) => [
+        `xl/worksheets/${name}.xml`,
+        `<x:sheetData>${rows}</x:sheetData>`,
+      ]),
+    ),
+  });
+}
 const CLEAN = '1,a.com\n2000,b.org\n';
 
 test.each([
@@ -42,9 +59,55 @@ test.each([
   ['two exports joined', '#,domain\n2000,b.org\n#,domain\n1,a.com\n'],
   ['repeats, kept at their best rank', '3000,b.org\n1,a.com\n7,A.com\n2000,b.org'],
   ['gzip', gzipSync(CLEAN)],
+  ["pandas' row index beside the ranks", ',0,1\n0,1,a.com\n1,2000,b.org'],
+  ["Common Crawl's reversed names", '#harmonicc_pos\t#pr_pos\t#host_rev\n1\t2\tcom.a\n2000\t1\torg.b'],
+  [
+    'Windows-1252 in a column that is not read',
+    Buffer.from('Rang;Domain;Größe\n1;a.com;5\n2000;b.org;3', 'latin1'),
+  ],
+  ['JSON Lines', '{"origin":"https://a.com","rank":"1"}\r\n\r\n{"rank":2000,"origin":"https://b.org"}'],
+  [
+    "BigQuery's nested fields, gzipped",
+    gzipSync(
+      [1, 2000]
+        .map((rank, at) =>
+          JSON.stringify({ origin: ['a.com', 'b.org'][at], experimental: { popularity: { rank } } }),
+        )
+        .join('\n'),
+    ),
+  ],
+  [
+    'a JSON array of objects',
+    JSON.stringify(
+      [
+        { rank: 2000, domain: 'b.org' },
+        { rank: 1, domain: 'a.com', tags: [] },
+      ],
+      null,
+      1,
+    ),
+  ],
+  ['a JSON array of pairs', '\ufeff[[1, "a.com"], [2000, "b.org"]]'],
+  [
+    'a workbook with notes and a hidden sheet',
+    await workbook({
+      Notes: sheetOf(['Read me']),
+      _Old: sheetOf(['c.net']),
+      List: sheetOf(['Top sites'], ['', 'Rank', 'Domain'], ['', 1, 'a.com'], ['', 2000, 'b.org']),
+    }),
+  ],
+  [
+    'a workbook with shared, formatted and computed cells',
+    await workbook(
+      {
+        S: '<row r="3"><c r="B3"><v>1</v></c><c r="AB3" t="s"><v>0</v></c></row><row r="9"><c r="A9"/><c r="B9"><f>B3*2000</f><v>2000</v></c><c r="AB9" t="s"><v>1</v></c></row>',
+      },
+      '<si><r><t>a</t></r><r><t>&#46;com</t></r></si><si><t>b.org</t><rPh><t>bi</t></rPh></si>',
+    ),
+  ],
   [
     'a zip from a Mac',
-    zipSync({
+    await zipOf({
       'x/list.csv': Buffer.from(CLEAN),
       'README.txt': Buffer.from('hi'),
       '__MACOSX/x/._list.csv': Buffer.from('x'),
@@ -74,8 +137,26 @@ test.each([
   ['1,a.com\n2.5,b.org', /Line 2: "2.5" is not a rank/],
   ['1,a.com\n1.23E+05,b.org', /Line 2: "1.23E\+05" is not a rank/],
   ['rank,domain\n#N/A,a.com\n2,b.org', /Line 2: "#N\/A" is not a rank/],
-  ['1,a.com\n,b.org', /Line 2: the rank is missing/],
-  ['1,a.com\n2,\n3,c.net', /Line 2: .* nothing in the column of names/],
+  ['1,a.com\n,b.org\n,c.net', /Line 2: the rank is missing, as it is in 1 later row/],
+  ['1,a.com\n2,b.org\n3;c.net', /Line 3: "3;c.net" is not split/],
+  ['1,a.com\n2,b.org\nc.net', /Line 3: "c.net" is outside the column/],
+  ['rank,domain\n0,a.com\n1,b.org', /Line 2: "0" is not a rank/],
+  ['1\tcom.google\n2\tcom.facebook\n3\tuk.co.bbcnews', /Line 2: "com.facebook" looks like a reversed name/],
+  [Buffer.from('Posición;Dominio\n1;a.com\n5000;b.org', 'latin1'), /Line 1: the heading .* not UTF-8/],
+  ['{"domain":{"0":"a.com","1":"b.org"}}', /JSON is one object/],
+  ['{\n "domains": ["a.com"]\n}', /JSON is one object/],
+  ['[\n"a.com",\n"b.o', /Line 3: this is not valid JSON/],
+  ['{"domain":"a.com"}\n{"domain":', /Line 2: this is not valid JSON/],
+  ['[\n{"rank":1,"domain":"a.com"},\n{"rank":"x","domain":"b.org"}]', /Line 3: "x" is not a rank/],
+  [
+    await workbook({ A: sheetOf(['a.com']), B: sheetOf(['b.org']) }),
+    /Several sheets have domain names: "A", "B"/,
+  ],
+  [Buffer.from('d0cf11e0a1b11ae1', 'hex'), /Save it as .xlsx with no password/],
+  [
+    Buffer.from(await zipOf({ 'l.csv': CLEAN })).subarray(0, 60),
+    /^The archive is damaged or cut short\. Download/,
+  ],
   ['1,a.com\n2,b.org\n2,000,c.net', /Line 3: "c.net" is outside the column/],
   ['a.com\nb.org\nc.net,d.net', /Line 3: "d.net" is outside the column/],
   ['a.com,998\nb.org,999\nc.net,1,000', /Line 3: .* split in two/],
@@ -87,13 +168,10 @@ test.each([
   ['Rank,Domain,Rank,Domain\n1,a.com,2,b.org', /Line 1: both "Domain" and "Domain"/],
   ['1\ta.com\t"Best shop\n2\tb.org\tx\n3\tc.net\t55"', /Line 1: a quotation mark opens/],
   [
-    Buffer.from(
-      Buffer.from(zipSync({ 'l.csv': Buffer.from(CLEAN) }, { level: 0 }))
-        .toString('latin1')
-        .replace('b.org', 'c.org'),
-      'latin1',
+    (await zipOf({ 'l.csv': CLEAN })).map((byte, at, zip) =>
+      at === Buffer.from(zip).indexOf('PK\x01\x02') + 16 ? ~byte : byte,
     ),
-    /checksum/,
+    /damaged/,
   ],
   ['1,a.com,b.org', /Line 1: both "a.com" and "b.org" could be the domain/],
   ['1,7,a.com\n2,9,b.org', /Line 1: both "1" and "7" could be the rank/],
@@ -103,10 +181,10 @@ test.each([
   [Buffer.from('1,a.com\n2,bücher.de', 'latin1'), /Line 2: .* not UTF-8/],
   [gzipSync(CLEAN).subarray(0, 20), /damaged or cut short/],
   [
-    zipSync({ 'a.csv': Buffer.from(CLEAN), 'b.csv': Buffer.from(CLEAN) }),
+    await zipOf({ 'a.csv': Buffer.from(CLEAN), 'b.csv': Buffer.from(CLEAN) }),
     /more than one list \(a.csv, b.csv\)/,
   ],
-  [zipSync({ '[Content_Types].xml': Buffer.from('') }), /workbook/],
+  [await zipOf({ '[Content_Types].xml': Buffer.from('') }), /cannot read this kind of spreadsheet/],
   [gzipSync('a.b\n'.repeat(MAX_LIST_ROWS + 1_000)), /over the limit of 5,000,000 rows/],
 ])('refusal %#', async (file, message) => {
   await expect(read(file)).rejects.toThrow(message);
@@ -166,4 +244,36 @@ test.each([
 ])('in %j, only a heading that means rank would give ranks', async (file, unread) => {
   const { headings } = await readList(Buffer.from(file));
   expect([await read(file), headings]).toMatchObject([['1 b.org', '2 a.com'], { ranks: null, unread }]);
+});
+
+test.each([
+  ',domain\n0,b.org\n1,a.com',
+  ',domain\n7,b.org\n0,a.com',
+  'index,domain\n0,b.org\n1,a.com',
+  '0,b.org\n1,a.com',
+  '[\n  "b.org",\n  "a.com"\n]',
+  '["b.org", null, "a.com"]',
+  'b.org\na.com\nTotal: 2',
+])('%j has no ranks', async (file) => {
+  expect([await read(file), (await readList(Buffer.from(file))).ranked]).toEqual([
+    ['1 b.org', '2 a.com'],
+    false,
+  ]);
+});
+
+test('names that only begin like a top-level domain are not taken for reversed', async () => {
+  expect(await read('de.wikipedia.org\ncom.google\ngov.uk\ntotal.com')).toHaveLength(4);
+});
+
+test('a blank cell, a total or a footnote is skipped, and the reading says so', async () => {
+  const file =
+    'Rank,Domain,Visits\n1,a.com,5\n2,,4\n,c.net,3\n2000,b.org,1\n2003,Total,13\nSource: our survey,,';
+  expect(await read(file)).toEqual(['1 a.com', '2000 b.org']);
+  expect(describeSkipped(await readList(Buffer.from(file)))).toEqual([
+    'Line 1 is a title or a header, and was skipped: "Rank Domain Visits"',
+    'Line 3 has no domain name, and was skipped: "2 4"',
+    'Line 4 has no rank, and was skipped: "c.net 3"',
+    'Line 6 is a total, and was skipped: "2003 Total 13"',
+    'Line 7 has no domain name, and was skipped: "Source: our survey"',
+  ]);
 });

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { zipSync } from 'fflate';
 import { describe, test } from 'vitest';
+import { zipOf } from '../../electron/base/zip';
 import { jsonPage, page, redirectTo } from '../../electron/demo/site';
 import { cliJson } from '../support/cli';
 import { cardSite, openWorld } from '../support/world';
@@ -45,7 +45,10 @@ describe.concurrent('Tranco', () => {
     const world = await mockTranco(onTestFinished, {
       '/api/lists/date/latest': jsonPage(METADATA),
       [ZIP]: redirectTo('/files/list.zip', 307),
-      '/files/list.zip': page('application/zip', Buffer.from(zipSync({ 'top-1m.csv': Buffer.from(CSV) }))),
+      '/files/list.zip': page(
+        'application/zip',
+        Buffer.from(await zipOf({ 'top-1m.csv': Buffer.from(CSV) })),
+      ),
     });
     const [crawl] = await cliJson(world.dataDir, 'crawl', '--tranco', 'latest', '--top', '2');
     expect(crawl).toMatchObject({
@@ -62,6 +65,16 @@ describe.concurrent('Tranco', () => {
       combination: 'dowdall',
       payLevelDomains: true,
     });
+  });
+
+  test('finds a list by its day, and says if that day has none', async ({ expect, onTestFinished }) => {
+    const world = await mockTranco(onTestFinished, {
+      '/api/lists/date/2026-10-07': jsonPage(METADATA),
+      [ZIP]: page('application/zip', Buffer.from(await zipOf({ 'top-1m.csv': CSV }))),
+    });
+    expect((await world.download('2026-10-07')).provenance.name).toBe('Tranco AB12C');
+    await expect(world.download('2017-01-01')).rejects.toThrow('Tranco has no list for 2017-01-01');
+    await expect(world.download('07/10/2026')).rejects.toThrow('a day such as 2026-10-01');
   });
 
   test('waits out the rate limit and a list that is not ready, takes the CSV if there is no zip, and downloads once', async ({

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
+import { unzip } from '../../electron/base/zip';
 import { CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { ownCard, serving, validCard } from '../support/cards';
 import { cliJson, runCli } from '../support/cli';
@@ -88,7 +88,7 @@ test("a sample's files carry its estimates, and a range without a checked domain
   await cliJson(world.dataDir, 'crawl', list, '--sample', '10', '--seed', '1');
   const edition = await world.edition(1);
   const [, , estimate, low, high] = rowsOf(edition)['estimated-adoption'].at(-1);
-  expect(parse(Buffer.from(unzipSync(edition.zip)['aggregates.csv']))).toEqual(
+  expect(parse((await unzip(edition.zip))['aggregates.csv'])).toEqual(
     expect.arrayContaining(
       Object.entries({ estimate, 'lower bound': low, 'upper bound': high }).map(([name, value]) => [
         'estimate',

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { estimateTotal } from '../../electron/reports/estimates';
+import { gammaQuantile } from '../../electron/reports/gamma';
 import { seededRandom } from '../../electron/base/random';
 import { prepareList } from '../../electron/lists/prepare-list';
 import { parseSeedLine, seedFilePath } from '../../electron/lists/seed-file';
@@ -44,6 +45,17 @@ test('one range gives the exact Poisson interval, and a whole range no interval 
     high: 8_768,
   });
   expect(estimateTotal([{ population: 50, checked: 50, hits: 3 }])).toEqual({ estimate: 3, low: 3, high: 3 });
+});
+
+// A chi-squared variable is a gamma variable with half its degrees of freedom as shape, and scale 2.
+test.each([
+  [1, 0.000982069, 5.023886],
+  [10, 3.246973, 20.483177],
+  [100, 74.221927, 129.561197],
+  [1_000, 914.257154, 1_089.530913],
+])('the gamma quantiles agree with the chi-squared table for %i degrees of freedom', (degrees, low, high) => {
+  expect(gammaQuantile(0.025, degrees / 2, 2) / low).toBeCloseTo(1, 6);
+  expect(gammaQuantile(0.975, degrees / 2, 2) / high).toBeCloseTo(1, 6);
 });
 
 test('with kills at random moments, the intervals still cover the truth', async () => {

@@ -16,8 +16,8 @@ import {
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { unzipSync } from 'fflate';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { unzip } from '../../electron/base/zip';
 import { Host } from '../../electron/api/host';
 import { openApp } from '../../electron/app/app';
 import { seededRandom } from '../../electron/base/random';
@@ -219,9 +219,9 @@ test("a removal clears linked backups and a sync tool's copies of them, and name
     removed: { backups: 2 },
     problems: [expect.stringContaining(stray)],
   });
-  const holdsCard = (each) =>
-    Buffer.from(unzipSync(readFileSync(join(synced, each)))['canvass.db']).includes('Test agent');
-  expect(readdirSync(synced).map(holdsCard)).toEqual([false, false]);
+  const holdsCard = async (each) =>
+    (await unzip(readFileSync(join(synced, each))))['canvass.db'].includes('Test agent');
+  expect(await Promise.all(readdirSync(synced).map(holdsCard))).toEqual([false, false]);
 
   rmSync(stray);
   renameSync(synced, `${synced}-away`);
@@ -304,14 +304,14 @@ test('a restore leaves a whole list in place, and crawls and editions keep their
   const before = inodes();
   const { notes } = await to.backups.restore((await from.backups.create()).path);
   expect(notes).toContainEqual(expect.stringContaining(`Its permanent ID stays ${edition.uid}`));
-  const { edition: restored, files } = to.reports.edition(edition.uid);
+  const { edition: restored } = to.reports.edition(edition.uid);
   expect([restored.id, restored.crawlUid, to.crawls.get(1).uid, inodes()]).toEqual([
     2,
     from.crawls.get(1).uid,
     from.crawls.get(1).uid,
     before,
   ]);
-  expect(Buffer.from(files()['citation.bib']).toString()).toContain(edition.uid);
+  expect(String((await to.reports.filesOf(edition.uid))['citation.bib'])).toContain(edition.uid);
 });
 
 test('a resumed crawl keeps its settings, but for those that were changed since', async () => {

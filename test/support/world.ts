@@ -83,8 +83,8 @@ export async function openWorld(
     crawl: async (names, selection = {}) => (await start(names, selection)).done,
     /** Publishes a crawl, and gives the edition with the text of its page. */
     edition: async (id) => {
-      const { edition, zip, files } = app.reports.edition(await app.reports.publish(id, false));
-      return { ...edition, zip, page: Buffer.from(files()['index.html']).toString() };
+      const { edition, zip } = app.reports.edition(await app.reports.publish(id, false));
+      return { ...edition, zip, page: String((await app.reports.filesOf(edition.id))['index.html']) };
     },
     probe: (name) => app.probes.run(name),
     /** The paths that a site was sent, with `www` before those on its www. form. */

@@ -1,4 +1,5 @@
-// The little of ASN.1 DER that an X.509 certificate needs. Node can read certificates but not write them.
+// The part of ASN.1 DER that an X.509 certificate needs. Node cannot write certificates, and @peculiar/x509 takes
+// half a second to load and 4 ms for each one, which a simulated web of thousands of sites cannot afford.
 
 function element(tag: number, content: Buffer): Buffer {
   const size = content.length;

@@ -1,8 +1,14 @@
 import type { ReactNode } from 'react';
 import { sum } from '../../../shared/basics/collections';
 import { forecastCrawl } from './forecast';
-import { formatCount, formatDuration, plural, quote } from '../../../shared/basics/format';
-import { describeColumns, describeRanking, listLabel, type PreparedList } from '../../../shared/crawls/lists';
+import { formatCount, formatDuration, plural } from '../../../shared/basics/format';
+import {
+  describeColumns,
+  describeRanking,
+  describeSkipped,
+  listLabel,
+  type PreparedList,
+} from '../../../shared/crawls/lists';
 import { RANGE_LABELS } from '../../../shared/census/ranges';
 import { useInfo } from '../../app/app-store';
 import { Facts, Stats } from '../../components/data';
@@ -37,11 +43,10 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
             'Invalid',
             reading.invalid > 0 && `${plural(reading.invalid, 'name')}, counted but never contacted`,
           ],
-          ...reading.skipped
-            .slice(0, 3)
-            .map(
-              ({ line, text }) => [`Line ${line}`, `${quote(text)}, taken as a title or a header`] as const,
-            ),
+          [
+            'Skipped',
+            reading.skippedCount > 0 && describeSkipped(reading).map((line) => <div key={line}>{line}</div>),
+          ],
           ...reading.ranges.map(
             ({ range, listed: count, population }) =>
               [

@@ -2,35 +2,66 @@ import { isAscii } from 'node:buffer';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { parse } from 'csv-parse';
-import { Problem, codeOf, messageOf } from '../../shared/basics/errors';
+import { Problem } from '../../shared/basics/errors';
+import { asUtf8 } from '../base/utf8';
+import { NAME_LABELS, columnLabelled, isNumber, isRankAndText } from './cells';
+import { mostRowsIn } from './limits';
+import { SAMPLE_ROWS, lineProblem, type Row, type Table } from './table';
 
 /** In the order that wins a tie. */
 const SEPARATORS = [',', ';', '\t', '|', ' '] as const;
-export type Separator = (typeof SEPARATORS)[number];
-
-export interface Row {
-  line: number;
-  /** Trimmed. At least one is not empty. */
-  cells: string[];
-}
+type Separator = (typeof SEPARATORS)[number];
 
 const CHUNK_BYTES = 64 * 1024;
 const LINE_END = /\r\n?|\n/g;
 
-export function lineProblem(line: number, cause: string): Problem {
-  return new Problem('bad-input', `Line ${line}: ${cause}`);
+/**
+ * Opens CSV or plain text. The separator is chosen by where it puts the names, since general sniffers go by the
+ * number of cells in a row, which a title, a comment or a single column misleads.
+ */
+export async function openText(file: Buffer, isName: (cell: string) => boolean): Promise<Table> {
+  const bytes = asUtf8(file);
+  const splits = await Promise.all(
+    SEPARATORS.map(async (separator) => {
+      const sample = await firstRows(bytes, separator);
+      return { separator, sample, score: scoreOf(sample, separator, isName) };
+    }),
+  );
+  const { separator, sample } = splits.reduce((best, split) => (split.score > best.score ? split : best));
+  return {
+    sample,
+    separator,
+    size: () => ({ rows: mostRowsIn(bytes), bytes: bytes.length }),
+    forEachRow: (visit) => forEachRow(bytes, separator, visit),
+  };
+}
+
+/** The right separator leaves the most names alone in a cell, with the most ranks beside them, under a header. */
+function scoreOf(rows: Row[], separator: Separator, isName: (cell: string) => boolean): number {
+  const standsAlone = (cell: string): boolean =>
+    isName(cell) && (cell.includes('/') || !/[,;\t|]/.test(cell));
+  const named = rows.filter(({ cells }) => cells.some(standsAlone));
+  const ranked = rows.filter(
+    ({ cells }) => (cells.some(standsAlone) && cells.some(isNumber)) || isRankAndText(cells),
+  );
+  const header = rows.find(({ cells }) => !cells.some(isName) && columnLabelled(cells, NAME_LABELS) !== null);
+  const hasHeadings = separator !== ' ' && (header?.cells.length ?? 0) > 1;
+  return (
+    2 * named.length +
+    (2 * ranked.length >= named.length ? ranked.length : 0) +
+    (hasHeadings ? rows.length : 0)
+  );
 }
 
 /** Calls `visit` for each row that is not empty or a `#` comment, without holding them all. */
-export async function forEachRow(
-  bytes: Buffer,
-  separator: Separator,
-  visit: (row: Row) => void,
-): Promise<void> {
+async function forEachRow(bytes: Buffer, separator: Separator, visit: (row: Row) => void): Promise<void> {
   let line = 1;
   function take(record: string[]): void {
     const cells = (separator === ' ' ? record.filter(Boolean) : record).map((cell) => cell.trim());
-    if (cells.some(Boolean) && !isComment(cells)) visit({ line, cells });
+    // Common Crawl begins each heading with a #.
+    if (cells.length > 1 && cells.every((cell) => /^#[a-z]/.test(cell)))
+      visit({ line, cells: cells.map((cell) => cell.slice(1)) });
+    else if (cells.some(Boolean) && !isComment(cells)) visit({ line, cells });
     line++;
   }
 
@@ -61,11 +92,7 @@ export async function forEachRow(
     await finished(Readable.from(chunksOf(bytes)).pipe(parser));
   } catch (error) {
     if (error instanceof Problem) throw error;
-    const cause =
-      codeOf(error) === 'CSV_QUOTE_NOT_CLOSED'
-        ? 'a quotation mark opens and is never closed'
-        : messageOf(error);
-    throw lineProblem(line, `${cause}.`);
+    throw lineProblem(line, 'a quotation mark is never closed, or is out of place.');
   }
 }
 
@@ -97,19 +124,5 @@ async function firstRows(bytes: Buffer, separator: Separator): Promise<Row[]> {
   const rows: Row[] = [];
   // An error here may be only the cut, or the wrong separator. The full reading reports a real one.
   await forEachRow(bytes.subarray(0, CHUNK_BYTES), separator, (row) => rows.push(row)).catch(() => undefined);
-  return (bytes.length > CHUNK_BYTES ? rows.slice(0, -1) : rows).slice(0, 300);
-}
-
-/** The first rows under the separator that scores highest. */
-export async function bestSplit(
-  bytes: Buffer,
-  scoreOf: (rows: Row[], separator: Separator) => number,
-): Promise<{ separator: Separator; rows: Row[] }> {
-  const splits = await Promise.all(
-    SEPARATORS.map(async (separator) => {
-      const rows = await firstRows(bytes, separator);
-      return { separator, rows, score: scoreOf(rows, separator) };
-    }),
-  );
-  return splits.reduce((best, split) => (split.score > best.score ? split : best));
+  return (bytes.length > CHUNK_BYTES ? rows.slice(0, -1) : rows).slice(0, SAMPLE_ROWS);
 }
