@@ -1,10 +1,12 @@
 import { ORPCError, ValidationError, implement } from '@orpc/server';
+import type { z } from 'zod';
 import { ERRORS } from '../../shared/api/base';
 import { contract } from '../../shared/api/contract';
 import { WORKSPACE_HEADER } from '../../shared/api/console';
 import { messageOf } from '../../shared/basics/errors';
 import { asProblem } from '../store/sqlite';
 import type { Host } from './host';
+import { describeInvalidInput } from './invalid-input';
 
 export interface CallContext {
   host: Host;
@@ -14,14 +16,8 @@ export interface CallContext {
 /** Expected failures cross as the contract's typed errors. The rest are logged, and cross as one kind. */
 export function asApiError(error: unknown): Error {
   if (error instanceof ORPCError && error.cause instanceof ValidationError) {
-    const causes = error.cause.issues.map(
-      ({ path = [], message }) =>
-        `${path.map((key) => String(typeof key === 'object' ? key.key : key)).join('.')}: ${message}`,
-    );
-    return new ORPCError('bad-input', {
-      ...ERRORS['bad-input'],
-      message: `That input was refused (${causes.slice(0, 3).join('; ')}).`,
-    });
+    const message = describeInvalidInput(error.cause.issues[0] as z.core.$ZodIssue);
+    return new ORPCError('bad-input', { ...ERRORS['bad-input'], message });
   }
   const problem = asProblem(error);
   if (problem) return new ORPCError(problem.kind, { ...ERRORS[problem.kind], message: problem.message });

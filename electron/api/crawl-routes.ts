@@ -35,6 +35,9 @@ export const crawls = {
 
 export const cards = {
   search: api.cards.search.handler(({ context, input, signal }) => context.app.cards.search(input, signal)),
+  count: api.cards.count.handler(({ context, input }) =>
+    context.app.cards.count(input.crawlId, input.shape, input.range),
+  ),
   get: api.cards.get.handler(({ context, input }) => context.app.cards.get(input.id)),
   export: api.cards.export.handler(({ context, input, signal }) =>
     context.app.cards.export(input, input.format, signal),

@@ -40,6 +40,10 @@ export class Cards {
     return found.map(({ id, ...card }) => ({ card, body: () => store.body(id) }));
   }
 
+  count(crawlId: number, shape: string, range?: string): number {
+    return this.parts.store.count(crawlId, shape, range);
+  }
+
   get(id: number): { card: StoredCard; body: string } {
     const card = this.parts.store.get(id);
     if (!card) throw new Problem('not-found', 'That card is no longer stored.');

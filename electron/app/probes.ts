@@ -70,8 +70,7 @@ export class Probes {
   open(id: number): ProbeResult {
     const result = this.store.get(id);
     if (!result) throw new Problem('not-found', 'That probe is no longer stored.');
-    // An earlier release saved it as typed.
-    return { ...result, domain: withoutPassword(result.domain) };
+    return result;
   }
 
   /** Gives the way to put it back. */

@@ -17,7 +17,6 @@ import { scopeFor } from '../base/opt-out-scope';
 import type { Cases } from '../desk/cases';
 import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';
-import { removalSentences } from '../desk/replies';
 import type { Team } from '../desk/team';
 import { requireSite } from '../desk/typed-names';
 import type { CaseStore } from '../store/case-store';
@@ -99,12 +98,12 @@ export class Removals {
     { name, removed, optOut, problems }: Omit<Receipt, 'remains'>,
     caseId?: number,
   ): void {
-    const { cases, records, team } = this.parts;
+    const { cases, records } = this.parts;
     const text = `Removed ${describeRemoved(removed)} for ${name}${optOut ? ', which is opted out' : ''}${problems.length > 0 ? `. NOT complete: ${problems.join(' ')}` : ''}`;
-    const forReply = removalSentences(team.removalOf(name), team.reach(), problems.length > 0) ?? undefined;
+
     const unclosed = records.casesAbout(name).filter(({ state }) => state !== 'closed');
     for (const id of new Set([caseId ?? [], unclosed.map(({ id }) => id)].flat()))
-      cases.record(id, { action: 'removed', text, name, forReply });
+      cases.record(id, { action: 'removed', text, name });
   }
 
   private async remains(name: string): Promise<string[]> {

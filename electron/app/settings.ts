@@ -3,6 +3,7 @@ import type { Theme } from '../../shared/api/console';
 import type { Finding } from '../../shared/crawls/doctor';
 import { DEFAULT_NETWORK, type NetworkOptions, type NetworkSettings } from '../../shared/settings/settings';
 import { botOf } from '../identity/bot';
+import { absolutePath } from '../base/paths';
 import { Identities } from '../identity/identities';
 import type { KeyRegister } from '../identity/key-ring';
 import type { Fetcher } from '../net/http/fetcher';
@@ -57,7 +58,8 @@ export class Settings {
     return { ...DEFAULT_NETWORK, ...this.savedNetwork(), ...this.pinned };
   }
 
-  setNetwork(network: NetworkSettings): void {
+  setNetwork(typed: NetworkSettings): void {
+    const network = { ...typed, caFile: typed.caFile && absolutePath(typed.caFile) };
     checkNetworkSettings(network);
     const saved = Object.entries(network).filter(([key]) => !(key in this.pinned));
     this.store.set('network', { ...this.savedNetwork(), ...Object.fromEntries(saved) });

@@ -8,6 +8,7 @@ import type {
   RestoreReport,
 } from '../../shared/settings/backups';
 import { Problem, messageOf } from '../../shared/basics/errors';
+import { absolutePath } from '../base/paths';
 import type { CrawlLock } from '../store/crawl-lock';
 import { requireWritable, type DataFolder } from '../store/data-folder';
 import type { Tombstone, UnfinishedRemovals } from '../store/tombstones';
@@ -27,10 +28,12 @@ function describe(path: string): BackupInfo {
   return { path, bytes: size, createdAt: day ? `${day}T${time.join(':')}Z` : mtime.toISOString() };
 }
 
-function requireFile(path: string): void {
+function backupAt(typed: string): string {
+  const path = absolutePath(typed);
   if (!existsSync(path)) throw new Problem('not-found', `There is no file ${path}.`);
   if (statSync(path).isDirectory())
     throw new Problem('bad-input', `${path} is a folder. Choose a backup's .zip file.`);
+  return path;
 }
 
 export class Backups {
@@ -70,18 +73,16 @@ export class Backups {
   }
 
   async previewRestore(path: string): Promise<RestorePreview> {
-    requireFile(path);
-    return await this.run((upkeep) => upkeep.previewRestore(this.folder, resolve(path)));
+    const file = backupAt(path);
+    return await this.run((upkeep) => upkeep.previewRestore(this.folder, file));
   }
 
   async restore(path: string): Promise<RestoreReport> {
-    requireFile(path);
+    const file = backupAt(path);
     requireWritable(this.folder);
     this.lock.acquire();
     try {
-      return await this.run((upkeep) =>
-        upkeep.restore(this.folder, resolve(path), this.freshPath('before-restore')),
-      );
+      return await this.run((upkeep) => upkeep.restore(this.folder, file, this.freshPath('before-restore')));
     } finally {
       this.lock.release();
     }

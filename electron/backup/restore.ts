@@ -79,15 +79,7 @@ function keyMerges({ folder, db }: Upkeep, files: BackupFiles): RingMerge[] {
     const file = files[`keys/${name}`];
     return file === undefined ? undefined : readFileSync(file);
   };
-  const hasWorked =
-    db
-      .prepare(
-        'SELECT 1 FROM main.crawls UNION SELECT 1 FROM main.saved_probes UNION SELECT 1 FROM main.visits',
-      )
-      .get() !== undefined;
-  return KEY_PURPOSES.map((purpose) =>
-    mergeRing(new KeyRing(folder.keys, purpose, new OwnKeys(db)), fileOf, hasWorked),
-  );
+  return KEY_PURPOSES.map((purpose) => mergeRing(new KeyRing(folder.keys, purpose, new OwnKeys(db)), fileOf));
 }
 
 /** Migrates, checks and scrubs the staged copy, so that no removed card ever reaches the store's files. Returns how many it held. */
@@ -106,7 +98,7 @@ function prepare(staged: string, path: string, tombstones: readonly Tombstone[])
   }
 }
 
-/** An earlier release could back up a list that was cut short. */
+/** A list is named by its hash, so one that does not match it is left out. */
 async function moveListsIn(files: BackupFiles, folder: string): Promise<string[]> {
   const notes: string[] = [];
   for (const [name, file] of Object.entries(files).filter(([name]) => name.startsWith('lists/'))) {

@@ -1,5 +1,5 @@
-import { CASE_KIND_LABELS } from '../../shared/desk/cases';
-import { SIGNATURE_VERDICTS, holdingsNote, type Holdings, type Lookup } from '../../shared/desk/desk';
+import { SIGNATURE_VERDICTS, CASE_KIND_LABELS } from '../../shared/desk/cases';
+import { holdingsNote, type Holdings, type Lookup } from '../../shared/desk/desk';
 import { Problem } from '../../shared/basics/errors';
 import { formatCount, formatTime } from '../../shared/basics/format';
 import { describeCover } from '../../shared/desk/opt-outs';

@@ -73,7 +73,7 @@ function unconfirmed({ awaits }: RemovalStanding, { areAllKnown }: Reach): strin
 }
 
 /** Null if nothing is known to have been erased. */
-export function removalSentences(
+function removalSentences(
   removal: RemovalStanding | null,
   reach: Reach,
   isUnfinished: boolean,
@@ -137,28 +137,22 @@ function holdingSentences(
 export function draftReply(theCase: Case, { standings, removals, reach, identity }: ReplyFacts): ReplyDraft {
   const { id, kind, sender, subject, message, history } = theCase;
   const lastCheck = history.findLast(({ action }) => action === 'signature-checked');
-  // An earlier release's removals have no name and no count, so their words stand as they were drafted.
-  const earlier = history.flatMap(
-    ({ action, name, forReply }) => (action === 'removed' && !name && forReply) || [],
-  );
   const deletions = [...standings, ...removals].map(({ removal, held }) =>
     removalSentences(removal, reach, held.isRemovalUnfinished),
   );
-  const aboutDomains = standings.map((standing, index) => {
-    const isRemovalTold =
-      Boolean(deletions[index]) || earlier.some((words) => words.includes(` ${standing.domain}`));
-    return [
+  const aboutDomains = standings.map((standing, index) =>
+    [
       optOutSentences(kind, standing, reach),
-      holdingSentences(kind, standing, reach, isRemovalTold) ?? [],
+      holdingSentences(kind, standing, reach, Boolean(deletions[index])),
     ]
-      .flat()
-      .join(' ');
-  });
+      .filter(Boolean)
+      .join(' '),
+  );
   const paragraphs = [
     'Hello,',
     OPENINGS[kind],
     lastCheck?.forReply,
-    ...earlier,
+
     ...new Set(deletions),
     ...aboutDomains,
     standings.length === 0 && 'Please tell us which domain this concerns.',

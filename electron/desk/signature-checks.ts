@@ -1,4 +1,5 @@
-import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../shared/desk/desk';
+import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
+import { type SignatureAnswer } from '../../shared/desk/desk';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
@@ -7,18 +8,17 @@ import type { Cases } from './cases';
 import { jwkOf, type Team } from './team';
 import type { KnownKey, LoggedRequest, OurSide } from './was-this-us';
 
-const NOT_WITH_OUR_KEYS = 'It does not verify with any key that we hold here.';
 const AWAITS_KEYS = 'We have yet to check it against the latest keys of our other machines.';
 
 function forReply({ verdict, missing, isOneOfSeveral }: Omit<SignatureAnswer, 'explanation'>): string {
   const request = `${isOneOfSeveral ? 'one of the requests' : 'the request'} in your log`;
   if (verdict === 'cannot-tell')
-    return `We could not tell whether ${request} was ours. ${missing.length > 0 ? `Please send us ${missing.join(' and ').replace('its log', 'your log')}.` : AWAITS_KEYS}`;
+    return `We could not tell whether ${request} was ours. ${missing.length > 0 ? `Please send us ${missing.join(' and ')}.` : AWAITS_KEYS}`;
   const finding = {
     ours: 'It was ours.',
     replayed:
       'We made it, but for another host or time than the ones in your log. If those are right, someone else has copied and replayed it.',
-    'not-ours': NOT_WITH_OUR_KEYS,
+    'not-ours': 'It does not match any signing key that we know of.',
   }[verdict];
   return `We checked the signature of ${request}. ${finding}`;
 }
@@ -60,6 +60,7 @@ export class SignatureChecks {
       this.cases.record(caseId, {
         action: 'signature-checked',
         text,
+        verdict: answer.verdict,
         forReply: forReply(answer),
       });
     }
@@ -70,10 +71,11 @@ export class SignatureChecks {
   withdrawDenials(): void {
     for (const { id } of this.cases.all().filter(({ state }) => state !== 'closed')) {
       const last = this.cases.get(id).history.findLast(({ action }) => action === 'signature-checked');
-      if (!last?.forReply?.endsWith(NOT_WITH_OUR_KEYS)) continue;
+      if (last?.verdict !== 'not-ours') continue;
       this.cases.record(id, {
         action: 'signature-checked',
         text: 'A desk file brought new keys. Check the signature again.',
+        verdict: 'cannot-tell',
         forReply: forReply({ verdict: 'cannot-tell', missing: [] }),
       });
     }

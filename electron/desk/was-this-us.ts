@@ -188,13 +188,13 @@ function judgeTime(
   if (time.trim() === '')
     return timesIn(email).some((likely) => isNear(readLoggedTime(likely, created)?.seconds ?? NaN))
       ? answer('ours', `${signed}, which matches a time in the email.`)
-      : askFor(['the time in its log'], `${signed}, but it could have been replayed later.`);
+      : askFor(['the logged time'], `${signed}, but it could have been replayed later.`);
   const { seconds, hasZone } = parseLoggedTime(time, created);
   if (isNear(seconds)) return answer('ours', `${signed}, which matches the log.`);
   const offset = Math.round((seconds - created) / 1_800) * 1_800;
   if (!hasZone && Math.abs(offset) <= WIDEST_ZONE_SECONDS && isNear(seconds - offset)) {
     return askFor(
-      ['the time zone of its log'],
+      ['the time zone of the log'],
       `${signed}. That matches the log only if its clock is ${formatDuration(Math.abs(offset))} ${offset > 0 ? 'ahead of' : 'behind'} UTC.`,
     );
   }

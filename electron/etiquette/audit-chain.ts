@@ -1,7 +1,6 @@
 import { createPublicKey, verify } from 'node:crypto';
 import type { AuditEntry, AuditLink, VisitLog, VisitSummary } from '../../shared/visits/visits';
 import { sha256Of } from '../base/hashes';
-import { REDACTED_REASON } from '../store/visit-redaction';
 
 /** What the data folder knows, against which a log is checked. */
 export interface Evidence {
@@ -51,9 +50,9 @@ export function auditFault(log: VisitLog, { isOurKey, stored, hadRemoval }: Evid
   )
     return 'Its seal does not match: entries were cut off, or it was rewritten.';
 
-  const isRedacted = hadRemoval && stored?.reason === REDACTED_REASON && stored.urls.length === 0;
-  const vouched = [seal.summary, stored && (isRedacted || !seal.summary) && summaryDigest(stored)];
-  if (vouched.includes(summaryDigest(log))) return null;
+  const isRedacted = hadRemoval && stored?.isRedacted;
+  const acceptedDigests = [seal.summary, stored && (isRedacted || !seal.summary) && summaryDigest(stored)];
+  if (acceptedDigests.includes(summaryDigest(log))) return null;
   return seal.summary || (stored && !isRedacted)
     ? 'Its pages or its reason were changed.'
     : 'Its entries are intact. Its pages and its reason cannot be checked: its seal is too old to cover them, and this data folder no longer has them.';

@@ -2,6 +2,7 @@ import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { AgentSettings, PublisherReport } from '../../shared/visits/visits';
 import { isPublicName, nameIn } from '../base/names';
+import { absolutePath } from '../base/paths';
 import { AGENT_NAME } from '../identity/agent';
 import type { SettingsStore } from '../store/settings-store';
 import type { VisitStore } from '../store/visit-store';
@@ -44,7 +45,7 @@ export class BrowserAgent {
     this.store.set('agent', {
       ...old,
       name: (name ?? old.name) || undefined,
-      browserPath: (browserPath ?? old.browserPath) || undefined,
+      browserPath: browserPath ? absolutePath(browserPath) : (browserPath ?? old.browserPath) || undefined,
     });
   }
 

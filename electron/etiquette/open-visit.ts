@@ -135,7 +135,7 @@ export async function openVisit(
     const summary = summaryDigest({ startedAt, urls: options.urls, reason });
     const seal = { ...identity.sign(sealedText({ startedAt, state, chain }, summary)), summary };
     store.end(id, state, reason, seal);
-    return { id, startedAt, urls: options.urls, state, reason, chain, seal };
+    return { id, startedAt, urls: options.urls, state, reason, isRedacted: false, chain, seal };
   }
 
   let ending: Promise<VisitLog> | undefined;

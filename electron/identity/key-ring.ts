@@ -15,9 +15,11 @@ export interface KeyRecord {
   retiredAt: string | null;
   /** It prints the private key. Without one, the key is a file beside the ring. */
   command: string | null;
+  /** The PATH with which the command first worked. An app that is started from the Dock has only a minimal one. */
+  commandPath?: string;
   /** Marks the nonces of this key's signatures. It outlives the private key, and cannot sign. */
   nonceSecret: string;
-  /** Whether a site has been sent its signature. An earlier release did not note that. */
+  /** Whether a site has been sent its signature. If that was not recorded, it is assumed. */
   hasSigned?: boolean;
   /** It was in use when its backup was made, and its command was not restored. */
   awaitsCommand?: boolean;
@@ -116,12 +118,15 @@ export class KeyRing {
     const retiredAt = new Date().toISOString();
     const earlier = this.records();
     const same = earlier.find(({ id }) => id === made.id);
-    if (same && !same.awaitsCommand)
+    // Giving the command of the current key again only updates the command.
+    if (same && !same.awaitsCommand && same.retiredAt !== null)
       throw new Problem(
         'bad-input',
         'That command gives a key that has been used before. Point it at a new one.',
       );
-    const record = same ? { ...same, command, retiredAt: null, awaitsCommand: false } : made;
+    const record = same
+      ? { ...same, command, commandPath: made.commandPath, retiredAt: null, awaitsCommand: false }
+      : made;
     const others = earlier.filter((old) => old !== same);
     this.save(
       [record, ...others.map((old) => ({ ...old, retiredAt: old.retiredAt ?? retiredAt }))],
@@ -132,7 +137,7 @@ export class KeyRing {
 
   open(record: KeyRecord): SigningKey & KeyRecord {
     if (!this.opened.has(record.id) && record.retiredAt === null) this.refuseIfLost();
-    const key = this.opened.get(record.id) ?? this.load(record.command, record.id);
+    const key = this.opened.get(record.id) ?? this.load(record);
     if (key.id !== record.id)
       throw new Problem(
         'unavailable',
@@ -174,7 +179,7 @@ export class KeyRing {
 
   private make(command: string | null): KeyRecord {
     const key = command
-      ? this.load(command, '')
+      ? this.load({ command, id: '' })
       : signingKeyOf(
           (this.purpose === 'agent-id'
             ? generateKeyPairSync('ec', { namedCurve: 'P-256' })
@@ -189,18 +194,20 @@ export class KeyRing {
       createdAt: new Date().toISOString(),
       retiredAt: null,
       command,
+      ...(command && { commandPath: process.env.PATH }),
       nonceSecret: randomBytes(32).toString('hex'),
       hasSigned: false,
     };
   }
 
-  private load(command: string | null, id: string): SigningKey {
+  private load({ command, commandPath, id }: Pick<KeyRecord, 'command' | 'commandPath' | 'id'>): SigningKey {
     const source = command ? `the command for the ${this.purpose} key` : this.pemFile(id);
     let key: SigningKey;
     try {
       const text = command
         ? execSync(command, {
             encoding: 'utf8',
+            env: { ...process.env, ...(commandPath && { PATH: commandPath }) },
             timeout: COMMAND_PATIENCE_MS,
             stdio: ['ignore', 'pipe', 'pipe'],
           })
@@ -210,7 +217,7 @@ export class KeyRing {
     } catch (error) {
       throw new Problem(
         'unavailable',
-        `Cannot get a private key, as PEM or JWK, from ${source}: ${messageOf(error)}`,
+        `Cannot get a private key, as PEM or JWK, from ${source}: ${messageOf(error).trim()}${command && id ? ` If the command works in a terminal, run this there: canvass identity rotate --key ${this.purpose} --key-command "…"` : ''}`,
       );
     }
     const curve = this.purpose === 'agent-id' ? 'P-256' : 'Ed25519';

@@ -10,13 +10,8 @@ export interface RingMerge {
 /**
  * Takes in a backup's keys, and drops none. Its current key is the published one, so it wins unless this ring has
  * signed. A command is never taken from a backup, since that would run what a file says.
- * `hasWorked` answers for keys from a release that did not note their use.
  */
-export function mergeRing(
-  ring: KeyRing,
-  fileOf: (name: string) => Buffer | undefined,
-  hasWorked: boolean,
-): RingMerge {
+export function mergeRing(ring: KeyRing, fileOf: (name: string) => Buffer | undefined): RingMerge {
   const { purpose } = ring;
   const known = ring.records();
   const added = ((parseJson(String(fileOf(`${purpose}.json`))) ?? []) as KeyRecord[]).filter(
@@ -43,13 +38,14 @@ export function mergeRing(
   // A key that was rotated away must not sign again only because its successor is lost.
   const [lastLost] = known.length === 0 ? ring.lost() : [];
   const isOutdated = lastLost !== undefined && !added.some(({ id }) => id === lastLost.id);
-  const wins = isUsable && !isOutdated && !known.some(({ hasSigned = hasWorked }) => hasSigned);
+  const wins = isUsable && !isOutdated && known.every(({ hasSigned }) => hasSigned === false);
 
   const now = new Date().toISOString();
   const unpublished = new Date(Date.now() - OVERLAP_MS).toISOString();
   const theirs = added.map((record) => ({
     ...record,
     command: null,
+    commandPath: undefined,
     retiredAt: !pems.has(record.id) ? unpublished : record === current && !wins ? now : record.retiredAt,
     awaitsCommand: record.awaitsCommand || (record === current && Boolean(record.command)),
   }));

@@ -1,4 +1,4 @@
-import { describeControls } from '../../shared/crawls/conditions';
+import { describeConnectivityChecks } from '../../shared/crawls/conditions';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { formatCount } from '../../shared/basics/format';
 import { html, type Html } from '../base/html';
@@ -156,8 +156,8 @@ ${tables('Change since the earlier crawl', parts.change, warningBox('Compare wit
         runs.map(({ network }) => (network.dnsServer ? 'One that the operator chose' : "The system's")),
       ),
     ],
-    ['Authorities', acrossRuns(runs, describeAuthorities)],
-    ['Connectivity checks', describeControls(runs.map(({ conditions }) => conditions))],
+    ['Authorities', acrossRuns(runs, describeAuthorities, 'Not recorded')],
+    ['Connectivity checks', describeConnectivityChecks(runs.map(({ conditions }) => conditions))],
     ['Interruptions', distinct(interruptions.map(({ kind }) => kind)) || 'None'],
     [
       'Software',

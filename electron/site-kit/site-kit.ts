@@ -1,17 +1,12 @@
 import { Problem } from '../../shared/basics/errors';
 import type { KeyPurpose } from '../../shared/settings/keys';
-import type { Header } from '../../shared/probes/trace';
+import { groupBy } from '../../shared/basics/collections';
 import type { AgentSettings } from '../../shared/visits/visits';
 import { JWKS_PATH, agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH, signDirectory } from '../identity/web-bot-auth';
+import { fileOf, hostConfig, type Publication } from './host-config';
 import { policyPage } from './policy-page';
-
-export interface Publication {
-  url: string;
-  body: string;
-  headers: Header[];
-}
 
 export interface SiteKit {
   publications: Publication[];
@@ -43,7 +38,11 @@ export function buildSiteKit(identities: Identities, agentSettings: AgentSetting
       ring.published().map((record) => ring.open(record)),
       { created, expires },
     );
-    return { url: origin + DIRECTORY_PATH, body, headers: [...signed, ['Cache-Control', 'max-age=86400']] };
+    return {
+      url: origin + DIRECTORY_PATH,
+      body,
+      headers: [...signed, ['Cache-Control', 'max-age=86400, no-transform']],
+    };
   }
 
   const agent = agentOf(identity, agentSettings);
@@ -65,30 +64,70 @@ export function buildSiteKit(identities: Identities, agentSettings: AgentSetting
   return { publications, lapsesAt, files: filesFor(publications, lapsesAt) };
 }
 
-function pathOf({ url }: Publication): string {
-  const { hostname, pathname } = new URL(url);
-  const isFile = pathname.startsWith('/.well-known/') || /\.html?$/.test(pathname);
-  return hostname + (isFile ? pathname : `${pathname.replace(/\/$/, '')}/index.html`);
+function filesFor(publications: readonly Publication[], lapsesAt: string): Record<string, string> {
+  const files = Object.fromEntries(
+    publications.map((publication) => [fileOf(publication), publication.body]),
+  );
+  for (const [hostname, own] of groupBy(publications, ({ url }) => new URL(url).hostname))
+    Object.assign(files, hostConfig(hostname, own));
+  return { ...files, 'README.txt': instructions(publications, lapsesAt) };
 }
 
-function filesFor(publications: readonly Publication[], lapsesAt: string): Record<string, string> {
-  const files: Record<string, string> = {};
-  const headerLines = ({ headers }: Publication): string =>
-    headers.map(([name, value]) => `  ${name}: ${value}\n`).join('');
-  for (const publication of publications) {
-    const { hostname, pathname } = new URL(publication.url);
-    files[pathOf(publication)] = publication.body;
-    files[`${hostname}/_headers`] =
-      `${files[`${hostname}/_headers`] ?? ''}${pathname}\n${headerLines(publication)}`;
-  }
-  files['README.txt'] = [
-    `The key directory's signature lapses on ${lapsesAt.slice(0, 10)}. Export and publish a new kit before then, and after every change of key.`,
-    'Serve each file byte for byte, with status 200, no redirect, and the headers below. Static hosts that read a _headers file will find them there too.',
-    ...publications.map((publication) =>
-      `${pathOf(publication)}\nat ${publication.url}\n${headerLines(publication)}`.trimEnd(),
-    ),
-    'The files for the agent. host matter only if you make governed visits.',
-    'Then run "canvass identity check-site", or "Check my site" in Settings.\n',
-  ].join('\n\n');
-  return files;
+function instructions(publications: readonly Publication[], lapsesAt: string): string {
+  const [policy, directory, agent] = publications.map(({ url }) => new URL(url).hostname);
+  const describe = (publication: Publication): string =>
+    [
+      publication.url,
+      `File: ${fileOf(publication)}`,
+      ...publication.headers.map(([name, value]) => `${name}: ${value}`),
+    ].join('\n  ');
+  return `Your site kit
+=============
+
+Publish these files so that site owners can read who you are and verify your requests.
+The kit holds no private key. Each host has a folder:
+
+  ${policy}/ has the policy page.
+  ${directory}/ has the key directory, in the hidden folder .well-known.
+  ${agent}/ is needed only if you make governed visits.
+
+The key directory's signature expires on ${lapsesAt.slice(0, 10)}. Export and publish a new kit
+before then, and after every change of key.
+
+1. Publish the key directory in one of these ways
+-------------------------------------------------
+
+Cloudflare Pages or Netlify
+  Deploy the folder ${directory}/ as the site. Its _headers file sets the headers.
+  If your site has a _headers file already, add these lines to it.
+
+nginx
+  Add this line to the site's server block, and reload nginx. That file holds the directory too.
+    include /path/to/nginx/${directory}.conf;
+
+Apache
+  Copy .well-known/, with the .htaccess file in it, into the document root. Enable mod_headers,
+  and set "AllowOverride FileInfo" for that folder. Or paste the file's lines into the virtual host.
+
+GitHub Pages cannot serve the key directory, because it cannot set response headers. It also hides
+.well-known unless the site has a .nojekyll file. Keep the policy page there if you like, and put the
+key directory on another host with --signature-agent, or "Key directory site" in Settings.
+
+2. Publish the policy page
+--------------------------
+
+It is plain HTML, and any host can serve it. You can also paste its text into a page that you have.
+
+3. Check the result
+-------------------
+
+Choose "Check my site" in Settings, or run: canvass identity check-site
+
+For any other server
+--------------------
+
+Serve the key files unchanged, with status 200, with no redirect or compression, and with these headers.
+
+${publications.map(describe).join('\n\n')}
+`;
 }

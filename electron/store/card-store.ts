@@ -30,6 +30,15 @@ export class CardStore {
       .all({ name });
   }
 
+  count(crawlId: number, shape: string, range?: string): number {
+    return this.db
+      .prepare(
+        `SELECT count(domain) FROM cards WHERE crawl_id = ? AND shape = ? AND rank_range = coalesce(?, rank_range)`,
+      )
+      .pluck()
+      .get(crawlId, shape, range ?? null) as number;
+  }
+
   domains(): string[] {
     return this.db
       .prepare<[], string>('SELECT DISTINCT domain FROM cards WHERE domain IS NOT NULL')

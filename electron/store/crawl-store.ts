@@ -39,6 +39,15 @@ export interface CrawlPosition {
 const byRange = (a: { range: Range }, b: { range: Range }): number =>
   RANGES.indexOf(a.range) - RANGES.indexOf(b.range);
 
+/** A running crawl writes four times a second. */
+const SILENCE_MS = 15_000;
+
+function liveStatusOf({ live, updatedAt }: CrawlRow): LiveStatus | null {
+  const status = JSON.parse(live ?? 'null') as LiveStatus | null;
+  if (!status || Date.now() - Date.parse(updatedAt) < SILENCE_MS) return status;
+  return { ...status, rate: 0, inFlight: 0, secondsLeft: null, hold: 'not-responding', cause: null };
+}
+
 export class CrawlStore {
   constructor(private readonly db: Database) {}
 
@@ -190,7 +199,7 @@ export class CrawlStore {
       finishedAt: row.finishedAt,
       runs: this.runs(id, crashedAt),
       interruptions: this.interruptions(id, crashedAt),
-      live: state === 'running' && row.live ? (JSON.parse(row.live) as LiveStatus) : null,
+      live: state === 'running' ? liveStatusOf(row) : null,
       isRestored: row.isRestored === 1,
     };
   }

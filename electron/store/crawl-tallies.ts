@@ -30,7 +30,7 @@ export class CrawlTallies {
       .all(later.id);
   }
 
-  /** An earlier release, or a restore, can leave some of them unrecorded. */
+  /** Null if some of them were not recorded, as after a restore. */
   uncheckedPositions({ id, checked }: CrawlSummary): Set<number> | null {
     const claimed = this.db
       .prepare<[number], number>('SELECT sum(claimed) FROM crawl_ranges WHERE crawl_id = ?')

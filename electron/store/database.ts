@@ -2,7 +2,9 @@ import { chmodSync, existsSync, statSync } from 'node:fs';
 import { Problem } from '../../shared/basics/errors';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import { securitySchemesIn } from '../../shared/cards/declarations';
+import { withoutPassword } from '../../shared/probes/trace';
 import { sha256Of } from '../base/hashes';
+import { removalIn } from './migrations/011-codes';
 import { MIGRATIONS } from './migrations';
 import { createPrivately, openSqlite, type Database } from './sqlite';
 
@@ -32,6 +34,8 @@ export function openDatabase(file: string): Database {
 /** What migrations and restores need beyond SQL. */
 export function addFunctions(db: Database): void {
   db.function('sha256', sha256Of);
+  db.function('removal_in', removalIn);
+  db.function('without_password', withoutPassword);
   // Format 9 made a machine's ID from this.
   db.function('inode', () => (db.memory ? '' : String(statSync(db.name, { bigint: true }).ino)));
   db.function('security_schemes_in', (body: string) =>

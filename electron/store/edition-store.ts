@@ -59,7 +59,7 @@ export class EditionStore {
     const row = this.db
       .prepare<
         [{ id: number | string }],
-        EditionSummary & { figures: string; warnings: string; analysis: string | null; zip: Buffer }
+        EditionSummary & { figures: string; warnings: string; analysis: string; zip: Buffer }
       >(
         `SELECT ${SUMMARY}, figures, warnings, analysis, files_zip AS zip FROM editions WHERE id = :id OR uid = :id`,
       )
@@ -68,7 +68,7 @@ export class EditionStore {
     const { analysis, ...stored } = row;
     return {
       ...stored,
-      ...(analysis ? (JSON.parse(analysis) as EditionAnalysis) : { findings: [], sight: null, funnel: null }),
+      ...(JSON.parse(analysis) as EditionAnalysis),
       figures: JSON.parse(row.figures) as Figure[],
       warnings: JSON.parse(row.warnings) as string[],
     };

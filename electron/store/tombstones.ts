@@ -17,7 +17,7 @@ export interface Tombstone {
   madeAt: string;
 }
 
-/** Null for a removal by a release that kept no count. */
+/** `erased` is null if the counts were not recorded. */
 export type AppliedRemoval = Tombstone & { erased: Erased | null };
 
 const hashOf = (uid: string, name: string): string => sha256Of(`${uid} ${name}`);
@@ -27,7 +27,7 @@ export function tombstoneFor(name: string, scope: OptOutScope): Tombstone {
   return { uid, nameHash: hashOf(uid, name), scope, at, madeAt: at };
 }
 
-const COLUMNS = 'uid, name_hash AS nameHash, scope, at, coalesce(made_at, at) AS madeAt';
+const COLUMNS = 'uid, name_hash AS nameHash, scope, at, made_at AS madeAt';
 const SELECT = `SELECT ${COLUMNS} FROM removals`;
 
 /** It rises with each removal that is applied here. Work that is under way notes it, to learn of later ones. */

@@ -6,11 +6,11 @@ import type { Cover, Tombstone } from './tombstones';
 
 export const hostOfUrl = (url: string): string | null => (URL.canParse(url) ? new URL(url).hostname : null);
 
-/** Stands in for the reason of a visit, which can quote the site. */
-export const REDACTED_REASON = 'A part was removed on request.';
-
+/** A visit's reason can quote the site. It is replaced only once, since exported logs are compared with it. */
 export function redactSummary(db: Database, visitId: number): void {
-  db.prepare(`UPDATE visits SET urls = '[]', reason = ? WHERE id = ?`).run(REDACTED_REASON, visitId);
+  db.prepare(
+    `UPDATE visits SET is_redacted = 1, urls = '[]', reason = ? WHERE id = ? AND NOT is_redacted`,
+  ).run('Part of this visit was removed on request.', visitId);
 }
 
 const HOST_IN_TEXT = /(?<![a-z0-9.-])(?:[a-z0-9-]{1,63}\.){1,8}[a-z][a-z0-9-]{1,62}/g;

@@ -11,18 +11,19 @@ import type {
 import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
-import { REDACTED_REASON, hostOfUrl, redactSummary, removalNamedIn } from './visit-redaction';
+import { hostOfUrl, redactSummary, removalNamedIn } from './visit-redaction';
 
 type VisitKey = { id: number; uid: string };
-type VisitRecord = Omit<VisitSummary, 'urls'> & { urls: string };
+type VisitRecord = Omit<VisitSummary, 'urls' | 'isRedacted'> & { urls: string; isRedacted: number };
 type Traffic = Omit<PublisherReport, 'isOptedOut' | 'agreedPerSecond'>;
 
-const SUMMARY = 'id, started_at AS startedAt, urls, state, reason';
+const SUMMARY = 'id, started_at AS startedAt, urls, state, reason, is_redacted AS isRedacted';
 const SENT = `entry ->> 'result' <> 'refused'`;
 
 const summaryOf = (record: VisitRecord): VisitSummary => ({
   ...record,
   urls: JSON.parse(record.urls) as string[],
+  isRedacted: record.isRedacted === 1,
 });
 
 const LOCK_WAIT_MS = 2_000;
@@ -54,8 +55,7 @@ export class VisitStore {
     const host = entry && hostOfUrl(entry.url);
     const write = (): void => {
       const isRemoved =
-        this.summary(id)?.reason === REDACTED_REASON ||
-        removalNamedIn(JSON.stringify(entry), this.removalsDuring(id));
+        this.summary(id)?.isRedacted || removalNamedIn(JSON.stringify(entry), this.removalsDuring(id));
       if (isRemoved) redactSummary(this.db, id);
       this.db
         .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
@@ -90,8 +90,8 @@ export class VisitStore {
   /** The reason can quote a site, so it does not replace the one that a removal left. */
   end(id: number, state: VisitState, reason: string | null, seal: AuditSeal | null): void {
     this.db
-      .prepare('UPDATE visits SET state = ?, reason = iif(reason = ?, reason, ?), seal = ? WHERE id = ?')
-      .run(state, REDACTED_REASON, reason, seal && JSON.stringify(seal), id);
+      .prepare('UPDATE visits SET state = ?, reason = iif(is_redacted, reason, ?), seal = ? WHERE id = ?')
+      .run(state, reason, seal && JSON.stringify(seal), id);
     this.releases.get(id)?.();
     this.releases.delete(id);
   }
@@ -102,7 +102,7 @@ export class VisitStore {
     try {
       if (release)
         this.db.exec(
-          `UPDATE visits SET state = 'halted', reason = 'Its process ended before it did.' WHERE state = 'running'`,
+          `UPDATE visits SET state = 'halted', reason = iif(is_redacted, reason, 'Canvass stopped before the visit ended.') WHERE state = 'running'`,
         );
     } finally {
       release?.();

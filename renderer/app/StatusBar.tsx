@@ -2,6 +2,7 @@ import { Pause } from 'lucide-react';
 import { use, type ReactNode } from 'react';
 import { INTERRUPTION_TEXT } from '../../shared/crawls/crawls';
 import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
+import { useConnection } from '../api/connection';
 import { InfoContext, useLive } from './app-store';
 import { hrefOf } from './route';
 
@@ -9,12 +10,15 @@ export function StatusBar(): ReactNode {
   const running = useLive((live) => live.running);
   const paused = useLive((live) => live.paused);
   const identity = use(InfoContext)?.identity;
+  const isLost = useConnection(({ status }) => status === 'lost');
   const done = running ? running.checked + running.unprocessed : 0;
   const live = running?.live;
 
   return (
     <footer className="status-bar">
-      {running ? (
+      {isLost ? (
+        <span>Not connected</span>
+      ) : running ? (
         <a href={hrefOf('crawls', running.id)}>
           <span className="pulse" data-held={Boolean(live?.hold)} />
           <strong>Crawl {running.id}</strong>

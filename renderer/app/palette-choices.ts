@@ -31,9 +31,10 @@ export interface Choice {
 const KEYWORDS: Record<string, string> = {
   validator: 'validate check signature',
   'look-up': 'lookup remove delete',
-  team: 'import export desk file',
-  data: 'backup restore folder',
-  editions: 'publish',
+  team: 'import export sync file',
+  data: 'move',
+  backups: 'restore',
+  editions: 'create publish',
   keys: 'rotate kit',
   network: 'dns doctor',
 };

@@ -12,9 +12,10 @@ export const SECTIONS = {
   visits: { log: 'Visits', publishers: 'Publishers', agent: 'Agent' },
   settings: {
     identity: 'Identity',
-    keys: 'Keys and site',
+    keys: 'Keys and site kit',
     network: 'Network',
-    data: 'Data',
+    data: 'Data folder',
+    backups: 'Backups',
     appearance: 'Appearance',
   },
 };

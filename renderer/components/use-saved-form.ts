@@ -1,22 +1,30 @@
 import { refreshQueries } from '../api/queries';
 import { useAction, type Action } from '../api/use-action';
+import type { Drafts } from '../app/draft-types';
 import { useDraft } from '../app/drafts';
 import { bindFields, type Bind } from './fields';
 
-interface SavedFormOptions<Values> {
-  draft: string;
-  saved: Values;
-  write: (edits: Partial<Values>) => Promise<unknown>;
+type FormKey = 'identity' | 'network' | 'agent' | `opt-out ${string}` | `publisher ${string}`;
+
+interface SavedFormOptions<Key extends FormKey> {
+  draft: Key;
+  saved: Required<Drafts[Key]>;
+  write: (edits: Drafts[Key]) => Promise<unknown>;
   onSaved?: () => void;
 }
 
 /** A form over saved values. Only what was typed is kept, so that the other fields follow a change made elsewhere. */
-export function useSavedForm<Values>({ draft, saved, write, onSaved }: SavedFormOptions<Values>): {
-  values: Values;
-  bind: Bind<Values>;
+export function useSavedForm<Key extends FormKey>({
+  draft,
+  saved,
+  write,
+  onSaved,
+}: SavedFormOptions<Key>): {
+  values: Required<Drafts[Key]>;
+  bind: Bind<Required<Drafts[Key]>>;
   save: Action<[]>;
 } {
-  const [edits, setEdits] = useDraft<Partial<Values>>(draft, {});
+  const [edits, setEdits] = useDraft(draft, {} as Drafts[Key]);
   const values = { ...saved, ...edits };
   const save = useAction(async () => {
     await write(edits);

@@ -2,6 +2,7 @@ import { type } from '@orpc/contract';
 import { z } from 'zod';
 import { FACETS, type FoundCards, type StoredCard } from '../cards/cards';
 import type { CrawlSummary } from '../crawls/crawls';
+import { RANGES } from '../census/ranges';
 import { MAX_LIST_BYTES, MAX_SEED, type PreparedList } from '../crawls/lists';
 import { byId, id, line, procedure } from './base';
 
@@ -46,6 +47,10 @@ const cardQuery = z.object({
 
 export const cards = {
   search: procedure.input(cardQuery).output(type<FoundCards>()),
+  /** How many of a crawl's cards are still stored. Its totals also count those that were removed. */
+  count: procedure
+    .input(z.object({ crawlId: id, shape: line, range: z.enum(RANGES).optional() }))
+    .output(type<number>()),
   get: procedure.input(byId).output(type<{ card: StoredCard; body: string }>()),
   export: procedure
     .input(cardQuery.extend({ format: z.enum(['csv', 'json']), ids: z.array(id).optional() }))

@@ -11,18 +11,15 @@ import {
 } from '../cards/validation';
 import { byId, id, longText, procedure } from './base';
 
-const sql = z.union([
-  longText.transform((text) => ({ sql: text })),
-  z.object({ sql: longText, editionId: id.optional() }),
-]);
+const sql = z.object({ sql: longText, editionId: id.optional() });
 const citation = z
   .object({ title: longText, authors: z.array(longText).max(100), licence: longText, url: longText })
   .partial();
 const cardText = z.string().max(MAX_CARD_FILE_BYTES);
-const cardSource = z.union([
-  cardText.transform((text) => ({ text, wrappings: [] })),
-  z.object({ text: cardText, wrappings: z.array(z.enum(Object.keys(WRAPPINGS) as Wrapping[])) }),
-]);
+const cardSource = z.object({
+  text: cardText,
+  wrappings: z.array(z.enum(Object.keys(WRAPPINGS) as Wrapping[])),
+});
 
 export const reports = {
   editions: procedure.output(type<EditionSummary[]>()),

@@ -90,17 +90,22 @@ export function describeTrust({ usesSystemStore, extra }: TrustRecord): string {
   ].join(', and ');
 }
 
-/** Of all runs together. A run of an earlier release made none. */
-export function describeControls(conditions: readonly (RunConditions | null)[]): string {
-  const tallies = conditions.map((each) => each?.control);
-  const used = tallies.flatMap((tally) => (tally?.absence === null ? [tally] : []));
-  const counts = `${formatCount(sum(used, ({ made }) => made))} made, ${formatCount(sum(used, ({ lost }) => lost))} lost`;
-  const reasons = new Set(
-    tallies.flatMap((tally) =>
-      tally ? (tally.absence ? NO_CONTROL_TEXT[tally.absence] : []) : 'an earlier release made none',
-    ),
+/** Of all the runs that recorded them. Null if none did. */
+export function describeConnectivityChecks(conditions: readonly (RunConditions | null)[]): string | null {
+  const tallies = conditions.flatMap((each) => each?.control ?? []);
+  if (tallies.length === 0) return null;
+  const [made, lost] = [sum(tallies, (tally) => tally.made), sum(tallies, (tally) => tally.lost)];
+  const counts =
+    lost > 0
+      ? `${formatCount(lost)} of ${formatCount(made)} failed`
+      : made > 1
+        ? `All ${formatCount(made)} passed`
+        : `${made} passed`;
+  const why = [...new Set(tallies.flatMap(({ absence }) => (absence ? NO_CONTROL_TEXT[absence] : [])))].join(
+    '; ',
   );
-  if (reasons.size === 0) return counts;
-  const why = [...reasons].join('; ');
-  return used.length === 0 ? `None: ${why}` : `${counts}. None in part of the crawl: ${why}`;
+  if (why === '') return counts;
+  return tallies.every(({ absence }) => absence)
+    ? `None: ${why}`
+    : `${counts}. None in part of the crawl: ${why}`;
 }

@@ -33,6 +33,7 @@ export const INTERRUPTION_TEXT = {
   resources: 'This machine has run out of file descriptors or local ports',
   'disk-full': 'The disk is full',
   'database-locked': 'Another program has locked the database',
+  'not-responding': 'The process that runs this crawl is not responding',
   stall: 'The machine slept, the process was held up or the clock jumped',
   crash: 'The process ended without pausing',
   restore: 'The crawl was restored from a backup that was made while it ran',
@@ -43,6 +44,17 @@ export type InterruptionKind = keyof typeof INTERRUPTION_TEXT;
 
 /** An interruption that lasts, and that the crawl waits out or slows down for. */
 export type Hold = Exclude<InterruptionKind, 'stall' | 'crash' | 'restore' | 'failure-run'>;
+
+/** Those in which no new domain is checked. */
+export const WAITING_HOLDS: ReadonlySet<Hold> = new Set([
+  'offline',
+  'non-public-addresses',
+  'https-blocked',
+  'tls-intercepted',
+  'no-site-answers',
+  'disk-full',
+  'database-locked',
+]);
 
 export interface HoldState {
   hold: Hold;
@@ -74,6 +86,8 @@ const HOLD_ADVICE: Record<Hold, string> = {
   'policy-site-down': 'The crawl continues. Site owners cannot read your policy until it is back.',
   cpu: `${SLOWED} For speed, close other busy programs.`,
   resources: SLOWED,
+  'not-responding':
+    'It may have been suspended, or be unable to write to the database. Check the terminal or window that started it.',
   'disk-full': 'The crawl has paused. Free some space, and it continues by itself.',
   'database-locked': 'The crawl has paused. Close that program, and it continues by itself.',
 };
@@ -126,7 +140,7 @@ export interface CrawlRun {
   keyId: string;
   canvassVersion: string;
   runtime: string;
-  /** Null for a run of a release that did not record them. */
+  /** Null if they were not recorded. */
   conditions: RunConditions | null;
 }
 

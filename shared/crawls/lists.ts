@@ -55,7 +55,7 @@ export interface ListProvenance {
   seedsSha256: string;
   top: number | null;
   sample: SampleDesign | null;
-  /** Set for a sample that is checked in random order. An earlier release checked one by rank. */
+  /** Set for a sample that is checked in random order. */
   isShuffled?: boolean;
 }
 

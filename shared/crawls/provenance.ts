@@ -1,5 +1,5 @@
 import { groupBy } from '../basics/collections';
-import { describeControls, describeHabits, describeTrust } from './conditions';
+import { describeConnectivityChecks, describeHabits, describeTrust } from './conditions';
 import type { CrawlRun, CrawlSummary } from './crawls';
 import { formatCount, formatTime } from '../basics/format';
 import { describeRanking, listLabel } from './lists';
@@ -35,11 +35,8 @@ export function provenanceOf({
       each(({ network }) => (network.httpsPort === 443 ? null : String(network.httpsPort)), '443'),
     ],
     ['Also allowed', each(({ network }) => network.allowNets.join(', ') || null, 'Nothing')],
-    ['Authorities', each(describeAuthorities)],
-    [
-      'Connectivity checks',
-      runs.length > 0 ? describeControls(runs.map(({ conditions }) => conditions)) : null,
-    ],
+    ['Authorities', each(describeAuthorities, 'Not recorded')],
+    ['Connectivity checks', describeConnectivityChecks(runs.map(({ conditions }) => conditions))],
     ['Software', each(({ canvassVersion, runtime }) => `Canvass ${canvassVersion}, ${runtime}`)],
   ];
 }
@@ -66,7 +63,6 @@ function describeResolver({ network, conditions }: CrawlRun): string {
   return `${network.dnsServer ?? "The system's"}${habits.length > 0 ? `, which ${habits.join(' and ')}` : ''}`;
 }
 
-export function describeAuthorities({ network, conditions }: CrawlRun): string {
-  if (conditions) return describeTrust(conditions.trust);
-  return network.caFile ? "The runtime's own, and those of --ca" : 'Not recorded';
+export function describeAuthorities({ conditions }: CrawlRun): string | null {
+  return conditions && describeTrust(conditions.trust);
 }

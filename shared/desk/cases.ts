@@ -14,6 +14,13 @@ export const CASE_STATE_LABELS = { open: 'Open', waiting: 'Waiting', closed: 'Cl
 export type CaseState = keyof typeof CASE_STATE_LABELS;
 export const CASE_STATES = Object.keys(CASE_STATE_LABELS) as CaseState[];
 
+export const SIGNATURE_VERDICTS = {
+  ours: 'Ours',
+  replayed: 'Ours, but replayed',
+  'not-ours': 'Not ours',
+  'cannot-tell': 'Cannot tell',
+} as const;
+
 export const MAX_EMAIL_BYTES = 25 * 1024 * 1024;
 export const MAX_CASE_DOMAINS = 1_000;
 export const PARTLY_READ = 'The email is too long to be read whole. Look in the original for more domains.';
@@ -54,7 +61,8 @@ export interface CaseEvent {
   text: string;
   /** The name that was removed. A reply says how that stands at the time. */
   name?: string;
-  /** What a reply could say of it when it happened. */
+  /** The result of a signature check, and how a reply states it. */
+  verdict?: keyof typeof SIGNATURE_VERDICTS;
   forReply?: string;
 }
 

@@ -1,4 +1,4 @@
-import type { CaseSummary } from './cases';
+import type { CaseSummary, SIGNATURE_VERDICTS } from './cases';
 import type { OptOut } from './opt-outs';
 import type { NumberedCard } from '../cards/cards';
 import type { SavedProbe } from '../probes/trace';
@@ -22,7 +22,7 @@ export interface RemovalStanding {
   name: string;
   /** The latest day on which one erased something, or else was applied. */
   on: string;
-  /** Null if a release that kept no count applied one. */
+  /** Null if the counts were not recorded. */
   erased: Erased | null;
   /** The machines that are not known to have applied the latest. */
   awaits: string[];
@@ -79,13 +79,6 @@ export interface Receipt {
   /** The machines of the team that are not known to have applied it. */
   awaits: string[];
 }
-
-export const SIGNATURE_VERDICTS = {
-  ours: 'Ours',
-  replayed: 'Ours, but replayed',
-  'not-ours': 'Not ours',
-  'cannot-tell': 'Cannot tell',
-} as const;
 
 export interface SignatureAnswer {
   verdict: keyof typeof SIGNATURE_VERDICTS;

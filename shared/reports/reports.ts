@@ -41,7 +41,7 @@ export interface EditionSummary {
   publishedAt: string;
 }
 
-/** An edition of an earlier release has no findings, sight or funnel. */
+/** An edition that was created under format 4 has no findings, visibility or funnel. */
 export interface EditionAnalysis extends EditionOptions {
   /** The sentences that it opens with. */
   findings: string[];

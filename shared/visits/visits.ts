@@ -49,7 +49,7 @@ export interface AuditSeal {
   keyId: string;
   publicKey: { kty: string; crv: string; x: string };
   signature: string;
-  /** The digest of the visit's `urls` and `reason`, which is signed too. An earlier release's seal has none. */
+  /** The digest of the visit's `urls` and `reason`, which is signed too. Seals made under format 4 have none. */
   summary?: string;
 }
 
@@ -59,6 +59,8 @@ export interface VisitSummary {
   urls: string[];
   state: VisitState;
   reason: string | null;
+  /** Whether a removal has erased its pages and its reason. */
+  isRedacted: boolean;
 }
 
 export interface VisitLog extends VisitSummary {

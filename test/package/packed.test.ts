@@ -90,7 +90,9 @@ test('the main file opens a window on the packed console, and answers from SQLit
     window.options.webPreferences.preload,
     existsSync(window.options.icon),
   ]).toEqual([200, join(root, 'dist/preload.cjs'), true]);
-  expect((await connectPage(app).api.reports.query('SELECT count(*) FROM cards')).rows).toEqual([[0]]);
+  expect((await connectPage(app).api.reports.query({ sql: 'SELECT count(*) FROM cards' })).rows).toEqual([
+    [0],
+  ]);
 });
 
 test(

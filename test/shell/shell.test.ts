@@ -221,7 +221,7 @@ test('a query runs in a child process, and one that never ends can be cancelled'
     'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n',
     cancel,
   );
-  expect((await api.reports.query('SELECT count(*) FROM crawls')).rows).toEqual([[0]]);
+  expect((await api.reports.query({ sql: 'SELECT count(*) FROM crawls' })).rows).toEqual([[0]]);
   cancel.abort();
   await expect(endless).rejects.toThrow();
 });

@@ -5,7 +5,10 @@ export function hostedKit(textOf) {
       const block = textOf('/_headers')
         .split(/^(?=\/)/m)
         .find((lines) => lines.startsWith(`${path}\n`));
-      const headers = [...block.matchAll(/^ {2}(\S+): (.*)$/gm)].map(([, name, value]) => [name, value]);
+      const headers = [...(block ?? '').matchAll(/^ {2}(\S+): (.*)$/gm)].map(([, name, value]) => [
+        name,
+        value,
+      ]);
       return {
         status: 200,
         headers: Object.fromEntries(headers),

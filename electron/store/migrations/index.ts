@@ -8,6 +8,7 @@ import { analysis } from './007-analysis';
 import { team } from './008-team';
 import { cards } from './009-cards';
 import { ids } from './010-ids';
+import { codes } from './011-codes';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -21,4 +22,5 @@ export const MIGRATIONS: readonly string[] = [
   team,
   cards,
   ids,
+  codes,
 ];

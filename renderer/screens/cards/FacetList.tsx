@@ -12,9 +12,9 @@ import { formatCount, plural } from '../../../shared/basics/format';
 import { CARD_PATH } from '../../../shared/census/method';
 import { isCard, type Outcome } from '../../../shared/census/outcomes';
 import { RANGES, RANGE_SHORT_LABELS, type Range } from '../../../shared/census/ranges';
+import type { CardView } from '../../app/draft-types';
 import { OutcomeTag } from '../../components/data';
 import { Checkbox, Segmented, toggled } from '../../components/fields';
-import type { CardView } from './card-filters';
 
 const OPEN_AT_FIRST = ['stage', 'shape', 'range', 'capability', 'security', 'binding'];
 const IN_ORDER = [

@@ -1,23 +1,12 @@
-import type { CardQuery } from '../../../shared/cards/cards';
+import type { CardView } from '../../app/draft-types';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 
-export type Filters = NonNullable<CardQuery['filters']>;
-
-export interface CardView {
-  /** The latest crawl when absent. */
-  crawlId?: number;
-  search: string;
-  filters: Filters;
-  allOf?: string[];
-  selectedId?: number;
-}
-
 export function useCardView(): [CardView, (view: CardView) => void] {
-  return useDraft<CardView>('cards', { search: '', filters: {} });
+  return useDraft('cards', { search: '', filters: {} });
 }
 
-export function showCards(crawlId: number, filters: Filters, more: Partial<CardView> = {}): void {
-  setDraft('cards', { crawlId, filters, search: '', ...more } satisfies CardView);
+export function showCards(crawlId: number, filters: CardView['filters'], more: Partial<CardView> = {}): void {
+  setDraft('cards', { crawlId, filters, search: '', ...more });
   go('cards');
 }

@@ -6,6 +6,7 @@ import { formatCount, formatDuration, formatShare, formatTime, plural } from '..
 import { listLabel } from '../../../shared/crawls/lists';
 import { SLOTS } from '../../../shared/census/method';
 import { queries } from '../../api/queries';
+import type { Cell } from '../../app/draft-types';
 import { useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { hrefOf } from '../../app/route';
@@ -15,7 +16,7 @@ import { Loaded, Notice } from '../../components/states';
 import { CrawlActions } from './CrawlActions';
 import { DrillDown } from './DrillDown';
 import { HoldNotice } from './HoldNotice';
-import { OutcomeTable, type Cell } from './OutcomeTable';
+import { OutcomeTable } from './OutcomeTable';
 import { Provenance } from './Provenance';
 import { RangeBars } from './RangeBars';
 import { crawlAgain } from './SourcePanel';
@@ -25,7 +26,7 @@ import { ThroughputChart } from './ThroughputChart';
 export function CrawlPage({ id }: { id: number }): ReactNode {
   const stored = useQuery(queries.crawls.get.queryOptions({ input: { id } }));
   const { running, throughput, recent, failure } = useLive((live) => live);
-  const [cell, setCell] = useDraft<Cell>(`crawl-cell-${id}`, { outcome: 'card-v1' });
+  const [cell, setCell] = useDraft(`crawl-cell-${id}`, { outcome: 'card-v1' });
   function choose(next: Cell): void {
     setCell(next);
     // In a narrow window, the details lie below the table.

@@ -12,12 +12,20 @@ export function CrawlPicker({
 }: {
   label?: string;
   crawls: readonly CrawlSummary[];
-  value: number;
+  value: number | undefined;
   onChange: (id: number) => void;
 }): ReactNode {
   const options = crawls.map(
     ({ id, list, startedAt }) =>
       [id, `Crawl ${id} · ${listLabel(list).slice(0, 30)} · ${formatDate(startedAt)}`] as const,
   );
-  return <Select bare label={label} value={value} options={options} onChange={onChange} />;
+  return (
+    <Select
+      bare
+      label={label}
+      value={value ?? 0}
+      options={value ? options : [[0, 'Choose a crawl'], ...options]}
+      onChange={onChange}
+    />
+  );
 }

@@ -64,6 +64,7 @@ function CrawlList(): ReactNode {
                     <th>Started</th>
                     <th>Outcomes</th>
                     <th className="number">Checked</th>
+                    <th className="number">Unprocessed</th>
                     <th className="number">Cards</th>
                   </tr>
                 </thead>
@@ -98,6 +99,7 @@ function CrawlRow({ crawl }: { crawl: CrawlSummary }): ReactNode {
         <OutcomeBar totals={crawl.totals} listed={crawl.listed} />
       </td>
       <td className="number">{formatCount(crawl.checked)}</td>
+      <td className="number">{formatCount(crawl.unprocessed)}</td>
       <td className="number">{formatCount(cardCount(crawl.totals))}</td>
     </tr>
   );

@@ -1,3 +1,4 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ArrowRight, ChevronRight, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { groupBy } from '../../../shared/basics/collections';
@@ -6,13 +7,14 @@ import { formatCount, formatShare, plural } from '../../../shared/basics/format'
 import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
 import { OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/census/outcomes';
 import { RANGE_LABELS } from '../../../shared/census/ranges';
+import { api } from '../../api/connection';
+import type { Cell } from '../../app/draft-types';
 import { useLive } from '../../app/app-store';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';
 import { showCards } from '../cards/card-filters';
 import { startProbe } from '../probe/probe-store';
-import type { Cell } from './OutcomeTable';
 
 const MOST_DETAILS = 40;
 
@@ -66,14 +68,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
         </div>
       )}
       {isCard(outcome) ? (
-        count > 0 && (
-          <Button
-            icon={ArrowRight}
-            onClick={() => showCards(crawl.id, { shape: [outcome], range: range ? [range] : [] })}
-          >
-            Show {plural(count, 'card')}
-          </Button>
-        )
+        count > 0 && <ShowCards key={`${outcome} ${range}`} crawlId={crawl.id} cell={cell} counted={count} />
       ) : (
         <p className="muted small storage-rule">
           {recent
@@ -82,6 +77,43 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
         </p>
       )}
     </Panel>
+  );
+}
+
+function ShowCards({
+  crawlId,
+  cell: { outcome, range },
+  counted,
+}: {
+  crawlId: number;
+  cell: Cell;
+  counted: number;
+}): ReactNode {
+  const { data } = useQuery({
+    queryKey: ['stored cards', crawlId, outcome, range, counted],
+    // The count that it is compared with stays beside it, since both rise during a crawl.
+    queryFn: async () => ({ counted, stored: await api.cards.count({ crawlId, shape: outcome, range }) }),
+    placeholderData: keepPreviousData,
+  });
+  if (!data) return null;
+  const removed = data.counted - data.stored;
+  return (
+    <>
+      {removed > 0 && (
+        <p className="muted small">
+          {plural(removed, 'card was', 'cards were')} removed on request. The totals still include{' '}
+          {removed === 1 ? 'it' : 'them'}.
+        </p>
+      )}
+      {data.stored > 0 && (
+        <Button
+          icon={ArrowRight}
+          onClick={() => showCards(crawlId, { shape: [outcome], range: range ? [range] : [] })}
+        >
+          Show {plural(data.stored, 'card')}
+        </Button>
+      )}
+    </>
   );
 }
 

@@ -1,15 +1,9 @@
 import type { ReactNode } from 'react';
 import { formatCount } from '../../../shared/basics/format';
 import type { ListSelection } from '../../../shared/crawls/lists';
+import type { Extent } from '../../app/draft-types';
 import { Field, Segmented, bindFields } from '../../components/fields';
 import { Panel } from '../../components/layout';
-
-export interface Extent {
-  kind: 'all' | 'top' | 'sample';
-  top: string;
-  perRange: string;
-  seed: string;
-}
 
 export function selectionOf({ kind, top, perRange, seed }: Extent): ListSelection | null {
   const [count, size, seedValue] = [top, perRange, seed].map((text) =>

@@ -2,6 +2,7 @@ import { skipToken, useQuery } from '@tanstack/react-query';
 import { FileSearch, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import type { ListSelection } from '../../../shared/crawls/lists';
 import { api } from '../../api/connection';
 import { ONCE, queries } from '../../api/queries';
@@ -14,19 +15,26 @@ import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 import { DoctorPanel } from './DoctorPanel';
-import { ExtentPanel, describeFault, selectionOf, type Extent } from './ExtentPanel';
+import { ExtentPanel, describeFault, selectionOf } from './ExtentPanel';
 import { ListPreview } from './ListPreview';
 import { SourcePanel } from './SourcePanel';
+
+/** A source crawl may have been deleted since it was chosen. */
+function sourceAmong(
+  crawls: CrawlSummary[] | undefined,
+  source: ListSource | undefined,
+): ListSource | undefined {
+  return source?.kind === 'crawl' && !crawls?.some(({ id }) => id === source.id) ? undefined : source;
+}
 
 export function NewCrawl(): ReactNode {
   const isDemo = useIsDemo();
   const runningId = useLive((live) => live.running?.id);
   const { data: crawls } = useQuery(queries.crawls.all.queryOptions());
   const [freshSeed] = useState(() => String(Math.floor(Math.random() * 1e6)));
-  // False, since a draft that is forgotten would bring the demo's list back.
-  const [chosen, choose] = useDraft<ListSource | false>('list-source', isDemo && { kind: 'demo' });
-  const source = chosen || undefined;
-  const [extent, setExtent] = useDraft<Extent>('list-extent', {
+  const [chosen, choose] = useDraft('list-source', isDemo && { kind: 'demo' });
+  const source = sourceAmong(crawls, chosen || undefined);
+  const [extent, setExtent] = useDraft('list-extent', {
     kind: 'all',
     top: '10000',
     perRange: isDemo ? '100' : '1000',

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { countOf, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { formatCount, formatShare } from '../../../shared/basics/format';
-import { OUTCOMES, OUTCOME_TEXT, type Outcome } from '../../../shared/census/outcomes';
-import { RANGE_LABELS, RANGE_SHORT_LABELS, type Range } from '../../../shared/census/ranges';
+import { OUTCOMES, OUTCOME_TEXT } from '../../../shared/census/outcomes';
+import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/census/ranges';
+import type { Cell } from '../../app/draft-types';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';
 
@@ -10,11 +11,6 @@ const TALLIES = [
   ['checked', 'Checked'],
   ['unprocessed', 'Unprocessed'],
 ] as const;
-
-export interface Cell {
-  outcome: Outcome;
-  range?: Range;
-}
 
 export function OutcomeTable({
   crawl,

@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { today } from '../../../shared/basics/days';
 import { Problem } from '../../../shared/basics/errors';
 import { formatBytes, formatCount } from '../../../shared/basics/format';
 import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../../shared/crawls/lists';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
+import type { SourceKind } from '../../app/draft-types';
 import { useIsDemo } from '../../app/app-store';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
@@ -16,12 +18,10 @@ import { ErrorNotice } from '../../components/states';
 import { useFileDrop } from '../../components/use-file-drop';
 import { CrawlPicker } from './CrawlPicker';
 
-type SourceKind = 'latest' | 'id' | 'file' | 'crawl' | 'demo';
-
 /** Opens the new-crawl form on the whole of an earlier crawl's list. */
 export function crawlAgain(id: number): void {
-  setDraft('list-kind', 'crawl' satisfies SourceKind);
-  setDraft('list-source', { kind: 'crawl', id } satisfies ListSource);
+  setDraft('list-kind', 'crawl');
+  setDraft('list-source', { kind: 'crawl', id });
   setDraft('list-extent', null);
   go('crawls', 'new');
 }
@@ -36,8 +36,9 @@ export function SourcePanel({
   onChange: (source: ListSource | undefined) => void;
 }): ReactNode {
   const isDemo = useIsDemo();
-  const [kind, setKind] = useDraft<SourceKind>('list-kind', isDemo ? 'demo' : 'latest');
+  const [chosenKind, setKind] = useDraft('list-kind', isDemo ? 'demo' : 'latest');
   const [listId, setListId] = useDraft('list-id', '');
+  const [day, setDay] = useDraft('list-day', '');
   const upload = useAction(async (file: File) => {
     choose('file');
     if (file.size > MAX_LIST_BYTES)
@@ -49,11 +50,14 @@ export function SourcePanel({
     ? [['demo', 'Demo list']]
     : [
         ['latest', 'Latest Tranco'],
-        ['id', 'Tranco ID'],
+        ['day', 'By date'],
+        ['id', 'By ID'],
       ];
 
   kinds.push(['file', 'File']);
   if (crawls.length > 0) kinds.push(['crawl', 'Earlier crawl']);
+
+  const kind = kinds.find(([each]) => each === chosenKind)?.[0] ?? 'file';
 
   function choose(next: SourceKind): void {
     setKind(next);
@@ -72,31 +76,36 @@ export function SourcePanel({
       {kind === 'demo' && <p className="muted">2,000 simulated sites, spread over the four rank ranges.</p>}
       {kind === 'latest' && (
         <div className="row">
-          <p className="muted grow">Today's top million, about 10 MB, from tranco-list.eu.</p>
-          <Button onClick={() => onChange({ kind: 'tranco', id: 'latest' })}>Fetch the list</Button>
+          <p className="muted grow">
+            Tranco ranks the million most popular domains each day. The list is about 10 MB.
+          </p>
+          <Button onClick={() => onChange({ kind: 'tranco', id: 'latest' })}>Download the list</Button>
         </div>
       )}
-      {kind === 'id' && (
-        <Form onSubmit={() => onChange({ kind: 'tranco', id: listId })}>
-          <Field
-            label="List ID"
-            placeholder="L5PZ4"
-            required
-            value={listId}
-            onChange={(id) => {
-              setListId(id);
-              onChange(undefined);
-            }}
-          >
-            <Button type="submit">Fetch the list</Button>
-          </Field>
-        </Form>
+      {kind === 'day' && (
+        <TrancoField
+          label="Date of the Tranco list"
+          type="date"
+          max={today()}
+          value={day}
+          onType={setDay}
+          onChange={onChange}
+        />
       )}
-      {source?.kind === 'crawl' && (
+      {kind === 'id' && (
+        <TrancoField
+          label="ID of the Tranco list"
+          placeholder="L5PZ4"
+          value={listId}
+          onType={setListId}
+          onChange={onChange}
+        />
+      )}
+      {kind === 'crawl' && (
         <CrawlPicker
-          label="The crawl whose list to take"
+          label="The crawl whose list to use"
           crawls={crawls}
-          value={source.id}
+          value={source?.kind === 'crawl' ? source.id : undefined}
           onChange={(id) => onChange({ kind: 'crawl', id })}
         />
       )}
@@ -104,17 +113,43 @@ export function SourcePanel({
         <DropZone
           title={
             upload.isBusy
-              ? 'Taking the file…'
+              ? 'Opening the file…'
               : source?.kind === 'upload'
                 ? source.name
                 : 'Drop a list here, or choose a file'
           }
           onFile={upload.run}
         >
-          CSV, text, zip or gzip, of up to {formatCount(MAX_LIST_ROWS)} rows
+          CSV, text, .xlsx or JSON, also zipped, with up to {formatCount(MAX_LIST_ROWS)} rows
         </DropZone>
       )}
       {kind === 'file' && <ErrorNotice error={upload.error} />}
     </Panel>
+  );
+}
+
+function TrancoField({
+  onType,
+  onChange,
+  ...field
+}: {
+  label: string;
+  value: string;
+  type?: string;
+  max?: string;
+  placeholder?: string;
+  onType: (value: string) => void;
+  onChange: (source: ListSource | undefined) => void;
+}): ReactNode {
+  function type(value: string): void {
+    onType(value);
+    onChange(undefined);
+  }
+  return (
+    <Form onSubmit={() => onChange({ kind: 'tranco', id: field.value })}>
+      <Field required {...field} onChange={type}>
+        <Button type="submit">Download the list</Button>
+      </Field>
+    </Form>
   );
 }

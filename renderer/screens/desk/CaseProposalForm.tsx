@@ -2,20 +2,14 @@ import type { ReactNode } from 'react';
 import { PARTLY_READ, type CaseProposal } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
+import type { Corrections } from '../../app/draft-types';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Checkbox, Field, Form, toggled } from '../../components/fields';
 import { splitNames } from '../../components/split-names';
 import { ErrorNotice, Notice } from '../../components/states';
-import { CaseFactFields, SenderWarning, type CaseFacts } from './case-fields';
-
-interface Corrections extends Partial<CaseFacts> {
-  /** The email that they were made to. They lapse when it is replaced. */
-  source: string;
-  ticked?: string[];
-  others?: string;
-}
+import { CaseFactFields, SenderWarning } from './case-fields';
 
 interface Props {
   source: string;
@@ -25,7 +19,7 @@ interface Props {
 }
 
 export function CaseProposalForm({ source, proposal, isCurrent, onOpened }: Props): ReactNode {
-  const [kept, keep] = useDraft<Corrections>('case-corrections', { source });
+  const [kept, keep] = useDraft('case-corrections', { source });
   const corrections = kept.source === source ? kept : { source };
   const correct = (change: Partial<Corrections>): void => keep({ ...corrections, ...change });
   const { ticked = proposal.domains, others = '' } = corrections;

@@ -12,7 +12,7 @@ import { toast } from '../../components/toasts';
 
 export function CaseReply({ file: { id, state, reply } }: { file: CaseFile }): ReactNode {
   const { isDesktop } = useInfo();
-  const [edit, setEdit] = useDraft<{ of: string; body: string } | undefined>(`reply-${id}`, undefined);
+  const [edit, setEdit] = useDraft(`reply-${id}`, undefined);
   const body = edit?.body ?? reply.body;
   const close = useAction(() => api.cases.change({ id, state: 'closed' }));
   const openMail = useAction(async () => {

@@ -1,10 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import type { CaseFile } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
+import type { CaseFacts } from '../../app/draft-types';
 import { Confirm } from '../../components/Confirm';
 import { Field } from '../../components/fields';
 import { splitNames } from '../../components/split-names';
-import { CaseFactFields, type CaseFacts } from './case-fields';
+import { CaseFactFields } from './case-fields';
 
 export function EditCase({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
   const [changes, setChanges] = useState<Partial<CaseFacts>>({});

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import { SIGNATURE_VERDICTS, type SignatureAnswer } from '../../../shared/desk/desk';
+import { SIGNATURE_VERDICTS } from '../../../shared/desk/cases';
+import { type SignatureAnswer } from '../../../shared/desk/desk';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';

@@ -1,15 +1,10 @@
 import type { ReactNode } from 'react';
-import { CASE_KINDS, CASE_KIND_LABELS, type CaseKind } from '../../../shared/desk/cases';
+import { CASE_KINDS, CASE_KIND_LABELS } from '../../../shared/desk/cases';
+import type { CaseFacts } from '../../app/draft-types';
 import { Field, Select, bindFields } from '../../components/fields';
 import { Notice } from '../../components/states';
 
 const KIND_OPTIONS = CASE_KINDS.map((kind) => [kind, CASE_KIND_LABELS[kind]] as const);
-
-export interface CaseFacts {
-  kind: CaseKind;
-  sender: string;
-  receivedOn: string;
-}
 
 export function CaseFactFields({
   facts,

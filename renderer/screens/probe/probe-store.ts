@@ -1,23 +1,13 @@
-import { withoutPassword, type ProbeResult } from '../../../shared/probes/trace';
+import { withoutPassword } from '../../../shared/probes/trace';
 import { api } from '../../api/connection';
+import type { ProbeView } from '../../app/draft-types';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
-
-export interface ProbeView {
-  domain?: string;
-  result?: ProbeResult;
-  /** Present for a probe that was just run, and so can be saved. */
-  runId?: string;
-  savedId?: number;
-  /** `performance.now()` when it began, for drawing the phase that is still open. */
-  startedAt?: number;
-  error?: Error;
-}
 
 let running: { domain: string; control: AbortController } | null = null;
 
 export function useProbeView(): [ProbeView, (view: ProbeView | null) => void] {
-  return useDraft<ProbeView>('probe', {});
+  return useDraft('probe', {});
 }
 
 function show(view: ProbeView): void {

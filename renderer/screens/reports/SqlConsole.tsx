@@ -6,6 +6,7 @@ import type { SqlAnswer, SqlQuery, SqlValue } from '../../../shared/reports/repo
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
+import type { SqlRun } from '../../app/draft-types';
 import { getDraft, setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { MODIFIER } from '../../app/shortcuts';
@@ -21,25 +22,16 @@ import { SchemaPanel } from './SchemaPanel';
 const EXAMPLE: SqlQuery = {
   sql: 'SELECT outcome, detail, sum(count) AS domains\nFROM totals WHERE crawl_id = (SELECT max(id) FROM crawls)\nGROUP BY outcome, detail ORDER BY domains DESC',
 };
-const THE_STORE = 0;
-
-/** A query that the user ran. It stays with its answer, so that coming back to the screen runs nothing. */
-interface Run {
-  query: SqlQuery;
-  answer?: SqlAnswer;
-  error?: Error;
-  /** Set while it is running. */
-  running?: AbortController;
-}
+const THE_DATABASE = 0;
 
 function runQuery(query: SqlQuery): void {
   const running = new AbortController();
-  function end(run: Omit<Run, 'query'>): void {
+  function end(run: Omit<SqlRun, 'query'>): void {
     // Another query, a removal or a change of workspace may have come since.
-    if (getDraft<Run>('sql-run')?.running === running)
+    if (getDraft('sql-run')?.running === running)
       setDraft('sql-run', running.signal.aborted ? null : { query, ...run });
   }
-  getDraft<Run>('sql-run')?.running?.abort();
+  getDraft('sql-run')?.running?.abort();
   setDraft('sql-run', { query, running });
   api.reports.query(query, { signal: running.signal }).then(
     (answer) => end({ answer }),
@@ -65,10 +57,12 @@ function columnsOf({ columns, rows }: SqlAnswer): Column<SqlValue[]>[] {
 }
 
 export function SqlConsole(): ReactNode {
-  const [query, setQuery] = useDraft('sql', EXAMPLE);
+  const [typed, setQuery] = useDraft('sql', EXAMPLE);
+  const [run] = useDraft('sql-run', undefined);
+  const { data: editions } = useQuery(queries.reports.editions.queryOptions());
+  // The chosen edition may have been deleted since.
+  const query = editions?.every(({ id }) => id !== typed.editionId) ? { sql: typed.sql } : typed;
   const { sql, editionId } = query;
-  const [run] = useDraft<Run | undefined>('sql-run', undefined);
-  const { data: editions = [] } = useQuery(queries.reports.editions.queryOptions());
   const isOld =
     run && JSON.stringify([run.query.sql, run.query.editionId]) !== JSON.stringify([sql, editionId]);
 
@@ -96,11 +90,11 @@ export function SqlConsole(): ReactNode {
             <Select
               bare
               label="Run it on"
-              value={editionId ?? THE_STORE}
+              value={editionId ?? THE_DATABASE}
               onChange={(id) => setQuery({ sql, editionId: id || undefined })}
               options={[
-                [THE_STORE, 'On the store'],
-                ...editions.map(({ id }) => [id, `On edition ${id}`] as const),
+                [THE_DATABASE, 'On the store'],
+                ...(editions ?? []).map(({ id }) => [id, `On edition ${id}`] as const),
               ]}
             />
             <Button icon={Square} disabled={!run?.running} onClick={() => run?.running?.abort()}>

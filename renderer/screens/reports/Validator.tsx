@@ -13,7 +13,7 @@ import { CardValidation } from '../cards/CardValidation';
 const EMPTY: CardSource = { text: '', wrappings: [] };
 
 export function Validator(): ReactNode {
-  const [source, setSource] = useDraft<CardSource>('validator', EMPTY);
+  const [source, setSource] = useDraft('validator', EMPTY);
   const settled = useSettled(source, 300);
   const read = useAction(async (file: File) => {
     if (file.size > MAX_CARD_FILE_BYTES)

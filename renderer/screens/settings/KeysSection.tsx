@@ -30,7 +30,7 @@ export function KeysSection(): ReactNode {
           <div className="stack tight">
             <p>{missing.message} Put that folder back, restore a backup, or make a new key and publish it.</p>
             <div className="row">
-              <Button small onClick={() => go('settings', 'data')}>
+              <Button small onClick={() => go('settings', 'backups')}>
                 Restore a backup
               </Button>
               <Button small onClick={() => setRotating(missing)}>

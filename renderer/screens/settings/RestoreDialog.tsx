@@ -16,6 +16,7 @@ import { Modal } from '../../components/Modal';
 import { PathField } from '../../components/PathField';
 import { ErrorNotice, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
+import { BackupList } from './BackupList';
 
 /** A preview of what is lost, a confirmation, and then the report. */
 export function RestoreDialog({
@@ -56,6 +57,7 @@ export function RestoreDialog({
       onClose={onClose}
     >
       <PathField label="Backup file" kind="file" value={typed} onChange={setTyped} />
+      {typed === '' && <BackupList onRestore={setTyped} />}
       {shown ? <Preview preview={shown} /> : preview.isLoading && <Loading>Checking the backup…</Loading>}
       <ErrorNotice error={preview.error} />
       <p className="muted">

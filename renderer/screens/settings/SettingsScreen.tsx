@@ -26,7 +26,7 @@ export function SettingsScreen(): ReactNode {
         {section === 'keys' && <KeysSection />}
         {section === 'network' && <NetworkSection />}
         {section === 'data' && <DataSection />}
-        {section === 'data' && <BackupsPanel />}
+        {section === 'backups' && <BackupsPanel />}
         {section === 'appearance' && <AppearanceSection />}
       </div>
     </Page>

@@ -1,0 +1,107 @@
+import type { ListSource } from '../../shared/api/crawls';
+import type { CardQuery } from '../../shared/cards/cards';
+import type { CardSource } from '../../shared/cards/validation';
+import type { Outcome } from '../../shared/census/outcomes';
+import type { Range } from '../../shared/census/ranges';
+import type { CaseKind } from '../../shared/desk/cases';
+import type { OptOut } from '../../shared/desk/opt-outs';
+import type { ProbeResult } from '../../shared/probes/trace';
+import type { SqlAnswer, SqlQuery } from '../../shared/reports/reports';
+import type { IdentityInput, NetworkSettings } from '../../shared/settings/settings';
+
+/** Everything that the user can be in the middle of, by its key in the store of drafts. */
+export interface Drafts {
+  'list-kind': SourceKind;
+  'list-id': string;
+  'list-day': string;
+  /** False for none, since a forgotten draft would bring the demo's list back. */
+  'list-source': ListSource | false;
+  'list-extent': Extent;
+  [crawl: `crawl-cell-${number}`]: Cell;
+  cards: CardView;
+  'public-key': string;
+  'probe-text': string;
+  probe: ProbeView;
+  'look-up-text': string;
+  'look-up': string;
+  'case-email': string;
+  'case-corrections': Corrections;
+  [theCase: `note-${number}`]: string;
+  [theCase: `reply-${number}`]: { of: string; body: string } | undefined;
+  [theCase: `signature-${string}`]: Record<'headers' | 'host' | 'time', string>;
+  'opt-out-search': string;
+  'opt-out-names': string;
+  'opt-out-reason': string;
+  'opt-out-date': string;
+  'opt-out-suffix': boolean;
+  [name: `opt-out ${string}`]: Partial<OptOut>;
+  'machine-name': string;
+  citation: Record<'title' | 'authors' | 'licence' | 'url', string>;
+  sql: SqlQuery;
+  'sql-run': SqlRun | undefined;
+  validator: CardSource;
+  'visit-urls': string;
+  'visit-act': boolean;
+  'visit-templates': string;
+  [host: `publisher ${string}`]: { rate?: string };
+  agent: { name?: string; browserPath?: string };
+  identity: Partial<IdentityInput>;
+  network: Partial<Record<keyof NetworkSettings, string>>;
+  'data-dir': string;
+}
+
+export type SourceKind = 'latest' | 'day' | 'id' | 'file' | 'crawl' | 'demo';
+
+/** A query that the user ran. It stays with its answer, so that returning to the screen runs nothing. */
+export interface SqlRun {
+  query: SqlQuery;
+  answer?: SqlAnswer;
+  error?: Error;
+  /** Set while it is running. */
+  running?: AbortController;
+}
+
+export interface Extent {
+  kind: 'all' | 'top' | 'sample';
+  top: string;
+  perRange: string;
+  seed: string;
+}
+
+export interface Cell {
+  outcome: Outcome;
+  range?: Range;
+}
+
+export interface CardView {
+  /** The latest crawl when absent. */
+  crawlId?: number;
+  search: string;
+  filters: NonNullable<CardQuery['filters']>;
+  allOf?: string[];
+  selectedId?: number;
+}
+
+export interface ProbeView {
+  domain?: string;
+  result?: ProbeResult;
+  /** Present for a probe that was just run, and so can be saved. */
+  runId?: string;
+  savedId?: number;
+  /** `performance.now()` when it began, for drawing the phase that is still open. */
+  startedAt?: number;
+  error?: Error;
+}
+
+export interface CaseFacts {
+  kind: CaseKind;
+  sender: string;
+  receivedOn: string;
+}
+
+export interface Corrections extends Partial<CaseFacts> {
+  /** The email that they were made to. They lapse when it is replaced. */
+  source: string;
+  ticked?: string[];
+  others?: string;
+}
