@@ -72,7 +72,7 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
     return this.demo;
   }
 
-  /** Works on another data folder from now on. If anything fails, the present one stays in use. */
+  /** Works on another data folder from now on. If anything fails, the current one stays in use. */
   async switchTo(dataDir: string, contents: FolderContents): Promise<void> {
     const from = this.own.app;
     holdsData(from, dataDir);

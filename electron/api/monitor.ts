@@ -66,7 +66,7 @@ export class Monitor extends EventEmitter<{
         failure: this.failure,
       };
     } catch {
-      // The store is unreadable just now, as when descriptors run out. The next look will tell.
+      // The database is unreadable just now, as when descriptors run out. The next look will tell.
       return;
     }
     const last = this.snapshot;

@@ -4,8 +4,8 @@ import { api } from './base';
 export const reports = {
   editions: api.reports.editions.handler(({ context }) => context.app.reports.editions()),
   edition: api.reports.edition.handler(({ context, input }) => context.app.reports.edition(input.id).edition),
-  publish: api.reports.publish.handler(async ({ context, input }) => ({
-    id: await context.app.reports.publish(input.crawlId, input.anew, input),
+  createEdition: api.reports.createEdition.handler(async ({ context, input }) => ({
+    id: await context.app.reports.createEdition(input.crawlId, input.anew, input),
   })),
   deleteEdition: api.reports.deleteEdition.handler(({ context, input }) =>
     context.app.reports.deleteEdition(input.id),

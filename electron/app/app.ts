@@ -41,10 +41,10 @@ export interface App {
   visits: Visits;
   settings: Settings;
   backups: Backups;
-  doctor: (usesControl?: boolean) => Promise<Finding[]>;
+  doctor: (checksConnectivity?: boolean) => Promise<Finding[]>;
   /** Resolves when what a dead process had begun is finished, with what could not be. */
   recovered: Promise<string[]>;
-  /** Pauses this process's crawl, waits for it, and closes the store. */
+  /** Pauses this process's crawl, waits for it, and closes the database. */
   close: () => Promise<void>;
 }
 
@@ -116,7 +116,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     visits,
     settings,
     backups,
-    doctor: (usesControl) => runDoctor(folder, settings, crawls.all(), usesControl),
+    doctor: (checksConnectivity) => runDoctor(folder, settings, crawls.all(), checksConnectivity),
     recovered,
     close: async () => {
       const { running } = crawls;

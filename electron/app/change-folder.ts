@@ -7,12 +7,12 @@ import type { App } from './app';
 
 /** Whether a folder that the user chose holds Canvass data already. */
 export function holdsData(from: App, path: string): boolean {
-  if (!isAbsolute(path)) throw new Problem('bad-input', 'Give the whole path of the folder.');
+  if (!isAbsolute(path)) throw new Problem('bad-input', 'Give the full path of the folder.');
   const way = relative(from.folder.root, path);
   if (!way.startsWith('..') && !isAbsolute(way))
-    throw new Problem('bad-input', 'Choose a folder outside the present data folder.');
+    throw new Problem('bad-input', 'Choose a folder outside the current data folder.');
   if (statSync(path, { throwIfNoEntry: false })?.isFile())
-    throw new Problem('bad-input', `${path} is a file, where a folder is wanted.`);
+    throw new Problem('bad-input', `${path} is a file, but a folder is needed.`);
   const root = followMoves(path);
   return root !== from.folder.root && existsSync(join(root, DATABASE_NAME));
 }

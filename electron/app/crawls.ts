@@ -14,7 +14,7 @@ import { DEFAULT_NETWORK, policyHostOf, type NetworkSettings } from '../../share
 import { RUNTIME, VERSION } from '../base/package-info';
 import type { Engine } from '../crawl/engine';
 import type { Lists } from '../lists/lists';
-import { verifySeedFile } from '../lists/seed-file';
+import { verifyStoredList } from '../lists/stored-list';
 import { checkNetworkSettings } from '../net/network-settings';
 import type { CrawlLock } from '../store/crawl-lock';
 import type { CrawlStore } from '../store/crawl-store';
@@ -46,7 +46,7 @@ const UNSTORED: Record<StorageFault, string> = {
 const PROGRESS_MS = 250;
 
 interface ResumeOptions {
-  usesControl?: boolean;
+  checksConnectivity?: boolean;
   /** The operator confirms that the sites for which the crawl was waiting really are down. */
   sitesAreDown?: boolean;
   /** The operator's word, which a restored crawl needs. */
@@ -56,7 +56,7 @@ interface ResumeOptions {
 interface RunPlan {
   id: number;
   network: NetworkSettings;
-  usesControl: boolean;
+  checksConnectivity: boolean;
   sitesAreDown?: boolean;
 }
 
@@ -124,7 +124,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
     lock.release();
   }
 
-  async start(list: PreparedList, usesControl = true): Promise<RunningCrawl> {
+  async start(list: PreparedList, checksConnectivity = true): Promise<RunningCrawl> {
     const { store, settings, lists } = this.parts;
     this.checkCanStart();
     this.emit('creating');
@@ -132,17 +132,17 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
     return this.launch(() => ({
       id: store.create(list, settings.identities.require()),
       network: settings.network(),
-      usesControl,
+      checksConnectivity,
     }));
   }
 
   /**
-   * Without an ID, the latest unfinished crawl. It keeps its identity, and its last run's choice of a control and
+   * Without an ID, the latest unfinished crawl. It keeps its identity, and its last run's choice of connectivity checks and
    * network settings. Settings that were changed since then outrank those, and pinned ones outrank both.
    */
   resume(
     id?: number,
-    { usesControl, sitesAreDown, notResumedElsewhere }: ResumeOptions = {},
+    { checksConnectivity, sitesAreDown, notResumedElsewhere }: ResumeOptions = {},
   ): Promise<RunningCrawl> {
     const { settings, store } = this.parts;
     return this.launch(() => {
@@ -150,7 +150,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
       if (crawl.isRestored && !notResumedElsewhere)
         throw new Problem(
           'bad-input',
-          `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} If it did not, say so on the crawl's page, or with: canvass resume ${crawl.id} --not-resumed-elsewhere`,
+          `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} Otherwise, confirm that it was not resumed, on the crawl's page or with: canvass resume ${crawl.id} --not-resumed-elsewhere`,
         );
       const last = crawl.runs.at(-1);
       const before = { ...DEFAULT_NETWORK, ...store.savedNetworkAtLastRun(crawl.id) };
@@ -165,7 +165,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
           ...Object.fromEntries(changed),
           ...settings.pinned,
         },
-        usesControl: usesControl ?? last?.conditions?.control.absence !== 'declined',
+        checksConnectivity: checksConnectivity ?? last?.conditions?.control.absence !== 'declined',
         sitesAreDown,
       };
     });
@@ -174,7 +174,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
   /** Continues a crawl that is waiting, in a new run. */
   async override(id: number, override: Override): Promise<void> {
     await this.stop(id);
-    await this.resume(id, override === 'skip-check' ? { usesControl: false } : { sitesAreDown: true });
+    await this.resume(id, override === 'skip-check' ? { checksConnectivity: false } : { sitesAreDown: true });
   }
 
   /** Works on another process's crawl too. */
@@ -230,12 +230,12 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
 
   private async run(
     crawl: CrawlSummary,
-    { id, network, usesControl, sitesAreDown = false }: RunPlan,
+    { id, network, checksConnectivity, sitesAreDown = false }: RunPlan,
   ): Promise<RunningCrawl> {
     const { store, lock, lists, settings, engine } = this.parts;
     const { identity, list, listed, checked, unprocessed } = crawl;
     checkNetworkSettings(network);
-    await verifySeedFile(lists.folder, list.seedsSha256);
+    await verifyStoredList(lists.folder, list.seedsSha256);
     const credentials = settings.identities.signer(identity);
     store.beginRun(
       id,
@@ -256,7 +256,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
         remaining: listed - checked - unprocessed,
         settings: network,
         credentials,
-        policyHost: usesControl ? policyHostOf(identity) : null,
+        policyHost: checksConnectivity ? policyHostOf(identity) : null,
         failuresConfirmed: sitesAreDown,
       })
       .finally(() => {

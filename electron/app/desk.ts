@@ -9,7 +9,7 @@ import { CaseStore } from '../store/case-store';
 import { OptOutStore } from '../store/opt-out-store';
 import type { Database } from '../store/sqlite';
 import { removalCount } from '../store/tombstones';
-import { DeskFiles } from './desk-files';
+import { SyncFiles } from './sync-files';
 import { Removals } from './removals';
 
 export interface Desk {
@@ -19,7 +19,7 @@ export interface Desk {
   removals: Removals;
   signatureChecks: SignatureChecks;
   team: Team;
-  files: DeskFiles;
+  files: SyncFiles;
 }
 
 export interface DeskParts extends Omit<RecordsParts, 'cases' | 'optOuts' | 'team'> {
@@ -46,5 +46,5 @@ export function openDesk({ db, identities, backups, actor, ...held }: DeskParts)
   });
   const signatureChecks = new SignatureChecks(identities, held.crawls, cases, team);
   const desk = { optOuts, records, cases, removals, signatureChecks, team };
-  return { ...desk, files: new DeskFiles(desk) };
+  return { ...desk, files: new SyncFiles(desk) };
 }

@@ -7,7 +7,7 @@ import { formatBytes, formatCount, plural } from '../../shared/basics/format';
 import { MAX_CLAIMED, STEP_TIME_MS } from '../../shared/census/method';
 import { policyHostOf, userAgentOf } from '../../shared/settings/settings';
 import { HOW_TO_SET_IDENTITY, type Identities } from '../identity/identities';
-import { seedFilePath, seedFileState } from '../lists/seed-file';
+import { storedListPath, storedListState } from '../lists/stored-list';
 import { checkNetworkSettings } from '../net/network-settings';
 import { checkKeyDirectory } from '../site-kit/check-site';
 import type { DataFolder } from '../store/data-folder';
@@ -21,15 +21,15 @@ const FILES_WANTED = 2 * MAX_CLAIMED + 600;
 const SPACE_WANTED = 500 * 1024 ** 2;
 const SPACE_NEEDED = 20 * 1024 ** 2;
 
-/** Whether this machine is fit for a crawl. No site is contacted but the operator's own, and not that without the control. */
+/** Whether this computer is ready for a crawl. Only the operator's own site is contacted, and only if connectivity checks are on. */
 export async function runDoctor(
   folder: DataFolder,
   settings: Settings,
   crawls: CrawlSummary[],
-  usesControl = true,
+  checksConnectivity = true,
 ): Promise<Finding[]> {
   checkNetworkSettings(settings.network());
-  const operator = usesControl ? settings.identities.get() : null;
+  const operator = checksConnectivity ? settings.identities.get() : null;
   const own = identity(settings.identities);
   const others = await Promise.all([
     networkFindings(settings.network(), operator && policyHostOf(operator)),
@@ -37,7 +37,7 @@ export async function runDoctor(
     fileLimit(),
     diskSpace(folder.root),
     store(folder.database),
-    seedLists(folder.lists, crawls),
+    domainLists(folder.lists, crawls),
   ]);
   return [own, ...others.flat()];
 }
@@ -101,7 +101,7 @@ async function diskSpace(folder: string): Promise<Finding> {
 async function store(file: string): Promise<Finding> {
   const subject = 'Database';
   const health = await inReader((reader) => reader.healthOf(file)).catch(messageOf);
-  if (health === 'ok') return ok(subject, 'It is sound and writable');
+  if (health === 'ok') return ok(subject, 'It is intact and writable');
   if (health === 'database-locked')
     return problem(subject, 'Another program has it locked.', `Close whatever has ${file} open.`);
   return problem(
@@ -111,18 +111,18 @@ async function store(file: string): Promise<Finding> {
   );
 }
 
-async function seedLists(folder: string, all: CrawlSummary[]): Promise<Finding[]> {
-  const subject = 'Seed lists';
+async function domainLists(folder: string, all: CrawlSummary[]): Promise<Finding[]> {
+  const subject = 'Domain lists';
   const hashes = new Set(all.flatMap(({ list }) => [list.seedsSha256, list.populationSha256]));
   const faults: Finding[] = [];
   for (const sha256 of hashes) {
-    const state = await seedFileState(folder, sha256);
+    const state = await storedListState(folder, sha256);
     if (state === 'whole') continue;
     const stuck = all.find((crawl) => crawl.state !== 'finished' && crawl.list.seedsSha256 === sha256);
     faults.push({
       subject,
       level: stuck || state === 'changed' ? 'problem' : 'warning',
-      message: `${seedFilePath(folder, sha256)} ${state === 'changed' ? 'does not match its hash' : 'cannot be read'}${stuck ? `, so crawl ${stuck.id} cannot resume` : ''}.`,
+      message: `${storedListPath(folder, sha256)} ${state === 'changed' ? 'does not match its hash' : 'cannot be read'}${stuck ? `, so crawl ${stuck.id} cannot resume` : ''}.`,
       remedy:
         'Restore a backup that has it, or read the same list again with "canvass crawl LIST --dry-run" and the same options.',
     });

@@ -19,11 +19,12 @@ function selectionOf({ top, sample, seed }: ListChoice): ListSelection {
       'bad-input',
       `top and sample must be whole numbers of at least 1, and seed one from 0 to ${MAX_SEED}.`,
     );
-  if (seed !== undefined && !sample) throw new Problem('bad-input', 'A seed goes with a sample.');
+  if (seed !== undefined && !sample)
+    throw new Problem('bad-input', 'A random seed can be given only with a sample.');
   return { top, sample: sample ? { perRange: sample, seed: seed ?? randomInt(MAX_SEED) } : undefined };
 }
 
-/** Gives the way to turn any source into a stored seed list. Nothing is sent to its sites. */
+/** Gives the way to turn any source into a stored domain list. Nothing is sent to its sites. */
 export function listReader(lists: Lists, crawls: Crawls, demoList?: Uint8Array): ReadList {
   return async (source, choice = {}, onProgress) => {
     const selection = selectionOf(choice);

@@ -6,7 +6,7 @@
 //  4. Every backup that `findBackups` finds. What it cannot clear is named in the receipt and the reply.
 //  5. The cases about the site, which record it.
 //  6. What any process still has in memory: probes and running visits. They watch `count`.
-//  7. The team's other machines, by the next desk file, and any backup that is restored later. Both go by its tombstone.
+//  7. The team's other machines, by the next team sync file, and any backup that is restored later. Both go by its tombstone.
 //
 // Steps 2 to 4 run in a thread of their own, in backup/removal.ts.
 import type { Receipt, RemovalPreview } from '../../shared/desk/desk';
@@ -112,13 +112,13 @@ export class Removals {
     return [
       ...caseStore.mentioning(name).map((id) => `case ${id}, as the record of the request`),
       ...(optOuts.covering(name)?.name === name
-        ? ['the opt-out list, so that it is left alone']
+        ? ['the opt-out list, so that it gets no more requests']
         : wasListed
           ? ["the opt-out list's history"]
           : []),
       ...new Set(
         (await records.ranks(name)).map(
-          ({ list }) => `the seed list "${list}", which is public and holds no results`,
+          ({ list }) => `the domain list "${list}", which is public and holds no results`,
         ),
       ),
     ];

@@ -39,8 +39,12 @@ export class Reports {
     return unzip(this.store.get(id).zip);
   }
 
-  /** A crawl that has an edition gets that one back, as it was published, unless `anew` or an option asks for another. */
-  async publish(crawlId: number | undefined, anew: boolean, options: EditionOptions = {}): Promise<number> {
+  /** A crawl that has an edition gets that one back, unchanged, unless `anew` or an option asks for another. */
+  async createEdition(
+    crawlId: number | undefined,
+    anew: boolean,
+    options: EditionOptions = {},
+  ): Promise<number> {
     const crawl = this.finished(crawlId);
     const earlier = options.since === undefined ? null : this.finished(options.since);
     if (earlier && earlier.id >= crawl.id)
@@ -49,8 +53,8 @@ export class Reports {
         `Crawl ${earlier.id} is not earlier than crawl ${crawl.id}, so there is no change since it.`,
       );
     const citation = checkedCitation(options.citation);
-    const published = anew || earlier || citation ? null : this.store.latestOf(crawl);
-    if (published !== null) return published;
+    const existing = anew || earlier || citation ? null : this.store.latestOf(crawl);
+    if (existing !== null) return existing;
     const { zip, ...content } = await inReader((reader) =>
       reader.buildEdition(this.folder, { crawl, earlier, citation }),
     );
@@ -72,7 +76,7 @@ export class Reports {
     if (state === 'finished') return crawl;
     throw new Problem(
       'bad-input',
-      `Crawl ${id} is ${state}, with ${formatCount(listed - checked - unprocessed)} domains to go. An edition needs a finished crawl, since a part would mislead.${state === 'paused' ? ' Resume it.' : ''}`,
+      `Crawl ${id} is ${state}, with ${formatCount(listed - checked - unprocessed)} domains to go. An edition needs a finished crawl, because partial figures would be misleading.${state === 'paused' ? ' Resume it.' : ''}`,
     );
   }
 }

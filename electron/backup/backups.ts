@@ -23,7 +23,7 @@ const inUpkeep = jobsOf<UpkeepJobs>('upkeep');
 
 function describe(path: string): BackupInfo {
   const { size, mtime } = statSync(path);
-  // A removal rewrites a backup, so the time in its name is the better witness.
+  // A removal rewrites a backup, so the time in its name is more reliable.
   const [, day, ...time] = /(\d{4}-\d\d-\d\d)T(\d\d)-(\d\d)-(\d\d)/.exec(path) ?? [];
   return { path, bytes: size, createdAt: day ? `${day}T${time.join(':')}Z` : mtime.toISOString() };
 }

@@ -39,7 +39,7 @@ export function findBackups({ root, scratch, backups }: DataFolder): Copies {
       try {
         if (isAmongBackups || !entry.isSymbolicLink()) visit(path, entry.name, folder);
       } catch (error) {
-        // A file that has just gone is another process's draft. A link that leads nowhere may be to a drive that is away.
+        // A file that has just gone is another process's draft. A link that leads nowhere may be to a drive that is disconnected.
         if (isAmongBackups && (entry.isSymbolicLink() || codeOf(error) !== 'ENOENT')) found.others.push(path);
       }
     }

@@ -68,7 +68,7 @@ export async function finishRemovals(
   scrub(db, unknownTo(db, tombstones), analyse);
   if (!wipeRemnants(db))
     cleared.problems.push(
-      'Another program is reading the database, so its write-ahead log still holds what was deleted. Close it, and try again.',
+      'Another program is reading the database, so the deleted data could not be fully erased from the disk. Close it, and try again.',
     );
   if (tombstones.length === 0) return cleared;
   const { backups, others } = findBackups(folder);
@@ -79,13 +79,13 @@ export async function finishRemovals(
       cleared.backups++;
     } catch (error) {
       cleared.problems.push(
-        `The backup ${path} could not be cleared: ${causeOf(error)} Fix that or delete the backup, and remove again.`,
+        `The backup ${path} could not be cleared: ${causeOf(error)} Fix that or delete the backup, and repeat the removal.`,
       );
     }
   }
   for (const path of others)
     cleared.problems.push(
-      `${path} may hold a copy of the data, and could not be cleared. If it is on a drive that is away, connect that. Otherwise delete it. Then remove again.`,
+      `${path} may hold a copy of the data, and could not be cleared. If its drive is disconnected, connect it. Otherwise, delete the file. Then repeat the removal.`,
     );
   if (cleared.problems.length > 0) unfinished.markReported();
   else unfinished.clear();

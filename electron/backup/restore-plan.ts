@@ -7,7 +7,7 @@ export interface RestorePlan {
   crawls: number;
   /** Crawls that have come at least as far here, and stay as they are. */
   kept: number[];
-  /** Crawls that were running when the backup was made, and so went on where we cannot see. */
+  /** Crawls that were running when the backup was made, so it is unknown how far they got. */
   cutOff: number[];
   lost: string[];
   notes: string[];
@@ -23,10 +23,10 @@ interface Crawl {
 }
 
 const SETTING_NAMES: Record<string, string> = {
-  identity: 'The present identity',
-  network: 'The present network settings',
-  agent: "The browser agent's present settings",
-  theme: 'The present theme',
+  identity: 'The current identity',
+  network: 'The current network settings',
+  agent: "The browser agent's current settings",
+  theme: 'The current theme',
 };
 
 function crawlsIn(db: Database, schema: 'main' | 'backup'): Crawl[] {
@@ -53,16 +53,16 @@ export function planRestore(db: Database): RestorePlan {
       plan.kept.push(old.id);
       if (live.checked > old.checked)
         plan.notes.push(
-          `Crawl ${old.id} went on after the backup, from ${formatCount(old.checked)} to ${formatCount(live.checked)} domains, and keeps those results.`,
+          `Crawl ${old.id} continued after the backup, from ${formatCount(old.checked)} to ${formatCount(live.checked)} domains, and keeps those results.`,
         );
     } else if (old.state === 'running') {
       plan.cutOff.push(old.id);
       plan.notes.push(
-        `Crawl ${old.id} was running when the backup was made. What it may have asked since is unprocessed, so that no site is asked twice.`,
+        `Crawl ${old.id} was running when the backup was made. Its remaining domains count as unprocessed, so that no site gets the same request twice.`,
       );
     } else
       plan.notes.push(
-        `Crawl ${old.id} is unfinished. It resumes only once you say that it did not go on elsewhere.`,
+        `Crawl ${old.id} is unfinished. Before it resumes, you must confirm that it was not resumed elsewhere.`,
       );
   }
 

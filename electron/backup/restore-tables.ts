@@ -75,7 +75,7 @@ function mergeByUid(db: Database, table: string): void {
   );
 }
 
-/** The present list stands. An entry comes back unless it was deleted here after the backup had it. */
+/** The current list stands. An entry comes back unless it was deleted here after the backup had it. */
 function mergeOptOuts(db: Database): number {
   const store = new OptOutStore(db);
   const present = store.state().additions;

@@ -6,7 +6,7 @@ import { Problem } from '../../shared/basics/errors';
 import { KEY_PURPOSES } from '../../shared/settings/keys';
 import { KeyRing } from '../identity/key-ring';
 import { mergeRing, type RingMerge } from '../identity/ring-merge';
-import { seedFilePath, seedFileState } from '../lists/seed-file';
+import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
 import { OwnKeys } from '../store/own-keys';
 import { scrub, unknownTo } from '../store/scrub';
@@ -82,7 +82,7 @@ function keyMerges({ folder, db }: Upkeep, files: BackupFiles): RingMerge[] {
   return KEY_PURPOSES.map((purpose) => mergeRing(new KeyRing(folder.keys, purpose, new OwnKeys(db)), fileOf));
 }
 
-/** Migrates, checks and scrubs the staged copy, so that no removed card ever reaches the store's files. Returns how many it held. */
+/** Migrates, checks and scrubs the staged copy, so that no removed card ever reaches the database files. Returns how many it held. */
 function prepare(staged: string, path: string, tombstones: readonly Tombstone[]): number {
   let db: Database | undefined;
   try {
@@ -104,9 +104,9 @@ async function moveListsIn(files: BackupFiles, folder: string): Promise<string[]
   for (const [name, file] of Object.entries(files).filter(([name]) => name.startsWith('lists/'))) {
     const sha256 = basename(name, '.csv');
     // Windows cannot replace a file that is open, and a whole one needs no replacing.
-    if ((await seedFileState(folder, sha256)) === 'whole') continue;
-    if ((await seedFileState(dirname(file), sha256)) === 'whole')
-      renameSync(file, seedFilePath(folder, sha256));
+    if ((await storedListState(folder, sha256)) === 'whole') continue;
+    if ((await storedListState(dirname(file), sha256)) === 'whole')
+      renameSync(file, storedListPath(folder, sha256));
     else notes.push(`The backup's copy of ${name} does not match its hash, and was not restored.`);
   }
   return notes;

@@ -1,13 +1,13 @@
 import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { seedFilePath, seedFileState } from '../lists/seed-file';
+import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
 import { tryLock } from '../store/file-lock';
 import { openSqlite } from '../store/sqlite';
 import { DATABASE_ENTRY, isBackedUp, writeArchive, type BackupFiles } from './archive';
 import type { Upkeep } from './upkeep';
 
-/** A running crawl goes on writing: the copy is of one moment. Returns what had to be left out. */
+/** A running crawl keeps writing: the copy is of one moment. Returns what had to be left out. */
 export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promise<string[]> {
   const createdAt = new Date().toISOString();
   return scratch.withFolder(async (staging) => {
@@ -24,12 +24,12 @@ export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promi
     const problems: string[] = [];
 
     for (const sha256 of listsUsedIn(copy)) {
-      const file = seedFilePath(folder.lists, sha256);
-      const state = await seedFileState(folder.lists, sha256);
+      const file = storedListPath(folder.lists, sha256);
+      const state = await storedListState(folder.lists, sha256);
       if (state === 'whole') files[`lists/${sha256}.csv`] = file;
       if (state === 'changed')
         problems.push(
-          `The seed list ${file} does not match its hash, and was left out. Restore an earlier backup to get it back.`,
+          `The domain list ${file} does not match its hash, and was left out. Restore an earlier backup to get it back.`,
         );
     }
     const keys = existsSync(folder.keys) ? readdirSync(folder.keys).map((name) => `keys/${name}`) : [];

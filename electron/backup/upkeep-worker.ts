@@ -20,7 +20,7 @@ async function underLock<Result>(
 ): Promise<Result> {
   const release = tryLock(folder.upkeepLock, 'exclusive', patienceMs);
   if (!release)
-    throw new Problem('busy', 'Another backup, restore or removal is still at work in this data folder.');
+    throw new Problem('busy', 'Another backup, restore or removal is still running in this data folder.');
   const scratch = new Scratch(folder);
   try {
     scratch.clear();

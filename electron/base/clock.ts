@@ -1,6 +1,6 @@
 export type Cancel = () => void;
 
-/** Whatever judges faults or paces requests is handed one, so that it can be tested without waiting. */
+/** Whatever attributes failures or paces requests is handed one, so that it can be tested without waiting. */
 export interface Clock {
   /** Milliseconds that never go back, on the scale of `performance.now()`. */
   now: () => number;

@@ -1,5 +1,5 @@
 /**
- * Numbers from 0 up to 1 that a seed fixes for good (sfc32). A published sample is drawn again from its
+ * Numbers from 0 up to 1 that a seed determines (sfc32). A published sample is drawn again from its
  * seed, so the sequence must never change.
  */
 export function seededRandom(seed: number): () => number {

@@ -168,7 +168,7 @@ export class FieldCheck {
       return findings.error(
         path,
         'security-scheme',
-        second ? 'It is of two kinds at once.' : 'It is no kind of scheme that A2A defines.',
+        second ? 'It is of two kinds at once.' : 'It is not a kind of scheme that A2A defines.',
         isV1 ? `Give it exactly one of these keys: ${choices}.` : `Set "type" to one of: ${choices}.`,
       );
     }

@@ -35,7 +35,7 @@ export function checkMeaning(card: JsonObject, version: SpecVersion, findings: F
       `$.${key}`,
       'other-version-field',
       `${version} clients ignore "${key}".`,
-      `Say it in ${place}. Keep this only for clients of another version.`,
+      `Put it in ${place}. Keep this only for clients of another version.`,
     );
   }
   if (version === 'v1.0' && 'stateTransitionHistory' in objectIn(card.capabilities)) {
@@ -63,8 +63,8 @@ function checkV03({ protocolVersion, preferredTransport }: JsonObject, findings:
   }
   if (typeof protocolVersion === 'string' && !/^0\.3(\.|$)/.test(protocolVersion)) {
     const fix = /^v?1/.test(protocolVersion)
-      ? 'A v1.0 card needs supportedInterfaces. Add it, or say "0.3.0".'
-      : 'Say "0.3.0" if the agent speaks it.';
+      ? 'A v1.0 card needs supportedInterfaces. Add it, or set this to "0.3.0".'
+      : 'Set it to "0.3.0" if the agent supports that version.';
     findings.warning(
       '$.protocolVersion',
       'protocol-version',

@@ -19,7 +19,7 @@ export function checkEndpoint(text: string, binding: unknown, path: string, find
 }
 
 function checkAddress(text: string, schemes: RegExp, path: string, findings: Findings): void {
-  // A URL parser takes "host:8080/a" for a scheme and a path, and mends "https:/host" in silence.
+  // A URL parser takes "host:8080/a" for a scheme and a path, and fixes "https:/host" in silence.
   const url = /^[a-z][a-z\d+.-]*:\/\/[^\s/]\S*$/i.test(text) && URL.canParse(text) ? new URL(text) : null;
   if (!url)
     findings.error(

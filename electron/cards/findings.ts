@@ -24,7 +24,7 @@ export class Findings {
       severity: 'note',
       rule: 'more-findings',
       message: `There are ${rest} more findings.`,
-      fix: 'Mend these, and check again.',
+      fix: 'Fix these, and check again.',
     } as const;
     return rest > 0 ? [...shown, more] : shown;
   }

@@ -34,5 +34,5 @@ export function whyNoKey(text: string): string {
   if (isObject(parseJson(text))) return 'This JSON holds no whole public key of the type EC, OKP or RSA.';
   return /^\s*\{/.test(text)
     ? 'This JSON has a syntax error.'
-    : 'This is none of them: a PEM begins with -----BEGIN, and a JWK with {.';
+    : 'It is none of these: a PEM begins with -----BEGIN, and a JWK with {.';
 }

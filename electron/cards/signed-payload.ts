@@ -93,7 +93,7 @@ function pruned(
   return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
 }
 
-/** What `JSON.parse` hides: how each number was written, and keys that stand twice, of which readers take either. */
+/** What `JSON.parse` hides: how each number was written, and keys that appear twice, of which readers take either. */
 function spellingOf(text: string): { numbers: Map<number, string>; repeated: string[] } {
   const numbers = new Map<number, string>();
   const repeated: string[] = [];

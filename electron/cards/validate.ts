@@ -9,19 +9,19 @@ import { checkMeaning, isHybrid } from './check-meaning';
 import { Findings } from './findings';
 import { CARD_FIELDS } from './schema';
 
-const MEND_SYNTAX =
-  'Mend the syntax there. JSON allows no comments, trailing commas, no-break spaces, or single or curly quotation marks.';
+const FIX_SYNTAX =
+  'Fix the syntax there. JSON allows no comments, trailing commas, no-break spaces, or single or curly quotation marks.';
 const SYNTAX_FIXES: [sign: RegExp, fix: string][] = [
   [/^\s*$/, 'It is empty. Put the card in it.'],
   [/^\s*</, 'This is a web page. Serve the card itself.'],
-  [/^\s*[^\s{["]/, 'Take away all that stands before the first { and after the last }.'],
+  [/^\s*[^\s{["]/, 'Delete everything before the first { and after the last }.'],
 ];
 
 /** `wrappings` says what the bytes were, if not plain UTF-8. */
 export function validateCard(source: string, wrappings: readonly Wrapping[] = []): Validation {
   const findings = new Findings();
-  for (const { fault, mend } of wrappings.map((wrapping) => WRAPPINGS[wrapping]))
-    findings.error('$', 'encoding', `It ${fault}.`, mend);
+  for (const { fault, fix } of wrappings.map((wrapping) => WRAPPINGS[wrapping]))
+    findings.error('$', 'encoding', `It ${fault}.`, fix);
   const text = source.replace(/^\uFEFF/, '');
   const card = parseJson(text);
   const none = { valid: false, version: 'none', counted: false, signatures: 0 } as const;
@@ -31,7 +31,7 @@ export function validateCard(source: string, wrappings: readonly Wrapping[] = []
       '$',
       'json-syntax',
       `This is not JSON: ${cause} at line ${position.line}, column ${position.column}.`,
-      SYNTAX_FIXES.find(([sign]) => sign.test(text))?.[1] ?? MEND_SYNTAX,
+      SYNTAX_FIXES.find(([sign]) => sign.test(text))?.[1] ?? FIX_SYNTAX,
     );
     return { ...none, position, findings: findings.list() };
   }

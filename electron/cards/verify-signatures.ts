@@ -137,6 +137,6 @@ async function verifyOne(
     }
   }
   throw new Error(
-    'It does not match: the card has changed since it was signed, the key is another, or the signer rewrote what it signed. The SDKs rewrite fields that the validator finds fault with.',
+    'It does not match: the card has changed since it was signed, the key is the wrong one, or the signer rewrote what it signed. The SDKs rewrite fields for which the validator reports a problem.',
   );
 }

@@ -1,4 +1,4 @@
-import type { BlindSpot } from '../../shared/crawls/conditions';
+import type { UnseenCause } from '../../shared/crawls/conditions';
 import {
   CARD_ACCEPT,
   CARD_PATH,
@@ -11,7 +11,7 @@ import {
   type CardPath,
   type StepPath,
 } from '../../shared/census/method';
-import { isHalfSeen } from '../../shared/census/sight';
+import { isHalfSeen } from '../../shared/census/visibility';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
 import type { SiteSession } from '../fetch/site-session';
 import { StepBudget } from '../fetch/step-budget';
@@ -44,9 +44,9 @@ export interface CheckContext {
 }
 
 /** A check that our own side broke off, or could not make, says nothing about the site. */
-export type CheckEnd = DomainResult | 'interrupted' | BlindSpot;
+export type CheckEnd = DomainResult | 'interrupted' | UnseenCause;
 
-type Halt = { kind: 'halt'; reason: 'opted-out' | 'interrupted' | BlindSpot };
+type Halt = { kind: 'halt'; reason: 'opted-out' | 'interrupted' | UnseenCause };
 
 const STEPS: readonly StepPath[] = [ROBOTS_PATH, CARD_PATH, LEGACY_CARD_PATH];
 const ROBOTS_REQUEST = { accept: ROBOTS_ACCEPT, maxBodyBytes: MAX_ROBOTS_BYTES };

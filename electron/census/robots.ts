@@ -123,7 +123,7 @@ export function decideRobots({ group, rules }: RobotsRules, target: string): Rob
   };
 }
 
-/** The rules that would bar a plain path even beside an Allow line for exactly that path. */
+/** The rules that would disallow a plain path even beside an Allow line for exactly that path. */
 export function rulesStrongerThanAllow({ rules }: RobotsRules, path: string): RobotsRuleLine[] {
   return rules
     .filter(

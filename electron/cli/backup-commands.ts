@@ -19,7 +19,7 @@ export function addBackupCommands(program: CliCommand): void {
     if (backup.problems.length > 0) throw new Problem('unavailable', backup.problems.join(' '));
   });
 
-  addCommand(program, 'restore <file>', 'go back to a backup; removals, opt-outs and cases since then stand')
+  addCommand(program, 'restore <file>', 'restore a backup; later removals, opt-outs and cases are kept')
     .option('--yes', 'go ahead')
     .option('--dry-run', 'show what would be lost, and change nothing')
     .appAction(

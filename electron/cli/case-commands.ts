@@ -101,7 +101,7 @@ function doubtsAbout(
   { kind, domains, date }: ChangeOptions,
 ): string[] {
   const doubts = [
-    !kind && !kindWords && 'No words of the email say what it asks for, so the kind is a guess.',
+    !kind && !kindWords && 'Canvass could not tell what the email asks for, so the kind is a guess.',
     !date && !isDated && "The email has no date that can be read, so the case has today's.",
     isPartial && PARTLY_READ,
     ...names.map(

@@ -32,7 +32,7 @@ interface CrawlOptions extends RunOptions, ListChoice {
 
 const UNFINISHED = 3;
 
-const NO_CONTROL_HELP = 'make no connectivity checks (handshakes with your own site)';
+const NO_CONTROL_HELP = 'make no connectivity checks (test connections to your policy site)';
 
 const CRAWL_HELP = `
 A list is CSV, plain text, .xlsx, JSON or JSON Lines, with up to ${formatCount(MAX_LIST_ROWS)} rows.
@@ -50,7 +50,7 @@ export function addCrawlCommands(program: CliCommand): void {
       '--tranco <latest|date|id>',
       'download a Tranco list: the latest, that of a day such as 2026-10-01, or one by its ID',
     )
-    .option('--list-of <id>', 'take the names that an earlier crawl chose from, up to its --top', recordId)
+    .option('--list-of <id>', 'use the same list as an earlier crawl, up to its --top', recordId)
     .option('--top <n>', 'check only the n best-ranked names', wholeNumber(1))
     .option('--sample <n>', 'check a random sample of n names from each rank range', wholeNumber(1))
     .option('--seed <n>', 'the seed of the sample (default: a random one)', wholeNumber(0, MAX_SEED))
@@ -72,7 +72,7 @@ export function addCrawlCommands(program: CliCommand): void {
       (options.unattended ? crawlUnattended : startCrawl)(app, path, options),
     );
 
-  addCommand(program, 'resume', 'go on with a paused crawl, under its own identity and settings')
+  addCommand(program, 'resume', 'resume a paused crawl, with the identity and settings that it started with')
     .networkOptions()
     .argument('[id]', 'the crawl (default: the latest unfinished one)', recordId)
     .option('--control', 'make connectivity checks again')
@@ -86,7 +86,11 @@ export function addCrawlCommands(program: CliCommand): void {
       'for a restored or copied crawl: confirm that it was not resumed in another folder',
     )
     .appAction(async ({ crawls }, id: number | undefined, options: RunOptions) =>
-      followCrawl(crawls, await crawls.resume(id, { ...options, usesControl: options.control }), options),
+      followCrawl(
+        crawls,
+        await crawls.resume(id, { ...options, checksConnectivity: options.control }),
+        options,
+      ),
     );
 }
 
@@ -95,7 +99,7 @@ async function crawlUnattended(app: App, path: string | undefined, options: Craw
   const left = crawls.unfinished();
   if (left) {
     // Without the flag, the crawl keeps its last run's choice.
-    const running = await crawls.resume(left.id, { usesControl: options.control ? undefined : false });
+    const running = await crawls.resume(left.id, { checksConnectivity: options.control ? undefined : false });
     note(plain(`Resuming crawl ${left.id}, of ${listLabel(left.list)}. No new crawl is started.`));
     await followCrawl(crawls, running, options);
   } else await startCrawl(app, path, options);
@@ -116,10 +120,10 @@ async function startCrawl(
   if (!source || another)
     throw new Problem(
       'bad-input',
-      'Give one list: a file, --tranco latest or --list-of a crawl. Such as: canvass crawl top-1m.csv',
+      'Give one list: a file, --tranco latest, or --list-of with a crawl ID. For example: canvass crawl top-1m.csv',
     );
   if (options.seed !== undefined && !options.sample)
-    throw new Problem('bad-input', '--seed goes with --sample.');
+    throw new Problem('bad-input', '--seed can be used only with --sample.');
   if (options.dryRun) return show(options, await lists.read(source, options, note), describeList);
   crawls.checkCanStart();
   // The crawl starts whatever the doctor finds: it waits out the same faults when they come later.
@@ -139,7 +143,7 @@ function describeList({ provenance, reading }: PreparedList): string {
       'name',
     )} to check`,
     !ranked && 'ranked in the order given',
-    repeats > 0 && `${plural(repeats, 'repeat')} dropped`,
+    repeats > 0 && `${plural(repeats, 'duplicate')} dropped`,
     invalid > 0 && `${formatCount(invalid)} invalid`,
   ];
   const columns = describeColumns(reading);

@@ -29,8 +29,8 @@ export function describeCrawl(crawl: CrawlSummary, withDetails = false): string 
     unprocessed > 0 && describeUnprocessed(crawl),
     state === 'paused' &&
       (crawl.isRestored
-        ? `${RESTORED_CRAWL} If it did not, go on with: canvass resume ${id} --not-resumed-elsewhere`
-        : `Go on with: canvass resume ${id}`),
+        ? `${RESTORED_CRAWL} Otherwise, resume it with: canvass resume ${id} --not-resumed-elsewhere`
+        : `To resume it, run: canvass resume ${id}`),
   ]);
 }
 

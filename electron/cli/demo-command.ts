@@ -6,16 +6,16 @@ export function addDemoCommand(program: CliCommand): void {
   addCommand(
     program,
     'demo',
-    'crawl a simulated web on this machine; needs no internet and no set-up',
+    'crawl simulated sites on this computer; needs no internet and no set-up',
   ).action(async (options: CommonOptions) => {
     const { openDemo } = await import('../app/demo');
     const demo = await openDemo(options.dataDir);
     try {
       const { crawls, folder, lists } = demo;
-      note('Crawling a simulated web on loopback, with real DNS and TLS. Nothing leaves this machine.\n');
+      note('Crawling simulated sites on this computer. Nothing is sent to the internet.\n');
       await followCrawl(crawls, await crawls.start(await lists.read({ kind: 'demo' })), options);
       note(
-        `\n${plain(`The demo's data is kept apart. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
+        `\n${plain(`The demo's data is separate from yours. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
       );
     } finally {
       await demo.close();

@@ -29,7 +29,7 @@ export function addDeskCommands(program: CliCommand): void {
   addCommand(
     program,
     'lookup <name>',
-    'show all that is held on a domain, a URL or an email address',
+    'show everything that is stored about a domain, a URL or an email address',
   ).appAction(async ({ desk }, name: string, options: CommonOptions) =>
     show(options, await desk.records.lookUp(name), describeLookup),
   );
@@ -97,7 +97,7 @@ function describeLookup(lookup: Lookup): string {
     [cards.length === 0 && !lookup.isRemovalUnfinished && 'No card is stored.', holdingsNote(lookup)]
       .filter(Boolean)
       .join(' '),
-    parent && `Lists hold registrable domains, so look up ${parent} too.`,
+    parent && `Tranco lists only main domains, so look up ${parent} too.`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -114,7 +114,7 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
     show(options, preview, () => (rows.length > 0 ? fields(rows) : `Nothing is stored for ${preview.name}.`));
     throw new Problem(
       'bad-input',
-      `Nothing was removed. To remove this for good${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
+      `Nothing was removed. To remove this permanently${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
     );
   }
   const receipt = await withRemovalProgress(

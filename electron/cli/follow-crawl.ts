@@ -15,7 +15,7 @@ export async function followCrawl(
   onStopSignal(() => {
     crawls.pause(running.id);
     view.say(
-      'Pausing: the domains under way are being finished. Another Ctrl-C stops at once, and leaves them unprocessed.',
+      'Pausing after the domains that are in progress. Press Ctrl-C again to stop at once, which leaves them unprocessed.',
     );
   });
   show(options, await crawls.follow(running.id, view.show).finally(view.clear), describeCrawl);

@@ -13,19 +13,21 @@ interface SetOptions extends CommonOptions, Omit<IdentityInput, 'version'> {
 }
 
 export function addIdentityCommands(program: CliCommand): void {
-  const identity = program.command('identity').description('say who is crawling, and manage the signing key');
+  const identity = program
+    .command('identity')
+    .description('set your bot name and policy URL, and manage the signing keys');
 
   addCommand(identity, 'set', 'set the identity that requests carry: TOKEN/VERSION (+URL)')
     .requiredOption(
       '--token <token>',
-      'the product token, which also selects the robots.txt group, such as YourBotName',
+      'the bot name, which sites see in logs and use in robots.txt, such as YourBotName',
     )
     .requiredOption('--bot-version <version>', "your bot's version, such as 1.0")
     .requiredOption('--policy-url <url>', 'a page of yours that explains the crawl and how to opt out')
     .option('--contact <email>', 'where site owners can write')
     .option(
       '--signature-agent <url>',
-      "the origin that serves your key directory (default: the policy URL's)",
+      'the site that serves your key directory (your public keys), if not that of the policy URL',
     )
     .addOption(
       new Option(

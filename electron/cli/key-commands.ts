@@ -6,7 +6,7 @@ import { table } from './table';
 import { warn } from './terminal';
 
 export function addKeyCommands(identity: CliCommand): void {
-  addCommand(identity, 'keys', 'list the present and past keys').appAction(
+  addCommand(identity, 'keys', 'list the current and past keys').appAction(
     ({ settings }, options: CommonOptions) => {
       const keys = settings.identities.keyInfo();
       warn(settings.identities.missingKeys().map(({ message }) => message));
@@ -17,7 +17,7 @@ export function addKeyCommands(identity: CliCommand): void {
         formatTime(createdAt),
         retiredAt ? `retired${isPublished ? ', still published' : ''}` : 'in use',
       ]);
-      show(options, keys, () => table(['For', 'Key', 'From', 'Made', 'State'], rows));
+      show(options, keys, () => table(['For', 'Key', 'Source', 'Created', 'State'], rows));
     },
   );
 

@@ -15,7 +15,7 @@ interface AddOptions extends CommonOptions {
 function describeChange(change: OptOutChange, isPreview: boolean): string {
   if (change.kind === 'invalid') return `Not added: ${change.problem}`;
   const cover = describeCover(change.optOut);
-  const hint = change.optOut.scope === 'hosts' ? ' For all that is under it, add --whole-suffix.' : '';
+  const hint = change.optOut.scope === 'hosts' ? ' To cover every site under it, add --whole-suffix.' : '';
   return `${change.kind === 'present' ? 'Already opted out' : isPreview ? 'Would opt out' : 'Opted out'}: ${cover}.${hint}`;
 }
 
@@ -39,7 +39,7 @@ export function addOptOutCommands(program: CliCommand): void {
   addCommand(
     optout,
     'add <names...>',
-    'opt out names, their www. forms and all below them; a running crawl obeys within a second',
+    'opt out domains and all their subdomains; a running crawl obeys within a second',
   )
     .option('--reason <text>', 'why, for the record')
     .option('--date <yyyy-mm-dd>', 'the day of the request (default: today)')
@@ -63,7 +63,7 @@ export function addOptOutCommands(program: CliCommand): void {
     const all = desk.optOuts.all();
     const rows = all.map(({ name, scope, requestedOn, reason }) => [
       name,
-      scope === 'subtree' ? 'all below' : 'two hosts',
+      scope === 'subtree' ? 'all subdomains' : 'name and www only',
       requestedOn,
       plain(reason),
     ]);

@@ -27,18 +27,18 @@ export class CliCommand extends Command {
   }
 
   networkOptions(): this {
-    return this.optionsGroup('Network options (they change where packets go, never what the rules decide):')
-      .option('--dns-server <ip[:port]>', 'resolve names there and nowhere else')
+    return this.optionsGroup('Network options (rarely needed):')
+      .option('--dns-server <ip[:port]>', 'use only this DNS server')
       .option('--ca <file>', 'trust this certificate authority too')
       .option('--https-port <n>', 'connect to this port where a URL says 443', wholeNumber(1, 65_535))
       .option(
         '--allow-net <cidr>',
-        'permit these non-public addresses (repeatable)',
+        'allow connections to these private addresses (repeatable)',
         (value, earlier: string[] = []) => [...earlier, ...value.split(',')],
       )
       .option(
         '--origin-interval <ms>',
-        'the pacing: time between two requests to one origin (default: 1000)',
+        'the time between two requests to one site (default: 1000)',
         wholeNumber(0),
       )
       .optionsGroup('Options:');
@@ -52,7 +52,7 @@ export class CliCommand extends Command {
       const app = openApp({ dataDir: this.opts<CommonOptions>().dataDir, pinned: pinnedBy(this.opts()) });
       try {
         for (const problem of await app.recovered)
-          note(plain(`Work that was cut off earlier is not finished. ${problem}`));
+          note(plain(`An interrupted removal or backup could not be completed. ${problem}`));
         await work(app, ...(given as Arguments));
       } finally {
         await app.close();

@@ -15,13 +15,17 @@ interface ProbeOptions extends CommonOptions {
 }
 
 export function addProbeCommand(program: CliCommand): void {
-  addCommand(program, 'probe <names...>', "run a crawl's check on some domains, and explain each verdict")
+  addCommand(
+    program,
+    'probe <names...>',
+    'check single domains as a crawl would, and explain why each card is or is not counted',
+  )
     .option('-v, --verbose', 'show timings, the certificate, headers and the start of each body')
     .option('--save', 'keep the trace, to open in the console')
     .option('--har <dir>', 'write each trace there as a HAR file, to share')
     .addHelpText(
       'after',
-      "\nA finding about a site exits 0. If this machine's own network failed, there is no verdict, and the exit code is 1.",
+      '\nA finding about a site exits 0. After a local network problem there is no verdict, and the exit code is 1.',
     )
     .networkOptions()
     .appAction(probe);

@@ -86,7 +86,7 @@ function describeUnsent(withheld: WithheldTrace): string[] {
 
 function describeRobots(decision: RobotsDecision): string {
   return plain(
-    `robots.txt ${decision.allowed ? 'allows' : 'bars'} ${decision.target}: ${describeRobotsDecision(decision)}`,
+    `robots.txt ${decision.allowed ? 'allows' : 'disallows'} ${decision.target}: ${describeRobotsDecision(decision)}`,
   );
 }
 

@@ -7,7 +7,7 @@ import {
   type Override,
   type RangeProgress,
 } from '../../shared/crawls/crawls';
-import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
+import { formatCount, formatDuration, formatShare, plural } from '../../shared/basics/format';
 import { RANGE_LABELS } from '../../shared/census/ranges';
 import { clipped } from './table';
 import { note, plain } from './terminal';
@@ -16,7 +16,7 @@ const BAR_WIDTH = 28;
 const LOG_EVERY_MS = 10_000;
 
 const OVERRIDE_TEXT: Record<Override, string> = {
-  'skip-check': 'To do so, pause, and run: canvass resume --no-control',
+  'skip-check': 'To continue without it, pause the crawl and run: canvass resume --no-control',
   'confirm-failures': 'If the sites really are down, pause, and run: canvass resume --sites-are-down',
 };
 
@@ -32,7 +32,7 @@ export function rangeBars(ranges: readonly RangeProgress[]): string[] {
 
 export function paceLine({ listed, checked, unprocessed, live }: CrawlSummary): string {
   const parts = [`${formatShare(checked + unprocessed, listed)} done`];
-  if (live) parts.push(`${formatCount(live.rate)} domains/s`, `${live.inFlight} in flight`);
+  if (live) parts.push(`${formatCount(live.rate)} domains/s`, `${plural(live.inFlight, 'open request')}`);
   if (live?.pausing) parts.push('pausing');
   else if (live?.secondsLeft) parts.push(`${formatDuration(live.secondsLeft)} left`);
   return parts.join(' · ');

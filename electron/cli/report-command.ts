@@ -16,12 +16,16 @@ interface ReportOptions extends CommonOptions {
 }
 
 export function addReportCommand(program: CliCommand): void {
-  addCommand(program, 'report', "publish a finished crawl's edition, or write out the one that it has")
+  addCommand(
+    program,
+    'report',
+    "write a finished crawl's edition: a fixed report with its data, created on first use",
+  )
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .requiredOption('--out <dir>', 'the folder to write to')
-    .option('--new', 'publish another edition, from what is stored now; earlier ones stay as they are')
+    .option('--new', 'create a new edition from what is stored now; earlier ones stay as they are')
     .option('--edition <n>', 'write out this earlier edition, by its number or its permanent ID')
-    .optionsGroup('Each of these publishes another edition:')
+    .optionsGroup('Each of these creates a new edition:')
     .option('--since <id>', 'add the change since this earlier crawl', recordId)
     .option('--title <text>', "the edition's title")
     .option('--authors <names>', 'its authors, with semicolons between them')
@@ -32,23 +36,21 @@ export function addReportCommand(program: CliCommand): void {
       if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url))
         throw new Problem(
           'bad-input',
-          '--edition writes out what was published, and takes no crawl ID, --new, --since or citation.',
+          '--edition writes an existing edition, so it cannot be combined with a crawl ID, --new, --since or citation options.',
         );
       const citation = { title, authors: authors?.split(';'), licence, url };
       const { edition } = reports.edition(
-        options.edition ?? (await reports.publish(id, options.new ?? false, { since, citation })),
+        options.edition ?? (await reports.createEdition(id, options.new ?? false, { since, citation })),
       );
       const files = writeFiles(options.out, await reports.filesOf(edition.id));
       warn(edition.warnings);
       if (!edition.sight)
-        note(
-          'This edition is from an earlier release. For sight, the funnel and groups, publish another with --new.',
-        );
+        note('Create a new edition with --new to add the visibility, validity and duplicate figures.');
       show(options, { ...edition, files }, () =>
         plainLines([
           ...edition.findings,
           `The edition's permanent ID, for citing, is ${edition.uid}.`,
-          `Edition ${edition.id}, of crawl ${edition.crawlId}, as published ${formatTime(edition.publishedAt)}:`,
+          `Edition ${edition.id}, of crawl ${edition.crawlId}, created ${formatTime(edition.publishedAt)}:`,
           ...files,
         ]),
       );

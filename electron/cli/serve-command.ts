@@ -6,7 +6,7 @@ import { onStopSignal } from './stop-signals';
 import { note } from './terminal';
 
 export function addServeCommand(program: CliCommand): void {
-  addCommand(program, 'serve', 'offer the console in a browser, on loopback only')
+  addCommand(program, 'serve', 'serve the console to a browser on this computer')
     .option('--port <n>', 'the port (default: a free one)', wholeNumber(0, 65_535))
     .networkOptions()
     .action(async (options: CommonOptions & NetworkOptions & { port?: number }) => {
@@ -21,7 +21,7 @@ export function addServeCommand(program: CliCommand): void {
         const server = await startWebServer(host, options.port ?? 0);
         const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
         note(
-          'The console is at this address. Whoever has it can use your data, so keep it to yourself. Ctrl-C stops.',
+          'The console is at this address. Anyone who has it can use your data, so do not share it. Press Ctrl-C to stop.',
         );
         show(options, { url: server.url }, () => server.url);
         await stopped;

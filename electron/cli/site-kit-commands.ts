@@ -4,7 +4,11 @@ import { addCommand, show, type CliCommand, type CommonOptions } from './options
 import { plainLines } from './terminal';
 
 export function addSiteKitCommands(identity: CliCommand): void {
-  addCommand(identity, 'site-kit', 'write the policy page and the signed key directory that you must publish')
+  addCommand(
+    identity,
+    'site-kit',
+    'write the files to publish before a crawl: a policy page, and a key directory with your public keys',
+  )
     .requiredOption('--out <dir>', 'the folder to write to')
     .appAction(({ settings }, options: CommonOptions & { out: string }) => {
       const { files, lapsesAt } = settings.siteKit();
@@ -13,7 +17,7 @@ export function addSiteKitCommands(identity: CliCommand): void {
         options,
         { files: written, lapsesAt },
         () =>
-          `${plainLines(written)}\n\nREADME.txt says how to serve them. The signature lapses on ${lapsesAt.slice(0, 10)}.`,
+          `${plainLines(written)}\n\nREADME.txt says how to serve them. The signature expires on ${lapsesAt.slice(0, 10)}.`,
       );
     });
 

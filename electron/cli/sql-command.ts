@@ -13,7 +13,7 @@ interface SqlOptions extends CommonOptions {
 }
 
 export function addSqlCommand(program: CliCommand): void {
-  addCommand(program, 'sql <query>', "run one read-only query on the store, or on an edition's aggregates")
+  addCommand(program, 'sql <query>', "run one read-only query on the database, or on an edition's aggregates")
     .option('--edition <n>', "run it on this edition's aggregates", recordId)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .addHelpText('after', '\nTo see the tables: canvass sql "SELECT sql FROM sqlite_schema"')

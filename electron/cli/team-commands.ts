@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
 import { formatTime } from '../../shared/basics/format';
 import { receiptLines } from '../../shared/desk/receipt';
-import { MAX_DESK_FILE_BYTES, importFacts, type DeskImport } from '../../shared/desk/team';
+import { MAX_SYNC_FILE_BYTES, importFacts, type SyncImport } from '../../shared/desk/team';
 import { readInput, writeExport } from './files';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { withRemovalProgress } from './removal-progress';
@@ -14,13 +14,13 @@ export function addTeamCommands(program: CliCommand): void {
     .command('desk')
     .description("share opt-outs, removals and public keys with a team's other machines");
 
-  addCommand(group, 'export <file>', 'write a desk file; it has no private key, card or email')
+  addCommand(group, 'export <file>', 'write a team sync file; it has no private key, card or email')
     .option('--name <name>', 'what colleagues see this machine as (default: its last name, or its host name)')
     .appAction(async ({ desk, folder }, file: string, options: CommonOptions & { name?: string }) => {
       writeExport(file, await desk.files.export(options.name), folder);
       show(options, { path: resolve(file), ...desk.team.view() }, ({ path, name }) =>
         plain(
-          `Wrote ${path}, the desk file of ${name}. On each other machine, run: canvass desk import FILE`,
+          `Wrote ${path}, the team sync file of ${name}. On each of the other machines, run: canvass desk import FILE`,
         ),
       );
     });
@@ -28,12 +28,12 @@ export function addTeamCommands(program: CliCommand): void {
   addCommand(
     group,
     'import <file>',
-    "merge a colleague's desk file: its opt-outs apply, and its removals erase here",
+    "import a colleague's team sync file, and apply its opt-outs and removals here",
   )
     .option('--dry-run', 'show what would change')
     .appAction(async (app, file: string, options: CommonOptions & { dryRun?: boolean }) => {
       const { dryRun = false } = options;
-      const bytes = await readInput(file, MAX_DESK_FILE_BYTES);
+      const bytes = await readInput(file, MAX_SYNC_FILE_BYTES);
       const result = await withRemovalProgress(app, app.desk.files.import(bytes, dryRun));
       show(options, result, () => describeImport(result, dryRun));
       if (result.problems.length > 0)
@@ -41,13 +41,13 @@ export function addTeamCommands(program: CliCommand): void {
     });
 }
 
-function describeImport(result: DeskImport, isPreview: boolean): string {
+function describeImport(result: SyncImport, isPreview: boolean): string {
   const { from, exportedAt, removals, receipts } = result;
   return [
-    `${plain(`The desk file of ${from}, made ${formatTime(exportedAt)}`)}\n${fields(importFacts(result).map(([label, value]) => [label, plain(value)]))}`,
+    `${plain(`The team sync file of ${from}, made ${formatTime(exportedAt)}`)}\n${fields(importFacts(result).map(([label, value]) => [label, plain(value)]))}`,
     ...receipts.map((receipt) => plainLines(receiptLines(receipt))),
     isPreview
       ? 'Nothing was changed. To go ahead, leave out --dry-run.'
-      : `Merged.${removals.count > 0 ? ' Send a desk file back, so that the others can tell the sites that it is done here.' : ''}`,
+      : `Imported.${removals.count > 0 ? ' Send a team sync file back, to confirm the removals.' : ''}`,
   ].join('\n\n');
 }

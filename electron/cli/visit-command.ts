@@ -20,7 +20,7 @@ export function addVisitCommand(program: CliCommand): void {
   addCommand(program, 'visit <urls...>', 'open pages in a real browser, under the browser-agent etiquette')
     .option('--out <dir>', "save each page's text and screenshot there")
     .addOption(
-      new Option('--scope <scope>', 'act lets the visit change state, one confirmed request at a time')
+      new Option('--scope <scope>', 'act allows requests that change something, after you confirm each one')
         .choices(['read', 'act'])
         .default('read'),
     )

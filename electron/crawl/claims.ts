@@ -1,5 +1,5 @@
 import { MAX_CLAIMED, MAX_CLAIMED_UNASKED } from '../../shared/census/method';
-import type { ClaimChanges, Seed, Settled } from '../store/crawl-ledger';
+import type { ClaimChanges, Target, Settled } from '../store/crawl-ledger';
 import { sum } from '../../shared/basics/collections';
 
 /**
@@ -8,12 +8,12 @@ import { sum } from '../../shared/basics/collections';
  */
 export class Claims {
   /** In the order of asking. */
-  private readonly wanted = new Map<Seed, () => void>();
+  private readonly wanted = new Map<Target, () => void>();
   /** On their way to the disk. */
-  private readonly unsynced = new Map<Seed, () => void>();
-  private readonly held = new Set<Seed>();
-  private readonly unasked = new Set<Seed>();
-  private readonly givenBack = new Set<Seed>();
+  private readonly unsynced = new Map<Target, () => void>();
+  private readonly held = new Set<Target>();
+  private readonly unasked = new Set<Target>();
+  private readonly givenBack = new Set<Target>();
   private settled: Settled[] = [];
   private unwritten: ClaimChanges[] = [];
 
@@ -22,30 +22,30 @@ export class Claims {
   }
 
   /** Resolves when the claim would survive a power cut, or has been withdrawn. */
-  claim(seed: Seed): Promise<void> {
-    if (this.givenBack.delete(seed)) return Promise.resolve();
-    return new Promise((resolve) => this.wanted.set(seed, resolve));
+  claim(target: Target): Promise<void> {
+    if (this.givenBack.delete(target)) return Promise.resolve();
+    return new Promise((resolve) => this.wanted.set(target, resolve));
   }
 
-  asked(seed: Seed): void {
-    this.unasked.delete(seed);
+  asked(target: Target): void {
+    this.unasked.delete(target);
   }
 
   /** For a domain that has been sent nothing. */
-  giveBack(seed: Seed): void {
+  giveBack(target: Target): void {
     for (const waiting of [this.wanted, this.unsynced]) {
-      waiting.get(seed)?.();
-      waiting.delete(seed);
+      waiting.get(target)?.();
+      waiting.delete(target);
     }
-    if (this.held.has(seed)) this.givenBack.add(seed);
+    if (this.held.has(target)) this.givenBack.add(target);
   }
 
   settle(settled: Settled): void {
-    this.givenBack.delete(settled.seed);
+    this.givenBack.delete(settled.target);
     this.settled.push(settled);
   }
 
-  /** Whether a write would let a waiting domain go on. */
+  /** Whether a write would let a waiting domain continue. */
   canGrant(): boolean {
     return this.wanted.size > 0 && this.room() > 0;
   }
@@ -54,22 +54,22 @@ export class Claims {
   changes(): readonly ClaimChanges[] {
     const { settled } = this;
     // A domain that ended without a request is claimed along with its result.
-    const unclaimed = settled.map(({ seed }) => seed).filter((seed) => !this.held.has(seed));
+    const unclaimed = settled.map(({ target }) => target).filter((target) => !this.held.has(target));
     const claimed = [...[...this.wanted.keys()].slice(0, this.room()), ...unclaimed];
     const released = [...this.givenBack];
     if (claimed.length + released.length + settled.length > 0)
       this.unwritten.push({ claimed, released, settled });
-    for (const seed of claimed) {
-      const grant = this.wanted.get(seed);
+    for (const target of claimed) {
+      const grant = this.wanted.get(target);
       if (!grant) continue;
-      this.wanted.delete(seed);
-      this.unsynced.set(seed, grant);
-      this.held.add(seed);
-      this.unasked.add(seed);
+      this.wanted.delete(target);
+      this.unsynced.set(target, grant);
+      this.held.add(target);
+      this.unasked.add(target);
     }
-    for (const seed of [...released, ...settled.map((each) => each.seed)]) {
-      this.held.delete(seed);
-      this.unasked.delete(seed);
+    for (const target of [...released, ...settled.map((each) => each.target)]) {
+      this.held.delete(target);
+      this.unasked.delete(target);
     }
     this.givenBack.clear();
     this.settled = [];
@@ -84,7 +84,8 @@ export class Claims {
 
   /** Those that the same write gives back or settles make room. */
   private room(): number {
-    const leaving = this.givenBack.size + this.settled.filter(({ seed }) => this.unasked.has(seed)).length;
+    const leaving =
+      this.givenBack.size + this.settled.filter(({ target }) => this.unasked.has(target)).length;
     const free = MAX_CLAIMED - this.held.size;
     return Math.min(MAX_CLAIMED_UNASKED - this.unasked.size + leaving, free + leaving);
   }

@@ -25,7 +25,7 @@ import { InterruptionLog } from './interruption-log';
 import type { BusyAddresses } from './parked-domains';
 import { RateMeter } from './rate-meter';
 import { RecentDomains } from './recent-domains';
-import type { SeedQueue } from './seed-queue';
+import type { TargetQueue } from './target-queue';
 import { Throttle } from './throttle';
 
 export interface CrawlerStatus {
@@ -34,7 +34,7 @@ export interface CrawlerStatus {
 }
 
 export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
-  seeds: Pick<SeedQueue, 'take' | 'isEmpty'>;
+  targets: Pick<TargetQueue, 'take' | 'isEmpty'>;
   write: (entry: LedgerEntry) => Promise<LedgerReply>;
   transport: Transport;
   originIntervalMs: number;
@@ -65,7 +65,7 @@ const LAST_WRITE_PATIENCE_MS = 10_000;
 const NOTICED_WAIT_SECONDS = 5;
 const LOOP_SAMPLE_MS = 10;
 
-/** One run of a crawl: it hands seeds to the dispatcher, and writes down its claims and what comes back. */
+/** One run of a crawl: it hands targets to the dispatcher, and writes down its claims and what comes back. */
 export class Crawler {
   private readonly recent = new RecentDomains();
   private readonly meter = new RateMeter();
@@ -105,14 +105,14 @@ export class Crawler {
         return { session, end: checkDomain(name, { bot, optOutFor, session }) };
       },
       onBug: reportBug,
-      onSettled: ({ seed, result }) => {
+      onSettled: ({ target, result }) => {
         this.settledCount++;
-        if (typeof result !== 'string') this.recent.add(seed.name, rangeOf(seed.rank), result);
+        if (typeof result !== 'string') this.recent.add(target.name, rangeOf(target.rank), result);
       },
     });
   }
 
-  /** Runs from `opened` to its end or its pause. Gives what kept its last write from the store, if anything did. */
+  /** Runs from `opened` to its end or its pause. Gives what kept its last write from the database, if anything did. */
   async run(opened: Promise<unknown>): Promise<StorageFault | null> {
     try {
       await Promise.all([opened, this.health.checkFirst()]);
@@ -158,7 +158,7 @@ export class Crawler {
   }
 
   private isDrained(): boolean {
-    return this.dispatcher.unfinishedCount === 0 && (this.pausing || this.parts.seeds.isEmpty);
+    return this.dispatcher.unfinishedCount === 0 && (this.pausing || this.parts.targets.isEmpty);
   }
 
   /** The rest of the list is expected to favour the same addresses. */
@@ -179,7 +179,7 @@ export class Crawler {
   /** What the operator should know although nothing is wrong with the crawl. */
   private notice(): HoldState | null {
     const { parked, readyCount } = this.dispatcher;
-    if (parked.count > 0 && (parked.isFull || (readyCount === 0 && this.parts.seeds.isEmpty))) {
+    if (parked.count > 0 && (parked.isFull || (readyCount === 0 && this.parts.targets.isEmpty))) {
       const { addresses, domains, seconds } = this.busyAddresses();
       // A wait that is over in moments is not worth a notice.
       this.hasBusyTail ||= seconds > NOTICED_WAIT_SECONDS;
@@ -203,13 +203,13 @@ export class Crawler {
   private async step(): Promise<void> {
     const { dispatcher } = this;
     const { transport, limits } = this.parts;
-    const seeds = await this.parts.seeds.take(this.pausing ? 0 : READY - dispatcher.readyCount);
+    const targets = await this.parts.targets.take(this.pausing ? 0 : READY - dispatcher.readyCount);
     const now = this.parts.clock.now();
     this.throttle.adjust(now);
     const hold = this.hold()?.hold ?? null;
     this.interruptions.setHold(hold);
     dispatcher.isOpen = !this.pausing && hold !== 'disk-full' && hold !== 'database-locked';
-    dispatcher.add(seeds);
+    dispatcher.add(targets);
     if (this.pausing) this.pause();
     // By then the resolver is known to answer.
     if (this.settledCount > 0)
@@ -223,7 +223,7 @@ export class Crawler {
     await this.write('running');
   }
 
-  /** If the store refuses, all stays in memory for the next try. */
+  /** If the write fails, everything stays in memory for the next try. */
   private async write(state: CrawlState): Promise<void> {
     const { write, clock, onStatus } = this.parts;
     const live = this.live();
@@ -248,7 +248,7 @@ export class Crawler {
 
   private async writeEnd(): Promise<StorageFault | null> {
     this.recalledCount += this.dispatcher.recall();
-    const state = this.recalledCount === 0 && this.parts.seeds.isEmpty ? 'finished' : 'paused';
+    const state = this.recalledCount === 0 && this.parts.targets.isEmpty ? 'finished' : 'paused';
     let giveUpAt = Infinity;
     for (;;) {
       this.interruptions.setHold(null);

@@ -6,7 +6,7 @@ import type { Owner } from '../fetch/site-sender';
 import type { SiteSession } from '../fetch/site-session';
 import { backOffMs } from '../health/checks';
 import type { HealthMonitor } from '../health/monitor';
-import type { Seed, Settled } from '../store/crawl-ledger';
+import type { Target, Settled } from '../store/crawl-ledger';
 import type { Claims } from './claims';
 import { ParkedDomains } from './parked-domains';
 import type { Throttle } from './throttle';
@@ -33,11 +33,11 @@ export class Dispatcher {
   /** While this is false, no domain starts. */
   isOpen = true;
   readonly parked: ParkedDomains;
-  private readonly ready: Seed[] = [];
-  /** Those that a fault on our side cut off before their first request. */
-  private readonly later: Seed[] = [];
-  private readonly active = new Map<Seed, SiteSession>();
-  private readonly strikes = new WeakMap<Seed, number>();
+  private readonly ready: Target[] = [];
+  /** Those that a local problem interrupted before their first request. */
+  private readonly later: Target[] = [];
+  private readonly active = new Map<Target, SiteSession>();
+  private readonly strikes = new WeakMap<Target, number>();
   private starting = 0;
   private started = 0;
   private startedAt = -Infinity;
@@ -55,10 +55,10 @@ export class Dispatcher {
     return this.ready.length + this.later.length + this.parked.count + this.active.size;
   }
 
-  add(seeds: readonly Seed[]): void {
-    this.ready.push(...seeds);
+  add(targets: readonly Target[]): void {
+    this.ready.push(...targets);
     const due = this.parked.due();
-    for (let next; this.mayStart() && (next = due.next().value);) void this.check(next.seed, next.arrived);
+    for (let next; this.mayStart() && (next = due.next().value);) void this.check(next.target, next.arrived);
     this.admit();
   }
 
@@ -66,8 +66,8 @@ export class Dispatcher {
   recall(): number {
     const before = this.unfinishedCount;
     this.isOpen = false;
-    for (const [seed, session] of this.active) {
-      if (session.callOff() && this.active.delete(seed)) this.parts.claims.giveBack(seed);
+    for (const [target, session] of this.active) {
+      if (session.callOff() && this.active.delete(target)) this.parts.claims.giveBack(target);
     }
     this.ready.length = this.later.length = 0;
     this.parked.clear();
@@ -83,9 +83,9 @@ export class Dispatcher {
       this.starting < throttle.starting &&
       this.active.size + claims.unwrittenResults - addresses.startingCount < MAX_CLAIMED
     ) {
-      const seed = this.next();
-      if (!seed) return;
-      void this.check(seed);
+      const target = this.next();
+      if (!target) return;
+      void this.check(target);
     }
   }
 
@@ -95,13 +95,13 @@ export class Dispatcher {
     return this.isOpen && (!health.isDown || clock.now() - this.startedAt >= backOffMs(health.downForMs));
   }
 
-  private next(): Seed | undefined {
+  private next(): Target | undefined {
     const { health } = this.parts;
     const takesRepeat = !health.isDown && this.later.length > 0 && ++this.started % REPEAT_EVERY === 0;
     return (takesRepeat || this.parked.isFull ? undefined : this.ready.shift()) ?? this.later.shift();
   }
 
-  private async check(seed: Seed, onStarted?: () => void): Promise<void> {
+  private async check(target: Target, onStarted?: () => void): Promise<void> {
     const { health, claims, startCheck, onBug } = this.parts;
     let isStarting = true;
     const leaveStart = (): void => {
@@ -113,16 +113,16 @@ export class Dispatcher {
     };
     this.starting++;
     this.startedAt = this.parts.clock.now();
-    const { session, end: ending } = startCheck(seed.name, {
-      isRepeat: this.strikes.has(seed),
+    const { session, end: ending } = startCheck(target.name, {
+      isRepeat: this.strikes.has(target),
       onProgress: (event) => {
         // Slow names make room for others, unless it is the resolver that is slow.
         if (event !== 'slow-dns' || !health.isResolverStrained) leaveStart();
       },
-      claim: () => claims.claim(seed),
-      onTried: (hasSent) => (hasSent ? claims.asked(seed) : claims.giveBack(seed)),
+      claim: () => claims.claim(target),
+      onTried: (hasSent) => (hasSent ? claims.asked(target) : claims.giveBack(target)),
     });
-    this.active.set(seed, session);
+    this.active.set(target, session);
 
     const end = await ending.catch((error: unknown) => {
       onBug(error);
@@ -130,25 +130,25 @@ export class Dispatcher {
     });
     session.close();
     if (
-      this.active.delete(seed) &&
-      !(end === 'interrupted' && !session.hasSent && this.putBack(seed, session))
+      this.active.delete(target) &&
+      !(end === 'interrupted' && !session.hasSent && this.putBack(target, session))
     )
-      this.settle({ seed, result: end === 'interrupted' ? 'unprocessed' : end });
+      this.settle({ target, result: end === 'interrupted' ? 'unprocessed' : end });
     leaveStart();
     this.admit();
   }
 
-  /** False for a domain that can never be judged although nothing is wrong here. It must not keep the crawl from ending. */
-  private putBack(seed: Seed, { deferredTo }: SiteSession): boolean {
+  /** False for a domain that never gets a result although the local network is working. It must not keep the crawl from ending. */
+  private putBack(target: Target, { deferredTo }: SiteSession): boolean {
     const { isDown, isSlow } = this.parts.health;
-    const strikes = this.strikes.get(seed) ?? 0;
+    const strikes = this.strikes.get(target) ?? 0;
     if (deferredTo) {
-      if (deferredTo.wasRefused) this.strikes.set(seed, strikes);
-      this.parked.add(deferredTo.address, seed);
+      if (deferredTo.wasRefused) this.strikes.set(target, strikes);
+      this.parked.add(deferredTo.address, target);
       return true;
     }
-    if (!isDown && !isSlow) this.strikes.set(seed, strikes + 1);
-    return (this.strikes.get(seed) ?? 0) < MOST_STRIKES && this.later.push(seed) > 0;
+    if (!isDown && !isSlow) this.strikes.set(target, strikes + 1);
+    return (this.strikes.get(target) ?? 0) < MOST_STRIKES && this.later.push(target) > 0;
   }
 
   private settle(settled: Settled): void {

@@ -18,7 +18,7 @@ import { serve, startThread } from '../workers/threads';
 import { Crawler, type CrawlerParts, type CrawlerStatus } from './crawler';
 import type { LedgerFunctions } from './ledger-worker';
 import { probeNames } from './prober';
-import { SeedQueue } from './seed-queue';
+import { TargetQueue } from './target-queue';
 
 interface Plan {
   settings: NetworkSettings;
@@ -55,12 +55,12 @@ function currentOptOuts({ database }: DataFolder): OptOutList {
 async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault | null> {
   const transport = openTransport(plan.settings, clock);
   const ledger = startThread<LedgerFunctions>('ledger', { youngGenerationMb: 3 });
-  const seeds = new SeedQueue(folder.lists, plan.seedsSha256, plan.position);
+  const targets = new TargetQueue(folder.lists, plan.seedsSha256, plan.position);
   try {
     // Nothing is awaited before this, so that a pause which follows at once finds it.
     const own = (crawler = new Crawler({
       ...plan,
-      seeds,
+      targets,
       write: ledger.call.write,
       transport,
       originIntervalMs: plan.settings.originIntervalMs,
@@ -71,11 +71,11 @@ async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault 
       optOutFor: currentOptOuts(folder).entryFor,
       onStatus: (status) => void host.onStatus.asEvent(status),
     }));
-    return await own.run(Promise.all([ledger.call.open(folder.database, plan.id), seeds.take(0)]));
+    return await own.run(Promise.all([ledger.call.open(folder.database, plan.id), targets.take(0)]));
   } finally {
     crawler = undefined;
     transport.close();
-    await Promise.allSettled([seeds.close(), ledger.call.close()]);
+    await Promise.allSettled([targets.close(), ledger.call.close()]);
     await ledger.stop();
   }
 }

@@ -1,5 +1,5 @@
-import { NO_CONTROL_TEXT, describeTrust } from '../../shared/crawls/conditions';
-import { HOLD_CURES } from '../../shared/crawls/crawls';
+import { NO_CHECK_TEXT, describeTrust } from '../../shared/crawls/conditions';
+import { HOLD_FIXES } from '../../shared/crawls/crawls';
 import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { formatMs } from '../../shared/basics/format';
 import { STEP_TIME_MS } from '../../shared/census/method';
@@ -28,8 +28,8 @@ export async function networkFindings(
       ok(
         'IPv6',
         transport.interfaces.hasIpv6()
-          ? 'This machine has a public IPv6 address'
-          : 'This machine has no public IPv6 address. Sites that need one are reported apart, and not blamed',
+          ? 'This computer has a public IPv6 address'
+          : 'This computer has no public IPv6 address. Sites that have only IPv6 addresses are reported as unprocessed',
       ),
     ];
   } finally {
@@ -61,17 +61,17 @@ async function resolver(transport: Transport): Promise<Finding> {
   });
   if (filters)
     return warn(
-      'withholds a name that block lists hold, so it seems to filter. Sites that it hides would go unseen, or look dead.',
+      'does not resolve a well-known advertising domain, so it seems to filter. Sites that it blocks would be unprocessed, or counted as having no address.',
       `Turn the filter off, or ${ANOTHER_RESOLVER}`,
     );
   if (end.answer.kind === 'addresses' && !end.answer.addresses.some(transport.permits))
     return warn(
       'gives a non-public address for a name that does not exist. If it does so for every name, a crawl waits.',
-      HOLD_CURES['non-public-addresses'],
+      HOLD_FIXES['non-public-addresses'],
     );
   if (end.answer.kind === 'addresses')
     return warn(
-      'gives an address for a name that does not exist. A crawl has to connect to it to tell a dead name from a site.',
+      'gives an address for a name that does not exist. This slows a crawl, which must connect to that address to find out whether a site exists.',
       `Sign in to the network if it has a login page, or ${ANOTHER_RESOLVER}`,
     );
   if (end.lost > 0 || end.ms > SLOW_RESOLVER_MS)
@@ -90,21 +90,21 @@ async function policySite(transport: Transport, host: string): Promise<Finding> 
     : null;
   if (end?.kind === 'connected') {
     end.opened.hangUp();
-    return ok(subject, `A handshake with ${host}, your own site, took ${formatMs(end.ms)}`);
+    return ok(subject, `A test connection to ${host}, your policy site, took ${formatMs(end.ms)}`);
   }
   if (end?.kind === 'failure') {
     const cause = `${describeLostCheck(host, end.failure)} If other sites fail too, a crawl waits.`;
     return problem(
       subject,
       cause,
-      HOLD_CURES[end.cause === 'certificate' ? 'tls-intercepted' : 'https-blocked'],
+      HOLD_FIXES[end.cause === 'certificate' ? 'tls-intercepted' : 'https-blocked'],
     );
   }
-  const why = Array.isArray(addresses) ? 'this machine had no socket to spare' : NO_CONTROL_TEXT[addresses];
+  const why = Array.isArray(addresses) ? 'this computer had no free socket' : NO_CHECK_TEXT[addresses];
   return {
     subject,
     level: 'warning',
-    message: `Not tested, since ${why}. A crawl then has only the other sites to tell a local problem from failing sites.`,
+    message: `Not tested, since ${why}. A crawl will rely only on other sites to detect a local network problem.`,
     remedy: `Serve HTTPS at a public address of ${host}.`,
   };
 }

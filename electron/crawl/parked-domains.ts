@@ -1,6 +1,6 @@
 import { getOrInsert } from '../../shared/basics/collections';
 import type { AddressPacer } from '../fetch/address-pacer';
-import type { Seed } from '../store/crawl-ledger';
+import type { Target } from '../store/crawl-ledger';
 
 /** Robots.txt and both card paths, as most sites get. */
 const REQUESTS_A_DOMAIN = 3;
@@ -17,7 +17,7 @@ export interface BusyAddresses {
 /** The domains that wait for a busy address. Each is only its line of the list: no claim, lookup or connection. */
 export class ParkedDomains {
   count = 0;
-  private readonly byAddress = new Map<string, { seeds: Seed[]; onTheirWay: number }>();
+  private readonly byAddress = new Map<string, { targets: Target[]; onTheirWay: number }>();
 
   constructor(private readonly pacer: AddressPacer) {}
 
@@ -25,34 +25,34 @@ export class ParkedDomains {
     return this.count >= MOST_PARKED;
   }
 
-  add(address: string, seed: Seed): void {
-    getOrInsert(this.byAddress, address, () => ({ seeds: [], onTheirWay: 0 })).seeds.push(seed);
+  add(address: string, target: Target): void {
+    getOrInsert(this.byAddress, address, () => ({ targets: [], onTheirWay: 0 })).targets.push(target);
     this.count++;
   }
 
   /** Those for which there is room in their address's line. Call `arrived` once one is in line, or never will be. */
-  *due(): Generator<{ seed: Seed; arrived: () => void }, undefined> {
+  *due(): Generator<{ target: Target; arrived: () => void }, undefined> {
     for (const [address, queue] of this.byAddress) {
-      while (queue.seeds.length > 0 && this.pacer.roomAt(address) > queue.onTheirWay) {
+      while (queue.targets.length > 0 && this.pacer.roomAt(address) > queue.onTheirWay) {
         queue.onTheirWay++;
         this.count--;
-        yield { seed: queue.seeds.shift() as Seed, arrived: () => queue.onTheirWay-- };
+        yield { target: queue.targets.shift() as Target, arrived: () => queue.onTheirWay-- };
       }
-      if (queue.seeds.length + queue.onTheirWay === 0) this.byAddress.delete(address);
+      if (queue.targets.length + queue.onTheirWay === 0) this.byAddress.delete(address);
     }
   }
 
   /** `growth` is the factor by which the number of domains met so far will still grow. */
   summary(now: number, growth: number): BusyAddresses {
     const summary = { addresses: 0, domains: this.count, seconds: 0 };
-    for (const [address, { seeds }] of this.byAddress) {
-      const limit = seeds.length > 0 && this.pacer.limitOf(address);
+    for (const [address, { targets }] of this.byAddress) {
+      const limit = targets.length > 0 && this.pacer.limitOf(address);
       if (!limit) continue;
-      const toCome = (growth - 1) * (seeds.length + limit.domains);
+      const toCome = (growth - 1) * (targets.length + limit.domains);
       summary.addresses++;
       summary.seconds = Math.max(
         summary.seconds,
-        limit.secondsFor((seeds.length + toCome) * REQUESTS_A_DOMAIN, now),
+        limit.secondsFor((targets.length + toCome) * REQUESTS_A_DOMAIN, now),
       );
     }
     return summary;

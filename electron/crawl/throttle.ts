@@ -65,7 +65,7 @@ export class AdaptiveLimit {
   }
 }
 
-/** How much a crawl does at once, fitted to what the resolver, the link, the router and this machine can bear. */
+/** How much a crawl does at once, fitted to what the resolver, the connection, the router and this machine can bear. */
 export class Throttle {
   /** Domains that have not had a slot yet. */
   starting = MOST_STARTING;

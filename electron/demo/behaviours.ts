@@ -1,7 +1,7 @@
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import type { Outcome } from '../../shared/census/outcomes';
 import {
-  BARRED_ADDRESS,
+  BLOCKED_ADDRESS,
   CLOSED_ADDRESS,
   jsonPage,
   page,
@@ -86,7 +86,7 @@ export const BEHAVIOURS = {
   noSuchName: behaviour('network-error', 0, { dns: 'nxdomain' }),
   brokenZone: behaviour('network-error', 0, { dns: 'servfail' }),
   refused: behaviour('network-error', 0, { dns: [CLOSED_ADDRESS] }),
-  privateAddress: behaviour('network-error', 0, { dns: [BARRED_ADDRESS] }),
+  privateAddress: behaviour('network-error', 0, { dns: [BLOCKED_ADDRESS] }),
   wrongName: behaviour('network-error', 0, { tls: 'wrong-name' }),
   brokenChain: behaviour('network-error', 0, { tls: 'broken-chain' }),
   expired: behaviour('network-error', 0, { tls: 'expired' }),
@@ -136,7 +136,7 @@ export const CARD_MIX: Partial<Record<BehaviourName, number>> = {
 /** Idle timeouts in seconds, by share of sites: a few very short ones, Apache's default and nginx's. */
 export const IDLE_MIX = { '1': 3, '2': 3, '5': 34, '75': 60 };
 
-/** The operator's own site, which a crawl uses as its control. */
+/** The operator's own site, which a crawl uses for its connectivity checks. */
 export const OPERATOR_SITE: Site = { dnsMs: 10, handshakeMs: 30 };
 
 /** The bare host of a site that lives on its `www.` form. */

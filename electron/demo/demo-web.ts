@@ -38,7 +38,7 @@ const TIERS = [
 export const SHOWCASE: { behaviour: BehaviourName; label: string }[] = [
   { behaviour: 'cardV1', label: 'A v1.0 card' },
   { behaviour: 'crossHost', label: 'A redirect to another host' },
-  { behaviour: 'barred', label: 'Barred by robots.txt' },
+  { behaviour: 'barred', label: 'Disallowed by robots.txt' },
   { behaviour: 'soft404', label: 'A soft 404' },
   { behaviour: 'brokenChain', label: 'A broken certificate chain' },
   { behaviour: 'olderCard', label: 'A card from before 0.2.5' },

@@ -3,8 +3,8 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 export const SITE_ADDRESS = '127.0.0.1';
 /** Permitted, but nothing listens there. */
 export const CLOSED_ADDRESS = '127.0.0.2';
-/** Outside the permitted network, so the address guard bars it. */
-export const BARRED_ADDRESS = '127.0.0.77';
+/** Outside the permitted network, so the address guard blocks it. */
+export const BLOCKED_ADDRESS = '127.0.0.77';
 export const PERMITTED_NETWORK = '127.0.0.0/29';
 
 export interface Page {

@@ -7,7 +7,7 @@ import { withoutWww } from '../base/names';
 import { coveringEntry, scopeFor } from '../base/opt-out-scope';
 import { registrableDomain } from '../base/public-suffix';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import { seedFilePath } from '../lists/seed-file';
+import { storedListPath } from '../lists/stored-list';
 import type { CardStore } from '../store/card-store';
 import type { CaseStore } from '../store/case-store';
 import type { ProbeStore } from '../store/probe-store';
@@ -92,7 +92,7 @@ export class Records {
     const ranks: Lookup['ranks'] = [];
     for (const [hash, crawls] of groupBy(allCrawls, ({ list }) => list.populationSha256)) {
       // A list that was deleted by hand no longer holds the name.
-      const file = await readFile(seedFilePath(this.parts.listFolder, hash)).catch(() => Buffer.alloc(0));
+      const file = await readFile(storedListPath(this.parts.listFolder, hash)).catch(() => Buffer.alloc(0));
       const list = crawls[0] ? listLabel({ ...crawls[0].list, sample: null }) : '';
       for (const form of [name, `www.${name}`]) {
         const comma = file.indexOf(`,${form}\n`);

@@ -25,7 +25,7 @@ export interface ReplyFacts {
 }
 
 const CENSUS =
-  'A crawl asks each site for robots.txt and for at most two Agent Card addresses, each once. It follows up to three redirects from each within the site, and asks for nothing else.';
+  'In one crawl, we request robots.txt and at most two Agent Card URLs from each site, once each. We follow up to three redirects within the site for each, and request nothing else.';
 
 const OPENINGS: Record<CaseKind, string> = {
   'opt-out': 'Thank you for your request to be left out of our census of public A2A Agent Cards.',
@@ -33,11 +33,11 @@ const OPENINGS: Record<CaseKind, string> = {
     'Thank you for your request to remove what our census of public A2A Agent Cards holds about your site.',
   'rate-limit': `Thank you for telling us about the load on your site. ${CENSUS}`,
   'content-licence':
-    'Thank you for raising the use of your content. Our census stores only a public Agent Card, and its reports give totals that name no site.',
+    'Thank you for contacting us about the use of your content. Our census stores only a public Agent Card, and its reports give totals that name no site.',
   'action-misuse':
     'Thank you for your report. Our census sends only GET requests, and our browser agent sends one that changes anything only after a person has approved it.',
   'identity-spoofing':
-    'Thank you for your report. Anyone can copy our user agent, so we sign our requests, and the signature tells ours from others.',
+    'Thank you for your report. Anyone can copy our user agent, so we sign our requests, and the signature shows whether a request really came from us.',
 };
 
 /** What to ask for, unless the email brought a signature or one has been checked. */
@@ -62,13 +62,13 @@ function describeHeld({ cards, probes, visits }: Holdings): string {
 const isAlone = ({ machines, areAllKnown }: Reach): boolean => machines === 1 && areAllKnown;
 
 const machinesHave = (count: number): string =>
-  count === 1 ? 'One of our machines has' : `${count} of our machines have`;
+  count === 1 ? 'One of our systems has' : `${count} of our systems have`;
 
 /** Null if every machine is known to have applied it. */
 function unconfirmed({ awaits }: RemovalStanding, { areAllKnown }: Reach): string | null {
-  if (!areAllKnown) return 'We have not checked any other machine of ours.';
+  if (!areAllKnown) return 'We have not yet checked our other systems.';
   return awaits.length > 0
-    ? `${machinesHave(awaits.length)} yet to confirm the removal, and may still hold content of yours.`
+    ? `${machinesHave(awaits.length)} not yet confirmed the removal, and may still hold your content.`
     : null;
 }
 
@@ -87,13 +87,13 @@ function removalSentences(
     erased.auditEntries > 0 && `our log of browser visits to ${name}`,
   ].filter(Boolean);
   const applied = reach.machines - awaits.length;
-  const where = open && applied === 1 ? ' from the machine on which we answer requests' : '';
+  const where = open && applied === 1 ? ' from our support system' : '';
   return [
     `On ${on} we deleted ${went.join(' and ')}${where}.`,
-    open && applied > 1 && `${applied} of our machines have applied the removal.`,
-    open ?? (!isAlone(reach) && `All ${reach.machines} of our machines have confirmed that.`),
+    open && applied > 1 && `${applied} of our systems have applied the removal.`,
+    open ?? (!isAlone(reach) && 'We have deleted it from all our systems.'),
     isUnfinished && 'We are still clearing our logs and backups.',
-    'Our totals still count it, without its name or any of its text. The name remains in this correspondence, on our opt-out list if it is there, and in the public ranking that we crawl from.',
+    'Our statistics still count the site anonymously, with none of its text. Its domain name remains only in our records of your request, in our opt-out list if it has opted out, and in the domain lists that we crawl.',
   ]
     .filter(Boolean)
     .join(' ');
@@ -106,8 +106,8 @@ function optOutSentences(kind: CaseKind, { domain, optOut, lackingOptOut }: Stan
       : `If you would like no requests to ${domain} at all, tell us and we will opt it out.`;
   const cover = `The entry covers ${describeCover(optOut)}.`;
   if (lackingOptOut > 0)
-    return `${domain} is on our opt-out list. ${cover} ${machinesHave(lackingOptOut)} yet to confirm the entry, and requests can come until then.`;
-  return `${domain} is on our opt-out list, and gets no more requests from ${reach.areAllKnown ? 'us' : 'any machine that has the list'}. ${cover}`;
+    return `${domain} is on our opt-out list. ${cover} ${machinesHave(lackingOptOut)} not yet confirmed the opt-out, so you may still receive requests until then.`;
+  return `${domain} is on our opt-out list, and gets no more requests from ${reach.areAllKnown ? 'us' : 'any of our systems that has the list'}. ${cover}`;
 }
 
 function holdingSentences(
@@ -123,17 +123,17 @@ function holdingSentences(
       ? `We still hold ${holding}.`
       : `We hold ${holding}, which we will remove if you wish.`;
   if (held.isRemovalUnfinished)
-    return `Our backups may still hold content of ${domain}, and we have yet to finish clearing them.`;
+    return `Our backups may still hold content of ${domain}, and we have not finished clearing them.`;
   if (isRemovalTold) return null;
   if (isAlone(reach))
     return `We hold no card for ${domain}.${removal && !removal.erased ? '' : ' A domain without a card is never stored.'}`;
-  const open = removal ? unconfirmed(removal, reach) : 'We have not checked any other machine of ours.';
+  const open = removal ? unconfirmed(removal, reach) : 'We have not yet checked our other systems.';
   return open
-    ? `The machine on which we answer requests has no card for ${domain}. ${open}`
-    : `All ${reach.machines} of our machines have confirmed the removal of ${domain}.`;
+    ? `Our support system has no card for ${domain}. ${open}`
+    : `We have applied the removal of ${domain} on all our systems.`;
 }
 
-/** It claims only what the case's history, the store and the team's desk files show to be so. */
+/** It claims only what the case's history, the database and the team sync files show to be so. */
 export function draftReply(theCase: Case, { standings, removals, reach, identity }: ReplyFacts): ReplyDraft {
   const { id, kind, sender, subject, message, history } = theCase;
   const lastCheck = history.findLast(({ action }) => action === 'signature-checked');
@@ -157,7 +157,7 @@ export function draftReply(theCase: Case, { standings, removals, reach, identity
     ...aboutDomains,
     standings.length === 0 && 'Please tell us which domain this concerns.',
     !lastCheck && !/signature-input/i.test(message) && QUESTIONS[kind],
-    identity && `What we request, and how to verify it, is set out at ${identity.policyUrl}`,
+    identity && `You can read what we request, and how to verify our requests, at ${identity.policyUrl}`,
     `Kind regards,\n${identity ? `The operators of ${identity.token}` : 'The census operators'} (case ${id})`,
   ];
   return {

@@ -8,7 +8,7 @@ import type { Cases } from './cases';
 import { jwkOf, type Team } from './team';
 import type { KnownKey, LoggedRequest, OurSide } from './was-this-us';
 
-const AWAITS_KEYS = 'We have yet to check it against the latest keys of our other machines.';
+const AWAITS_KEYS = 'We still need to check it against the latest keys of our other systems.';
 
 function forReply({ verdict, missing, isOneOfSeveral }: Omit<SignatureAnswer, 'explanation'>): string {
   const request = `${isOneOfSeveral ? 'one of the requests' : 'the request'} in your log`;
@@ -74,7 +74,7 @@ export class SignatureChecks {
       if (last?.verdict !== 'not-ours') continue;
       this.cases.record(id, {
         action: 'signature-checked',
-        text: 'A desk file brought new keys. Check the signature again.',
+        text: 'New keys were imported from a team sync file. Check the signature again.',
         verdict: 'cannot-tell',
         forReply: forReply({ verdict: 'cannot-tell', missing: [] }),
       });

@@ -2,27 +2,27 @@ import { sum } from '../../shared/basics/collections';
 import { dayOf } from '../../shared/basics/days';
 import { hasErased, type Erased, type RemovalStanding } from '../../shared/desk/desk';
 import type { OptOut } from '../../shared/desk/opt-outs';
-import type { DeskImport, TeamView } from '../../shared/desk/team';
+import type { SyncImport, TeamView } from '../../shared/desk/team';
 import { thumbprint, type PublicJwk } from '../identity/keys';
 import { OptOutStore } from '../store/opt-out-store';
 import type { Database } from '../store/sqlite';
 import { TeamStore, type Machine } from '../store/team-store';
 import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals, appliedRemovalsIn, nameCovering } from '../store/tombstones';
-import type { DeskFile, SharedRemoval } from './desk-file';
+import type { SyncFile, SharedRemoval } from './sync-file';
 
 /** Which machines a reply can speak for. */
 export interface Reach {
   /** This one, and those that it has heard from. */
   machines: number;
-  /** False if there are signs of others: this one has sent a desk file and had none back, or has never crawled. */
+  /** False if there are signs of others: this one has sent a team sync file and had none back, or has never crawled. */
   areAllKnown: boolean;
 }
 
 /** What this machine would pass on of its own and of others'. */
-export type Shared = Omit<DeskFile, 'from'>;
+export type Shared = Omit<SyncFile, 'from'>;
 
-export type Merge = Pick<DeskImport, 'optOuts' | 'keys' | 'confirmations'> & {
+export type Merge = Pick<SyncImport, 'optOuts' | 'keys' | 'confirmations'> & {
   /** These are for the caller to apply. */
   removals: SharedRemoval[];
 };
@@ -115,7 +115,7 @@ export class Team {
     return { ...this.optOuts.state(), removals, machines: this.colleagues() };
   }
 
-  export(signing: Pick<Machine, 'keys' | 'origins'>, name?: string): DeskFile {
+  export(signing: Pick<Machine, 'keys' | 'origins'>, name?: string): SyncFile {
     const write = this.db.transaction(() => {
       const own = this.own.get();
       const shared = this.shared();

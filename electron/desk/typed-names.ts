@@ -31,7 +31,7 @@ export function borrowedName(entry: string): string | null {
   const isMailbox = host !== '' && !bare.includes('/') && isMailProvider(host);
   const isPage = host !== '' && /[^/]\/[^/]/.test(bare) && isPlatform(host);
   return isMailbox || isPage
-    ? `${quote(bare)} is someone's ${isMailbox ? 'mailbox' : 'page'} at ${withoutWww(host)}, and does not speak for that site. If you mean the site itself, type its name alone.`
+    ? `${quote(bare)} is someone's ${isMailbox ? 'mailbox' : 'page'} at ${withoutWww(host)}, whose owner does not control that site. If you mean the site itself, type its name alone.`
     : null;
 }
 

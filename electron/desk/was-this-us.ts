@@ -38,7 +38,7 @@ export interface OurSide {
   knownUntil?: number;
 }
 
-const MOST_JUDGED = 10;
+const MOST_CHECKED = 10;
 const MOST_ORIGINS = 3;
 const MOST_HOSTS = 20;
 /** Of several requests in one log, the answer is for the one that accuses least. */
@@ -65,12 +65,12 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
   const parts = await partsOf(logged.headers);
   const [best] = parts.inputs
     .flatMap((input) => ours.keys.filter(({ id }) => id === input.keyId).map((key) => ({ input, key })))
-    .slice(0, MOST_JUDGED)
-    .map(({ input, key }) => judge(input, key, parts, logged, ours.agentOrigins))
+    .slice(0, MOST_CHECKED)
+    .map(({ input, key }) => checkSignature(input, key, parts, logged, ours.agentOrigins))
     .sort((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
   const count = new Set(parts.signatures.map((signature) => signature.toString('base64'))).size;
   if (best && count > 1) {
-    const explanation = `${best.explanation} The log has ${count} signatures, and this speaks of one. Check the others by themselves.`;
+    const explanation = `${best.explanation} The log has ${count} signatures, and this result is for one of them. Check the others separately.`;
     return { ...best, explanation, isOneOfSeveral: true };
   }
   if (best) return best;
@@ -101,15 +101,15 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
   return mayBeNewer
     ? answer(
         'cannot-tell',
-        "It is signed in our name with an unknown key, and later than a colleague's last desk file. Import a new one from each machine, and check again.",
+        "It is signed in our name with an unknown key, and later than a colleague's last team sync file. Import a new one from each machine, and check again.",
       )
     : answer(
         'not-ours',
-        'It is signed with a key that this data folder has never had, and that no desk file has brought.',
+        'It is signed with a key that neither this data folder nor any imported team sync file has.',
       );
 }
 
-function judge(
+function checkSignature(
   input: WholeInput,
   key: KnownKey,
   parts: LogParts,
@@ -147,8 +147,8 @@ function judge(
   if (signedFor) {
     const signed = `${key.machine ? `Our machine ${key.machine}` : 'We'} signed it for ${signedFor} at ${isoOf(created)}`;
     return host && signedFor !== host
-      ? askFor(['the Host header'], `${signed}, and one log often serves both that and ${host}.`)
-      : judgeTime(input, signed, logged);
+      ? askFor(['the Host header'], `${signed}, and one log often covers both that host and ${host}.`)
+      : checkTime(input, signed, logged);
   }
 
   if (parts.signatures.length < parts.keyIds.length)
@@ -157,7 +157,7 @@ function judge(
       'It names a key of ours, which anyone could copy, and its signature is missing or damaged.',
     );
   const hostMatters = !marked && originOf(host) !== 'not-ours';
-  if (hostMatters && !host) return askFor(['the Host header'], 'A signature is good for one host only.');
+  if (hostMatters && !host) return askFor(['the Host header'], 'A signature is valid for only one host.');
   if (hostMatters && key.nonceSecret)
     return answer(
       'replayed',
@@ -173,12 +173,12 @@ function judge(
     !key.machine && !key.nonceSecret
       ? `It names a key that we have lost, and does not verify for ${host}. It is forged, or was copied from a request to another host.`
       : key.machine
-        ? `It names a key of ${key.machine}, and all its parts are whole, but the signature does not verify for ${host}. It is forged, or was copied from a request to another host. That machine can tell which.`
-        : 'It names a key of ours, and all its parts are whole, but the signature does not verify. It is forged, or was altered.',
+        ? `It names a key of ${key.machine}, and it is complete, but the signature does not verify for ${host}. It is forged, or was copied from a request to another host. That machine can tell which.`
+        : 'It names a key of ours, and it is complete, but the signature does not verify. It is forged, or was altered.',
   );
 }
 
-function judgeTime(
+function checkTime(
   { created, expires }: WholeInput,
   signed: string,
   { time, email = '' }: LoggedRequest,

@@ -6,8 +6,8 @@ export interface AgentsPolicy {
   maxRequests: number | null;
   authEndpoint: string | null;
   feedback: string | null;
-  /** Canonical path patterns that bar requests that change state. */
-  barredActions: string[];
+  /** Canonical path patterns that disallow requests that change state. */
+  disallowedActions: string[];
 }
 
 const KEYS: ReadonlySet<string> = new Set([
@@ -36,6 +36,6 @@ export function parseAgentsTxt(file: Buffer, agentName: string): AgentsPolicy {
         .find((url) => url.startsWith('https://'))
         ?.slice(0, 300) ?? null,
     feedback: values('feedback')[0]?.slice(0, 300) ?? null,
-    barredActions: values('disallow-action').map((pattern) => canonicalPath(pattern, 'pattern')),
+    disallowedActions: values('disallow-action').map((pattern) => canonicalPath(pattern, 'pattern')),
   };
 }

@@ -32,7 +32,7 @@ export function sealedText(
   return `canvass-audit ${startedAt} ${state} ${chain.at(-1)?.hash ?? ''}${summary ? ` ${summary}` : ''}`;
 }
 
-/** What is wrong with a log, or null. A removal has no key to seal with, so the folder's own copy vouches for its gaps. */
+/** What is wrong with a log, or null. A removal has no key to seal with, so the folder's own copy is the evidence for its gaps. */
 export function auditFault(log: VisitLog, { isOurKey, stored, hadRemoval }: Evidence): string | null {
   for (const [index, link] of log.chain.entries()) {
     const digest = link.entry ? sha256Of(JSON.stringify(link.entry)) : link.digest;
@@ -42,7 +42,7 @@ export function auditFault(log: VisitLog, { isOurKey, stored, hadRemoval }: Evid
       return `Entry ${index + 1} was emptied, and no removal in this data folder accounts for that.`;
   }
   const { seal } = log;
-  if (!seal) return 'It is not sealed: the visit is running, or its process died.';
+  if (!seal) return 'It is not signed yet: the visit is running, or Canvass stopped before it ended.';
   if (!isOurKey(seal.publicKey.x)) return 'It is sealed with a key that this data folder has never had.';
   const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x: seal.publicKey.x }, format: 'jwk' });
   if (

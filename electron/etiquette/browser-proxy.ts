@@ -41,7 +41,11 @@ export async function startBrowserProxy({ onRequest, onBlocked }: ProxyHandlers)
     onRequest,
   );
   inner.on('upgrade', ({ headers, url }: IncomingMessage, socket: Duplex) => {
-    onBlocked('GET', `wss://${headers.host}${url}`, 'The messages of a WebSocket cannot be governed.');
+    onBlocked(
+      'GET',
+      `wss://${headers.host}${url}`,
+      'WebSockets are blocked, because their messages cannot be checked.',
+    );
     socket.destroy();
   });
   const outer = createServer(({ method = 'GET', url = '' }, response) => {

@@ -30,7 +30,8 @@ export async function capturePage(
     addresses: [],
     isOnlyShown: false,
   });
-  if (!signals) return nothing('The page did not come from the site, so its signals are unknown.');
+  if (!signals)
+    return nothing('The page did not come from the site, so any restrictions on its use are unknown.');
   if (signals.noAi || /\bnoai\b/i.test(meta))
     return nothing('The page is marked noai, so nothing was taken from it.');
   if (signals.noStore && use === 'keeping')

@@ -114,12 +114,12 @@ function refusal(ledger: VisitLedger, { policy, sent }: Account, proposal: Propo
   if (rejected) return `It was answered with ${rejected}, and is never tried again.`;
   const target = url.pathname + url.search;
   const robots = decideRobots(policy.robots, target);
-  if (!robots.allowed) return `robots.txt bars it, in line ${robots.rule?.line}: ${robots.rule?.text}`;
-  const { barredActions, maxRequests } = policy.agents;
-  const isBarredAction =
+  if (!robots.allowed) return `robots.txt disallows it, in line ${robots.rule?.line}: ${robots.rule?.text}`;
+  const { disallowedActions, maxRequests } = policy.agents;
+  const isDisallowedAction =
     !SAFE_METHODS.has(method) &&
-    barredActions.some((pattern) => matchesPattern(pattern, canonicalPath(target, 'path')));
-  if (isBarredAction) return 'agents.txt bars this action.';
+    disallowedActions.some((pattern) => matchesPattern(pattern, canonicalPath(target, 'path')));
+  if (isDisallowedAction) return 'agents.txt disallows this action.';
   return maxRequests !== null && sent >= maxRequests
     ? `agents.txt allows ${maxRequests} requests in a session.`
     : null;

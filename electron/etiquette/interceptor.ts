@@ -72,7 +72,7 @@ export class Interceptor {
     if (!isGovernable(url))
       return this.forwarder.refuse(method, url.href, 'Only public host names on port 443 are visited.');
     if (headers['sec-purpose'] ?? headers.purpose)
-      return this.forwarder.refuse(method, url.href, 'Nothing is fetched ahead of need.');
+      return this.forwarder.refuse(method, url.href, 'Prefetching is blocked.');
     const body = await readWithin(request, MAX_REQUEST_BYTES);
     if (!body) return this.forwarder.refuse(method, url.href, 'Its body is over 32 MiB.');
 

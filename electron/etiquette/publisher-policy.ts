@@ -23,7 +23,7 @@ export function isGovernable(url: URL): boolean {
 async function readFile(start: URL, get: (url: URL) => Promise<Delivery>): Promise<Body | Unread> {
   const unreadable = (cause: string): Unread => ({
     kind: 'refused',
-    reason: `${start.href} ${cause}, so the publisher's wishes are unknown.`,
+    reason: `${start.href} ${cause}, so the site's rules are unknown.`,
   });
   let url = start;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
@@ -41,7 +41,7 @@ async function readFile(start: URL, get: (url: URL) => Promise<Delivery>): Promi
     url = new URL(location, url);
     if (!isGovernable(url)) break;
   }
-  return unreadable('redirects where the agent does not go');
+  return unreadable('has a redirect that the agent does not follow');
 }
 
 /** Reads robots.txt, and then agents.txt if that allows it. A file that cannot be read permits nothing. */

@@ -1,4 +1,4 @@
-import type { BlindSpot } from '../../shared/crawls/conditions';
+import type { UnseenCause } from '../../shared/crawls/conditions';
 import type { Failure } from '../../shared/probes/trace';
 import type { Clock } from '../base/clock';
 import type { Refusal } from '../health/address-limit';
@@ -23,7 +23,7 @@ export type SiteReply =
   | { kind: 'response'; response: HttpResponse }
   | { kind: 'failure'; failure: Failure }
   | { kind: 'unwanted' }
-  | { kind: 'unseen'; cause: BlindSpot }
+  | { kind: 'unseen'; cause: UnseenCause }
   /** Nothing was learnt about the site. */
   | { kind: 'interrupted' };
 

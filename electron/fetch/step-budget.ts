@@ -4,7 +4,7 @@ const SLOW_PHASE_MS = 500;
 /** The time that one step has for its DNS, connecting, hops and body. */
 export class StepBudget {
   remainingMs: number;
-  /** When its first slow phase began. A timeout is judged from there. */
+  /** When its first slow phase began. A timeout is attributed from that moment on. */
   slowSince = Infinity;
 
   constructor(private readonly totalMs: number) {

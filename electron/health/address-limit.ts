@@ -1,4 +1,4 @@
-// How fast one IP address may be asked, and whether its refusals are the sites' own or were provoked by our pace.
+// How fast requests may be sent to one IP address, and whether its refusals are the sites' own or were provoked by our pace.
 //
 // A refusal is the site's own unless it is part of a surge: several, and more than the address's usual share explains.
 // A surge starts a trial at half the rate. If it continues there and at the slowest pace, the refusals are the sites'
@@ -27,7 +27,7 @@ interface Surge {
 interface Trial {
   surge: Surge;
   rateBefore: number;
-  /** The lowest rate at which the surge went on. */
+  /** The lowest rate at which the surge continued. */
   refusedRate: number;
   /** Pauses in a row after which nothing was served. */
   misses: number;
@@ -45,7 +45,7 @@ const WINDOW_MS = 20_000;
 /** How long an address must have been left alone before no more evidence is expected. */
 const IDLE_MS = { calm: 1_500, trial: 10_000 };
 const TRIAL_DOMAINS = { half: 100, slow: 25 };
-/** At half the rate, a surge goes on if this share of domains is still refused. */
+/** At half the rate, a surge continues if this share of domains is still refused. */
 const CONTINUING_SHARE = 0.1;
 const PAUSE_MS = { first: 2_000, most: 60_000 };
 /** An address that serves nobody is waited for about a minute, or for over the ten minutes that firewalls often ban. */

@@ -1,4 +1,4 @@
-// The rule for whether a failure counts against a site. It does only if our side worked at the time:
+// The rule for whether a failure counts against a site. It does only if the local network worked at the time:
 //
 //  1. Nothing is known to have gone wrong here while it lasted: no sleep, no outage, and for a timeout no slow link.
 //  2. Something like it succeeded afterwards: first with another site, and failing that in a check of our own.
@@ -6,7 +6,7 @@
 //     request. A request is not the site's failure if all open connections ended with it.
 //
 // A failure that passes may still be a shared server's answer to our pace: see address-limit.ts.
-import type { BlindSpot } from '../../shared/crawls/conditions';
+import type { UnseenCause } from '../../shared/crawls/conditions';
 import { familyOf } from '../net/address-guard';
 import {
   dnsLoss,
@@ -42,7 +42,7 @@ export type Verdict =
   | { kind: 'site' }
   | { kind: 'local' }
   /** This machine cannot reach the site's address family. */
-  | { kind: 'unreachable'; cause: BlindSpot }
+  | { kind: 'unreachable'; cause: UnseenCause }
   | { kind: 'try-again' }
   /** There is not yet enough evidence. `check` is the extra traffic that would supply it. */
   | { kind: 'wait'; check?: Check };

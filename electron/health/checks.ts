@@ -2,7 +2,7 @@
 // request, to the operator's policy site.
 import { lowerFirst } from '../../shared/basics/format';
 import { STEP_TIME_MS } from '../../shared/census/method';
-import type { ControlAbsence, ControlTally } from '../../shared/crawls/conditions';
+import type { NoCheckReason, ConnectivityTally } from '../../shared/crawls/conditions';
 import type { Failure } from '../../shared/probes/trace';
 import { lookUp } from '../net/dns/look-up';
 import { randomName } from '../net/dns/resolver-habits';
@@ -37,7 +37,7 @@ export function isDue(checks: Series<Attempt>, faultSince: number | null, now: n
 export async function findPolicySite(
   { ask, permits, mayReachIpv6 }: CheckTransport,
   host: string,
-): Promise<string[] | Exclude<ControlAbsence, 'declined'>> {
+): Promise<string[] | Exclude<NoCheckReason, 'declined'>> {
   const found = await lookUp(ask, { name: host, family: 4, limitMs: STEP_TIME_MS, usesBoth: mayReachIpv6() });
   if (found.kind !== 'addresses') return 'unresolved';
   const addresses = [...found.addresses, ...((await found.rest?.()) ?? [])].filter(permits);
@@ -50,7 +50,7 @@ export function describeLostCheck(host: string, { message }: Failure): string {
 
 /** Makes the checks, and logs their results. */
 export class Checks {
-  readonly tally: ControlTally;
+  readonly tally: ConnectivityTally;
   private addresses: string[] = [];
   private isLookingUp = false;
   private hasSeenNoSuchName = false;

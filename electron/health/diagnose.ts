@@ -134,7 +134,7 @@ function areRequestsStuck(log: Observations, now: number): boolean {
   return log.requests.between(since, now - 1_500).filter(({ result }) => result === 'open').length >= MANY;
 }
 
-/** When the link became slow, if every handshake has been slow for a second. A check counts as four sites. */
+/** When the local connection became slow, if every handshake has been slow for a second. A check counts as four sites. */
 export function slowSince(log: Observations, since = -Infinity): number | null {
   const slowRun = log.slowRun.filter(({ startedAt }) => startedAt > since);
   const [first, last] = [slowRun[0], slowRun.at(-1)];
@@ -143,7 +143,7 @@ export function slowSince(log: Observations, since = -Infinity): number | null {
   return slowRun.length + 3 * checks >= 8 ? first.startedAt : null;
 }
 
-/** The share of recent DNS queries that were lost, judged by the lookups that were answered in the end. */
+/** The share of recent DNS queries that were lost, estimated from the lookups that were answered in the end. */
 export function dnsLoss(log: Observations, now: number): { rate: number; isStrained: boolean } {
   if (now - log.recoveredAt.lookUp > RECENT_MS) return { rate: 0, isStrained: false };
   const answered = [log.lookUps, log.dnsChecks]
@@ -155,7 +155,7 @@ export function dnsLoss(log: Observations, now: number): { rate: number; isStrai
   return { rate, isStrained: rate > STRAINED_LOSS_RATE && lost >= 4 };
 }
 
-/** Whether new connections since `since` were lost on our side: they worked when TCP or we tried again. */
+/** Whether new connections since `since` were lost in the local network: they worked when TCP or we tried again. */
 export function isLosingConnections(log: Observations, since: number, now: number): boolean {
   const recent = log.handshakes.between(Math.max(since, now - 2 * RECENT_MS));
   const verified = recent.filter(({ result }) => result === 'verified');

@@ -64,7 +64,7 @@ export class HealthMonitor {
     return this.log.slowSpells.at(-1)?.to === Infinity;
   }
 
-  /** How long the present outage has been known. */
+  /** How long the current outage has been known. */
   get downForMs(): number {
     return this.outage ? this.clock.now() - this.outageSeenAt : 0;
   }

@@ -37,7 +37,7 @@ export type HandshakeEnd =
   | ConnectFailure
   | { kind: 'shortage' };
 
-/** A time in which our side did not work, or was too slow. `to` is Infinity while it lasts. */
+/** A time in which this computer or its network did not work, or was too slow. `to` is Infinity while it lasts. */
 export interface Spell {
   from: number;
   to: number;
@@ -45,7 +45,7 @@ export interface Spell {
 
 /** TCP sends a lost SYN again after a second. */
 export const STALLED_MS = 950;
-/** A DNS check is sent after a second of quiet. If all stays quiet for this long after it, the network was away. */
+/** A DNS check is sent after a second of quiet. If all stays quiet for this long after it, the network was unreachable. */
 const SILENT_MS = 500;
 /** An answer to a check's first query within this time shows a slow resolver, and no silence. */
 const SLOW_ANSWER_MS = 2_000;
@@ -181,7 +181,7 @@ export class Observations {
     handshake.isSlow = this.usual[isCheck ? 'check' : 'site'].isSlow(ms, endedAt);
     if (handshake.isSlow) this.slowRun = [...this.slowRun.slice(-255), handshake];
     else if (this.slowRun.length > 0) {
-      // A quick check among slow sites shows that they are far away, and that the link is not to blame.
+      // A quick check among slow sites shows that they are far away, and that the local connection is not the cause.
       if (isCheck && this.slowRun.length > 2) this.usual.site = new UsualTime();
       this.slowRun = [];
     }

@@ -53,7 +53,7 @@ export class Series<Entry extends Attempt> {
 
 const BATCH = 15;
 const SLOW_EXTRA_MS = 300;
-/** After two of these, a path that has become slower for good is taken as it is. */
+/** After two of these, a path that has become permanently slower is accepted as normal. */
 const PERIOD_MS = 300_000;
 
 /** How long a handshake takes when nothing holds it up: the lowest median of any batch in the last minutes. */

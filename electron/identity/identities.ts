@@ -43,7 +43,7 @@ export class Identities {
     if (identity) return identity;
     throw new Problem(
       'no-identity',
-      `Sites must be able to tell who is asking, so this needs an identity. ${HOW_TO_SET_IDENTITY}`,
+      `This needs an identity, so that sites can tell who is sending the requests. ${HOW_TO_SET_IDENTITY}`,
     );
   }
 

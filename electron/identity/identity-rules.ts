@@ -30,14 +30,14 @@ export function identityFrom(input: IdentityInput): Identity {
   const contact = input.contact?.trim() || null;
   if (!/^[A-Za-z_-]{1,64}$/.test(token)) {
     refuse(
-      `The product token ${quote(token)} must be letters, "_" and "-" only, as robots.txt requires, such as YourBotName.`,
+      `The bot name ${quote(token)} must be letters, "_" and "-" only, as robots.txt requires, such as YourBotName.`,
     );
   }
   if (!/^[\w.+-]{1,32}$/.test(version))
     refuse(`The version ${quote(version)} must be letters, digits and dots, such as 1.0.`);
   const policy = httpsUrl(input.policyUrl.trim(), 'policy URL');
   if (token.toLowerCase() === METHOD_AUTHOR.token || METHOD_AUTHOR.host.test(policy.hostname)) {
-    refuse("That is another operator's bot. Choose a token and a policy URL of your own.");
+    refuse("That is another operator's bot. Choose a bot name and a policy URL of your own.");
   }
   if (contact !== null && !/^[^\s@<>"]+@[^\s@<>"]+\.[^\s@<>"]+$/.test(contact))
     refuse(`The contact ${quote(contact)} is not an email address.`);
@@ -47,7 +47,7 @@ export function identityFrom(input: IdentityInput): Identity {
     // A bracket would end the user agent's comment.
     policyUrl: policy.href.replaceAll('(', '%28').replaceAll(')', '%29'),
     signatureAgent: input.signatureAgent?.trim()
-      ? httpsUrl(input.signatureAgent.trim(), 'signature agent').origin
+      ? httpsUrl(input.signatureAgent.trim(), 'key directory site').origin
       : policy.origin,
     signatureForm: input.signatureForm ?? 'string',
     contact,

@@ -40,7 +40,7 @@ export function isPublished({ retiredAt }: KeyRecord): boolean {
   return retiredAt === null || Date.now() < Date.parse(retiredAt) + OVERLAP_MS;
 }
 
-/** The present and past keys for one purpose, newest first. The first is made on first use. */
+/** The current and past keys for one purpose, newest first. The first is made on first use. */
 export class KeyRing {
   private readonly file: string;
   private readonly opened = new Map<string, SigningKey>();
@@ -57,7 +57,7 @@ export class KeyRing {
     if (!existsSync(this.file)) return [];
     const records = parseJson(readFileSync(this.file, 'utf8'));
     if (!Array.isArray(records))
-      throw new Problem('unavailable', `The key ring ${this.file} is damaged. Put it back from a backup.`);
+      throw new Problem('unavailable', `The key file ${this.file} is damaged. Put it back from a backup.`);
     return records as KeyRecord[];
   }
 

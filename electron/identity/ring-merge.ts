@@ -8,7 +8,7 @@ export interface RingMerge {
 }
 
 /**
- * Takes in a backup's keys, and drops none. Its current key is the published one, so it wins unless this ring has
+ * Imports a backup's keys, and drops none. Its current key is the published one, so it wins unless this ring has
  * signed. A command is never taken from a backup, since that would run what a file says.
  */
 export function mergeRing(ring: KeyRing, fileOf: (name: string) => Buffer | undefined): RingMerge {
@@ -59,10 +59,10 @@ export function mergeRing(ring: KeyRing, fileOf: (name: string) => Buffer | unde
     : isOutdated
       ? `The backup lacks the later key ${lastLost.id.slice(0, 8)}…, which was lost, so a new one is made. Publish a new site kit.`
       : isUsable
-        ? 'The key that is here has signed requests, and stays in use. Make sure that your site publishes it.'
-        : 'The backup lacks its private half. Publish a new site kit.';
+        ? 'The key in this data folder may have signed requests, so it stays in use. Make sure that your site publishes it.'
+        : 'The backup does not have its private key. Publish a new site kit.';
   const note = wins
-    ? known.length > 0 && `${key} takes the place of one that never signed.`
+    ? known.length > 0 && `${key} replaces one that was never used.`
     : current && `${key} is kept only as a past key. ${remedy}`;
   return { note: note || null, apply: () => ring.replace(records, new Map([...returning, ...pems])) };
 }

@@ -25,7 +25,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Called about four times a second. */
   onProgress?: (crawl: CrawlSummary) => void;
-  /** False makes no handshakes with your own site, as `--no-control`. */
+  /** False makes no connectivity checks, as `--no-control`. */
   control?: boolean;
 }
 
@@ -80,7 +80,7 @@ async function runToEnd(
     return crawl;
   } finally {
     signal.removeEventListener('abort', pause);
-    // If `onProgress` threw, the crawl must not go on unseen.
+    // If `onProgress` threw, the crawl must not continue unobserved.
     if (crawls.running === running) await crawls.stop(running.id);
   }
 }
@@ -119,8 +119,11 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
       }),
     resume: (options = {}) =>
       call(async () => {
-        const { id, control: usesControl, notResumedElsewhere, sitesAreDown } = options;
-        return run(await crawls.resume(id, { usesControl, notResumedElsewhere, sitesAreDown }), options);
+        const { id, control: checksConnectivity, notResumedElsewhere, sitesAreDown } = options;
+        return run(
+          await crawls.resume(id, { checksConnectivity, notResumedElsewhere, sitesAreDown }),
+          options,
+        );
       }),
     status: (id) => call(() => crawls.get(id)),
     cards: async function* (crawlId) {

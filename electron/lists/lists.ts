@@ -29,7 +29,7 @@ export interface TrancoAccess {
   userAgent: () => string;
 }
 
-/** Turns files, Tranco IDs and earlier crawls into stored seed lists. */
+/** Turns files, Tranco IDs and earlier crawls into stored domain lists. */
 export class Lists {
   constructor(
     readonly folder: string,
@@ -87,7 +87,7 @@ export class Lists {
       const client = new TrancoClient(downloader, this.access.userAgent(), onProgress);
       const list = await client.find(id);
       const job = { name: `Tranco ${list.metadata.id}`, tranco: list.metadata, selection };
-      // An ID names one list for good, so it is downloaded once.
+      // An ID always names the same list, so it is downloaded once.
       const kept = join(this.folder, `tranco-${list.metadata.id}.download`);
       if (existsSync(kept)) return await this.prepare({ ...job, source: kept });
       const source = await client.download(list);

@@ -12,8 +12,8 @@ import { rangeOf, type Range } from '../../shared/census/ranges';
 import { isPublicName } from '../base/names';
 import { readList, type ReadList } from './read-list';
 import { sampler, shuffled } from './sample';
-import { readSeedFile, writeSeedFile } from './seed-file';
-import type { RankedName } from './seed-table';
+import { readStoredList, writeStoredList } from './stored-list';
+import type { RankedName } from './domain-table';
 
 export interface ListJob {
   /** A file's path, its content, or a list that is stored already. */
@@ -39,7 +39,7 @@ export async function prepareList({
   const { top = null, sample = null } = selection;
 
   function store(order: Uint32Array, tally: Tally): string {
-    return writeSeedFile(folder, tally.counting(table.entries(order)));
+    return writeStoredList(folder, tally.counting(table.entries(order)));
   }
 
   const sites = table.siteOrder();
@@ -78,7 +78,7 @@ export async function prepareList({
 
 async function readSource(source: ListJob['source'], folder: string): Promise<ReadList & { sha256: string }> {
   if (typeof source === 'object' && 'populationSha256' in source) {
-    const table = await readSeedFile(folder, source.populationSha256);
+    const table = await readStoredList(folder, source.populationSha256);
     return {
       table,
       sha256: source.sha256,

@@ -5,14 +5,14 @@ import { isTotalRow, looksLikeName, numberIn } from './cells';
 import { layoutOf, reversed, type Layout } from './layout';
 import { tooLarge } from './limits';
 import { openList } from './open-list';
-import { SeedTable } from './seed-table';
+import { DomainTable } from './domain-table';
 import { lineProblem, type Row } from './table';
 
 export interface ReadList extends Pick<
   ListReading,
   'rows' | 'ranked' | 'headings' | 'skipped' | 'skippedCount'
 > {
-  table: SeedTable;
+  table: DomainTable;
 }
 
 const MAX_SKIPPED_SHOWN = 20;
@@ -25,7 +25,7 @@ export async function readList(file: Buffer): Promise<ReadList> {
   const { rows, bytes } = size();
   const layout = layoutOf(sample);
   const list: ReadList = {
-    table: new SeedTable(rows, bytes),
+    table: new DomainTable(rows, bytes),
     rows: 0,
     ranked: layout.rankColumn !== null,
     headings: headingsOf(layout),

@@ -101,7 +101,7 @@ export class TrancoClient {
       const isTemporary = TEMPORARY_STATUSES.has(reply.status) || isPending(reply);
       if (!isTemporary || attempt === ATTEMPTS || reply.retryAfterMs > LONGEST_WAIT_MS) return reply;
       const waitMs = Math.max(reply.retryAfterMs, attempt * CALL_INTERVAL_MS);
-      this.onProgress(`Tranco is not ready. Asking again in ${Math.round(waitMs / 1000)} s…`);
+      this.onProgress(`Tranco is not ready. Trying again in ${Math.round(waitMs / 1000)} s…`);
       this.nextCallAt = performance.now() + waitMs;
     }
   }

@@ -20,7 +20,7 @@ export function isNetwork(text: string): boolean {
   return /^(\d+(\.\d+){3}|.*:.*)\/\d+$/.test(text) && ipaddr.isValidCIDR(text);
 }
 
-/** An IPv6 address that stands for an IPv4 one is judged as that address. */
+/** An IPv6 address that stands for an IPv4 one is treated as that address. */
 function unwrap(text: string): Address {
   const address = ipaddr.process(text);
   const isNat64 = address instanceof ipaddr.IPv6 && address.match(NAT64);

@@ -40,7 +40,7 @@ export function checkNetworkSettings({
   if (!Number.isInteger(originIntervalMs) || originIntervalMs < 0 || originIntervalMs > MAX_INTERVAL_MS) {
     throw new Problem(
       'bad-input',
-      `The pacing must be a whole number of milliseconds from 0 to ${MAX_INTERVAL_MS}.`,
+      `The time between requests must be a whole number of milliseconds from 0 to ${MAX_INTERVAL_MS}.`,
     );
   }
   if (caFile !== null) readAuthority(caFile);

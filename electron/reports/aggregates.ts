@@ -4,7 +4,7 @@ import { FACTS, wordsOf, type CardFacts, type CrawlCards } from '../../shared/ca
 import { knownMediaType } from '../../shared/cards/vocabulary';
 import { OUTCOMES, isCard, type Classification } from '../../shared/census/outcomes';
 import { RANGES, RANGE_LABELS, type Range } from '../../shared/census/ranges';
-import { SIGHT_LABELS, sightOf } from '../../shared/census/sight';
+import { VISIBILITY_LABELS, visibilityOf } from '../../shared/census/visibility';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Adoption, Comparison } from '../../shared/reports/comparison';
 import { analyseCards } from '../cards/analyse';
@@ -38,7 +38,7 @@ CREATE TABLE why_gone (outcome TEXT, detail TEXT, count INTEGER, PRIMARY KEY (ou
 CREATE TABLE changed_fields (field TEXT PRIMARY KEY, count INTEGER, was TEXT, became TEXT, alike INTEGER);
 CREATE TABLE compared_adoption (position INTEGER PRIMARY KEY, basis TEXT, crawl TEXT, checked INTEGER, cards INTEGER, share REAL, low REAL, high REAL);`;
 
-const CLASSES = { sight: SIGHT_LABELS, stage: STAGE_LABELS, endpoint: ENDPOINT_CLASSES };
+const CLASSES = { sight: VISIBILITY_LABELS, stage: STAGE_LABELS, endpoint: ENDPOINT_CLASSES };
 
 const publishedDetail = ({ outcome, detail }: Classification): string =>
   outcome === 'not-json' ? knownMediaType(detail ?? '') : (detail ?? '');
@@ -88,7 +88,7 @@ function addDomains(db: Database, { crawl, halfSeen }: EditionSource): void {
     );
   for (const total of crawl.totals) {
     add('totals', total.range, total.outcome, publishedDetail(total), total.count);
-    add('class_counts', total.range, 'sight', sightOf(total), total.count);
+    add('class_counts', total.range, 'sight', visibilityOf(total), total.count);
   }
   for (const [range, count] of halfSeen ?? []) {
     add('class_counts', range, 'sight', 'noCard', -count);
@@ -158,7 +158,7 @@ function addIntervals(db: Database, { ranges }: CrawlSummary): void {
   addInterval('all', 'cards', withCards);
   for (const outcome of OUTCOMES) addInterval('all', outcome, strataOf('totals', 'outcome = ?', outcome));
   // A larger sample would find more of each group, so distinct cards cannot be weighted.
-  for (const name of [...Object.keys(SIGHT_LABELS), ...stagesUpTo('publicEndpoint')])
+  for (const name of [...Object.keys(VISIBILITY_LABELS), ...stagesUpTo('publicEndpoint')])
     addInterval('all', name, strataOf('class_counts', 'class = ?', name));
 }
 
@@ -170,7 +170,7 @@ function addChange(
   const { notAsked, ...compared } = counts;
   Object.entries({
     ...compared,
-    'not asked by both': notAsked - cannotTell,
+    'not checked by both': notAsked - cannotTell,
     'cannot tell': cannotTell,
   }).forEach(([change, count], position) => insert('changes', position, change, count));
   for (const fate of whyGone ?? []) add('why_gone', fate.outcome, publishedDetail(fate), fate.count);

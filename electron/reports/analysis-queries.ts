@@ -10,10 +10,10 @@ import {
 } from './sql-parts';
 
 const POPULATION = '(SELECT sum(population) FROM ranges)';
-const SIGHT_RULE =
-  'No card: other JSON, no JSON, 404 or 410. No site: the name has no address. Not asked: opted out or invalid. Could not see: all else, such as a 403, a timeout or a robots.txt that forbids.';
+const VISIBILITY_RULE =
+  'Whether the crawl could tell if a domain has a card. No card: the site returned 404, 410 or other content. No DNS address: the name did not resolve. No request sent: the domain has opted out, or its name is invalid. Blocked or unreachable: everything else, such as a 403, a timeout or a Disallow rule in robots.txt.';
 const FUNNEL_RULE =
-  'Each stage is a part of the one before. Valid: no validator error for its version. Public endpoint: HTTPS or gRPC on a public name or address, and no example domain. No endpoint was called.';
+  'Each row is a subset of the row above. Valid: the card has no errors under its version of A2A. Public endpoint: it declares an HTTPS or gRPC address that is public, and not an example domain. No endpoint was called.';
 
 const counted = (kind: string, heading: string, unit: string, whole: string): string =>
   `SELECT label AS ${heading}, coalesce(sum(count), 0) AS ${unit}, ${percent('coalesce(sum(count), 0)', whole)} AS percent
@@ -54,13 +54,13 @@ FROM ranges JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY p
   },
   {
     id: 'estimated-sight',
-    title: 'Estimated sight',
+    title: 'Estimated visibility',
     note: 'For the whole list, weighted, with 95% intervals.',
     sql: estimated('sight', 'sight', 'domains'),
   },
   {
     id: 'estimated-funnel',
-    title: 'Estimated funnel',
+    title: 'Estimated valid and public cards',
     note: 'As shares of the whole list, with 95% intervals. Distinct cards cannot be estimated from a sample.',
     sql: estimated('stage', 'stage', 'cards'),
   },
@@ -68,25 +68,25 @@ FROM ranges JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY p
 
 function countQueries(countsHalfSeen: boolean): Query[] {
   const halfSeen = countsHalfSeen
-    ? 'A domain with no card at the old path, whose new path got no answer or was barred, could not be seen.'
-    : 'This crawl did not count the domains whose new path failed before the old one showed no card, so some under "no card" were not seen.';
+    ? 'A domain also counts as blocked or unreachable if agent-card.json failed or was disallowed, and the older agent.json had no card.'
+    : 'In this crawl, "No card" also includes domains where agent-card.json failed or was disallowed, and the older agent.json had no card.';
   return [
     {
       id: 'sight',
-      title: 'Sight',
-      note: `${SIGHT_RULE} ${halfSeen}`,
+      title: 'Visibility',
+      note: `${VISIBILITY_RULE} ${halfSeen}`,
       sql: counted('sight', 'sight', 'domains', CHECKED),
     },
     {
       id: 'funnel',
-      title: 'From served to distinct',
-      note: `${FUNNEL_RULE} Distinct: each group counts once.`,
+      title: 'Valid, public and distinct cards',
+      note: `${FUNNEL_RULE} Distinct: cards that share a template or an endpoint count once.`,
       sql: counted('stage', 'stage', 'cards', CARDS),
     },
     {
       id: 'adoption-seen',
-      title: 'Adoption where Canvass could see',
-      note: 'Cards as a share of the domains that showed either a card or no card.',
+      title: 'Adoption among reachable sites',
+      note: 'Cards as a share of the domains whose response showed whether they have a card.',
       sql: `WITH seen AS (
   SELECT position, label, coalesce(sum(count), 0) AS domains, ${CARDS_IN_RANGE} AS cards
   FROM ranges LEFT JOIN (SELECT * FROM class_counts WHERE class IN ('card', 'noCard')) USING (rank_range) GROUP BY position
@@ -96,14 +96,14 @@ FROM (SELECT * FROM seen UNION ALL SELECT 9, 'All', sum(domains), sum(cards) FRO
     },
     {
       id: 'groups',
-      title: 'The largest groups',
-      note: "Cards are in one group if a chain of links joins them: the same public endpoint, or the same bindings, security, capabilities and skills once each card's domain and name are blanked out. Cards without skills must be equal throughout.",
+      title: 'The largest groups of duplicates',
+      note: "Two cards are in one group if they have the same public endpoint or the same template, directly or through other cards. The same template means equal bindings, security schemes, capabilities and skills, ignoring each card's own domain and name. Cards without skills must match in every field.",
       sql: `SELECT size || iif(size = 1, ' card', ' cards') AS size, count AS groups, size * count AS cards, ${percent('size * count', CARDS)} AS percent
 FROM group_sizes ORDER BY group_sizes.size DESC LIMIT 10;`,
     },
     {
       id: 'errors',
-      title: 'Commonest validator errors',
+      title: 'Most common validation errors',
       note: 'By rule. A card can break several.',
       sql: `SELECT value AS rule, ${BY_DOMAIN_AND_GROUP}
 FROM ${FACT_ROWS} WHERE fact = 'error' GROUP BY value ORDER BY cards DESC, value;`,
@@ -111,7 +111,7 @@ FROM ${FACT_ROWS} WHERE fact = 'error' GROUP BY value ORDER BY cards DESC, value
     {
       id: 'endpoints',
       title: 'Where endpoints are',
-      note: "A card's own site is its registrable domain. A card with several endpoints counts under the first class that one of them fits.",
+      note: "An endpoint is the address at which an agent takes requests. A card's own site is its registrable domain. A card with several endpoints counts in the first row that fits one of them.",
       sql: `SELECT coalesce(label, 'Unknown') AS endpoint, ${BY_DOMAIN_AND_GROUP}
 FROM ${FACT_ROWS} LEFT JOIN classes ON kind = fact AND class = value
 WHERE fact = 'endpoint' GROUP BY value ORDER BY position NULLS LAST;`,
@@ -130,7 +130,7 @@ export function changeQueries(hasSample: boolean, knowsWhy: boolean): Query[] {
     : '';
   const whyGone: Query = {
     id: 'change-why-gone',
-    title: 'Why cards went',
+    title: 'Why cards are gone',
     note: 'What this crawl found on the domains whose card is gone.',
     sql: `SELECT outcome, detail, count AS cards FROM why_gone ORDER BY count DESC, outcome, detail;`,
   };
@@ -138,7 +138,7 @@ export function changeQueries(hasSample: boolean, knowsWhy: boolean): Query[] {
     {
       id: 'change-adoption',
       title: 'Adoption, then and now',
-      note: `On the domains that both crawls checked, and on the whole of each.${hasSample ? " A sample's share is weighted, and has its 95% interval." : ''}`,
+      note: `On the domains that both crawls checked, and over all the domains of each crawl.${hasSample ? " A sample's share is weighted, and has its 95% interval." : ''}`,
       sql: `SELECT basis, crawl, checked, cards, round(100 * share, 6) AS percent${bounds}
 FROM compared_adoption ORDER BY position;`,
     },
@@ -152,7 +152,7 @@ FROM compared_adoption ORDER BY position;`,
     {
       id: 'change-fields',
       title: 'Changed fields',
-      note: 'The thirty commonest at most. A change is shown only if both its values are known words.',
+      note: 'Up to thirty fields, the most often changed first. Values are shown only if they are standard ones, since others could identify a site.',
       sql: `SELECT field, coalesce(was || ' to ' || became || ' in ' || alike, '') AS commonest_change, count AS cards
 FROM changed_fields ORDER BY count DESC, field;`,
     },

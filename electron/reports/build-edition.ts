@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Problem } from '../../shared/basics/errors';
 import type { Stage } from '../../shared/cards/analysis';
-import type { SightClass } from '../../shared/census/sight';
+import type { Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
 import type { Fate } from '../../shared/reports/comparison';
 import { headlineFigures } from '../../shared/reports/figure-view';
@@ -78,7 +78,7 @@ export async function buildEdition(
     ),
   };
   const figures = Object.values(parts).flat();
-  const [sight, funnel] = [classCounts<SightClass>(db, 'sight'), classCounts<Stage>(db, 'stage')];
+  const [sight, funnel] = [classCounts<Visibility>(db, 'sight'), classCounts<Stage>(db, 'stage')];
   const findings = findingsOf({
     crawl,
     figures,

@@ -10,7 +10,7 @@ import { shareIn } from './estimates';
 import { IN_FULL, type Wording } from './field-tallies';
 
 const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
-  'product tokens, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
+  'bot names, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
   'how many top ranks they took': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
   'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
@@ -39,16 +39,16 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
   // The same rows can come in two files, and one file can be cut at two ranks.
   const isSameList = a.list.sha256 === b.list.sha256 || a.list.populationSha256 === b.list.populationSha256;
   return [
-    ...(a.id > b.id
-      ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" read backwards in time.`]
-      : []),
+    ...(a.id > b.id ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" are reversed.`] : []),
     ...(isSameList ? [] : ['The crawls used different lists. Some differences may come from that alone.']),
     ...differing.map(
       ([what]) => `The crawls used different settings: ${what}. Some differences may come from that alone.`,
     ),
     ...[a, b]
       .filter(({ state }) => state !== 'finished')
-      .map(({ id }) => `Crawl ${id} has not finished, so its totals are partial and its cards may yet come.`),
+      .map(
+        ({ id }) => `Crawl ${id} has not finished, so its totals are partial, and it may find more cards.`,
+      ),
     ...[a, b].flatMap((crawl) => describeRankOrderedSample(crawl, `Crawl ${crawl.id}`) || []),
     ...[a, b]
       .filter(({ unprocessed }) => unprocessed > 0)

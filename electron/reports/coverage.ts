@@ -3,14 +3,14 @@ import { countOf, type CrawlSummary } from '../../shared/crawls/crawls';
 import type { OptOutScope } from '../../shared/desk/opt-outs';
 import type { Absence } from '../../shared/reports/comparison';
 import { coveringEntry } from '../base/opt-out-scope';
-import { parseSeedLine, seedLines, verifySeedFile } from '../lists/seed-file';
-import type { RankedName } from '../lists/seed-table';
+import { parseStoredLine, storedLines, verifyStoredList } from '../lists/stored-list';
+import type { RankedName } from '../lists/domain-table';
 import { CrawlStore } from '../store/crawl-store';
 import { CrawlTallies } from '../store/crawl-tallies';
 import { OptOutStore } from '../store/opt-out-store';
 import type { Database } from '../store/sqlite';
 
-export type SeedState =
+export type TargetState =
   'checked' | Extract<Absence, 'not reached yet' | 'unprocessed' | 'opted out' | 'cannot tell'>;
 
 export async function forEachName(
@@ -18,10 +18,10 @@ export async function forEachName(
   sha256: string,
   visit: (entry: RankedName, position: number) => void,
 ): Promise<void> {
-  await verifySeedFile(folder, sha256);
+  await verifyStoredList(folder, sha256);
   let position = 0;
-  for await (const lines of seedLines(folder, sha256))
-    for (const line of lines) visit(parseSeedLine(line), position++);
+  for await (const lines of storedLines(folder, sha256))
+    for (const line of lines) visit(parseStoredLine(line), position++);
 }
 
 /** The opt-outs that held all through a crawl, and those that held at any time in it. */
@@ -40,11 +40,11 @@ function optOutsDuring(
   return { always, ever };
 }
 
-/** Gives the way to tell whether a crawl checked one of its seeds. No result is stored for one, so it is worked out. */
-export function seedStates(
+/** Gives the way to tell whether a crawl checked one of its targets. No result is stored for one, so it is worked out. */
+export function targetStates(
   db: Database,
   crawl: CrawlSummary,
-): (seed: RankedName, position: number) => SeedState {
+): (target: RankedName, position: number) => TargetState {
   const { next, released } = new CrawlStore(db).position(crawl.id);
   const givenBack = new Set(released);
   const unchecked = new CrawlTallies(db).uncheckedPositions(crawl);

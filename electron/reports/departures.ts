@@ -12,7 +12,7 @@ export function describeRankOrderedSample(
     list.sample !== null &&
     !list.isShuffled &&
     unprocessed > 0 &&
-    `${subject} checked its sample in rank order, and left some of it unprocessed. That is no random part, so its estimates may be off by more than their intervals say.`
+    `${subject} checked its sample in rank order, and left some of it unprocessed. The unprocessed part is therefore not random, so the estimates may be less accurate than their intervals suggest.`
   );
 }
 
@@ -28,7 +28,7 @@ export function departuresOf(crawl: CrawlSummary): string[] {
       'Connections went to another port or to non-public addresses, as for a simulated web. These figures may not describe the public internet.',
     settings.some(({ caFile }) => caFile !== null) && 'An extra certificate authority was trusted.',
     shortest < ORIGIN_INTERVAL_MS &&
-      `Requests to one origin were ${shortest} ms apart, where the method leaves a second.`,
+      `Requests to one origin were ${shortest} ms apart, where the method requires one second.`,
     !list.tranco && 'The list was given as a file, and not fetched from Tranco by its ID.',
     list.top !== null && `Only the ${formatCount(list.top)} best-ranked domains of the list were taken.`,
     list.sample !== null &&
@@ -43,13 +43,13 @@ export function departuresOf(crawl: CrawlSummary): string[] {
     conditions.some(({ control }) => control.absence !== null) &&
       'Some or all of the crawl made no connectivity checks, so a brief or partial problem with its own network may have been counted against sites.',
     conditions.some(({ failuresConfirmed }) => failuresConfirmed) &&
-      'Many sites in a row could not be reached, and the operator confirmed that they were down. If the cause lay on our side, failures are overstated.',
+      'Many sites in a row could not be reached, and the operator confirmed that they were down. If the cause was a local network problem, failures are overstated.',
     conditions.some(({ resolver }) => resolver.filters) &&
-      'The resolver seemed to filter. A name that it denied counts as having no address.',
+      'The DNS resolver seemed to filter. A name that it blocked may be counted as having no address.',
     conditions.some(({ resolver }) => resolver.rewrites) &&
-      'The resolver gave addresses for names that do not exist. A name that led only to those, and failed there, counts as having no address.',
+      'The DNS resolver returned addresses for names that do not exist (NXDOMAIN hijacking). A name that resolved only to those addresses, and failed there, counts as having no address.',
     ...describeUnseen(unseen),
     interruptions.some(({ kind }) => kind === 'failure-run') &&
-      `${INTERRUPTION_TEXT['failure-run']}. If the cause lay on our side, failures are overstated.`,
+      `${INTERRUPTION_TEXT['failure-run']}. If the cause was a local network problem, failures are overstated.`,
   ].filter((warning) => warning !== false);
 }

@@ -1,5 +1,5 @@
 import { describeConnectivityChecks } from '../../shared/crawls/conditions';
-import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { INTERRUPTION_TEXT, type CrawlSummary } from '../../shared/crawls/crawls';
 import { formatCount } from '../../shared/basics/format';
 import { html, type Html } from '../base/html';
 import { MAX_REDIRECTS, SLOTS, STEP_TIME_MS } from '../../shared/census/method';
@@ -23,21 +23,24 @@ const LIMITS = [
     'Cards at other addresses, behind a login, or only in a registry are not counted.',
   ],
   ['Soft 404s.', 'A site that answers any path with its home page counts as not JSON.'],
-  ['Blocks.', 'A card behind bot protection, or behind a robots.txt that fails or forbids, is not counted.'],
-  ['One pass.', 'There are no retries, so a site that was briefly down counts under its failure.'],
+  [
+    'Blocks.',
+    'A card behind bot protection, or behind a robots.txt that fails or disallows it, is not counted.',
+  ],
+  ['One pass.', 'There are no retries, so a site that was briefly down is counted as a failure.'],
   [
     'One vantage point.',
-    "A block on single sites, by the operator's network or resolver, looks like their own failure.",
+    "If the operator's network or DNS resolver blocks a single site, that looks like a failure of the site.",
   ],
   ['Popular sites.', 'Shares describe the list, not all companies or all agents.'],
   [
     'Declared, not tested.',
-    'No agent was called. A card counts by its shape, and an endpoint is public by its address alone.',
+    'No agent was called. A card is recognised by its top-level fields, and an endpoint is classed as public by its address alone.',
   ],
   ['Exact groups.', 'Cards of one template that differ by a word count as distinct.'],
   [
-    'Known words only.',
-    'A string that a site chose could name it, so any outside a fixed vocabulary counts as "other".',
+    'Standard values only.',
+    'Text that a site chose could identify it, so any value outside a fixed vocabulary counts as "other".',
   ],
 ];
 
@@ -110,8 +113,8 @@ ${citation?.authors && html`<p class="byline">${authors.join(' · ')}</p>`}
 <div class="lead">${findings.map((finding) => html`<p>${finding}</p>`)}</div>
 ${warningBox('This crawl departs from the method.', warnings)}
 ${headlineFigures(figures).map((figure) => html`<figure>${chartOf(figure)}<figcaption class="note">${figure.note}</figcaption></figure>`)}
-${tables("The method's figures", parts.method, html`<p class="note">A table of card facts counts twice: by domain, which its bars show, and by group, where the best-ranked card of each template or shared endpoint stands for the rest.</p>`)}
-${tables('Sight, validity and groups', parts.analysis)}
+${tables('Results', parts.method, html`<p class="note">Tables about cards have two counts. "Cards" counts every domain, and is what the bars show. "Groups" counts cards that share a template or an endpoint once, using the best-ranked one.</p>`)}
+${tables('Visibility, validity and duplicates', parts.analysis)}
 ${tables('Change since the earlier crawl', parts.change, warningBox('Compare with care.', changeWarnings))}
 <section><h2>The list</h2>${definitions([
     ['Tranco ID', tranco?.id ?? 'None: the list was a file'],
@@ -132,7 +135,7 @@ ${tables('Change since the earlier crawl', parts.change, warningBox('Compare wit
     [
       'Sample',
       sample &&
-        `Up to ${formatCount(sample.perRange)} domains from each rank range, with seed ${sample.seed}`,
+        `Up to ${formatCount(sample.perRange)} domains from each rank range, with random seed ${sample.seed}`,
     ],
   ])}</section>
 <section><h2>The method</h2>${definitions([
@@ -156,9 +159,9 @@ ${tables('Change since the earlier crawl', parts.change, warningBox('Compare wit
         runs.map(({ network }) => (network.dnsServer ? 'One that the operator chose' : "The system's")),
       ),
     ],
-    ['Authorities', acrossRuns(runs, describeAuthorities, 'Not recorded')],
+    ['Trusted certificate authorities', acrossRuns(runs, describeAuthorities, 'Not recorded')],
     ['Connectivity checks', describeConnectivityChecks(runs.map(({ conditions }) => conditions))],
-    ['Interruptions', distinct(interruptions.map(({ kind }) => kind)) || 'None'],
+    ['Interruptions', distinct(interruptions.map(({ kind }) => INTERRUPTION_TEXT[kind])) || 'None'],
     [
       'Software',
       distinct(runs.map(({ canvassVersion, runtime }) => `Canvass ${canvassVersion} (${runtime})`)),
@@ -171,7 +174,7 @@ ${tables('Change since the earlier crawl', parts.change, warningBox('Compare wit
 ${licence && html`<p>Licence: ${licence}</p>`}<pre>${bibtexOf(reference)}</pre></section>
 <section><h2>References</h2>${references(crawl)}</section>
 </main>
-<footer>Published ${utc(publishedAt)}. This edition is frozen: later removals and later releases do not change it.</footer>
+<footer>Created ${utc(publishedAt)}. This edition never changes, even after later removals or later releases of Canvass.</footer>
 </html>
 `.text;
 }

@@ -1,6 +1,6 @@
 import { formatCount, formatShare, plural } from '../../shared/basics/format';
 import type { Stage } from '../../shared/cards/analysis';
-import type { SightClass } from '../../shared/census/sight';
+import type { Visibility } from '../../shared/census/visibility';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
 import { describeSharedAdoption, describeWhyGone } from '../../shared/reports/comparison-view';
@@ -10,7 +10,7 @@ import type { Figure, SqlValue } from '../../shared/reports/reports';
 export interface Evidence {
   crawl: CrawlSummary;
   figures: readonly Figure[];
-  sight: Record<SightClass, number>;
+  sight: Record<Visibility, number>;
   funnel: Record<Stage, number>;
   /** Cards that were removed before their stage was kept. */
   unknown: number;
@@ -25,9 +25,10 @@ function adoption({ crawl, figures, sight }: Evidence): string {
   const { checked, unprocessed, list } = crawl;
   const lost =
     unprocessed > 0
-      ? ` Another ${plural(unprocessed, 'was', 'were')} not checked, through a fault or a lack on our side.`
+      ? ` Another ${plural(unprocessed, 'was', 'were')} not checked, because of a problem with the crawling computer or its network.`
       : '';
-  if (checked === 0) return 'No domain was checked, through a fault or a lack on our side.';
+  if (checked === 0)
+    return 'No domain was checked, because of a problem with the crawling computer or its network.';
   if (!list.sample)
     return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatShare(sight.card, checked)}.${lost}`;
   const all = recordsIn(figures, 'estimated-adoption').at(-1);
@@ -37,17 +38,17 @@ function adoption({ crawl, figures, sight }: Evidence): string {
   return `An estimated ${count(all.estimated_cards)} of ${count(all.in_the_list)} domains serve an Agent Card, or ${share(all.estimated_percent)} (95% interval: ${count(all.lower_bound)} to ${count(all.upper_bound)}). ${found}`;
 }
 
-function blindness({ crawl, figures, sight }: Evidence): string | false {
+function visibilityFinding({ crawl, figures, sight }: Evidence): string | false {
   const seen = sight.card + sight.noCard;
   if (!crawl.list.sample)
     return (
       crawl.checked > 0 &&
-      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) could not be seen, and ${plural(sight.noSite, 'has', 'have')} no site.${seen > 0 ? ` Of the ${formatCount(seen)} that could be seen, ${formatShare(sight.card, seen)} have a card.` : ''}`
+      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) ${sight.couldNotSee === 1 ? 'was' : 'were'} blocked or unreachable, and ${formatCount(sight.noSite)} had no DNS address.${seen > 0 ? ` Of the ${formatCount(seen)} that gave a clear answer, ${formatShare(sight.card, seen)} have a card.` : ''}`
     );
   const unseen = recordsIn(figures, 'estimated-sight')[2];
   return (
     typeof unseen?.percent === 'number' &&
-    `An estimated ${share(unseen.percent)} of the list could not be seen (95% interval: ${share(unseen.lower_percent)} to ${share(unseen.upper_percent)}).`
+    `An estimated ${share(unseen.percent)} of the list was blocked or unreachable (95% interval: ${share(unseen.lower_percent)} to ${share(unseen.upper_percent)}).`
   );
 }
 
@@ -59,10 +60,10 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
     served > 0 &&
     [
       `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${plural(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
-      `With each template or shared endpoint counted once, ${plural(distinct, 'remains', 'remain')}.`,
+      `When cards that share a template or an endpoint count once, ${plural(distinct, 'remains', 'remain')}.`,
       size > 1 && `The largest group has ${plural(size, 'card')}.`,
       unknown > 0 &&
-        `${plural(unknown, 'card was', 'cards were')} removed before this was worked out: stage and group are unknown.`,
+        `${plural(unknown, 'card was', 'cards were')} removed on request before being analysed, so validity and duplicates are unknown there.`,
     ]
       .filter(Boolean)
       .join(' ')
@@ -71,7 +72,7 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
 
 /** The sentences that an edition opens with. */
 export function findingsOf(evidence: Evidence): string[] {
-  return [adoption(evidence), blindness(evidence), usability(evidence)].filter(
+  return [adoption(evidence), visibilityFinding(evidence), usability(evidence)].filter(
     (finding) => finding !== false,
   );
 }

@@ -3,10 +3,10 @@ import type { NumberedCard } from '../../shared/cards/cards';
 import { rangeOf } from '../../shared/census/ranges';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Absence, SharedAdoption } from '../../shared/reports/comparison';
-import { SeedTable, type RankedName } from '../lists/seed-table';
+import { DomainTable, type RankedName } from '../lists/domain-table';
 import type { Database } from '../store/sqlite';
 import { coverOf, tombstonesIn } from '../store/tombstones';
-import { forEachName, seedStates } from './coverage';
+import { forEachName, targetStates } from './coverage';
 import { shareIn } from './estimates';
 
 export interface Side {
@@ -17,7 +17,7 @@ export interface Side {
 }
 
 export interface Overlap {
-  /** For each domain that has a card in only one crawl, how the other stands to it. A domain that it did not list is left out. */
+  /** For each domain that has a card in only one crawl, why the other has none. A domain that it did not list is left out. */
   absences: Map<string, Absence>;
   shared: SharedAdoption;
 }
@@ -30,23 +30,23 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
   const tombstones = tombstonesIn(db);
   let isExact = !a.hasRemovedCards && !b.hasRemovedCards;
 
-  async function forEachChecked(side: Side, other: Side, visit: (seed: RankedName) => void): Promise<void> {
+  async function forEachChecked(side: Side, other: Side, visit: (target: RankedName) => void): Promise<void> {
     const { list } = side.crawl;
     const lacksCard = (name: string): boolean => other.cards.has(name) && !side.cards.has(name);
     if (list.sample)
       await forEachName(folder, list.populationSha256, ({ name }) => {
         if (lacksCard(name)) absences.set(name, 'not in the sample');
       });
-    const stateOf = seedStates(db, side.crawl);
-    await forEachName(folder, list.seedsSha256, (seed, position) => {
-      const state = side.cards.has(seed.name) ? 'checked' : stateOf(seed, position);
+    const stateOf = targetStates(db, side.crawl);
+    await forEachName(folder, list.seedsSha256, (target, position) => {
+      const state = side.cards.has(target.name) ? 'checked' : stateOf(target, position);
       if (state === 'cannot tell') isExact = false;
-      if (state === 'checked' || state === 'cannot tell') visit(seed);
-      if (!lacksCard(seed.name)) return;
+      if (state === 'checked' || state === 'cannot tell') visit(target);
+      if (!lacksCard(target.name)) return;
       // It may have had a card, which has lost its name.
-      const wasRemoved = side.hasRemovedCards && coverOf(tombstones)(seed.name);
+      const wasRemoved = side.hasRemovedCards && coverOf(tombstones)(target.name);
       absences.set(
-        seed.name,
+        target.name,
         state !== 'checked' ? state : wasRemoved ? 'cannot tell' : 'listed, no card recorded',
       );
     });
@@ -54,7 +54,7 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
 
   // A sample goes second, since its own ranges give the weights.
   const [first, second] = a.crawl.list.sample && !b.crawl.list.sample ? [b, a] : [a, b];
-  const names = new SeedTable(first.crawl.listed, USUAL_NAME_BYTES * first.crawl.listed);
+  const names = new DomainTable(first.crawl.listed, USUAL_NAME_BYTES * first.crawl.listed);
   await forEachChecked(first, second, ({ name, rank }) => names.add(name, rank));
   const strata = second.crawl.ranges.map(({ range, population }) => ({
     range,

@@ -25,7 +25,7 @@ GROUP BY value ORDER BY cards DESC, value;`,
 const COVERAGE: Query = {
   id: 'coverage',
   title: 'Coverage',
-  note: 'Listed domains are those that the crawl took from the list: all, or a sample. Unprocessed domains were cut off by a fault on our side, or could not be seen from our network. They are not counted, and were not asked again. A card that was removed on request still counts.',
+  note: 'Selected domains are those that the crawl took from the list: all of them, or a sample. Unprocessed domains were not checked, because of a problem with the crawling computer or its network. They are left out of every figure. A card that was removed on request still counts.',
   sql: `SELECT sum(population) AS in_the_list, sum(listed) AS listed, sum(checked) AS checked, sum(unprocessed) AS unprocessed,
   ${CARDS} AS cards,
   (SELECT count FROM counts WHERE name = 'cards removed on request') AS removed_on_request
@@ -36,7 +36,7 @@ const ESTIMATES: Query[] = [
   {
     id: 'estimated-adoption',
     title: 'Estimated adoption',
-    note: "Estimates for the whole list. Each checked domain stands for its range's size over the number checked there. The bounds are 95% gamma intervals (Fay and Feuer), which hold for rare events.",
+    note: 'Estimates for the whole list. Each checked domain is weighted by the size of its rank range, divided by the number checked in that range. The bounds are 95% gamma intervals (Fay and Feuer), which hold for rare events.',
     sql: `WITH weighted AS (
   SELECT rank_range, position, label, population,
     1.0 * ${CARDS_IN_RANGE} * population / checked AS cards
@@ -68,7 +68,7 @@ const COUNTS: Query[] = [
   {
     id: 'adoption',
     title: 'Adoption by rank range',
-    note: 'Domains that serve a card of either shape, at either path, as a share of those checked.',
+    note: 'Domains that serve a v1.0 or v0.3 card, as a share of those checked.',
     sql: `WITH counted AS (
   SELECT position, label, checked, ${CARDS_IN_RANGE} AS cards
   FROM ranges
@@ -79,7 +79,7 @@ FROM (SELECT * FROM counted UNION ALL SELECT 9, 'All', sum(checked), sum(cards) 
   {
     id: 'outcomes',
     title: 'Outcomes',
-    note: 'Every domain that was checked has exactly one.',
+    note: 'Every domain that was checked has exactly one outcome.',
     sql: `SELECT outcome, coalesce(sum(count), 0) AS domains,
   ${percent('coalesce(sum(count), 0)', CHECKED)} AS percent
 FROM outcomes LEFT JOIN totals USING (outcome) GROUP BY outcome ORDER BY position;`,
@@ -95,7 +95,7 @@ GROUP BY outcome, detail ORDER BY position, domains DESC, detail;`,
   {
     id: 'shape-and-path',
     title: 'Shape and path',
-    note: 'The path is the one first asked for, before any redirect.',
+    note: 'The shape of a card is the version of A2A that its top-level fields match. The path is the one that was requested, before any redirect.',
     sql: `SELECT replace(fact, 'path of card-', '') AS shape, replace(value, '/.well-known/', '') AS path,
   ${BY_DOMAIN_AND_GROUP}
 FROM ${FACT_ROWS} WHERE fact LIKE 'path of %' GROUP BY fact, value ORDER BY fact DESC, value;`,

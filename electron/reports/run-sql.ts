@@ -5,7 +5,7 @@ import type { SqlAnswer } from '../../shared/reports/reports';
 import { builtFile } from '../base/package-info';
 import type { SqlJob, SqlReply } from './sql-worker';
 
-/** A reader keeps the write-ahead log from being emptied, so none may go on for ever. */
+/** A reader keeps the write-ahead log from being emptied, so none may run without a limit. */
 const DEADLINE_MS = 60_000;
 
 /** Runs one read-only statement in a process of its own, at low priority. Aborting `signal` kills it. */

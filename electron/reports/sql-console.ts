@@ -8,7 +8,7 @@ import { runSql } from './run-sql';
 const ROWS_SHOWN = 50_000;
 const ROWS_EXPORTED = 200_000;
 
-/** Read-only queries, on the store or on an edition's aggregates. */
+/** Read-only queries, on the database or on an edition's aggregates. */
 export class SqlConsole {
   constructor(
     private readonly db: Database,
@@ -35,7 +35,7 @@ export class SqlConsole {
     if (isTruncated)
       throw new Problem(
         'bad-input',
-        `The result is over ${formatCount(ROWS_EXPORTED)} rows or 20 MB, and a part would mislead. Narrow the query.`,
+        `The result is over ${formatCount(ROWS_EXPORTED)} rows or 20 MB, which is the limit for an export. Narrow the query.`,
       );
     return { columns, rows };
   }

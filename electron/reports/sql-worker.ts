@@ -27,7 +27,7 @@ function answer({ database, sql, maxRows }: SqlJob): SqlReply {
   try {
     const statement = openSqlite(database, { readonly: true }).prepare<[], unknown[]>(sql);
     if (!statement.readonly || !statement.reader)
-      return { error: 'Queries only read. Give one statement that returns rows, such as a SELECT.' };
+      return { error: 'Queries cannot change data. Give one statement that returns rows, such as a SELECT.' };
     const rows: SqlValue[][] = [];
     let size = 0;
     let isTruncated = false;

@@ -25,7 +25,7 @@ export function drainBeforeQuit({ app, powerMonitor }: Electron, host: Host): ()
     app.quit();
   }
 
-  // A shutdown or a log-off sends no `before-quit` on Windows. It is held up only for a crawl, and goes on when we exit.
+  // A shutdown or a log-off sends no `before-quit` on Windows. It is held up only for a crawl, and continues when we exit.
   function holdUpForCrawl(event?: { preventDefault: () => void }): void {
     if (!host.workspaces.some((workspace) => workspace.app.crawls.running)) return;
     event?.preventDefault();

@@ -26,11 +26,11 @@ async function examine(
   subject: string,
   url: string,
   fetching: Promise<Fetched>,
-  judge: (fetched: Fetched) => Finding[],
+  examineBody: (fetched: Fetched) => Finding[],
 ): Promise<Finding[]> {
   try {
     const fetched = await fetching;
-    if (fetched.status === 200) return judge(fetched);
+    if (fetched.status === 200) return examineBody(fetched);
     const remedy = 'Publish the site kit, so that it answers 200 with no redirect.';
     return [problem(subject, `${url} answers ${fetched.status}.`, remedy)];
   } catch (error) {
@@ -42,11 +42,11 @@ async function examine(
 function checkDirectory(subject: string, origin: string, ring: KeyRing, fetch: Fetcher): Promise<Finding[]> {
   const url = origin + DIRECTORY_PATH;
   return examine(subject, url, fetch(url, 0), (fetched) =>
-    judgeDirectory(subject, fetched, new URL(origin).host, ring),
+    examineDirectory(subject, fetched, new URL(origin).host, ring),
   );
 }
 
-/** Whether a site could verify a crawl's signatures. A lapse is named two weeks ahead, which outlasts a crawl. */
+/** Whether a site could verify a crawl's signatures. An expiry is named two weeks ahead, which outlasts a crawl. */
 export function checkKeyDirectory(identities: Identities, fetch: Fetcher): Promise<Finding[]> {
   return checkDirectory('Key directory', identities.require().signatureAgent, identities.keys.census, fetch);
 }
@@ -61,7 +61,7 @@ export async function checkSite(
   const { policyUrl } = identity;
   return [
     ...(await examine('Policy page', policyUrl, fetch(policyUrl, 3), (fetched) =>
-      judgePolicy(fetched, identity),
+      examinePolicy(fetched, identity),
     )),
     ...(await checkKeyDirectory(identities, fetch)),
     ...(hasVisited
@@ -70,7 +70,7 @@ export async function checkSite(
   ];
 }
 
-function judgePolicy({ body }: Fetched, { token, contact, policyUrl }: Identity): Finding[] {
+function examinePolicy({ body }: Fetched, { token, contact, policyUrl }: Identity): Finding[] {
   const text = textOf(body).toLowerCase();
   return findings(
     'Policy page',
@@ -86,14 +86,19 @@ function judgePolicy({ body }: Fetched, { token, contact, policyUrl }: Identity)
   );
 }
 
-function judgeDirectory(subject: string, { header, body }: Fetched, host: string, ring: KeyRing): Finding[] {
+function examineDirectory(
+  subject: string,
+  { header, body }: Fetched,
+  host: string,
+  ring: KeyRing,
+): Finding[] {
   const served = arrayIn(objectIn(parseJson(textOf(body))).keys).map(objectIn);
   if (served.length === 0) return findings(subject, [['problem', 'It is not JSON with a list of keys.']], '');
   const ours = ring.published();
   const signatures = signaturesIn(`${header('signature-input')}\n${header('signature')}`);
   const valueOf = (component: string): string =>
     component === '"@authority";req' ? host : header(component.replaceAll('"', ''));
-  const lapses: number[] = [];
+  const expiries: number[] = [];
 
   const keyFaults = ours.map(({ id, publicJwk, retiredAt }): Fault | false => {
     const [level, name] = retiredAt
@@ -108,11 +113,11 @@ function judgeDirectory(subject: string, { header, body }: Fetched, host: string
       return [level, `${name} has not signed the response, so some verifiers ignore it.`];
     if (!signature.check(publicJwk, valueOf))
       return [level, `${name} has a signature that does not verify for ${host}.`];
-    lapses.push(Number(signature.parameter('expires')) * 1000);
+    expiries.push(Number(signature.parameter('expires')) * 1000);
     return false;
   });
-  const lapse = Math.min(...lapses);
-  const day = Number.isFinite(lapse) ? new Date(lapse).toISOString().slice(0, 10) : '';
+  const expiry = Math.min(...expiries);
+  const day = Number.isFinite(expiry) ? new Date(expiry).toISOString().slice(0, 10) : '';
   const type = header('content-type').split(';')[0]?.trim();
   return findings(
     subject,
@@ -138,10 +143,10 @@ function judgeDirectory(subject: string, { header, body }: Fetched, host: string
         'warning',
         'It lists a key that is not in use here.',
       ],
-      lapse < Date.now() + RENEW_WITHIN_MS &&
-        (lapse < Date.now()
-          ? ['problem', `Its signature lapsed on ${day}.`]
-          : ['warning', `Its signature lapses on ${day}.`]),
+      expiry < Date.now() + RENEW_WITHIN_MS &&
+        (expiry < Date.now()
+          ? ['problem', `Its signature expired on ${day}.`]
+          : ['warning', `Its signature expires on ${day}.`]),
     ],
     `It lists the keys in use, and is signed until ${day}`,
   );

@@ -40,13 +40,13 @@ export function policyPage(identity: Identity, contact: string, agent: Agent): s
 <h2>How to opt out</h2>
 <p>With this in robots.txt, it requests nothing but that file:</p>
 <pre>${`User-agent: ${token}\nDisallow: /`}</pre>
-<p>To get no requests at all, or to have your card removed, write to ${mail} and name the domain. An opt-out covers the domain, its www. form and every name below it.</p>
+<p>To get no requests at all, or to have your card removed, write to ${mail} and name the domain. An opt-out covers the domain and all its subdomains.</p>
 <h2>Our browser agent</h2>
 <p>When one of our people asks for it, a real browser opens single pages. It adds this to its user agent:</p>
 <pre>${agent.suffix}</pre>
 <p>It follows the browser-agent etiquette at conformance level 4. It sends an origin at most one request a second, backs off after a 429 or 5xx, and changes nothing without a person's confirmation. It obeys robots.txt and <code>/.well-known/agents.txt</code> under the name <code>${agent.name}</code>, and honours <code>no-store</code>, <code>noai</code> and <code>noimageai</code>. Its keys are at <code>${agent.origin}</code>, and it keeps a log of its requests.</p>
 <p>An opt-out covers it too. Write to ${mail} about request rates, content licences, a misused action or a spoofed identity; to agree a rate; or for a report of its requests to your site.</p>
-<h2>Whom to write to</h2>
+<h2>Contact</h2>
 <p>${mail}. We answer within five business days.</p>
 </main>
 </html>

@@ -10,7 +10,7 @@ import { policyPage } from './policy-page';
 
 export interface SiteKit {
   publications: Publication[];
-  /** When the directory's signature lapses. */
+  /** When the directory's signature expires. */
   lapsesAt: string;
   /** By path: a folder for each host, and instructions. */
   files: Record<string, string>;
@@ -24,7 +24,7 @@ export function buildSiteKit(identities: Identities, agentSettings: AgentSetting
   if (!identity.contact)
     throw new Problem(
       'bad-input',
-      'The policy page must say whom to write to. Add a contact email to the identity, in Settings or with --contact.',
+      'The policy page needs a contact email. Add one to the identity, in Settings or with --contact.',
     );
   const created = Math.floor(Date.now() / 1000);
   const expires = created + VALID_FOR_SECONDS;

@@ -1,6 +1,6 @@
 import type { Statement } from 'better-sqlite3';
 import { getOrInsert, groupBy } from '../../shared/basics/collections';
-import type { BlindSpot, RunConditions } from '../../shared/crawls/conditions';
+import type { UnseenCause, RunConditions } from '../../shared/crawls/conditions';
 import type { CrawlState, Interruption, LiveStatus } from '../../shared/crawls/crawls';
 import { rangeOf } from '../../shared/census/ranges';
 import type { FoundCard } from '../../shared/cards/cards';
@@ -11,22 +11,22 @@ import { OptOutList } from './opt-out-list';
 import { OptOutStore } from './opt-out-store';
 import { storageFaultOf, type Database, type StorageFault } from './sqlite';
 
-export interface Seed {
-  /** Its line in the stored seed list, from 0. */
+export interface Target {
+  /** Its line in the stored domain list, from 0. */
   position: number;
   rank: number;
   name: string;
 }
 
 export interface Settled {
-  seed: Seed;
-  result: (Classification & { card?: FoundCard; isHalfSeen?: boolean }) | 'unprocessed' | BlindSpot;
+  target: Target;
+  result: (Classification & { card?: FoundCard; isHalfSeen?: boolean }) | 'unprocessed' | UnseenCause;
 }
 
 export interface ClaimChanges {
-  claimed: readonly Seed[];
+  claimed: readonly Target[];
   settled: readonly Settled[];
-  released: readonly Seed[];
+  released: readonly Target[];
 }
 
 /** All of it is written, or none. */
@@ -106,16 +106,16 @@ export class CrawlLedger {
   }
 
   /** An opt-out can arrive between a card's response and its storing. */
-  private unlessOptedOut({ seed, result }: Settled): Settled {
-    const isWithdrawn = typeof result !== 'string' && result.card && this.optOuts.covering(seed.name);
-    return { seed, result: isWithdrawn ? { outcome: 'opted-out', detail: null } : result };
+  private unlessOptedOut({ target, result }: Settled): Settled {
+    const isWithdrawn = typeof result !== 'string' && result.card && this.optOuts.covering(target.name);
+    return { target, result: isWithdrawn ? { outcome: 'opted-out', detail: null } : result };
   }
 
-  /** Seeds are claimed out of order. All before `next_position` are claimed, but for the released positions. */
-  private claim(seeds: readonly Seed[]): void {
-    if (seeds.length === 0) return;
-    this.addClaims(seeds, 1);
-    const positions = new Set(seeds.map(({ position }) => position));
+  /** Targets are claimed out of order. All before `next_position` are claimed, but for the released positions. */
+  private claim(targets: readonly Target[]): void {
+    if (targets.length === 0) return;
+    this.addClaims(targets, 1);
+    const positions = new Set(targets.map(({ position }) => position));
     const next = this.ofCrawl('next_position');
     const last = Math.max(...positions);
     for (const position of positions) {
@@ -129,16 +129,16 @@ export class CrawlLedger {
     this.run('UPDATE crawls SET next_position = ? WHERE id = :crawlId', Math.max(next, last + 1));
   }
 
-  private release(seeds: readonly Seed[]): void {
-    this.addClaims(seeds, -1);
-    for (const { position } of seeds) {
+  private release(targets: readonly Target[]): void {
+    this.addClaims(targets, -1);
+    for (const { position } of targets) {
       this.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
       this.run(FORGET_POSITION, position);
     }
   }
 
-  private addClaims(seeds: readonly Seed[], sign: 1 | -1): void {
-    for (const [range, inRange] of groupBy(seeds, ({ rank }) => rangeOf(rank))) {
+  private addClaims(targets: readonly Target[], sign: 1 | -1): void {
+    for (const [range, inRange] of groupBy(targets, ({ rank }) => rangeOf(rank))) {
       this.run(
         'UPDATE crawl_ranges SET claimed = claimed + ? WHERE crawl_id = :crawlId AND rank_range = ?',
         sign * inRange.length,
@@ -148,8 +148,8 @@ export class CrawlLedger {
   }
 
   private settle(settled: readonly Settled[]): void {
-    for (const { seed, result } of settled) {
-      const range = rangeOf(seed.rank);
+    for (const { target, result } of settled) {
+      const range = rangeOf(target.rank);
       if (typeof result === 'string') {
         this.run(
           'UPDATE crawl_ranges SET unprocessed = unprocessed + 1 WHERE crawl_id = :crawlId AND rank_range = ?',
@@ -169,14 +169,14 @@ export class CrawlLedger {
         result.outcome,
         result.detail ?? '',
       );
-      this.run(FORGET_POSITION, seed.position);
+      this.run(FORGET_POSITION, target.position);
       if (result.isHalfSeen)
         this.run(
           'INSERT INTO half_seen_totals VALUES (:crawlId, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
           range,
         );
-      this.run(COUNT_FATE, result.outcome, result.detail ?? '', seed.name);
-      if (result.card) this.writeCard(this.crawlId, seed.rank, seed.name, result.card);
+      this.run(COUNT_FATE, result.outcome, result.detail ?? '', target.name);
+      if (result.card) this.writeCard(this.crawlId, target.rank, target.name, result.card);
     }
   }
 

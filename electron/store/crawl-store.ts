@@ -144,7 +144,7 @@ export class CrawlStore {
       .all();
   }
 
-  /** Of every seed list that a crawl was drawn from or runs on. */
+  /** Of every domain list that a crawl was drawn from or runs on. */
   listHashes(): string[] {
     return this.db
       .prepare<[], string>(

@@ -34,7 +34,7 @@ export const FORWARDING_NOTE = 'canvass-moved-to.txt';
 
 const MOST_MOVES = 20;
 
-/** A folder that once held the data, and no longer does. Starting an empty one would lose sight of the opt-outs. */
+/** A folder that once held the data, and no longer does. Starting an empty one would lose the opt-outs. */
 export class MissingFolder extends Problem {
   constructor(
     readonly path: string,

@@ -10,7 +10,7 @@ import { createPrivately, openSqlite, type Database } from './sqlite';
 
 const FIRST_PRIVATE_FORMAT = 10;
 
-/** Opens the store, and brings its format up to date. */
+/** Opens the database, and brings its format up to date. */
 export function openDatabase(file: string): Database {
   createPrivately(file);
   const db = openSqlite(file, { timeout: 5_000 });

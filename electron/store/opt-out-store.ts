@@ -28,7 +28,7 @@ export interface OptOutState {
 
 export type OptOutDifference = Record<'added' | 'changed' | 'lifted', OptOut[]>;
 
-/** The latest words stand, and the wider scope: an entry for two hosts must not undo one for a whole suffix. */
+/** The latest reason and date win, and so does the wider scope: an entry for two hosts must not undo one for a whole suffix. */
 function entryOf(latestFirst: readonly Addition[]): OptOut | undefined {
   const [latest] = latestFirst;
   const scope = latestFirst.some((addition) => addition.scope === 'subtree') ? 'subtree' : 'hosts';

@@ -34,7 +34,7 @@ export function storageFaultOf(error: unknown): StorageFault | null {
     : null;
 }
 
-/** Turns the failures that a user can mend into problems that say how. Anything else is a bug, and gives null. */
+/** Turns the failures that a user can fix into problems that say how. Anything else is a bug, and gives null. */
 export function asProblem(error: unknown): Problem | null {
   if (error instanceof Problem) return error;
   const fault = storageFaultOf(error);

@@ -15,7 +15,7 @@ export interface TablePolicy {
   anonymous?: string[];
   /** These lose all of that to `erase`. */
   erased?: string[];
-  /** These may go on naming a removed site, as the record of its request. A receipt says so. */
+  /** These may still name a removed site, as the record of its request. A receipt says so. */
   record?: string[];
 }
 

@@ -1,13 +1,13 @@
 import type { Erased } from '../../shared/desk/desk';
 import type { Database } from './sqlite';
 
-/** What a machine says of itself in a desk file. Only it writes this, so its latest word replaces all earlier ones. */
+/** What a machine says of itself in a team sync file. Only it writes this, so its latest word replaces all earlier ones. */
 export interface Machine {
   uid: string;
   name: string;
   version: number;
   exportedAt: string;
-  /** Its present and past Ed25519 public keys, each as the `x` of a JWK. */
+  /** Its current and past Ed25519 public keys, each as the `x` of a JWK. */
   keys: string[];
   /** What it has sent as Signature-Agent. */
   origins: string[];

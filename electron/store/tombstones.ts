@@ -86,7 +86,7 @@ export class UnfinishedRemovals {
     return coverOf(this.all())(host) !== undefined;
   }
 
-  /** One that reported its problems waits for the user to mend them, and is not tried again at every start. */
+  /** One that reported its problems waits for the user to fix them, and is not tried again at every start. */
   wasCutOff(): boolean {
     return this.db.prepare('SELECT 1 FROM unfinished_removals WHERE NOT was_reported').get() !== undefined;
   }

@@ -12,7 +12,7 @@ interface Connection {
 }
 
 const RETRY_MS = 2_000;
-/** Longer than the slowest honest call, which downloads a list. A call on a dead port would hang for good. */
+/** Longer than the slowest honest call, which downloads a list. A call on a dead port would hang for ever. */
 const CALL_DEADLINE_MS = 600_000;
 const STREAMS = new Set(['watch', 'commands']);
 

@@ -51,8 +51,8 @@ export function DemoBanner(): ReactNode {
       <div className="banner row" data-tone="warning">
         <FlaskConical size={15} />
         <span>
-          <strong>Demo.</strong> These sites are simulated on this machine, and this data is kept apart from
-          yours.
+          <strong>Demo.</strong> These sites are simulated on this computer, and the demo's data is separate
+          from yours.
         </span>
         <Button small onClick={switchWorkspace}>
           Leave the demo

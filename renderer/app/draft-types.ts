@@ -100,7 +100,7 @@ export interface CaseFacts {
 }
 
 export interface Corrections extends Partial<CaseFacts> {
-  /** The email that they were made to. They lapse when it is replaced. */
+  /** The email that they were made to. They are discarded when it is replaced. */
   source: string;
   ticked?: string[];
   others?: string;

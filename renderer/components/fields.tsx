@@ -247,7 +247,7 @@ export function DropZone({
         className="visually-hidden"
         onChange={({ target }) => {
           if (target.files?.[0]) onFile(target.files[0]);
-          // So that the same file, once mended, can be chosen again.
+          // So that the same file, once fixed, can be chosen again.
           target.value = '';
         }}
       />

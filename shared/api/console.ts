@@ -21,7 +21,7 @@ export const SCREENS = ['crawls', 'cards', 'probe', 'desk', 'reports', 'visits',
 export type Screen = (typeof SCREENS)[number];
 
 export function screenTitle(screen: Screen): string {
-  return screen.charAt(0).toUpperCase() + screen.slice(1);
+  return screen === 'desk' ? 'Support' : screen.charAt(0).toUpperCase() + screen.slice(1);
 }
 
 /** What a native menu or a notification asks of the page. */

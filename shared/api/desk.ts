@@ -1,7 +1,7 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
 import type { Lookup, Receipt, RemovalPreview, SignatureAnswer } from '../desk/desk';
-import { MAX_DESK_FILE_BYTES, type DeskImport, type TeamView } from '../desk/team';
+import { MAX_SYNC_FILE_BYTES, type SyncImport, type TeamView } from '../desk/team';
 import { id, line, longText, procedure } from './base';
 
 export const desk = {
@@ -17,6 +17,6 @@ export const desk = {
   /** It takes this machine's name. */
   export: procedure.input(line).output(type<string>()),
   import: procedure
-    .input(z.object({ file: z.file().max(MAX_DESK_FILE_BYTES), isPreview: z.boolean() }))
-    .output(type<DeskImport>()),
+    .input(z.object({ file: z.file().max(MAX_SYNC_FILE_BYTES), isPreview: z.boolean() }))
+    .output(type<SyncImport>()),
 };

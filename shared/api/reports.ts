@@ -24,13 +24,13 @@ const cardSource = z.object({
 export const reports = {
   editions: procedure.output(type<EditionSummary[]>()),
   edition: procedure.input(byId).output(type<Edition>()),
-  publish: procedure
+  createEdition: procedure
     .input(z.object({ crawlId: id, anew: z.boolean(), since: id.optional(), citation: citation.optional() }))
     .output(type<{ id: number }>()),
   deleteEdition: procedure.input(byId),
   download: procedure.input(byId.extend({ part: z.enum(['page', 'all']) })).output(type<File>()),
   compare: procedure.input(z.object({ a: id, b: id })).output(type<Comparison>()),
-  /** Of the edition with this ID, or else of the store. */
+  /** Of the edition with this ID, or else of the database. */
   schema: procedure.input(id.optional()).output(type<TableSchema[]>()),
   /** Aborting the call kills the query. */
   query: procedure.input(sql).output(type<SqlAnswer>()),

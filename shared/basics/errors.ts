@@ -1,6 +1,6 @@
 export type ProblemKind = 'bad-input' | 'not-found' | 'no-identity' | 'busy' | 'unavailable';
 
-/** Something that the user can mend. Its message names the cause and is shown as it is. */
+/** Something that the user can fix. Its message names the cause and is shown as it is. */
 export class Problem extends Error {
   constructor(
     readonly kind: ProblemKind,
@@ -21,9 +21,9 @@ export function codeOf(error: unknown): string {
 
 const FILE_FAULTS: Record<string, (path: string) => string> = {
   ENOENT: (path) => `There is no file or folder ${path}.`,
-  EISDIR: (path) => `${path} is a folder, where a file is wanted.`,
-  ENOTDIR: (path) => `${path} cannot be used: a part of that path is a file, where a folder is wanted.`,
-  EEXIST: (path) => `${path} is a file, where a folder is wanted.`,
+  EISDIR: (path) => `${path} is a folder, but a file is needed.`,
+  ENOTDIR: (path) => `${path} cannot be used: a part of that path is a file, but a folder is needed.`,
+  EEXIST: (path) => `${path} is a file, but a folder is needed.`,
   EACCES: (path) => `Canvass is not permitted to use ${path}.`,
   EPERM: (path) => `Canvass is not permitted to use ${path}, or another program has it open.`,
   EROFS: (path) => `${path} is on a disk that is read-only.`,

@@ -19,7 +19,7 @@ export const ENDPOINT_CLASSES = {
 
 export type EndpointClass = keyof typeof ENDPOINT_CLASSES;
 
-/** Where a card stands among the others. It names nothing, and so survives a removal. */
+/** A card's validity and its group of duplicates. It names nothing, and so survives a removal. */
 export interface Standing {
   /** The last one that it reaches. */
   stage: Stage;

@@ -71,8 +71,8 @@ export interface Facet {
 
 export const FACETS: Facet[] = [
   { name: 'range', label: 'Rank', valuesOf: ({ range }) => [range] },
-  { name: 'stage', label: 'Stage reached', valuesOf: ({ stage }) => stagesUpTo(stage) },
-  { name: 'group', label: 'Group', valuesOf: ({ group }) => [String(group)] },
+  { name: 'stage', label: 'Validity and duplicates', valuesOf: ({ stage }) => stagesUpTo(stage) },
+  { name: 'group', label: 'Duplicate group', valuesOf: ({ group }) => [String(group)] },
   { name: 'endpointClass', label: 'Endpoint', valuesOf: ({ endpointClass }) => [endpointClass] },
   { name: 'error', label: 'Validator errors', valuesOf: ({ errors }) => errors },
   ...FACTS.flatMap((fact): Facet[] => {

@@ -57,7 +57,7 @@ export const FACT_TABLE = {
     column: 'shape',
     read: ({ shape }) => shape,
     anonymous: whole,
-    facet: { name: 'shape' },
+    facet: { name: 'shape', label: 'Shape (A2A version)' },
   }),
   path: fact<CardPath>({
     label: 'Path',

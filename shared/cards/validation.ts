@@ -6,14 +6,14 @@ export const MAX_CARD_FILE_BYTES = 2 * 1024 * 1024;
 export const WRAPPINGS = {
   gzip: {
     fault: 'is compressed with gzip, and no header says so',
-    mend: 'Serve the card uncompressed, or send "Content-Encoding: gzip" with it.',
+    fix: 'Serve the card uncompressed, or send "Content-Encoding: gzip" with it.',
   },
-  'utf-16': { fault: 'is UTF-16 text, where JSON must be UTF-8', mend: 'Save the card as UTF-8.' },
+  'utf-16': { fault: 'is UTF-16 text, where JSON must be UTF-8', fix: 'Save the card as UTF-8.' },
   undecodable: {
     fault: 'is not in the coding that its Content-Encoding header names',
-    mend: 'Serve the card uncompressed, with no Content-Encoding header.',
+    fix: 'Serve the card uncompressed, with no Content-Encoding header.',
   },
-  binary: { fault: 'is binary data, and not text', mend: 'Serve the card as plain UTF-8 text.' },
+  binary: { fault: 'is binary data, and not text', fix: 'Serve the card as plain UTF-8 text.' },
 } as const;
 
 export type Wrapping = keyof typeof WRAPPINGS;
@@ -60,7 +60,7 @@ export type SignedForm = 'specification' | 'as-served' | 'javascript' | 'python-
 
 export interface SignatureResult {
   index: number;
-  /** Whether it matches any form of the card. It vouches for the whole card only if nothing is `unprotected`. */
+  /** Whether it matches any form of the card. It covers the whole card only if nothing is `unprotected`. */
   verified: boolean;
   form: SignedForm | null;
   /** The paths that the matched form leaves out. They may have been changed or added since. */

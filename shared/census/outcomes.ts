@@ -43,19 +43,22 @@ export function isCard(outcome: Outcome | null): outcome is CardShape {
 export const OUTCOME_TEXT: Record<Outcome, { label: string; meaning: string }> = {
   'card-v1': {
     label: 'Card, v1.0',
-    meaning: 'The site served a JSON object with a supportedInterfaces array.',
+    meaning:
+      'The site served a card with the shape of A2A v1.0: a JSON object with a supportedInterfaces array. It may still have errors.',
   },
   'card-v0.3': {
     label: 'Card, v0.3',
-    meaning: 'The site served a JSON object with a url and either a protocolVersion or a preferredTransport.',
+    meaning:
+      'The site served a card with the shape of A2A v0.3: a JSON object with a url, and a protocolVersion or a preferredTransport. It may still have errors.',
   },
   'json-not-card': {
     label: 'JSON, not a card',
-    meaning: 'A card path answered with JSON that has neither card shape.',
+    meaning: 'A card path returned JSON without the fields that identify a v1.0 or v0.3 card.',
   },
   'not-json': {
     label: 'Not JSON',
-    meaning: 'A card path answered 2xx with something else, often the home page, or with over 256 KiB.',
+    meaning:
+      'A card path returned a 2xx response that is not JSON, such as the home page, or that is over 256 KiB.',
   },
   'http-error': {
     label: 'HTTP error',
@@ -63,20 +66,21 @@ export const OUTCOME_TEXT: Record<Outcome, { label: string; meaning: string }> =
   },
   'redirect-error': {
     label: 'Redirect not followed',
-    meaning: 'A card path redirected somewhere that the method does not go.',
+    meaning: 'A card path returned a redirect that the census does not follow, such as one to another host.',
   },
-  timeout: { label: 'Timed out', meaning: 'A step had no complete response within its 5 seconds.' },
+  timeout: { label: 'Timed out', meaning: 'A request had no complete response within 5 seconds.' },
   'network-error': {
     label: 'Connection failed',
-    meaning: 'DNS, the connection or TLS failed, or a CDN reported its origin down.',
+    meaning: 'DNS, the connection or TLS failed, or a CDN reported that the server behind it is down.',
   },
   'robots-disallowed': {
     label: 'Blocked by robots.txt',
-    meaning: 'The rules bar both card paths, or robots.txt answered in a way that bars the whole site.',
+    meaning:
+      'robots.txt disallows both card paths, or its response (such as a 5xx) means that the whole site is disallowed.',
   },
   'opted-out': {
     label: 'Opted out',
-    meaning: 'The opt-out list covers the name, so the site is left alone.',
+    meaning: 'The domain is on the opt-out list, so no request was sent.',
   },
   'invalid-domain': {
     label: 'Invalid name',
@@ -91,19 +95,19 @@ export const REDIRECT_TEXT: Record<RedirectFault, string> = {
   'bad-port': 'The redirect names a port other than 443',
   credentials: 'The redirect holds a user name or password',
   'opted-out': 'The redirect leads to an opted-out host',
-  'robots-disallowed': 'The redirect leads to a path that robots.txt bars',
+  'robots-disallowed': 'The redirect leads to a path that robots.txt disallows',
   'already-requested': 'The redirect leads to a URL that was already requested',
   'too-many': 'There were more than three redirects',
 };
 
 const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
   'json-not-card': {
-    'older-card': 'A card from before A2A 0.2.5, which the method does not count',
+    'older-card': 'A card from before A2A 0.2.5, which the census does not count',
     object: 'A JSON object with neither card shape',
     'not-object': 'JSON that is not an object',
   },
   'not-json': {
-    'text/html': 'An HTML page, most often a soft 404',
+    'text/html': 'An HTML page, usually the home page or an error page sent with status 200',
     'application/json': 'Labelled as JSON, but malformed or over 256 KiB',
     none: 'No Content-Type header',
     invalid: 'A Content-Type that is not a plain media type',
@@ -113,7 +117,7 @@ const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
     '403': 'Forbidden, often by bot protection',
     '404': 'Nothing is published at the card paths',
     '410': 'Gone',
-    '429': 'The site asked for less traffic',
+    '429': 'Too many requests',
     '500': 'The server failed',
     '503': 'The server is unavailable',
   },
@@ -137,7 +141,7 @@ const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
   } satisfies Record<NetworkFault, string>,
   'robots-disallowed': {
     rules: 'A Disallow rule covers the card paths',
-    redirect: 'robots.txt redirects somewhere that the method does not go',
+    redirect: 'robots.txt has a redirect that the census does not follow',
   },
 };
 
@@ -147,6 +151,6 @@ export function describeDetail({ outcome, detail }: Classification): string {
   const known = DETAIL_TEXT[outcome] ?? {};
   if (Object.hasOwn(known, detail)) return known[detail] ?? detail;
   if (outcome === 'not-json') return `A body of type ${detail}`;
-  if (outcome === 'robots-disallowed') return `robots.txt answered ${detail}, which bars the whole site`;
+  if (outcome === 'robots-disallowed') return `robots.txt answered ${detail}, which disallows the whole site`;
   return `The server answered ${detail}`;
 }

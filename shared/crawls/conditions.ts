@@ -15,17 +15,17 @@ export interface TrustRecord {
   extra: ExtraAuthorities[];
 }
 
-export const NO_CONTROL_TEXT = {
+export const NO_CHECK_TEXT = {
   unresolved: "the policy URL's host does not resolve",
   'non-public': "the policy URL's host has no public address",
   declined: 'the operator turned them off',
 } as const;
 
-export type ControlAbsence = keyof typeof NO_CONTROL_TEXT;
+export type NoCheckReason = keyof typeof NO_CHECK_TEXT;
 
-export interface ControlTally {
-  /** Why there was no control, if there was none. */
-  absence: ControlAbsence | null;
+export interface ConnectivityTally {
+  /** Why no connectivity checks were made, if none were. */
+  absence: NoCheckReason | null;
   made: number;
   lost: number;
 }
@@ -40,33 +40,33 @@ export interface ResolverHabits {
 /** What one run of a crawl found of its own surroundings. */
 export interface RunConditions {
   trust: TrustRecord;
-  control: ControlTally;
+  control: ConnectivityTally;
   resolver: ResolverHabits;
   /** The operator confirmed that the sites which failed at its start really were down. */
   failuresConfirmed?: true;
 }
 
 /** Each completes "N domains…". */
-export const BLIND_SPOT_TEXT = {
-  'no-ipv6': 'had only IPv6 addresses, and IPv6 was not seen to work on this network',
-  'no-ipv4': 'could be tried only over IPv4, and IPv4 was not seen to work on this network',
+export const UNSEEN_CAUSE_TEXT = {
+  'no-ipv6': 'had only IPv6 addresses, and no IPv6 connection succeeded on this network',
+  'no-ipv4': 'could be tried only over IPv4, and no IPv4 connection succeeded on this network',
   filtered:
     'got the address 0.0.0.0 or ::, which is how a filtering resolver blocks a name, though a site can also publish it',
 } as const;
 
 /** Why this machine cannot see a site that others may. */
-export type BlindSpot = keyof typeof BLIND_SPOT_TEXT;
+export type UnseenCause = keyof typeof UNSEEN_CAUSE_TEXT;
 
 /** They are among the unprocessed. */
 export interface UnseenTotal {
   range: Range;
-  cause: BlindSpot;
+  cause: UnseenCause;
   count: number;
 }
 
 /** A sentence for each cause that cost a domain. */
 export function describeUnseen(unseen: readonly UnseenTotal[]): string[] {
-  return Object.entries(BLIND_SPOT_TEXT).flatMap(([cause, text]) => {
+  return Object.entries(UNSEEN_CAUSE_TEXT).flatMap(([cause, text]) => {
     const count = sum(unseen, (total) => (total.cause === cause ? total.count : 0));
     return count > 0 ? [`${plural(count, 'unprocessed domain')} ${text}.`] : [];
   });
@@ -76,13 +76,13 @@ export function describeUnseen(unseen: readonly UnseenTotal[]): string[] {
 export function describeHabits({ rewrites, filters }: ResolverHabits): string[] {
   return [
     rewrites && 'gave addresses for names that do not exist',
-    filters && 'withheld a name that block lists hold',
+    filters && 'seemed to block advertising domains',
   ].filter((habit) => habit !== false);
 }
 
 export function describeTrust({ usesSystemStore, extra }: TrustRecord): string {
   return [
-    usesSystemStore ? "The runtime's and the system's" : "The runtime's own",
+    usesSystemStore ? "The built-in list and the system's" : 'The built-in list',
     ...extra.map(
       ({ source, certificates, sha256 }) =>
         `${formatCount(certificates)} from ${source} (SHA-256 ${sha256.slice(0, 12)}…)`,
@@ -101,7 +101,7 @@ export function describeConnectivityChecks(conditions: readonly (RunConditions |
       : made > 1
         ? `All ${formatCount(made)} passed`
         : `${made} passed`;
-  const why = [...new Set(tallies.flatMap(({ absence }) => (absence ? NO_CONTROL_TEXT[absence] : [])))].join(
+  const why = [...new Set(tallies.flatMap(({ absence }) => (absence ? NO_CHECK_TEXT[absence] : [])))].join(
     '; ',
   );
   if (why === '') return counts;

@@ -19,25 +19,25 @@ export interface RangeProgress extends RangeSize {
 }
 
 export const INTERRUPTION_TEXT = {
-  offline: 'The network or the DNS resolver is down',
-  'non-public-addresses': 'The resolver gives every name a non-public address',
-  'resolver-strain': 'The resolver is dropping or refusing queries',
-  'https-blocked': 'HTTPS does not get through, or your own site is down',
-  'tls-intercepted': 'Something inspects TLS, or your own site has a bad certificate',
+  offline: 'No network or DNS connection',
+  'non-public-addresses': 'The DNS resolver returns a private address for every name',
+  'resolver-strain': 'The DNS resolver is dropping or refusing queries',
+  'https-blocked': 'HTTPS is blocked on this network, or your policy site is down',
+  'tls-intercepted': 'This network intercepts TLS, or your policy site has a bad certificate',
   'no-site-answers': 'No site can be reached',
-  'slow-link': 'The network connection is not keeping up',
-  'lost-connections': 'The network is losing new connections, as a crowded router does',
+  'slow-link': 'Your network connection is overloaded',
+  'lost-connections': 'The network is dropping new connections, possibly at an overloaded router',
   'busy-addresses': 'Waiting for servers that host many of the sites',
   'policy-site-down': 'Your policy site does not answer, although other sites do',
-  cpu: 'This machine is short of CPU time',
-  resources: 'This machine has run out of file descriptors or local ports',
+  cpu: 'This computer is short of CPU time',
+  resources: 'This computer has run out of file descriptors or local ports',
   'disk-full': 'The disk is full',
   'database-locked': 'Another program has locked the database',
   'not-responding': 'The process that runs this crawl is not responding',
-  stall: 'The machine slept, the process was held up or the clock jumped',
-  crash: 'The process ended without pausing',
+  stall: 'The computer slept, Canvass was suspended, or the clock changed',
+  crash: 'Canvass crashed or was stopped without a pause',
   restore: 'The crawl was restored from a backup that was made while it ran',
-  'failure-run': 'Hundreds of domains in a row failed although the resolver answered',
+  'failure-run': 'Hundreds of domains in a row failed, although DNS was working',
 } as const;
 
 export type InterruptionKind = keyof typeof INTERRUPTION_TEXT;
@@ -62,34 +62,36 @@ export interface HoldState {
   cause: string | null;
 }
 
-const WAITING = 'The crawl is waiting, and continues by itself. Nothing is counted against the sites.';
-const SLOWED = 'The crawl has slowed down. Nothing is counted against the sites.';
+const WAITING =
+  'The crawl is waiting, and will continue automatically. These failures are not counted in the results.';
+const SLOWED = 'The crawl has slowed down. Failures that this causes are not counted in the results.';
 const WITHOUT_CHECK = 'If the problem is your own site, fix it, or continue without the connectivity check.';
 
-export const HOLD_CURES = {
-  'https-blocked': `Let port 443 through the firewall, sign in to the network, or use another. ${WITHOUT_CHECK}`,
-  'tls-intercepted': `Use a network that leaves TLS alone, or have this machine exempted. ${WITHOUT_CHECK}`,
+export const HOLD_FIXES = {
+  'https-blocked': `Allow port 443 in the firewall, sign in to the network, or use another network. ${WITHOUT_CHECK}`,
+  'tls-intercepted': `Use a network without TLS inspection, or ask for this computer to be exempted. ${WITHOUT_CHECK}`,
   'non-public-addresses':
     "A VPN in fake-IP mode does this, and so does a network's login page. Turn that mode off, sign in, or choose another resolver.",
 } satisfies Partial<Record<Hold, string>>;
 
 const HOLD_ADVICE: Record<Hold, string> = {
   offline: `${WAITING} If the network is up, pause, and choose another resolver in Settings or with --dns-server.`,
-  'resolver-strain': 'The crawl has slowed down, and asks again before it counts a DNS failure.',
-  'non-public-addresses': `${WAITING} ${HOLD_CURES['non-public-addresses']}`,
-  'https-blocked': `${WAITING} ${HOLD_CURES['https-blocked']}`,
-  'tls-intercepted': `${WAITING} ${HOLD_CURES['tls-intercepted']}`,
+  'resolver-strain': 'The crawl has slowed down, and repeats a failed DNS query before counting it.',
+  'non-public-addresses': `${WAITING} ${HOLD_FIXES['non-public-addresses']}`,
+  'https-blocked': `${WAITING} ${HOLD_FIXES['https-blocked']}`,
+  'tls-intercepted': `${WAITING} ${HOLD_FIXES['tls-intercepted']}`,
   'no-site-answers': `${WAITING} This network may allow HTTPS only to some hosts, or only through a proxy. If so, use another network.`,
   'slow-link': `${SLOWED} For speed, stop other downloads or use a faster connection.`,
-  'lost-connections': 'The crawl keeps fewer open, and connects again before it counts a failure.',
+  'lost-connections':
+    'The crawl now keeps fewer connections open, and reconnects before it counts a failure.',
   'busy-addresses': 'Each address gets only a few requests a second, so that its server is not overloaded.',
   'policy-site-down': 'The crawl continues. Site owners cannot read your policy until it is back.',
   cpu: `${SLOWED} For speed, close other busy programs.`,
   resources: SLOWED,
   'not-responding':
     'It may have been suspended, or be unable to write to the database. Check the terminal or window that started it.',
-  'disk-full': 'The crawl has paused. Free some space, and it continues by itself.',
-  'database-locked': 'The crawl has paused. Close that program, and it continues by itself.',
+  'disk-full': 'The crawl is waiting. Free some space, and it will continue automatically.',
+  'database-locked': 'The crawl is waiting. Close that program, and the crawl will continue automatically.',
 };
 
 export function describeHold({ hold, cause }: Pick<LiveStatus, 'hold' | 'cause'>): string | null {
@@ -112,13 +114,13 @@ export const OVERRIDES: Partial<Record<Hold, Override>> = {
 
 export function describeUnprocessed({ unseen }: CrawlSummary): string {
   return [
-    'Unprocessed domains were cut off by a fault on this side, or could not be seen from here. They are not counted, and are never asked again.',
+    'Unprocessed domains were not checked, because of a problem with this computer or its network. They are left out of the results, and this crawl does not retry them.',
     ...describeUnseen(unseen),
   ].join(' ');
 }
 
 export const RESTORED_CRAWL =
-  'This crawl came from a backup or a copy of a data folder, and cannot know what was asked since. If it continued in another data folder, resuming here would ask sites twice: use that folder or a later backup instead, or delete this crawl.';
+  'This crawl came from a backup or a copied data folder. If the original crawl was resumed afterwards, resuming this copy would send sites the same requests twice. In that case, use the original folder or a later backup, or delete this crawl.';
 
 /** For whatever exports or compares it. Null if it has finished. */
 export function describeUnfinished({ id, state, checked, listed }: CrawlSummary): string | null {

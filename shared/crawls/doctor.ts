@@ -3,7 +3,7 @@ export interface Finding {
   subject: string;
   level: 'ok' | 'warning' | 'problem';
   message: string;
-  /** How to mend it. */
+  /** How to fix it. */
   remedy: string | null;
 }
 

@@ -18,24 +18,24 @@ export function provenanceOf({
     acrossRuns(runs, describe, otherwise);
   return [
     ['List', listLabel(list)],
-    ['Ranking', tranco && describeRanking(tranco)],
+    ['Ranking period', tranco && describeRanking(tranco)],
     ['SHA-256', list.sha256],
     [
       'Sample',
       sample &&
-        `Up to ${formatCount(sample.perRange)} from each range, seed ${sample.seed}; the totals count the sample only`,
+        `Up to ${formatCount(sample.perRange)} domains from each rank range, with random seed ${sample.seed}. The totals count only the sample`,
     ],
     ['User agent', userAgentOf(identity)],
     ['Started', formatTime(startedAt)],
     ['Finished', finishedAt && formatTime(finishedAt)],
     ['Pacing', each(({ network }) => `${network.originIntervalMs} ms between requests to one origin`)],
-    ['Resolver', each(describeResolver)],
+    ['DNS resolver', each(describeResolver)],
     [
       'HTTPS port',
       each(({ network }) => (network.httpsPort === 443 ? null : String(network.httpsPort)), '443'),
     ],
-    ['Also allowed', each(({ network }) => network.allowNets.join(', ') || null, 'Nothing')],
-    ['Authorities', each(describeAuthorities, 'Not recorded')],
+    ['Allowed private networks', each(({ network }) => network.allowNets.join(', ') || null, 'Nothing')],
+    ['Trusted certificate authorities', each(describeAuthorities, 'Not recorded')],
     ['Connectivity checks', describeConnectivityChecks(runs.map(({ conditions }) => conditions))],
     ['Software', each(({ canvassVersion, runtime }) => `Canvass ${canvassVersion}, ${runtime}`)],
   ];

@@ -41,13 +41,13 @@ export interface Lookup extends Holdings {
 }
 
 export function describeAwaited(machines: readonly string[]): string {
-  return `Not confirmed on ${machines.join(', ')}: pass on a desk file, and import one that comes back.`;
+  return `Not yet confirmed on ${machines.join(', ')}. Send them a team sync file, and import the one that they send back.`;
 }
 
 /** What a look-up must say beside the cards that it found. */
 export function holdingsNote({ cards, isRemovalUnfinished, removal, hasCrawls }: Lookup): string | null {
   if (isRemovalUnfinished)
-    return "A removal that covers this name is not finished, so a backup or the database's log may still hold its content. Remove it again to finish that, or to see what is in the way.";
+    return 'A removal that covers this name is not finished, so a backup or the database files may still hold its content. Repeat the removal to finish it, or to see what is preventing it.';
   if (removal)
     return `${removal.name} was removed on ${removal.on}.${removal.awaits.length > 0 ? ` ${describeAwaited(removal.awaits)}` : ''}`;
   if (!hasCrawls) return 'This data folder holds no crawl. If you crawl in another, look the name up there.';
@@ -72,7 +72,7 @@ export interface Receipt {
   at: string;
   removed: Erased & { backups: number };
   optOut: OptOut | null;
-  /** Where the name still stands, and why. */
+  /** Where the name still appears, and why. */
   remains: string[];
   /** What could not be cleared. A removal with none is complete. */
   problems: string[];

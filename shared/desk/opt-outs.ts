@@ -37,6 +37,6 @@ export interface OptOutEvent extends OptOut {
 
 export function describeCover({ name, scope }: Pick<OptOut, 'name' | 'scope'>): string {
   return scope === 'subtree'
-    ? `${name}, www.${name} and every name below`
+    ? `${name} and all its subdomains`
     : `only ${name} and www.${name}, since ${name} is a public suffix`;
 }

@@ -12,9 +12,9 @@ export function receiptLines({ name, at, removed, optOut, remains, problems, awa
     `Removed: ${describeRemoved(removed)}.`,
     problems.length > 0
       ? 'The removal is NOT complete:'
-      : `Cleared from: every crawl, the write-ahead log, free pages and ${plural(removed.backups, 'backup')} in the data folder.`,
+      : `Cleared from: every crawl, the database files and ${plural(removed.backups, 'backup')} in the data folder.`,
     ...problems.map((problem) => `  - ${problem}`),
-    'Totals are unchanged: each card leaves an anonymous row, with no text that the site chose.',
+    'Totals are unchanged: each card is still counted, without its domain or any of its text.',
     optOut
       ? `Opted out: ${describeCover(optOut)}.`
       : 'Not opted out: a later crawl may store its card again.',

@@ -4,11 +4,11 @@ import type { OptOut } from './opt-outs';
 import { describeRemoved } from './receipt';
 import { sum } from '../basics/collections';
 
-export const MAX_DESK_FILE_BYTES = 200 * 1024 * 1024;
+export const MAX_SYNC_FILE_BYTES = 200 * 1024 * 1024;
 
 export interface Colleague {
   name: string;
-  /** Of the latest of its desk files that has reached this machine, directly or through another. */
+  /** Of the latest of its team sync files that has reached this machine, directly or through another. */
   exportedAt: string;
   keys: number;
   /** How many of the removals known here it has yet to confirm. */
@@ -21,8 +21,8 @@ export interface TeamView {
   colleagues: Colleague[];
 }
 
-/** What importing a desk file does, or would do. */
-export interface DeskImport {
+/** What importing a team sync file does, or would do. */
+export interface SyncImport {
   from: string;
   exportedAt: string;
   optOuts: { added: OptOut[]; changed: OptOut[]; lifted: OptOut[] };
@@ -44,23 +44,25 @@ function named(names: readonly string[]): string {
   return names.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${plural(more, 'other')}` : '');
 }
 
-export function importFacts({ optOuts, removals, keys, confirmations }: DeskImport): [string, string][] {
+export function importFacts({ optOuts, removals, keys, confirmations }: SyncImport): [string, string][] {
   const idle = removals.count - removals.held.length;
   const facts: [string, string][] = [
     ['Opt out', named(optOuts.added.map(({ name }) => name))],
     ['Update the opt-out', named(optOuts.changed.map(({ name }) => name))],
-    ['Lift the opt-out', named(optOuts.lifted.map(({ name }) => name))],
+    ['Delete the opt-out', named(optOuts.lifted.map(({ name }) => name))],
     ...removals.held.map(({ name, cards, probes, visits }): [string, string] => [
-      'Remove for good',
+      'Remove permanently',
       `${name}: ${describeRemoved({ cards: cards.length, probes: probes.length, auditEntries: sum(visits, ({ requests }) => requests) })}`,
     ]),
     [
       'Also apply',
       idle > 0 ? `${plural(idle, 'removal')} of names that have no card, probe or visit here` : '',
     ],
-    ['Learn keys', named(keys.map(({ machine, id }) => `${id.slice(0, 8)}… of ${machine}`))],
+    ['Add public keys', named(keys.map(({ machine, id }) => `${id.slice(0, 8)}… of ${machine}`))],
     ['Note', confirmations > 0 ? `${plural(confirmations, 'removal')} applied on another machine` : ''],
   ];
   const given = facts.filter(([, value]) => value !== '');
-  return given.length > 0 ? given : [['Changes', 'None to the opt-outs, the removals or the keys']];
+  return given.length > 0
+    ? given
+    : [['Changes', 'None. This machine already has its opt-outs, removals and keys']];
 }

@@ -6,19 +6,19 @@ import { MAX_CARD_BYTES, type StepPath } from '../census/method';
 import { PUBLISH, listed, type Explanation } from './explanation';
 import { headerValues, holdsCard, type RequestTrace } from './trace';
 
-type Fault = { fault: string; mend: string };
+type Fault = { fault: string; fix: string };
 
 const TOO_LARGE: Fault = {
   fault: 'is over 256 KiB, where the census stops reading',
-  mend: 'Shorten the card to 256 KiB or less.',
+  fix: 'Shorten the card to 256 KiB or less.',
 };
 const BAD_SYNTAX: Fault = {
   fault: 'has a JSON syntax error',
-  mend: 'Mend the syntax: JSON allows no comments, trailing commas, no-break spaces, or single or curly quotation marks. The validator shows where it goes wrong.',
+  fix: 'Fix the syntax: JSON allows no comments, trailing commas, no-break spaces, or single or curly quotation marks. The validator shows where it goes wrong.',
 };
 const COMPRESSED_TWICE: Fault = {
   fault: 'is compressed twice',
-  mend: 'Store the card uncompressed, and leave compression to the server.',
+  fix: 'Store the card uncompressed, and leave compression to the server.',
 };
 const ADD_SHAPE = 'Add a supportedInterfaces array (v1.0), or a url and "protocolVersion": "0.3.0" (v0.3).';
 const MOST_STARTS = 20;
@@ -47,7 +47,7 @@ export function explainBody(step: StepPath, request: RequestTrace | undefined): 
   ];
   return {
     cause: `the body at ${step} ${listed(faults.map(({ fault }) => fault))}`,
-    mends: faults.map(({ mend }) => mend),
+    fixes: faults.map(({ fix }) => fix),
   };
 }
 
@@ -69,13 +69,13 @@ function strayText(side: 'before' | 'after', text: string): Fault {
     : 'other text';
   return {
     fault: `has ${source} ${side} the JSON, ${quote(words)}`,
-    mend: `Send nothing ${side} the card's JSON${source === 'other text' ? '' : ': mend the warning, or turn display_errors off'}.`,
+    fix: `Send nothing ${side} the card's JSON${source === 'other text' ? '' : ': fix the warning, or turn display_errors off'}.`,
   };
 }
 
 function faultsOfText(text: string, isCard: boolean): Fault[] {
   if (text.trim() === '')
-    return [{ fault: 'is empty', mend: `The server sends no content there. ${PUBLISH}` }];
+    return [{ fault: 'is empty', fix: `The server sends no content there. ${PUBLISH}` }];
   const json = parseJson(text);
   if (json !== undefined) return faultsOfJson(json);
   if (!isCard && !opensAsJson(text))
@@ -83,10 +83,10 @@ function faultsOfText(text: string, isCard: boolean): Fault[] {
       ? [
           {
             fault: 'is an HTML page (a soft 404)',
-            mend: `Exempt /.well-known/ from the site's catch-all route. ${PUBLISH}`,
+            fix: `Exempt /.well-known/ from the site's catch-all route. ${PUBLISH}`,
           },
         ]
-      : [{ fault: `is text that is not JSON, ${quote(text.trim())}`, mend: PUBLISH }];
+      : [{ fault: `is text that is not JSON, ${quote(text.trim())}`, fix: PUBLISH }];
 
   const end = text.lastIndexOf('}') + 1;
   const starts = [...text.matchAll(/\{(?=\s*")/g)].slice(0, MOST_STARTS).map(({ index }) => index);
@@ -106,8 +106,8 @@ function faultsOfJson(json: unknown): Fault[] {
   if (shape === 'older-card')
     return [
       {
-        fault: 'has the shape of a card from before A2A 0.2.5, which the method does not count',
-        mend: mendOfShape(json as JsonObject),
+        fault: 'has the shape of a card from before A2A 0.2.5, which the census does not count',
+        fix: fixForShape(json as JsonObject),
       },
     ];
   const members: unknown[] = typeof json === 'string' ? [parseJson(json)] : Object.values(json ?? {});
@@ -116,9 +116,9 @@ function faultsOfJson(json: unknown): Fault[] {
     return [
       {
         fault: 'is JSON that has neither card shape',
-        mend:
+        fix:
           isObject(json) && 'name' in json
-            ? mendOfShape(json)
+            ? fixForShape(json)
             : `${PUBLISH} It needs a supportedInterfaces array (v1.0), or a url and a protocolVersion (v0.3).`,
       },
     ];
@@ -127,13 +127,13 @@ function faultsOfJson(json: unknown): Fault[] {
   return [
     {
       fault: `holds the card inside ${holder}`,
-      mend: 'Serve the card by itself, as the outermost JSON object.',
+      fix: 'Serve the card by itself, as the outermost JSON object.',
     },
     ...faultsOfJson(card),
   ];
 }
 
-function mendOfShape(card: JsonObject): string {
+function fixForShape(card: JsonObject): string {
   if ('supported_interfaces' in card || 'protocol_version' in card)
     return 'Write the field names in camelCase, such as supportedInterfaces and protocolVersion.';
   if ('supportedInterfaces' in card) return 'Make supportedInterfaces an array.';

@@ -3,7 +3,7 @@ import { describeDetail, type Classification, type NetworkFault, type Phase } fr
 import { listed, type Explanation } from './explanation';
 import type { RequestTrace } from './trace';
 
-type Fault = [fault: string, mend: string];
+type Fault = [fault: string, fix: string];
 
 export const WAIVE_CLIENT_CERTIFICATE =
   'Let clients without a certificate fetch robots.txt and /.well-known/.';
@@ -56,7 +56,7 @@ const HANDSHAKE_FAULTS: [code: RegExp, Fault][] = [
 const ANY_HANDSHAKE_FAULT =
   'Have a certificate from a public authority for this name, offer TLS 1.2 or later with a current cipher such as ECDHE with AES-GCM, and demand no client certificate.';
 
-const TIMEOUT_MENDS: Record<Phase, string> = {
+const TIMEOUT_FIXES: Record<Phase, string> = {
   dns: 'Make every name server of the domain answer.',
   connect: 'Let connections to port 443 through the firewall, on every address of the host.',
   tls: 'Have the load balancer or the bot protection that ends TLS finish the handshake.',
@@ -64,14 +64,14 @@ const TIMEOUT_MENDS: Record<Phase, string> = {
   body: 'Send the whole body at once, with its true Content-Length.',
 };
 
-function mendOfConnection(fault: NetworkFault, host: string): string {
+function fixForConnection(fault: NetworkFault, host: string): string {
   if (fault === 'dns' || fault === 'private-address') return `Give ${host} itself a public A or AAAA record.`;
   if (fault === 'tls') return ANY_HANDSHAKE_FAULT;
   if (fault === 'reset')
     return 'Exempt robots.txt and /.well-known/ from whatever drops the connections of bots, and send each body to its end.';
   if (fault === 'protocol') return 'Answer with well-formed HTTP/1.1, also if the server prefers HTTP/2.';
   return fault === '530'
-    ? "Mend the CDN's route to the origin server."
+    ? "Fix the CDN's route to the origin server."
     : `Serve HTTPS on port 443 of ${host}.`;
 }
 
@@ -98,28 +98,28 @@ export function explainFailure(
   if (ofCertificate.length > 0)
     return {
       cause: `the certificate of ${host} ${listed(ofCertificate.map(([fault]) => fault))}`,
-      mends: ofCertificate.map(([, mend]) => mend),
+      fixes: ofCertificate.map(([, fix]) => fix),
     };
-  const [fault, mend] = HANDSHAKE_FAULTS.find(([pattern]) => pattern.test(code))?.[1] ?? [];
-  if (fault && mend) return { cause: `the server of ${host} ${fault}`, mends: [mend] };
+  const [fault, fix] = HANDSHAKE_FAULTS.find(([pattern]) => pattern.test(code))?.[1] ?? [];
+  if (fault && fix) return { cause: `the server of ${host} ${fault}`, fixes: [fix] };
   if (result.detail === 'dns' && code)
     return {
       cause: `the resolver could not look up ${host} (${code})`,
-      mends: [
-        "Make the domain's name servers answer for it, and mend its DNSSEC signatures or its DS record if it has them.",
+      fixes: [
+        "Make the domain's name servers answer for it, and fix its DNSSEC signatures or its DS record if it has them.",
       ],
     };
   if (request?.body?.wrapped?.wrappings.includes('undecodable') && !request.failure)
     return {
       cause: 'robots.txt is not in the coding that its Content-Encoding header names',
-      mends: ['Serve robots.txt uncompressed, with no Content-Encoding header.'],
+      fixes: ['Serve robots.txt uncompressed, with no Content-Encoding header.'],
     };
   return {
     cause: `at ${host}${url?.pathname ?? ''}, ${lowerFirst(describeDetail(result))}`,
-    mends: [
+    fixes: [
       result.outcome === 'timeout'
-        ? `${TIMEOUT_MENDS[result.detail as Phase]} Each step has 5 seconds for DNS, connecting, redirects and the body.`
-        : mendOfConnection(result.detail as NetworkFault, host),
+        ? `${TIMEOUT_FIXES[result.detail as Phase]} Each step has 5 seconds for DNS, connecting, redirects and the body.`
+        : fixForConnection(result.detail as NetworkFault, host),
     ],
   };
 }

@@ -34,17 +34,17 @@ export function explainStep(trace: Trace, step: StepPath, result: Classification
 }
 
 function explainStatus(step: StepPath, status: number, request: RequestTrace | undefined): Explanation {
-  const mends = mendsOfStatus(status, request?.body?.text ?? '');
+  const fixes = fixesForStatus(status, request?.body?.text ?? '');
   const url = request && new URL(request.url);
   if (!url || url.pathname + url.search === step)
-    return { cause: `${step} answers with status ${status}`, mends };
+    return { cause: `${step} answers with status ${status}`, fixes };
   return {
     cause: `${step} redirects to ${url.href}, which answers with status ${status}`,
-    mends: ['Exempt /.well-known/ from this redirect.', ...mends],
+    fixes: ['Exempt /.well-known/ from this redirect.', ...fixes],
   };
 }
 
-function mendsOfStatus(status: number, body: string): string[] {
+function fixesForStatus(status: number, body: string): string[] {
   // nginx finishes the handshake, and refuses the request.
   if (status === 496 || (status === 400 && /SSL certificate/i.test(body))) return [WAIVE_CLIENT_CERTIFICATE];
   if (status === 403)
@@ -55,7 +55,7 @@ function mendsOfStatus(status: number, body: string): string[] {
   if (status === 401 || status === 429) return [OPEN_TO_ALL];
   if (status === 426 || status === 505) return ['Offer HTTP/1.1 beside HTTP/2.'];
   if (status === 405 || status === 406) return ['Answer a GET that has "Accept: application/json" there.'];
-  return status >= 500 ? ["Look for this request in the server's error log, and mend its cause."] : [PUBLISH];
+  return status >= 500 ? ["Look for this request in the server's error log, and fix its cause."] : [PUBLISH];
 }
 
 function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
@@ -63,20 +63,20 @@ function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
     .filter((entry) => entry.kind === 'withheld')
     .find((entry) => entry.redirect && entry.step === step);
   const files = step === ROBOTS_PATH ? 'robots.txt and the card' : 'the card';
-  const mends = [`Serve ${files} without this redirect. ${STAY_ON_SITE}`];
+  const fixes = [`Serve ${files} without this redirect. ${STAY_ON_SITE}`];
   if (!hop)
     return {
       cause: `robots.txt redirects to ${step}, which is never requested twice`,
-      mends: [ANSWER_ROBOTS],
+      fixes: [ANSWER_ROBOTS],
     };
   if (hop.reason === 'bad-location')
-    return { cause: `${step} redirects without a usable Location header`, mends };
+    return { cause: `${step} redirects without a usable Location header`, fixes };
   if (hop.reason !== 'cross-host')
-    return { cause: `${step} redirects to ${hop.url}, and ${lowerFirst(describeWithheld(hop))}`, mends };
+    return { cause: `${step} redirects to ${hop.url}, and ${lowerFirst(describeWithheld(hop))}`, fixes };
   const { host } = new URL(hop.url);
   return {
     cause: `${step} redirects to another host, ${host}`,
-    mends: [
+    fixes: [
       `Serve ${files} on this domain, as a copy or through a proxy, instead of redirecting to ${host}. The card may still name an endpoint there.`,
     ],
   };
@@ -84,35 +84,35 @@ function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
 
 function explainRobots(trace: Trace, detail: string | null): Explanation {
   if (detail === 'redirect') {
-    const { cause, mends } = explainRedirect(trace, ROBOTS_PATH);
-    return { cause: `${cause}, which bars the whole site`, mends };
+    const { cause, fixes } = explainRedirect(trace, ROBOTS_PATH);
+    return { cause: `${cause}, which disallows the whole site`, fixes };
   }
   if (detail !== 'rules')
     return {
-      cause: `robots.txt answers with status ${detail}, which bars the whole site`,
-      mends: [ANSWER_ROBOTS],
+      cause: `robots.txt answers with status ${detail}, which disallows the whole site`,
+      fixes: [ANSWER_ROBOTS],
     };
 
   // The card may be at either path, so both are opened.
-  const barred = [CARD_PATH, LEGACY_CARD_PATH].flatMap((path) => {
+  const disallowed = [CARD_PATH, LEGACY_CARD_PATH].flatMap((path) => {
     const { rule, stronger = [] } =
       trace.robots.find(({ target, allowed }) => target === path && !allowed) ?? {};
     return rule ? { path, rule, stronger } : [];
   });
-  const causes = [...groupBy(barred, ({ rule }) => `line ${rule.line} of robots.txt, "${rule.text}",`)].map(
-    ([rule, paths]) => `${rule} bars ${listed(paths.map(({ path }) => path))}`,
-  );
+  const causes = [
+    ...groupBy(disallowed, ({ rule }) => `line ${rule.line} of robots.txt, "${rule.text}",`),
+  ].map(([rule, paths]) => `${rule} disallows ${listed(paths.map(({ path }) => path))}`);
   // The longer pattern wins, so an Allow line cannot outdo every rule. A deleted line could leave its group empty.
-  const stronger = [...new Set(barred.flatMap((each) => each.stronger.map(({ line }) => line)))].sort(
+  const stronger = [...new Set(disallowed.flatMap((each) => each.stronger.map(({ line }) => line)))].sort(
     (a, b) => a - b,
   );
-  const allows = listed(barred.map(({ path }) => `"Allow: ${path}"`));
+  const allows = listed(disallowed.map(({ path }) => `"Allow: ${path}"`));
   return {
     cause: causes.join(', and '),
-    mends: [
+    fixes: [
       stronger.length > 0
         ? `In robots.txt, replace ${stronger.length > 1 ? 'each of lines' : 'line'} ${listed(stronger)} with ${allows}.`
-        : `In robots.txt, add ${allows} below line ${barred[0]?.rule.line}.`,
+        : `In robots.txt, add ${allows} below line ${disallowed[0]?.rule.line}.`,
     ],
   };
 }

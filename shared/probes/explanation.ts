@@ -4,7 +4,7 @@ export interface Explanation {
   /** A clause, without a capital or a full stop. */
   cause: string;
   /** All that the owner must do about it, as sentences. */
-  mends: string[];
+  fixes: string[];
 }
 
 export const PUBLISH = `Serve the card as JSON, with status 200, at ${CARD_PATH}.`;

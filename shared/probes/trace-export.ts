@@ -17,7 +17,7 @@ function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-/** The signature is left out: it lapses within a minute, and would show in the site's log as a replay. */
+/** The signature is left out: it expires within a minute, and would show in the site's log as a replay. */
 export function asCurl({ url, step, requestHeaders }: RequestTrace, userAgent: string): string {
   const unwritten: Header[] = [
     ['Accept', step === ROBOTS_PATH ? ROBOTS_ACCEPT : CARD_ACCEPT],

@@ -8,12 +8,14 @@ export const RESENT_NOTE =
 
 export function describeWithheld({ reason, redirect }: WithheldTrace): string {
   if (reason === 'invalid-domain') return 'The name is not a public host name';
-  if (reason === 'robots-failed') return 'robots.txt could not be read, so nothing more is asked';
+  if (reason === 'robots-failed') return 'robots.txt could not be read, so no more requests are sent';
   if (reason === 'card-found') return 'The first card path already gave a card';
-  if (reason === 'interrupted') return "This machine's own network failed, or cannot see the site";
+  if (reason === 'interrupted') return 'A local network problem prevented it';
   if (redirect) return REDIRECT_TEXT[reason];
   if (reason === 'opted-out') return 'The name is on the opt-out list';
-  return reason === 'already-requested' ? 'A redirect already requested it' : 'robots.txt bars this path';
+  return reason === 'already-requested'
+    ? 'A redirect already requested it'
+    : 'robots.txt disallows this path';
 }
 
 export function describeRobotsDecision({ group, rule }: RobotsDecision): string {

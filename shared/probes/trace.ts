@@ -1,6 +1,6 @@
 import type { CardFacts } from '../cards/cards';
 import type { CardSource } from '../cards/validation';
-import type { BlindSpot } from '../crawls/conditions';
+import type { UnseenCause } from '../crawls/conditions';
 import { CARD_PATH, LEGACY_CARD_PATH, type StepPath } from '../census/method';
 import type { Classification, NetworkFault, Outcome, Phase, RedirectFault } from '../census/outcomes';
 
@@ -55,7 +55,7 @@ export interface RequestTrace {
   /** Set if it first crossed the close of an idle connection, and so was sent again on a new one. */
   resent?: true;
   tls: TlsTrace | null;
-  /** Null until the request is written, and for good if it never is. */
+  /** Null until the request is written, and stays null if it never is. */
   requestHeaders: Header[] | null;
   response: { status: number; statusText: string; headers: Header[] } | null;
   body: BodyTrace | null;
@@ -85,7 +85,7 @@ export interface RobotsDecision {
   /** Whose rules applied: the bot's own groups, the `*` groups, or none. */
   group: 'own' | 'any' | 'none';
   rule: RobotsRuleLine | null;
-  /** In a probe: the rules that would still bar the path beside an Allow line for it. */
+  /** In a probe: the rules that would still disallow the path beside an Allow line for it. */
   stronger?: RobotsRuleLine[];
 }
 
@@ -104,7 +104,7 @@ export interface Trace {
   /** The name that a Tranco list would hold, where that is not this one. */
   listedAs?: string;
   /** Set if this machine cannot see a host that others may. There is then no outcome. */
-  unseen?: { cause: BlindSpot; host: string };
+  unseen?: { cause: UnseenCause; host: string };
   /** The step whose result became the outcome. */
   decidedBy: StepPath | null;
   /** The opt-out entry that covers the name. */

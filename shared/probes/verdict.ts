@@ -1,7 +1,7 @@
 import { plural } from '../basics/format';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
 import type { Classification } from '../census/outcomes';
-import type { BlindSpot } from '../crawls/conditions';
+import type { UnseenCause } from '../crawls/conditions';
 import { explainStep } from './explain-step';
 import { PUBLISH, listed } from './explanation';
 import { holdsCard, lastRequestOf, type ProbeResult, type Trace } from './trace';
@@ -14,15 +14,15 @@ export interface Verdict {
   caveats: string[];
 }
 
-type Judgement = Omit<Verdict, 'caveats'>;
+type Diagnosis = Omit<Verdict, 'caveats'>;
 
-const UNSEEN: Record<BlindSpot, (domain: string, host: string) => Judgement> = {
+const UNSEEN: Record<UnseenCause, (domain: string, host: string) => Diagnosis> = {
   'no-ipv6': (domain, host) => ({
-    sentence: `No verdict on ${domain}: ${host} has only IPv6 addresses, and IPv6 was not seen to work on this network.`,
+    sentence: `No verdict on ${domain}: ${host} has only IPv6 addresses, and no IPv6 connection succeeded on this network.`,
     steps: [`To be counted from any network, give ${host} an A record too.`],
   }),
   'no-ipv4': (domain, host) => ({
-    sentence: `No verdict on ${domain}: ${host} could be tried only over IPv4, and IPv4 was not seen to work on this network.`,
+    sentence: `No verdict on ${domain}: ${host} could be tried only over IPv4, and no IPv4 connection succeeded on this network.`,
     steps: ['Probe again from a network that has IPv4.'],
   }),
   filtered: (domain, host) => ({
@@ -39,9 +39,9 @@ export function verdictOf(probe: ProbeResult): Verdict {
   const caveats = [
     name !== typed && unaskedUrl(typed, trace),
     trace.listedAs &&
-      `Tranco lists this site as ${trace.listedAs}, and a crawl asks only that name. Probe ${trace.listedAs} to see what the census sees.`,
+      `Tranco lists this site as ${trace.listedAs}, and a crawl checks only that name. Probe ${trace.listedAs} to get the census result.`,
   ];
-  return { ...judge(name, probe), caveats: caveats.filter((caveat) => typeof caveat === 'string') };
+  return { ...diagnose(name, probe), caveats: caveats.filter((caveat) => typeof caveat === 'string') };
 }
 
 /** Numbered, if there are several. */
@@ -63,49 +63,49 @@ function unaskedUrl(typed: string, { entries }: Trace): string | false {
   return (
     !isSiteItself &&
     !entries.some((entry) => entry.kind === 'request' && entry.url === url) &&
-    `${url} was not asked, and this says nothing of it. The census looks only at the two well-known paths, over HTTPS on port 443.`
+    `${url} was not requested, so this verdict does not apply to it. The census looks only at the two well-known paths, over HTTPS on port 443.`
   );
 }
 
-function judge(name: string, { outcome, detail, card, trace }: ProbeResult): Judgement {
+function diagnose(name: string, { outcome, detail, card, trace }: ProbeResult): Diagnosis {
   if (trace.unseen) return UNSEEN[trace.unseen.cause](name, trace.unseen.host);
   if (outcome === null)
     return {
-      sentence: `No verdict on ${name}: this machine's own network or resolver failed during the probe.`,
+      sentence: `No verdict on ${name}: there was a local network or DNS problem during the probe.`,
       steps: [],
     };
   if (outcome === 'invalid-domain')
     return {
       sentence: `${name} is not a public host name, so nothing was sent.`,
-      steps: [mendOfName(name, trace.meant)],
+      steps: [fixForName(name, trace.meant)],
     };
   if (outcome === 'opted-out')
     return {
-      sentence: `${name} is left alone: the opt-out entry ${trace.optOut ?? name} covers it.`,
+      sentence: `${name} was sent no request: the opt-out entry ${trace.optOut ?? name} covers it.`,
       steps: ['To be counted again, ask the operator to delete the opt-out.'],
     };
-  if (!card) return judgeMiss(name, trace, { outcome, detail });
+  if (!card) return diagnoseMiss(name, trace, { outcome, detail });
 
   const sentence = `${name} serves a ${card.shape === 'card-v1' ? 'v1.0' : 'v0.3'} Agent Card with ${plural(card.skills, 'skill')} at ${card.path}.`;
   if (card.path === CARD_PATH || !trace.outranked) return { sentence, steps: [] };
-  const mends = isAbsence(trace.outranked)
+  const fixes = isAbsence(trace.outranked)
     ? ['Serve it there too.']
-    : explainStep(trace, CARD_PATH, trace.outranked).mends;
+    : explainStep(trace, CARD_PATH, trace.outranked).fixes;
   return {
     sentence,
-    steps: [[`The card counts, but current clients look only at ${CARD_PATH}.`, ...mends].join(' ')],
+    steps: [[`The card counts, but current clients look only at ${CARD_PATH}.`, ...fixes].join(' ')],
   };
 }
 
-function mendOfName(typed: string, meant: string | undefined): string {
+function fixForName(typed: string, meant: string | undefined): string {
   if (typed.includes('_'))
     return `A host name can have no underscore, and no public authority certifies one. Serve the card on ${meant ?? 'a domain of letters, digits and hyphens'}, and probe that.`;
   return meant
-    ? `Probe ${meant}: the census takes a bare name, and always asks port 443 for its own paths.`
+    ? `Probe ${meant}: the census takes a bare name, and always requests the standard paths on port 443.`
     : 'Probe a name in the public DNS, such as example.org. The census takes no IP address, no single label and no reserved ending such as .local or .test.';
 }
 
-function judgeMiss(name: string, trace: Trace, result: Classification): Judgement {
+function diagnoseMiss(name: string, trace: Trace, result: Classification): Diagnosis {
   const { decidedBy, outranked, passedOver } = trace;
   const results: [StepPath, Classification | undefined][] =
     decidedBy === ROBOTS_PATH
@@ -123,13 +123,13 @@ function judgeMiss(name: string, trace: Trace, result: Classification): Judgemen
     second?.cause.replaceAll(LEGACY_CARD_PATH, CARD_PATH) ===
     first.cause.replaceAll(LEGACY_CARD_PATH, CARD_PATH);
   const causes = !second || isAbsence(second.result) || isAlike ? [first.cause] : [first.cause, second.cause];
-  // A card that was seen needs only its own faults mended.
+  // A card that was seen needs only its own faults fixed.
   const seen = [first, second].find(
     (each) => each?.request?.response && each.request.response.status < 300 && holdsCard(each.request),
   );
-  const mends = seen?.mends ?? [...first.mends, ...(causes.length > 1 ? (second?.mends ?? []) : [])];
-  const steps = [...new Set(mends)].filter(
-    (mend, _, all) => mend !== PUBLISH || !all.some((other) => other.endsWith(` ${PUBLISH}`)),
+  const fixes = seen?.fixes ?? [...first.fixes, ...(causes.length > 1 ? (second?.fixes ?? []) : [])];
+  const steps = [...new Set(fixes)].filter(
+    (fix, _, all) => fix !== PUBLISH || !all.some((other) => other.endsWith(` ${PUBLISH}`)),
   );
   const isTold = seen ?? steps.some((step) => step.includes(PUBLISH));
   return {
@@ -146,10 +146,10 @@ function unreached(step: StepPath, { outcome, detail }: Classification, older?: 
     /dns|private-address|refused|unreachable|connect|tls/.test(detail ?? '');
   const checks = [
     hadNoHandshake && 'HTTPS works on port 443 with a valid certificate',
-    step === ROBOTS_PATH && 'robots.txt answers 200 or 404 and does not bar the card',
+    step === ROBOTS_PATH && 'robots.txt answers 200 or 404 and allows the card',
     `the card is served as JSON, with status 200, at ${paths}`,
   ];
-  return `The probe got no further, so make sure too that ${listed(checks.filter((check) => check !== false))}.`;
+  return `The probe stopped there, so also make sure that ${listed(checks.filter((check) => check !== false))}.`;
 }
 
 function isAbsence({ outcome, detail }: Classification): boolean {

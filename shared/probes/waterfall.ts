@@ -1,7 +1,7 @@
 import { requestsOf, type RequestTrace, type Span, type Trace } from './trace';
 
 export const PHASE_LABELS: Record<Span['phase'], string> = {
-  wait: 'Politeness wait',
+  wait: 'Wait between requests',
   dns: 'DNS',
   connect: 'Connect',
   tls: 'TLS',

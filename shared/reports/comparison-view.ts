@@ -3,11 +3,11 @@ import { OUTCOME_TEXT, type Classification, type Outcome } from '../census/outco
 import type { CardChange, CardChanges, ComparedTotal, Comparison, FieldTally, Share } from './comparison';
 
 export const SHARES_NOTE =
-  'These are shares, since plain counts would not compare, and the change is in percentage points, taken before rounding. A sample is weighted to its whole list, with its 95% interval.';
+  'These crawls cannot be compared by counts, so the table shows shares. The change is in percentage points, calculated before rounding. A sample is weighted to its whole list, and has a 95% interval.';
 
 const MOST_CAUSES = 5;
 
-export const changeLabel = ({ kind }: CardChange): string => kind.replace('-', ' ');
+export const changeLabel = ({ kind }: CardChange): string => (kind === 'not-asked' ? 'not compared' : kind);
 
 export function describeShare({ share, interval }: Share): string {
   if (share === null) return 'no estimate';
@@ -25,7 +25,7 @@ export function summariseChanges({ counts, cannotTell }: CardChanges): string {
   const { notAsked, ...compared } = counts;
   const parts = Object.entries(compared).map(([kind, count]) => `${formatCount(count)} ${kind}`);
   const doubt = cannotTell > 0 ? ` (for ${formatCount(cannotTell)} of them, Canvass cannot tell)` : '';
-  return `Cards: ${parts.join(', ')}${notAsked > 0 ? `, and ${formatCount(notAsked)} that only one crawl asked for${doubt}` : ''}`;
+  return `Cards: ${parts.join(', ')}${notAsked > 0 ? `, and ${formatCount(notAsked)} on domains that only one crawl checked${doubt}` : ''}`;
 }
 
 function describeFate({ outcome, detail }: Classification, count: number): string {
@@ -36,17 +36,18 @@ function describeFate({ outcome, detail }: Classification, count: number): strin
 
 export function describeWhyGone({ counts, whyGone }: Pick<CardChanges, 'counts' | 'whyGone'>): string | null {
   if (counts.gone === 0) return null;
-  if (!whyGone) return 'Canvass cannot tell why cards went: the later crawl has no totals for exactly these.';
+  if (!whyGone)
+    return 'Canvass cannot tell why the cards are gone, because the later crawl did not record the outcomes of those domains.';
   const causes = whyGone.slice(0, MOST_CAUSES).map((fate) => describeFate(fate, fate.count));
   const rest = whyGone.slice(MOST_CAUSES).reduce((total, { count }) => total + count, 0);
-  return `Of the ${formatCount(counts.gone)} gone, ${causes.join(', ')}${rest > 0 ? `, and ${formatCount(rest)} went in other ways` : ''}.`;
+  return `Of the ${formatCount(counts.gone)} gone, ${causes.join(', ')}${rest > 0 ? `, and ${formatCount(rest)} had other outcomes` : ''}.`;
 }
 
 export function describeSharedAdoption({ shared: { domains, a, b, isExact } }: CardChanges): string {
   if (domains === 0) return 'No domain was checked by both crawls.';
   const doubt = isExact
     ? ''
-    : ' That leaves out removed cards, and may take in domains that a crawl did not check.';
+    : ' That leaves out removed cards, and may include domains that a crawl did not check.';
   return `On the ${plural(domains, 'domain')} that both crawls checked, adoption ${describeMove(a, b)}.${doubt}`;
 }
 
@@ -63,7 +64,7 @@ export function describeChanges(comparison: Comparison): string[] {
   const { whole } = comparison;
   return [
     describeSharedAdoption(comparison),
-    `On the whole of each, it ${describeMove(whole.a, whole.b)}.`,
+    `Over all the domains of each crawl, it ${describeMove(whole.a, whole.b)}.`,
     describeWhyGone(comparison) ?? [],
   ].flat();
 }

@@ -22,7 +22,7 @@ export interface CardChange {
   domain: string;
   kind: 'new' | 'gone' | 'changed' | 'not-asked';
   shape: CardShape;
-  /** For a card that only one crawl has: which, and how the other stands to its domain. */
+  /** For a card that only one crawl has: which, and why the other has none. */
   onlyIn: number | null;
   absence: Absence | null;
   /** The first two hundred of `fieldCount`, and none once a comparison has listed five million characters. */
@@ -80,11 +80,11 @@ export interface SharedAdoption {
 }
 
 export interface CardChanges {
-  /** Those that one crawl did not ask for come last. */
+  /** Those whose domain one crawl did not check come last. */
   changes: CardChange[];
   counts: { new: number; gone: number; changed: number; unchanged: number; notAsked: number };
   unchanged: number;
-  /** Of those not asked, the ones that may have been. */
+  /** Of those, the ones whose domain may have been checked after all. */
   cannotTell: number;
   /** It adds up to the gone cards. Null if the later crawl has no totals for exactly those. */
   whyGone: Fate[] | null;

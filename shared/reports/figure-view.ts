@@ -15,6 +15,8 @@ const outcomeIn = (value: SqlValue | undefined): (typeof OUTCOMES)[number] | und
 
 const LABELS: Record<string, string> = {
   percent: '%',
+  sight: 'Visibility',
+  listed: 'Selected',
   rank_range: 'Ranks',
   percent_of_groups: '% of groups',
   lower_percent: '95% from',

@@ -1,5 +1,5 @@
 import type { Stage } from '../cards/analysis';
-import type { SightClass } from '../census/sight';
+import type { Visibility } from '../census/visibility';
 
 export type SqlValue = string | number | null;
 
@@ -45,7 +45,7 @@ export interface EditionSummary {
 export interface EditionAnalysis extends EditionOptions {
   /** The sentences that it opens with. */
   findings: string[];
-  sight: Record<SightClass, number> | null;
+  sight: Record<Visibility, number> | null;
   funnel: Record<Stage, number> | null;
 }
 
@@ -59,7 +59,7 @@ export type EditionContent = Omit<Edition, 'id' | 'crawlId' | 'crawlUid' | 'craw
 
 export interface SqlQuery {
   sql: string;
-  /** It runs on this edition's aggregates, or else on the store. */
+  /** It runs on this edition's aggregates, or else on the database. */
   editionId?: number;
 }
 

@@ -37,7 +37,7 @@ export function previewLines(preview: RestorePreview): string[] {
     describeBackup(preview),
     ...(lost.length > 0
       ? [
-          'These would go, and stay only in the backup that is made first:',
+          'These would be deleted. They would remain in the backup that is made before the restore:',
           ...lost.map((line) => `  - ${line}`),
         ]
       : ['Nothing that is here would be lost.']),
@@ -54,9 +54,9 @@ export function restoreLines({
   notes,
 }: RestoreReport): string[] {
   return [
-    `Restored ${plural(crawls, 'crawl')}. ${plural(cardsKeptRemoved, 'removed card')} stayed removed. No opt-out was dropped, and ${optOutsAdded} came back.`,
+    `Restored ${plural(crawls, 'crawl')}. ${plural(cardsKeptRemoved, 'removed card')} stayed removed. All opt-outs were kept, and ${optOutsAdded} ${optOutsAdded === 1 ? 'was' : 'were'} added from the backup.`,
     ...notes,
-    `The state before the restore is in ${safetyBackup}.${lost.length > 0 ? ' Only that has:' : ''}`,
+    `Your data from before the restore is in ${safetyBackup}.${lost.length > 0 ? ' These are now only in that file:' : ''}`,
     ...lost.map((line) => `  - ${line}`),
   ];
 }

@@ -5,7 +5,7 @@ export function describeQuestion(question: Question): string {
   if (question.kind === 'budget')
     return `${question.origin} has had ${question.sent} requests from this visit, which expects at least ${question.expected}. Allow up to that many?`;
   if (question.kind === 'scope')
-    return `This visit may only read, but the page wants to send ${question.method} ${question.url}. Let the visit change state, one confirmed request at a time?`;
+    return `This visit may only read, but the page wants to send ${question.method} ${question.url}. Allow requests that change something? You will be asked to confirm each one.`;
   return `Send ${question.method} ${question.url}?`;
 }
 

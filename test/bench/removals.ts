@@ -36,7 +36,7 @@ const support = openApp({ dataDir: scratchFolder(cleanUp.add) });
 for (const name of numbered(30)) await support.desk.removals.remove(name, { optOut: true });
 const file = Buffer.from(await support.desk.files.export());
 await support.close();
-await measure('30 removals from a desk file', () => desk.files.import(file, false));
+await measure('30 removals from a team sync file', () => desk.files.import(file, false));
 for (let count = 0; count < 20; count++) await backups.create();
 await measure('one removal with 20 backups', () => desk.removals.remove('site100.demo', { optOut: true }));
 await cleanUp.undo();

@@ -4,7 +4,7 @@ import { payloadsOf } from '../../electron/cards/signed-payload';
 import { validateCard } from '../../electron/cards/validate';
 import { currentCard, olderCard } from '../../electron/demo/demo-cards';
 import { Dice } from '../../electron/demo/dice';
-import { BARRED_ADDRESS, jsonPage } from '../../electron/demo/site';
+import { BLOCKED_ADDRESS, jsonPage } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/census/method';
 import { cardSigner } from '../support/card-signer';
 import { runCli } from '../support/cli';
@@ -168,7 +168,7 @@ test.each([
   expect(validateCard(text)).toMatchObject({ valid: false, position: { line, column } });
 });
 
-test('property: any value in any field gives findings that say how to mend it', () => {
+test('property: any value in any field gives findings that say how to fix it', () => {
   fc.assert(
     fc.property(
       fc.constantFrom(V1, V03),
@@ -203,7 +203,7 @@ test('verifies on request only, and fetches a jku only through the guard and the
     'a.demo': routes({ [CARD_PATH]: jsonPage(card) }),
     'keys.demo': keys,
     'out.demo': keys,
-    'inner.demo': { dns: [BARRED_ADDRESS] },
+    'inner.demo': { dns: [BLOCKED_ADDRESS] },
   });
   world.app.desk.optOuts.add([{ entry: 'out.demo' }]);
   const verify = async (json, key = null) => (await world.app.cards.verify(JSON.stringify(json), key))[0];

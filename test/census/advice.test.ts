@@ -6,7 +6,7 @@ import { domainToASCII } from 'node:url';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, test } from 'vitest';
 import {
-  BARRED_ADDRESS,
+  BLOCKED_ADDRESS,
   CLOSED_ADDRESS,
   SITE_ADDRESS,
   jsonPage,
@@ -21,15 +21,15 @@ import { verdictOf } from '../../shared/probes/verdict';
 import { CARD, cardSite, filesHolding, hang, openWorld, routes, text } from '../support/world';
 
 // A broken site is a sound one with defects. Its owner does what each step says, and nothing else:
-// a defect goes only if a step has the words of its cure, and robots.txt is edited line by line.
+// a defect goes only if a step has the words of its fix, and robots.txt is edited line by line.
 
-const defect = (cure, change) => ({ cure, ...change });
-const ofHost = (cure, host) => defect(cure, { host });
-const ofServer = (cure, server) => defect(cure, { server });
-const ofRobots = (cure, robots) => defect(cure, { robots });
-const ofPath = (cure, reply) => defect(cure, { reply });
-const ofCard = (cure, card) => defect(cure, { card });
-const ofBody = (cure, body) => defect(cure, { body });
+const defect = (fix, change) => ({ fix, ...change });
+const ofHost = (fix, host) => defect(fix, { host });
+const ofServer = (fix, server) => defect(fix, { server });
+const ofRobots = (fix, robots) => defect(fix, { robots });
+const ofPath = (fix, reply) => defect(fix, { reply });
+const ofCard = (fix, card) => defect(fix, { card });
+const ofBody = (fix, body) => defect(fix, { body });
 
 function siteWith({ defects, rules, path = CARD_PATH }) {
   const applied = (part, sound) => defects.reduce((value, each) => each[part]?.(value) ?? value, sound);
@@ -54,7 +54,7 @@ function follow(steps, site) {
   return {
     ...site,
     rules,
-    defects: site.defects.filter(({ cure }) => !steps.some((step) => cure.test(step))),
+    defects: site.defects.filter(({ fix }) => !steps.some((step) => fix.test(step))),
   };
 }
 
@@ -113,7 +113,7 @@ const BROKEN = [
       }),
     ],
   ],
-  ['a private address', /non-public/, [ofHost(/public A or AAAA/, { dns: [BARRED_ADDRESS] })]],
+  ['a private address', /non-public/, [ofHost(/public A or AAAA/, { dns: [BLOCKED_ADDRESS] })]],
   ['silent name servers', /name servers/, [ofHost(/every name server/, { dns: 'silent' })]],
   ['a closed port', /nothing listens/, [ofHost(/port 443 of a.demo/, { dns: [CLOSED_ADDRESS] })]],
   ['a handshake that hangs', /handshake did not finish/, [ofHost(/finish the handshake/, { tls: 'hang' })]],
@@ -123,8 +123,8 @@ const BROKEN = [
   [
     'a certificate with several faults',
     /(?=.*expired)(?=.*another name)/,
-    [/Renew/, /names both/].map((cure) =>
-      ofServer(cure, () => createTlsServer({ ...secure, cert: issuer.issue(['b.demo'], -3) })),
+    [/Renew/, /names both/].map((fix) =>
+      ofServer(fix, () => createTlsServer({ ...secure, cert: issuer.issue(['b.demo'], -3) })),
     ),
   ],
   ['only HTTP/2', /only HTTP\/2/, [ofServer(/Offer HTTP\/1.1/, () => createSecureServer(secure))]],

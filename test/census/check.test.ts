@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import {
-  BARRED_ADDRESS,
+  BLOCKED_ADDRESS,
   CLOSED_ADDRESS,
   SITE_ADDRESS,
   jsonPage,
@@ -126,7 +126,7 @@ const CASES = {
       routes({ [R]: redirectTo(`//www.$${R}`) }),
       'network-error private-address',
       [R],
-      { dns: [BARRED_ADDRESS] },
+      { dns: [BLOCKED_ADDRESS] },
     ],
   ],
   bodies: [
@@ -156,7 +156,7 @@ const CASES = {
     ['slow name servers get their time', cardSite({ dnsMs: 2_200 }), 'card-v1', [R, C]],
     ['DNS is charged to the step', cardSite({ dnsMs: 2_200, replyMs: 3_500 }), 'timeout response', [R]],
     ['one dead address of two', cardSite({ dns: [CLOSED_ADDRESS, SITE_ADDRESS] }), 'card-v1', [R, C]],
-    ['one barred address of two', cardSite({ dns: [BARRED_ADDRESS, SITE_ADDRESS] }), 'card-v1', [R, C]],
+    ['one barred address of two', cardSite({ dns: [BLOCKED_ADDRESS, SITE_ADDRESS] }), 'card-v1', [R, C]],
     ['an IPv6 address is guarded too', { dns: ['::1'] }, 'network-error private-address', []],
     ['an expired certificate', cardSite({ tls: 'expired' }), 'network-error tls', []],
     ["another name's certificate", cardSite({ tls: 'wrong-name' }), 'network-error tls', []],

@@ -84,7 +84,7 @@ test('a sampled crawl asks only the sample', async () => {
   expect(world.log.handshakes).toHaveLength(20);
 });
 
-test('the doctor passes a fit machine, and says how to mend an unfit one', async () => {
+test('the doctor passes a fit machine, and says how to fix an unfit one', async () => {
   const fit = await openWorld(onTestFinished, {});
   const [{ findings }] = await cliJson(fit.dataDir, 'doctor');
   expect(findings.map(({ subject }) => subject)).toEqual([

@@ -58,6 +58,6 @@ describe.runIf(process.platform === 'linux')('an export', () => {
   test('names the path that was given when it cannot be written', async () => {
     const { dataDir, out } = await openDesk(['a.demo']);
     const { code, stderr } = await runCli(dataDir, 'optout', 'export', out);
-    expect([code, stderr]).toEqual([1, `canvass: ${out} is a folder, where a file is wanted.\n`]);
+    expect([code, stderr]).toEqual([1, `canvass: ${out} is a folder, but a file is needed.\n`]);
   });
 });

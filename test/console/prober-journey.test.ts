@@ -61,11 +61,11 @@ test('"why is my card not counted?" is answered, and the trace shared, by keyboa
   }
 
   await see('Welcome to Canvass');
-  for (const [domain, cause, cure, evidence] of QUESTIONS) {
+  for (const [domain, cause, fix, evidence] of QUESTIONS) {
     await command(domain);
     await see(`${domain} has no counted card`);
     expect(await verdict.getByRole('status').textContent()).toContain(cause);
-    expect(await verdict.getByText("For the site's owner").locator('..').textContent()).toContain(cure);
+    expect(await verdict.getByText("For the site's owner").locator('..').textContent()).toContain(fix);
     await see(evidence);
   }
 

@@ -55,13 +55,13 @@ test('an edition opens its cards, is published again for its own crawl, and can 
   await see(/^2 cards$/);
 
   await link('Reports').click();
-  await button('Publish another…').click();
+  await button('Create another edition…').click();
   await field('URL').fill('nowhere');
-  await button('Publish').click();
+  await button('Create edition').click();
   await see('must be a web address');
   await field('URL').fill('');
   await field('Title').fill('Second thoughts');
-  await button('Publish').click();
+  await button('Create edition').click();
   await see('Second thoughts');
   expect(world.app.reports.editions().map(({ crawlId }) => crawlId)).toEqual([1, 1]);
   await button('Delete this edition').click();

@@ -42,7 +42,7 @@ test(
     const first = await openConsole(onTestFinished, browser, world.dataDir);
     {
       const { page, field, button, link, see, download, command } = first;
-      await field('Product token').fill('YourBotName');
+      await field('Bot name').fill('YourBotName');
       await field('Policy URL').fill('https://operator.demo/bot');
       await field('Contact email').fill('bot@operator.demo');
       await button('Save and continue').click();
@@ -61,9 +61,9 @@ test(
       await field('Domains from each range').fill('0');
       await see('The size must be from 1');
       await field('Domains from each range').fill('40');
-      await field('Seed').fill('');
+      await field('Target').fill('');
       await see('The seed must be from 0');
-      await field('Seed').fill('7');
+      await field('Target').fill('7');
       await see('40 of 500');
       await button('Start crawl').click();
       await see(/^Finished$/);
@@ -101,7 +101,7 @@ test(
     await see(/^Finished$/);
     await page
       .getByRole('region', { name: 'Interruptions' })
-      .getByText('The network or the DNS resolver is down')
+      .getByText('No network or DNS connection')
       .waitFor();
     await see('Unprocessed domains were cut off by a fault on this side');
 
@@ -141,7 +141,7 @@ test(
     await link('Compare').click();
     await see('different settings: samples');
     await see('These are shares');
-    await see(/\d+ that only one crawl asked for/);
+    await see(/\d+ on domains that only one crawl checked/);
     expect(
       await page
         .getByRole('row', { name: /^Timed out/ })

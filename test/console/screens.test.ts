@@ -142,7 +142,7 @@ test('a refused setting and a lost connection each say what to do, and keep what
   await link('Data').click();
   await field('Folder').fill(join(world.scratch, 'other'));
   await button('Switch to this folder…').click();
-  await field('What to take along').selectOption('nothing');
+  await field('What to bring').selectOption('nothing');
   await button('Switch without them').click();
   await link('No identity').waitFor();
 

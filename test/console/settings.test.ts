@@ -33,7 +33,7 @@ test('saving one field leaves what was changed elsewhere, and what was typed out
   identities.set({ ...IDENTITY, token: 'OtherBot' });
   await button('Save identity').click();
   await see('The identity is saved');
-  expect([identities.get(), await field('Product token').inputValue()]).toMatchObject([
+  expect([identities.get(), await field('Bot name').inputValue()]).toMatchObject([
     { token: 'OtherBot', version: '9' },
     'OtherBot',
   ]);
@@ -53,7 +53,7 @@ test('each network field is saved and then used, and a bad one is named and kept
   });
   const { field, button, see, command } = await openAt(world, 'settings/network');
   await field('HTTPS port').fill(String(httpsPort));
-  await field('Pacing (ms)').fill('5');
+  await field('Time between requests (ms)').fill('5');
   await see('impolite');
   for (const [label, bad, error, good] of [
     ['DNS server', 'dns.demo', 'is not an IP address', dnsServer],
@@ -145,11 +145,11 @@ test('switching to another folder offers to move the data', async () => {
   const { field, button, link, see, violations } = await openAt(world, 'settings/data');
   await field('Folder').fill(join(world.scratch, 'new'));
   await button('Switch to this folder…').click();
-  await see('leave the present folder');
+  await see('moved out of the current folder');
   expect(await violations()).toEqual([]);
   await button('Move the data').click();
   await until(() => !existsSync(join(world.dataDir, 'canvass.db')));
-  await link('Desk').click();
+  await link('Support').click();
   await link('Opt-outs').click();
   await see('quiet.demo');
 });

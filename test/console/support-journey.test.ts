@@ -63,14 +63,14 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   );
   const sentBeforeOptOut = world.sentTo('angry.demo').length;
 
-  await link('Desk').click();
+  await link('Support').click();
   await link('Case 1').click();
   await tab('Was this us?');
   await button('Check the signature').click();
   await see('We signed it for www.angry.demo');
   await tab('Request');
   await button('Remove…').click();
-  await button('Remove for good').click();
+  await button('Remove permanently').click();
   await see(/Removed: 1 stored card, 0 saved probes and [1-9]\d* audit entries/);
   await button('Done').click();
   await see(/^Opted out$/);

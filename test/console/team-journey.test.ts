@@ -25,8 +25,8 @@ test('an email on one machine becomes a true reply, with the card gone from anot
   async function pass(from, to, name, verb) {
     for (const ui of [from, to]) await ui.link('Team').click();
     await from.field("This machine's name").fill(name);
-    await to.page.locator('input[type=file]').setInputFiles(await from.download('Export the desk file'));
-    await to.see(`Merge the desk file of ${name}?`);
+    await to.page.locator('input[type=file]').setInputFiles(await from.download('Export the team sync file'));
+    await to.see(`Merge the team sync file of ${name}?`);
     await to.button(verb).click();
   }
   async function reply() {
@@ -50,7 +50,7 @@ test('an email on one machine becomes a true reply, with the card gone from anot
   await desk.see('Overdue');
   await desk.button('Look up').click();
   await desk.button('Remove…').click();
-  await desk.button('Remove for good').click();
+  await desk.button('Remove permanently').click();
   await desk.see('Not confirmed on Lab');
   await desk.button('Done').click();
   expect(await reply()).toContain('has yet to confirm the removal');
@@ -115,7 +115,7 @@ test('the welcome screen restores a backup, whose paused crawl asks before it re
   await button('Done').click();
   await page.getByText('paused at').click();
   await button('Resume…').click();
-  await button('It did not: resume').click();
+  await button('Confirm and resume').click();
   await see(/^Finished$/);
   expect(world.repeatedUrls()).toBe(0);
 });

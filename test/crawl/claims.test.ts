@@ -14,37 +14,37 @@ test('in any order of events, a request follows its claim, and few unasked domai
     fc.asyncProperty(events, async (steps) => {
       const claims = new Claims();
       const onDisk = new Set();
-      const seeds = Array.from({ length: 200 }, (_, position) => ({ position, state: 'idle' }));
+      const targets = Array.from({ length: 200 }, (_, position) => ({ position, state: 'idle' }));
       const apply = {
-        claim: (seed) => {
-          seed.state = 'waiting';
-          claims.claim(seed).then(() => (seed.state = 'granted'));
+        claim: (target) => {
+          target.state = 'waiting';
+          claims.claim(target).then(() => (target.state = 'granted'));
         },
-        ask: (seed) => {
-          expect(onDisk.has(seed)).toBe(true);
-          seed.state = 'asked';
-          claims.asked(seed);
+        ask: (target) => {
+          expect(onDisk.has(target)).toBe(true);
+          target.state = 'asked';
+          claims.asked(target);
         },
-        fail: (seed) => {
-          seed.state = 'idle';
-          claims.giveBack(seed);
+        fail: (target) => {
+          target.state = 'idle';
+          claims.giveBack(target);
         },
-        settle: (seed) => {
-          seed.state = 'settled';
-          claims.settle({ seed, result: 'unprocessed' });
+        settle: (target) => {
+          target.state = 'settled';
+          claims.settle({ target, result: 'unprocessed' });
         },
       };
       const from = { claim: 'idle', ask: 'granted', fail: 'granted', settle: 'idle' };
       for (const [event, group] of steps) {
         if (event === 'write') {
           for (const { claimed, released, settled } of claims.changes()) {
-            for (const seed of claimed) expect(onDisk.size + 1).toBe(onDisk.add(seed).size);
-            for (const seed of [...released, ...settled.map((each) => each.seed)])
-              expect(onDisk.delete(seed)).toBe(true);
+            for (const target of claimed) expect(onDisk.size + 1).toBe(onDisk.add(target).size);
+            for (const target of [...released, ...settled.map((each) => each.target)])
+              expect(onDisk.delete(target)).toBe(true);
           }
           claims.markWritten();
         } else
-          seeds
+          targets
             .filter(({ position, state }) => position % 10 === group && state === from[event])
             .forEach(apply[event]);
         await Promise.resolve();
@@ -73,7 +73,9 @@ test('a kill costs few domains that were never asked, and shows before any resum
     unprocessed: 60,
     runs: [{ endedAt: expect.any(String) }],
   });
-  expect((await runCli(world.dataDir, 'status')).stdout).toContain('The process ended without pausing');
+  expect((await runCli(world.dataDir, 'status')).stdout).toContain(
+    'Canvass crashed or was stopped without a pause',
+  );
 
   isSlow = false;
   const [crawl] = await cliJson(world.dataDir, 'resume', '--origin-interval', '5');

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { forwardingToWww } from '../../electron/demo/behaviours';
-import { seedFilePath } from '../../electron/lists/seed-file';
+import { storedListPath } from '../../electron/lists/stored-list';
 import { CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { cliJson, runCli, startCli } from '../support/cli';
 import {
@@ -139,10 +139,10 @@ test('a card that arrives after its opt-out is not stored', async () => {
   expect([byOutcome(crawl), await world.app.cards.all(crawl.id)]).toEqual([{ 'opted-out': 1 }, []]);
 });
 
-test('a changed seed list stops a resume', async () => {
+test('a changed domain list stops a resume', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
   const { id, done } = await world.start(numbered(500));
   world.app.crawls.pause(id);
-  appendFileSync(seedFilePath(world.app.folder.lists, (await done).list.seedsSha256), '501,more.demo\n');
+  appendFileSync(storedListPath(world.app.folder.lists, (await done).list.seedsSha256), '501,more.demo\n');
   await expect(world.app.crawls.resume(id)).rejects.toThrow(/has been changed/);
 });

@@ -33,7 +33,7 @@ function openDispatcher(count, starting = 2) {
       );
       return { session, end };
     },
-    onSettled: ({ seed, result }) => settled.push([seed.name, result]),
+    onSettled: ({ target, result }) => settled.push([target.name, result]),
     onBug: (error) => bugs.push(error.message),
   });
   dispatcher.add(numbered(count).map((name, position) => ({ name, position, rank: position + 1 })));

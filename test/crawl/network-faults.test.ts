@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test, vi } from 'vitest';
-import { BARRED_ADDRESS, CLOSED_ADDRESS } from '../../electron/demo/site';
+import { BLOCKED_ADDRESS, CLOSED_ADDRESS } from '../../electron/demo/site';
 import { seededRandom } from '../../electron/base/random';
 import { cliJson, startCli } from '../support/cli';
 import { expectNoSiteBlamed } from '../support/faults';
@@ -30,7 +30,7 @@ describe('the network', () => {
     expectNoSiteBlamed(expect, world, crawl, MOST_CAUGHT);
     expect(new Set(world.log.requests.map(({ host }) => host)).size).toBe(400);
     if (outageMs < 5_000) return;
-    expect(stderr).toContain('The network or the DNS resolver is down');
+    expect(stderr).toContain('No network or DNS connection');
     expect(crawl.interruptions).toContainEqual({
       kind: 'offline',
       startedAt: expect.any(String),
@@ -73,7 +73,7 @@ describe('the network', () => {
 describe('the resolver', () => {
   test.concurrent.for([
     ['answers only from its cache', (host) => (/[05]\.demo$/.test(host) ? cardSite() : { dns: 'servfail' })],
-    ["gives every name a login page's private address", () => ({ dns: [BARRED_ADDRESS] })],
+    ["gives every name a login page's private address", () => ({ dns: [BLOCKED_ADDRESS] })],
     ['sends every name to a login page with its own certificate', () => ({ tls: 'wrong-name' })],
   ])('%s for a while', async ([, during], { expect, onTestFinished }) => {
     let isFaulty = false;

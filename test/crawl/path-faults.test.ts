@@ -1,6 +1,6 @@
 import { describe, test, vi } from 'vitest';
 import { startSimulatedWeb } from '../../electron/demo/simulated-web';
-import { BARRED_ADDRESS, CLOSED_ADDRESS, page } from '../../electron/demo/site';
+import { BLOCKED_ADDRESS, CLOSED_ADDRESS, page } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/census/method';
 import { cliJson, runCli, startCli } from '../support/cli';
 import { expectNoSiteBlamed } from '../support/faults';
@@ -154,7 +154,7 @@ describe('the connectivity check', () => {
 describe('a resolver', () => {
   test.concurrent.for([
     ['a search page', [CLOSED_ADDRESS]],
-    ['a private address', [BARRED_ADDRESS]],
+    ['a private address', [BLOCKED_ADDRESS]],
   ])('that sends unknown names to %s is seen through', async ([, dns], { expect, onTestFinished }) => {
     const sites = { [OPERATOR]: {}, 'card.demo': cardSite(), 'expired.demo': { tls: 'expired' } };
     const world = await openWorld(onTestFinished, (host) => sites[host] ?? { dns });

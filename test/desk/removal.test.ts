@@ -60,7 +60,7 @@ test('the content leaves every byte of the data folder, also during a crawl, and
   });
   expect(receipt.remains).toEqual([
     expect.stringContaining('opt-out list'),
-    expect.stringContaining('seed list'),
+    expect.stringContaining('domain list'),
   ]);
   expect(filesHolding(world.dataDir, SECRET)).toEqual([]);
   expect([backup.path, renamed].map((path) => await inBackup(path, SECRET))).toEqual([false, false]);
@@ -96,7 +96,7 @@ test('the content leaves every byte of the data folder, also during a crawl, and
   ]);
 });
 
-test('without an opt-out, only the seed list keeps the name', async () => {
+test('without an opt-out, only the domain list keeps the name', async () => {
   const world = await openWorld(onTestFinished, sites);
   const { list } = await world.crawl(['gone.demo']);
   await cliJson(world.dataDir, 'remove', 'gone.demo', '--yes', '--no-opt-out');

@@ -37,7 +37,7 @@ test('a removal erases on another machine, also what that fetched since, and onl
   const file = lab.file('desk.json', await support.desk.files.export('Support'));
 
   expect((await runCli(lab.dataDir, 'desk', 'import', file, '--dry-run')).stdout).toMatch(
-    /Remove for good +gone.demo: 2 stored cards/,
+    /Remove permanently +gone.demo: 2 stored cards/,
   );
   expect(await domainsIn(lab.app, 2)).toEqual(['gone.demo']);
   expect(await cliJson(lab.dataDir, 'desk', 'import', file)).toMatchObject([
@@ -108,7 +108,7 @@ test('a reply speaks only of the machines that have confirmed', async () => {
   await pass(support, lab);
   await pass(lab, support);
   expect(reply()).toContain(
-    'deleted the Agent Card of gone.demo. 2 of our machines have applied the removal. One of our machines has yet',
+    'deleted the Agent Card of gone.demo. 2 of our systems have applied the removal. One of our machines has yet',
   );
 
   await pass(lab, third);
@@ -222,7 +222,7 @@ test('a lifted opt-out travels and stays lifted, but not over a later request or
   ]);
 });
 
-test('a desk file of the first format is imported, and its deletion lifts only what its release knew', async () => {
+test('a team sync file of the first format is imported, and its deletion lifts only what its release knew', async () => {
   const app = openSupport();
   app.desk.optOuts.add([{ entry: 'back.demo' }]);
   const file = readFileSync('test/desk/desk-file-format-1.json');

@@ -14,7 +14,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { unzip } from '../../electron/base/zip';
 import { jsonPage } from '../../electron/demo/site';
-import { seedFilePath } from '../../electron/lists/seed-file';
+import { storedListPath } from '../../electron/lists/stored-list';
 import { openApp } from '../../electron/app/app';
 import { tryLock } from '../../electron/store/file-lock';
 import { CARD_PATH } from '../../shared/census/method';
@@ -159,12 +159,12 @@ test('a probe from before a removal cannot be saved after it', async () => {
 });
 
 test.runIf(process.platform === 'linux')(
-  'a full disk gets a clear error, and costs no seed list',
+  'a full disk gets a clear error, and costs no domain list',
   async () => {
     const world = await openWorld(onTestFinished, {});
     const { id, done } = await world.start(numbered(100_000));
     world.app.crawls.pause(id);
-    const list = seedFilePath(world.app.folder.lists, (await done).list.seedsSha256);
+    const list = storedListPath(world.app.folder.lists, (await done).list.seedsSha256);
     const [whole, { path }] = [readFileSync(list), await world.app.backups.create()];
 
     for (const [limit, ...args] of [
@@ -180,11 +180,11 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
-test('a seed list that was cut is named by the doctor, kept out of a backup, and mended by a restore', async () => {
+test('a domain list that was cut is named by the doctor, kept out of a backup, and fixed by a restore', async () => {
   const world = await openWorld(onTestFinished, {});
   const { list } = await world.crawl(numbered(5));
   const { path } = await world.app.backups.create();
-  truncateSync(seedFilePath(world.app.folder.lists, list.seedsSha256), 20);
+  truncateSync(storedListPath(world.app.folder.lists, list.seedsSha256), 20);
 
   for (const command of [['doctor'], ['backup', join(world.scratch, 'b.zip')]]) {
     const { code, stdout, stderr } = await runCli(world.dataDir, ...command);

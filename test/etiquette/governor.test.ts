@@ -117,7 +117,7 @@ test('obeys all six directives of agents.txt, and an agreed rate within the ceil
   const { governor, newTask, send } = setUp(file);
   const visit = newTask();
   expect(governor.decide(visit, { ...proposal, method: 'POST', isConfirmed: true }).reason).toBe(
-    'agents.txt bars this action.',
+    'agents.txt disallows this action.',
   );
   expect([send(visit), send(visit)]).toEqual([0, 4_000]);
   visit.account(url.origin).agreedPerSecond = 5;

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createLocalJWKSet, jwtVerify } from 'jose';
 import { describe, test, vi } from 'vitest';
-import { BARRED_ADDRESS, page, redirectTo } from '../../electron/demo/site';
+import { BLOCKED_ADDRESS, page, redirectTo } from '../../electron/demo/site';
 import { findBrowser } from '../../electron/etiquette/find-browser';
 import { cliJson, runCli, startCli } from '../support/cli';
 import { filesHolding, hang, openWorld, routes, text, until } from '../support/world';
@@ -132,7 +132,7 @@ describe.concurrent('a governed visit', () => {
         'third.demo': routes({ '/frame': htmlPage('<img src=/in-frame>') }),
         'out.demo': {},
         'idle.demo': {},
-        'inner.demo': { dns: [BARRED_ADDRESS] },
+        'inner.demo': { dns: [BLOCKED_ADDRESS] },
       });
       const { optOuts, signatureChecks } = world.app.desk;
       const { identities } = world.app.settings;
@@ -276,7 +276,7 @@ describe.concurrent('a governed visit', () => {
     expect([state, reason]).toEqual([
       'refused',
       expect.stringMatching(
-        /403, and is never tried again[^]*451 Unavailable For Legal Reasons\n\nGone by zzqorder[^]*robots.txt bars it, in line 2/,
+        /403, and is never tried again[^]*451 Unavailable For Legal Reasons\n\nGone by zzqorder[^]*robots.txt disallows it, in line 2/,
       ),
     ]);
     expect(world.sentTo('strict.demo')).toEqual([...POLICY, '/x', '/legal']);

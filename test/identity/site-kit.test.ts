@@ -63,11 +63,11 @@ test.each([
   [({ identities }) => identities.keys.census.rotate(), /current key .* is not listed/],
   [
     ({ identities, directory }) => Object.assign(directory.headers, signedDaysAgo(identities, 80)),
-    /signature lapses on/,
+    /signature expires on/,
   ],
   [
     ({ identities, directory }) => Object.assign(directory.headers, signedDaysAgo(identities, 91)),
-    /signature lapsed on/,
+    /signature expired on/,
   ],
 ])('the check finds fault %#', async (spoil, message) => {
   const published = await publishKit();

@@ -25,7 +25,7 @@ test('a link-local resolver is asked, and an IPv6-only site is not blamed for a 
     [{ range: '1-1000', cause: 'no-ipv6', count: 1 }],
   ]);
   expect(warnings).toContain(
-    '1 unprocessed domain had only IPv6 addresses, and IPv6 was not seen to work on this network.',
+    '1 unprocessed domain had only IPv6 addresses, and no IPv6 connection succeeded on this network.',
   );
   expect(verdict).toContain('six.demo has only IPv6 addresses, and IPv6 was not seen to work');
 });

@@ -44,7 +44,7 @@ test('a removal moves no figure, though the card led its group and joined it', a
   await world.crawl(Object.keys(sites));
   const { path } = await backups.create(join(world.scratch, 'outside.zip'));
   const state = async () => {
-    const { edition } = reports.edition(await reports.publish(1, true));
+    const { edition } = reports.edition(await reports.createEdition(1, true));
     return [
       { ...rowsOf(edition), coverage: null },
       edition.funnel,
@@ -105,7 +105,7 @@ test("a sample's files carry its estimates, and a range without a checked domain
     UPDATE crawl_ranges SET unprocessed = listed WHERE rank_range = '1-1000';
     UPDATE crawls SET list = json_remove(list, '$.isShuffled')`);
   const { reports } = world.app;
-  const { edition: lame } = reports.edition(await reports.publish(1, true));
+  const { edition: lame } = reports.edition(await reports.createEdition(1, true));
   const rows = rowsOf(lame);
   expect(rows['estimated-adoption'].map((row) => row[2] === null)).toEqual([true, false, true]);
   for (const id of ['estimated-outcomes', 'estimated-sight', 'estimated-funnel'])

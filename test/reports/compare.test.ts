@@ -53,9 +53,9 @@ test('a card is new or gone only if both crawls checked its domain, and the tota
     ...describeChanges(comparison),
     ...comparison.changedFields.map(describeFieldTally),
   ]).toEqual([
-    'Cards: 1 new, 3 gone, 3 changed, 1 unchanged, and 4 that only one crawl asked for',
+    'Cards: 1 new, 3 gone, 3 changed, 1 unchanged, and 4 on domains that only one crawl checked',
     'On the 8 domains that both crawls checked, adoption went from 87.5% to 62.5%.',
-    'On the whole of each, it went from 81.8% to 63.6%.',
+    'Over all the domains of each crawl, it went from 81.8% to 63.6%.',
     'Of the 3 gone, 2 now answer 403, 1 now answers 404.',
     '3 cards changed version from 1 to 2.',
   ]);
@@ -121,7 +121,7 @@ test('adoption that did not move is not said to have moved', async () => {
   await world.crawl(['a.demo']);
   expect(describeChanges(await world.app.reports.compare(1, 2))).toEqual([
     'On the 1 domain that both crawls checked, adoption was 100% both times.',
-    'On the whole of each, it was 100% both times.',
+    'Over all the domains of each crawl, it was 100% both times.',
   ]);
 });
 

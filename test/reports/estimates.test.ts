@@ -4,7 +4,7 @@ import { estimateTotal } from '../../electron/reports/estimates';
 import { gammaQuantile } from '../../electron/reports/gamma';
 import { seededRandom } from '../../electron/base/random';
 import { prepareList } from '../../electron/lists/prepare-list';
-import { parseSeedLine, seedFilePath } from '../../electron/lists/seed-file';
+import { parseStoredLine, storedListPath } from '../../electron/lists/stored-list';
 import { rangeOf } from '../../shared/census/ranges';
 import { scratchFolder } from '../support/world';
 
@@ -80,10 +80,10 @@ test('with kills at random moments, the intervals still cover the truth', async 
       selection,
       folder,
     });
-    const seeds = readFileSync(seedFilePath(folder, provenance.seedsSha256), 'utf8')
+    const seeds = readFileSync(storedListPath(folder, provenance.seedsSha256), 'utf8')
       .trim()
       .split('\n')
-      .map(parseSeedLine);
+      .map(parseStoredLine);
     for (let kills = 1 + Math.floor(random() * 3); kills > 0; kills--)
       seeds.splice(Math.floor(random() ** 2 * seeds.length), 100);
     const { low, high } = estimateTotal(

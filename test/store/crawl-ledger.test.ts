@@ -9,7 +9,7 @@ import { CARD_PATH } from '../../shared/census/method';
 import { CARD, IDENTITY, byOutcome, filesHolding, scratchFolder } from '../support/world';
 
 const LISTED = 30;
-const seedAt = (position) => ({ position, rank: position + 1, name: `seed${position}.demo` });
+const targetAt = (position) => ({ position, rank: position + 1, name: `target${position}.demo` });
 const TIMEOUT = { outcome: 'timeout', detail: null };
 const served = { json: CARD, shape: 'card-v1', path: CARD_PATH, finalUrl: '', status: 200, header: () => [] };
 const FOUND = {
@@ -45,7 +45,7 @@ function openStore() {
   return { folder, db, store, begin };
 }
 
-test('property: after a crash, each seed is counted, written off or still to do, and only one of these', () => {
+test('property: after a crash, each target is counted, written off or still to do, and only one of these', () => {
   const { store, begin } = openStore();
   const events = fc.array(fc.tuple(fc.nat(LISTED - 1), fc.constantFrom('settled', 'released')), {
     size: 'medium',
@@ -56,10 +56,10 @@ test('property: after a crash, each seed is counted, written off or still to do,
       const states = Array(LISTED).fill('released');
       write(
         ...steps.map(([position, end]) => {
-          const seed = seedAt(position);
+          const target = targetAt(position);
           if (states[position] === 'settled') return {};
           const next = (states[position] = states[position] === 'claimed' ? end : 'claimed');
-          return { [next]: [next === 'settled' ? { seed, result: TIMEOUT } : seed] };
+          return { [next]: [next === 'settled' ? { target, result: TIMEOUT } : target] };
         }),
       );
       close();
@@ -78,19 +78,22 @@ test('property: after a crash, each seed is counted, written off or still to do,
 test('only a domain with a card is named on the disk', () => {
   const { folder, db, begin } = openStore();
   const { write, close, summary } = begin();
-  const settled = [FOUND, TIMEOUT, 'unprocessed'].map((result, index) => ({ seed: seedAt(index), result }));
-  write({ claimed: settled.map(({ seed }) => seed), settled });
+  const settled = [FOUND, TIMEOUT, 'unprocessed'].map((result, index) => ({
+    target: targetAt(index),
+    result,
+  }));
+  write({ claimed: settled.map(({ target }) => target), settled });
   expect([byOutcome(summary()), summary().unprocessed]).toEqual([{ 'card-v1': 1, timeout: 1 }, 1]);
   close();
   db.close();
-  expect(settled.map(({ seed }) => filesHolding(folder, seed.name))).toEqual([['canvass.db'], [], []]);
+  expect(settled.map(({ target }) => filesHolding(folder, target.name))).toEqual([['canvass.db'], [], []]);
 });
 
 test('a locked database is a fault, and the same entry goes in once it is free', () => {
   const { db, store, begin } = openStore();
   const { id, write, close, summary } = begin();
   onTestFinished(close);
-  const change = { claimed: [seedAt(0)], settled: [{ seed: seedAt(0), result: TIMEOUT }] };
+  const change = { claimed: [targetAt(0)], settled: [{ target: targetAt(0), result: TIMEOUT }] };
   db.exec('BEGIN IMMEDIATE');
   expect(write(change)).toEqual({ fault: 'database-locked' });
   db.exec('ROLLBACK');
@@ -103,7 +106,9 @@ test('an entry that fails midway leaves nothing', () => {
   const { store, begin } = openStore();
   const { id, write, close, summary } = begin();
   onTestFinished(close);
-  const settled = [{ seed: seedAt(0), result: FOUND }];
-  expect(() => write({ claimed: [seedAt(0)], settled }, { released: [seedAt(1), seedAt(1)] })).toThrow();
+  const settled = [{ target: targetAt(0), result: FOUND }];
+  expect(() =>
+    write({ claimed: [targetAt(0)], settled }, { released: [targetAt(1), targetAt(1)] }),
+  ).toThrow();
   expect([summary().checked, store.position(id)]).toEqual([0, { next: 0, released: [] }]);
 });

@@ -298,7 +298,7 @@ test('a restore leaves a whole list in place, and crawls and editions keep their
   const [world, other] = [await stockedFolder(), await stockedFolder()];
   const [from, to] = [open(world.dataDir), open(other.dataDir)];
   const [{ edition }] = await Promise.all(
-    [from, to].map(async ({ reports }) => reports.edition(await reports.publish(1, false))),
+    [from, to].map(async ({ reports }) => reports.edition(await reports.createEdition(1, false))),
   );
   const inodes = () => readdirSync(to.folder.lists).map((name) => statSync(join(to.folder.lists, name)).ino);
   const before = inodes();

@@ -62,7 +62,7 @@ optOuts.delete(['back.demo']);
 
 await world.crawl([...Object.keys(SITES), 'quiet.demo', 'gone.demo', 'intranet']);
 const [{ headers }] = world.log.requests;
-await reports.publish(1, false);
+await reports.createEdition(1, false);
 probes.save(await world.probe('shop.demo'));
 identities.keys.census.rotate();
 

@@ -43,20 +43,20 @@ export async function tourDemo(ui, stop) {
   await button('New crawl').click();
   await page.getByRole('radio', { name: 'Random sample' }).check();
   await see('100 of 800');
-  await see('is sound and writable');
+  await see('is intact and writable');
   await stop('new-crawl');
 
   await page.getByRole('radio', { name: 'Top ranks' }).check();
-  await field('Best-ranked domains').fill('650');
+  await field('Number of top-ranked domains').fill('650');
   await see('Demo list, top 650');
   await button('Start crawl').click();
   await see('Crawl 2');
   await see(/^Finished$/);
   await link('Reports').click();
-  await button('Publish an edition…').click();
+  await button('Create edition…').click();
   await field('Add the change since').selectOption('1');
   await stop('publish');
-  await button('Publish').click();
+  await button('Create edition').click();
   await see(/^Since the crawl of/);
   await stop('findings');
   await page
@@ -96,7 +96,7 @@ export async function tourDemo(ui, stop) {
   await see("For the site's owner");
   await stop('probe');
   await button('Saved probes').click();
-  await button('Barred by robots.txt').click();
+  await button('Disallowed by robots.txt').click();
   await see('Only search engines');
   await stop('probe-robots');
 
@@ -110,7 +110,7 @@ export async function tourDemo(ui, stop) {
 
   await link('Cases').click();
   await field('The email').fill(ANGRY_EMAIL);
-  await see('Make sure that they speak for it');
+  await see('Make sure that they are authorised');
   await stop('new-case');
   await button('Open the case').click();
   await see('Case 1: Removal');
@@ -122,7 +122,7 @@ export async function tourDemo(ui, stop) {
   await button('Remove…').click();
   await see('They do not change');
   await stop('removal');
-  await button('Remove for good').click();
+  await button('Remove permanently').click();
   await see('The name remains in');
   await stop('receipt');
   await button('Done').click();
@@ -139,9 +139,9 @@ export async function tourDemo(ui, stop) {
   await page
     .locator('input[type=file]')
     .setInputFiles({ name: 'desk.json', mimeType: 'application/json', buffer: await colleaguesFile() });
-  await see('Remove for good');
+  await see('Remove permanently');
   await stop('desk-import');
-  await button('Merge and remove').click();
+  await button('Import and remove').click();
   await button('Done').click();
   await see('Other machines');
   await stop('team');
@@ -170,9 +170,9 @@ export async function tourDemo(ui, stop) {
   await see('Every request carries this');
   await stop('settings-identity');
   for (const [section, text] of [
-    ['Keys and site', 'Crawls and probes'],
-    ['Network', 'is sound and writable'],
-    ['Data', 'Next, you choose what to take along'],
+    ['Keys and site kit', 'Crawls and probes'],
+    ['Network', 'is intact and writable'],
+    ['Data', 'In the next step, you choose what to bring'],
     ['Appearance', 'Runtime'],
   ]) {
     await link(section).click();

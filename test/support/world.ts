@@ -83,7 +83,7 @@ export async function openWorld(
     crawl: async (names, selection = {}) => (await start(names, selection)).done,
     /** Publishes a crawl, and gives the edition with the text of its page. */
     edition: async (id) => {
-      const { edition, zip } = app.reports.edition(await app.reports.publish(id, false));
+      const { edition, zip } = app.reports.edition(await app.reports.createEdition(id, false));
       return { ...edition, zip, page: String((await app.reports.filesOf(edition.id))['index.html']) };
     },
     probe: (name) => app.probes.run(name),

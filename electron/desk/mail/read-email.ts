@@ -30,7 +30,7 @@ interface Passage {
   sentences: Sentence[];
 }
 
-const CUT_MARK = '\n[Cut here. The email goes on.]';
+const CUT_MARK = '\n[The rest of the email was too long to keep.]';
 const MOST_UNTICKED = 10;
 const ANSWERS_ANOTHER = /^(\[.{1,20}\] *)?(re|aw|sv|antw) ?:/i;
 

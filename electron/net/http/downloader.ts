@@ -23,7 +23,7 @@ export async function connectTo(transport: SocketTransport, host: string): Promi
     throw new Error(`${host} resolves only to non-public addresses.`);
   const end = await transport.openSocket({ host, addresses, moreAddresses, limitMs: CONNECT_MS });
   if (end.kind === 'connected') return end.opened;
-  throw new Error(end.kind === 'failure' ? end.failure.message : 'This machine has no socket to spare.');
+  throw new Error(end.kind === 'failure' ? end.failure.message : 'This computer has no free socket.');
 }
 
 export function createDownloader(transport: SocketTransport): Dispatcher {

@@ -101,7 +101,7 @@ function tidied(line: string, state: string): string {
     return text;
   }
   if (state === 'BODY_CHUNKEMPTYLINE') return text;
-  // A line that starts with a blank goes on from the one before.
+  // A line that starts with a blank continues the one before.
   return /^[ \t]/.test(line) ? ` ${text}` : text.replace(/^([^: \t]+)[ \t]+:/, '$1:');
 }
 

@@ -69,7 +69,7 @@ function fromEnvironment(): string | null {
   try {
     return file ? readAuthority(file) : null;
   } catch {
-    // Node has warned of it at start-up, and goes on without it too.
+    // Node has warned of it at start-up, and continues without it too.
     return null;
   }
 }

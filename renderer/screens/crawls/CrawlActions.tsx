@@ -18,12 +18,12 @@ export function CrawlActions({
 }): ReactNode {
   const pause = useAction(() => api.crawls.pause({ id }));
   const resume = useAction(() => api.crawls.resume({ id }));
-  const publish = useAction(async () => {
-    const edition = await api.reports.publish({ crawlId: id, anew: false });
-    toast(`Crawl ${id} is published as edition ${edition.id}.`);
+  const openEdition = useAction(async () => {
+    const edition = await api.reports.createEdition({ crawlId: id, anew: false });
+    toast(`This is edition ${edition.id}, the report of crawl ${id}. It is stored only on this computer.`);
     go('reports', 'editions', edition.id);
   });
-  const [isVouching, setVouching] = useState(false);
+  const [isConfirmingResume, setConfirmingResume] = useState(false);
   const [isDeleting, setDeleting] = useState(false);
   return (
     <>
@@ -43,7 +43,7 @@ export function CrawlActions({
           look="primary"
           icon={Play}
           isBusy={resume.isBusy}
-          onClick={() => (isRestored ? setVouching(true) : resume.run())}
+          onClick={() => (isRestored ? setConfirmingResume(true) : resume.run())}
         >
           {isRestored ? 'Resume…' : 'Resume'}
         </Button>
@@ -54,16 +54,16 @@ export function CrawlActions({
         </Button>
       )}
       {state === 'finished' && (
-        <Button look="primary" icon={BookCheck} isBusy={publish.isBusy} onClick={() => publish.run()}>
+        <Button look="primary" icon={BookCheck} isBusy={openEdition.isBusy} onClick={() => openEdition.run()}>
           Edition
         </Button>
       )}
-      {isVouching && (
+      {isConfirmingResume && (
         <Confirm
-          title="Did this crawl go on after its backup?"
+          title="Confirm that this crawl was not resumed after the backup was made"
           look="primary"
-          verb="It did not: resume"
-          onClose={() => setVouching(false)}
+          verb="Confirm and resume"
+          onClose={() => setConfirmingResume(false)}
           onConfirm={() => api.crawls.resume({ id, notResumedElsewhere: true })}
         >
           <p>{RESTORED_CRAWL}</p>
@@ -77,8 +77,8 @@ export function CrawlActions({
           onConfirm={() => api.crawls.delete({ id }).then(() => go('crawls'))}
         >
           <p>
-            Its totals and its {plural(cardCount(totals), 'card')} go for good. Editions that were published
-            from it stay.
+            Its totals and its {plural(cardCount(totals), 'card')} will be permanently deleted. Its editions
+            are kept.
           </p>
         </Confirm>
       )}

@@ -55,7 +55,7 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
                 crawl.state === 'finished' && { label: 'Crawl the whole list…', run: () => crawlAgain(id) }
               }
             >
-              This is a sample, and the totals count only the domains drawn. Its edition weights them into
+              This crawl is a random sample, so these totals count only the sampled domains. Its edition has
               estimates for the whole list.
             </Notice>
           )}
@@ -91,7 +91,7 @@ function statsOf({
   const pace: [string, string, string][] = live
     ? [
         ['Rate', formatCount(live.rate), 'domains/s'],
-        ['In flight', String(live.inFlight), `of ${SLOTS} requests`],
+        ['Open requests', String(live.inFlight), `of ${SLOTS} at most`],
         [
           'Time left',
           live.secondsLeft === null ? '–' : formatDuration(live.secondsLeft),
@@ -100,9 +100,9 @@ function statsOf({
       ]
     : [['Time spent', formatDuration(seconds), `in ${plural(runs.length, 'run')}`]];
   return [
-    ['Checked', formatCount(checked), `of ${formatCount(listed)} listed`],
+    ['Checked', formatCount(checked), `of ${formatCount(listed)} domains`],
     ['Cards', formatCount(cards), `${formatShare(cards, checked)} of checked`],
     ...pace,
-    ['Unprocessed', formatCount(unprocessed), 'cut off or unseen'],
+    ['Unprocessed', formatCount(unprocessed), 'not checked: a local problem'],
   ];
 }

@@ -45,14 +45,14 @@ function CrawlList(): ReactNode {
   return (
     <Page
       title="Crawls"
-      subtitle="Each is one pass over a list, with no retries."
+      subtitle="A crawl checks each domain on a list once for an Agent Card."
       actions={crawls.data?.length ? newCrawl : null}
     >
       <Loaded query={crawls}>
         {(all) =>
           all.length === 0 ? (
             <Empty icon={Radar} title="No crawl yet" action={newCrawl}>
-              A sample gives an estimate in minutes. The whole million takes a few hours.
+              A random sample gives an estimate in minutes. A million domains take about three hours.
             </Empty>
           ) : (
             <Panel flush>

@@ -72,8 +72,8 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
       ) : (
         <p className="muted small storage-rule">
           {recent
-            ? 'The latest domains are held in memory only while the crawl runs, and are not kept.'
-            : 'A domain without a card is never stored, so there are no names to list. While a crawl runs, its latest domains show here, one click from a probe.'}
+            ? 'These recent domains are shown only while the crawl runs. They are not stored.'
+            : 'A domain without a card is never stored, so there are no names to list. While a crawl runs, a few recent domains are shown here.'}
         </p>
       )}
     </Panel>

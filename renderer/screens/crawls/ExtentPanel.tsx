@@ -18,7 +18,7 @@ export function selectionOf({ kind, top, perRange, seed }: Extent): ListSelectio
 /** What to change in one that gives no selection. */
 export function describeFault(extent: Extent): string {
   const isSeedAtFault = selectionOf({ ...extent, seed: '0' }) !== null;
-  return `The ${isSeedAtFault ? 'seed must be from 0' : 'size must be from 1'} to 999,999,999.`;
+  return `The ${isSeedAtFault ? 'random seed must be from 0' : 'size must be from 1'} to 999,999,999.`;
 }
 
 export function ExtentPanel({
@@ -33,7 +33,7 @@ export function ExtentPanel({
 }): ReactNode {
   const bind = bindFields(extent, (change) => onChange({ ...extent, ...change }));
   return (
-    <Panel title="How much of it">
+    <Panel title="Domains to check">
       <Segmented
         label="How much of the list"
         {...bind('kind')}
@@ -45,14 +45,16 @@ export function ExtentPanel({
       />
       {keptTop && (
         <p className="muted small">
-          That crawl kept only the top of its list. For more, choose the list itself.
+          That crawl stored only the top of its list. To check more domains, choose the original list.
         </p>
       )}
-      {extent.kind === 'top' && <Field label="Best-ranked domains" type="number" min={1} {...bind('top')} />}
+      {extent.kind === 'top' && (
+        <Field label="Number of top-ranked domains" type="number" min={1} {...bind('top')} />
+      )}
       {extent.kind === 'sample' && (
         <div className="fields">
-          <Field label="Domains from each range" type="number" min={1} {...bind('perRange')} />
-          <Field label="Seed" type="number" min={0} {...bind('seed')} />
+          <Field label="Domains from each rank range" type="number" min={1} {...bind('perRange')} />
+          <Field label="Random seed" type="number" min={0} {...bind('seed')} />
         </div>
       )}
     </Panel>

@@ -10,13 +10,13 @@ const OVERRIDE_TEXT: Record<Override, { label: string; verb: string; warning: st
     label: 'Continue without the check',
     verb: 'Continue without it',
     warning:
-      'Do this only if the problem is your own site. The crawl then has only the other sites to go by, and the edition will say so.',
+      'Do this only if the problem is your own site. The crawl will then rely only on other sites to detect a local network problem, and the edition will say so.',
   },
   'confirm-failures': {
     label: 'Count these sites as down',
     verb: 'Count them as down',
     warning:
-      'Do this only if you have checked that this network can reach other sites. Every failure until the next site answers is counted, and those sites are not asked again. The edition will say so.',
+      'Do this only if you have checked that this network can reach other sites. Every failure until the next site answers is counted, and those sites are not retried. The edition will say so.',
   },
 };
 

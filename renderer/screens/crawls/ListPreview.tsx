@@ -32,11 +32,11 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
       <Facts
         facts={[
           ['List', listLabel(provenance)],
-          ['Ranking', provenance.tranco && describeRanking(provenance.tranco)],
+          ['Ranking period', provenance.tranco && describeRanking(provenance.tranco)],
           ['Rows', `${formatCount(reading.rows)}${reading.ranked ? '' : ', ranked in the order given'}`],
           ['Columns', describeColumns(reading)],
           [
-            'Repeats',
+            'Duplicates',
             reading.repeats > 0 && `${formatCount(reading.repeats)}, each checked once at its best rank`,
           ],
           [

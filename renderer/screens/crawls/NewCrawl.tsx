@@ -14,7 +14,7 @@ import { Button } from '../../components/Button';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
-import { DoctorPanel } from './DoctorPanel';
+import { SystemCheck } from './SystemCheck';
 import { ExtentPanel, describeFault, selectionOf } from './ExtentPanel';
 import { ListPreview } from './ListPreview';
 import { SourcePanel } from './SourcePanel';
@@ -58,7 +58,7 @@ export function NewCrawl(): ReactNode {
   return (
     <Page
       title="New crawl"
-      subtitle="Each site gets robots.txt and at most two card requests, each once."
+      subtitle="Each site gets one request for robots.txt and at most two for its Agent Card, plus redirects."
       back={{ label: 'All crawls', href: hrefOf('crawls') }}
       actions={
         <Button
@@ -73,12 +73,13 @@ export function NewCrawl(): ReactNode {
       }
     >
       {runningId && (
-        <Notice tone="info">Crawl {runningId} is running, and a data folder runs one at a time.</Notice>
+        <Notice tone="info">Crawl {runningId} is running. Only one crawl can run at a time.</Notice>
       )}
       {!isDemo && crawls?.length === 0 && (
         <Notice tone="info">
-          Before your first crawl, <a href={hrefOf('settings', 'keys')}>publish the site kit</a>, so that a
-          site can check your signature and opt out.
+          Before your first crawl, <a href={hrefOf('settings', 'keys')}>publish the site kit</a>, which is a
+          web page about your bot and its public keys. Site owners use it to verify your requests and to opt
+          out.
         </Notice>
       )}
       <ErrorNotice error={start.error} />
@@ -90,9 +91,9 @@ export function NewCrawl(): ReactNode {
             keptTop={crawls?.find(({ id }) => source?.kind === 'crawl' && id === source.id)?.list.top}
             onChange={setExtent}
           />
-          <DoctorPanel />
+          <SystemCheck />
         </div>
-        <Panel title="What was read">
+        <Panel title="Preview">
           {!source || !selection ? (
             <Empty icon={FileSearch} title={source ? 'Give a whole number' : 'No list yet'}>
               {source ? describeFault(extent) : 'Choose a list to see its size, and how long it will take.'}

@@ -10,7 +10,7 @@ const MOST_SHOWN = 20;
 export function Provenance({ crawl }: { crawl: CrawlSummary }): ReactNode {
   const { interruptions } = crawl;
   const lasted = (from: string, to: string | null): string =>
-    to === null ? 'going on' : to > from ? formatDuration((Date.parse(to) - Date.parse(from)) / 1000) : '';
+    to === null ? 'ongoing' : to > from ? formatDuration((Date.parse(to) - Date.parse(from)) / 1000) : '';
   return (
     <div className="columns top">
       <Panel title="Where the figures come from">
@@ -19,7 +19,8 @@ export function Provenance({ crawl }: { crawl: CrawlSummary }): ReactNode {
       <Panel title="Interruptions">
         {interruptions.length === 0 ? (
           <p className="muted">
-            None. A fault on this side is listed here, and is never counted against a site.
+            None. Problems with this computer or its network are listed here, and are not counted as failures
+            of sites.
           </p>
         ) : (
           <Facts

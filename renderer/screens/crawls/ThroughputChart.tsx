@@ -6,7 +6,7 @@ import { AXIS, FILL, TOOLTIP } from '../../components/chart-style';
 import { Panel } from '../../components/layout';
 
 const RATE = { name: 'Domains a second', colour: 'var(--accent)' };
-const IN_FLIGHT = { name: 'In flight', colour: 'var(--line-strong)' };
+const IN_FLIGHT = { name: 'Open requests', colour: 'var(--line-strong)' };
 
 function Chart({ points }: { points: readonly ThroughputPoint[] }): ReactNode {
   const isLong = (points.at(-1)?.at ?? 0) - (points[0]?.at ?? 0) > 600_000;

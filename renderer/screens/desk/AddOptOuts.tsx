@@ -37,7 +37,7 @@ export function AddOptOuts(): ReactNode {
 
   const add = useAction(async () => {
     const changes = await addOptOuts(requestsIn(text));
-    // What could not be added stays, to be mended.
+    // What could not be added stays, to be fixed.
     setText(changes.flatMap((change) => (change.kind === 'invalid' ? change.entry : [])).join('\n'));
     setWholeSuffix(false);
   }, 'form');

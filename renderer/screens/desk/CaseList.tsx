@@ -64,7 +64,8 @@ export function CaseList(): ReactNode {
               />
             ) : (
               <Empty icon={Inbox} title="No cases yet">
-                Each is due five business days after its email.
+                A case tracks one request from a site owner. A reply is due five business days after their
+                email.
               </Empty>
             )
           }

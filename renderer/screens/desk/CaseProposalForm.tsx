@@ -43,8 +43,10 @@ export function CaseProposalForm({ source, proposal, isCurrent, onOpened }: Prop
   const doubts = [
     !corrections.kind &&
       !proposal.kindWords &&
-      'No words of the email say what it asks for, so choose the kind.',
-    !corrections.receivedOn && !proposal.isDated && "It has no date that can be read, so today's stands in.",
+      'Canvass could not tell what the email asks for, so choose the kind.',
+    !corrections.receivedOn &&
+      !proposal.isDated &&
+      "It has no date that can be read, so today's date is used.",
     proposal.isPartial && PARTLY_READ,
   ].filter(Boolean);
   return (

@@ -14,7 +14,7 @@ export function DeskScreen(): ReactNode {
   return (
     <Page
       fill={['cases', 'opt-outs', 'history'].includes(section)}
-      title="Desk"
+      title="Support"
       nav={<SectionNav screen="desk" current={section} />}
     >
       {section === 'look-up' && <LookUpSection />}

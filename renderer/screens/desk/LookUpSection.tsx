@@ -38,7 +38,7 @@ export function LookUpSection(): ReactNode {
       ) : (
         <Empty
           icon={Inbox}
-          title="What do we hold on a site?"
+          title="What is stored about a site?"
           action={<Button onClick={() => go('desk', 'cases', 'new')}>Start from an email</Button>}
         >
           A look-up reads only what is stored here. It sends nothing to the site.
@@ -123,7 +123,7 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
       )}
       {parent && (
         <Notice tone="info" action={{ label: `Look up ${parent}`, run: () => lookUp(parent) }}>
-          Lists hold registrable domains, so a crawl knows this site by its parent.
+          This is a subdomain. Tranco lists only main domains, so a crawl would have checked its parent.
         </Notice>
       )}
       {isRemoving && <RemovalDialog name={name} onClose={() => setRemoving(false)} />}

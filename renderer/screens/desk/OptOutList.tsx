@@ -21,7 +21,7 @@ const COLUMNS: Column<OptOut>[] = [
     width: 'minmax(0, 1.2fr)',
     cell: ({ name, scope }) => (
       <>
-        {name} {scope === 'hosts' && <Badge>two hosts</Badge>}
+        {name} {scope === 'hosts' && <Badge>name and www only</Badge>}
       </>
     ),
   },

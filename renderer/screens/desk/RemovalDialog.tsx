@@ -34,7 +34,7 @@ export function RemovalDialog({
   return (
     <Confirm
       title={`Remove ${name}?`}
-      verb="Remove for good"
+      verb="Remove permanently"
       disabled={!preview.data}
       staysOpen
       onConfirm={remove}
@@ -49,7 +49,7 @@ export function RemovalDialog({
               ['Saved probes', probes.length > 0 ? <HeldProbes probes={probes} /> : 'None is stored'],
               [
                 'Also from',
-                `The database's log and its free pages${backups.length > 0 ? `, and ${plural(backups.length, 'backup')}` : ''}`,
+                `The database files${backups.length > 0 ? `, and ${plural(backups.length, 'backup')}` : ''}`,
               ],
               ['Totals', 'They do not change'],
             ]}
@@ -57,7 +57,7 @@ export function RemovalDialog({
         )}
       </Loaded>
       <Checkbox checked={optOut} onChange={setOptOut}>
-        Opt it out too, so that no crawl, probe or visit goes there again
+        Also add it to the opt-out list, so that it gets no more requests
       </Checkbox>
       <RemovalProgress />
     </Confirm>

@@ -37,7 +37,7 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
       />
       <div className="fields">
         <Field
-          label="Host that got it"
+          label="Host that received the request"
           placeholder={caseId ? "Any of the case's domains" : 'www.example.org'}
           {...bind('host')}
         />

@@ -14,7 +14,7 @@ import { DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { ErrorNotice, Loaded } from '../../components/states';
-import { DeskImportDialog } from './DeskImportDialog';
+import { SyncImportDialog } from './SyncImportDialog';
 
 export function TeamSection(): ReactNode {
   const team = useQuery(queries.desk.team.queryOptions());
@@ -24,13 +24,13 @@ export function TeamSection(): ReactNode {
       {(view) => (
         <div className="stack narrow">
           <Export team={view} />
-          <Panel title="Take in a colleague's">
-            <DropZone title="Drop a desk file here, or choose one" onFile={setFile}>
+          <Panel title="Import a colleague's team sync file">
+            <DropZone title="Drop a team sync file here, or choose one" onFile={setFile}>
               You see what it will do before anything changes.
             </DropZone>
           </Panel>
           {view.colleagues.length > 0 && <Colleagues colleagues={view.colleagues} />}
-          {file && <DeskImportDialog file={file} onClose={() => setFile(undefined)} />}
+          {file && <SyncImportDialog file={file} onClose={() => setFile(undefined)} />}
         </div>
       )}
     </Loaded>
@@ -44,10 +44,10 @@ function Export({ team }: { team: TeamView }): ReactNode {
     'form',
   );
   return (
-    <Panel title="Pass on a desk file">
+    <Panel title="Export a team sync file">
       <p className="muted">
-        It carries the opt-outs, the removals and the public keys to the team's other machines, by mail or a
-        shared drive. It has no private key, card or email.
+        A team sync file shares your opt-outs, removals and public keys with the other machines of your team.
+        Send it by email or put it on a shared drive. It contains no private keys, cards or emails.
       </p>
       <Form onSubmit={save.run}>
         <Field
@@ -58,7 +58,7 @@ function Export({ team }: { team: TeamView }): ReactNode {
           onChange={setName}
         >
           <Button type="submit" look="primary" icon={Download} isBusy={save.isBusy}>
-            Export the desk file
+            Export the team sync file
           </Button>
         </Field>
         <ErrorNotice error={save.error} />
@@ -74,7 +74,7 @@ function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): React
         <thead>
           <tr>
             <th>Machine</th>
-            <th>Its latest file</th>
+            <th>Last sync file</th>
             <th className="number">Keys</th>
             <th>Removals</th>
           </tr>

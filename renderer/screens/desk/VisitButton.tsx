@@ -9,7 +9,11 @@ export function VisitButton({ domain, isOptedOut }: { domain: string; isOptedOut
       small
       icon={Globe}
       disabled={isOptedOut}
-      title={isOptedOut ? 'An opt-out bars visits too' : 'Open its contact page in a governed browser'}
+      title={
+        isOptedOut
+          ? 'This site has opted out, which also blocks visits'
+          : 'Open its contact page in a browser that identifies itself and obeys robots.txt'
+      }
       onClick={() => proposeVisit(`https://${domain}/contact`)}
     >
       Visit…

@@ -78,8 +78,8 @@ function Start(): ReactNode {
           </Button>
         ))}
       >
-        A probe runs a crawl's own check on one domain, and shows every request and the rule that decided.
-        Nothing is stored unless you save it.
+        A probe checks one domain in the same way as a crawl, and shows every request and the reason for the
+        result. Nothing is stored unless you save it.
       </Empty>
       <ErrorNotice error={saved.error} />
       {saved.data && saved.data.length > 0 && (

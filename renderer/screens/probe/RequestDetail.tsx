@@ -50,7 +50,7 @@ export function RequestDetail({
           {requestHeaders ? (
             <Facts mono facts={requestHeaders} />
           ) : (
-            <p className="muted">The request was not written.</p>
+            <p className="muted">The request was not sent.</p>
           )}
         </div>
         <div className="stack">
@@ -58,7 +58,7 @@ export function RequestDetail({
           {response ? (
             <Facts mono facts={response.headers.slice(0, 300)} />
           ) : (
-            <p className="muted">There is none.</p>
+            <p className="muted">No response was received.</p>
           )}
           {body && body.bytes > 0 && (
             <>

@@ -31,7 +31,9 @@ export function RobotsDetail({ trace }: { trace: Trace }): ReactNode {
     <div className="stack">
       {trace.robots.map((decision, index) => (
         <p key={index} className="wrap">
-          <Badge tone={decision.allowed ? 'ok' : 'problem'}>{decision.allowed ? 'Allowed' : 'Barred'}</Badge>{' '}
+          <Badge tone={decision.allowed ? 'ok' : 'problem'}>
+            {decision.allowed ? 'Allowed' : 'Disallowed'}
+          </Badge>{' '}
           <code>{decision.target}</code>
           <span className="muted">: {describeRobotsDecision(decision)}</span>
         </p>

@@ -18,8 +18,8 @@ export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): 
   return (
     <Panel title="Adoption over time">
       <p className="muted small">
-        The share of domains with a card, in each finished crawl. A line joins only crawls of one scope. A
-        sample is weighted, and has its 95% interval.
+        The share of domains with a card, in each finished crawl. A line joins only crawls of the same kind
+        and size of list. A sample is weighted, and has its 95% interval.
       </p>
       <div className="chart tall">
         <LineChart

@@ -31,14 +31,14 @@ export function Compare(): ReactNode {
         ) : (
           <Empty
             icon={GitCompareArrows}
-            title="It takes two crawls"
+            title="A comparison needs two crawls"
             action={
               <Button look="primary" onClick={() => go('crawls', 'new')}>
                 Start a crawl
               </Button>
             }
           >
-            Then this shows which cards are new, gone or changed.
+            It shows which cards are new, gone or changed between them.
           </Empty>
         )
       }
@@ -73,7 +73,7 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
         />
         <span className="push" />
         <Checkbox checked={withDetails} onChange={setWithDetails}>
-          Rows by detail
+          Show the details of each outcome
         </Checkbox>
       </div>
       <Loaded query={found}>

@@ -14,7 +14,7 @@ import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { FigurePanel } from './FigurePanel';
-import { PublishDialog } from './PublishDialog';
+import { CreateEditionDialog } from './CreateEditionDialog';
 
 export function Editions(): ReactNode {
   const [, , part] = useRoute();
@@ -22,7 +22,7 @@ export function Editions(): ReactNode {
     queryKey: ['editions'],
     queryFn: () => Promise.all([api.crawls.all(), api.reports.editions()]),
   });
-  const [isPublishing, setPublishing] = useState(false);
+  const [isCreating, setCreating] = useState(false);
   return (
     <Loaded query={found}>
       {([crawls, editions]) => {
@@ -31,15 +31,15 @@ export function Editions(): ReactNode {
         const shown = editions.find((each) => each.id === id);
         const own = finished.find(({ uid }) => uid === shown?.crawlUid);
         const first = (own ?? finished[0])?.id;
-        const publisher = first && (
-          <Button look={id ? undefined : 'primary'} icon={BookCheck} onClick={() => setPublishing(true)}>
-            {id ? 'Publish another…' : 'Publish an edition…'}
+        const createButton = first && (
+          <Button look={id ? undefined : 'primary'} icon={BookCheck} onClick={() => setCreating(true)}>
+            {id ? 'Create another edition…' : 'Create edition…'}
           </Button>
         );
         return (
           <>
-            {isPublishing && first && (
-              <PublishDialog crawls={finished} first={first} onClose={() => setPublishing(false)} />
+            {isCreating && first && (
+              <CreateEditionDialog crawls={finished} first={first} onClose={() => setCreating(false)} />
             )}
             {id ? (
               <>
@@ -55,7 +55,7 @@ export function Editions(): ReactNode {
                     ])}
                   />
                   <span className="push" />
-                  {publisher}
+                  {createButton}
                 </div>
                 <EditionView key={id} id={id} crawlId={own?.id} />
               </>
@@ -64,15 +64,15 @@ export function Editions(): ReactNode {
                 icon={BookCheck}
                 title="No edition yet"
                 action={
-                  publisher ?? (
+                  createButton ?? (
                     <Button look="primary" onClick={() => go('crawls')}>
                       Go to Crawls
                     </Button>
                   )
                 }
               >
-                An edition is a finished crawl's figures as one page, with the data and the SQL to check them.
-                It names no site, and never changes.
+                An edition is a fixed report of a finished crawl: one web page of figures, with the data and
+                the SQL to check them. It names no site, so you can publish it.
               </Empty>
             )}
           </>
@@ -121,8 +121,8 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
               onClose={() => setDeleting(false)}
             >
               <p>
-                Its page and its data go from this folder. Its crawl stays, and so do any copies that you
-                saved. A new edition may differ from it.
+                Its page and its data will be deleted from this data folder. Its crawl is kept, and so are any
+                copies that you downloaded. A new edition may differ from it.
               </p>
             </Confirm>
           )}
@@ -136,7 +136,7 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
             </Panel>
           ) : (
             <Notice tone="info">
-              This edition is from an earlier release. For sight, the funnel and groups, publish another.
+              Create a new edition to add the visibility, validity and duplicate figures.
             </Notice>
           )}
           {warnings.length > 0 && (

@@ -93,7 +93,7 @@ export function SqlConsole(): ReactNode {
               value={editionId ?? THE_DATABASE}
               onChange={(id) => setQuery({ sql, editionId: id || undefined })}
               options={[
-                [THE_DATABASE, 'On the store'],
+                [THE_DATABASE, 'On the database'],
                 ...(editions ?? []).map(({ id }) => [id, `On edition ${id}`] as const),
               ]}
             />
@@ -108,7 +108,7 @@ export function SqlConsole(): ReactNode {
         ) : (
           <Panel flush className="grow">
             <Empty icon={Database} title={run?.running ? 'Running…' : 'No result yet'}>
-              A query runs apart from any crawl, and cannot slow it or change anything.
+              A query runs separately from any crawl, and cannot change anything.
             </Empty>
           </Panel>
         )}

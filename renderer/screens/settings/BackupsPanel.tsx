@@ -25,8 +25,8 @@ export function BackupsPanel(): ReactNode {
   return (
     <Panel title="Backups" actions={actions}>
       <p className="muted">
-        A backup can be made during a crawl. It holds your private keys. Removals clear the backups in the
-        data folder, but not copies elsewhere.
+        A backup can be made during a crawl. It holds your private keys. When you remove a site, its data is
+        also deleted from these backups, but not from copies that you keep elsewhere.
       </p>
       {problems.length > 0 && <Notice tone="warning">{problems.join(' ')}</Notice>}
       <BackupList onRestore={setPath} />

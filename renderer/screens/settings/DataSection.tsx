@@ -22,7 +22,7 @@ export function DataSection(): ReactNode {
   return (
     <Panel title="Data folder">
       <p className="muted">
-        It holds the database, the seed lists and the keys. The command line uses the same folder, and both
+        It holds the database, the domain lists and the keys. The command line uses the same folder, and both
         may be open at once.
       </p>
       <Form onSubmit={change.run}>
@@ -32,12 +32,12 @@ export function DataSection(): ReactNode {
           value={path}
           onChange={setPath}
           disabled={isDemo}
-          hint="Next, you choose what to take along."
+          hint="In the next step, you choose what to bring to the new folder."
         />
         {dataDirGivenBy && !isDemo && (
           <Notice tone="info">
-            Canvass was started with <code>{dataDirGivenBy}</code>, so a switch lasts only until it stops,
-            unless you move the data. To keep another folder, give that one there.
+            Canvass was started with <code>{dataDirGivenBy}</code>, which selects the folder again at the next
+            start. Unless you move the data, change that value too.
           </Notice>
         )}
         <ErrorNotice error={change.error} />

@@ -53,10 +53,10 @@ export function IdentityForm({
     <ActionForm action={save} verb={verb}>
       <div className="fields">
         <Field
-          label="Product token"
+          label="Bot name"
           placeholder="YourBotName"
           required
-          hint="The bot's name in robots.txt."
+          hint="Sites see it in their logs, and use it in robots.txt."
           {...bind('token')}
         />
         <Field label="Version" required {...bind('version')} />
@@ -65,18 +65,23 @@ export function IdentityForm({
         label="Policy URL"
         placeholder="https://example.org/bot"
         required
-        hint="A page of yours that explains the crawl and how to opt out."
+        hint="Where you will publish a page that explains the crawl and how to opt out. Canvass writes the page for you."
         {...bind('policyUrl')}
       />
       <Field
         label="Contact email"
         placeholder="bot@example.org"
-        hint="The site kit needs it, to tell owners whom to write to."
+        hint="It appears on your policy page, so that site owners can write to you."
         {...bind('contact')}
       />
       {withSigning && (
         <div className="fields">
-          <Field label="Key directory origin" placeholder="The policy page's" {...bind('signatureAgent')} />
+          <Field
+            label="Key directory site"
+            placeholder="The site of the policy URL"
+            hint="Where you publish your public keys. Set it if the policy page's site cannot serve them."
+            {...bind('signatureAgent')}
+          />
           <Select label="Signature-Agent form" options={FORMS} {...bind('signatureForm')} />
         </div>
       )}

@@ -50,8 +50,8 @@ export function KeysSection(): ReactNode {
                 <tr>
                   <th>For</th>
                   <th>Key</th>
-                  <th>From</th>
-                  <th>Made</th>
+                  <th>Source</th>
+                  <th>Created</th>
                   <th>State</th>
                   <td />
                 </tr>
@@ -60,7 +60,7 @@ export function KeysSection(): ReactNode {
                 {all.length === 0 && (
                   <tr>
                     <td colSpan={6} className="muted">
-                      No key is here.
+                      There are no keys.
                     </td>
                   </tr>
                 )}
@@ -70,7 +70,7 @@ export function KeysSection(): ReactNode {
                     <td>
                       <code title={key.id}>{key.id.slice(0, 10)}…</code>
                     </td>
-                    <td>A {key.source}</td>
+                    <td>{key.source === 'file' ? 'File' : 'Command'}</td>
                     <td className="muted">{formatDate(key.createdAt)}</td>
                     <td>
                       {!key.retiredAt && missingKeys.some(({ purpose }) => purpose === key.purpose) ? (
@@ -108,10 +108,10 @@ export function KeysSection(): ReactNode {
           onClose={() => setRotating(undefined)}
         >
           <p>
-            A new key is made, as an owner-only file.{' '}
+            This creates a new signing key, in a file that only you can read.{' '}
             {missingKeys.some(({ purpose }) => purpose === rotating.purpose)
               ? 'The missing one is no longer used.'
-              : 'The old one stays in the directory for 72 hours, and "Was this us?" knows it for good.'}
+              : 'The old one stays in the key directory for 72 hours, and "Was this us?" can always check its signatures.'}
           </p>
           <Notice tone="info">
             Publish a new site kit before the next crawl, or sites cannot verify it.

@@ -9,7 +9,7 @@ import { splitNames } from '../../components/split-names';
 import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
-import { DoctorPanel } from '../crawls/DoctorPanel';
+import { SystemCheck } from '../crawls/SystemCheck';
 import { PathField } from '../../components/PathField';
 
 type Key = keyof NetworkSettings;
@@ -53,11 +53,11 @@ export function NetworkSection(): ReactNode {
     <>
       <Panel title="Network">
         <p className="muted">
-          These change where packets go, and never what the rules decide. The command line uses them too.
+          Most users do not need to change these settings. The command line uses them too.
         </p>
         {pinned.length > 0 && (
           <Notice tone="info">
-            The greyed settings are fixed by {isDemo ? 'the demo' : 'the flags of canvass serve'}.
+            The disabled settings are set by {isDemo ? 'the demo' : 'the flags of canvass serve'}.
           </Notice>
         )}
         <ActionForm action={form.save} verb="Save network settings">
@@ -69,11 +69,11 @@ export function NetworkSection(): ReactNode {
               {...bind('dnsServer')}
             />
             <Field
-              label="Pacing (ms)"
+              label="Time between requests (ms)"
               type="number"
               min={0}
               required
-              hint="Between two requests to one origin. The default is 1000."
+              hint="For each site. The default is 1000."
               {...bind('originIntervalMs')}
             />
           </div>
@@ -86,7 +86,7 @@ export function NetworkSection(): ReactNode {
             <Field
               label="Allowed private networks"
               placeholder="None"
-              hint="For a test bed, such as 127.0.0.0/8."
+              hint="For tests on your own servers, such as 127.0.0.0/8."
               {...bind('allowNets')}
             />
             <Field
@@ -103,12 +103,12 @@ export function NetworkSection(): ReactNode {
             label="Extra certificate authority"
             kind="file"
             placeholder="None"
-            hint="A PEM file, trusted beside the usual ones."
+            hint="A PEM file. It is trusted in addition to the built-in certificate authorities."
             {...bind('caFile')}
           />
         </ActionForm>
       </Panel>
-      <DoctorPanel />
+      <SystemCheck />
     </>
   );
 }

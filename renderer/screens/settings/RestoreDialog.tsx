@@ -61,8 +61,8 @@ export function RestoreDialog({
       {shown ? <Preview preview={shown} /> : preview.isLoading && <Loading>Checking the backup…</Loading>}
       <ErrorNotice error={preview.error} />
       <p className="muted">
-        The present state is backed up first. Removed cards stay removed, and no opt-out, case or key is
-        dropped.
+        Your current data is backed up first. Removed cards stay removed, and all opt-outs, cases and keys are
+        kept.
       </p>
     </Confirm>
   );
@@ -75,7 +75,7 @@ function Preview({ preview }: { preview: RestorePreview }): ReactNode {
       <p>{describeBackup(preview)}</p>
       {lost.length > 0 ? (
         <Notice tone="warning">
-          <strong>These will go:</strong>
+          <strong>These will be deleted:</strong>
           {lost.map((line) => (
             <div key={line}>{line}</div>
           ))}

@@ -17,8 +17,8 @@ export function SettingsScreen(): ReactNode {
         {section === 'identity' && (
           <Panel title="Identity">
             <p className="muted">
-              Every request carries this, with a Web Bot Auth signature. A crawl keeps the identity that it
-              began with.
+              Every request carries this identity and a digital signature (Web Bot Auth). A crawl keeps the
+              identity that it started with.
             </p>
             <IdentityForm withSigning verb="Save identity" onSaved={() => toast('The identity is saved.')} />
           </Panel>

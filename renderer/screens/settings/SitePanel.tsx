@@ -22,14 +22,15 @@ export function SitePanel(): ReactNode {
   }, 'form');
   const check = useAction(async () => setFindings(await api.keys.checkSite()), 'form');
   return (
-    <Panel title="Your public side">
+    <Panel title="Site kit">
       <p className="muted">
-        Sites need two things from you: a policy page, and a signed directory of your public keys. The site
-        kit holds both, with the headers to serve them under.
+        The site kit holds the two things that you publish before a crawl: a policy page that explains your
+        bot, and a key directory, which lists the public keys that verify your requests. It has ready
+        configuration for Cloudflare Pages, Netlify, nginx and Apache.
       </p>
       {!identity?.contact && (
         <Notice tone="info">
-          The policy page must say who you are and whom to write to. First{' '}
+          The policy page needs your bot name and a contact email. First{' '}
           <a href={hrefOf('settings', 'identity')}>{identity ? 'add a contact email' : 'set an identity'}</a>.
         </Notice>
       )}
@@ -50,8 +51,8 @@ export function SitePanel(): ReactNode {
       <ErrorNotice error={exportKit.error ?? check.error} />
       {lapsesAt && (
         <Notice tone="info">
-          Its README.txt says where each file goes. The signature lapses on {formatDate(lapsesAt)}, so publish
-          a new kit before then.
+          The README.txt in the kit has the steps for each host. The signature expires on{' '}
+          {formatDate(lapsesAt)}, so publish a new kit before then.
         </Notice>
       )}
       {findings && <Findings findings={findings} />}

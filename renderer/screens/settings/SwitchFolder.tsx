@@ -13,12 +13,12 @@ const CHOICES: Record<FolderContents, { label: string; verb: string }> = {
 
 function consequenceOf(contents: FolderContents, holdsData: boolean): string {
   if (contents === 'everything')
-    return 'The database, seed lists, keys and backups leave the present folder. A note there tells Canvass where they went.';
+    return 'The database, domain lists, keys and backups are moved out of the current folder. A note that is left there points Canvass to the new one.';
   if (contents === 'nothing')
     return 'A crawl from that folder will not know of the opt-outs and removals in this one, and may contact sites that opted out.';
   return holdsData
-    ? 'That folder has Canvass data already. It gains these opt-outs, and these removals erase what it holds for their sites. If it has an identity, it keeps it. The present folder stays as it is.'
-    : 'Crawls, cases and editions stay in the present folder. If it has crawls, it counts as another machine of your team, and later removals reach it by a desk file.';
+    ? 'That folder has Canvass data already. Your opt-outs are added to it, and your removals are applied to it. If it has an identity, it keeps it. The current folder is not changed.'
+    : 'Crawls, cases and editions stay in the current folder. If it has crawls, it counts as another machine of your team, and needs a team sync file to learn of later removals.';
 }
 
 export function SwitchFolder({
@@ -46,7 +46,7 @@ export function SwitchFolder({
         <code>{path}</code>
       </p>
       <Select
-        label="What to take along"
+        label="What to bring"
         value={contents}
         options={offered.map((each) => [each, CHOICES[each].label] as const)}
         onChange={setContents}

@@ -27,7 +27,7 @@ export function AgentPanel(): ReactNode {
             <Field
               label="Name"
               placeholder="From your identity"
-              hint="As vendor-product. Sites address it in robots.txt and agents.txt."
+              hint="In the form vendor-product, such as acme-helper. Sites use it in robots.txt and agents.txt."
               {...bind('name')}
             />
             <PathField

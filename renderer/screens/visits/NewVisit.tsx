@@ -34,8 +34,8 @@ export function NewVisit(): ReactNode {
   return (
     <Panel title="New visit">
       <p className="muted">
-        A real browser opens the pages. It names itself, obeys robots.txt and agents.txt, and sends a site one
-        request a second.
+        A governed visit opens pages in a real browser that identifies itself, obeys robots.txt and
+        agents.txt, sends each site at most one request a second, and logs every request.
       </p>
       <ActionForm action={start} verb="Start the visit" disabled={urls.trim() === ''}>
         <Field
@@ -43,12 +43,12 @@ export function NewVisit(): ReactNode {
           rows={3}
           mono
           placeholder="https://example.org/contact"
-          hint="One on a line."
+          hint="One URL on each line."
           value={urls}
           onChange={setUrls}
         />
         <Checkbox checked={mayAct} onChange={setMayAct}>
-          The visit may change state, after I confirm each request
+          Allow requests that change something, such as submitting a form, after I confirm each one
         </Checkbox>
         {mayAct && (
           <Field

@@ -33,7 +33,7 @@ export function Publishers(): ReactNode {
         if (!report)
           return (
             <Empty icon={Building2} title="No publisher yet">
-              Each site that a visit reaches gets a report that you can hand over.
+              For each site that you visit, there is a report of your requests that you can send to its owner.
             </Empty>
           );
         return (
@@ -99,7 +99,7 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
             min={0}
             max={1}
             placeholder="None agreed"
-            hint="At most 1. It takes the place of the site's Max-RPS."
+            hint="At most 1. It replaces the Max-RPS limit in the site's agents.txt."
             {...bind('rate')}
           >
             <Button type="submit">Record</Button>

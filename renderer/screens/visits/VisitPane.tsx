@@ -64,7 +64,7 @@ export function VisitPane({ id }: { id: number }): ReactNode {
             {live?.question && <VisitQuestion id={id} question={live.question} />}
             {log.reason && <Code label="Why it ended" text={log.reason} />}
             {fault && !(isRunning && live) && (
-              <Notice tone="warning">The audit log cannot be vouched for. {fault}</Notice>
+              <Notice tone="warning">The audit log could not be verified. {fault}</Notice>
             )}
             {live?.budgets.slice(0, 4).map((budget) => (
               <Budget key={budget.origin} budget={budget} />

@@ -32,7 +32,7 @@ export function VisitsScreen(): ReactNode {
       {!identity ? (
         <Empty
           icon={Globe}
-          title="A visit must say who is asking"
+          title="A visit needs an identity"
           action={
             <Button look="primary" onClick={() => go('settings')}>
               Set an identity

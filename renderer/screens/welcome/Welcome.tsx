@@ -26,13 +26,16 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
         <img src={logo} alt="" width={52} height={52} />
         <h1>Welcome to Canvass</h1>
         <p className="muted">
-          Count the public A2A Agent Cards of the top million sites, politely and verifiably.
+          An Agent Card is a JSON file in which a website describes its AI agent, using the Agent2Agent (A2A)
+          protocol. A census checks a list of domains for these cards, and produces the cards it found and a
+          citable report on how many sites have one.
         </p>
       </header>
       <div className="welcome-choices">
-        <Panel title="Say who is asking">
+        <Panel title="Set your identity">
           <p className="muted">
-            Every request names you and is signed, so that a site can check it and reach you.
+            Each request carries your bot's name and a digital signature, so that site owners can verify it
+            and contact you.
           </p>
           <IdentityForm verb="Save and continue" onSaved={() => go('crawls', 'new')} />
           <p className="muted small">
@@ -46,8 +49,8 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
         <div className="stack">
           <Panel title="Or look around first">
             <p className="muted">
-              The demo crawls 2,000 simulated sites on this machine, with real DNS and TLS, in about twenty
-              seconds. It needs no internet and no set-up.
+              The demo crawls 2,000 simulated sites on this computer in about twenty seconds. It needs no
+              internet and no set-up.
             </p>
             <Button look="primary" icon={FlaskConical} isBusy={demo.isBusy} onClick={() => demo.run()}>
               Try the demo
@@ -55,8 +58,7 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
           </Panel>
           <Panel title="Just one domain?">
             <p className="muted">
-              A probe shows what was sent, what came back and which rule decided. It works without an
-              identity.
+              A probe checks one domain, and explains why its card is or is not counted. It needs no identity.
             </p>
             <Button icon={ScanSearch} onClick={() => go('probe')}>
               Probe a domain

@@ -1,12 +1,12 @@
-import { parseSeedLine, seedLines } from '../lists/seed-file';
-import type { Seed } from '../store/crawl-ledger';
+import { parseStoredLine, storedLines } from '../lists/stored-list';
+import type { Target } from '../store/crawl-ledger';
 import type { CrawlPosition } from '../store/crawl-store';
 
-/** The seeds that are not yet claimed, in order. It holds one chunk of the list at a time. */
-export class SeedQueue {
+/** The targets that are not yet claimed, in order. It holds one chunk of the list at a time. */
+export class TargetQueue {
   private readonly chunks: AsyncGenerator<string[], void>;
   private readonly released: ReadonlySet<number>;
-  private readonly buffered: Seed[] = [];
+  private readonly buffered: Target[] = [];
   private linesRead = 0;
   private atEnd = false;
 
@@ -15,7 +15,7 @@ export class SeedQueue {
     sha256: string,
     private readonly from: CrawlPosition,
   ) {
-    this.chunks = seedLines(folder, sha256);
+    this.chunks = storedLines(folder, sha256);
     this.released = new Set(from.released);
   }
 
@@ -23,15 +23,15 @@ export class SeedQueue {
     return this.atEnd && this.buffered.length === 0;
   }
 
-  /** It reads ahead, so that `isEmpty` is true as soon as the last seed is taken. */
-  async take(count: number): Promise<Seed[]> {
+  /** It reads ahead, so that `isEmpty` is true as soon as the last target is taken. */
+  async take(count: number): Promise<Target[]> {
     while (this.buffered.length <= count && !this.atEnd) {
       const chunk = await this.chunks.next();
       if (chunk.done) this.atEnd = true;
       for (const line of chunk.value ?? []) {
         const position = this.linesRead++;
         if (position >= this.from.next || this.released.has(position))
-          this.buffered.push({ position, ...parseSeedLine(line) });
+          this.buffered.push({ position, ...parseStoredLine(line) });
       }
     }
     return this.buffered.splice(0, count);

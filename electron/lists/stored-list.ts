@@ -4,17 +4,17 @@ import { join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
 import { sha256OfFile } from '../base/hashes';
 import { mostRowsIn } from './limits';
-import { SeedTable, type RankedName } from './seed-table';
+import { DomainTable, type RankedName } from './domain-table';
 
 const BATCH_LENGTH = 256 * 1024;
 
-/** A seed file holds `rank,name` lines, and is named by its own SHA-256. */
-export function seedFilePath(folder: string, sha256: string): string {
+/** A stored list holds `rank,name` lines, and is named by its own SHA-256. */
+export function storedListPath(folder: string, sha256: string): string {
   return join(folder, `${sha256}.csv`);
 }
 
 /** Returns the file's hash. The file appears whole or not at all. */
-export function writeSeedFile(folder: string, entries: Iterable<RankedName>): string {
+export function writeStoredList(folder: string, entries: Iterable<RankedName>): string {
   const draft = join(folder, `${randomUUID()}.part`);
   const hash = createHash('sha256');
   let batch = '';
@@ -30,7 +30,7 @@ export function writeSeedFile(folder: string, entries: Iterable<RankedName>): st
     }
     write(true);
     const sha256 = hash.digest('hex');
-    const path = seedFilePath(folder, sha256);
+    const path = storedListPath(folder, sha256);
     // Windows cannot replace a file that a crawl has open.
     if (!existsSync(path) || !readFileSync(path).equals(readFileSync(draft))) renameSync(draft, path);
     return sha256;
@@ -39,44 +39,44 @@ export function writeSeedFile(folder: string, entries: Iterable<RankedName>): st
   }
 }
 
-export async function seedFileState(
+export async function storedListState(
   folder: string,
   sha256: string,
 ): Promise<'whole' | 'changed' | 'unreadable'> {
-  const found = await sha256OfFile(seedFilePath(folder, sha256)).catch(() => null);
+  const found = await sha256OfFile(storedListPath(folder, sha256)).catch(() => null);
   return found === sha256 ? 'whole' : found ? 'changed' : 'unreadable';
 }
 
 /** A crawl resumes by position, so a changed file would send some sites their requests again. */
-export async function verifySeedFile(folder: string, sha256: string): Promise<void> {
-  const state = await seedFileState(folder, sha256);
+export async function verifyStoredList(folder: string, sha256: string): Promise<void> {
+  const state = await storedListState(folder, sha256);
   if (state === 'whole') return;
   throw new Problem(
     'unavailable',
-    `The crawl's seed list, ${seedFilePath(folder, sha256)}, ${state === 'changed' ? 'has been changed' : 'cannot be read'}. Put it back, or start a new crawl.`,
+    `The crawl's domain list, ${storedListPath(folder, sha256)}, ${state === 'changed' ? 'has been changed' : 'cannot be read'}. Put it back, or start a new crawl.`,
   );
 }
 
-/** A seed file's lines, a few thousand at a time. */
-export async function* seedLines(folder: string, sha256: string): AsyncGenerator<string[], void> {
+/** A stored list's lines, a few thousand at a time. */
+export async function* storedLines(folder: string, sha256: string): AsyncGenerator<string[], void> {
   let rest = '';
-  for await (const chunk of createReadStream(seedFilePath(folder, sha256), 'utf8')) {
+  for await (const chunk of createReadStream(storedListPath(folder, sha256), 'utf8')) {
     const lines = (rest + (chunk as string)).split('\n');
     rest = lines.pop() ?? '';
     yield lines;
   }
 }
 
-export function parseSeedLine(line: string): RankedName {
+export function parseStoredLine(line: string): RankedName {
   const comma = line.indexOf(',');
   return { rank: Number(line.slice(0, comma)), name: line.slice(comma + 1) };
 }
 
-export async function readSeedFile(folder: string, sha256: string): Promise<SeedTable> {
-  await verifySeedFile(folder, sha256);
-  const bytes = readFileSync(seedFilePath(folder, sha256));
-  const table = new SeedTable(mostRowsIn(bytes), bytes.length);
-  for await (const lines of seedLines(folder, sha256))
-    for (const { name, rank } of lines.map(parseSeedLine)) table.add(name, rank);
+export async function readStoredList(folder: string, sha256: string): Promise<DomainTable> {
+  await verifyStoredList(folder, sha256);
+  const bytes = readFileSync(storedListPath(folder, sha256));
+  const table = new DomainTable(mostRowsIn(bytes), bytes.length);
+  for await (const lines of storedLines(folder, sha256))
+    for (const { name, rank } of lines.map(parseStoredLine)) table.add(name, rank);
   return table;
 }

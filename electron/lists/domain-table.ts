@@ -12,7 +12,7 @@ const EMPTY = 0;
  * The distinct names of a list, each at its best rank. A `Map` of a million names would take more
  * memory than the whole crawl that follows, so they are packed in one buffer under a hash table.
  */
-export class SeedTable {
+export class DomainTable {
   size = 0;
   private text: Buffer;
   /** Name `i` lies in `text` from `bounds[i]` to `bounds[i + 1]`. */

@@ -11,7 +11,7 @@ import { CrawlPicker } from '../crawls/CrawlPicker';
 const NO_CRAWL = 0;
 
 /** `crawls` are the finished ones, newest first. */
-export function PublishDialog({
+export function CreateEditionDialog({
   crawls,
   first,
   onClose,
@@ -24,15 +24,26 @@ export function PublishDialog({
   const [words, setWords] = useDraft('citation', { title: '', authors: '', licence: '', url: '' });
   const bind = bindFields(words, (change) => setWords({ ...words, ...change }));
   const earlier = crawls.slice(crawls.findIndex(({ id }) => id === crawlId) + 1);
-  async function publish(): Promise<void> {
+  async function create(): Promise<void> {
     const citation = { ...words, authors: words.authors.split(';') };
-    const { id } = await api.reports.publish({ crawlId, anew: true, since: since || undefined, citation });
+    const { id } = await api.reports.createEdition({
+      crawlId,
+      anew: true,
+      since: since || undefined,
+      citation,
+    });
     go('reports', 'editions', id);
   }
   return (
-    <Confirm title="Publish an edition" verb="Publish" look="primary" onConfirm={publish} onClose={onClose}>
+    <Confirm
+      title="Create an edition"
+      verb="Create edition"
+      look="primary"
+      onConfirm={create}
+      onClose={onClose}
+    >
       <CrawlPicker
-        label="Crawl to publish"
+        label="Finished crawl"
         crawls={crawls}
         value={crawlId}
         onChange={(id) => choose({ crawlId: id, since: NO_CRAWL })}
@@ -53,8 +64,8 @@ export function PublishDialog({
       <Field label="Licence" placeholder="Such as CC BY 4.0" {...bind('licence')} />
       <Field label="URL" placeholder="Where it will be published" {...bind('url')} />
       <p className="muted small">
-        These four are optional, and are published as you write them. The edition is stored here, and sent
-        nowhere.
+        These four fields are optional, and appear in the edition as you write them. The edition is stored on
+        this computer, and is not uploaded anywhere.
       </p>
     </Confirm>
   );

@@ -7,14 +7,14 @@ import { Button } from '../../components/Button';
 import { Panel } from '../../components/layout';
 import { Findings, Loaded } from '../../components/states';
 
-export function DoctorPanel(): ReactNode {
+export function SystemCheck(): ReactNode {
   const { network, identity } = useInfo();
   const findings = useQuery(
     queries.app.doctor.queryOptions({ queryKey: ['doctor', network, identity], ...ONCE }),
   );
   return (
     <Panel
-      title="Doctor"
+      title="System check"
       actions={
         <Button
           small

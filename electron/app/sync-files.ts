@@ -1,4 +1,4 @@
-import type { DeskImport } from '../../shared/desk/team';
+import type { SyncImport } from '../../shared/desk/team';
 import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';
 import type { SignatureChecks } from '../desk/signature-checks';
@@ -7,7 +7,7 @@ import type { Machine } from '../store/team-store';
 import { nameCovering } from '../store/tombstones';
 import type { Removals } from './removals';
 
-export interface DeskFilesParts {
+export interface SyncFilesParts {
   team: Team;
   optOuts: OptOuts;
   records: Records;
@@ -16,24 +16,24 @@ export interface DeskFilesParts {
 }
 
 /** Loaded on demand, so that a crawl does not wait for the schema library. */
-const format = (): Promise<typeof import('../desk/desk-file')> => import('../desk/desk-file');
+const format = (): Promise<typeof import('../desk/sync-file')> => import('../desk/sync-file');
 
 /** The file by which the machines of a team share opt-outs, removals and public keys. */
-export class DeskFiles {
-  constructor(private readonly parts: DeskFilesParts) {}
+export class SyncFiles {
+  constructor(private readonly parts: SyncFilesParts) {}
 
   /** `name` renames this machine. */
   async export(name?: string): Promise<string> {
     const { team, signatureChecks } = this.parts;
     const { keys, agentOrigins } = signatureChecks.ownSide();
     const signing = { keys: keys.map(({ publicJwk }) => publicJwk.x), origins: [...agentOrigins] };
-    return (await format()).writeDeskFile(team.export(signing, name));
+    return (await format()).writeSyncFile(team.export(signing, name));
   }
 
-  async import(bytes: Uint8Array, isPreview: boolean): Promise<DeskImport> {
-    const file = (await format()).readDeskFile(bytes);
+  async import(bytes: Uint8Array, isPreview: boolean): Promise<SyncImport> {
+    const file = (await format()).readSyncFile(bytes);
     const { name: from, exportedAt } = file.machines.find(({ uid }) => uid === file.from) as Machine;
-    return { from, exportedAt, ...(await this.merge(file, `desk file of ${from}`, isPreview)) };
+    return { from, exportedAt, ...(await this.merge(file, `team sync file of ${from}`, isPreview)) };
   }
 
   /** Takes over the opt-outs, removals and colleagues of the data folder that was in use before. */
@@ -45,7 +45,7 @@ export class DeskFiles {
     shared: Shared,
     actor: string,
     isPreview: boolean,
-  ): Promise<Omit<DeskImport, 'from' | 'exportedAt'>> {
+  ): Promise<Omit<SyncImport, 'from' | 'exportedAt'>> {
     const { team, optOuts, records, removals, signatureChecks } = this.parts;
     // The opt-outs come first, so that a running crawl cannot store a card again behind its removal.
     const merge = team.merge(shared, actor, isPreview);

@@ -1,17 +1,17 @@
 import { isCard, type Classification } from './outcomes';
 
 /** "No card" and "could not look" are different findings. */
-export const SIGHT_LABELS = {
+export const VISIBILITY_LABELS = {
   card: 'Card',
   noCard: 'No card',
-  couldNotSee: 'Could not see',
-  noSite: 'No site',
-  notAsked: 'Not asked',
+  couldNotSee: 'Blocked or unreachable',
+  noSite: 'No DNS address',
+  notAsked: 'No request sent',
 } as const;
 
-export type SightClass = keyof typeof SIGHT_LABELS;
+export type Visibility = keyof typeof VISIBILITY_LABELS;
 
-export function sightOf({ outcome, detail }: Classification): SightClass {
+export function visibilityOf({ outcome, detail }: Classification): Visibility {
   if (isCard(outcome)) return 'card';
   if (outcome === 'json-not-card' || outcome === 'not-json') return 'noCard';
   if (outcome === 'http-error' && (detail === '404' || detail === '410')) return 'noCard';
@@ -19,11 +19,12 @@ export function sightOf({ outcome, detail }: Classification): SightClass {
   return outcome === 'opted-out' || outcome === 'invalid-domain' ? 'notAsked' : 'couldNotSee';
 }
 
-/** Whether "no card" at the old path has outranked a new path that got no answer or was barred. */
+/** Whether "no card" at the old path has outranked a new path that got no answer or was disallowed. */
 export function isHalfSeen(atNewPath: Classification, atOldPath: Classification): boolean {
   const { outcome, detail } = atNewPath;
-  const isBarred = outcome === 'robots-disallowed' || detail === 'robots-disallowed';
+  const isDisallowed = outcome === 'robots-disallowed' || detail === 'robots-disallowed';
   return (
-    (isBarred || outcome === 'timeout' || outcome === 'network-error') && sightOf(atOldPath) === 'noCard'
+    (isDisallowed || outcome === 'timeout' || outcome === 'network-error') &&
+    visibilityOf(atOldPath) === 'noCard'
   );
 }

@@ -13,11 +13,11 @@ import { Receipts } from './Receipts';
 import { RemovalProgress } from './RemovalProgress';
 
 /** A preview, a confirmation, and then the receipts. */
-export function DeskImportDialog({ file, onClose }: { file: File; onClose: () => void }): ReactNode {
+export function SyncImportDialog({ file, onClose }: { file: File; onClose: () => void }): ReactNode {
   const { data: preview, error } = useQuery(
     queries.desk.import.queryOptions({
       input: { file, isPreview: true },
-      queryKey: ['desk file', file.name, file.lastModified],
+      queryKey: ['team sync file', file.name, file.lastModified],
       ...ONCE,
     }),
   );
@@ -28,16 +28,18 @@ export function DeskImportDialog({ file, onClose }: { file: File; onClose: () =>
     const result = await api.desk.import({ file, isPreview: false });
     if (result.problems.length > 0) toast(result.problems.join(' '), { tone: 'problem' });
     else
-      toast(`Merged.${result.removals.count > 0 ? ' Send a desk file back, to confirm the removals.' : ''}`);
+      toast(
+        `Imported.${result.removals.count > 0 ? ' Send a team sync file back, to confirm the removals.' : ''}`,
+      );
     if (result.receipts.length > 0) setReceipts(result.receipts);
     else onClose();
   }
   const erases = Boolean(preview?.removals.held.length);
   return (
     <Confirm
-      title={preview ? `Merge the desk file of ${preview.from}?` : 'Merge a desk file'}
+      title={preview ? `Import the team sync file from ${preview.from}?` : 'Import a team sync file'}
       look={erases ? 'danger' : 'primary'}
-      verb={erases ? 'Merge and remove' : 'Merge'}
+      verb={erases ? 'Import and remove' : 'Import'}
       disabled={!preview}
       staysOpen
       onConfirm={merge}

@@ -12,7 +12,7 @@ import type { Tombstone } from '../store/tombstones';
 export type SharedRemoval = Omit<Tombstone, 'at'>;
 
 /** All that the machines of a team share. */
-export interface DeskFile extends OptOutState {
+export interface SyncFile extends OptOutState {
   /** The machine that wrote it. */
   from: string;
   removals: SharedRemoval[];
@@ -83,20 +83,22 @@ const CONTENT = z.object({
 });
 
 /** The checksum is of the values, so it outlasts what mail does to line ends. */
-export function writeDeskFile(content: DeskFile): string {
+export function writeSyncFile(content: SyncFile): string {
   return `${JSON.stringify({ canvassDesk: FORMAT, sha256: sha256Of(JSON.stringify(content)), content }, null, '\t')}\n`;
 }
 
-export function readDeskFile(bytes: Uint8Array): DeskFile {
+export function readSyncFile(bytes: Uint8Array): SyncFile {
   const refusal = (cause: string): Problem => new Problem('bad-input', `${cause} Nothing was changed.`);
   const text = textOf(bytes);
   const { canvassDesk: format, sha256, content } = objectIn(parseJson(text));
   if (!text.slice(0, 100).includes('"canvassDesk"') && format === undefined)
-    throw refusal('This is no desk file. One is made with "canvass desk export", or under Desk → Team.');
+    throw refusal(
+      'This is not a team sync file. Create one with "canvass desk export", or under Support → Team.',
+    );
   if (typeof format === 'number' && format > FORMAT)
-    throw refusal('This desk file was made by a newer release of Canvass. Upgrade to import it.');
+    throw refusal('This team sync file was made by a newer release of Canvass. Upgrade to import it.');
   const { data } = (format === 1 ? FORMAT_1 : CONTENT).safeParse(content);
   if (!data?.machines.some(({ uid }) => uid === data.from) || sha256 !== sha256Of(JSON.stringify(content)))
-    throw refusal('This desk file is damaged: it was cut short or changed. Ask for a new one.');
+    throw refusal('This team sync file is damaged: it was cut short or changed. Ask for a new one.');
   return data;
 }
