@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
-const isLong = ({ moduleId }) => /tour|faults/.test(moduleId);
+const isLong = ({ moduleId }) => /tour|faults|shared-hosts/.test(moduleId);
 
 /** A fresh clone has no timings to sort by, and a long file that starts last runs alone. */
 class LongFirst extends BaseSequencer {
@@ -10,11 +10,18 @@ class LongFirst extends BaseSequencer {
   }
 }
 
+const suite = (name, include, exclude = []) => ({ extends: true, test: { name, include, exclude } });
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    projects: [
+      suite('quick', ['test/**/*.test.ts'], ['test/**/*.slow.test.ts', 'test/console/**', 'test/package/**']),
+      // End to end: a browser, a web server, or whole processes that are killed and starved in real time.
+      suite('slow', ['test/**/*.slow.test.ts', 'test/console/*.test.ts']),
+      suite('package', ['test/package/*.test.ts']),
+    ],
     setupFiles: ['test/support/seed.ts'],
-    // The limits only end a test that hangs. Many tests wait out the method's real five seconds.
+    // The limits only end a test that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,

@@ -34,7 +34,7 @@ jobs:
         run: |
           sudo apt-get install -y ./release/*.deb
           # The .deb brings an AppArmor profile for the sandbox. The checkout needs the restriction lifted.
-          CANVASS_APPS=/opt/Canvass/canvass-desktop xvfb-run --auto-servernum npx vitest run test/shell/launch.test.ts -t /opt/
+          CANVASS_APPS=/opt/Canvass/canvass-desktop xvfb-run --auto-servernum npx vitest run test/shell/launch.slow.test.ts -t /opt/
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           echo "CANVASS_APPS=/opt/Canvass/canvass-desktop" >> "$GITHUB_ENV"
           echo "CANVASS_COMMANDS=/usr/bin/canvass" >> "$GITHUB_ENV"
@@ -57,7 +57,7 @@ jobs:
 
       - name: Run the demo in the checkout's app, and in each package's window and command
         shell: bash
-        run: ${WITH_DISPLAY:-} npx vitest run test/shell/launch.test.ts
+        run: ${WITH_DISPLAY:-} npx vitest run test/shell/launch.slow.test.ts
       - uses: actions/upload-artifact@v4
         with:
           name: canvass-${{ runner.os }}

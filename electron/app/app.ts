@@ -2,6 +2,7 @@ import { userInfo } from 'node:os';
 import type { Finding } from '../../shared/crawls/doctor';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { Backups } from '../backup/backups';
+import { systemClock } from '../base/clock';
 import { Engine } from '../crawl/engine';
 import { BrowserAgent } from '../etiquette/browser-agent';
 import { botOf } from '../identity/bot';
@@ -87,6 +88,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
   const lists = new Lists(folder.lists, {
     openTransport: () => openTransport(settings.network()),
     userAgent: () => botOf(identities.credentials()).userAgent,
+    clock: systemClock,
   });
   const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings });
   const probes = new Probes(engine, stores.probes, settings);

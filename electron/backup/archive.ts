@@ -7,22 +7,12 @@ import { objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import { sha256OfFile } from '../base/hashes';
 import { bytesIn, entriesOf, withFileReader } from '../base/zip';
 import { storageFaultOf } from '../store/sqlite';
+import { DATABASE_ENTRY, MANIFEST_ENTRY, isBackedUp, type BackupFiles } from './entries';
 import type { Scratch } from './scratch';
 
-/** Where each of a backup's files lies on the disk, by its path in a data folder. */
-export type BackupFiles = Record<string, string>;
-
-export const DATABASE_ENTRY = 'canvass.db';
-export const MANIFEST_ENTRY = 'canvass-backup.json';
 const FORMAT = 1;
-/** Nothing else is ever written by a restore, wherever an archive says that it belongs. */
-const ENTRY = /^(canvass\.db|lists\/[0-9a-f]{64}\.csv|keys\/[\w-]+\.(json|pem))$/;
 /** For the manifest and the keys, which are read whole. */
 const MAX_SMALL_FILE_BYTES = 16 * 1024 ** 2;
-
-export function isBackedUp(path: string): boolean {
-  return ENTRY.test(path);
-}
 
 /** The file appears whole or not at all. It holds private keys, so it is owner-only. */
 export async function writeArchive(

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, readdirSync, realpathSync, statSync } fr
 import { join, sep } from 'node:path';
 import { codeOf } from '../../shared/basics/errors';
 import type { DataFolder } from '../store/data-folder';
-import { MANIFEST_ENTRY } from './archive';
+import { MANIFEST_ENTRY } from './entries';
 
 export interface Copies {
   backups: string[];

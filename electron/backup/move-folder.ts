@@ -14,7 +14,7 @@ import { replaceFile } from '../base/replace-file';
 import { DATABASE_NAME, FORWARDING_NOTE, type DataFolder } from '../store/data-folder';
 import { openDatabase } from '../store/database';
 import { createPrivately, storageFaultOf } from '../store/sqlite';
-import { isBackedUp } from './archive';
+import { isBackedUp } from './entries';
 import { findBackups } from './find-backups';
 import type { Upkeep } from './upkeep';
 

@@ -9,7 +9,8 @@ import type { Analyse } from '../store/erasers';
 import { scrub, unknownTo, wipeRemnants } from '../store/scrub';
 import { asProblem } from '../store/sqlite';
 import { UnfinishedRemovals, type Tombstone } from '../store/tombstones';
-import { DATABASE_ENTRY, unpackArchive, writeArchive } from './archive';
+import { unpackArchive, writeArchive } from './archive';
+import { DATABASE_ENTRY } from './entries';
 import { findBackups } from './find-backups';
 import { openForUpkeep, type Upkeep } from './upkeep';
 

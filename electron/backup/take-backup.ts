@@ -4,7 +4,8 @@ import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
 import { tryLock } from '../store/file-lock';
 import { openSqlite } from '../store/sqlite';
-import { DATABASE_ENTRY, isBackedUp, writeArchive, type BackupFiles } from './archive';
+import { writeArchive } from './archive';
+import { DATABASE_ENTRY, isBackedUp, type BackupFiles } from './entries';
 import type { Upkeep } from './upkeep';
 
 /** A running crawl keeps writing: the copy is of one moment. Returns what had to be left out. */

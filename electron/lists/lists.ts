@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import { replaceFile } from '../base/replace-file';
 import { Problem, unreadableFile } from '../../shared/basics/errors';
 import {
   MAX_LIST_BYTES,
@@ -12,6 +11,8 @@ import {
   type PreparedList,
 } from '../../shared/crawls/lists';
 import type { SocketTransport } from '../net/transport';
+import type { Clock } from '../base/clock';
+import { replaceFile } from '../base/replace-file';
 import { jobsOf } from '../workers/threads';
 import type { ListJob } from './prepare-list';
 import { tooLarge } from './limits';
@@ -27,6 +28,7 @@ const inThread = jobsOf<ListJobs>('list');
 export interface TrancoAccess {
   openTransport: () => SocketTransport;
   userAgent: () => string;
+  clock: Clock;
 }
 
 /** Turns files, Tranco IDs and earlier crawls into stored domain lists. */
@@ -84,7 +86,7 @@ export class Lists {
     const transport = this.access.openTransport();
     const downloader = createDownloader(transport);
     try {
-      const client = new TrancoClient(downloader, this.access.userAgent(), onProgress);
+      const client = new TrancoClient(downloader, this.access.userAgent(), onProgress, this.access.clock);
       const list = await client.find(id);
       const job = { name: `Tranco ${list.metadata.id}`, tranco: list.metadata, selection };
       // An ID always names the same list, so it is downloaded once.

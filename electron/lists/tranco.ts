@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { interceptors, request, type Dispatcher } from 'undici';
 import { isDay } from '../../shared/basics/days';
 import { Problem, messageOf } from '../../shared/basics/errors';
@@ -6,6 +5,7 @@ import { quote } from '../../shared/basics/format';
 import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import { MAX_LIST_BYTES, type TrancoMetadata } from '../../shared/crawls/lists';
 import { textOf } from '../../shared/basics/text';
+import type { Clock } from '../base/clock';
 import { readWithin } from '../base/read-within';
 import { tooLarge } from './limits';
 
@@ -36,6 +36,7 @@ export class TrancoClient {
     dispatcher: Dispatcher,
     private readonly userAgent: string,
     private readonly onProgress: (message: string) => void,
+    private readonly clock: Clock,
   ) {
     this.dispatcher = dispatcher.compose(interceptors.redirect({ maxRedirections: 3 }));
   }
@@ -102,12 +103,12 @@ export class TrancoClient {
       if (!isTemporary || attempt === ATTEMPTS || reply.retryAfterMs > LONGEST_WAIT_MS) return reply;
       const waitMs = Math.max(reply.retryAfterMs, attempt * CALL_INTERVAL_MS);
       this.onProgress(`Tranco is not ready. Trying again in ${Math.round(waitMs / 1000)} s…`);
-      this.nextCallAt = performance.now() + waitMs;
+      this.nextCallAt = this.clock.now() + waitMs;
     }
   }
 
   private async get(url: string): Promise<Reply> {
-    await sleep(Math.max(0, this.nextCallAt - performance.now()));
+    await this.clock.sleep(Math.max(0, this.nextCallAt - this.clock.now()));
     try {
       const { statusCode, headers, body } = await request(url, {
         dispatcher: this.dispatcher,
@@ -117,7 +118,7 @@ export class TrancoClient {
       if (!bytes) throw tooLarge();
       const retryAfterMs = Number(headers['retry-after']) * 1000 || 0;
       this.nextCallAt =
-        performance.now() + Math.max(CALL_INTERVAL_MS, Math.min(retryAfterMs, LONGEST_WAIT_MS));
+        this.clock.now() + Math.max(CALL_INTERVAL_MS, Math.min(retryAfterMs, LONGEST_WAIT_MS));
       return { status: statusCode, body: bytes, retryAfterMs };
     } catch (error) {
       if (error instanceof Problem) throw error;

@@ -142,13 +142,16 @@ test('switching to another folder offers to move the data', async () => {
   world.app.desk.optOuts.add([{ entry: 'quiet.demo' }]);
   await world.app.close();
   world.db.close();
-  const { field, button, link, see, violations } = await openAt(world, 'settings/data');
+  const { page, field, button, link, see, violations } = await openAt(world, 'settings/data');
   await field('Folder').fill(join(world.scratch, 'new'));
   await button('Switch to this folder…').click();
   await see('moved out of the current folder');
   expect(await violations()).toEqual([]);
   await button('Move the data').click();
   await until(() => !existsSync(join(world.dataDir, 'canvass.db')));
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await until(() => button('Switch to this folder…').isDisabled());
+  expect(await field('Folder').inputValue()).toBe(join(world.scratch, 'new'));
   await link('Support').click();
   await link('Opt-outs').click();
   await see('quiet.demo');

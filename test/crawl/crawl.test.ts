@@ -146,3 +146,19 @@ test('a changed domain list stops a resume', async () => {
   appendFileSync(storedListPath(world.app.folder.lists, (await done).list.seedsSha256), '501,more.demo\n');
   await expect(world.app.crawls.resume(id)).rejects.toThrow(/has been changed/);
 });
+
+test('continuing without the connectivity check uses the network settings that are saved now', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  const { crawls } = world.app;
+  const { dnsServer } = world.settings;
+  world.setNetwork({ dnsServer: '127.0.0.2:5353' });
+  const { id } = await world.start(numbered(3));
+  world.setNetwork({ dnsServer });
+  await crawls.override(id, 'skip-check');
+  const { checked, runs } = await crawls.follow(id);
+  expect([checked, runs[1].network.dnsServer, runs[1].conditions.control.absence]).toEqual([
+    3,
+    dnsServer,
+    'declined',
+  ]);
+});

@@ -4,7 +4,7 @@ import { familyOf } from '../../electron/net/address-guard';
 import { MAX_CLAIMED, SLOTS } from '../../shared/census/method';
 import { POLICY_HOST, healthy, mixed, ownAddress, simulateCrawl } from '../support/simulated-crawl';
 
-const TARGETS = [1, 2, 3];
+const SEEDS = [1, 2, 3];
 const EXACT = { state: 'finished', unprocessed: 0, wrong: {}, unseen: {} };
 const address = (text) => ({ kind: 'addresses', addresses: [text] });
 const ipv6Of = (index) => `2600::${index.toString(16)}`;
@@ -139,7 +139,7 @@ describe('the policy site', () => {
 
 describe('a router', () => {
   test.each(
-    TARGETS.flatMap((seed) => [
+    SEEDS.flatMap((seed) => [
       ['reset', seed],
       ['silence', seed],
     ]),
@@ -170,7 +170,7 @@ test.each([
 describe('address families', () => {
   const dualStack = (index) => ({ ...mixed(index), addresses: [ownAddress(index), ipv6Of(index)] });
 
-  test.each(TARGETS)(
+  test.each(SEEDS)(
     'an IPv6-only network that loses one query in twenty gives exact results (seed %i)',
     async (seed) => {
       const fault = ({ network, random }) => {

@@ -1,8 +1,8 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildSiteKit } from '../../electron/site-kit/site-kit';
-import { cliJson, runCli } from '../support/cli';
+import { cliJson, runCli, startCli } from '../support/cli';
 import { IDENTITY, filesHolding, openWorld } from '../support/world';
 
 function travel(hours) {
@@ -100,4 +100,39 @@ test("a key can come from the operator's command, and is then never on the disk"
   await world.probe('a.demo');
   expect(world.log.requests[0].headers['signature-input']).toContain(keyId);
   expect(filesHolding(world.app.folder.keys, 'PRIVATE KEY')).toEqual([]);
+});
+
+test("a key command still works where the shell's PATH is missing, as in an app started from the Dock", async () => {
+  const world = await openWorld(onTestFinished, () => ({}));
+  const pem = world.file(
+    'vault.pem',
+    generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }),
+  );
+  chmodSync(world.file('vault-client', `#!/bin/sh\ncat "${pem}"`), 0o755);
+  const inShell = { wrapper: ['env', `PATH=${world.scratch}:${process.env.PATH}`] };
+  const rotate = () =>
+    startCli(world.dataDir, ['identity', 'rotate', '--key-command', 'vault-client', '--json'], inShell).done;
+  const { keyId } = JSON.parse((await rotate()).stdout);
+  expect(world.app.settings.identities.credentials().key.id).toBe(keyId);
+  // Giving the command again updates it, and retires nothing.
+  expect((await rotate()).code).toBe(0);
+  expect(world.app.settings.identities.keyInfo()).toMatchObject([{ id: keyId, retiredAt: null }]);
+});
+
+test('the key directory can be on another site than the policy page', async () => {
+  const { identities } = (await openWorld(onTestFinished, {})).app.settings;
+  identities.set({ ...IDENTITY, contact: 'bot@operator.demo', signatureAgent: 'https://keys.demo' });
+  const { files } = buildSiteKit(identities, {});
+  expect(
+    Object.keys(files)
+      .filter((path) => /^(operator|keys|nginx\/keys)/.test(path))
+      .sort(),
+  ).toEqual([
+    'keys.demo/.well-known/.htaccess',
+    'keys.demo/.well-known/http-message-signatures-directory',
+    'keys.demo/_headers',
+    'nginx/keys.demo.conf',
+    'operator.demo/bot/index.html',
+  ]);
+  expect(files['README.txt']).toContain('Deploy the folder keys.demo/');
 });

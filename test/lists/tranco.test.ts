@@ -2,6 +2,8 @@ import { readdirSync } from 'node:fs';
 import { describe, test } from 'vitest';
 import { zipOf } from '../../electron/base/zip';
 import { jsonPage, page, redirectTo } from '../../electron/demo/site';
+import { Lists } from '../../electron/lists/lists';
+import { openTransport } from '../../electron/net/transport';
 import { cliJson } from '../support/cli';
 import { cardSite, openWorld } from '../support/world';
 
@@ -33,11 +35,18 @@ async function mockTranco(onDone, replies) {
         : replies[path][0]
       : replies[path];
   const world = await openWorld(onDone, (host) => (host === 'tranco-list.eu' ? { reply: next } : cardSite()));
-  const { lists } = world.app;
-  return {
-    ...world,
-    download: (id) => lists.read({ kind: 'tranco', id }),
+  // Each wait passes at once, and is recorded.
+  const waits = [];
+  const clock = {
+    now: () => waits.reduce((total, ms) => total + ms, 0),
+    sleep: async (ms) => waits.push(ms),
   };
+  const lists = new Lists(world.app.folder.lists, {
+    clock,
+    openTransport: () => openTransport(world.settings),
+    userAgent: () => 'TestBot',
+  });
+  return { ...world, waits, download: (id) => lists.fromTranco(id, {}) };
 }
 
 describe.concurrent('Tranco', () => {
@@ -91,8 +100,7 @@ describe.concurrent('Tranco', () => {
       [PLAIN]: page('text/csv', CSV),
     });
     expect((await world.download('AB12C')).reading.rows).toBe(3);
-    const gaps = world.log.requests.slice(1).map(({ at }, index) => at - world.log.requests[index].at);
-    expect([gaps[0] > 1_990, Math.min(...gaps) > 1_000]).toEqual([true, true]);
+    expect(world.waits).toEqual([0, 2_000, 2_200, 1_100, 1_100]);
     await world.download('AB12C');
     expect(world.sentTo('tranco-list.eu')).toEqual([BY_ID, BY_ID, BY_ID, ZIP, PLAIN, BY_ID]);
   });

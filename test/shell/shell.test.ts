@@ -218,12 +218,12 @@ test('a query runs in a child process, and one that never ends can be cancelled'
   const { api } = connectPage(await openApp(await openWorld(onTestFinished, {})));
   const cancel = new AbortController();
   const endless = api.reports.query(
-    'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n',
-    cancel,
+    { sql: 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n' },
+    { signal: cancel.signal },
   );
   expect((await api.reports.query({ sql: 'SELECT count(*) FROM crawls' })).rows).toEqual([[0]]);
   cancel.abort();
-  await expect(endless).rejects.toThrow();
+  await expect(endless).rejects.toThrow(/abort/i);
 });
 
 test('a second instance quits before it opens the store', async () => {

@@ -11,7 +11,7 @@ import { CARD, OPERATOR, until } from './world';
 export const NGINX = ['nginx', '/usr/sbin/nginx'].find((program) => spawnSync(program, ['-v']).status === 0);
 if (!NGINX) console.warn('nginx is not installed, so the tests against a real server are skipped.');
 
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   await once(server.listen(0, SITE_ADDRESS), 'listening');
   const { port } = server.address();
@@ -20,7 +20,11 @@ async function freePort() {
 }
 
 /** Serves the world's names in place of its simulated server, and gives a reader of the sites' access log. */
-export async function serveWithNginx(onDone, world, { sites, address = SITE_ADDRESS, directives }) {
+export async function serveWithNginx(
+  onDone,
+  world,
+  { sites, address = SITE_ADDRESS, directives, locations = undefined },
+) {
   const root = new Authority('Root');
   const issuer = new Authority('Issuer', root);
   const pem = world.file('site.pem', issuer.issue([...sites, OPERATOR], 30) + issuer.siteKey);
@@ -28,6 +32,9 @@ export async function serveWithNginx(onDone, world, { sites, address = SITE_ADDR
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
     (name) => `${name}_temp_path ${world.scratch}/${name};`,
   );
+  const cardOnly = `
+    location = ${CARD_PATH} { if ($host ~ ^drop) { return 444; } alias ${world.file('card.json', JSON.stringify(CARD))}; }
+    location / { try_files /none =404; }`;
   const config = `daemon off; master_process off; pid ${pid}; ${process.getuid() === 0 ? 'user root;' : ''} events {}
     http {
       ${temporary.join(' ')}
@@ -35,8 +42,7 @@ export async function serveWithNginx(onDone, world, { sites, address = SITE_ADDR
       ${directives} gzip on; gzip_min_length 1; gzip_types *;
       server {
         listen ${address}:${port} ssl; ssl_certificate ${pem}; ssl_certificate_key ${pem};
-        location = ${CARD_PATH} { if ($host ~ ^drop) { return 444; } alias ${world.file('card.json', JSON.stringify(CARD))}; }
-        location / { try_files /none =404; }
+        ${locations ?? cardOnly}
       }
     }`;
   chmodSync(world.scratch, 0o755);

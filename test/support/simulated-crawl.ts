@@ -67,7 +67,7 @@ export async function simulateCrawl({
     live: [],
   };
   let [taken, claimed] = [0, 0];
-  function settle({ seed: { position }, result }) {
+  function settle({ target: { position }, result }) {
     if (typeof result === 'string') {
       if (result === 'unprocessed') report.unprocessed++;
       else report.unseen[result] = (report.unseen[result] ?? 0) + 1;
@@ -90,7 +90,7 @@ export async function simulateCrawl({
     cpuLoad: () => cpuLoad,
     bot: { token: 'TestBot', userAgent: 'TestBot/1', headersFor: () => [] },
     optOutFor: () => null,
-    seeds: {
+    targets: {
       get isEmpty() {
         return taken === count;
       },

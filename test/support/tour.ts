@@ -172,14 +172,15 @@ export async function tourDemo(ui, stop) {
   for (const [section, text] of [
     ['Keys and site kit', 'Crawls and probes'],
     ['Network', 'is intact and writable'],
-    ['Data', 'In the next step, you choose what to bring'],
+    ['Backups', 'There are no backups'],
+    ['Data folder', 'In the next step, you choose what to bring'],
     ['Appearance', 'Runtime'],
   ]) {
     await link(section).click();
     await see(text);
     await stop(`settings-${section.toLowerCase().split(' ')[0]}`);
   }
-  await link('Data').click();
+  await link('Backups').click();
   await button('Back up now').click();
   await button('Restore…').click();
   await see('Nothing that is here will be lost');

@@ -107,8 +107,13 @@ export function cleanUps() {
   };
 }
 
-export async function until(condition) {
-  while (!(await condition())) await sleep(10);
+/** Polls. The deadline only ends a test that would hang, and names what it was waiting for. */
+export async function until(condition, limitMs = 90_000) {
+  const deadline = performance.now() + limitMs;
+  while (!(await condition())) {
+    if (performance.now() > deadline) throw new Error(`Still false after ${limitMs / 1000} s: ${condition}`);
+    await sleep(10);
+  }
 }
 
 export function byOutcome({ totals }) {

@@ -103,7 +103,7 @@ test('local ports run out', async () => {
 test.runIf(hasPrlimit)('the disk fills', async () => {
   const { world, run, setLimit, result } = await crawlUnderWay();
   setLimit('--fsize=1:');
-  await until(() => run.output.stderr.includes('The disk is full. The crawl has paused'));
+  await until(() => run.output.stderr.includes('The disk is full. The crawl is waiting'));
   expect(world.log.requests.length).toBeLessThan(600);
   setLimit('--fsize=unlimited:');
   const crawl = await result();
@@ -114,7 +114,7 @@ test.runIf(hasPrlimit)('the disk fills', async () => {
 test('the database is locked for long', async () => {
   const { world, run, result } = await crawlUnderWay();
   const other = openSqlite(world.app.folder.database).exec('BEGIN IMMEDIATE');
-  await until(() => run.output.stderr.includes('locked the database. The crawl has paused'));
+  await until(() => run.output.stderr.includes('locked the database. The crawl is waiting'));
   other.close();
   const crawl = await result();
   expectNoSiteBlamed(expect, world, crawl, 0);

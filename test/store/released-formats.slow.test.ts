@@ -11,10 +11,13 @@ import { SettingsStore } from '../../electron/store/settings-store';
 // A later release may add to what is shown, and so the snapshots need only be matched, not equalled.
 describe.each(readdirSync('test/fixtures'))('what a release of %s stored', (name) => {
   const fixture = join('test/fixtures', name);
-  // Format 4's JSON called a card gone although the later crawl had not listed its domain.
-  const expected = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'), (_key, value) =>
-    value?.absence === 'left the list' ? { ...value, kind: 'not-asked' } : value,
-  );
+  const expected = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'), (key, value) => {
+    // A reply is drafted anew each time, so only its facts must stay.
+    if (key === 'reply')
+      return { ...value, body: expect.stringContaining(/On \S+ we deleted/.exec(value.body)[0]) };
+    // Format 4's JSON called a card gone although the later crawl had not listed its domain.
+    return value?.absence === 'left the list' ? { ...value, kind: 'not-asked' } : value;
+  });
 
   function openCopy(pinned = {}) {
     const dataDir = scratchFolder(onTestFinished);

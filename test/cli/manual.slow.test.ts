@@ -38,11 +38,13 @@ describe.concurrent('every command of the guide works as it is shown:', () => {
       }),
       'tranco-list.eu': routes({
         '/api/lists/date/latest': jsonPage({ list_id: 'AB12C', available: true, download }),
+        '/api/lists/date/2026-10-01': jsonPage({ list_id: 'AB12C', available: true, download }),
         [new URL(download).pathname]: page('text/csv', list.join('')),
       }),
     };
     const world = await openWorld(onTestFinished, (host) => sites[host] ?? cardSite(), { identity: false });
     world.listFile(numbered(3));
+    await follow('identity', world);
     expect(await follow('researcher', world)).toMatch(
       /Crawl 2 is finished[^]*Edition 1, of crawl 2[^]*30 unchanged/,
     );

@@ -1,6 +1,7 @@
+// One case of each kind over real sockets. test/health has the rest, on a manual clock.
 import { describe, test, vi } from 'vitest';
 import { startSimulatedWeb } from '../../electron/demo/simulated-web';
-import { BLOCKED_ADDRESS, CLOSED_ADDRESS, page } from '../../electron/demo/site';
+import { page } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/census/method';
 import { cliJson, runCli, startCli } from '../support/cli';
 import { expectNoSiteBlamed } from '../support/faults';
@@ -27,23 +28,28 @@ async function openLinked(onDone, site, { operator = {}, intervalMs = 0 } = {}) 
 const FAULTS = {
   'drops HTTPS': (link) => {
     link.accept = () => {};
-    return 'HTTPS does not get through';
+    return 'HTTPS is blocked';
   },
   'resets HTTPS': (link) => {
     link.accept = (client) => client.resetAndDestroy();
     for (const client of link.open) client.resetAndDestroy();
-    return 'HTTPS does not get through';
+    return 'HTTPS is blocked';
   },
   'inspects TLS': async (link, onDone) => {
     const box = await startSimulatedWeb(() => ({}));
     onDone(box.close);
     link.accept = (client) => link.pass(client, box.address.httpsPort);
-    return 'Something inspects TLS';
+    return 'This network intercepts TLS';
   },
 };
 
 describe('a firewall', () => {
-  test.concurrent.for(Object.keys(FAULTS).flatMap((fault) => [0, 150].map((after) => [fault, after])))(
+  test.concurrent.for([
+    ['drops HTTPS', 150],
+    ['resets HTTPS', 150],
+    ['inspects TLS', 0],
+    ['inspects TLS', 150],
+  ])(
     'that %s after %i requests holds the crawl until it clears',
     async ([fault, after], { expect, onTestFinished }) => {
       const { world, link, start } = await openLinked(onTestFinished, cardSite({ replyMs: 200 }));
@@ -53,12 +59,14 @@ describe('a firewall', () => {
       await until(() => world.log.requests.length >= after);
       // A busy machine can lose checks of its own accord, so only what is said from now on counts.
       const saidBefore = words ? 0 : run.output.stderr.length;
+      const cutConnections = fault === 'resets HTTPS' ? link.open.size : 0;
       words ||= await FAULTS[fault](link, onTestFinished);
       await until(() => run.output.stderr.includes(words, saidBefore) || run.child.exitCode !== null);
       link.accept = accept;
 
       const crawl = await run.result();
-      expectNoSiteBlamed(expect, world, crawl, fault === 'resets HTTPS' && after > 0 ? 60 : 0);
+      // Only a request on a connection that was cut can be lost.
+      expectNoSiteBlamed(expect, world, crawl, cutConnections);
       expect(run.output.stderr).toMatch(
         /a handshake with operator\.demo, failed.*canvass resume --no-control/,
       );
@@ -72,7 +80,7 @@ describe('a firewall', () => {
     const { code, stdout } = await runCli(world.dataDir, 'doctor');
     expect([code, stdout]).toEqual([
       1,
-      expect.stringMatching(/certificate was not accepted[^]*leaves TLS alone/),
+      expect.stringMatching(/certificate was not accepted[^]*without TLS inspection/),
     ]);
   });
 
@@ -106,18 +114,6 @@ test.concurrent('a narrow link slows the crawl down', async ({ expect, onTestFin
   expect(kindsOf(crawl).join()).toMatch(/slow-link|cpu/);
 });
 
-test.concurrent('a crowded router makes the crawl do less at once', async ({ expect, onTestFinished }) => {
-  const site = cardSite({ replyMs: 100 });
-  const { world, link, start } = await openLinked(onTestFinished, site, { intervalMs: 1_000 });
-  let count = 0;
-  link.accept = (client) =>
-    link.open.size > 70 && ++count % 3 > 0 ? client.resetAndDestroy() : link.pass(client);
-  const crawl = await start(700).result();
-  expectNoSiteBlamed(expect, world, crawl, 0);
-  // On a busy machine, slow handshakes cut the requests first, which also keeps fewer open.
-  expect(kindsOf(crawl).join()).toMatch(/lost-connections|slow-link|cpu/);
-});
-
 describe('the connectivity check', () => {
   test.concurrent(
     'is made once while nothing fails, and is sent no request',
@@ -128,7 +124,7 @@ describe('the connectivity check', () => {
         { absence: null, made: 1, lost: 0 },
         [],
       ]);
-      expect((await world.edition(1)).page).toContain('1 made, 0 lost');
+      expect((await world.edition(1)).page).toContain('1 passed');
     },
   );
 
@@ -148,46 +144,5 @@ describe('the connectivity check', () => {
     const [crawl] = await cliJson(world.dataDir, 'crawl', world.listFile(numbered(20)), '--no-control');
     expect([byOutcome(crawl), world.log.controls]).toEqual([{ 'card-v1': 20 }, []]);
     expect((await world.edition(1)).warnings.join()).toContain('made no connectivity checks');
-  });
-});
-
-describe('a resolver', () => {
-  test.concurrent.for([
-    ['a search page', [CLOSED_ADDRESS]],
-    ['a private address', [BLOCKED_ADDRESS]],
-  ])('that sends unknown names to %s is seen through', async ([, dns], { expect, onTestFinished }) => {
-    const sites = { [OPERATOR]: {}, 'card.demo': cardSite(), 'expired.demo': { tls: 'expired' } };
-    const world = await openWorld(onTestFinished, (host) => sites[host] ?? { dns });
-    const crawl = await world.crawl(['gone.demo', 'card.demo', 'expired.demo']);
-    expect(crawl.totals.map(({ detail }) => detail).sort()).toEqual(['dns', null, 'tls']);
-    expect((await world.edition(1)).warnings.join()).toContain('names that do not exist');
-  });
-
-  test.concurrent(
-    'that filters is named, and the sites are not blamed',
-    async ({ expect, onTestFinished }) => {
-      const world = await openWorld(onTestFinished, (host) => {
-        if (/^(ads|doubleclick)/.test(host)) return { dns: ['0.0.0.0'] };
-        return host.startsWith('canvass-') ? undefined : cardSite();
-      });
-      const { stdout, stderr } = await runCli(
-        world.dataDir,
-        'crawl',
-        world.listFile(['a.demo', ...numbered(3, 'ads')]),
-      );
-      expect(stderr).toContain('it seems to filter');
-      expect(stdout).toMatch(/1 checked · 3 unprocessed[^]*3 unprocessed domains got the address 0\.0\.0\.0/);
-      expect((await world.edition(1)).warnings.join()).toMatch(/seemed to filter.*3 unprocessed domains/);
-    },
-  );
-
-  test.concurrent('that is not there is named, with the setting', async ({ expect, onTestFinished }) => {
-    const world = await openWorld(onTestFinished, {});
-    const nobody = `${CLOSED_ADDRESS}:5353`;
-    const run = startCli(world.dataDir, ['crawl', world.listFile(['a.demo']), '--dns-server', nobody]);
-    await until(() => run.output.stderr.includes('The crawl is waiting'));
-    run.child.kill('SIGINT');
-    const { stderr } = await run.done;
-    expect(stderr.match(/No resolver answers at 127\.0\.0\.2:5353\.[^]*?--dns-server/g)).toHaveLength(2);
   });
 });

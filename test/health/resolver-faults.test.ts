@@ -1,0 +1,69 @@
+// Whole crawls on a simulated network whose resolver misbehaves, or whose sites really are down.
+import { expect, test } from 'vitest';
+import { SLOTS } from '../../shared/census/method';
+import { healthy, simulateCrawl } from '../support/simulated-crawl';
+
+const failed = (code) => ({ kind: 'failed', code });
+const address = (text) => ({ kind: 'addresses', addresses: [text] });
+const summaryOf = ({ state, checked, unprocessed, wrong }) => ({ state, checked, unprocessed, wrong });
+const exact = (checked) => ({ state: 'finished', checked, unprocessed: 0, wrong: {} });
+
+test.each([
+  ['is silent for', 'silent'],
+  ['refuses', failed('EREFUSED')],
+  ['fails', failed('ESERVFAIL')],
+])('a resolver that %s four queries in ten costs no domain', async (_how, reply) => {
+  const crawl = await simulateCrawl({
+    count: 203,
+    site: (index) => healthy(index, index < 3 ? { dns: 'servfail', truth: 'network-error dns' } : {}),
+    fault: ({ network, random }) => (network.dns = () => (random() < 0.4 ? reply : undefined)),
+  });
+  expect(summaryOf(crawl)).toEqual(exact(203));
+  expect(crawl.holds).toContain('resolver-strain');
+});
+
+test('a resolver that answers only forty queries a second costs no domain', async () => {
+  const used = new Map();
+  const crawl = await simulateCrawl({
+    count: 200,
+    site: (index) => healthy(index),
+    fault: ({ network, clock }) =>
+      (network.dns = () => {
+        const tenth = Math.floor(clock.now() / 100);
+        return used.set(tenth, (used.get(tenth) ?? 0) + 1).get(tenth) > 4 ? 'silent' : undefined;
+      }),
+  });
+  expect(summaryOf(crawl)).toEqual(exact(200));
+});
+
+test.each([
+  ['answers with errors while the network is cut off', failed('ESERVFAIL'), 'drop'],
+  ["gives every name a login page's private address", address('10.0.0.1'), undefined],
+  ['sends every name to a login page with its own certificate', address('14.0.0.1'), 'certificate'],
+])('a resolver that %s for eight seconds has no site counted as failing', async (_how, reply, connection) => {
+  const crawl = await simulateCrawl({
+    count: 800,
+    site: (index) => healthy(index),
+    fault: ({ network, between }) => {
+      network.dns = () => (between(2, 10) ? reply : undefined);
+      network.syn = (to) => (between(2, 10) || to === '14.0.0.1' ? connection : undefined);
+    },
+  });
+  expect([crawl.state, crawl.wrong]).toEqual(['finished', {}]);
+  expect(crawl.unprocessed).toBeLessThanOrEqual(2 * SLOTS);
+});
+
+test.each([
+  [600, { dns: 'servfail', truth: 'network-error dns' }],
+  [600, { addresses: ['14.0.0.2'], connect: 'refused', truth: 'network-error refused' }],
+  [300, { dns: 'silent', truth: 'timeout dns' }],
+  [100, { connect: 'drop', truth: 'timeout connect' }],
+])('%i real failures in a row like %j are not an outage', async (dead, failing) => {
+  const crawl = await simulateCrawl({
+    count: dead + 5,
+    site: (index) => healthy(index, index < dead ? failing : {}),
+    seconds: 3_000,
+  });
+  expect(summaryOf(crawl)).toEqual(exact(dead + 5));
+  expect(crawl.holds).not.toContain('offline');
+});
