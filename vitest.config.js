@@ -10,12 +10,16 @@ class LongFirst extends BaseSequencer {
   }
 }
 
-const suite = (name, include, exclude = []) => ({ extends: true, test: { name, include, exclude } });
+const suite = (name, include, more) => ({ extends: true, test: { name, include, ...more } });
 
 export default defineConfig({
   test: {
     projects: [
-      suite('quick', ['test/**/*.test.ts'], ['test/**/*.slow.test.ts', 'test/console/**', 'test/package/**']),
+      suite('quick', ['test/**/*.test.ts'], {
+        exclude: ['test/**/*.slow.test.ts', 'test/console/**', 'test/package/**'],
+        // Loading the source once for each worker, and not for each file, saves half a minute.
+        isolate: false,
+      }),
       // End to end: a browser, a web server, or whole processes that are killed and starved in real time.
       suite('slow', ['test/**/*.slow.test.ts', 'test/console/*.test.ts']),
       suite('package', ['test/package/*.test.ts']),

@@ -119,7 +119,7 @@ test('a PEM is read however it was pasted, and a bad key is told what is wrong',
     [PEM.replace(/\n.{20}/, '\n'), 'cut short or damaged'],
     ['{"kty": "EC", "x": "a"}', 'no whole public key'],
     ['{"kty": ', 'syntax error'],
-    ['secret', 'none of them'],
+    ['secret', 'none of these'],
   ])
     await expect(verify(card, key)).rejects.toThrow(cause);
 });

@@ -168,7 +168,7 @@ const BROKEN = [
   ['a rule for all', /line 2/, [], { rules: ['User-agent: *', 'Disallow: /'] }],
   [
     'a rule for all, with the card at the older path',
-    /bars .* and .*agent.json/,
+    /disallows .* and .*agent.json/,
     [],
     { rules: ['User-agent: *', 'Disallow: /'], path: LEGACY_CARD_PATH },
   ],
@@ -309,7 +309,7 @@ describe.concurrent('what was typed', () => {
     const probe = await world.probe('https://kim:zzq@pw@a.demo:8443/my/card.json');
     expect(verdictOf(probe)).toMatchObject({
       sentence: expect.stringMatching(/^a.demo serves/),
-      caveats: [expect.stringMatching(/^https:\/\/a.demo:8443\/my\/card.json was not asked/)],
+      caveats: [expect.stringMatching(/^https:\/\/a.demo:8443\/my\/card.json was not requested/)],
     });
     world.app.probes.save(probe);
     const bare = await world.probe('kim:zzq@a.demo');

@@ -73,6 +73,6 @@ test('gives no verdict when our own network is away', async () => {
   const result = await world.probe('a.demo');
   expect([result.outcome, verdictOf(result).sentence]).toEqual([
     null,
-    expect.stringContaining('own network'),
+    expect.stringContaining('local network'),
   ]);
 });

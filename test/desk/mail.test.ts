@@ -343,7 +343,7 @@ test('every domain of a long list is taken, and an email that is cut says so', a
   expect(await read(`Stop crawling ${names.join(', ')}`)).toMatchObject({ domains: names, isPartial: false });
   expect(await read(`${STOP} ${'Words. '.repeat(20_000)}`)).toMatchObject({
     isPartial: true,
-    message: expect.stringMatching(/The email goes on\.\]$/),
+    message: expect.stringMatching(/too long to keep\.\]$/),
   });
 });
 

@@ -63,7 +63,10 @@ test('the content leaves every byte of the data folder, also during a crawl, and
     expect.stringContaining('domain list'),
   ]);
   expect(filesHolding(world.dataDir, SECRET)).toEqual([]);
-  expect([backup.path, renamed].map((path) => await inBackup(path, SECRET))).toEqual([false, false]);
+  expect(await Promise.all([backup.path, renamed].map((path) => inBackup(path, SECRET)))).toEqual([
+    false,
+    false,
+  ]);
 
   expect((await running.done).totals).toContainEqual({
     range: '1-1000',

@@ -95,26 +95,26 @@ test('a reply speaks only of the machines that have confirmed', async () => {
   const { cases, removals } = support.desk;
   const id = cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\nDelete what you have.')));
   const reply = () => cases.get(id).reply.body;
-  expect(reply()).toContain('has no card for gone.demo. We have not checked any other machine');
+  expect(reply()).toContain('has no card for gone.demo. We have not yet checked our other systems');
 
   await pass(lab, third);
   await pass(third, support);
   expect((await removals.remove('gone.demo', { optOut: true })).awaits).toHaveLength(2);
   expect(reply()).toMatch(
-    /2 of our machines have yet to confirm the entry[^]*2 of our machines have yet to confirm the removal/,
+    /2 of our systems have not yet confirmed the opt-out[^]*2 of our systems have not yet confirmed the removal/,
   );
   expect(reply()).not.toMatch(/We hold no|never stored|deleted|no more requests/);
 
   await pass(support, lab);
   await pass(lab, support);
   expect(reply()).toContain(
-    'deleted the Agent Card of gone.demo. 2 of our systems have applied the removal. One of our machines has yet',
+    'deleted the Agent Card of gone.demo. 2 of our systems have applied the removal. One of our systems has not yet',
   );
 
   await pass(lab, third);
   await pass(third, support);
   expect(reply()).toMatch(
-    /deleted every stored copy of the Agent Card of gone.demo. All 3 of our machines[^]*gets no more requests from us/,
+    /deleted every stored copy of the Agent Card of gone.demo. We have deleted it from all our systems[^]*gets no more requests from us/,
   );
 });
 
@@ -172,9 +172,9 @@ test('a denial is withdrawn from the reply when new keys arrive', async () => {
     { headers: JSON.stringify(lab.log.requests[0].headers), host: '', time: '' },
     id,
   );
-  expect(cases.get(id).reply.body).toContain('does not verify');
+  expect(cases.get(id).reply.body).toContain('does not match any signing key');
   await pass(lab.app, support);
-  expect(cases.get(id).reply.body).toContain('We have yet to check it against the latest keys');
+  expect(cases.get(id).reply.body).toContain('We still need to check it against the latest keys');
 });
 
 test("a repeated request outlives a colleague's earlier deletion", async () => {

@@ -95,7 +95,7 @@ test.each([
   [{ token: 'EmissarBot' }, /another operator/],
   [{ version: '1\r\nX: y' }, /version/],
   [{ policyUrl: 'http://operator.demo/' }, /https/],
-  [{ signatureAgent: 'operator.demo' }, /signature agent/],
+  [{ signatureAgent: 'operator.demo' }, /key directory site/],
 ])('the identity %j is refused', (change, message) => {
   expect(() => identityFrom({ ...IDENTITY, ...change })).toThrow(message);
 });

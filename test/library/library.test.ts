@@ -98,7 +98,7 @@ test('closing pauses a crawl, and a callback that throws does too', async () => 
 test.each([
   [{ list: 'missing.csv' }, 'missing.csv'],
   [{ top: 1.5 }, 'whole numbers'],
-  [{ seed: 3 }, 'goes with a sample'],
+  [{ seed: 3 }, 'only with a sample'],
   [{ list: undefined }, 'list'],
 ])('a crawl of %j is refused, and none is made', async (options, cause) => {
   const world = await openWorld(onTestFinished, {});

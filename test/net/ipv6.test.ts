@@ -27,5 +27,5 @@ test('a link-local resolver is asked, and an IPv6-only site is not blamed for a 
   expect(warnings).toContain(
     '1 unprocessed domain had only IPv6 addresses, and no IPv6 connection succeeded on this network.',
   );
-  expect(verdict).toContain('six.demo has only IPv6 addresses, and IPv6 was not seen to work');
+  expect(verdict).toContain('six.demo has only IPv6 addresses, and no IPv6 connection succeeded');
 });

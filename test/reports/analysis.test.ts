@@ -25,7 +25,7 @@ test('sight tells no card from no look, also where the old path answered', async
   expect(edition.sight).toEqual({ card: 1, noCard: 1, couldNotSee: 3, noSite: 1, notAsked: 1 });
   expect(rowsOf(edition)['adoption-seen'].at(-1)).toEqual(['All', 2, 1, 50]);
   expect(edition.findings[1]).toBe(
-    '3 (42.9%) could not be seen, and 1 has no site. Of the 2 that could be seen, 50% have a card.',
+    '3 (42.9%) were blocked or unreachable, and 1 had no DNS address. Of the 2 that gave a clear answer, 50% have a card.',
   );
 });
 
@@ -70,11 +70,11 @@ test('a crawl of an earlier release is analysed, and its edition says what it di
   const dataDir = scratchFolder(onTestFinished);
   cpSync('test/fixtures/format-4/data', dataDir, { recursive: true });
   const out = ['--out', scratchFolder(onTestFinished)];
-  expect((await runCli(dataDir, 'report', '1', ...out)).stderr).toContain('publish another with --new');
+  expect((await runCli(dataDir, 'report', '1', ...out)).stderr).toContain('Create a new edition with --new');
   const [edition] = await cliJson(dataDir, 'report', '1', '--new', ...out);
   expect([edition.sight.card, edition.funnel.served]).toEqual([3, 3]);
-  expect(edition.findings[2]).toContain('1 card was removed before this was worked out');
-  expect(edition.figures.find(({ id }) => id === 'sight').note).toContain('did not count');
+  expect(edition.findings[2]).toContain('1 card was removed on request before being analysed');
+  expect(edition.figures.find(({ id }) => id === 'sight').note).toContain('"No card" also includes');
 });
 
 test("a sample's files carry its estimates, and a range without a checked domain has none", async () => {
@@ -130,7 +130,7 @@ test('the command line queries the store and an edition, and exports the analysi
   expect((await sql('SELECT name FROM cards')).stdout).not.toContain('\x1b');
   expect(await sql('DELETE FROM cards')).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('only read'),
+    stderr: expect.stringContaining('cannot change data'),
   });
 
   const analysis = {

@@ -66,10 +66,7 @@ test('a card is new or gone only if both crawls checked its domain, and the tota
   });
 
   const reversed = await world.app.reports.compare(2, 1);
-  expect([reversed.whyGone, reversed.warnings[0]]).toEqual([
-    null,
-    expect.stringContaining('backwards in time'),
-  ]);
+  expect([reversed.whyGone, reversed.warnings[0]]).toEqual([null, expect.stringContaining('are reversed')]);
 });
 
 test('on an unchanged web, a kill and a pause make no card new or gone', async () => {

@@ -23,6 +23,6 @@ test('the SQL console only reads, and a runaway query neither stalls a crawl nor
     `VACUUM INTO '${world.scratch}/copy.db'`,
     "ATTACH ':memory:' AS other",
   ])
-    await expect(run(sql)).rejects.toThrow(/only read/);
+    await expect(run(sql)).rejects.toThrow(/cannot change data/);
   await expect(run('SELECT nothing_here FROM cards')).rejects.toThrow(/no such column/);
 });
