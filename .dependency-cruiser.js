@@ -47,6 +47,11 @@ export default {
     { name: 'no-cycle-of-files', from: {}, to: { circular: true } },
     { name: 'main-process-knows-no-screen', from: { path: '^electron/' }, to: { path: '^renderer/' } },
     { name: 'screens-import-only-shared', from: { path: '^(renderer|shared)/' }, to: { path: '^electron/' } },
+    {
+      name: 'only-the-shell-knows-electron',
+      from: { pathNot: '^electron/(shell/|main\\.ts|preload\\.ts)' },
+      to: { path: '^node_modules/electron/' },
+    },
     { name: 'shared-knows-no-screen', from: { path: '^shared/' }, to: { path: '^renderer/' } },
     { name: 'no-node-in-the-page', from: { path: '^(renderer|shared)/' }, to: { dependencyTypes: ['core'] } },
   ].map((rule) => ({ ...rule, severity: 'error' })),
