@@ -42,10 +42,13 @@ export async function withFileReader<Result>(
   }
 }
 
-/** A zip's files by name. Reading one checks its size and its checksum. */
+/** A zip's files by name. Reading one checks its size and its checksum. A name may be any path, so never write to it unchecked. */
 export async function entriesOf(zip: Uint8Array | FileReader): Promise<Map<string, FileEntry>> {
   const source = zip instanceof Uint8Array ? new Uint8ArrayReader(new Uint8Array(zip)) : zip;
-  const entries = await new ZipReader<unknown>(source, { checkCrc32: true }).getEntries();
+  const entries = await new ZipReader<unknown>(source, {
+    checkCrc32: true,
+    filenameValidation: 'tolerant',
+  }).getEntries();
   return new Map(entries.flatMap((entry) => (entry.directory ? [] : [[entry.filename, entry]])));
 }
 

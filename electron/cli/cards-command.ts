@@ -24,7 +24,7 @@ export function addCardsCommand(program: CliCommand): void {
     .addOption(
       new Option(
         '--flat',
-        'as --full, with "card" and "capabilities" as text, for tools that want one type a column',
+        'as --full, with "card" and "capabilities" as text, for tools that need one type per column',
       ).implies({ json: true, full: true }),
     )
     .appAction(listCards);

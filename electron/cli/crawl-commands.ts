@@ -45,14 +45,22 @@ Examples:
   canvass crawl top-1m.csv.zip --top 10000`;
 
 export function addCrawlCommands(program: CliCommand): void {
-  addCommand(program, 'crawl [list]', 'take a census of a list file or a Tranco list')
+  addCommand(program, 'crawl [list]', 'check each domain of a list file or a Tranco list for an Agent Card')
     .option(
       '--tranco <latest|date|id>',
       'download a Tranco list: the latest, that of a day such as 2026-10-01, or one by its ID',
     )
-    .option('--list-of <id>', 'use the same list as an earlier crawl, up to its --top', recordId)
+    .option(
+      '--list-of <id>',
+      'crawl the whole list of an earlier crawl again; its --top limit still applies',
+      recordId,
+    )
     .option('--top <n>', 'check only the n best-ranked names', wholeNumber(1))
-    .option('--sample <n>', 'check a random sample of n names from each rank range', wholeNumber(1))
+    .option(
+      '--sample <n>',
+      'check n random domains from each rank range (1-1,000, 1,001-10,000 and so on)',
+      wholeNumber(1),
+    )
     .option('--seed <n>', 'the seed of the sample (default: a random one)', wholeNumber(0, MAX_SEED))
     .option('--dry-run', 'say how the list was read, and send nothing to its sites')
     .addOption(
@@ -72,7 +80,11 @@ export function addCrawlCommands(program: CliCommand): void {
       (options.unattended ? crawlUnattended : startCrawl)(app, path, options),
     );
 
-  addCommand(program, 'resume', 'resume a paused crawl, with the identity and settings that it started with')
+  addCommand(
+    program,
+    'resume',
+    'resume a paused crawl, with its last network settings unless you have changed them since',
+  )
     .networkOptions()
     .argument('[id]', 'the crawl (default: the latest unfinished one)', recordId)
     .option('--control', 'make connectivity checks again')
@@ -142,13 +154,14 @@ function describeList({ provenance, reading }: PreparedList): string {
       sum(ranges, ({ listed }) => listed),
       'name',
     )} to check`,
-    !ranked && 'ranked in the order given',
-    repeats > 0 && `${plural(repeats, 'duplicate')} dropped`,
-    invalid > 0 && `${formatCount(invalid)} invalid`,
+    invalid > 0 &&
+      `of which ${plural(invalid, 'is not a valid public domain', 'are not valid public domains')} and will get no request`,
   ];
   const columns = describeColumns(reading);
   return plainLines([
     `${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`,
+    ...(ranked ? [] : ['The list has no ranks, so its order is used.']),
+    ...(repeats > 0 ? [`${plural(repeats, 'duplicate was', 'duplicates were')} dropped.`] : []),
     ...describeSkipped(reading),
     ...(columns ? [columns] : []),
   ]);

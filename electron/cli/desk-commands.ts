@@ -111,10 +111,14 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
       ...holdingRows(preview),
       ...preview.backups.map((path): [string, string] => ['Also from', plain(path)]),
     ];
-    show(options, preview, () => (rows.length > 0 ? fields(rows) : `Nothing is stored for ${preview.name}.`));
+    show(options, preview, () =>
+      rows.length > 0
+        ? fields(rows)
+        : `No cards, saved probes or audit entries are stored for ${preview.name}.`,
+    );
     throw new Problem(
       'bad-input',
-      `Nothing was removed. To remove this permanently${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
+      `Nothing was removed. To carry out the removal${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
     );
   }
   const receipt = await withRemovalProgress(

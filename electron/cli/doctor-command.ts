@@ -5,7 +5,7 @@ export function addDoctorCommand(program: CliCommand): void {
   addCommand(
     program,
     'doctor',
-    'check the identity, key directory, resolver, HTTPS, file limit, disk space and database',
+    'check that this computer is ready for a crawl: identity, key directory, DNS, HTTPS, open-file limit, disk and database',
   )
     .networkOptions()
     .appAction(async ({ doctor }, options: CommonOptions) => reportFindings(await doctor(), options));

@@ -6,7 +6,7 @@ import { addKeyCommands } from './key-commands';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { addSiteKitCommands } from './site-kit-commands';
 import { fields } from './table';
-import { plain, printJson } from './terminal';
+import { note, plain, printJson } from './terminal';
 
 interface SetOptions extends CommonOptions, Omit<IdentityInput, 'version'> {
   botVersion: string;
@@ -17,14 +17,21 @@ export function addIdentityCommands(program: CliCommand): void {
     .command('identity')
     .description('set your bot name and policy URL, and manage the signing keys');
 
-  addCommand(identity, 'set', 'set the identity that requests carry: TOKEN/VERSION (+URL)')
+  addCommand(
+    identity,
+    'set',
+    'set the bot name, version and policy URL that sites see; all three are required',
+  )
     .requiredOption(
       '--token <token>',
       'the bot name, which sites see in logs and use in robots.txt, such as YourBotName',
     )
     .requiredOption('--bot-version <version>', "your bot's version, such as 1.0")
     .requiredOption('--policy-url <url>', 'a page of yours that explains the crawl and how to opt out')
-    .option('--contact <email>', 'where site owners can write')
+    .option(
+      '--contact <email>',
+      'where site owners can write; the site kit needs it (default: the one that is set)',
+    )
     .option(
       '--signature-agent <url>',
       'the site that serves your key directory (your public keys), if not that of the policy URL',
@@ -36,8 +43,13 @@ export function addIdentityCommands(program: CliCommand): void {
       ).choices(SIGNATURE_FORMS),
     )
     .appAction(({ settings }, options: SetOptions) => {
-      settings.identities.set({ ...options, version: options.botVersion });
+      settings.identities.set({
+        contact: settings.identities.get()?.contact ?? undefined,
+        ...options,
+        version: options.botVersion,
+      });
       showIdentity(settings.identities, options);
+      note('\nNext, write the files to publish with: canvass identity site-kit --out kit');
     });
 
   addCommand(identity, 'show', 'show the identity and its key').appAction(
@@ -61,7 +73,7 @@ function showIdentity(identities: Identities, options: CommonOptions): void {
       ['Contact', identity.contact && plain(identity.contact)],
       ['Signature-Agent', `${identity.signatureAgent} (${identity.signatureForm} form)`],
       ['Key', keyId],
-      ['Key directory', `publish it at ${identity.signatureAgent}${DIRECTORY_PATH}`],
+      ['Key directory', identity.signatureAgent + DIRECTORY_PATH],
     ]),
   );
 }

@@ -22,7 +22,14 @@ export function addKeyCommands(identity: CliCommand): void {
   );
 
   addCommand(identity, 'rotate', 'sign with a new key; the old one stays published for 72 hours')
-    .addOption(new Option('--key <purpose>', 'which key').choices(KEY_PURPOSES).default('census'))
+    .addOption(
+      new Option(
+        '--key <purpose>',
+        'census signs crawls and probes; agent and agent-id are for governed visits',
+      )
+        .choices(KEY_PURPOSES)
+        .default('census'),
+    )
     .option(
       '--key-command <command>',
       "a command that prints the private key as PEM or JWK, such as a secret manager's",

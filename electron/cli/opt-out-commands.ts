@@ -34,7 +34,9 @@ function reportChanges(
 }
 
 export function addOptOutCommands(program: CliCommand): void {
-  const optout = program.command('optout').description('keep the list of sites that get no requests');
+  const optout = program
+    .command('optout')
+    .description('manage the opt-out list: the sites that get no requests');
 
   addCommand(
     optout,
@@ -51,7 +53,11 @@ export function addOptOutCommands(program: CliCommand): void {
       ),
     );
 
-  addCommand(optout, 'delete <names...>', 'take entries off the list')
+  addCommand(
+    optout,
+    'delete <names...>',
+    'cancel opt-outs, so that the sites can be crawled again (to erase data, use "canvass remove")',
+  )
     .alias('remove')
     .appAction(({ desk }, names: string[], options: CommonOptions) => {
       for (const optOut of desk.optOuts.delete(names)) {

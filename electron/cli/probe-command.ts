@@ -21,8 +21,8 @@ export function addProbeCommand(program: CliCommand): void {
     'check single domains as a crawl would, and explain why each card is or is not counted',
   )
     .option('-v, --verbose', 'show timings, the certificate, headers and the start of each body')
-    .option('--save', 'keep the trace, to open in the console')
-    .option('--har <dir>', 'write each trace there as a HAR file, to share')
+    .option('--save', 'save the probe, so that the console can open it')
+    .option('--har <dir>', 'write the requests of each probe there as a HAR (HTTP Archive) file')
     .addHelpText(
       'after',
       '\nA finding about a site exits 0. After a local network problem there is no verdict, and the exit code is 1.',

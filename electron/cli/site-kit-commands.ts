@@ -17,7 +17,7 @@ export function addSiteKitCommands(identity: CliCommand): void {
         options,
         { files: written, lapsesAt },
         () =>
-          `${plainLines(written)}\n\nREADME.txt says how to serve them. The signature expires on ${lapsesAt.slice(0, 10)}.`,
+          `${plainLines(written)}\n\nREADME.txt says how to publish them. The key directory expires on ${lapsesAt.slice(0, 10)}, so publish a new kit before then.`,
       );
     });
 

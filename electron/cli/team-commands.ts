@@ -15,7 +15,10 @@ export function addTeamCommands(program: CliCommand): void {
     .description("share opt-outs, removals and public keys with a team's other machines");
 
   addCommand(group, 'export <file>', 'write a team sync file; it has no private key, card or email')
-    .option('--name <name>', 'what colleagues see this machine as (default: its last name, or its host name)')
+    .option(
+      '--name <name>',
+      'the name that colleagues see for this machine (default: the one used last time, or the host name)',
+    )
     .appAction(async ({ desk, folder }, file: string, options: CommonOptions & { name?: string }) => {
       writeExport(file, await desk.files.export(options.name), folder);
       show(options, { path: resolve(file), ...desk.team.view() }, ({ path, name }) =>

@@ -25,7 +25,7 @@ export function addValidateCommand(program: CliCommand): void {
     'validate <file-or-domain>',
     'check a card against A2A v1.0 or v0.3; an invalid one exits 1',
   )
-    .option('--verify', "verify its signatures too, with the keys at each one's jku")
+    .option('--verify', 'verify its signatures too, with the keys at the URL that each one names (its jku)')
     .option('--key <file>', 'verify them with this JWK, JWK set or PEM instead')
     .networkOptions()
     .appAction(validate);

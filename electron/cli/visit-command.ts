@@ -17,7 +17,11 @@ interface VisitFlags extends CommonOptions {
 }
 
 export function addVisitCommand(program: CliCommand): void {
-  addCommand(program, 'visit <urls...>', 'open pages in a real browser, under the browser-agent etiquette')
+  addCommand(
+    program,
+    'visit <urls...>',
+    'open pages in a real browser that identifies itself and obeys the rules of each site',
+  )
     .option('--out <dir>', "save each page's text and screenshot there")
     .addOption(
       new Option('--scope <scope>', 'act allows requests that change something, after you confirm each one')

@@ -14,7 +14,7 @@ const MAX_LOG_BYTES = 200 * 1024 * 1024;
 export function addVisitsCommands(program: CliCommand): void {
   const visits = program
     .command('visits')
-    .description('read audit logs and publisher reports, and set up the browser agent');
+    .description('read the logs of visits and the report for each site, and set up the browser agent');
   addLogCommands(visits);
   addAgentCommands(visits);
 }
@@ -64,16 +64,18 @@ function addLogCommands(group: CliCommand): void {
     },
   );
 
-  addCommand(group, 'publishers [host]', 'print the report for each publisher, or for one').appAction(
-    ({ visits }, host: string | undefined, options: CommonOptions) => {
-      const reports = visits.agent.publishers(host);
-      show(
-        options,
-        reports,
-        () => plainLines(reports.map(publisherReportText).join('\n\n\n')) || 'No such visit is on record.',
-      );
-    },
-  );
+  addCommand(
+    group,
+    'publishers [host]',
+    'report the requests that visits sent to each site, or to one',
+  ).appAction(({ visits }, host: string | undefined, options: CommonOptions) => {
+    const reports = visits.agent.publishers(host);
+    show(
+      options,
+      reports,
+      () => plainLines(reports.map(publisherReportText).join('\n\n\n')) || 'No such visit is on record.',
+    );
+  });
 }
 
 function addAgentCommands(group: CliCommand): void {
@@ -89,7 +91,7 @@ function addAgentCommands(group: CliCommand): void {
   addCommand(
     group,
     'rate <host> <per-second>',
-    'record a rate agreed with a publisher, of at most 1; "none" withdraws it',
+    'record a rate agreed with the owner of a site, up to 1 request a second; "none" withdraws it',
   ).appAction(({ visits }, host: string, rate: string, options: CommonOptions) => {
     visits.agent.agreeRate(host, rate === 'none' ? null : Number(rate));
     show(options, visits.agent.settings().agreedRates, () => 'Recorded.');

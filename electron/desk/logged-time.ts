@@ -9,8 +9,9 @@ export interface LoggedTime {
   hasZone: boolean;
 }
 
-/** Several zones have each of these names, so they count as no zone. */
-const SHARED_ZONE_NAMES = /\b(AST|BST|CST|GST|IST)\b/;
+/** The library would take GET for Georgia's time, and guess at a name that several zones share, such as CST or IST. */
+const NOT_A_CERTAIN_ZONE =
+  /(?<=:\d\d.*)\b(?!(?:[AP]M|UTC|GMT|[WCE]ES?T|MSK|[JK]ST|AE[SD]T|[EMP][SD]T|CDT)\b)[A-Z]{2,5}\b/g;
 const FURTHEST_ZONE_MINUTES = 14 * 60;
 
 /** A time as server logs write it, or null. Syslog gives no year, and gets that of `near`. */
@@ -18,7 +19,15 @@ export function readLoggedTime(text: string, near: number): LoggedTime | null {
   const bare = text.replace(/[[\]"]|(?<=:\d\d)[.,]\d+/g, '').trim();
   if (/^\d{10}(\.\d+|(\d{3}){0,3})$/.test(bare)) return { seconds: Number(bare.slice(0, 10)), hasZone: true };
   const leapSeconds = Number(/:59:60/.test(bare));
-  const date = readDate(bare.replace(SHARED_ZONE_NAMES, '').replace(':59:60', ':59:59'));
+  const date = readDate(
+    bare
+      .slice(0, 200)
+      .replace(NOT_A_CERTAIN_ZONE, '')
+      .replace(':59:60', ':59:59')
+      .replace(/(?<=\d{4}|[-/]\d\d)(?: [@-] |[_:])(?=\d\d?:\d\d)/, ' ')
+      .replace(/(?<=:\d\d) ?Z\b/, '+00:00')
+      .replace(/(?<=:\d\d ?[+-]\d\d)(?![\d:])/, ':00'),
+  );
   if (!date || date === 'ambiguous' || !date.start.isCertain('minute')) return null;
   const part = (name: Component): number => date.start.get(name) ?? 0;
   const hasZone = date.start.isCertain('timezoneOffset');

@@ -82,7 +82,7 @@ function unguarded(cell: string): string {
 function fromLabelledRow({ line, cells }: Row, columns: Columns, order: DayOrder | null): OptOutRequest[] {
   const cell = (key: keyof Columns): string => unguarded(cells[columns[key] ?? -1] ?? '');
   if (cell('name') === '') return [{ entry: '', line }];
-  if (isTotalRow(cells)) return [{ entry: cell('name') }];
+  if (isTotalRow([cell('name')])) return [{ entry: cell('name') }];
   const day = requestedOn(cell('day'), line, order);
   if (cell('day') !== '' && !day)
     throw lineProblem(line, `${quote(cell('day'))} is not a date. Write dates as 2026-12-31.`);

@@ -30,7 +30,7 @@ const CENSUS =
 const OPENINGS: Record<CaseKind, string> = {
   'opt-out': 'Thank you for your request to be left out of our census of public A2A Agent Cards.',
   removal:
-    'Thank you for your request to remove what our census of public A2A Agent Cards holds about your site.',
+    'Thank you for your request to delete the data that our census of public A2A Agent Cards has stored about your site.',
   'rate-limit': `Thank you for telling us about the load on your site. ${CENSUS}`,
   'content-licence':
     'Thank you for contacting us about the use of your content. Our census stores only a public Agent Card, and its reports give totals that name no site.',
@@ -104,10 +104,10 @@ function optOutSentences(kind: CaseKind, { domain, optOut, lackingOptOut }: Stan
     return kind === 'opt-out' || kind === 'removal'
       ? `${domain} is not on our opt-out list yet.`
       : `If you would like no requests to ${domain} at all, tell us and we will opt it out.`;
-  const cover = `The entry covers ${describeCover(optOut)}.`;
+  const cover = `The opt-out covers ${describeCover(optOut)}.`;
   if (lackingOptOut > 0)
     return `${domain} is on our opt-out list. ${cover} ${machinesHave(lackingOptOut)} not yet confirmed the opt-out, so you may still receive requests until then.`;
-  return `${domain} is on our opt-out list, and gets no more requests from ${reach.areAllKnown ? 'us' : 'any of our systems that has the list'}. ${cover}`;
+  return `${domain} is on our opt-out list${reach.areAllKnown ? ', and gets no more requests from us' : ''}. ${cover}`;
 }
 
 function holdingSentences(

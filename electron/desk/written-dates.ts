@@ -31,12 +31,12 @@ export function readDate(written: string, order = orderShownBy([written])): Writ
     .replace(/\s+/g, ' ')
     .replace(/^(\d{4})(\d\d)(\d\d)(?=T|$)/, '$1-$2-$3')
     .replace(/T(\d\d)(\d\d)(\d\d)/, 'T$1:$2:$3')
-    .replace(DIGITS_ONLY, (date) => date.replaceAll(' ', ''));
+    .replace(DIGITS_ONLY, (date) => date.replaceAll(' ', '').replace(/[.-]/g, '/'));
   const [isDigitsOnly, first, , second] = DIGITS_ONLY.exec(text) ?? [];
   if (isDigitsOnly && !order && Number(first) !== Number(second)) return 'ambiguous';
   const languages = isDigitsOnly
     ? [order === 'month-first' ? en.strict : en.GB]
-    : [en, de, fr, es, it, nl, pt].map(({ strict }) => strict);
+    : [en, de, fr, es, it, nl, pt];
   let best = null as ParsedResult | null;
   const completeness = ({ start, text }: ParsedResult): number =>
     1_000 * Number(start.isCertain('year')) + text.length;

@@ -16,7 +16,7 @@ export interface IdentityStore {
 }
 
 export const HOW_TO_SET_IDENTITY =
-  'Set one in Settings, or with: canvass identity set --token YourBotName --bot-version 1.0 --policy-url https://example.org/bot';
+  'Set one in Settings, or with: canvass identity set --token YourBotName --bot-version 1.0 --policy-url https://example.org/bot --contact you@example.org';
 
 /** Who the operator says the bot is, and the keys that prove it. */
 export class Identities {

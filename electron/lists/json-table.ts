@@ -3,11 +3,12 @@ import { Problem } from '../../shared/basics/errors';
 import { isObject, parseJson } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import { looksLikeName } from './cells';
-import { SAMPLE_ROWS, lineProblem, tableOf, type Table } from './table';
+import { lineProblem, measure, type Row, type Table } from './table';
 
 type Visit = (value: unknown, line: number) => void;
 
 const MOST_NESTING = 5;
+const MOST_COLUMNS = 100;
 
 export function looksLikeJson(bytes: Buffer): boolean {
   return /^\s*(\{\s*["}]|\[\s*["[\]{])/.test(textOf(bytes.subarray(0, 4_096)));
@@ -21,43 +22,49 @@ export function openJson(bytes: Buffer): Table {
   if (!isLines && !first.startsWith('[')) throw notAList();
   const forEachEntry = isLines ? forEachLine : forEachElement;
 
-  return tableOf((visit) => {
-    const waiting: [entry: unknown, line: number][] = [];
-    let paths: string[] | null = null;
-    function emit(entry: unknown, line: number): void {
-      const fields = isObject(entry) && new Map(fieldsOf(entry));
-      const cells = (fields ? (paths ?? []).map((path) => fields.get(path)) : [entry].flat()).map(cellOf);
-      if (cells.some(Boolean)) visit({ line, cells });
-    }
-    // BigQuery leaves a null field out, so the headings are gathered from the first entries together.
-    function begin(): void {
-      paths = [
-        ...new Set(
-          waiting.flatMap(([entry]) => (isObject(entry) ? fieldsOf(entry).map(([path]) => path) : [])),
-        ),
-      ];
-      if (paths.length > 0)
-        visit({ line: 0, cells: paths.map((path) => path.slice(path.lastIndexOf('\n') + 1)) });
-      for (const [entry, line] of waiting) emit(entry, line);
-    }
-    let entries = 0;
+  // BigQuery leaves a null field out, so the headings are gathered from every entry.
+  const paths = new Set<string>();
+  const [entries, size] = measure<[entry: unknown, line: number]>((visit) =>
     forEachEntry(text, (entry, line) => {
-      entries++;
-      if (paths) emit(entry, line);
-      else if (waiting.push([entry, line]) === SAMPLE_ROWS) begin();
-    });
-    // One object that holds a list, or pandas' default of one object for each column.
-    if (entries === 1 && isLines && Object.values(waiting[0]?.[0] ?? {}).every(isNotName)) throw notAList();
-    if (!paths) begin();
-  });
+      for (const [path] of isObject(entry) ? fieldsOf(entry) : [])
+        if (paths.size < MOST_COLUMNS) paths.add(path);
+      visit([entry, line]);
+    }),
+  );
+  if (isLines && entries.length === 1 && !isOneDomain(entries[0]?.[0])) throw notAList();
+
+  const columns = [...paths];
+  const header =
+    columns.length > 0
+      ? [{ line: 0, cells: columns.map((path) => path.slice(path.lastIndexOf('\n') + 1)) }]
+      : [];
+  function rowsOf(entry: unknown, line: number): Row[] {
+    const fields = isObject(entry) && new Map(fieldsOf(entry));
+    const cells = (fields ? columns.map((path) => fields.get(path)) : [entry].flat()).map(cellOf);
+    return cells.some(Boolean) ? [{ line, cells }] : [];
+  }
+  return {
+    sample: [...header, ...entries.flatMap(([entry, line]) => rowsOf(entry, line))],
+    separator: ', ',
+    size,
+    forEachRow: (visit) =>
+      forEachEntry(text, (entry, line) => rowsOf(entry, line).forEach((row) => visit(row))),
+  };
 }
 
-const isNotName = (value: unknown): boolean => typeof value !== 'string' || !looksLikeName(value);
+/** A lone object is more often a wrapper around a list, or pandas' default of one key for each row number. */
+function isOneDomain(entry: unknown): boolean {
+  const values = isObject(entry) && !('0' in entry) ? Object.values(entry) : [];
+  return (
+    values.some((value) => looksLikeName(cellOf(value))) &&
+    !values.some((value) => typeof value === 'object' && value !== null)
+  );
+}
 
 function notAList(): Problem {
   return new Problem(
     'bad-input',
-    'This JSON is one object. Give an array, or JSON Lines with one domain on each line. In pandas, use to_json(orient="records").',
+    'This JSON is not a list. Give one array, or JSON Lines with one entry on each line. In pandas, use to_json(orient="records"). In jq, use -c.',
   );
 }
 

@@ -133,18 +133,13 @@ function findNameColumn(rows: Row[], header: Row | null): number {
 
 function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, width: number): number | null {
   const first = rows[0];
-  // pandas numbers its rows from 0 in the first column. Those are not ranks, unless the heading insists.
-  const hasRowIndex =
-    rows.some(({ cells }, index) => cells[0] === '0' && (index === 0 || header)) &&
-    !/rank/i.test(header?.cells[0] ?? '');
-  const headings = header?.cells.map((cell, column) => (hasRowIndex && column === 0 ? '' : cell)) ?? [];
+  const isIndex = (column: number): boolean => isRowIndex(rows, header, column);
+  const headings = header?.cells.map((cell, column) => (isIndex(column) ? '' : cell)) ?? [];
   const heading = columnLabelled(headings, RANK_LABELS);
   const labelled = header && heading !== null ? unrivalled(header, headings, heading, RANK_LABELS) : null;
   const numeric = countByColumn(rows, isNumber).flatMap((count, column) => {
     const isLikely = count * 2 >= rows.length || isNumber(first?.cells[column] ?? '');
-    return column !== nameColumn && column < width && isLikely && !(hasRowIndex && column === 0)
-      ? [column]
-      : [];
+    return column !== nameColumn && column < width && isLikely && !isIndex(column) ? [column] : [];
   });
   const garbled = numeric.map((column) => headings[column]).find((cell) => cell?.includes('\uFFFD'));
   if (header && garbled && labelled === null)
@@ -190,6 +185,16 @@ function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, wid
   return column;
 }
 
+/** pandas numbers its rows from 0, in a first column with no heading or in one called "index". Those are not ranks. */
+function isRowIndex(rows: readonly Row[], header: Row | null, column: number): boolean {
+  if (!header) return column === 0 && rows[0]?.cells[0] === '0';
+  const heading = header.cells[column];
+  return (
+    (column === 0 && heading === '') ||
+    (heading === 'index' && rows.some(({ cells }) => cells[column] === '0'))
+  );
+}
+
 /** Two headings of equal standing, such as "Old rank" and "New rank", leave the choice open. */
 function unrivalled(
   header: Row,
@@ -216,7 +221,7 @@ function isTitle(cells: string[], nameColumn: number, rankColumn: number | null)
   if (looksLikeName(name)) return false;
   return rankColumn === null
     ? /^\d*$|[\s=]|:$/.test(name)
-    : name === '' || !numberIn(cells[rankColumn] ?? '');
+    : /^\d*$/.test(name) || !numberIn(cells[rankColumn] ?? '');
 }
 
 function nothingFound(first: Row | undefined): Problem {

@@ -1,7 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import type { FileEntry } from '@zip.js/zip.js';
 import { Problem, codeOf } from '../../shared/basics/errors';
-import { textOf } from '../../shared/basics/text';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import { looksLikeName } from './cells';
 import { looksLikeJson, openJson } from './json-table';
@@ -53,14 +52,14 @@ async function openZip(file: Buffer): Promise<Table> {
     if ((room -= entry?.uncompressedSize ?? 0) < 0) throw tooLarge();
     return entry ? await bytesIn(entry).catch(() => Promise.reject(damaged())) : Buffer.alloc(0);
   }
-  if (entries.has('xl/workbook.xml'))
-    return openWorkbook(async (path) => textOf(await read(entries.get(path))));
+  if (entries.has('xl/workbook.xml')) return openWorkbook((path) => read(entries.get(path)));
   if (entries.has('[Content_Types].xml') || entries.has('mimetype')) throw otherWorkbook();
 
   const names = [...entries.keys()].filter((name) => !HIDDEN.test(name));
   const tables = names.filter((name) => /\.[ct]sv$/i.test(name));
   const [list, ...others] = tables.length > 0 ? tables : names;
   if (!list) throw refusal('The zip is empty.');
+  if (/\.(xlsx|zip|gz)$/i.test(list)) throw refusal(`Unpack the zip first, and give ${list} itself.`);
   if (others.length > 0)
     throw refusal(
       `The zip holds more than one list (${[list, ...others].slice(0, 5).join(', ')}). Unpack it, and give the one that you want.`,

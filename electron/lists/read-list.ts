@@ -38,8 +38,7 @@ export async function readList(file: Buffer): Promise<ReadList> {
     if (!isHeader) refuseMisaligned(row, layout, separator);
     const reason = isHeader ? 'header' : reasonToSkip(row, layout);
     if (reason === 'no-rank') unranked.push(row.line);
-    // The headings of a JSON file are on no line of their own.
-    if (reason && row.line > 0 && list.skippedCount++ < MAX_SKIPPED_SHOWN)
+    if (reason && list.skippedCount++ < MAX_SKIPPED_SHOWN)
       list.skipped.push({ line: row.line, text: row.cells.filter(Boolean).join(' ').slice(0, 200), reason });
     if (reason) return;
     if (++list.rows > MAX_LIST_ROWS) throw tooLarge();

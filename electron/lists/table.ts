@@ -26,14 +26,28 @@ export function lineProblem(line: number, cause: string): Problem {
   return new Problem('bad-input', `Line ${line}: ${cause}`);
 }
 
-/** For a format that has to be parsed whole to be measured. */
-export function tableOf(forEachRow: (visit: (row: Row) => void) => void): Table {
-  const sample: Row[] = [];
-  const size = { rows: 0, bytes: 0 };
-  forEachRow((row) => {
-    if (sample.length < SAMPLE_ROWS) sample.push(row);
-    checkLineCount(++size.rows);
-    size.bytes += USUAL_NAME_BYTES;
+/** Whether a row is neither empty nor a comment. */
+export function isData(cells: string[]): boolean {
+  return cells.some(Boolean) && !isComment(cells);
+}
+
+/** `#` alone heads a column of ranks, `#1` is a rank, and `#N/A` is a cell that a spreadsheet lost. */
+function isComment(cells: string[]): boolean {
+  const first = cells[0] ?? '';
+  if (!first.startsWith('#')) return first.startsWith('```');
+  if (first === '#') return cells.length === 1 || cells.length > 3;
+  return !/^#(\d+|N\/A|[A-Z/0]+[!?])$/.test(first) && !(/^#+$/.test(first) && cells.length > 1);
+}
+
+/** For a format that has to be parsed whole to be measured. It gives the first entries, and the size. */
+export function measure<Entry>(
+  forEach: (visit: (entry: Entry) => void) => void,
+): [first: Entry[], size: Table['size']] {
+  const first: Entry[] = [];
+  let rows = 0;
+  forEach((entry) => {
+    if (first.length < SAMPLE_ROWS) first.push(entry);
+    checkLineCount(++rows);
   });
-  return { sample, separator: ', ', size: () => size, forEachRow };
+  return [first, () => ({ rows, bytes: rows * USUAL_NAME_BYTES })];
 }

@@ -4,9 +4,9 @@ import { finished } from 'node:stream/promises';
 import { parse } from 'csv-parse';
 import { Problem } from '../../shared/basics/errors';
 import { asUtf8 } from '../base/utf8';
-import { NAME_LABELS, columnLabelled, isNumber, isRankAndText } from './cells';
+import { NAME_LABELS, REVERSED_LABEL, columnLabelled, isNumber, isRankAndText } from './cells';
 import { mostRowsIn } from './limits';
-import { SAMPLE_ROWS, lineProblem, type Row, type Table } from './table';
+import { SAMPLE_ROWS, isData, lineProblem, type Row, type Table } from './table';
 
 /** In the order that wins a tie. */
 const SEPARATORS = [',', ';', '\t', '|', ' '] as const;
@@ -38,11 +38,14 @@ export async function openText(file: Buffer, isName: (cell: string) => boolean):
 
 /** The right separator leaves the most names alone in a cell, with the most ranks beside them, under a header. */
 function scoreOf(rows: Row[], separator: Separator, isName: (cell: string) => boolean): number {
-  const standsAlone = (cell: string): boolean =>
-    isName(cell) && (cell.includes('/') || !/[,;\t|]/.test(cell));
-  const named = rows.filter(({ cells }) => cells.some(standsAlone));
+  const hasSeparator = (cell: string): boolean => /[,;\t|]/.test(cell) && !cell.includes('://');
+  const named = rows.filter(({ cells }) => {
+    const at = cells.findIndex((cell) => isName(cell) && !hasSeparator(cell));
+    // Split at spaces, a name that follows another separator is only a word of a note.
+    return at >= 0 && !(separator === ' ' && cells.slice(0, at).some(hasSeparator));
+  });
   const ranked = rows.filter(
-    ({ cells }) => (cells.some(standsAlone) && cells.some(isNumber)) || isRankAndText(cells),
+    (row) => (named.includes(row) && row.cells.some(isNumber)) || isRankAndText(row.cells),
   );
   const header = rows.find(({ cells }) => !cells.some(isName) && columnLabelled(cells, NAME_LABELS) !== null);
   const hasHeadings = separator !== ' ' && (header?.cells.length ?? 0) > 1;
@@ -59,9 +62,9 @@ async function forEachRow(bytes: Buffer, separator: Separator, visit: (row: Row)
   function take(record: string[]): void {
     const cells = (separator === ' ' ? record.filter(Boolean) : record).map((cell) => cell.trim());
     // Common Crawl begins each heading with a #.
-    if (cells.length > 1 && cells.every((cell) => /^#[a-z]/.test(cell)))
-      visit({ line, cells: cells.map((cell) => cell.slice(1)) });
-    else if (cells.some(Boolean) && !isComment(cells)) visit({ line, cells });
+    if (cells[0]?.startsWith('#') && columnLabelled(cells.map(withoutHash), [REVERSED_LABEL]) !== null)
+      visit({ line, cells: cells.map(withoutHash) });
+    else if (isData(cells)) visit({ line, cells });
     line++;
   }
 
@@ -96,13 +99,7 @@ async function forEachRow(bytes: Buffer, separator: Separator, visit: (row: Row)
   }
 }
 
-/** `#` alone heads a column of ranks, `#1` is a rank, and `#N/A` is a cell that a spreadsheet lost. */
-function isComment(cells: string[]): boolean {
-  const first = cells[0] ?? '';
-  if (!first.startsWith('#')) return first.startsWith('```');
-  if (first === '#') return cells.length === 1 || cells.length > 3;
-  return !/^#(\d+|N\/A|[A-Z/0]+[!?])$/.test(first) && !(/^#+$/.test(first) && cells.length > 1);
-}
+const withoutHash = (cell: string): string => cell.replace(/^#/, '');
 
 /** Runs of lines, each without its last line end. */
 function* wholeLines(bytes: Buffer): Generator<string> {

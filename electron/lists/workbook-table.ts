@@ -1,10 +1,11 @@
 // read-excel-file fails on valid cells that have no address, and exceljs brings two more zip libraries.
 import { posix } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
 import { Parser } from 'htmlparser2';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { looksLikeName } from './cells';
-import { tableOf, type Row, type Table } from './table';
+import { isData, measure, type Row, type Table } from './table';
 
 type Attributes = Record<string, string>;
 
@@ -14,14 +15,19 @@ interface XmlHandler {
   close?: (tag: string, text: string) => void;
 }
 
+const CHUNK_BYTES = 64 * 1024;
 const MOST_COLUMNS = 16_384;
 
-/** The one visible sheet of an .xlsx file that has domain names. `read` gives a part's XML, or '' if there is none. */
-export async function openWorkbook(read: (path: string) => Promise<string>): Promise<Table> {
+/** The one visible sheet of an .xlsx file that has domain names. `read` gives a part's XML, which is empty if there is none. */
+export async function openWorkbook(read: (path: string) => Promise<Buffer>): Promise<Table> {
   const links = elementsIn(await read('xl/_rels/workbook.xml.rels'), 'Relationship');
-  const readLinked = (isWanted: (link: Attributes) => boolean): Promise<string> =>
+  const readLinked = (isWanted: (link: Attributes) => boolean): Promise<Buffer> =>
     read(posix.resolve('/xl', links.find(isWanted)?.Target ?? '').slice(1));
-  const strings = sharedStrings(await readLinked(({ Type }) => Type?.endsWith('/sharedStrings') ?? false));
+  const readPart = (type: string): Promise<Buffer> => readLinked(({ Type = '' }) => Type.endsWith(type));
+  const shared = {
+    strings: sharedStrings(await readPart('/sharedStrings')),
+    isDate: dateStyles(await readPart('/styles')),
+  };
 
   const sheets: { name: string; table: Table }[] = [];
   for (const { name = '', state = 'visible', ...others } of elementsIn(
@@ -31,19 +37,21 @@ export async function openWorkbook(read: (path: string) => Promise<string>): Pro
     if (state !== 'visible') continue;
     const id = Object.entries(others).find(([key]) => key.endsWith(':id'))?.[1];
     const xml = await readLinked(({ Id }) => Id === id);
-    const table = tableOf((visit) => forEachRow(xml, strings, visit));
-    if (table.sample.some(({ cells }) => cells.some(looksLikeName))) sheets.push({ name, table });
+    const forEachRow = (visit: (row: Row) => void): void => parseSheet(xml, shared, visit);
+    const [sample, size] = measure(forEachRow);
+    if (sample.some(({ cells }) => cells.some(looksLikeName)))
+      sheets.push({ name, table: { sample, size, separator: ', ', forEachRow } });
   }
   if (sheets[0] && sheets.length === 1) return sheets[0].table;
   throw new Problem(
     'bad-input',
     sheets.length === 0
-      ? 'No sheet of this workbook has domain names.'
+      ? 'No sheet of this workbook has a column of domain names. If each row is all in one cell, give the original CSV file.'
       : `Several sheets have domain names: ${sheets.map(({ name }) => quote(name)).join(', ')}. Save the one that you want as CSV, or hide the others.`,
   );
 }
 
-function parseXml(xml: string, { open, close }: XmlHandler): void {
+function parseXml(xml: Buffer, { open, close }: XmlHandler): void {
   const withoutPrefix = (name: string): string => name.slice(name.indexOf(':') + 1);
   let text = '';
   // Japanese cells carry their pronunciation as a second text.
@@ -61,16 +69,20 @@ function parseXml(xml: string, { open, close }: XmlHandler): void {
       isPronunciation &&= tag !== 'rPh';
     },
   };
-  new Parser(handlers, { xmlMode: true }).end(xml);
+  // In pieces, since a sheet of a million rows would take a gigabyte as one string.
+  const [parser, decoder] = [new Parser(handlers, { xmlMode: true }), new StringDecoder()];
+  for (let start = 0; start < xml.length; start += CHUNK_BYTES)
+    parser.write(decoder.write(xml.subarray(start, start + CHUNK_BYTES)));
+  parser.end();
 }
 
-function elementsIn(xml: string, wanted: string): Attributes[] {
+function elementsIn(xml: Buffer, wanted: string): Attributes[] {
   const found: Attributes[] = [];
   parseXml(xml, { open: (tag, attributes) => tag === wanted && found.push(attributes) });
   return found;
 }
 
-function sharedStrings(xml: string): string[] {
+function sharedStrings(xml: Buffer): string[] {
   const strings: string[] = [];
   let string = '';
   parseXml(xml, {
@@ -84,24 +96,49 @@ function sharedStrings(xml: string): string[] {
   return strings;
 }
 
-function forEachRow(xml: string, strings: readonly string[], visit: (row: Row) => void): void {
+/** For each cell style, whether it shows a date. A date is stored as a number, which could pass for a rank. */
+function dateStyles(xml: Buffer): boolean[] {
+  const custom = new Map(elementsIn(xml, 'numFmt').map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
+  const cellStyles = xml.subarray(Math.max(0, xml.indexOf('cellXfs')));
+  return elementsIn(cellStyles, 'xf').map(
+    ({ numFmtId }) =>
+      /^(1[4-7]|22)$/.test(numFmtId ?? '') ||
+      /[dy]/i.test(custom.get(numFmtId)?.replace(/".*?"|\[.*?\]/g, '') ?? ''),
+  );
+}
+
+function parseSheet(
+  xml: Buffer,
+  { strings, isDate }: { strings: string[]; isDate: boolean[] },
+  visit: (row: Row) => void,
+): void {
   let row: Row = { line: 0, cells: [] };
-  let cell = { isShared: false, value: '' };
+  let cell: Attributes = {};
+  let value = '';
+  function textOfCell({ t: type = 'n', s: style }: Attributes): string {
+    if (type === 's') return strings[parseInt(value)] ?? '';
+    if (type === 'b') return value === '1' ? 'TRUE' : 'FALSE';
+    return type === 'n' && value && isDate[Number(style)] ? '(a date)' : value;
+  }
   parseXml(xml, {
-    open(tag, { r: address, t: type }) {
-      if (tag === 'row') row = { line: Number(address) || row.line + 1, cells: [] };
+    open(tag, attributes) {
+      if (tag === 'row') row = { line: Number(attributes.r) || row.line + 1, cells: [] };
       if (tag !== 'c') return;
-      cell = { isShared: type === 's', value: '' };
+      [cell, value] = [attributes, ''];
       // Empty cells are left out of the file.
-      while (row.cells.length < columnOf(address)) row.cells.push('');
+      for (const column = columnOf(cell.r); row.cells.length < column;) row.cells.push('');
     },
     close(tag, text) {
-      cell.value += text;
-      if (tag === 'c')
-        row.cells.push(((cell.isShared ? strings[parseInt(cell.value)] : cell.value) ?? '').trim());
-      if (tag === 'row' && row.cells.some(Boolean)) visit(row);
+      value += text;
+      if (tag === 'c') row.cells.push(unescaped(textOfCell(cell)).trim());
+      if (tag === 'row' && isData(row.cells)) visit(row);
     },
   });
+}
+
+/** A workbook writes a control character as _x000D_. */
+function unescaped(text: string): string {
+  return text.replace(/_x([0-9a-f]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 }
 
 /** From 0, for an address such as AB12. */

@@ -32,9 +32,9 @@ export function policyPage(identity: Identity, contact: string, agent: Agent): s
   <li><code>${CARD_PATH}</code>, if robots.txt allows it</li>
   <li><code>${LEGACY_CARD_PATH}</code>, if robots.txt allows it and the last request gave no card</li>
 </ol>
-<p>Each may follow up to three redirects, within your domain and its www. form. It never retries, sends no cookies, and does not call your agent.</p>
+<p>For each, ${token} follows at most three redirects, within your domain and its www. form. It never repeats a request that reached you, sends no cookies, and does not call your agent.</p>
 <h2>What it keeps</h2>
-<p>If you publish a card, we store it. Otherwise your domain adds one to a total, and no result is stored under its name. Reports name no site and no organisation.</p>
+<p>If you publish a card, we store it. Otherwise we only count your domain in a total, and no result is stored under its name. Reports name no site and no organisation.</p>
 <h2>How to verify it</h2>
 <p>Anyone can copy a user agent, so each request is signed with Web Bot Auth (RFC 9421, Ed25519). Check its <code>Signature</code> header against the keys at <code>${signatureAgent}${DIRECTORY_PATH}</code>. Or send us the host, the time, and the <code>Signature</code>, <code>Signature-Input</code> and <code>Signature-Agent</code> headers, and we will check.</p>
 <h2>How to opt out</h2>
@@ -45,7 +45,7 @@ export function policyPage(identity: Identity, contact: string, agent: Agent): s
 <p>When one of our people asks for it, a real browser opens single pages. It adds this to its user agent:</p>
 <pre>${agent.suffix}</pre>
 <p>It follows the browser-agent etiquette at conformance level 4. It sends an origin at most one request a second, backs off after a 429 or 5xx, and changes nothing without a person's confirmation. It obeys robots.txt and <code>/.well-known/agents.txt</code> under the name <code>${agent.name}</code>, and honours <code>no-store</code>, <code>noai</code> and <code>noimageai</code>. Its keys are at <code>${agent.origin}</code>, and it keeps a log of its requests.</p>
-<p>An opt-out covers it too. Write to ${mail} about request rates, content licences, a misused action or a spoofed identity; to agree a rate; or for a report of its requests to your site.</p>
+<p>An opt-out covers it too. Write to ${mail} about request rates, content licences, an unwanted action by the browser, or a spoofed identity; to agree a rate; or for a report of its requests to your site.</p>
 <h2>Contact</h2>
 <p>${mail}. We answer within five business days.</p>
 </main>

@@ -24,7 +24,7 @@ export function buildSiteKit(identities: Identities, agentSettings: AgentSetting
   if (!identity.contact)
     throw new Problem(
       'bad-input',
-      'The policy page needs a contact email. Add one to the identity, in Settings or with --contact.',
+      'The policy page needs a contact email. Add one to the identity, in Settings, or by running "canvass identity set" again with --contact.',
     );
   const created = Math.floor(Date.now() / 1000);
   const expires = created + VALID_FOR_SECONDS;
@@ -75,6 +75,7 @@ function filesFor(publications: readonly Publication[], lapsesAt: string): Recor
 
 function instructions(publications: readonly Publication[], lapsesAt: string): string {
   const [policy, directory, agent] = publications.map(({ url }) => new URL(url).hostname);
+  const page = publications[0] as Publication;
   const describe = (publication: Publication): string =>
     [
       publication.url,
@@ -88,7 +89,7 @@ Publish these files so that site owners can read who you are and verify your req
 The kit holds no private key. Each host has a folder:
 
   ${policy}/ has the policy page.
-  ${directory}/ has the key directory, in the hidden folder .well-known.
+  ${directory}/ has the key directory: one JSON file that lists your public keys, under .well-known/.
   ${agent}/ is needed only if you make governed visits.
 
 The key directory's signature expires on ${lapsesAt.slice(0, 10)}. Export and publish a new kit
@@ -98,11 +99,11 @@ before then, and after every change of key.
 -------------------------------------------------
 
 Cloudflare Pages or Netlify
-  Deploy the folder ${directory}/ as the site. Its _headers file sets the headers.
-  If your site has a _headers file already, add these lines to it.
+  Deploy the folder ${directory}/ as a new site. Its _headers file sets the headers.
+  For an existing site, add the files to it, and add the lines of _headers to yours.
 
 nginx
-  Add this line to the site's server block, and reload nginx. That file holds the directory too.
+  Add this line to the site's server block, and reload nginx. It includes your public keys.
     include /path/to/nginx/${directory}.conf;
 
 Apache
@@ -116,6 +117,7 @@ key directory on another host with --signature-agent, or "Key directory site" in
 2. Publish the policy page
 --------------------------
 
+Copy ${fileOf(page)} to your site, so that it appears at ${page.url}.
 It is plain HTML, and any host can serve it. You can also paste its text into a page that you have.
 
 3. Check the result

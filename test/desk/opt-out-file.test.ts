@@ -16,6 +16,7 @@ test.each([
   'Domain\tRequested on\tReason\na.com\t1/13/26\tasked twice\nb.org\t2/1/26\t',
   'Contact,Site to exclude,Date requested,Why\nkim@c.net,a.com,2026-01-13,asked twice\n,b.org,2026-02-01',
   'Domain;Datum;Grund\na.com;13. Januar 2026;asked twice\nb.org;20260201',
+  'domain,date,note\na.com,13.1.26,asked twice\n#c.net,#old,#no\nb.org,1.2.26,',
   'a.com,13 Jan 2026,asked twice\nb.org,46054',
   '# by hand\na.com 2026-01-13 # asked twice\nb.org 2026-02-01',
 ])('reads form %#', async (file) => {
@@ -31,6 +32,11 @@ test('drops no name of a row that has several', async () => {
     'ops@e.net',
   ]);
   expect(await read('Website,Note\n"a.com, b.org",x')).toEqual(['a.com|x', 'b.org|x']);
+});
+
+test('a name or a number in a note is part of the note', async () => {
+  expect(await read('a.com,moved to new.com in 2025')).toEqual(['a.com|moved to new.com in 2025']);
+  expect(await read('name,scope,reason\nmil,subtree,Total ban')).toEqual(['mil|Total ban']);
 });
 
 test("a domain is preferred to the requester's mailbox", async () => {

@@ -14,7 +14,9 @@ function workbook(sheets, strings = '') {
   const each = (write) => Object.keys(sheets).map(write).join('');
   return zipOf({
     'xl/workbook.xml': `<workbook><sheets>${each((name) => `<sheet name="${name}" r:id="${name}" ${name[0] === '_' ? 'state="hidden"' : ''}/>`)}</sheets></workbook>`,
-    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Type="x/sharedStrings" Target="/xl/s.xml"/>${each((name) => `<Relationship Id="${name}" Target="worksheets/${name}.xml"/>`)}</Relationships>`,
+    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Type="x/styles" Target="styles.xml"/><Relationship Type="x/sharedStrings" Target="/xl/s.xml"/>${each((name) => `<Relationship Id="${name}" Target="worksheets/${name}.xml"/>`)}</Relationships>`,
+    'xl/styles.xml':
+      '<numFmt numFmtId="164" formatCode="yyyy-mm-dd"/><cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs>',
     'xl/s.xml': `<sst>${strings}</sst>`,
     ...Object.fromEntries(
       Object.entries(sheets).map(([name, rows]) => [
@@ -59,6 +61,13 @@ test.each([
   ['two exports joined', '#,domain\n2000,b.org\n#,domain\n1,a.com\n'],
   ['repeats, kept at their best rank', '3000,b.org\n1,a.com\n7,A.com\n2000,b.org'],
   ['gzip', gzipSync(CLEAN)],
+  [
+    'a zip with a full path',
+    await zipOf({ 'data/top.csv': CLEAN }).then((zip) =>
+      Buffer.from(Buffer.from(zip).toString('latin1').replaceAll('data/', '/tmp/'), 'latin1'),
+    ),
+  ],
+  ["pandas' default headings", '0,1\na.com,1\nb.org,2000'],
   ["pandas' row index beside the ranks", ',0,1\n0,1,a.com\n1,2000,b.org'],
   ["Common Crawl's reversed names", '#harmonicc_pos\t#pr_pos\t#host_rev\n1\t2\tcom.a\n2000\t1\torg.b'],
   [
@@ -143,8 +152,11 @@ test.each([
   ['rank,domain\n0,a.com\n1,b.org', /Line 2: "0" is not a rank/],
   ['1\tcom.google\n2\tcom.facebook\n3\tuk.co.bbcnews', /Line 2: "com.facebook" looks like a reversed name/],
   [Buffer.from('Posición;Dominio\n1;a.com\n5000;b.org', 'latin1'), /Line 1: the heading .* not UTF-8/],
-  ['{"domain":{"0":"a.com","1":"b.org"}}', /JSON is one object/],
-  ['{\n "domains": ["a.com"]\n}', /JSON is one object/],
+  ['{"domain":{"0":"a.com","1":"b.org"}}', /JSON is not a list/],
+  ['{\n "domains": ["a.com"]\n}', /JSON is not a list/],
+  ['{"source":"https://c.net","domains":["a.com"]}', /JSON is not a list/],
+  ['{"0":"a.com","1":"b.org"}', /JSON is not a list/],
+  ['position,domain\n5,a.com\n0,b.org', /Line 3: "0" is not a rank/],
   ['[\n"a.com",\n"b.o', /Line 3: this is not valid JSON/],
   ['{"domain":"a.com"}\n{"domain":', /Line 2: this is not valid JSON/],
   ['[\n{"rank":1,"domain":"a.com"},\n{"rank":"x","domain":"b.org"}]', /Line 3: "x" is not a rank/],
@@ -249,6 +261,8 @@ test.each([
 test.each([
   ',domain\n0,b.org\n1,a.com',
   ',domain\n7,b.org\n0,a.com',
+  ',domain\n5,b.org\n900,a.com',
+  ',index,domain\n0,0,b.org\n1,1,a.com',
   'index,domain\n0,b.org\n1,a.com',
   '0,b.org\n1,a.com',
   '[\n  "b.org",\n  "a.com"\n]',
@@ -276,4 +290,17 @@ test('a blank cell, a total or a footnote is skipped, and the reading says so', 
     'Line 6 is a total, and was skipped: "2003 Total 13"',
     'Line 7 has no domain name, and was skipped: "Source: our survey"',
   ]);
+});
+
+test("a workbook's dates and booleans are not ranks, and its comments are not domains", async () => {
+  const row = (name, day) => `<row>${inline(name)}<c s="1"><v>${day}</v></c><c t="b"><v>1</v></c></row>`;
+  const file = await workbook({ S: row('b.org_x000D_', 46_031) + sheetOf(['# old']) + row('a.com', 46_030) });
+  expect(await read(file)).toEqual(['1 b.org', '2 a.com']);
+});
+
+test('JSON entries with another key than the first ones are reported', async () => {
+  const lines = Array.from({ length: 400 }, (_, at) =>
+    JSON.stringify({ [at < 350 ? 'domain' : 'host']: `n${at}.com` }),
+  );
+  expect(await readList(Buffer.from(lines.join('\n')))).toMatchObject({ rows: 350, skippedCount: 50 });
 });
