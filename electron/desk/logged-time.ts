@@ -12,36 +12,39 @@ export interface LoggedTime {
 /** The library would take GET for Georgia's time, and guess at a name that several zones share, such as CST or IST. */
 const NOT_A_CERTAIN_ZONE =
   /(?<=:\d\d.*)\b(?!(?:[AP]M|UTC|GMT|[WCE]ES?T|MSK|[JK]ST|AE[SD]T|[EMP][SD]T|CDT)\b)[A-Z]{2,5}\b/g;
-const FURTHEST_ZONE_MINUTES = 14 * 60;
+/** The library would take 09:04-05:00 for a range of times. */
+const OFFSET = /(?<=(?::\d\d|T\d{6})(?: [AP]M)?) ?(?:UTC|GMT)?(?:Z\b|([+-])(\d\d?):?(\d\d)?(?![\d/-]))/;
+const FURTHEST_ZONE_HOURS = 14;
 
 /** A time as server logs write it, or null. Syslog gives no year, and gets that of `near`. */
 export function readLoggedTime(text: string, near: number): LoggedTime | null {
-  const bare = text.replace(/[[\]"]|(?<=:\d\d)[.,]\d+/g, '').trim();
+  const bare = text
+    .slice(0, 200)
+    .replace(/[[\]"]|(?<=:\d\d)[.,]\d+/g, '')
+    .trim();
   if (/^\d{10}(\.\d+|(\d{3}){0,3})$/.test(bare)) return { seconds: Number(bare.slice(0, 10)), hasZone: true };
-  const leapSeconds = Number(/:59:60/.test(bare));
+  const leapSeconds = Number(bare.includes(':59:60'));
+  const [offset, sign = '+', hours = 0, minutes = 0] = OFFSET.exec(bare) ?? [];
   const date = readDate(
     bare
-      .slice(0, 200)
+      .replace(OFFSET, '')
       .replace(NOT_A_CERTAIN_ZONE, '')
       .replace(':59:60', ':59:59')
-      .replace(/(?<=\d{4}|[-/]\d\d)(?: [@-] |[_:])(?=\d\d?:\d\d)/, ' ')
-      .replace(/(?<=:\d\d) ?Z\b/, '+00:00')
-      .replace(/(?<=:\d\d ?[+-]\d\d)(?![\d:])/, ':00'),
+      .replace(/(?<=\d{4}|[-/]\d\d)(?: [@-] |[_:])(?=\d\d?:\d\d)/, ' '),
   );
-  if (!date || date === 'ambiguous' || !date.start.isCertain('minute')) return null;
+  // The library passes over digits that it cannot place.
+  if (!date || date === 'ambiguous' || !date.start.isCertain('minute') || /\d/.test(date.unread)) return null;
+  if (Number(hours) > FURTHEST_ZONE_HOURS || Number(minutes) > 59) return null;
   const part = (name: Component): number => date.start.get(name) ?? 0;
-  const hasZone = date.start.isCertain('timezoneOffset');
-  const ahead = hasZone ? part('timezoneOffset') : 0;
-  // The library passes over digits that it cannot place, and accepts any offset.
-  if (
-    /\d/.test(date.unread) ||
-    Math.abs(ahead) > FURTHEST_ZONE_MINUTES ||
-    /:\d\d ?[+-]\d\d:?[6-9]\d$/.test(bare)
-  )
-    return null;
+  const isZoneNamed = date.start.isCertain('timezoneOffset');
+  const ahead = offset
+    ? Number(`${sign}1`) * (60 * Number(hours) + Number(minutes))
+    : isZoneNamed
+      ? part('timezoneOffset')
+      : 0;
   const year = date.start.isCertain('year') ? part('year') : new Date(near * 1000).getUTCFullYear();
   const asUtc = Date.UTC(year, part('month') - 1, part('day'), part('hour'), part('minute'), part('second'));
-  return { seconds: asUtc / 1000 - 60 * ahead + leapSeconds, hasZone };
+  return { seconds: asUtc / 1000 - 60 * ahead + leapSeconds, hasZone: Boolean(offset) || isZoneNamed };
 }
 
 export function parseLoggedTime(text: string, near: number): LoggedTime {

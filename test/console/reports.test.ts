@@ -73,6 +73,6 @@ test('an edition opens its cards, is published again for its own crawl, and can 
   expect(await field('Later crawl').inputValue()).toBe('2');
   await field('Earlier crawl').selectOption('3');
   await page.reload();
-  await see('read backwards in time');
+  await see('are reversed');
   expect(faults).toEqual([]);
 });

@@ -56,13 +56,13 @@ test(
       await command('new crawl');
       await page.getByRole('radio', { name: 'File' }).check();
       await page.locator('input[type=file]').setInputFiles(world.file('Liste.csv', SPREADSHEET));
-      await see('"Unsere Liste", taken as a title');
+      await see('is a title or a header, and was skipped: "Unsere Liste"');
       await page.getByRole('radio', { name: 'Random sample' }).check();
-      await field('Domains from each range').fill('0');
+      await field('Domains from each rank range').fill('0');
       await see('The size must be from 1');
-      await field('Domains from each range').fill('40');
+      await field('Domains from each rank range').fill('40');
       await field('Target').fill('');
-      await see('The seed must be from 0');
+      await see('The random seed must be from 0');
       await field('Target').fill('7');
       await see('40 of 500');
       await button('Start crawl').click();
@@ -95,7 +95,7 @@ test(
     await command('resume');
     await until(() => world.log.requests.length > sentBefore + 30);
     world.web.offline = true;
-    await see('The crawl is waiting, and continues by itself');
+    await see('The crawl is waiting, and will continue automatically');
     world.web.offline = false;
     replyMs = 0;
     await see(/^Finished$/);
@@ -103,7 +103,7 @@ test(
       .getByRole('region', { name: 'Interruptions' })
       .getByText('No network or DNS connection')
       .waitFor();
-    await see('Unprocessed domains were cut off by a fault on this side');
+    await see('Unprocessed domains were not checked');
 
     const whole = crawls.get(2);
     const cards = byOutcome(whole)['card-v1'];
@@ -140,7 +140,7 @@ test(
 
     await link('Compare').click();
     await see('different settings: samples');
-    await see('These are shares');
+    await see('the table shows shares');
     await see(/\d+ on domains that only one crawl checked/);
     expect(
       await page

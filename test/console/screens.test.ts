@@ -24,7 +24,7 @@ test("shows the command line's crawl on every screen, leads to a recent domain, 
 
   await button('Resume').click();
   await button(/^HTTP error, all ranks/).click();
-  await see('are not kept');
+  await see('They are not stored');
   await page
     .getByRole('group', { name: 'Latest domains' })
     .getByRole('button')
@@ -139,7 +139,7 @@ test('a refused setting and a lost connection each say what to do, and keep what
   await page.getByRole('radio', { name: 'Dark' }).click();
   await until(() => world.app.settings.theme() === 'dark');
 
-  await link('Data').click();
+  await link('Data folder').click();
   await field('Folder').fill(join(world.scratch, 'other'));
   await button('Switch to this folder…').click();
   await field('What to bring').selectOption('nothing');

@@ -58,7 +58,7 @@ test('each network field is saved and then used, and a bad one is named and kept
   for (const [label, bad, error, good] of [
     ['DNS server', 'dns.demo', 'is not an IP address', dnsServer],
     ['Allowed private networks', '127.0.0.1/99', 'not in CIDR form', allowNets.join()],
-    ['Extra certificate authority', world.scratch, 'is a folder, where a file is wanted', caFile],
+    ['Extra certificate authority', world.scratch, 'is a folder, but a file is needed', caFile],
   ]) {
     await field(label).fill(bad);
     await button('Save network settings').click();
@@ -76,10 +76,10 @@ test('each network field is saved and then used, and a bad one is named and kept
 test('a switch of folder says how long it lasts, a file is no folder, and the demo stays in reach', async () => {
   const world = await openWorld(onTestFinished, {});
   const { field, button, see } = await openAt(world, 'settings/data');
-  await see('a switch lasts only until it stops');
+  await see('selects the folder again at the next start');
   await field('Folder').fill(world.settings.caFile);
   await button('Switch to this folder…').click();
-  await see('is a file, where a folder is wanted');
+  await see('is a file, but a folder is needed');
   await button('Open the demo').click();
   await see('These sites are simulated');
 });

@@ -26,7 +26,7 @@ test('an email on one machine becomes a true reply, with the card gone from anot
     for (const ui of [from, to]) await ui.link('Team').click();
     await from.field("This machine's name").fill(name);
     await to.page.locator('input[type=file]').setInputFiles(await from.download('Export the team sync file'));
-    await to.see(`Merge the team sync file of ${name}?`);
+    await to.see(`Import the team sync file from ${name}?`);
     await to.button(verb).click();
   }
   async function reply() {
@@ -34,7 +34,7 @@ test('an email on one machine becomes a true reply, with the card gone from anot
     await desk.page.getByRole('tab', { name: 'Reply' }).click();
     return desk.field('Reply to ops@angry.demo').inputValue();
   }
-  await pass(lab, desk, 'Lab', 'Merge');
+  await pass(lab, desk, 'Lab', 'Import');
 
   await desk.link('Cases').click();
   await desk.field('The email').fill(EMAIL);
@@ -51,15 +51,15 @@ test('an email on one machine becomes a true reply, with the card gone from anot
   await desk.button('Look up').click();
   await desk.button('Remove…').click();
   await desk.button('Remove permanently').click();
-  await desk.see('Not confirmed on Lab');
+  await desk.see('Not yet confirmed on Lab');
   await desk.button('Done').click();
-  expect(await reply()).toContain('has yet to confirm the removal');
+  expect(await reply()).toContain('has not yet confirmed the removal');
 
-  await pass(desk, lab, 'Support', 'Merge and remove');
+  await pass(desk, lab, 'Support', 'Import and remove');
   await lab.see('Removed: 1 stored card');
   await lab.button('Done').click();
   expect((await world.app.cards.all(1)).map(({ card }) => card.domain)).toEqual(['calm.demo']);
-  await pass(lab, desk, 'Lab', 'Merge');
+  await pass(lab, desk, 'Lab', 'Import');
   await desk.see('All confirmed');
   expect(await reply()).toMatch(
     /we deleted every stored copy of the Agent Card of angry.demo. All 2 of our machines[^]*gets no more requests from us/,

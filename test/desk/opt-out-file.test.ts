@@ -36,7 +36,7 @@ test('drops no name of a row that has several', async () => {
 
 test('a name or a number in a note is part of the note', async () => {
   expect(await read('a.com,moved to new.com in 2025')).toEqual(['a.com|moved to new.com in 2025']);
-  expect(await read('name,scope,reason\nmil,subtree,Total ban')).toEqual(['mil|Total ban']);
+  expect(await read('name,scope,reason\nmil,subtree,Total ban\na.com,,')).toEqual(['mil|Total ban', 'a.com']);
 });
 
 test("a domain is preferred to the requester's mailbox", async () => {

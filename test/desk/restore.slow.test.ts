@@ -37,7 +37,9 @@ test("the backup's key wins over one that never signed, and loses to one that di
   await used.probes.run('b.demo');
   const usedKey = keyOf(used);
 
-  expect((await fresh.backups.restore(path)).notes).toEqual([expect.stringContaining('takes the place')]);
+  expect((await fresh.backups.restore(path)).notes).toEqual([
+    expect.stringContaining('replaces one that was never used'),
+  ]);
   expect(fresh.settings.identities.directory()).toEqual(world.app.settings.identities.directory());
   expect((await used.backups.restore(path)).notes).toEqual([expect.stringContaining('only as a past key')]);
   expect([keyOf(fresh), keyOf(used)]).toEqual([keyOf(world.app), usedKey]);

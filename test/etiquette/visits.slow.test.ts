@@ -440,7 +440,7 @@ describe.concurrent('a governed visit', () => {
     await run.done;
     expect([visits.get(1).state, visits.faultOf(visits.get(1))]).toEqual([
       'halted',
-      expect.stringContaining('not sealed'),
+      expect.stringContaining('not signed yet'),
     ]);
   });
 

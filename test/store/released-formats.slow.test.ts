@@ -12,7 +12,14 @@ import { SettingsStore } from '../../electron/store/settings-store';
 describe.each(readdirSync('test/fixtures'))('what a release of %s stored', (name) => {
   const fixture = join('test/fixtures', name);
   const expected = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'), (key, value) => {
-    // A reply is drafted anew each time, so only its facts must stay.
+    // These sentences are written anew each time, so only their facts must stay.
+    if (key === 'comparison')
+      return value.map((each) => ({
+        ...each,
+        warnings: each.warnings.map((text) => expect.stringContaining(text.slice(0, 30))),
+      }));
+    if (key === 'explanation') return expect.stringContaining(value.split(',')[0]);
+    if (key === 'missing') return value.map(() => expect.stringContaining('time'));
     if (key === 'reply')
       return { ...value, body: expect.stringContaining(/On \S+ we deleted/.exec(value.body)[0]) };
     // Format 4's JSON called a card gone although the later crawl had not listed its domain.

@@ -51,7 +51,7 @@ export function SitePanel(): ReactNode {
       <ErrorNotice error={exportKit.error ?? check.error} />
       {lapsesAt && (
         <Notice tone="info">
-          The README.txt in the kit has the steps for each host. The signature expires on{' '}
+          The README.txt in the kit has the steps for each host. The key directory expires on{' '}
           {formatDate(lapsesAt)}, so publish a new kit before then.
         </Notice>
       )}
