@@ -8,7 +8,9 @@ const TOTAL = /^((grand |sub-?)?tota(ls?|le|al)|sum(me|a)?|gesamt\w*)\b(?![.-]\w
 const DOTTED_NAME = /^[\p{L}\p{N}\uFFFD_*-]+(?:\.[\p{L}\p{N}\uFFFD_*-]*)+$/u;
 
 /** The whole number in a cell, however a spreadsheet formats it. */
-export function numberIn(cell: string): number | null {
+export function numberIn(written: string): number | null {
+  // Chinese and Japanese keyboards type full-width digits.
+  const cell = /[０-９]/.test(written) ? written.normalize('NFKC') : written;
   const digits = PLAIN.exec(cell)?.[1] ?? GROUPED.exec(cell)?.[1]?.replace(/\D/g, '');
   const value = digits !== undefined || isExactScientific(cell) ? Number(digits ?? cell) : NaN;
   return Number.isSafeInteger(value) ? value : null;
@@ -32,6 +34,11 @@ function isExactScientific(cell: string): boolean {
 export function looksLikeName(cell: string): boolean {
   const name = nameIn(cell);
   return DOTTED_NAME.test(name) && /\.[^.]*\p{L}[^.]*$/u.test(name) && !/\.\d+e\d*$/.test(name);
+}
+
+/** Empty, or what R, pandas or a spreadsheet writes for a missing value. */
+export function isBlank(cell: string): boolean {
+  return /^(#?n\/?a|nan|null|none|-|)$/i.test(cell);
 }
 
 /** The row with which a spreadsheet sums a column. */

@@ -10,15 +10,22 @@ type Visit = (value: unknown, line: number) => void;
 const MOST_NESTING = 5;
 const MOST_COLUMNS = 100;
 
+/** Without the comments and code fences that pasted text has. Every line keeps its number. */
+function jsonTextOf(bytes: Buffer): string {
+  return textOf(bytes)
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(/^(\/\/|#|```).*/gm, '');
+}
+
 export function looksLikeJson(bytes: Buffer): boolean {
-  return /^\s*(\{\s*["}]|\[\s*["[\]{])/.test(textOf(bytes.subarray(0, 4_096)));
+  return /^\s*(\{\s*["}]|\[\s*["[\]{])/.test(jsonTextOf(bytes.subarray(0, 4_096)));
 }
 
 /** An array, or JSON Lines. Each entry is a name, an array of cells, or an object whose keys are the headings. */
 export function openJson(bytes: Buffer): Table {
-  const text = textOf(bytes);
+  const text = jsonTextOf(bytes);
   const [first = '', second] = text.trimStart().split('\n', 2);
-  const isLines = parseJson(first) !== undefined && (first.startsWith('{') || Boolean(second?.trim()));
+  const isLines = parseLine(first) !== undefined && (first.startsWith('{') || Boolean(second?.trim()));
   if (!isLines && !first.startsWith('[')) throw notAList();
   const forEachEntry = isLines ? forEachLine : forEachElement;
 
@@ -81,11 +88,13 @@ function cellOf(value: unknown): string {
   return typeof value === 'string' ? value.trim() : typeof value === 'number' ? String(value) : '';
 }
 
+const parseLine = (line: string): unknown => parseJson(line.trim().replace(/,$/, ''));
+
 function forEachLine(text: string, visit: Visit): void {
   for (let start = 0, line = 1; start < text.length; line++) {
     const end = text.indexOf('\n', start) + 1 || text.length;
     const source = text.slice(start, end).trim();
-    if (source !== '') visit(parseJson(source) ?? (source === 'null' ? null : invalidAt(line)), line);
+    if (source !== '' && source !== 'null') visit(parseLine(source) ?? invalidAt(line), line);
     start = end;
   }
 }

@@ -232,8 +232,5 @@ function nothingFound(first: Row | undefined): Problem {
       first.line,
       `${quote(first.cells.join(' '))} holds no domain name, and nor do the lines after it.`,
     );
-  return new Problem(
-    'bad-input',
-    'The list has no rows, or a quotation mark in its first line is never closed.',
-  );
+  return new Problem('bad-input', 'The list has no rows.');
 }

@@ -1,7 +1,7 @@
 import { plural, quote } from '../../shared/basics/format';
 import { MAX_LIST_ROWS, type ListReading, type SkipReason } from '../../shared/crawls/lists';
 import { nameIn } from '../base/names';
-import { isTotalRow, looksLikeName, numberIn } from './cells';
+import { isBlank, isTotalRow, looksLikeName, numberIn } from './cells';
 import { layoutOf, reversed, type Layout } from './layout';
 import { tooLarge } from './limits';
 import { openList } from './open-list';
@@ -23,6 +23,8 @@ const MAX_NAME_LENGTH = 300;
 export async function readList(file: Buffer): Promise<ReadList> {
   const { sample, separator, size, forEachRow } = await openList(file);
   const { rows, bytes } = size();
+  // An unclosed quotation mark also leaves the sample empty, and only a full reading reports it.
+  if (sample.length === 0) await forEachRow(() => undefined);
   const layout = layoutOf(sample);
   const list: ReadList = {
     table: new DomainTable(rows, bytes),
@@ -59,8 +61,8 @@ function reasonToSkip({ cells }: Row, { nameColumn, rankColumn }: Layout): SkipR
   const name = cells[nameColumn] ?? '';
   const rank = rankColumn === null ? null : (cells[rankColumn] ?? '');
   if (!name.includes('.') && isTotalRow(cells)) return 'total';
-  if (name === '' || (rank !== null && numberIn(rank) === null && !looksLikeName(name))) return 'no-name';
-  return rank === '' ? 'no-rank' : null;
+  if (isBlank(name) || (rank !== null && numberIn(rank) === null && !looksLikeName(name))) return 'no-name';
+  return rank !== null && isBlank(rank) ? 'no-rank' : null;
 }
 
 function headingsOf({ header, nameColumn, rankColumn, isReversed }: Layout): ListReading['headings'] {

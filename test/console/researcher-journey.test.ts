@@ -61,7 +61,7 @@ test(
       await field('Domains from each rank range').fill('0');
       await see('The size must be from 1');
       await field('Domains from each rank range').fill('40');
-      await field('Target').fill('');
+      await field('Random seed').fill('');
       await see('The random seed must be from 0');
       await field('Target').fill('7');
       await see('40 of 500');

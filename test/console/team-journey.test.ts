@@ -62,7 +62,7 @@ test('an email on one machine becomes a true reply, with the card gone from anot
   await pass(lab, desk, 'Lab', 'Import');
   await desk.see('All confirmed');
   expect(await reply()).toMatch(
-    /we deleted every stored copy of the Agent Card of angry.demo. All 2 of our machines[^]*gets no more requests from us/,
+    /we deleted every stored copy of the Agent Card of angry.demo. We have deleted it from all our systems[^]*gets no more requests from us/,
   );
   expect([lab.faults, desk.faults]).toEqual([[], []]);
 });

@@ -61,6 +61,8 @@ test.each([
   ['two exports joined', '#,domain\n2000,b.org\n#,domain\n1,a.com\n'],
   ['repeats, kept at their best rank', '3000,b.org\n1,a.com\n7,A.com\n2000,b.org'],
   ['gzip', gzipSync(CLEAN)],
+  ['missing values as R and pandas write them', '1,a.com\nNA,c.net\n5,nan\n２０００,b.org'],
+  ['pasted JSON Lines', '```json\r// top two\r{"rank":1,"host":"a.com"},\r{"rank":2000,"host":"b.org"}\r```'],
   [
     'a zip with a full path',
     await zipOf({ 'data/top.csv': CLEAN }).then((zip) =>
@@ -145,7 +147,8 @@ test.each([
   ['1,a.com\n\n0,b.org', /Line 3: "0" is not a rank/],
   ['1,a.com\n2.5,b.org', /Line 2: "2.5" is not a rank/],
   ['1,a.com\n1.23E+05,b.org', /Line 2: "1.23E\+05" is not a rank/],
-  ['rank,domain\n#N/A,a.com\n2,b.org', /Line 2: "#N\/A" is not a rank/],
+  ['rank,domain\n#REF!,a.com\n2,b.org', /Line 2: "#REF!" is not a rank/],
+  ['"1,a.com\n2,b.org', /Line 1: a quotation mark is never closed/],
   ['1,a.com\n,b.org\n,c.net', /Line 2: the rank is missing, as it is in 1 later row/],
   ['1,a.com\n2,b.org\n3;c.net', /Line 3: "3;c.net" is not split/],
   ['1,a.com\n2,b.org\nc.net', /Line 3: "c.net" is outside the column/],
