@@ -51,7 +51,7 @@ async function setUp(
   if (!settings.identities.get()) {
     settings.identities.set(IDENTITY);
     const optedOut = entries.filter(({ outcome }) => outcome === 'opted-out');
-    desk.optOuts.add(optedOut.map(({ host }) => ({ entry: host, reason: 'Asked by email' })));
+    desk.optOuts.add(optedOut.map(({ host }) => ({ entry: host, reason: 'Requested by email' })));
   }
   const published = settings.identities.get()?.contact ? settings.siteKit().publications : [];
   for (const { url, body, headers } of published)

@@ -57,7 +57,7 @@ function checkV03({ protocolVersion, preferredTransport }: JsonObject, findings:
     findings.warning(
       '$.preferredTransport',
       'preferred-transport',
-      "v0.3's text requires it, although its schema does not.",
+      'The v0.3 specification requires it, although its JSON schema does not.',
       'Add "preferredTransport", such as "JSONRPC".',
     );
   }

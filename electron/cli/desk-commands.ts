@@ -109,7 +109,7 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
     const preview = removals.preview(name);
     const rows = [
       ...holdingRows(preview),
-      ...preview.backups.map((path): [string, string] => ['Also from', plain(path)]),
+      ...preview.backups.map((path): [string, string] => ['Also erased from', plain(path)]),
     ];
     show(options, preview, () =>
       rows.length > 0

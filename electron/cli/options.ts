@@ -30,7 +30,7 @@ export class CliCommand extends Command {
     return this.optionsGroup('Network options (rarely needed):')
       .option('--dns-server <ip[:port]>', 'use only this DNS server')
       .option('--ca <file>', 'trust this certificate authority too')
-      .option('--https-port <n>', 'connect to this port where a URL says 443', wholeNumber(1, 65_535))
+      .option('--https-port <n>', 'connect to this port instead of 443', wholeNumber(1, 65_535))
       .option(
         '--allow-net <cidr>',
         'allow connections to these private addresses (repeatable)',

@@ -1,7 +1,7 @@
 import { NO_CHECK_TEXT, describeTrust } from '../../shared/crawls/conditions';
 import { HOLD_FIXES } from '../../shared/crawls/crawls';
 import { ok, problem, type Finding } from '../../shared/crawls/doctor';
-import { formatMs } from '../../shared/basics/format';
+import { formatMs, lowerFirst } from '../../shared/basics/format';
 import { STEP_TIME_MS } from '../../shared/census/method';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { describeLostCheck, findPolicySite } from '../health/checks';
@@ -24,12 +24,12 @@ export async function networkFindings(
     return [
       dns,
       ...(canConnect ? [await policySite(transport, policyHost)] : []),
-      ok('Authorities', describeTrust(transport.trust)),
+      ok('Certificates', `Trusted certificate authorities: ${lowerFirst(describeTrust(transport.trust))}`),
       ok(
         'IPv6',
         transport.interfaces.hasIpv6()
           ? 'This computer has a public IPv6 address'
-          : 'This computer has no public IPv6 address. Sites that have only IPv6 addresses are reported as unprocessed',
+          : 'This computer has no public IPv6 address. Sites that have only IPv6 addresses are reported as unprocessed (not checked)',
       ),
     ];
   } finally {

@@ -39,9 +39,9 @@ export const SHOWCASE: { behaviour: BehaviourName; label: string }[] = [
   { behaviour: 'cardV1', label: 'A v1.0 card' },
   { behaviour: 'crossHost', label: 'A redirect to another host' },
   { behaviour: 'barred', label: 'Disallowed by robots.txt' },
-  { behaviour: 'soft404', label: 'A soft 404' },
+  { behaviour: 'soft404', label: 'An error page with status 200' },
   { behaviour: 'brokenChain', label: 'A broken certificate chain' },
-  { behaviour: 'olderCard', label: 'A card from before 0.2.5' },
+  { behaviour: 'olderCard', label: 'A card older than A2A 0.2.5' },
   { behaviour: 'hangingReply', label: 'A server that never answers' },
 ];
 

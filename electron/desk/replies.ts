@@ -93,7 +93,7 @@ function removalSentences(
     open && applied > 1 && `${applied} of our systems have applied the removal.`,
     open ?? (!isAlone(reach) && 'We have deleted it from all our systems.'),
     isUnfinished && 'We are still clearing our logs and backups.',
-    'Our statistics still count the site anonymously, with none of its text. Its domain name remains only in our records of your request, in our opt-out list if it has opted out, and in the domain lists that we crawl.',
+    'Our statistics still count the site anonymously, with none of its text. Its domain name remains only in our records of your request, in our opt-out list if it has opted out, and in our copies of domain lists.',
   ]
     .filter(Boolean)
     .join(' ');

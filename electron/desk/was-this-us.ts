@@ -78,7 +78,7 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
   if (parts.keyIds.length === 0)
     return askFor(
       ['the Signature-Input header', ...(parts.signatures.length > 0 ? [] : ['the Signature header'])],
-      'Anyone can send our user agent, so only a signature proves anything. A request that had none was not from a crawl of ours.',
+      'No signature was found in this text. Our crawls sign every request, but many logs leave the signature out.',
     );
   const resembles = (one: string, other: string): boolean =>
     [one.slice(0, 12), one.slice(-12)].some((end) => other.toLowerCase().includes(end.toLowerCase()));

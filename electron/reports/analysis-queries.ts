@@ -32,7 +32,7 @@ FROM (
 const CENSUS_INTERVALS: Query = {
   id: 'adoption-intervals',
   title: 'Adoption by rank, with intervals',
-  note: "The counts are exact for this list. Wilson's 95% intervals show how far a rate on so many domains could differ by chance alone.",
+  note: 'The counts are exact for this list. The 95% confidence intervals (Wilson) show how much each rate could vary by chance.',
   sql: `WITH counted AS (
   SELECT position, label, 1.0 * checked AS n, ${CARDS_IN_RANGE} AS k FROM ranges
 ), wilson AS (

@@ -11,7 +11,7 @@ import { IN_FULL, type Wording } from './field-tallies';
 
 const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   'bot names, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
-  'how many top ranks they took': ({ list }) => list.top,
+  'the number of top-ranked domains': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
   'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
   'resolvers, ports, allowed networks or certificate authorities': ({ runs }) => [

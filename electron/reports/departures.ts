@@ -25,11 +25,11 @@ export function departuresOf(crawl: CrawlSummary): string[] {
   const isTestBed = settings.some(({ httpsPort, allowNets }) => httpsPort !== 443 || allowNets.length > 0);
   return [
     isTestBed &&
-      'Connections went to another port or to non-public addresses, as for a simulated web. These figures may not describe the public internet.',
+      'Connections went to another port or to non-public addresses, as in a simulation. These figures may not describe the public internet.',
     settings.some(({ caFile }) => caFile !== null) && 'An extra certificate authority was trusted.',
     shortest < ORIGIN_INTERVAL_MS &&
       `Requests to one origin were ${shortest} ms apart, where the method requires one second.`,
-    !list.tranco && 'The list was given as a file, and not fetched from Tranco by its ID.',
+    !list.tranco && 'The list was given as a file, and not downloaded from the Tranco ranking.',
     list.top !== null && `Only the ${formatCount(list.top)} best-ranked domains of the list were taken.`,
     list.sample !== null &&
       'Only a random sample was checked. Figures for the whole list are estimates, and are labelled so; the others are unweighted counts in the sample.',

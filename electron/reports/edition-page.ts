@@ -111,7 +111,7 @@ export function editionPage(crawl: CrawlSummary, content: Content): string {
 <h1>${title}</h1>
 ${citation?.authors && html`<p class="byline">${authors.join(' · ')}</p>`}
 <div class="lead">${findings.map((finding) => html`<p>${finding}</p>`)}</div>
-${warningBox('This crawl departs from the method.', warnings)}
+${warningBox('This crawl differs from the standard method.', warnings)}
 ${headlineFigures(figures).map((figure) => html`<figure>${chartOf(figure)}<figcaption class="note">${figure.note}</figcaption></figure>`)}
 ${tables('Results', parts.method, html`<p class="note">Tables about cards have two counts. "Cards" counts every domain, and is what the bars show. "Groups" counts cards that share a template or an endpoint once, using the best-ranked one.</p>`)}
 ${tables('Visibility, validity and duplicates', parts.analysis)}

@@ -60,7 +60,7 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
     served > 0 &&
     [
       `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${plural(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
-      `When cards that share a template or an endpoint count once, ${plural(distinct, 'remains', 'remain')}.`,
+      `After merging duplicates (the same template or endpoint), ${plural(distinct, 'is', 'are')} distinct.`,
       size > 1 && `The largest group has ${plural(size, 'card')}.`,
       unknown > 0 &&
         `${plural(unknown, 'card was', 'cards were')} removed on request before being analysed, so validity and duplicates are unknown there.`,

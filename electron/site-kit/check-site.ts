@@ -148,6 +148,6 @@ function examineDirectory(
           ? ['problem', `Its signature expired on ${day}.`]
           : ['warning', `Its signature expires on ${day}.`]),
     ],
-    `It lists the keys in use, and is signed until ${day}`,
+    `Your published list of public keys is complete, and valid until ${day}`,
   );
 }

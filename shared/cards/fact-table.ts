@@ -125,7 +125,7 @@ export const FACT_TABLE = {
     read: ({ json }) => arrayIn(json.signatures).length > 0,
     anonymous: whole,
     listedAs: 'declared',
-    describe: (isSigned) => (isSigned ? 'yes (not verified)' : 'no'),
+    describe: (isSigned) => (isSigned ? 'yes (the crawl does not check signatures)' : 'no'),
     facet: { name: 'signed' },
     publishedAs: 'signed',
     figure: {

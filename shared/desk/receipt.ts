@@ -21,7 +21,7 @@ export function receiptLines({ name, at, removed, optOut, remains, problems, awa
     ...(remains.length > 0
       ? ['The name remains in:', ...remains.map((place) => `  - ${place}`)]
       : ['The name remains nowhere.']),
-    'Exports, and backups kept outside the data folder, are not touched.',
+    'Exports, and backups kept outside the data folder, were not changed.',
     ...(awaits.length > 0 ? [describeAwaited(awaits)] : []),
   ];
 }

@@ -77,7 +77,7 @@ function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
   return {
     cause: `${step} redirects to another host, ${host}`,
     fixes: [
-      `Serve ${files} on this domain, as a copy or through a proxy, instead of redirecting to ${host}. The card may still name an endpoint there.`,
+      `Serve ${files} on this domain, as a copy or through a proxy, instead of redirecting to ${host}. The card's endpoint can stay on that host.`,
     ],
   };
 }

@@ -149,7 +149,7 @@ function unreached(step: StepPath, { outcome, detail }: Classification, older?: 
     step === ROBOTS_PATH && 'robots.txt answers 200 or 404 and allows the card',
     `the card is served as JSON, with status 200, at ${paths}`,
   ];
-  return `The probe stopped there, so also make sure that ${listed(checks.filter((check) => check !== false))}.`;
+  return `The probe could check nothing beyond this problem, so also make sure that ${listed(checks.filter((check) => check !== false))}.`;
 }
 
 function isAbsence({ outcome, detail }: Classification): boolean {

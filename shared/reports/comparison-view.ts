@@ -30,7 +30,7 @@ export function summariseChanges({ counts, cannotTell }: CardChanges): string {
 
 function describeFate({ outcome, detail }: Classification, count: number): string {
   if (outcome === 'http-error')
-    return `${formatCount(count)} now ${count === 1 ? 'answers' : 'answer'} ${detail}`;
+    return `${plural(count, 'site now returns', 'sites now return')} HTTP ${detail}`;
   return `${formatCount(count)} now ${count === 1 ? 'counts' : 'count'} as "${lowerFirst(OUTCOME_TEXT[outcome].label)}"${detail ? ` (${detail})` : ''}`;
 }
 
@@ -40,7 +40,7 @@ export function describeWhyGone({ counts, whyGone }: Pick<CardChanges, 'counts' 
     return 'Canvass cannot tell why the cards are gone, because the later crawl did not record the outcomes of those domains.';
   const causes = whyGone.slice(0, MOST_CAUSES).map((fate) => describeFate(fate, fate.count));
   const rest = whyGone.slice(MOST_CAUSES).reduce((total, { count }) => total + count, 0);
-  return `Of the ${formatCount(counts.gone)} gone, ${causes.join(', ')}${rest > 0 ? `, and ${formatCount(rest)} had other outcomes` : ''}.`;
+  return `${plural(counts.gone, 'card is', 'cards are')} gone: ${causes.join('; ')}${rest > 0 ? `; and ${formatCount(rest)} had other outcomes` : ''}.`;
 }
 
 export function describeSharedAdoption({ shared: { domains, a, b, isExact } }: CardChanges): string {

@@ -19,8 +19,8 @@ const LABELS: Record<string, string> = {
   listed: 'Selected',
   rank_range: 'Ranks',
   percent_of_groups: '% of groups',
-  lower_percent: '95% from',
-  upper_percent: 'to',
+  lower_percent: 'Lower limit',
+  upper_percent: 'Upper limit',
 };
 
 export function columnLabel(column: string): string {

@@ -40,7 +40,7 @@ export function previewLines(preview: RestorePreview): string[] {
           'These would be deleted. They would remain in the backup that is made before the restore:',
           ...lost.map((line) => `  - ${line}`),
         ]
-      : ['Nothing that is here would be lost.']),
+      : ['None of your current data would be lost.']),
     ...notes,
   ];
 }

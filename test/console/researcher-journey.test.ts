@@ -58,9 +58,9 @@ test(
       await page.locator('input[type=file]').setInputFiles(world.file('Liste.csv', SPREADSHEET));
       await see('is a title or a header, and was skipped: "Unsere Liste"');
       await page.getByRole('radio', { name: 'Random sample' }).check();
-      await field('Domains from each rank range').fill('0');
+      await field('Domains per rank range').fill('0');
       await see('The size must be from 1');
-      await field('Domains from each rank range').fill('40');
+      await field('Domains per rank range').fill('40');
       await field('Random seed').fill('');
       await see('The random seed must be from 0');
       await field('Target').fill('7');
@@ -119,7 +119,7 @@ test(
       await page.getByRole('region', { name: 'Timed out' }).locator('summary').allTextContents(),
     ).toEqual(['tlsThe TLS handshake did not finish in time6', 'responseThe server did not answer in time2']);
 
-    await button('Edition').click();
+    await button('Open the report').click();
     const figure = page.getByRole('region', { name: 'Adoption by rank range' });
     await figure.getByRole('button', { name: 'SQL' }).click();
     const total = async (rows, role) =>

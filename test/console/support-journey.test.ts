@@ -48,8 +48,8 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   await until(() => world.log.requests.length > 10);
 
   await field('The email').fill(email);
-  await see('ops@agency.demo, is not at angry.demo');
-  await button('Open the case').click();
+  await see('ops@agency.demo, does not belong to angry.demo');
+  await button('Create the case').click();
   await button('Look up').click();
   await see('angry.demo, crawl 1');
 
@@ -69,7 +69,7 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   await button('Check the signature').click();
   await see('We signed it for www.angry.demo');
   await tab('Request');
-  await button('Remove…').click();
+  await button('Remove its data…').click();
   await button('Remove permanently').click();
   await see(/Removed: 1 stored card, 0 saved probes and [1-9]\d* audit entries/);
   await button('Done').click();

@@ -46,16 +46,16 @@ test('an email on one machine becomes a true reply, with the card gone from anot
     false,
     '2025-03-04',
   ]);
-  await desk.button('Open the case').click();
+  await desk.button('Create the case').click();
   await desk.see('Overdue');
   await desk.button('Look up').click();
-  await desk.button('Remove…').click();
+  await desk.button('Remove its data…').click();
   await desk.button('Remove permanently').click();
   await desk.see('Not yet confirmed on Lab');
   await desk.button('Done').click();
   expect(await reply()).toContain('has not yet confirmed the removal');
 
-  await pass(desk, lab, 'Support', 'Import and remove');
+  await pass(desk, lab, 'Support', 'Import and remove site data');
   await lab.see('Removed: 1 stored card');
   await lab.button('Done').click();
   expect((await world.app.cards.all(1)).map(({ card }) => card.domain)).toEqual(['calm.demo']);
@@ -92,7 +92,7 @@ test('a double click closes one case, an edited reply outlives a reload, and a c
   await field('Other domains').fill('wrong.demo');
   await field('The email').fill('Stop crawling https://d.demo');
   await page.getByRole('checkbox', { name: 'd.demo' }).waitFor();
-  await button('Open the case').click();
+  await button('Create the case').click();
   await see('Case 3');
   expect(cases.get(3).domains).toEqual(['d.demo']);
 });
@@ -110,7 +110,7 @@ test('the welcome screen restores a backup, whose paused crawl asks before it re
   );
   await button('Restore a backup').click();
   await field('Backup file').fill(path);
-  await see('Nothing that is here will be lost');
+  await see('None of your current data will be lost');
   await button('Restore').click();
   await button('Done').click();
   await page.getByText('paused at').click();

@@ -56,7 +56,7 @@ test('a card is new or gone only if both crawls checked its domain, and the tota
     'Cards: 1 new, 3 gone, 3 changed, 1 unchanged, and 4 on domains that only one crawl checked',
     'On the 8 domains that both crawls checked, adoption went from 87.5% to 62.5%.',
     'Over all the domains of each crawl, it went from 81.8% to 63.6%.',
-    'Of the 3 gone, 2 now answer 403, 1 now answers 404.',
+    '3 cards are gone: 2 sites now return HTTP 403; 1 site now returns HTTP 404.',
     '3 cards changed version from 1 to 2.',
   ]);
   expect(totalsSideBySide(comparison, true)).toContainEqual({

@@ -54,7 +54,7 @@ export async function tourDemo(ui, stop) {
   await see(/^Finished$/);
   await link('Reports').click();
   await button('Create edition…').click();
-  await field('Add the change since').selectOption('1');
+  await field('Compare with an earlier crawl').selectOption('1');
   await stop('publish');
   await button('Create edition').click();
   await see(/^Since the crawl of/);
@@ -112,14 +112,14 @@ export async function tourDemo(ui, stop) {
   await field('The email').fill(ANGRY_EMAIL);
   await see('Make sure that they are authorised');
   await stop('new-case');
-  await button('Open the case').click();
+  await button('Create the case').click();
   await see('Case 1: Removal');
   await stop('case');
   await button('Look up').click();
   await see('Not opted out');
   await stop('look-up');
   await link('Case 1').click();
-  await button('Remove…').click();
+  await button('Remove its data…').click();
   await see('They do not change');
   await stop('removal');
   await button('Remove permanently').click();
@@ -141,7 +141,7 @@ export async function tourDemo(ui, stop) {
     .setInputFiles({ name: 'desk.json', mimeType: 'application/json', buffer: await colleaguesFile() });
   await see('Remove permanently');
   await stop('desk-import');
-  await button('Import and remove').click();
+  await button('Import and remove site data').click();
   await button('Done').click();
   await see('Other machines');
   await stop('team');
@@ -158,8 +158,8 @@ export async function tourDemo(ui, stop) {
   await link('Publishers').click();
   await see('Most requested');
   await stop('publishers');
-  await page.getByLabel('Agreed requests a second').fill('0.250');
-  await button('Record').click();
+  await page.getByLabel('Rate agreed with the site (requests per second)').fill('0.250');
+  await button('Save the rate').click();
   // The stored number takes the place of what was typed.
   await page.locator('input[value="0.25"]').waitFor();
   await link('Agent').click();
@@ -183,7 +183,7 @@ export async function tourDemo(ui, stop) {
   await link('Backups').click();
   await button('Back up now').click();
   await button('Restore…').click();
-  await see('Nothing that is here will be lost');
+  await see('None of your current data will be lost');
   await stop('restore');
   await button('Cancel').click();
 }

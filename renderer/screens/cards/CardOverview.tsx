@@ -32,8 +32,8 @@ export function CardOverview({
       </div>
       <Facts
         facts={[
-          ['Shape', <OutcomeTag key="shape" outcome={facts.shape} />],
-          ['Version', text(card.version, 50)],
+          ['A2A shape', <OutcomeTag key="shape" outcome={facts.shape} />],
+          ['Agent version', text(card.version, 50)],
           ['Endpoint', text(endpoints[0], 300)],
           ...[...listFacts(facts, 'declared'), ...listFacts(facts, 'served')].map(
             ([label, value]): [string, ReactNode] => [

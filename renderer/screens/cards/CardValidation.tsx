@@ -46,7 +46,7 @@ export function CardValidation({
               <li key={index} className="wrap">
                 <div className="row">
                   <Badge tone={TONES[severity]}>{severity}</Badge>
-                  <code className="grow">{path}</code>
+                  <code className="grow">{path === '$' ? 'The whole card' : path}</code>
                   <span className="muted small number">{rule}</span>
                 </div>
                 {message} <span className="muted">{fix}</span>

@@ -55,7 +55,7 @@ export function CrawlActions({
       )}
       {state === 'finished' && (
         <Button look="primary" icon={BookCheck} isBusy={openEdition.isBusy} onClick={() => openEdition.run()}>
-          Edition
+          Open the report
         </Button>
       )}
       {isConfirmingResume && (

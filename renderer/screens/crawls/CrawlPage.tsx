@@ -103,6 +103,6 @@ function statsOf({
     ['Checked', formatCount(checked), `of ${formatCount(listed)} domains`],
     ['Cards', formatCount(cards), `${formatShare(cards, checked)} of checked`],
     ...pace,
-    ['Unprocessed', formatCount(unprocessed), 'not checked: a local problem'],
+    ['Unprocessed', formatCount(unprocessed), unprocessed > 0 ? 'local problems' : 'none skipped'],
   ];
 }

@@ -53,7 +53,7 @@ export function ExtentPanel({
       )}
       {extent.kind === 'sample' && (
         <div className="fields">
-          <Field label="Domains from each rank range" type="number" min={1} {...bind('perRange')} />
+          <Field label="Domains per rank range" type="number" min={1} {...bind('perRange')} />
           <Field label="Random seed" type="number" min={0} {...bind('seed')} />
         </div>
       )}

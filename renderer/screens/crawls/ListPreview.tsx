@@ -50,7 +50,7 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
           ...reading.ranges.map(
             ({ range, listed: count, population }) =>
               [
-                RANGE_LABELS[range],
+                `Ranks ${RANGE_LABELS[range]}`,
                 count === population
                   ? formatCount(count)
                   : `${formatCount(count)} of ${formatCount(population)}`,

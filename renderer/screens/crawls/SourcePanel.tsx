@@ -73,7 +73,11 @@ export function SourcePanel({
         options={kinds}
         onChange={choose}
       />
-      {kind === 'demo' && <p className="muted">2,000 simulated sites, spread over the four rank ranges.</p>}
+      {kind === 'demo' && (
+        <p className="muted">
+          2,000 simulated sites, in four ranges of popularity. Rank 1 is the most popular.
+        </p>
+      )}
       {kind === 'latest' && (
         <div className="row">
           <p className="muted grow">

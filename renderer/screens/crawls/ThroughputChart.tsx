@@ -5,8 +5,8 @@ import { Swatch } from '../../components/data';
 import { AXIS, FILL, TOOLTIP } from '../../components/chart-style';
 import { Panel } from '../../components/layout';
 
-const RATE = { name: 'Domains a second', colour: 'var(--accent)' };
-const IN_FLIGHT = { name: 'Open requests', colour: 'var(--line-strong)' };
+const RATE = { name: 'Domains per second', colour: 'var(--accent)' };
+const IN_FLIGHT = { name: 'Open requests', colour: 'var(--muted)' };
 
 function Chart({ points }: { points: readonly ThroughputPoint[] }): ReactNode {
   const isLong = (points.at(-1)?.at ?? 0) - (points[0]?.at ?? 0) > 600_000;

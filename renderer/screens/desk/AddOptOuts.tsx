@@ -55,7 +55,7 @@ export function AddOptOuts(): ReactNode {
           onChange={setText}
         />
         <div className="fields">
-          <Field label="Reason" placeholder="Asked by email" value={reason} onChange={setReason} />
+          <Field label="Reason" placeholder="Requested by email" value={reason} onChange={setReason} />
           <Field
             label="Date of the request"
             type="date"
@@ -66,7 +66,7 @@ export function AddOptOuts(): ReactNode {
         </div>
         {(hasSuffix || wholeSuffix) && (
           <Checkbox checked={wholeSuffix} onChange={setWholeSuffix}>
-            Cover every site under a public suffix
+            Also opt out every site under a shared ending, such as gov.uk
           </Checkbox>
         )}
         {preview.data && <ChangeList changes={preview.data} />}

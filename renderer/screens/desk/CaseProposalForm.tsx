@@ -53,7 +53,7 @@ export function CaseProposalForm({ source, proposal, isCurrent, onOpened }: Prop
     <Form onSubmit={open.run}>
       <CaseFactFields facts={facts} onChange={correct} />
       {!corrections.kind && proposal.kindWords && (
-        <p className="muted small wrap">The kind comes from “{proposal.kindWords}”</p>
+        <p className="muted small wrap">The kind of request was detected from “{proposal.kindWords}”</p>
       )}
       {doubts.length > 0 && <Notice tone="info">{doubts.join(' ')}</Notice>}
       {proposal.names.length > 0 && (
@@ -74,7 +74,7 @@ export function CaseProposalForm({ source, proposal, isCurrent, onOpened }: Prop
       )}
       <Field
         label={proposal.names.length > 0 ? 'Other domains' : 'Domains'}
-        placeholder={proposal.names.length > 0 ? 'Any that it missed' : 'The email names none'}
+        placeholder={proposal.names.length > 0 ? 'Domains that are not listed above' : 'The email names none'}
         value={others}
         onChange={(value) => correct({ others: value })}
       />
@@ -87,7 +87,7 @@ export function CaseProposalForm({ source, proposal, isCurrent, onOpened }: Prop
       <ErrorNotice error={open.error} />
       <div className="row case-submit">
         <Button type="submit" look="primary" disabled={!isCurrent} isBusy={open.isBusy}>
-          Open the case
+          Create the case
         </Button>
       </div>
     </Form>

@@ -29,7 +29,7 @@ export function CaseReply({ file: { id, state, reply } }: { file: CaseFile }): R
       )}
       <Field
         label={`Reply${reply.to ? ` to ${reply.to}` : ''}`}
-        rows={14}
+        rows={18}
         value={body}
         onChange={(value) => setEdit({ of: edit?.of ?? reply.body, body: value })}
       />

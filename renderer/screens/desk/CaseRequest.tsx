@@ -33,7 +33,7 @@ export function CaseRequest({ file }: { file: CaseFile }): ReactNode {
           </Button>
           <VisitButton domain={domain} isOptedOut={!notOptedOut.includes(domain)} />
           <Button small icon={Trash2} onClick={() => setRemoving(domain)}>
-            Remove…
+            Remove its data…
           </Button>
         </div>
       ))}

@@ -68,7 +68,7 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
         </Button>
       )}
       <Button small icon={Trash2} onClick={() => setRemoving(true)}>
-        Remove…
+        Remove its data…
       </Button>
     </>
   );
@@ -93,7 +93,7 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
               ? none('In no stored list')
               : ranks.map(({ list, rank, name: form, crawlIds }) => (
                   <div key={`${crawlIds[0]} ${form}`}>
-                    {formatCount(rank)} in {list}
+                    No. {formatCount(rank)} in {list}
                     {form === name ? '' : `, as ${form}`}
                   </div>
                 )),

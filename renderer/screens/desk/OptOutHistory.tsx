@@ -15,7 +15,7 @@ const COLUMNS: Column<OptOutEvent>[] = [
     heading: 'Change',
     width: '70px',
     cell: ({ action }) =>
-      action === 'added' ? <Badge tone="ok">Set</Badge> : <Badge tone="warning">Deleted</Badge>,
+      action === 'added' ? <Badge tone="ok">Added</Badge> : <Badge tone="warning">Deleted</Badge>,
   },
   { heading: 'Name', cell: ({ name }) => name },
   { heading: 'Reason', muted: true, cell: ({ reason }) => reason },

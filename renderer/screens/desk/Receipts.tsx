@@ -20,7 +20,7 @@ export function Receipts({
       {receipts.some(({ problems }) => problems.length > 0) ? (
         <Notice tone="problem">The removal is not complete.</Notice>
       ) : (
-        <Notice tone="ok">Nothing that {served} served is stored in this data folder any more.</Notice>
+        <Notice tone="ok">All content from {served} has been deleted from this data folder.</Notice>
       )}
       <Code label="The receipt" text={text} />
       <div className="row push">

@@ -33,7 +33,7 @@ export function RemovalDialog({
   }
   return (
     <Confirm
-      title={`Remove ${name}?`}
+      title={`Remove the stored data of ${name}?`}
       verb="Remove permanently"
       disabled={!preview.data}
       staysOpen
@@ -48,10 +48,10 @@ export function RemovalDialog({
               ['Visits', visits.length > 0 && <HeldVisits visits={visits} />],
               ['Saved probes', probes.length > 0 ? <HeldProbes probes={probes} /> : 'None is stored'],
               [
-                'Also from',
+                'Also erased from',
                 `The database files${backups.length > 0 ? `, and ${plural(backups.length, 'backup')}` : ''}`,
               ],
-              ['Totals', 'They do not change'],
+              ['Crawl totals', 'They do not change'],
             ]}
           />
         )}

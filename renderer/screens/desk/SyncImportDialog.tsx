@@ -39,14 +39,14 @@ export function SyncImportDialog({ file, onClose }: { file: File; onClose: () =>
     <Confirm
       title={preview ? `Import the team sync file from ${preview.from}?` : 'Import a team sync file'}
       look={erases ? 'danger' : 'primary'}
-      verb={erases ? 'Import and remove' : 'Import'}
+      verb={erases ? 'Import and remove site data' : 'Import'}
       disabled={!preview}
       staysOpen
       onConfirm={merge}
       onClose={onClose}
     >
       {preview ? (
-        <Facts facts={[['Made', formatTime(preview.exportedAt)], ...importFacts(preview)]} />
+        <Facts facts={[['Created', formatTime(preview.exportedAt)], ...importFacts(preview)]} />
       ) : error ? (
         <ErrorNotice error={error} />
       ) : (

@@ -87,7 +87,9 @@ function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): React
               <td className="number">{keys}</td>
               <td>
                 {unconfirmedRemovals > 0 ? (
-                  <Badge tone="warning">{plural(unconfirmedRemovals, 'removal')} not confirmed</Badge>
+                  <Badge tone="warning">
+                    {plural(unconfirmedRemovals, 'removal')} not yet confirmed by it
+                  </Badge>
                 ) : (
                   <Badge tone="ok">All confirmed</Badge>
                 )}

@@ -33,8 +33,8 @@ export function SenderWarning({
   return (
     strangers.length > 0 && (
       <Notice tone="warning">
-        The sender, {sender}, is not at {strangers.join(' or ')}. Make sure that they are authorised to make
-        this request.
+        The sender's address, {sender}, does not belong to {strangers.join(' or ')}. Make sure that they are
+        authorised to make this request.
       </Notice>
     )
   );

@@ -80,6 +80,7 @@ function Start(): ReactNode {
       >
         A probe checks one domain in the same way as a crawl, and shows every request and the reason for the
         result. Nothing is stored unless you save it.
+        {examples.length > 0 && ' Type a domain above, or try an example:'}
       </Empty>
       <ErrorNotice error={saved.error} />
       {saved.data && saved.data.length > 0 && (

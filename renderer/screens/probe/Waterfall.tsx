@@ -7,7 +7,7 @@ import { Badge, Swatch } from '../../components/data';
 import { Panel } from '../../components/layout';
 
 const PHASE_COLOURS: Record<Span['phase'], string> = {
-  wait: 'var(--line)',
+  wait: 'var(--line-strong)',
   dns: '#2bb3c0',
   connect: '#f08c3a',
   tls: '#b067d9',

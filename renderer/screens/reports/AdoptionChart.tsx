@@ -10,7 +10,7 @@ const COLOURS = ['var(--accent)', '#d9822b', '#1a9fb0', '#b05fc9', '#7d8696'];
 export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): ReactNode {
   const scopes = [...new Set(adoption.map(({ scope }) => scope))];
   const points = adoption.map(({ crawlId, startedAt, scope, share, interval }) => ({
-    label: `${crawlId}: ${formatDate(startedAt)}`,
+    label: `Crawl ${crawlId}, ${formatDate(startedAt)}`,
     [scopes.indexOf(scope)]: share,
     [`whisker${scopes.indexOf(scope)}`]: interval?.map((bound) => Math.abs(bound - (share ?? 0))),
   }));
@@ -19,7 +19,9 @@ export function AdoptionChart({ adoption }: { adoption: readonly Adoption[] }): 
     <Panel title="Adoption over time">
       <p className="muted small">
         The share of domains with a card, in each finished crawl. A line joins only crawls of the same kind
-        and size of list. A sample is weighted, and has its 95% interval.
+        and size of list.{' '}
+        {adoption.some(({ isEstimate }) => isEstimate) &&
+          ' A sample gives an estimate, shown with its 95% confidence interval.'}
       </p>
       <div className="chart tall">
         <LineChart

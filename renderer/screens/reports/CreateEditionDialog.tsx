@@ -42,6 +42,9 @@ export function CreateEditionDialog({
       onConfirm={create}
       onClose={onClose}
     >
+      <p className="muted">
+        An edition is a citable report of one finished crawl, with its data. It never changes.
+      </p>
       <CrawlPicker
         label="Finished crawl"
         crawls={crawls}
@@ -50,7 +53,7 @@ export function CreateEditionDialog({
       />
       {earlier.length > 0 && (
         <Select
-          label="Add the change since"
+          label="Compare with an earlier crawl"
           value={since}
           onChange={(id) => choose({ crawlId, since: id })}
           options={[

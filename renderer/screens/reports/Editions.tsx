@@ -102,9 +102,9 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
               Download the edition
             </Button>
             <Button icon={FileText} onClick={() => download.run('page')}>
-              Page only
+              Download the page only
             </Button>
-            <span className="muted small">The page, its data, and the queries that check it.</span>
+            <span className="muted small">The full edition has the page, its data and the SQL.</span>
             <span className="push" />
             <Button
               look="quiet"
@@ -141,7 +141,7 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
           )}
           {warnings.length > 0 && (
             <Notice tone="warning">
-              <strong>This crawl departs from the method.</strong> {warnings.join(' ')}
+              <strong>This crawl differs from the standard method.</strong> {warnings.join(' ')}
             </Notice>
           )}
           <div className="figures">

@@ -56,7 +56,7 @@ export function IdentityForm({
           label="Bot name"
           placeholder="YourBotName"
           required
-          hint="Sites see it in their logs, and use it in robots.txt."
+          hint="Sites see it in their logs."
           {...bind('token')}
         />
         <Field label="Version" required {...bind('version')} />
@@ -65,7 +65,7 @@ export function IdentityForm({
         label="Policy URL"
         placeholder="https://example.org/bot"
         required
-        hint="Where you will publish a page that explains the crawl and how to opt out. Canvass writes the page for you."
+        hint="Where you will publish a page about your bot. Canvass writes it for you."
         {...bind('policyUrl')}
       />
       <Field
@@ -82,7 +82,7 @@ export function IdentityForm({
             hint="Where you publish your public keys. Set it if the policy page's site cannot serve them."
             {...bind('signatureAgent')}
           />
-          <Select label="Signature-Agent form" options={FORMS} {...bind('signatureForm')} />
+          <Select label="Signature-Agent header format" options={FORMS} {...bind('signatureForm')} />
         </div>
       )}
       <Code

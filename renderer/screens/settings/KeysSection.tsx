@@ -16,7 +16,7 @@ import { SitePanel } from './SitePanel';
 const PURPOSES: Record<KeyInfo['purpose'], string> = {
   census: 'Crawls and probes',
   agent: 'Visits',
-  'agent-id': 'AgentID tokens',
+  'agent-id': 'Visits (identity tokens)',
 };
 
 export function KeysSection(): ReactNode {

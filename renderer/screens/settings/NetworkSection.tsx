@@ -95,7 +95,7 @@ export function NetworkSection(): ReactNode {
               min={1}
               max={65_535}
               required
-              hint="Used where a URL says 443."
+              hint="Used instead of port 443."
               {...bind('httpsPort')}
             />
           </div>

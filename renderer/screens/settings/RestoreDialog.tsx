@@ -81,7 +81,7 @@ function Preview({ preview }: { preview: RestorePreview }): ReactNode {
           ))}
         </Notice>
       ) : (
-        <Notice tone="ok">Nothing that is here will be lost.</Notice>
+        <Notice tone="ok">None of your current data will be lost.</Notice>
       )}
       {notes.map((note) => (
         <Notice key={note} tone="info">

@@ -31,9 +31,9 @@ export function AgentPanel(): ReactNode {
               {...bind('name')}
             />
             <PathField
-              label="Browser"
+              label="Path of the browser"
               kind="file"
-              placeholder="The installed Chrome, Edge or Chromium"
+              placeholder="Chrome, Edge or Chromium is found automatically"
               {...bind('browserPath')}
             />
           </ActionForm>

@@ -1,3 +1,4 @@
+import { plural } from '../../../shared/basics/format';
 import type { ReactNode } from 'react';
 import type { OriginBudget } from '../../../shared/visits/visits';
 import { Badge } from '../../components/data';
@@ -14,7 +15,7 @@ export function Budget({
         {backoffSeconds > 0 && <Badge tone="warning">backing off, {backoffSeconds} s</Badge>}
         <progress value={sent} max={limit} aria-label={`Requests to ${origin}`} />
         <span className="muted number">
-          {sent} of {limit} · {perSecond}/s
+          {plural(sent, 'request')} (limit {limit}), {perSecond} per second
         </span>
       </div>
       <p className="muted wrap">

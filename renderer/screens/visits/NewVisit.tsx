@@ -34,8 +34,8 @@ export function NewVisit(): ReactNode {
   return (
     <Panel title="New visit">
       <p className="muted">
-        A governed visit opens pages in a real browser that identifies itself, obeys robots.txt and
-        agents.txt, sends each site at most one request a second, and logs every request.
+        A governed visit opens pages in a real browser that identifies itself, obeys each site's rules in
+        robots.txt and agents.txt, sends each site at most one request a second, and logs every request.
       </p>
       <ActionForm action={start} verb="Start the visit" disabled={urls.trim() === ''}>
         <Field

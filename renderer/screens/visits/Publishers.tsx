@@ -66,7 +66,7 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
     saved: { rate: agreed },
     write: ({ rate = agreed }) =>
       api.visits.agreeRate({ host, perSecond: rate === '' ? null : Number(rate) }),
-    onSaved: () => toast('The rate is recorded.'),
+    onSaved: () => toast('The rate is saved.'),
   });
   return (
     <Panel
@@ -93,7 +93,7 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
         </Checkbox>
         <Form onSubmit={save.run}>
           <Field
-            label="Agreed requests a second"
+            label="Rate agreed with the site (requests per second)"
             type="number"
             step="any"
             min={0}
@@ -102,7 +102,7 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
             hint="At most 1. It replaces the Max-RPS limit in the site's agents.txt."
             {...bind('rate')}
           >
-            <Button type="submit">Record</Button>
+            <Button type="submit">Save the rate</Button>
           </Field>
           <ErrorNotice error={save.error} />
         </Form>

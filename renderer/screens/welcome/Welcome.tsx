@@ -1,6 +1,5 @@
 import { FlaskConical, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import logo from '../../../resources/icon.svg';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { enterWorkspace } from '../../app/app-store';
@@ -23,12 +22,11 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
   return (
     <div className="welcome scroll">
       <header>
-        <img src={logo} alt="" width={52} height={52} />
         <h1>Welcome to Canvass</h1>
         <p className="muted">
           An Agent Card is a JSON file in which a website describes its AI agent, using the Agent2Agent (A2A)
-          protocol. A census checks a list of domains for these cards, and produces the cards it found and a
-          citable report on how many sites have one.
+          protocol. A census crawls a list of domains for these cards, and gives you the cards and a citable
+          report on how many sites have one.
         </p>
       </header>
       <div className="welcome-choices">
