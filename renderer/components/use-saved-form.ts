@@ -24,7 +24,7 @@ export function useSavedForm<Key extends FormKey>({
   bind: Bind<Required<Drafts[Key]>>;
   save: Action<[]>;
 } {
-  const [edits, setEdits] = useDraft(draft, {} as Drafts[Key]);
+  const [edits, setEdits] = useDraft(draft, {});
   const values = { ...saved, ...edits };
   const save = useAction(async () => {
     await write(edits);

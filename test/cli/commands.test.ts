@@ -76,7 +76,7 @@ test('the doctor passes a fit machine, and says how to fix an unfit one', async 
     'Identity',
     'Resolver',
     'HTTPS',
-    'Authorities',
+    'Certificates',
     'IPv6',
     'Key directory',
     'File limit',
