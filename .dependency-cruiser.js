@@ -2,7 +2,7 @@
 const LAYERS = [
   ['shell', 'cli', 'api', 'library'],
   ['app'],
-  ['crawl', 'desk', 'reports', 'backup', 'etiquette', 'site-kit', 'demo'],
+  ['crawl', 'crawl-files', 'desk', 'reports', 'backup', 'etiquette', 'site-kit', 'demo'],
   ['census', 'cards', 'lists', 'identity'],
   ['fetch', 'health'],
   ['net', 'store', 'workers'],

@@ -20,10 +20,9 @@ export const crawls = {
   all: api.crawls.all.handler(({ context }) => context.app.crawls.all()),
   get: api.crawls.get.handler(({ context, input }) => context.app.crawls.get(input.id)),
   start: api.crawls.start.handler(async ({ context: { app, previews }, input }) => ({
-    id: (await app.crawls.start(previews.get(input.previewId))).id,
+    id: (await app.crawls.start(previews.get(input.previewId), true, input.vantage)).id,
   })),
   pause: api.crawls.pause.handler(({ context, input }) => context.app.crawls.pause(input.id)),
-  // The console has no flags, so what Settings says now is what the user expects.
   resume: api.crawls.resume.handler(
     async ({ context, input }) => void (await context.app.crawls.resume(input.id, input)),
   ),
@@ -31,6 +30,13 @@ export const crawls = {
     context.app.crawls.override(input.id, input.override),
   ),
   delete: api.crawls.delete.handler(({ context, input }) => context.app.crawls.delete(input.id)),
+  export: api.crawls.export.handler(
+    async ({ context, input: { id } }) =>
+      new File([new Uint8Array((await context.app.crawlFiles.export(id)).bytes)], `crawl-${id}`),
+  ),
+  import: api.crawls.import.handler(async ({ context, input }) =>
+    context.app.crawlFiles.import(await bytesOf(input)),
+  ),
 };
 
 export const cards = {

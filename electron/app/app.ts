@@ -8,6 +8,7 @@ import { BrowserAgent } from '../etiquette/browser-agent';
 import { botOf } from '../identity/bot';
 import { Lists } from '../lists/lists';
 import { openTransport } from '../net/transport';
+import { AnalysisStore } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
 import { CrawlLock } from '../store/crawl-lock';
 import { CrawlStore } from '../store/crawl-store';
@@ -20,7 +21,9 @@ import { SettingsStore } from '../store/settings-store';
 import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals } from '../store/tombstones';
 import { VisitStore } from '../store/visit-store';
+import { Analyses } from './analyses';
 import { Cards } from './cards';
+import { CrawlFiles } from './crawl-files';
 import { Crawls } from './crawls';
 import { openDesk, type Desk } from './desk';
 import { runDoctor } from './doctor';
@@ -35,6 +38,7 @@ export interface App {
   folder: DataFolder;
   lists: { read: ReadList; upload: Lists['upload'] };
   crawls: Crawls;
+  crawlFiles: CrawlFiles;
   probes: Probes;
   cards: Cards;
   desk: Desk;
@@ -91,6 +95,8 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     clock: systemClock,
   });
   const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings });
+  const analyses = new Analyses(folder, new AnalysisStore(db), (id) => crawls.get(id).state === 'running');
+  crawls.on('complete', (id) => analyses.prepare(id));
   const probes = new Probes(engine, stores.probes, settings);
   const backups = new Backups(folder, lock);
   const desk = openDesk({
@@ -112,9 +118,19 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     lists: { read: listReader(lists, crawls, demoList), upload: (bytes) => lists.upload(bytes) },
     crawls,
     probes,
-    cards: new Cards({ folder, store: stores.cards, crawls, probes, settings, optOutFor }),
+    cards: new Cards({
+      folder,
+      store: stores.cards,
+      crawls,
+      analyses,
+      probes,
+      settings,
+      optOutFor,
+      isSimulated: demoList !== undefined,
+    }),
+    crawlFiles: new CrawlFiles(folder, crawls),
     desk,
-    reports: new Reports(folder, db, crawls),
+    reports: new Reports(folder, db, crawls, analyses),
     visits,
     settings,
     backups,
@@ -125,6 +141,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
       if (running) crawls.pause(running.id);
       await Promise.allSettled([running?.done, visits.stopAll(), recovered]);
       await engine.close();
+      await analyses.idle();
       db.close();
       closeDataFolder(folder);
     },

@@ -14,6 +14,7 @@ import { validateCard } from '../cards/validate';
 import type { Fetcher } from '../net/http/fetcher';
 import type { CardStore } from '../store/card-store';
 import type { DataFolder } from '../store/data-folder';
+import { Analyses } from './analyses';
 import type { Crawls } from './crawls';
 import type { Probes } from './probes';
 import { inReader } from './reader';
@@ -23,9 +24,12 @@ export interface CardsParts {
   folder: DataFolder;
   store: CardStore;
   crawls: Crawls;
+  analyses: Analyses;
   probes: Probes;
   settings: Settings;
   optOutFor: (host: string) => string | null;
+  /** Whether this is the demo. */
+  isSimulated: boolean;
 }
 
 /** The cards that crawls found, and the validator. */
@@ -36,6 +40,7 @@ export class Cards {
   async all(crawlId?: number, search?: string): Promise<{ card: AnalysedCard; body: () => string }[]> {
     const { store, crawls, folder } = this.parts;
     const query = { crawlId: crawls.get(crawlId).id, search };
+    await this.parts.analyses.update(query.crawlId);
     const found = await inReader((reader) => reader.findCards(folder, query));
     return found.map(({ id, ...card }) => ({ card, body: () => store.body(id) }));
   }
@@ -50,7 +55,8 @@ export class Cards {
     return { card, body: this.parts.store.body(id) };
   }
 
-  search(query: CardQuery, signal?: AbortSignal): Promise<FoundCards> {
+  async search(query: CardQuery, signal?: AbortSignal): Promise<FoundCards> {
+    await this.parts.analyses.update(query.crawlId);
     return inReader((reader) => reader.searchCards(this.parts.folder, query), signal);
   }
 
@@ -67,7 +73,7 @@ export class Cards {
   }
 
   validate({ text, wrappings }: CardSource): Validation {
-    return validateCard(text, wrappings);
+    return validateCard(text, wrappings, this.parts.isSimulated);
   }
 
   /** Verifies a card's signatures with the given key, or else with those that it points to. */

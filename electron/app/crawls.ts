@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LiveSnapshot } from '../../shared/api/console';
 import { Problem } from '../../shared/basics/errors';
 import {
+  checkedVantage,
   RESTORED_CRAWL,
   type CrawlSummary,
   type Override,
@@ -61,7 +62,12 @@ interface RunPlan {
 }
 
 /** The crawls of one data folder: this process's own, and those that another runs. */
-export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]; change: [] }> {
+export class Crawls extends EventEmitter<{
+  creating: [];
+  running: [RunningCrawl];
+  complete: [id: number];
+  change: [];
+}> {
   private own: RunningCrawl | null = null;
 
   constructor(private readonly parts: CrawlsParts) {
@@ -84,7 +90,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
   }
 
   /** The latest crawl if no ID is given. */
-  get(id: number | undefined = this.parts.store.ids()[0]): CrawlSummary {
+  get(id: number | undefined = this.parts.store.latestId()): CrawlSummary {
     if (id === undefined)
       throw new Problem(
         'not-found',
@@ -101,8 +107,9 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
 
   /** The crawl that any process is running or has left paused, and a mark that changes when one starts, stops or is deleted. */
   activity(): Pick<LiveSnapshot, 'running' | 'paused' | 'revision'> {
-    const states = this.parts.store.states();
-    const marked = states.find(({ state }) => state === 'running') ?? states.at(-1);
+    const [states, latestId] = [this.parts.store.states(), this.parts.store.latestId()];
+    const marked =
+      states.find(({ state }) => state === 'running') ?? states.find(({ id }) => id === latestId);
     const crawl = marked && marked.state !== 'finished' ? this.get(marked.id) : null;
     return {
       running: crawl?.state === 'running' ? crawl : null,
@@ -124,13 +131,14 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
     lock.release();
   }
 
-  async start(list: PreparedList, checksConnectivity = true): Promise<RunningCrawl> {
+  async start(list: PreparedList, checksConnectivity = true, typedVantage?: string): Promise<RunningCrawl> {
     const { store, settings, lists } = this.parts;
+    const vantage = checkedVantage(typedVantage);
     this.checkCanStart();
     this.emit('creating');
     await lists.prune([list.provenance, ...this.all().map((crawl) => crawl.list)]);
     return this.launch(() => ({
-      id: store.create(list, settings.identities.require()),
+      id: store.create(list, settings.identities.require(), vantage),
       network: settings.network(),
       checksConnectivity,
     }));
@@ -258,6 +266,7 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
         credentials,
         policyHost: checksConnectivity ? policyHostOf(identity) : null,
         failuresConfirmed: sitesAreDown,
+        keyDirectory: settings.keyDirectoryState(identity),
       })
       .finally(() => {
         this.own = null;
@@ -267,7 +276,9 @@ export class Crawls extends EventEmitter<{ creating: []; running: [RunningCrawl]
         running.failure =
           fault &&
           `The last results could not be stored, and count as unprocessed: ${UNSTORED[fault]}, then resume.`;
-        return this.get(id);
+        const ended = this.get(id);
+        if (ended.state === 'finished') this.emit('complete', id);
+        return ended;
       });
     const running: RunningCrawl = (this.own = { id, done, failure: null, isPausing: false });
     this.emit('running', running);

@@ -4,12 +4,11 @@ import { promisify } from 'node:util';
 import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
 import { formatBytes, formatCount, plural } from '../../shared/basics/format';
-import { MAX_CLAIMED, STEP_TIME_MS } from '../../shared/census/method';
+import { MAX_CLAIMED } from '../../shared/census/method';
 import { policyHostOf, userAgentOf } from '../../shared/settings/settings';
 import { HOW_TO_SET_IDENTITY, type Identities } from '../identity/identities';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { checkNetworkSettings } from '../net/network-settings';
-import { checkKeyDirectory } from '../site-kit/check-site';
 import type { DataFolder } from '../store/data-folder';
 import { networkFindings } from '../crawl/network-findings';
 import { inReader } from './reader';
@@ -58,10 +57,7 @@ function identity(identities: Identities): Finding {
 
 /** A crawl can run without one, but no site could then tell it from an impostor. */
 async function keyDirectory(settings: Settings): Promise<Finding[]> {
-  const found = await settings.withFetcher(
-    (fetch) => checkKeyDirectory(settings.identities, fetch),
-    STEP_TIME_MS,
-  );
+  const found = await settings.checkKeyDirectory();
   return found.map((finding) => (finding.level === 'problem' ? { ...finding, level: 'warning' } : finding));
 }
 

@@ -7,10 +7,11 @@ import { compareCrawls } from '../reports/compare';
 import { CardStore } from '../store/card-store';
 import { CrawlStore } from '../store/crawl-store';
 import type { DataFolder } from '../store/data-folder';
+import { openDatabase } from '../store/database';
 import { healthOf } from '../store/health';
 import { openSqlite, type Database } from '../store/sqlite';
 import { serve } from '../workers/threads';
-import { findCards } from './find-cards';
+import { storeAnalysis, findCards } from './find-cards';
 
 /** All that `read` sees is of one moment. */
 async function withStore<Result>(
@@ -25,14 +26,36 @@ async function withStore<Result>(
   }
 }
 
+async function withWritableStore<Result>(
+  folder: DataFolder,
+  write: (db: Database) => Result,
+): Promise<Awaited<Result>> {
+  const db = openDatabase(folder.database);
+  try {
+    return await write(db);
+  } finally {
+    db.close();
+  }
+}
+
 /** Each of these reads every card of a crawl, or the whole database. */
 const jobs = {
   healthOf,
-  findCards: (folder: DataFolder, query: CardQuery) =>
-    withStore(folder, (db) => findCards(new CardStore(db), query)),
+  storeAnalysis: (folder: DataFolder, crawlId: number) =>
+    withWritableStore(folder, (db) => storeAnalysis(db, crawlId)),
+  // Loaded on demand, since they bring in the zip and schema libraries.
+  exportCrawl: (folder: DataFolder, crawl: CrawlSummary) =>
+    withStore(folder, async (db) =>
+      (await import('../crawl-files/write-crawl-file')).writeCrawlFile(crawl, db, folder.lists),
+    ),
+  importCrawl: async (folder: DataFolder, bytes: Uint8Array) => {
+    const { importCrawl } = await import('../crawl-files/import-crawl');
+    return withWritableStore(folder, (db) => importCrawl(bytes, db, folder.lists));
+  },
+  findCards: (folder: DataFolder, query: CardQuery) => withStore(folder, (db) => findCards(db, query)),
   searchCards: (folder: DataFolder, query: CardQuery) =>
     withStore(folder, (db): FoundCards => {
-      const cards = findCards(new CardStore(db), query);
+      const cards = findCards(db, query);
       const rows = filterCards(cards, query).map(({ id, domain, rank, name, shape, skills, provider }) => ({
         id,
         domain,
@@ -49,8 +72,8 @@ const jobs = {
       const store = new CardStore(db);
       const shown = new Set(ids);
       const cards = ids
-        ? findCards(store, { crawlId: query.crawlId }).filter(({ id }) => shown.has(id))
-        : filterCards(findCards(store, query), query);
+        ? findCards(db, { crawlId: query.crawlId }).filter(({ id }) => shown.has(id))
+        : filterCards(findCards(db, query), query);
       if (format === 'csv') return cardsAsCsv(cards);
       return `[\n${cards.map(({ id, ...card }) => cardAsJson(card, store.body(id))).join(',\n')}\n]\n`;
     }),

@@ -1,9 +1,10 @@
 import { Problem } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
-import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { checkedVantage, isLater, type CrawlSummary } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
 import type { Edition, EditionOptions, EditionSummary } from '../../shared/reports/reports';
 import { checkedCitation } from '../reports/citation';
+import { Analyses } from './analyses';
 import type { Crawls } from './crawls';
 import type { DataFolder } from '../store/data-folder';
 import { EditionStore } from '../store/edition-store';
@@ -19,9 +20,14 @@ export class Reports {
     private readonly folder: DataFolder,
     db: Database,
     private readonly crawls: Crawls,
+    analyses: Analyses,
   ) {
     this.store = new EditionStore(db);
-    this.sql = new SqlConsole(db, (id) => this.filesOf(id));
+    this.sql = new SqlConsole(
+      db,
+      (id) => this.filesOf(id),
+      () => analyses.update(),
+    );
   }
 
   editions(): EditionSummary[] {
@@ -47,16 +53,21 @@ export class Reports {
   ): Promise<number> {
     const crawl = this.finished(crawlId);
     const earlier = options.since === undefined ? null : this.finished(options.since);
-    if (earlier && earlier.id >= crawl.id)
+    if (earlier && !isLater(crawl, earlier))
       throw new Problem(
         'bad-input',
         `Crawl ${earlier.id} is not earlier than crawl ${crawl.id}, so there is no change since it.`,
       );
     const citation = checkedCitation(options.citation);
-    const existing = anew || earlier || citation ? null : this.store.latestOf(crawl);
+    const vantage = checkedVantage(options.vantage);
+    const existing = anew || earlier || citation || vantage ? null : this.store.latestOf(crawl);
     if (existing !== null) return existing;
     const { zip, ...content } = await inReader((reader) =>
-      reader.buildEdition(this.folder, { crawl, earlier, citation }),
+      reader.buildEdition(this.folder, {
+        crawl: { ...crawl, vantage: vantage ?? crawl.vantage },
+        earlier,
+        citation,
+      }),
     );
     return this.store.add(crawl, content, zip);
   }

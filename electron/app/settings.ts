@@ -1,7 +1,14 @@
 import { resolve } from 'node:path';
 import type { Theme } from '../../shared/api/console';
+import { STEP_TIME_MS } from '../../shared/census/method';
+import type { KeyDirectoryState } from '../../shared/crawls/conditions';
 import type { Finding } from '../../shared/crawls/doctor';
-import { DEFAULT_NETWORK, type NetworkOptions, type NetworkSettings } from '../../shared/settings/settings';
+import {
+  DEFAULT_NETWORK,
+  type NetworkOptions,
+  type NetworkSettings,
+  type Identity,
+} from '../../shared/settings/settings';
 import { botOf } from '../identity/bot';
 import { absolutePath } from '../base/paths';
 import { Identities } from '../identity/identities';
@@ -9,7 +16,7 @@ import type { KeyRegister } from '../identity/key-ring';
 import type { Fetcher } from '../net/http/fetcher';
 import { openTransport } from '../net/transport';
 import { checkNetworkSettings } from '../net/network-settings';
-import { checkSite } from '../site-kit/check-site';
+import { checkKeyDirectory, checkSite } from '../site-kit/check-site';
 import { buildSiteKit, type SiteKit } from '../site-kit/site-kit';
 import type { SettingsStore } from '../store/settings-store';
 
@@ -31,9 +38,12 @@ export function pinnedBy({
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
 }
 
+const DIRECTORY_CHECK_LASTS_MS = 3_600_000;
+
 /** Who the operator is, what they must publish, and how packets leave. */
 export class Settings {
   readonly identities: Identities;
+  private directoryCheck: { of: string; state: KeyDirectoryState; at: number } | null = null;
 
   constructor(
     private readonly store: SettingsStore,
@@ -88,6 +98,42 @@ export class Settings {
 
   checkSite(): Promise<Finding[]> {
     return this.withFetcher((fetch) => checkSite(this.identities, fetch, this.hasVisited()));
+  }
+
+  /** The result is remembered, so that a crawl can record it without another request. */
+  async checkKeyDirectory(): Promise<Finding[]> {
+    const of = this.directoryOf(this.identities.require());
+    let isReachable = false;
+    const noting =
+      (fetch: Fetcher): Fetcher =>
+      async (url, redirects) => {
+        const fetched = await fetch(url, redirects);
+        isReachable = fetched.status === 200;
+        return fetched;
+      };
+    const found = await this.withFetcher(
+      (fetch) => checkKeyDirectory(this.identities, noting(fetch)),
+      STEP_TIME_MS,
+    );
+    const isValid = found.every(({ level }) => level !== 'problem');
+    this.directoryCheck = {
+      of,
+      state: isValid ? 'valid' : isReachable ? 'faulty' : 'unreachable',
+      at: Date.now(),
+    };
+    return found;
+  }
+
+  /** Undefined unless this identity's directory was checked within the last hour, for the current key. */
+  keyDirectoryState(identity: Identity): KeyDirectoryState | undefined {
+    const check = this.directoryCheck;
+    return check?.of === this.directoryOf(identity) && Date.now() - check.at < DIRECTORY_CHECK_LASTS_MS
+      ? check.state
+      : undefined;
+  }
+
+  private directoryOf({ signatureAgent }: Identity): string {
+    return `${signatureAgent} ${this.identities.keys.census.current().id}`;
   }
 
   /** For small documents outside the method, which are fetched as the census's bot. */

@@ -4,6 +4,7 @@ import { getOrInsert } from '../../shared/basics/collections';
 import { messageOf } from '../../shared/basics/errors';
 import type { Erased } from '../../shared/desk/desk';
 import { analyseCards } from '../cards/analyse';
+import { AnalysisStore } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
 import type { Analyse } from '../store/erasers';
 import { scrub, unknownTo, wipeRemnants } from '../store/scrub';
@@ -30,16 +31,12 @@ const causeOf = (error: unknown): string => asProblem(error)?.message ?? message
 /** Backups mostly hold the same crawls, so each state of a crawl is analysed once. */
 export function analyser(): Analyse {
   const analyses = new Map<string, ReturnType<Analyse>>();
-  return (db, crawlId) => {
-    const state = db
-      .prepare<[number], string>(
-        `SELECT json_array(uid, count(*), total(cards.id), total(iif(domain IS NULL, cards.id, 0)), total(group_number))
-         FROM crawls JOIN cards ON crawl_id = crawls.id WHERE crawls.id = ?`,
-      )
-      .pluck()
-      .get(crawlId);
-    return getOrInsert(analyses, state ?? '', () => analyseCards(new CardStore(db).ofCrawl(crawlId)).all);
-  };
+  return (db, crawlId) =>
+    getOrInsert(
+      analyses,
+      new AnalysisStore(db).revision(crawlId),
+      () => analyseCards(new CardStore(db).ofCrawl(crawlId)).all,
+    );
 }
 
 /** The tables and the note that more is to do change together, so a removal that is cut off is never lost. */

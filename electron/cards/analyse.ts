@@ -1,8 +1,11 @@
 import { hash } from 'node:crypto';
-import { arrayIn, objectIn, parseJson, stringIn } from '../../shared/basics/json';
+import { sortedUnique } from '../../shared/basics/collections';
+import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import type { CardAnalysis, Stage, Standing } from '../../shared/cards/analysis';
 import type { CrawlCards, StoredCard } from '../../shared/cards/cards';
-import { endpointClassOf, endpointsIn } from './endpoints';
+import { knownVersion } from '../../shared/cards/vocabulary';
+import { registrableDomain } from '../base/public-suffix';
+import { sitesOf, isSimulatedName, endpointClassOf, endpointsIn, type Endpoint } from './endpoints';
 import { templateOf } from './template';
 import { errorRulesOf } from './validate';
 
@@ -12,23 +15,39 @@ type OwnAnalysis = Omit<CardAnalysis, 'group' | 'leadsGroup'>;
 function examine(card: StoredCard, body: string): { own: OwnAnalysis; links: string[] } {
   const json = objectIn(parseJson(body));
   const errors = errorRulesOf(json);
-  const endpoints = endpointsIn(json, card.shape);
+  const endpoints = endpointsIn(json, card.shape, isSimulatedName(card.domain));
   const publicKeys = endpoints.flatMap(({ reach }) => reach?.key ?? []);
   const stage: Stage = errors.length > 0 ? 'served' : publicKeys.length > 0 ? 'publicEndpoint' : 'valid';
-  const versions = [
-    ...arrayIn(json.supportedInterfaces).map((entry) => objectIn(entry).protocolVersion),
-    json.protocolVersion,
-  ];
+  const versions = versionsIn(json);
   const own = {
     endpoint: endpoints[0]?.url ?? null,
-    protocolVersion: stringIn(versions.find((version) => typeof version === 'string')),
+    protocolVersion: versions[0] ?? null,
+    protocolVersions: sortedUnique(versions.map(knownVersion)),
     sha256: hash('sha256', body),
     valid: errors.length === 0,
     stage,
     errors,
     endpointClass: endpointClassOf(endpoints, card.domain),
   };
-  return { own, links: [templateOf(card, json, body), ...publicKeys] };
+  return { own, links: [templateOf(card, json, body), ...publicKeys, ...platformsOf(card, json, endpoints)] };
+}
+
+/** Those of its interfaces, or else the card's own. */
+function versionsIn(json: JsonObject): string[] {
+  const ofInterfaces = arrayIn(json.supportedInterfaces).flatMap(
+    (entry) => stringIn(objectIn(entry).protocolVersion) ?? [],
+  );
+  return ofInterfaces.length > 0 ? ofInterfaces : [stringIn(json.protocolVersion) ?? []].flat();
+}
+
+/** A platform's tenants word their skills differently, but have the same IDs for them, and endpoints on its site. */
+function platformsOf({ domain }: StoredCard, json: JsonObject, endpoints: readonly Endpoint[]): string[] {
+  const ids = sortedUnique(arrayIn(json.skills).flatMap((skill) => stringIn(objectIn(skill).id) || []));
+  if (ids.length === 0) return [];
+  const skills = hash('sha256', JSON.stringify(ids));
+  return sitesOf(endpoints)
+    .filter((site) => site !== registrableDomain(domain))
+    .map((site) => `platform ${site} ${skills}`);
 }
 
 /** Cards that a chain of shared links joins. A group's number is the least ID in it, which no removal changes. */

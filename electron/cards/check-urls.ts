@@ -35,7 +35,7 @@ function checkAddress(text: string, schemes: RegExp, path: string, findings: Fin
       `No client can use ${quote(url.protocol)} here.`,
       'Begin it with https://.',
     );
-  else if (!isPublicHost(url))
+  else if (!isPublicHost(url, findings.isSimulated))
     findings.warning(
       path,
       'public-url',

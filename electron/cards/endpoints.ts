@@ -3,7 +3,7 @@ import { arrayIn, objectIn, stringIn, type JsonObject } from '../../shared/basic
 import type { EndpointClass } from '../../shared/cards/analysis';
 import type { CardShape } from '../../shared/census/outcomes';
 import { isPublicName, normaliseName } from '../base/names';
-import { registrableDomain } from '../base/public-suffix';
+import { hasKnownSuffix, registrableDomain } from '../base/public-suffix';
 import { isPublicAddress } from '../net/address-guard';
 
 export interface Endpoint {
@@ -17,14 +17,16 @@ const CALLABLE = /^(https|grpcs?):$/;
 const HOST_AND_PORT = /^([^/:]+|\[[^/]+\]):\d+$/;
 
 /** From the fields of the card's own version, in their order. */
-export function endpointsIn(card: JsonObject, shape: CardShape): Endpoint[] {
+export function endpointsIn(card: JsonObject, shape: CardShape, isSimulated = false): Endpoint[] {
   const entries =
     shape === 'card-v1'
       ? arrayIn(card.supportedInterfaces)
       : [{ url: card.url, transport: card.preferredTransport }, ...arrayIn(card.additionalInterfaces)];
   return entries.map(objectIn).flatMap((entry) => {
     const url = stringIn(entry.url)?.trim();
-    return url ? { url, reach: reachOf(endpointUrl(url, entry.protocolBinding ?? entry.transport)) } : [];
+    return url
+      ? { url, reach: reachOf(endpointUrl(url, entry.protocolBinding ?? entry.transport), isSimulated) }
+      : [];
   });
 }
 
@@ -35,20 +37,34 @@ export function endpointUrl(text: string, binding: unknown): string {
 
 const hostOf = ({ hostname }: URL): string => normaliseName(hostname.replace(/^\[|\]$/g, ''));
 
-export function isPublicHost(url: URL): boolean {
+/** No real DNS has this top-level domain, so a card that was served from it came from a simulated web. */
+export const isSimulatedName = (name: string): boolean => name.endsWith('.demo');
+
+/** A name needs a real top-level domain. In a simulated web, that web's own also counts. */
+export function isPublicHost(url: URL, isSimulated: boolean): boolean {
   const host = hostOf(url);
-  return isIP(host) ? isPublicAddress(host) : isPublicName(host) && !PLACEHOLDER.test(host);
+  if (isIP(host)) return isPublicAddress(host);
+  return (
+    isPublicName(host) &&
+    !PLACEHOLDER.test(host) &&
+    (hasKnownSuffix(host) || (isSimulated && isSimulatedName(host)))
+  );
 }
 
-function reachOf(text: string): Endpoint['reach'] {
+function reachOf(text: string, isSimulated: boolean): Endpoint['reach'] {
   const url = URL.canParse(text) ? new URL(text) : null;
-  if (!url || !isPublicHost(url) || !CALLABLE.test(url.protocol)) return null;
+  if (!url || !isPublicHost(url, isSimulated) || !CALLABLE.test(url.protocol)) return null;
   const host = hostOf(url);
   return { host, key: [url.protocol, host, url.port, url.pathname.replace(/\/$/, '')].join(' ') };
 }
 
+/** The registrable domains of the public ones. */
+export function sitesOf(endpoints: readonly Endpoint[]): string[] {
+  return endpoints.flatMap(({ reach }) => (reach ? registrableDomain(reach.host) : []));
+}
+
 export function endpointClassOf(endpoints: readonly Endpoint[], domain: string): EndpointClass {
-  const sites = endpoints.flatMap(({ reach }) => (reach ? registrableDomain(reach.host) : []));
+  const sites = sitesOf(endpoints);
   if (sites.length > 0) return sites.includes(registrableDomain(domain)) ? 'own' : 'other';
   return endpoints.length > 0 ? 'notPublic' : 'none';
 }

@@ -15,6 +15,9 @@ export class Findings {
   readonly warning = this.reporter('warning');
   readonly note = this.reporter('note');
 
+  /** `isSimulated` says that the card is from the demo's web. */
+  constructor(readonly isSimulated = false) {}
+
   /** The gravest first. */
   list(): CardFinding[] {
     const shown = Object.values(this.kept).flat().slice(0, MOST_KEPT);

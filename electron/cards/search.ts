@@ -15,7 +15,20 @@ const folded = (text: string): string =>
     .normalize('NFC')
     .toLowerCase();
 
-function searchedText({ domain, finalUrl, provider, shape }: StoredCard, body: string): string {
+/** Every card has these in its URL, so they tell none from another. */
+const COMMON_URL_PARTS = /https?:\/\/(?=\S)|(?<=\S)\/\.well-known\/agent(-card)?\.json/g;
+const PHRASE_OR_WORD = /["“”„][^"“”„]*["“”„]|[^\s"“”„]+/g;
+/** Other signs are parts of words, as in C++, C# and .NET. */
+const OPENING_PUNCTUATION = /^[([{'‘«¿¡「 ]+/;
+const CLOSING_PUNCTUATION = /(?<![.,;:!?/)\]}'’»。、」 ])[.,;:!?/)\]}'’»。、」 ]+$/;
+
+const comparable = (text: string): string =>
+  folded(text)
+    .replace(COMMON_URL_PARTS, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ');
+
+/** What a search looks through. Each field begins a line, so that no phrase spans two. */
+export function searchTextOf({ domain, finalUrl, provider, shape }: StoredCard, body: string): string {
   const card = objectIn(parseJson(body));
   const texts = [
     [domain, domainToUnicode(domain), finalUrl, provider, objectIn(card.provider).url],
@@ -25,25 +38,23 @@ function searchedText({ domain, finalUrl, provider, shape }: StoredCard, body: s
       .map(objectIn)
       .map((skill) => [skill.id, skill.name, skill.description, skill.tags, skill.examples]),
   ];
-  return folded(
-    texts
-      .flat(2)
-      .filter((text) => typeof text === 'string')
-      .join('\n'),
-  );
+  const lines = texts.flat(2).filter((text) => typeof text === 'string');
+  return [...new Set(lines.map(comparable))].join('\n');
 }
 
-/** Every word must occur. One or two Latin letters occur within most words, so they must begin one. */
-export function cardMatcher(search: string): (card: StoredCard, body: string) => boolean {
-  const tests = folded(search)
-    .split(/[\s"]+/)
-    .map((word) => word.replace(/^https?:\/\/(?=.)|(?<=.)\/$/g, ''))
-    .map((word) => {
-      const start = /^[a-z]{1,2}$/.test(word) && new RegExp(`(?<![a-z])${word}`);
-      return (text: string) => (start ? start.test(text) : text.includes(word));
-    });
-  return (card, body) => {
-    const text = searchedText(card, body);
-    return tests.every((test) => test(text));
-  };
+/** Every word and every quoted phrase must occur. One or two Latin letters occur within most words, so they must begin one. */
+export function cardMatcher(search: string): (searchText: string) => boolean {
+  const typed = comparable(search).match(PHRASE_OR_WORD) ?? [];
+  const terms = typed.flatMap(
+    (term) =>
+      term
+        .replace(/["“”„]/g, '')
+        .replace(OPENING_PUNCTUATION, '')
+        .replace(CLOSING_PUNCTUATION, '') || [],
+  );
+  const tests = (terms.length > 0 ? terms : typed).map((term) => {
+    const start = /^[a-z]{1,2}$/.test(term) && new RegExp(`(?<![a-z])${term}`);
+    return (text: string) => (start ? start.test(text) : text.includes(term));
+  });
+  return (text) => tests.every((test) => test(text));
 }

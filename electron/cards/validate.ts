@@ -18,8 +18,12 @@ const SYNTAX_FIXES: [sign: RegExp, fix: string][] = [
 ];
 
 /** `wrappings` says what the bytes were, if not plain UTF-8. */
-export function validateCard(source: string, wrappings: readonly Wrapping[] = []): Validation {
-  const findings = new Findings();
+export function validateCard(
+  source: string,
+  wrappings: readonly Wrapping[] = [],
+  isSimulated = false,
+): Validation {
+  const findings = new Findings(isSimulated);
   for (const { fault, fix } of wrappings.map((wrapping) => WRAPPINGS[wrapping]))
     findings.error('$', 'encoding', `It ${fault}.`, fix);
   const text = source.replace(/^\uFEFF/, '');

@@ -1,3 +1,4 @@
+import type { Cdn } from '../../shared/census/cdns';
 import type { UnseenCause } from '../../shared/crawls/conditions';
 import {
   CARD_ACCEPT,
@@ -11,8 +12,9 @@ import {
   type CardPath,
   type StepPath,
 } from '../../shared/census/method';
-import { isHalfSeen } from '../../shared/census/visibility';
+import { visibilityOf, isHalfSeen } from '../../shared/census/visibility';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
+import { cdnSignsIn } from '../fetch/cdn-headers';
 import type { SiteSession } from '../fetch/site-session';
 import { StepBudget } from '../fetch/step-budget';
 import type { TraceRecorder } from '../net/trace-recorder';
@@ -61,6 +63,8 @@ class DomainCheck {
   private readonly requested = new Set<string>();
   private legacyPathRequested = false;
   private rules: RobotsRules = NO_RULES;
+  private cdn: Cdn | undefined;
+  private readonly challengedSteps = new Set<StepPath>();
 
   constructor(
     private readonly domain: string,
@@ -96,7 +100,7 @@ class DomainCheck {
       return this.decide(CARD_PATH, first);
     }
     this.context.trace?.outranked(first);
-    return this.decide(LEGACY_CARD_PATH, { ...second, isHalfSeen: isHalfSeen(first, second) });
+    return this.decide(LEGACY_CARD_PATH, second, isHalfSeen(first, second));
   }
 
   private async cardStep(path: CardPath): Promise<DomainResult | Halt> {
@@ -145,6 +149,9 @@ class DomainCheck {
       }
 
       const { response } = reply;
+      const { cdn, isChallenge } = cdnSignsIn(response.headers);
+      if (cdn && (isChallenge || !this.cdn)) this.cdn = cdn;
+      if (isChallenge) this.challengedSteps.add(step);
       if (!isRedirect(response.status)) return { kind: 'response', url: urlOf(target), response };
       const redirect = decideRedirect(target, headerValues(response.headers, 'location'), {
         domain: this.domain,
@@ -175,9 +182,13 @@ class DomainCheck {
     return decision.allowed;
   }
 
-  private decide(step: StepPath, result: DomainResult): DomainResult {
+  private decide(step: StepPath, result: DomainResult, wasHalfSeen = false): DomainResult {
     this.context.trace?.decidedBy(step);
-    return result;
+    // A challenge for robots.txt hides nothing if the card paths then answer.
+    const isChallenged =
+      !result.card && [...this.challengedSteps].some((each) => each === step || each !== ROBOTS_PATH);
+    const isInconclusive = wasHalfSeen || (isChallenged && visibilityOf(result) === 'noCard');
+    return { ...result, cdn: this.cdn, isChallenged, isInconclusive };
   }
 
   private halt(reason: Halt['reason'], stepsLeft: readonly StepPath[]): CheckEnd {

@@ -2,6 +2,7 @@ import { readFacts, type FoundCard } from '../../shared/cards/cards';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import type { CardPath } from '../../shared/census/method';
 import { OUTCOMES, type Classification, type RedirectFault } from '../../shared/census/outcomes';
+import type { Obstacles } from '../../shared/census/visibility';
 import { headerValues, type Failure } from '../../shared/probes/trace';
 import { shapeOf } from '../../shared/cards/shape';
 import type { HttpResponse } from '../net/http/http-exchange';
@@ -14,9 +15,8 @@ export type StepEnd =
   | { kind: 'redirect-refused'; fault: RedirectFault }
   | { kind: 'failure'; failure: Failure };
 
-export interface DomainResult extends Classification {
+export interface DomainResult extends Classification, Obstacles {
   card?: FoundCard;
-  isHalfSeen?: boolean;
 }
 
 export type RobotsPolicy = { kind: 'rules'; rules: RobotsRules } | { kind: 'stop'; result: Classification };

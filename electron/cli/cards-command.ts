@@ -18,7 +18,10 @@ interface CardsOptions extends CommonOptions {
 export function addCardsCommand(program: CliCommand): void {
   addCommand(program, 'cards', 'list the cards that a crawl found')
     .argument('[id]', 'the crawl (default: the latest)', recordId)
-    .option('--search <words>', 'only cards whose domain, name, description or skills have these words')
+    .option(
+      '--search <words>',
+      'only cards whose domain, name, description or skills have these words or "quoted phrases"',
+    )
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .addOption(new Option('--full', 'print JSON, with each card itself under "card"').implies({ json: true }))
     .addOption(
@@ -55,5 +58,18 @@ async function listCards(
     text(card.bindings.join(' '), 20),
     text(card.provider, 28),
   ]);
-  print(table(['Rank', 'Domain', 'Shape', 'Name', 'Skills', 'Bindings', 'Provider'], rows));
+  print(
+    table(
+      [
+        crawl.list.isRanked === false ? 'Row' : 'Rank',
+        'Domain',
+        'Shape',
+        'Name',
+        'Skills',
+        'Bindings',
+        'Provider',
+      ],
+      rows,
+    ),
+  );
 }

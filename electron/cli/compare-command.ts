@@ -43,12 +43,12 @@ function describeComparison(comparison: Comparison, withDetails?: boolean): stri
   return paragraphs([
     warnings.map((warning) => `Warning: ${warning}`).join('\n'),
     table(
-      ['Crawl', 'Started', 'Cards', 'Adoption', 'Of'],
+      ['Crawl', 'Started', 'Cards found', 'Adoption', 'Of'],
       adoption.map((each) => [
         String(each.crawlId),
         formatTime(each.startedAt),
         formatCount(each.cards),
-        describeShare(each),
+        `${describeShare(each)}${each.interval ? ', estimated' : ''}`,
         each.scope,
       ]),
     ),

@@ -27,6 +27,7 @@ interface CrawlOptions extends RunOptions, ListChoice {
   tranco?: string;
   listOf?: number;
   dryRun?: boolean;
+  vantage?: string;
   unattended?: boolean;
 }
 
@@ -62,6 +63,10 @@ export function addCrawlCommands(program: CliCommand): void {
       wholeNumber(1),
     )
     .option('--seed <n>', 'the seed of the sample (default: a random one)', wholeNumber(0, MAX_SEED))
+    .option(
+      '--vantage <text>',
+      'where the crawl runs, for its edition, such as "university network, Germany"',
+    )
     .option('--dry-run', 'say how the list was read, and send nothing to its sites')
     .addOption(
       new Option(
@@ -144,7 +149,7 @@ async function startCrawl(
     doctor(control).then(describeFindings).then(note),
   ]);
   note(describeList(list));
-  await followCrawl(crawls, await crawls.start(list, control), options);
+  await followCrawl(crawls, await crawls.start(list, control, options.vantage), options);
 }
 
 function describeList({ provenance, reading }: PreparedList): string {
@@ -160,7 +165,9 @@ function describeList({ provenance, reading }: PreparedList): string {
   const columns = describeColumns(reading);
   return plainLines([
     `${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`,
-    ...(ranked ? [] : ['The list has no ranks, so its order is used.']),
+    ...(ranked
+      ? []
+      : ['The list has no ranks, so it is crawled in its order, and results are not reported by rank.']),
     ...(repeats > 0 ? [`${plural(repeats, 'duplicate was', 'duplicates were')} dropped.`] : []),
     ...describeSkipped(reading),
     ...(columns ? [columns] : []),

@@ -1,5 +1,7 @@
 import { groupBy, sum } from '../../shared/basics/collections';
+import { CDN_NAMES, describeChallenges } from '../../shared/census/cdns';
 import {
+  reportedRanges,
   INTERRUPTION_TEXT,
   RESTORED_CRAWL,
   cardCount,
@@ -22,9 +24,14 @@ export function describeCrawl(crawl: CrawlSummary, withDetails = false): string 
   const counts = `${formatCount(listed)} listed · ${formatCount(checked)} checked · ${formatCount(unprocessed)} unprocessed · ${plural(cardCount(totals), 'card')}`;
   return paragraphs([
     `${bold(`Crawl ${id} is ${state}`)}: ${counts}`,
-    state !== 'finished' && [...rangeBars(crawl.ranges), paceLine(crawl)].join('\n'),
+    state !== 'finished' && [...rangeBars(crawl), paceLine(crawl)].join('\n'),
     live && holdNote(live),
     checked > 0 && totalsTable(crawl, withDetails),
+    checked > 0 &&
+      crawl.list.sample !== null &&
+      'These are unweighted counts in the sample. Its edition has estimates for the whole list.',
+    cdnTable(crawl),
+    describeChallenges(crawl.cdns ?? []),
     provenance(crawl),
     unprocessed > 0 && describeUnprocessed(crawl),
     state === 'paused' &&
@@ -34,7 +41,17 @@ export function describeCrawl(crawl: CrawlSummary, withDetails = false): string 
   ]);
 }
 
-function totalsTable({ totals, ranges, checked, unprocessed }: CrawlSummary, withDetails: boolean): string {
+function cdnTable({ cdns }: CrawlSummary): string | null {
+  const rows = cdns?.map(({ name, domains, cards, challenged }) => [
+    CDN_NAMES[name],
+    ...[domains, cards, challenged].map(formatCount),
+  ]);
+  return rows?.length ? table(['CDN', 'Domains', 'Cards', 'Challenged'], rows) : null;
+}
+
+function totalsTable(crawl: CrawlSummary, withDetails: boolean): string {
+  const { totals, checked, unprocessed } = crawl;
+  const ranges = reportedRanges(crawl);
   const row = (label: string, part: Total[]): string[] => {
     const all = countOf(part, {});
     const cells = ranges
@@ -74,9 +91,9 @@ function provenance(crawl: CrawlSummary): string {
 export function crawlsTable(crawls: readonly CrawlSummary[]): string {
   return table(
     ['ID', 'State', 'Started', 'List', 'Listed', 'Checked', 'Cards'],
-    crawls.map(({ id, state, startedAt, list, listed, checked, totals }) => [
+    crawls.map(({ id, state, origin, startedAt, list, listed, checked, totals }) => [
       String(id),
-      state,
+      origin ? 'imported' : state,
       formatTime(startedAt),
       plain(listLabel(list)),
       ...[listed, checked, cardCount(totals)].map(formatCount),

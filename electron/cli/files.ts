@@ -34,15 +34,18 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
 }
 
 /** An export replaces an earlier one, and never what Canvass stores. */
-export function writeExport(path: string, text: string, folder: DataFolder): void {
+export function writeExport(path: string, content: string | Uint8Array, folder: DataFolder): void {
   const { root, lists, keys, backups } = folder;
   const target = resolve(path).toLowerCase();
   const isStored = [join(root, DATABASE_NAME), lists + sep, keys + sep, backups + sep].some((part) =>
     target.startsWith(part.toLowerCase()),
   );
   if (isStored || (target.endsWith('.zip') && existsSync(path)))
-    throw new Problem('bad-input', `${path} is a backup or a part of the data folder. Choose another name.`);
-  writeFiles(dirname(path), { [basename(path)]: text });
+    throw new Problem(
+      'bad-input',
+      `${path} may be a backup or a part of the data folder. Choose another name.`,
+    );
+  writeFiles(dirname(path), { [basename(path)]: content });
 }
 
 /** Exact for a file. A pipe often ends in a terminal, so there it is made harmless, and keeps only its tabs and line ends. */

@@ -8,6 +8,7 @@ import { addCardsCommand } from './cards-command';
 import { addCaseCommands } from './case-commands';
 import { addCompareCommand } from './compare-command';
 import { addCrawlCommands } from './crawl-commands';
+import { addCrawlFileCommands } from './crawl-file-commands';
 import { addDemoCommand } from './demo-command';
 import { addDeskCommands } from './desk-commands';
 import { addDoctorCommand } from './doctor-command';
@@ -47,6 +48,7 @@ for (const add of [
   addReportCommand,
   addCompareCommand,
   addSqlCommand,
+  addCrawlFileCommands,
   addOptOutCommands,
   addDeskCommands,
   addCaseCommands,

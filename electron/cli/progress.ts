@@ -1,11 +1,11 @@
 import {
+  progressOf,
   describeHold,
   OVERRIDES,
   type CrawlSummary,
   type Hold,
   type LiveStatus,
   type Override,
-  type RangeProgress,
 } from '../../shared/crawls/crawls';
 import { formatCount, formatDuration, formatShare, plural } from '../../shared/basics/format';
 import { RANGE_LABELS } from '../../shared/census/ranges';
@@ -20,13 +20,17 @@ const OVERRIDE_TEXT: Record<Override, string> = {
   'confirm-failures': 'If the sites really are down, pause, and run: canvass resume --sites-are-down',
 };
 
-export function rangeBars(ranges: readonly RangeProgress[]): string[] {
-  const labelWidth = Math.max(...ranges.map(({ range }) => RANGE_LABELS[range].length));
+export function rangeBars(crawl: CrawlSummary): string[] {
+  const ranges = progressOf(crawl).map((row) => ({
+    ...row,
+    label: row.range ? RANGE_LABELS[row.range] : 'All',
+  }));
+  const labelWidth = Math.max(...ranges.map(({ label }) => label.length));
   const countWidth = Math.max(...ranges.map(({ listed }) => formatCount(listed).length));
-  return ranges.map(({ range, listed, checked, unprocessed }) => {
+  return ranges.map(({ label, listed, checked, unprocessed }) => {
     const done = checked + unprocessed;
     const bar = '█'.repeat(Math.floor((BAR_WIDTH * done) / listed)).padEnd(BAR_WIDTH, '░');
-    return `${RANGE_LABELS[range].padStart(labelWidth)}  ${bar}  ${formatCount(done).padStart(countWidth)} of ${formatCount(listed)}`;
+    return `${label.padStart(labelWidth)}  ${bar}  ${formatCount(done).padStart(countWidth)} of ${formatCount(listed)}`;
   });
 }
 
@@ -54,7 +58,7 @@ export class ProgressView {
     if (hold !== this.hold) this.say((crawl.live && holdNote(crawl.live)) ?? 'The crawl continues as usual.');
     this.hold = hold;
     if (process.stderr.isTTY) {
-      const lines = [...rangeBars(crawl.ranges), paceLine(crawl)].map((line) =>
+      const lines = [...rangeBars(crawl), paceLine(crawl)].map((line) =>
         clipped(line, (process.stderr.columns || 80) - 1),
       );
       this.say(lines.join('\n'));

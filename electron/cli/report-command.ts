@@ -13,6 +13,7 @@ interface ReportOptions extends CommonOptions {
   authors?: string;
   licence?: string;
   url?: string;
+  vantage?: string;
 }
 
 export function addReportCommand(program: CliCommand): void {
@@ -31,16 +32,18 @@ export function addReportCommand(program: CliCommand): void {
     .option('--authors <names>', 'its authors, with semicolons between them')
     .option('--licence <text>', 'its licence, such as "CC BY 4.0"')
     .option('--url <url>', 'where it will be published')
+    .option('--vantage <text>', 'where the crawl ran, if that was not given when it started')
     .appAction(async ({ reports }, id: number | undefined, options: ReportOptions) => {
-      const { since, title, authors, licence, url } = options;
-      if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url))
+      const { since, title, authors, licence, url, vantage } = options;
+      if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url ?? vantage))
         throw new Problem(
           'bad-input',
-          '--edition writes an existing edition, so it cannot be combined with a crawl ID, --new, --since or citation options.',
+          '--edition writes an existing edition, so it cannot be combined with a crawl ID, --new, --since, --vantage or citation options.',
         );
       const citation = { title, authors: authors?.split(';'), licence, url };
       const { edition } = reports.edition(
-        options.edition ?? (await reports.createEdition(id, options.new ?? false, { since, citation })),
+        options.edition ??
+          (await reports.createEdition(id, options.new ?? false, { since, citation, vantage })),
       );
       const files = writeFiles(options.out, await reports.filesOf(edition.id));
       warn(edition.warnings);

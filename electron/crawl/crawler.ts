@@ -1,6 +1,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { rangeOf } from '../../shared/census/ranges';
-import type { RunConditions } from '../../shared/crawls/conditions';
+import type { RunConditions, KeyDirectoryState } from '../../shared/crawls/conditions';
 import {
   describeBusyAddresses,
   type CrawlState,
@@ -11,6 +11,7 @@ import {
 import { MAX_CLAIMED } from '../../shared/census/method';
 import type { Clock } from '../base/clock';
 import { checkDomain, type CheckContext } from '../census/check';
+import { LoadMeter } from '../fetch/load-meter';
 import type { RateLimits } from '../fetch/site-sender';
 import { SiteSession } from '../fetch/site-session';
 import { Slots } from '../fetch/slots';
@@ -45,6 +46,7 @@ export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
   policyHost: string | null;
   /** The operator has said that the sites which fail at the start of this run really are down. */
   failuresConfirmed: boolean;
+  keyDirectory?: KeyDirectoryState;
   /** How many domains have no result yet. */
   remaining: number;
   onStatus: (status: CrawlerStatus) => void;
@@ -71,6 +73,7 @@ export class Crawler {
   private readonly meter = new RateMeter();
   private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
   private readonly claims = new Claims();
+  private readonly load = new LoadMeter();
   private readonly interruptions: InterruptionLog;
   private readonly health: HealthMonitor;
   private readonly throttle: Throttle;
@@ -93,7 +96,7 @@ export class Crawler {
     this.interruptions = new InterruptionLog(clock);
     transport.awake.onBreak = (lastedMs) => this.interruptions.noteStall(lastedMs);
     this.throttle = new Throttle({ health, awake: transport.awake, slots: limits.slots, openSites, cpuLoad });
-    const sessionParts = { transport, health, limits, openSites, originIntervalMs };
+    const sessionParts = { transport, health, limits, openSites, originIntervalMs, load: this.load };
     this.dispatcher = new Dispatcher({
       clock,
       health,
@@ -196,6 +199,8 @@ export class Crawler {
       trust: this.parts.transport.trust,
       control: checks.tally,
       resolver: { rewrites: log.forged.size > 0, filters: this.resolverFilters },
+      load: { ...this.load.totals, dnsChecks: checks.dnsCount },
+      keyDirectory: this.parts.keyDirectory,
       ...(log.failuresConfirmed && { failuresConfirmed: true }),
     };
   }

@@ -4,6 +4,7 @@ import type { ProbeResult } from '../../shared/probes/trace';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { systemClock as clock } from '../base/clock';
 import { cpuLoadMeter } from '../base/cpu-load';
+import { LoadMeter } from '../fetch/load-meter';
 import { createRateLimits } from '../fetch/site-sender';
 import { Slots } from '../fetch/slots';
 import { HealthMonitor } from '../health/monitor';
@@ -26,7 +27,7 @@ interface Plan {
 }
 
 export interface CrawlPlan
-  extends Plan, Pick<CrawlerParts, 'policyHost' | 'failuresConfirmed' | 'remaining'> {
+  extends Plan, Pick<CrawlerParts, 'policyHost' | 'failuresConfirmed' | 'remaining' | 'keyDirectory'> {
   id: number;
   seedsSha256: string;
   position: CrawlPosition;
@@ -97,6 +98,7 @@ async function probe(
       health,
       limits,
       openSites: new Slots(MAX_CLAIMED),
+      load: new LoadMeter(),
       originIntervalMs: settings.originIntervalMs,
     },
     bot: botOf(credentials),

@@ -60,7 +60,23 @@ export const BEHAVIOURS = {
   forbidden: behaviour(
     'http-error',
     3,
-    serving({}, { ...page('text/html', '<h1>Checking your browser</h1>'), status: 403 }),
+    serving({}, { ...page('text/html', '<h1>Forbidden</h1>'), status: 403 }),
+  ),
+  challenged: behaviour(
+    'http-error',
+    3,
+    serving(
+      {},
+      {
+        ...page('text/html', '<h1>Checking your browser</h1>', { 'cf-mitigated': 'challenge' }),
+        status: 403,
+      },
+    ),
+  ),
+  challengedWith202: behaviour(
+    'not-json',
+    3,
+    serving({}, { status: 202, headers: { 'x-amzn-waf-action': 'challenge' } }),
   ),
   rateLimited: behaviour('http-error', 3, serving({}, { status: 429, headers: { 'Retry-After': '120' } })),
   crossHost: behaviour('redirect-error', 3, ({ host }) =>
@@ -102,7 +118,9 @@ export type BehaviourName = keyof typeof BEHAVIOURS;
 /** Shares of sites without a card, in percent. They are assumptions about the web, not measurements of it. */
 export const CARDLESS_MIX: Partial<Record<BehaviourName, number>> = {
   notFound: 46,
-  forbidden: 7,
+  forbidden: 2,
+  challenged: 4.4,
+  challengedWith202: 0.6,
   rateLimited: 0.6,
   soft404: 10,
   plainText: 0.6,
@@ -138,6 +156,27 @@ export const IDLE_MIX = { '1': 3, '2': 3, '5': 34, '75': 60 };
 
 /** The operator's own site, which a crawl uses for its connectivity checks. */
 export const OPERATOR_SITE: Site = { dnsMs: 10, handshakeMs: 30 };
+
+/** The headers by which the demo's CDNs are recognised. */
+const CDN_HEADERS = {
+  large: { 'CF-Ray': '0-DEMO' },
+  medium: { 'X-Amz-Cf-Id': 'demo' },
+  small: { 'X-Served-By': 'cache-demo' },
+  none: {},
+};
+export const CDN_MIX = { large: 36, medium: 7, small: 4, none: 53 };
+
+export function behindCdn(site: Site, cdn: keyof typeof CDN_HEADERS): Site {
+  return {
+    ...site,
+    reply: (path) => {
+      const reply = site.reply?.(path);
+      return typeof reply === 'object'
+        ? { ...reply, headers: { ...reply.headers, ...CDN_HEADERS[cdn] } }
+        : reply;
+    },
+  };
+}
 
 /** The bare host of a site that lives on its `www.` form. */
 export function forwardingToWww(host: string): Site {

@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Outcome } from '../../shared/census/outcomes';
 import { withoutWww } from '../base/names';
 import {
+  CDN_MIX,
+  behindCdn,
   BEHAVIOURS,
   CARDLESS_MIX,
   CARD_MIX,
@@ -75,7 +77,7 @@ export function demoEntries(era = 0): DemoEntry[] {
     const usual = dice.weighted(hasCard ? CARD_MIX : CARDLESS_MIX);
     // Some sites with a card move behind bot protection.
     const isWalled = hasCard && new Dice(index + 3e7).chance(0.06 * era);
-    const behaviour = SHOWCASE[index]?.behaviour ?? (isWalled ? 'forbidden' : usual);
+    const behaviour = SHOWCASE[index]?.behaviour ?? (isWalled ? 'challenged' : usual);
     const entry = {
       rank,
       brand,
@@ -107,9 +109,17 @@ export function demoSites(era = 0, published = new Map<string, Page>()): SiteDir
     return {
       ...timing,
       idleMs: 1000 * Number(dice.weighted(IDLE_MIX)),
-      ...(livesOnWww && host === entry.host ? forwardingToWww(host) : site(contentOf(entry, era))),
+      ...behindCdn(
+        livesOnWww && host === entry.host ? forwardingToWww(host) : site(contentOf(entry, era)),
+        cdnOf(entry),
+      ),
     };
   };
+}
+
+function cdnOf({ behaviour, rank }: DemoEntry): keyof typeof CDN_MIX {
+  if (behaviour === 'challenged') return 'large';
+  return behaviour === 'challengedWith202' ? 'medium' : new Dice(rank + 5e7).weighted(CDN_MIX);
 }
 
 function contentOf(entry: DemoEntry, era: number): Content {

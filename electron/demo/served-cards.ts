@@ -19,7 +19,22 @@ export function servedCard(
   if (origin === 'shopHost' || origin === 'newsHost') {
     const { trade, seed } = TEMPLATES[origin];
     const card = currentCard({ ...business, trade }, shape, new Dice(seed), 0);
-    return movedTo(card, business, `https://agents.${trade}-host.demo/${business.brand}-${business.trade}`);
+    // The shop platform lets each tenant word its skills, so only their IDs and the endpoint's site show the link.
+    const skills = arrayIn(card.skills)
+      .map(objectIn)
+      .map((skill) =>
+        origin === 'shopHost'
+          ? {
+              ...skill,
+              description: `${String(skill.description)} For ${business.brand} ${business.trade} customers.`,
+            }
+          : skill,
+      );
+    return movedTo(
+      { ...card, skills },
+      business,
+      `https://agents.${trade}-host.demo/${business.brand}-${business.trade}`,
+    );
   }
   const card = currentCard(business, shape, dice, revision);
   const skills = arrayIn(card.skills)

@@ -1,11 +1,10 @@
 import { headerValues, type Failure } from '../../shared/probes/trace';
 import type { Refusal } from '../health/address-limit';
 import type { HttpResponse } from '../net/http/http-exchange';
+import { cdnSignsIn } from './cdn-headers';
 
 export type RefusalKind = Pick<Refusal, 'mayBeBan' | 'retryAfterMs'>;
 
-/** As Cloudflare, Vercel and AWS WAF document them. A challenge is a site's policy, whatever our pace. */
-const CHALLENGE_HEADERS = ['cf-mitigated', 'x-vercel-mitigated', 'x-amzn-waf-action'];
 /** A 503's is often about one site's maintenance, and must not hold up all the others for long. */
 const LONGEST_WAIT_MS = { 429: 3_600_000, 503: 120_000 };
 
@@ -13,7 +12,8 @@ const LONGEST_WAIT_MS = { 429: 3_600_000, 503: 120_000 };
 export function refusalInResponse({ status, headers }: HttpResponse, wallNow: number): RefusalKind | null {
   if (status !== 429 && status !== 503) return null;
   const header = (name: string): string | undefined => headerValues(headers, name)[0]?.trim();
-  if (CHALLENGE_HEADERS.some((name) => header(name) !== undefined)) return null;
+  // A challenge is a site's policy, whatever our pace.
+  if (cdnSignsIn(headers).isFirewalled) return null;
   const retryAfter = header('retry-after') ?? '';
   // A date is counted from the server's own clock, where it gives that.
   const untilDate = Date.parse(retryAfter) - (Date.parse(header('date') ?? '') || wallNow);

@@ -8,6 +8,7 @@ import type { HttpResponse } from '../net/http/http-exchange';
 import type { RequestRecorder } from '../net/trace-recorder';
 import type { Transport } from '../net/transport';
 import { AddressPacer, type Turn } from './address-pacer';
+import { LoadMeter } from './load-meter';
 import { OriginPacer, type EndTurn } from './origin-pacer';
 import type { Route } from './site-addresses';
 import { SiteConnections, type OpenConnection } from './site-connections';
@@ -32,6 +33,7 @@ export interface SenderParts {
   /** The domains that may have connections open. */
   openSites: Slots;
   originIntervalMs: number;
+  load: LoadMeter;
 }
 
 /** How a crawl follows a domain up to its first request. */
@@ -174,7 +176,7 @@ export class SiteSender {
 
   private async connect(request: Sending, route: Route): Promise<OpenConnection | TryEnd> {
     const { host, budget, recorder, lost } = request;
-    const { transport, health, limits } = this.parts;
+    const { transport, health, limits, load } = this.parts;
     const { addresses, more: moreAddresses } = route;
     const isDead = limits.addresses.limitOf(addresses[0] ?? '')?.isDead;
     // It was our choice to let the earlier connection go.
@@ -195,6 +197,7 @@ export class SiteSender {
     });
     const now = this.clock.now();
     health.log.endHandshake(attempt, now, end);
+    if (end.kind !== 'shortage') load.totals.connections++;
     if (end.kind === 'failure')
       return { kind: 'not-connected', failure: end.failure, attempt, addresses: end.addresses };
     if (end.kind === 'shortage') {
@@ -214,15 +217,20 @@ export class SiteSender {
     endOriginTurn: EndTurn,
   ): Promise<TryEnd> {
     const { path, budget, maxBodyBytes, recorder } = request;
-    const { log } = this.parts.health;
-    const aliveAt = connection.idleSince;
+    const {
+      health: { log },
+      load,
+    } = this.parts;
+    const { idleSince: aliveAt, bytesReceived } = connection;
     const headers = request.headers();
     recorder?.enter('response', budget.remainingMs);
     this.hasSent = true;
     const attempt = log.startRequest(this.clock.now(), connection.address, connectedAt);
     const ending = connection.get(path, headers, { limitMs: budget.remainingMs, maxBodyBytes, recorder });
     endOriginTurn(true);
+    load.requested(connection.address, attempt.startedAt);
     const end = await ending;
+    load.totals.bytes += connection.bytesReceived - bytesReceived;
     const now = this.clock.now();
     if (end.kind === 'response') {
       log.endRequest(attempt, now, 'answered');

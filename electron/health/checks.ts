@@ -51,6 +51,7 @@ export function describeLostCheck(host: string, { message }: Failure): string {
 /** Makes the checks, and logs their results. */
 export class Checks {
   readonly tally: ConnectivityTally;
+  dnsCount = 0;
   private addresses: string[] = [];
   private isLookingUp = false;
   private hasSeenNoSuchName = false;
@@ -68,6 +69,7 @@ export class Checks {
     // The system may have moved to another network, with other resolvers.
     if (log.dnsChecks.last?.result === 'failed') transport.resolvers.readServers();
     const check = log.startLookUp(this.now(), log.dnsChecks);
+    this.dnsCount++;
     const end = await transport.ask({ name: randomName(), family: 4, limitMs: DNS_LIMIT_MS });
     if (end.kind === 'unanswered') return log.endLookUp(check, this.now(), 'failed');
     const addresses = end.answer.kind === 'addresses' ? end.answer.addresses : [];

@@ -32,6 +32,8 @@ export interface RunOptions {
 export interface CrawlOptions extends RunOptions, ListChoice {
   /** A file's path, or a Tranco list: `latest`, a day as YYYY-MM-DD, or an ID. */
   list: string | { tranco: string };
+  /** As `--vantage`: where the crawl runs, for its edition. */
+  vantage?: string;
 }
 
 export interface ResumeOptions extends RunOptions {
@@ -53,6 +55,10 @@ export interface Canvass {
   status: (id?: number) => Promise<CrawlSummary>;
   /** As `canvass cards --json`, in rank order. Without an ID, of the latest crawl. */
   cards: (crawlId?: number) => AsyncIterable<AnalysedCard>;
+  /** As `canvass export-crawl`, but gives the file's bytes. Without an ID, of the latest crawl. */
+  exportCrawl: (crawlId?: number) => Promise<Uint8Array>;
+  /** As `canvass import-crawl --json`, from the file's bytes. */
+  importCrawl: (file: Uint8Array) => Promise<CrawlSummary>;
   /** Pauses a crawl that is running, waits for the open calls, and lets go of the data folder. */
   close: () => Promise<void>;
 }
@@ -115,7 +121,7 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
           typeof source === 'string' ? { kind: 'file', path: source } : { kind: 'tranco', id: source.tranco },
           options,
         );
-        return run(await crawls.start(list, control), options);
+        return run(await crawls.start(list, control, options.vantage), options);
       }),
     resume: (options = {}) =>
       call(async () => {
@@ -129,6 +135,13 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
     cards: async function* (crawlId) {
       for (const { card } of await call(() => app.cards.all(crawlId))) yield card;
     },
+    exportCrawl: (crawlId) => call(async () => (await app.crawlFiles.export(crawlId)).bytes),
+    importCrawl: (file) =>
+      call(async () => {
+        if (!(file instanceof Uint8Array))
+          throw new Problem('bad-input', "importCrawl takes a crawl file's bytes, such as readFile gives.");
+        return (await app.crawlFiles.import(file)).crawl;
+      }),
     close: () => {
       closing.abort();
       return (closed ??= Promise.allSettled(open).then(app.close));

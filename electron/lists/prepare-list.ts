@@ -65,6 +65,7 @@ export async function prepareList({
       top,
       sample,
       ...(sample && { isShuffled: true }),
+      isRanked: isStored(source) ? source.isRanked : read.ranked,
     },
     reading: {
       ...read,
@@ -76,14 +77,17 @@ export async function prepareList({
   };
 }
 
+const isStored = (source: ListJob['source']): source is ListProvenance =>
+  typeof source === 'object' && 'populationSha256' in source;
+
 async function readSource(source: ListJob['source'], folder: string): Promise<ReadList & { sha256: string }> {
-  if (typeof source === 'object' && 'populationSha256' in source) {
+  if (isStored(source)) {
     const table = await readStoredList(folder, source.populationSha256);
     return {
       table,
       sha256: source.sha256,
       rows: table.size,
-      ranked: true,
+      ranked: source.isRanked !== false,
       headings: null,
       skipped: [],
       skippedCount: 0,

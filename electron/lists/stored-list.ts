@@ -3,6 +3,7 @@ import { appendFileSync, createReadStream, existsSync, readFileSync, renameSync,
 import { join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
 import { sha256OfFile } from '../base/hashes';
+import { replaceFile } from '../base/replace-file';
 import { mostRowsIn } from './limits';
 import { DomainTable, type RankedName } from './domain-table';
 
@@ -37,6 +38,12 @@ export function writeStoredList(folder: string, entries: Iterable<RankedName>): 
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** For a list that came whole, and matches its hash. */
+export function keepStoredList(folder: string, sha256: string, bytes: Buffer): void {
+  const path = storedListPath(folder, sha256);
+  if (!existsSync(path) || !readFileSync(path).equals(bytes)) replaceFile(path, bytes, 0o600);
 }
 
 export async function storedListState(

@@ -6,16 +6,22 @@ import { OUTCOMES, isCard, type Classification } from '../../shared/census/outco
 import { RANGES, RANGE_LABELS, type Range } from '../../shared/census/ranges';
 import { VISIBILITY_LABELS, visibilityOf } from '../../shared/census/visibility';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { loadOf } from '../../shared/crawls/load';
 import type { Adoption, Comparison } from '../../shared/reports/comparison';
 import { analyseCards } from '../cards/analyse';
+import type { CdnRow } from '../store/crawl-tallies';
 import { openSqlite, type Database } from '../store/sqlite';
 import { estimateTotal, type Stratum } from './estimates';
+import { SUPPORT_COUNTS, LOAD_COUNTS } from './ethics';
 
 export interface EditionSource {
   crawl: CrawlSummary;
   cards: CrawlCards;
   /** Null if the crawl did not count them. */
   halfSeen: Map<Range, number> | null;
+  cdns: CdnRow[] | null;
+  /** Of the data folder, as it is now. Null for an imported crawl. */
+  support: Record<'optOuts' | 'cases' | 'removals', number> | null;
   /** In anonymous wording. */
   change: Comparison | null;
 }
@@ -30,13 +36,15 @@ CREATE TABLE group_sizes (size INTEGER PRIMARY KEY, count INTEGER);
 CREATE TABLE classes (kind TEXT, class TEXT, position INTEGER, label TEXT, PRIMARY KEY (kind, class)) WITHOUT ROWID;
 CREATE TABLE class_counts (rank_range TEXT, kind TEXT, class TEXT, count INTEGER, PRIMARY KEY (rank_range, kind, class)) WITHOUT ROWID;
 CREATE TABLE counts (name TEXT PRIMARY KEY, count INTEGER);
-CREATE TABLE intervals (rank_range TEXT, measure TEXT, low INTEGER, high INTEGER, PRIMARY KEY (rank_range, measure));`;
+CREATE TABLE intervals (rank_range TEXT, measure TEXT, low INTEGER, high INTEGER, PRIMARY KEY (rank_range, measure));
+CREATE TABLE cdns (position INTEGER PRIMARY KEY, label TEXT, is_cdn INTEGER, domains INTEGER, cards INTEGER, challenged INTEGER, could_not_see INTEGER);`;
 
 const CHANGE_SCHEMA = `
 CREATE TABLE changes (position INTEGER PRIMARY KEY, change TEXT, count INTEGER);
 CREATE TABLE why_gone (outcome TEXT, detail TEXT, count INTEGER, PRIMARY KEY (outcome, detail)) WITHOUT ROWID;
 CREATE TABLE changed_fields (field TEXT PRIMARY KEY, count INTEGER, was TEXT, became TEXT, alike INTEGER);
-CREATE TABLE compared_adoption (position INTEGER PRIMARY KEY, basis TEXT, crawl TEXT, checked INTEGER, cards INTEGER, share REAL, low REAL, high REAL);`;
+CREATE TABLE compared_adoption (position INTEGER PRIMARY KEY, basis TEXT, crawl TEXT, checked INTEGER, cards INTEGER, share REAL, low REAL, high REAL);
+CREATE TABLE adoption_change (domains INTEGER, share REAL, low REAL, high REAL);`;
 
 const CLASSES = { sight: VISIBILITY_LABELS, stage: STAGE_LABELS, endpoint: ENDPOINT_CLASSES };
 
@@ -62,8 +70,11 @@ export function buildAggregates(source: EditionSource): Database {
   db.transaction(() => {
     addDomains(db, source);
     addCards(db, source.cards);
+    addCdns(db, source.cdns ?? []);
+    addLoad(db, source);
     if (source.crawl.list.sample) addIntervals(db, source.crawl);
     if (source.change) addChange(db.exec(CHANGE_SCHEMA), source.change);
+    if (source.crawl.list.isRanked === false) renameRanges(db);
   })();
   return db.exec('VACUUM');
 }
@@ -97,6 +108,41 @@ function addDomains(db: Database, { crawl, halfSeen }: EditionSource): void {
   }
 }
 
+/** The ranges of a list without ranks are only parts of its file. A sample's weights still need them. */
+function renameRanges(db: Database): void {
+  for (const table of ['ranges', 'totals', 'card_facts', 'group_facts', 'class_counts', 'intervals'])
+    db.exec(`UPDATE ${table} SET rank_range = 'rows ' || rank_range WHERE rank_range <> 'all'`);
+  db.exec(`UPDATE ranges SET label = 'Rows ' || label`);
+}
+
+/** A CDN is an organisation, and so is named by a letter. */
+function addCdns(db: Database, rows: readonly CdnRow[]): void {
+  const { insert } = writerFor(db);
+  [...rows.filter(({ name }) => name), ...rows.filter(({ name }) => !name)].forEach((row, position) => {
+    const label = row.name ? `CDN ${String.fromCharCode(65 + position)}` : 'No known CDN';
+    insert(
+      'cdns',
+      position,
+      label,
+      Number(row.name !== ''),
+      row.domains,
+      row.cards,
+      row.challenged,
+      row.couldNotSee,
+    );
+  });
+}
+
+function addLoad(db: Database, { crawl, support }: EditionSource): void {
+  const { add } = writerFor(db);
+  const counts = { ...loadOf(crawl), ...support };
+  for (const [key, name] of Object.entries({ ...LOAD_COUNTS, ...SUPPORT_COUNTS }))
+    if (key in counts) add('counts', name, counts[key as keyof typeof counts]);
+}
+
+const versionsOf = ({ protocolVersions = ['unknown'] }: Standing): string[] =>
+  protocolVersions.length > 0 ? protocolVersions : ['none'];
+
 /** What one card adds to the counts. A removed card adds the same as before. */
 function factsOf(card: CardFacts, standing?: Standing): [fact: string, value: string][] {
   const declared = FACTS.flatMap((fact) => {
@@ -105,10 +151,11 @@ function factsOf(card: CardFacts, standing?: Standing): [fact: string, value: st
     const name = typeof publishedAs === 'string' ? publishedAs : publishedAs(card);
     return wordsOf(fact, anonymous(card[key])).map((word): [string, string] => [name, word]);
   });
-  if (!standing) return [...declared, ['endpoint', 'unknown']];
+  if (!standing) return [...declared, ['endpoint', 'unknown'], ['protocol version', 'unknown']];
   return [
     ...declared,
     ['endpoint', standing.endpointClass],
+    ...versionsOf(standing).map((version): [string, string] => ['protocol version', version]),
     ...standing.errors.map((rule): [string, string] => ['error', rule]),
   ];
 }
@@ -164,12 +211,21 @@ function addIntervals(db: Database, { ranges }: CrawlSummary): void {
 
 function addChange(
   db: Database,
-  { counts, cannotTell, whyGone, changedFields, shared, adoption, a, b }: Comparison,
+  { counts, cannotTell, whyGone, goneAs, changedFields, shared, adoption, a, b }: Comparison,
 ): void {
   const { insert, add } = writerFor(db);
-  const { notAsked, ...compared } = counts;
+  const { notAsked, gone, changed, unchanged } = counts;
   Object.entries({
-    ...compared,
+    new: counts.new,
+    ...(goneAs
+      ? {
+          'gone: withdrawn': goneAs.withdrawn,
+          'gone: blocked or unreachable': goneAs.blocked,
+          'gone: no DNS address': goneAs.noSite,
+        }
+      : { gone }),
+    changed,
+    unchanged,
     'not checked by both': notAsked - cannotTell,
     'cannot tell': cannotTell,
   }).forEach(([change, count], position) => insert('changes', position, change, count));
@@ -186,6 +242,7 @@ function addChange(
       commonest.cards || null,
     );
   }
+  insert('adoption_change', shared.domains, shared.change.share, ...(shared.change.interval ?? [null, null]));
   const wholeOf = (id: number): Adoption => adoption.find(({ crawlId }) => crawlId === id) as Adoption;
   const rows = [
     ['Checked by both', 'earlier', { checked: shared.domains, ...shared.a }],

@@ -1,5 +1,7 @@
 import { inTheSample } from './queries';
 import {
+  reportedRows,
+  rangeHeading,
   BY_DOMAIN_AND_GROUP,
   CARDS,
   CARDS_IN_RANGE,
@@ -7,13 +9,14 @@ import {
   FACT_ROWS,
   percent,
   type Query,
+  type Recorded,
 } from './sql-parts';
 
 const POPULATION = '(SELECT sum(population) FROM ranges)';
 const VISIBILITY_RULE =
-  'Whether the crawl could tell if a domain has a card. No card: the site returned 404, 410 or other content. No DNS address: the name did not resolve. No request sent: the domain has opted out, or its name is invalid. Blocked or unreachable: everything else, such as a 403, a timeout or a Disallow rule in robots.txt.';
+  'Whether the crawl could tell if a domain has a card. No card: the site returned 404, 410 or other content. No DNS address: the name did not resolve. No request sent: the domain has opted out, or its name is invalid. Blocked or unreachable: everything else, such as a 403, a bot challenge, a timeout or a Disallow rule in robots.txt.';
 const FUNNEL_RULE =
-  'Each row is a subset of the row above. Valid: the card has no errors under its version of A2A. Public endpoint: it declares an HTTPS or gRPC address that is public, and not an example domain. No endpoint was called.';
+  'Each row is a subset of the row above. Valid: the card has no errors under its version of A2A. Public endpoint: it declares an HTTPS or gRPC address that is public: a public IP address, or a name under a real top-level domain that is not an example domain. No endpoint was called.';
 
 const counted = (kind: string, heading: string, unit: string, whole: string): string =>
   `SELECT label AS ${heading}, coalesce(sum(count), 0) AS ${unit}, ${percent('coalesce(sum(count), 0)', whole)} AS percent
@@ -29,29 +32,54 @@ FROM (
   FROM classes LEFT JOIN weighted USING (class) JOIN intervals ON measure = class WHERE kind = '${kind}'
 ) ORDER BY position;`;
 
-const CENSUS_INTERVALS: Query = {
-  id: 'adoption-intervals',
-  title: 'Adoption by rank, with intervals',
-  note: 'The counts are exact for this list. The 95% confidence intervals (Wilson) show how much each rate could vary by chance.',
-  sql: `WITH counted AS (
-  SELECT position, label, 1.0 * checked AS n, ${CARDS_IN_RANGE} AS k FROM ranges
+function censusIntervals(isRanked: boolean): Query {
+  const rows = isRanked
+    ? `position, label, 1.0 * checked AS n, ${CARDS_IN_RANGE} AS k FROM ranges`
+    : `0 AS position, 'All' AS label, 1.0 * ${CHECKED} AS n, ${CARDS} AS k`;
+  return {
+    id: 'adoption-intervals',
+    title: isRanked ? 'Adoption by rank, with intervals' : 'Adoption, with its interval',
+    note: 'The counts are exact for this list. A 95% confidence interval (Wilson) shows how much a rate could vary by chance.',
+    sql: `WITH counted AS (
+  SELECT ${rows}
 ), wilson AS (
   SELECT *, (k + 1.9208) / (n + 3.8416) AS centre, 1.96 * sqrt(k * (n - k) / n + 0.9604) / (n + 3.8416) AS spread FROM counted
 )
-SELECT label AS rank_range, ${percent('k', 'n')} AS percent,
+SELECT label AS ${rangeHeading(isRanked)}, ${percent('k', 'n')} AS percent,
   round(100 * max(0, centre - spread), 6) AS lower_percent, round(100 * min(1, centre + spread), 6) AS upper_percent
 FROM wilson ORDER BY position;`,
+  };
+}
+
+const SAMPLE_INTERVALS: Query = {
+  id: 'adoption-intervals',
+  title: 'Estimated adoption by rank, with intervals',
+  note: 'Estimated shares of each range, with their 95% intervals.',
+  sql: `SELECT label AS rank_range, ${percent(CARDS_IN_RANGE, 'checked')} AS percent,
+  ${percent('low', 'population')} AS lower_percent, ${percent('high', 'population')} AS upper_percent
+FROM ranges JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY position;`,
+};
+
+const UNRANKED_SAMPLE_INTERVAL: Query = {
+  id: 'adoption-intervals',
+  title: 'Estimated adoption, with its interval',
+  note: 'The estimated share of the whole list, with its 95% interval.',
+  sql: `SELECT 'All' AS domains,
+  iif(low IS NULL, NULL, ${percent(`(SELECT sum(1.0 * ${CARDS_IN_RANGE} * population / checked) FROM ranges)`, POPULATION)}) AS percent,
+  ${percent('low', POPULATION)} AS lower_percent, ${percent('high', POPULATION)} AS upper_percent
+FROM intervals WHERE measure = 'cards' AND rank_range = 'all';`,
+};
+
+const CDNS: Query = {
+  id: 'cdns',
+  title: 'CDNs and bot challenges',
+  note: `A CDN is recognised by the response headers of the sites behind it, and is named by a letter. A bot challenge is recognised by a header that its vendor documents, so other challenges are missed. A challenged domain counts as blocked or unreachable, whatever its status. The last column divides all the blocked or unreachable domains among the CDNs.`,
+  sql: `SELECT label AS cdn, domains, cards, challenged, could_not_see AS blocked_or_unreachable,
+  ${percent('could_not_see', '(SELECT sum(could_not_see) FROM cdns)')} AS percent_of_blocked
+FROM cdns ORDER BY position;`,
 };
 
 const SAMPLE_ESTIMATES: Query[] = [
-  {
-    id: 'adoption-intervals',
-    title: 'Adoption by rank, with intervals',
-    note: 'Estimated shares of each range, with their 95% intervals.',
-    sql: `SELECT label AS rank_range, ${percent(CARDS_IN_RANGE, 'checked')} AS percent,
-  ${percent('low', 'population')} AS lower_percent, ${percent('high', 'population')} AS upper_percent
-FROM ranges JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY position;`,
-  },
   {
     id: 'estimated-sight',
     title: 'Estimated visibility',
@@ -66,7 +94,7 @@ FROM ranges JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY p
   },
 ];
 
-function countQueries(countsHalfSeen: boolean): Query[] {
+function countQueries({ isRanked, countsHalfSeen, countsChallenges }: Recorded): Query[] {
   const halfSeen = countsHalfSeen
     ? 'A domain also counts as blocked or unreachable if agent-card.json failed or was disallowed, and the older agent.json had no card.'
     : 'In this crawl, "No card" also includes domains where agent-card.json failed or was disallowed, and the older agent.json had no card.';
@@ -74,13 +102,14 @@ function countQueries(countsHalfSeen: boolean): Query[] {
     {
       id: 'sight',
       title: 'Visibility',
-      note: `${VISIBILITY_RULE} ${halfSeen}`,
+      note: `${VISIBILITY_RULE} ${halfSeen}${countsChallenges ? '' : ' This crawl did not record bot challenges, so some may count as "No card".'}`,
       sql: counted('sight', 'sight', 'domains', CHECKED),
     },
+    ...(countsChallenges ? [CDNS] : []),
     {
       id: 'funnel',
       title: 'Valid, public and distinct cards',
-      note: `${FUNNEL_RULE} Distinct: cards that share a template or an endpoint count once.`,
+      note: `${FUNNEL_RULE} Distinct: cards that share a template, an endpoint or a platform count once.`,
       sql: counted('stage', 'stage', 'cards', CARDS),
     },
     {
@@ -91,15 +120,22 @@ function countQueries(countsHalfSeen: boolean): Query[] {
   SELECT position, label, coalesce(sum(count), 0) AS domains, ${CARDS_IN_RANGE} AS cards
   FROM ranges LEFT JOIN (SELECT * FROM class_counts WHERE class IN ('card', 'noCard')) USING (rank_range) GROUP BY position
 )
-SELECT label AS rank_range, domains AS seen, cards, ${percent('cards', 'domains')} AS percent
-FROM (SELECT * FROM seen UNION ALL SELECT 9, 'All', sum(domains), sum(cards) FROM seen) ORDER BY position;`,
+SELECT label AS ${rangeHeading(isRanked)}, domains AS seen, cards, ${percent('cards', 'domains')} AS percent
+FROM (SELECT * FROM seen UNION ALL SELECT 9, 'All', sum(domains), sum(cards) FROM seen) ${reportedRows(isRanked)};`,
     },
     {
       id: 'groups',
       title: 'The largest groups of duplicates',
-      note: "Two cards are in one group if they have the same public endpoint or the same template, directly or through other cards. The same template means equal bindings, security schemes, capabilities and skills, ignoring each card's own domain and name. Cards without skills must match in every field.",
+      note: "Two cards are in one group if they have the same public endpoint, template or platform, directly or through other cards. The same template means equal bindings, security schemes, capabilities and skills, ignoring each card's own domain and name. Cards without skills must match in every field. The same platform means a public endpoint on the same registrable domain, which is not their own, and the same skill IDs.",
       sql: `SELECT size || iif(size = 1, ' card', ' cards') AS size, count AS groups, size * count AS cards, ${percent('size * count', CARDS)} AS percent
 FROM group_sizes ORDER BY group_sizes.size DESC LIMIT 10;`,
+    },
+    {
+      id: 'protocol-versions',
+      title: 'Declared protocol versions',
+      note: 'As major.minor. A card whose interfaces declare several versions counts under each. "other" is text that is not a version number.',
+      sql: `SELECT value AS version, ${BY_DOMAIN_AND_GROUP}
+FROM ${FACT_ROWS} WHERE fact = 'protocol version' GROUP BY value ORDER BY cards DESC, value;`,
     },
     {
       id: 'errors',
@@ -119,15 +155,22 @@ WHERE fact = 'endpoint' GROUP BY value ORDER BY position NULLS LAST;`,
   ];
 }
 
-export function analysisQueries(isSample: boolean, countsHalfSeen: boolean): Query[] {
-  const counts = countQueries(countsHalfSeen);
-  return isSample ? [...SAMPLE_ESTIMATES, ...counts.map(inTheSample)] : [CENSUS_INTERVALS, ...counts];
+export function analysisQueries(recorded: Recorded): Query[] {
+  const { isSample, isRanked } = recorded;
+  const counts = countQueries(recorded);
+  if (!isSample) return [censusIntervals(isRanked), ...counts];
+  return [
+    isRanked ? SAMPLE_INTERVALS : UNRANKED_SAMPLE_INTERVAL,
+    ...SAMPLE_ESTIMATES,
+    ...counts.map(inTheSample),
+  ];
 }
 
 export function changeQueries(hasSample: boolean, knowsWhy: boolean): Query[] {
-  const bounds = hasSample
-    ? ', round(100 * low, 6) AS lower_percent, round(100 * high, 6) AS upper_percent'
-    : '';
+  const shares = hasSample
+    ? `${percent('cards', 'checked')} AS unweighted_percent, round(100 * share, 6) AS estimated_percent,
+  round(100 * low, 6) AS lower_percent, round(100 * high, 6) AS upper_percent`
+    : 'round(100 * share, 6) AS percent';
   const whyGone: Query = {
     id: 'change-why-gone',
     title: 'Why cards are gone',
@@ -138,15 +181,22 @@ export function changeQueries(hasSample: boolean, knowsWhy: boolean): Query[] {
     {
       id: 'change-adoption',
       title: 'Adoption, then and now',
-      note: `On the domains that both crawls checked, and over all the domains of each crawl.${hasSample ? " A sample's share is weighted, and has its 95% interval." : ''}`,
-      sql: `SELECT basis, crawl, checked, cards, round(100 * share, 6) AS percent${bounds}
+      note: `On the domains that both crawls checked, and over all the domains of each crawl.${hasSample ? " The cards and the unweighted share count only what was checked. A sample's estimate is weighted to its whole list, and has its 95% interval." : ''}`,
+      sql: `SELECT basis, crawl, checked, cards, ${shares}
 FROM compared_adoption ORDER BY position;`,
+    },
+    {
+      id: 'change-interval',
+      title: hasSample ? 'Estimated change in adoption' : 'Change in adoption',
+      note: `In percentage points, on the domains that both crawls checked. Cards that can no longer be seen count as lost. The 95% interval combines those of the new and the gone cards (MOVER, by Zou and Donner).${hasSample ? ' It is weighted to the whole list.' : ' The change is exact for these domains, and the interval shows how much it could vary by chance.'}`,
+      sql: `SELECT domains, round(100 * share, 6) AS change_points, round(100 * low, 6) AS lower_points, round(100 * high, 6) AS upper_points
+FROM adoption_change;`,
     },
     {
       id: 'change-cards',
       title: 'New, gone and changed cards',
-      note: `A card is new or gone only if both crawls checked its domain.${hasSample ? ' These are plain counts, in the sample.' : ''}`,
-      sql: `SELECT change, count AS cards FROM changes WHERE count > 0 OR position < 4 ORDER BY position;`,
+      note: `A card is new or gone only if both crawls checked its domain. A card is withdrawn if the site now shows that it has none. One that is blocked or unreachable may still be there.${hasSample ? ' These are plain counts, in the sample.' : ''}`,
+      sql: `SELECT change, count AS cards FROM changes WHERE count > 0 OR change NOT IN ('not checked by both', 'cannot tell') ORDER BY position;`,
     },
     ...(knowsWhy ? [whyGone] : []),
     {

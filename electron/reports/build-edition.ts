@@ -3,6 +3,7 @@ import { Problem } from '../../shared/basics/errors';
 import type { Stage } from '../../shared/cards/analysis';
 import type { Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
+import { loadOf } from '../../shared/crawls/load';
 import type { Fate } from '../../shared/reports/comparison';
 import { headlineFigures } from '../../shared/reports/figure-view';
 import type { Citation, EditionContent, Figure, SqlValue } from '../../shared/reports/reports';
@@ -10,15 +11,16 @@ import { toCsv } from '../base/csv';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
-import { buildAggregates } from './aggregates';
+import { buildAggregates, type EditionSource } from './aggregates';
 import { analysisQueries, changeQueries } from './analysis-queries';
 import { chartOf } from './chart';
 import { bibtexOf, referenceTo } from './citation';
 import { compareCrawls } from './compare';
 import { departuresOf } from './departures';
 import { editionPage } from './edition-page';
+import { ethicsQueries } from './ethics';
 import { ANONYMOUS } from './field-tallies';
-import { describeChange, findingsOf } from './findings';
+import { recordsIn, describeChange, findingsOf } from './findings';
 import { methodQueries } from './queries';
 import type { Query } from './sql-parts';
 
@@ -36,7 +38,9 @@ const CSV_QUERY = `
   UNION ALL SELECT 'count', 'all', name, '', count FROM counts
   UNION ALL SELECT 'group', * FROM group_facts
   UNION ALL SELECT 'class', * FROM class_counts
-  UNION ALL SELECT 'group size', 'all', 'cards', size, count FROM group_sizes
+  UNION ALL SELECT 'cdn', 'all', label, key, value
+FROM cdns, json_each(json_object('domains', domains, 'cards', cards, 'challenged', challenged, 'blocked or unreachable', could_not_see))
+UNION ALL SELECT 'group size', 'all', 'cards', size, count FROM group_sizes
   UNION ALL SELECT 'estimate', rank_range, measure, key, value FROM (
     SELECT *, iif(low IS NULL, NULL, (
       SELECT CAST(round(total(1.0 * count * population / checked)) AS INTEGER) FROM ranges JOIN (
@@ -60,22 +64,37 @@ export async function buildEdition(
       `Crawl ${crawl.id} counts ${cardCount(crawl.totals)} cards but holds ${stored}, so its figures would not add up. Restore a backup.`,
     );
   }
-  const halfSeen = new CrawlTallies(store).halfSeen(crawl);
+  const tallies = new CrawlTallies(store);
+  const [halfSeen, cdns] = [tallies.halfSeen(crawl), tallies.cdns(crawl)];
   const change =
     earlier && (await compareCrawls(earlier, crawl, [crawl, earlier], store, listFolder, ANONYMOUS));
-  const db = buildAggregates({ crawl, cards, halfSeen, change });
+  const db = buildAggregates({
+    crawl,
+    cards,
+    halfSeen,
+    cdns,
+    change,
+    support: crawl.origin ? null : supportCounts(store),
+  });
   const isSample = crawl.list.sample !== null;
+  const recorded = {
+    isSample,
+    isRanked: crawl.list.isRanked !== false,
+    countsHalfSeen: halfSeen !== null,
+    countsChallenges: cdns !== null,
+  };
   const figuresOf = (queries: Query[]): Figure[] =>
     queries.map((query) => {
       const statement = db.prepare<[], SqlValue[]>(query.sql).raw();
       return { ...query, columns: statement.columns().map(({ name }) => name), rows: statement.all() };
     });
   const parts = {
-    method: figuresOf(methodQueries(isSample)),
-    analysis: figuresOf(analysisQueries(isSample, halfSeen !== null)),
+    method: figuresOf(methodQueries(recorded)),
+    analysis: figuresOf(analysisQueries(recorded)),
     change: figuresOf(
       change ? changeQueries(isSample || earlier.list.sample !== null, change.whyGone !== null) : [],
     ),
+    ethics: figuresOf(ethicsQueries(crawl)),
   };
   const figures = Object.values(parts).flat();
   const [sight, funnel] = [classCounts<Visibility>(db, 'sight'), classCounts<Stage>(db, 'stage')];
@@ -98,6 +117,20 @@ export async function buildEdition(
     findings,
     sight,
     funnel,
+    challenged: crawl.challenged,
+    cdns:
+      cdns &&
+      db
+        .prepare<[], NonNullable<EditionContent['cdns']>[number]>(
+          'SELECT label, domains, cards, challenged FROM cdns WHERE is_cdn ORDER BY position',
+        )
+        .all(),
+    protocolVersions: recordsIn(figures, 'protocol-versions').map(({ version, cards }) => ({
+      version: String(version),
+      count: Number(cards),
+    })),
+    load: loadOf(crawl),
+    vantage: crawl.vantage ?? undefined,
     warnings: departuresOf(crawl),
     publishedAt,
     since: earlier?.id,
@@ -129,6 +162,14 @@ export async function buildEdition(
   const zip = await zipOf({ ...texts, 'aggregates.sqlite': db.serialize() });
   db.close();
   return { ...content, zip };
+}
+
+function supportCounts(store: Database): EditionSource['support'] {
+  return store
+    .prepare(
+      'SELECT (SELECT count(*) FROM opt_outs) AS optOuts, (SELECT count(*) FROM cases) AS cases, (SELECT count(*) FROM removals) AS removals',
+    )
+    .get() as EditionSource['support'];
 }
 
 function classCounts<Name extends string>(db: Database, kind: string): Record<Name, number> {

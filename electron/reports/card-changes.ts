@@ -2,10 +2,11 @@ import { sum } from '../../shared/basics/collections';
 import { parseJson } from '../../shared/basics/json';
 import { FACTS, type NumberedCard } from '../../shared/cards/cards';
 import { isCard } from '../../shared/census/outcomes';
+import { visibilityOf, type Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
 import type { CardChange, CardChanges } from '../../shared/reports/comparison';
 import { CardStore } from '../store/card-store';
-import { CrawlTallies } from '../store/crawl-tallies';
+import { CrawlTallies, type FateRow } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
 import { FieldTallies, type Wording } from './field-tallies';
 import { diffJson } from './json-diff';
@@ -36,13 +37,14 @@ export async function cardChanges(
   const onlyIn = (side: Side, other: Side, kind: 'new' | 'gone'): CardChange[] =>
     [...side.cards.values()]
       .filter(({ domain }) => !other.cards.has(domain))
-      .map(({ domain, shape }) => {
+      .map(({ id, domain, shape }) => {
         const absence = absences.get(domain) ?? (kind === 'gone' ? 'left the list' : 'joined the list');
         const wasAsked = absence === 'listed, no card recorded';
         return {
           domain,
           kind: wasAsked ? kind : 'not-asked',
           shape,
+          cards: [{ crawlId: side.crawl.id, cardId: id }],
           onlyIn: side.crawl.id,
           absence,
           fields: [],
@@ -66,8 +68,21 @@ export async function cardChanges(
       .slice(0, room > 0 ? MOST_FIELDS : 0)
       .map(({ path, before, after }) => ({ path, before, after }));
     room -= JSON.stringify(fields).length;
+    const cards = [
+      { crawlId: a.id, cardId: old.id },
+      { crawlId: b.id, cardId: card.id },
+    ];
     return [
-      { domain, kind: 'changed', shape, onlyIn: null, absence: null, fields, fieldCount: found.length },
+      {
+        domain,
+        kind: 'changed',
+        shape,
+        cards,
+        onlyIn: null,
+        absence: null,
+        fields,
+        fieldCount: found.length,
+      },
     ];
   });
 
@@ -84,17 +99,28 @@ export async function cardChanges(
     unchanged,
     notAsked: count('not-asked'),
   };
-  const fates = new CrawlTallies(db)
-    .fates(a, b)
-    ?.filter(({ outcome }) => !isCard(outcome) && outcome !== 'opted-out');
+  const { baseline, rows } = new CrawlTallies(db).fates(b);
+  const fates = rows.filter(({ outcome }) => !isCard(outcome) && outcome !== 'opted-out');
+  // A card that was removed after the later crawl is still in its totals, and nothing says where.
+  const knowsWhy = baseline === a.uid && sum(fates, (fate) => fate.count) === counts.gone;
   return {
     changes,
     counts,
     unchanged,
     cannotTell: changes.filter(({ absence }) => absence === 'cannot tell').length,
-    // A card that was removed after the later crawl is still in its totals, and nothing says where.
-    whyGone: fates && sum(fates, (fate) => fate.count) === counts.gone ? fates : null,
+    whyGone: knowsWhy ? fates.map(({ outcome, detail, count }) => ({ outcome, detail, count })) : null,
+    goneAs: knowsWhy && b.challenged !== null ? goneAs(fates) : null,
     changedFields: tallies.top(MOST_TALLIES),
     shared,
+  };
+}
+
+function goneAs(fates: readonly FateRow[]): CardChanges['goneAs'] {
+  const seenAs = (wanted: Visibility): number =>
+    sum(fates, (fate) => (visibilityOf(fate) === wanted ? fate.count - fate.inconclusive : 0));
+  return {
+    withdrawn: seenAs('noCard'),
+    blocked: seenAs('couldNotSee') + sum(fates, (fate) => fate.inconclusive),
+    noSite: seenAs('noSite'),
   };
 }

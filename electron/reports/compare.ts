@@ -1,7 +1,7 @@
 import { groupBy, sum } from '../../shared/basics/collections';
 import { formatCount, plural } from '../../shared/basics/format';
 import { OUTCOMES, isCard } from '../../shared/census/outcomes';
-import { cardCount, countOf, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
+import { isLater, cardCount, countOf, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
 import type { Adoption, ComparedTotal, Comparison, Share } from '../../shared/reports/comparison';
 import type { Database } from '../store/sqlite';
 import { cardChanges } from './card-changes';
@@ -13,6 +13,7 @@ const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   'bot names, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
   'the number of top-ranked domains': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
+  'vantage points': ({ vantage }) => vantage,
   'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
   'resolvers, ports, allowed networks or certificate authorities': ({ runs }) => [
     ...new Set(
@@ -39,7 +40,7 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
   // The same rows can come in two files, and one file can be cut at two ranks.
   const isSameList = a.list.sha256 === b.list.sha256 || a.list.populationSha256 === b.list.populationSha256;
   return [
-    ...(a.id > b.id ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" are reversed.`] : []),
+    ...(isLater(a, b) ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" are reversed.`] : []),
     ...(isSameList ? [] : ['The crawls used different lists. Some differences may come from that alone.']),
     ...differing.map(
       ([what]) => `The crawls used different settings: ${what}. Some differences may come from that alone.`,
@@ -48,6 +49,12 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
       .filter(({ state }) => state !== 'finished')
       .map(
         ({ id }) => `Crawl ${id} has not finished, so its totals are partial, and it may find more cards.`,
+      ),
+    ...[a, b]
+      .filter(({ origin }) => origin)
+      .map(
+        ({ id }) =>
+          `Crawl ${id} was imported. Its file does not name the domains that had opted out or were removed, so a card that it lacks may be reported as not compared.`,
       ),
     ...[a, b].flatMap((crawl) => describeRankOrderedSample(crawl, `Crawl ${crawl.id}`) || []),
     ...[a, b]
@@ -88,7 +95,8 @@ function adoptionOf(crawl: CrawlSummary): Adoption {
     ...shareOf(crawl, hasCard),
     isEstimate: list.sample !== null,
     top: list.top,
-    scope: scopeOf(crawl),
+    // Another lab's crawl is not a point on this one's trend.
+    scope: crawl.origin ? `${scopeOf(crawl)}, by ${crawl.identity.token} (imported)` : scopeOf(crawl),
   };
 }
 

@@ -48,6 +48,7 @@ export function targetStates(
   const { next, released } = new CrawlStore(db).position(crawl.id);
   const givenBack = new Set(released);
   const unchecked = new CrawlTallies(db).uncheckedPositions(crawl);
+  const { origin } = crawl;
   const { always, ever } = optOutsDuring(db, crawl);
   const ranges = new Map(
     crawl.ranges.map(({ range, unprocessed }) => [
@@ -59,6 +60,8 @@ export function targetStates(
     if (position >= next || givenBack.has(position)) return 'not reached yet';
     if (unchecked?.has(position)) return 'unprocessed';
     const { unprocessed = 0, optedOut = 0 } = ranges.get(rangeOf(rank)) ?? {};
+    // A crawl file does not say which domains had opted out, or were removed.
+    if (origin && (optedOut > 0 || origin.rangesWithRemovals.includes(rangeOf(rank)))) return 'cannot tell';
     if (optedOut > 0 && coveringEntry(name, (entry) => ever.get(entry)))
       return coveringEntry(name, (entry) => always.get(entry)) ? 'opted out' : 'cannot tell';
     return !unchecked && unprocessed > 0 ? 'cannot tell' : 'checked';

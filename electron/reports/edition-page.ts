@@ -1,6 +1,6 @@
 import { describeConnectivityChecks } from '../../shared/crawls/conditions';
 import { INTERRUPTION_TEXT, type CrawlSummary } from '../../shared/crawls/crawls';
-import { formatCount } from '../../shared/basics/format';
+import { describeSample } from '../../shared/crawls/lists';
 import { html, type Html } from '../base/html';
 import { MAX_REDIRECTS, SLOTS, STEP_TIME_MS } from '../../shared/census/method';
 import { barsOf, cellsOf, columnLabel, headlineFigures } from '../../shared/reports/figure-view';
@@ -9,9 +9,10 @@ import type { EditionContent, Figure } from '../../shared/reports/reports';
 import { chartOf } from './chart';
 import { bibtexOf, type Reference } from './citation';
 import { EDITION_STYLE } from './edition-style';
+import { ethicsFacts } from './ethics';
 
 interface Content extends EditionContent {
-  parts: Record<'method' | 'analysis' | 'change', Figure[]>;
+  parts: Record<'method' | 'analysis' | 'change' | 'ethics', Figure[]>;
   changeWarnings: string[];
   reference: Reference;
 }
@@ -37,7 +38,10 @@ const LIMITS = [
     'Declared, not tested.',
     'No agent was called. A card is recognised by its top-level fields, and an endpoint is classed as public by its address alone.',
   ],
-  ['Exact groups.', 'Cards of one template that differ by a word count as distinct.'],
+  [
+    'Exact groups.',
+    'Cards of one template that differ by a word count as distinct, unless they share an endpoint or a platform. Unrelated agents on one host count as one if their skill IDs are the same.',
+  ],
   [
     'Standard values only.',
     'Text that a site chose could identify it, so any value outside a fixed vocabulary counts as "other".',
@@ -47,8 +51,10 @@ const LIMITS = [
 function figureSection(figure: Figure): Html {
   const { id, title, note, columns, rows } = figure;
   const bars = barsOf(figure);
-  const isNumeric = columns.map((_, column) => rows.some((row) => typeof row[column] === 'number'));
-  const classes = [isNumeric.every(Boolean) && 'tiles', rows.length > 15 && 'long'].filter(Boolean).join(' ');
+  const isNumeric = columns.map((_, column) => !rows.some((row) => typeof row[column] === 'string'));
+  const classes = [rows.length > 0 && isNumeric.every(Boolean) && 'tiles', rows.length > 15 && 'long']
+    .filter(Boolean)
+    .join(' ');
   const align = (column: number): string => (isNumeric[column] ? 'number' : 'text');
   const body = cellsOf(figure).map((row, index) => {
     const bar = bars?.[index];
@@ -97,7 +103,7 @@ const distinct = (values: string[]): string => [...new Set(values)].join('; ');
 export function editionPage(crawl: CrawlSummary, content: Content): string {
   const { figures, findings, warnings, publishedAt, parts, changeWarnings, reference, citation } = content;
   const { title, authors, year, basis, licence, url } = reference;
-  const { list, identity, runs, startedAt, interruptions } = crawl;
+  const { list, runs, startedAt, interruptions } = crawl;
   const { tranco, sample } = list;
   const finishedAt = crawl.finishedAt ?? startedAt;
   return html`<!doctype html>
@@ -113,9 +119,10 @@ ${citation?.authors && html`<p class="byline">${authors.join(' · ')}</p>`}
 <div class="lead">${findings.map((finding) => html`<p>${finding}</p>`)}</div>
 ${warningBox('This crawl differs from the standard method.', warnings)}
 ${headlineFigures(figures).map((figure) => html`<figure>${chartOf(figure)}<figcaption class="note">${figure.note}</figcaption></figure>`)}
-${tables('Results', parts.method, html`<p class="note">Tables about cards have two counts. "Cards" counts every domain, and is what the bars show. "Groups" counts cards that share a template or an endpoint once, using the best-ranked one.</p>`)}
+${tables('Results', parts.method, html`<p class="note">Tables about cards have two counts. "Cards" counts every domain, and is what the bars show. "Groups" counts cards that share a template, an endpoint or a platform once, using the best-ranked one.</p>`)}
 ${tables('Visibility, validity and duplicates', parts.analysis)}
 ${tables('Change since the earlier crawl', parts.change, warningBox('Compare with care.', changeWarnings))}
+${tables('Load and ethics', parts.ethics, definitions(ethicsFacts(crawl)))}
 <section><h2>The list</h2>${definitions([
     ['Tranco ID', tranco?.id ?? 'None: the list was a file'],
     ['Created', tranco?.createdOn?.slice(0, 10)],
@@ -132,27 +139,20 @@ ${tables('Change since the earlier crawl', parts.change, warningBox('Compare wit
           .join('; '),
     ],
     ['SHA-256', list.sha256],
-    [
-      'Sample',
-      sample &&
-        `Up to ${formatCount(sample.perRange)} domains from each rank range, with random seed ${sample.seed}`,
-    ],
+    ['Sample', describeSample(list)],
   ])}</section>
 <section><h2>The method</h2>${definitions([
     ['Time', `${utc(startedAt)} to ${utc(finishedAt)}`],
     [
       'Requests',
-      'robots.txt, then agent-card.json and, failing that, agent.json under /.well-known/, each at most once and signed',
+      'robots.txt, then agent-card.json and, failing that, agent.json under /.well-known/, each at most once',
     ],
-    ['Bot', `${identity.token}/${identity.version}`],
+
     [
       'Limits',
       `${STEP_TIME_MS / 1000} s and ${MAX_REDIRECTS} same-site redirects for each step; 256 KiB for a card; ${SLOTS} requests in flight`,
     ],
-    [
-      'Pacing',
-      `${distinct(runs.map(({ network }) => `${network.originIntervalMs} ms`))} between requests to one origin`,
-    ],
+
     [
       'Resolver',
       distinct(
@@ -168,7 +168,7 @@ ${tables('Change since the earlier crawl', parts.change, warningBox('Compare wit
     ],
   ])}</section>
 <section><h2>Known limits</h2><ul>${LIMITS.map(([limit, text]) => html`<li><strong>${limit}</strong> ${text}</li>`)}</ul></section>
-<section><h2>Check these figures</h2><p>Each table is the result of one query in <code>queries.sql</code>, run on <code>aggregates.sqlite</code>. <code>aggregates.csv</code> has the crawl's counts, and each chart is also an SVG file with its CSV. None holds a row for a domain.</p>
+<section><h2>Check these figures</h2><p>Each table is the result of one query in <code>queries.sql</code>, run on <code>aggregates.sqlite</code>. <code>aggregates.csv</code> has the crawl's counts, and each chart is also an SVG file with its CSV. None holds a row for a domain. To check a figure against the cards themselves, ask the authors for the crawl file, and load it with <code>canvass import-crawl</code>.</p>
 <p><code>sqlite3 -header -column aggregates.sqlite &lt; queries.sql</code></p></section>
 <section><h2>Citation</h2><p>${authors.join('; ')} (${year}). <em>${title}.</em> ${basis}. ${url && html`<a href="${url}">${url}</a>`}</p>
 ${licence && html`<p>Licence: ${licence}</p>`}<pre>${bibtexOf(reference)}</pre></section>

@@ -57,3 +57,33 @@ export function shareIn(strata: readonly Stratum[], isSample: boolean): Share {
     interval: total && [total.low / population, total.high / population],
   };
 }
+
+/**
+ * The change in a share on the same domains, with a 95% interval. Only the domains that gained or lost the property bear
+ * on it. The intervals of those two counts are combined by the MOVER method (Zou and Donner). For a census they are Poisson
+ * intervals, and show how large a change chance alone could give.
+ */
+export function changeIn(
+  strata: readonly (Omit<Stratum, 'hits'> & Record<'gained' | 'lost', number>)[],
+  isSample: boolean,
+): Share {
+  const whole = sum(strata, ({ population, checked }) => (isSample ? population : checked));
+  const totalOf = (key: 'gained' | 'lost'): Estimate | null => {
+    if (isSample) return estimateTotal(strata.map((stratum) => ({ ...stratum, hits: stratum[key] })));
+    const count = sum(strata, (stratum) => stratum[key]);
+    return {
+      estimate: count,
+      low: boundAt(TAIL, count, count),
+      high: Math.min(whole, boundAt(1 - TAIL, count + 1, count + 1)),
+    };
+  };
+  const [gained, lost] = [totalOf('gained'), totalOf('lost')];
+  if (!gained || !lost || whole === 0) return { share: null, interval: null };
+  const change = gained.estimate - lost.estimate;
+  const below = Math.hypot(gained.estimate - gained.low, lost.high - lost.estimate);
+  const above = Math.hypot(gained.high - gained.estimate, lost.estimate - lost.low);
+  return {
+    share: change / whole,
+    interval: [Math.max(-1, (change - below) / whole), Math.min(1, (change + above) / whole)],
+  };
+}

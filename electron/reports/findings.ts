@@ -3,7 +3,7 @@ import type { Stage } from '../../shared/cards/analysis';
 import type { Visibility } from '../../shared/census/visibility';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
-import { describeSharedAdoption, describeWhyGone } from '../../shared/reports/comparison-view';
+import { describeGone, describeSharedAdoption, describeWhyGone } from '../../shared/reports/comparison-view';
 import { recordsOf } from '../../shared/reports/figure-view';
 import type { Figure, SqlValue } from '../../shared/reports/reports';
 
@@ -16,7 +16,7 @@ export interface Evidence {
   unknown: number;
 }
 
-const recordsIn = (figures: readonly Figure[], wanted: string): Record<string, SqlValue>[] =>
+export const recordsIn = (figures: readonly Figure[], wanted: string): Record<string, SqlValue>[] =>
   figures.filter(({ id }) => id === wanted).flatMap(recordsOf);
 const count = (value?: SqlValue): string => formatCount(Number(value));
 const share = (value?: SqlValue): string => formatShare(Number(value), 100);
@@ -32,9 +32,9 @@ function adoption({ crawl, figures, sight }: Evidence): string {
   if (!list.sample)
     return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatShare(sight.card, checked)}.${lost}`;
   const all = recordsIn(figures, 'estimated-adoption').at(-1);
-  const found = `The sample of ${formatCount(checked)} found ${formatCount(sight.card)}.${lost}`;
+  const found = `The sample itself, before weighting, has ${plural(sight.card, 'card')} among ${plural(checked, 'domain')}.${lost}`;
   if (!all || all.estimated_cards === null)
-    return `There is no estimate of how many domains serve an Agent Card, since a rank range had none checked. ${found}`;
+    return `There is no estimate of how many domains serve an Agent Card, since a part of the list had none checked. ${found}`;
   return `An estimated ${count(all.estimated_cards)} of ${count(all.in_the_list)} domains serve an Agent Card, or ${share(all.estimated_percent)} (95% interval: ${count(all.lower_bound)} to ${count(all.upper_bound)}). ${found}`;
 }
 
@@ -52,6 +52,17 @@ function visibilityFinding({ crawl, figures, sight }: Evidence): string | false 
   );
 }
 
+function challengeFinding({ crawl: { challenged, list }, figures, sight }: Evidence): string | false {
+  if (!challenged) return false;
+  const [most] = recordsIn(figures, 'cdns')
+    .filter(({ cdn }) => String(cdn).startsWith('CDN'))
+    .sort((a, b) => Number(b.challenged) - Number(a.challenged));
+  const source = most?.challenged
+    ? ` Sites behind ${most.cdn} account for ${count(most.challenged)} of the challenges.`
+    : '';
+  return `Of the ${plural(sight.couldNotSee, 'blocked or unreachable domain')}${list.sample ? ' in the sample' : ''}, ${formatCount(challenged)} (${formatShare(challenged, sight.couldNotSee)}) answered with a bot challenge.${source}`;
+}
+
 function usability({ crawl, figures, funnel, unknown }: Evidence): string | false {
   const { served, valid, publicEndpoint, distinct } = funnel;
   const [largest] = recordsIn(figures, 'groups');
@@ -60,7 +71,7 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
     served > 0 &&
     [
       `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${plural(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
-      `After merging duplicates (the same template or endpoint), ${plural(distinct, 'is', 'are')} distinct.`,
+      `After merging duplicates (the same template, endpoint or platform), ${plural(distinct, 'is', 'are')} distinct.`,
       size > 1 && `The largest group has ${plural(size, 'card')}.`,
       unknown > 0 &&
         `${plural(unknown, 'card was', 'cards were')} removed on request before being analysed, so validity and duplicates are unknown there.`,
@@ -72,9 +83,12 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
 
 /** The sentences that an edition opens with. */
 export function findingsOf(evidence: Evidence): string[] {
-  return [adoption(evidence), visibilityFinding(evidence), usability(evidence)].filter(
-    (finding) => finding !== false,
-  );
+  return [
+    adoption(evidence),
+    visibilityFinding(evidence),
+    challengeFinding(evidence),
+    usability(evidence),
+  ].filter((finding) => finding !== false);
 }
 
 /** `whyGone` is the published table's, in known words. */
@@ -85,7 +99,7 @@ export function describeChange(
 ): string {
   const { counts } = change;
   return [
-    `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${plural(counts.new, 'card is', 'cards are')} new, ${formatCount(counts.gone)} gone and ${formatCount(counts.changed)} changed.`,
+    `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${plural(counts.new, 'card is', 'cards are')} new, ${describeGone(change)} and ${formatCount(counts.changed)} changed.`,
     describeWhyGone({ counts, whyGone }),
     describeSharedAdoption(change),
   ]

@@ -7,7 +7,7 @@ import { DomainTable, type RankedName } from '../lists/domain-table';
 import type { Database } from '../store/sqlite';
 import { coverOf, tombstonesIn } from '../store/tombstones';
 import { forEachName, targetStates } from './coverage';
-import { shareIn } from './estimates';
+import { changeIn, shareIn } from './estimates';
 
 export interface Side {
   crawl: CrawlSummary;
@@ -62,22 +62,36 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
     checked: 0,
     a: 0,
     b: 0,
+    gained: 0,
+    lost: 0,
   }));
   await forEachChecked(second, first, ({ name, rank }) => {
     const stratum = strata.find(({ range }) => range === rangeOf(rank));
     if (!stratum || !names.has(name) || absences.get(name) === 'cannot tell') return;
     stratum.checked++;
-    stratum.a += Number(a.cards.has(name));
-    stratum.b += Number(b.cards.has(name));
+    const [inA, inB] = [a.cards.has(name), b.cards.has(name)];
+    stratum.a += Number(inA);
+    stratum.b += Number(inB);
+    if (inA !== inB) stratum[inB ? 'gained' : 'lost']++;
   });
 
+  const isSample = second.crawl.list.sample !== null;
   const total = (key: 'checked' | 'a' | 'b'): number => sum(strata, (stratum) => stratum[key]);
   const adoptionIn = (key: 'a' | 'b'): SharedAdoption['a'] => ({
     cards: total(key),
     ...shareIn(
       strata.map((stratum) => ({ ...stratum, hits: stratum[key] })),
-      second.crawl.list.sample !== null,
+      isSample,
     ),
   });
-  return { absences, shared: { domains: total('checked'), a: adoptionIn('a'), b: adoptionIn('b'), isExact } };
+  return {
+    absences,
+    shared: {
+      domains: total('checked'),
+      a: adoptionIn('a'),
+      b: adoptionIn('b'),
+      change: changeIn(strata, isSample),
+      isExact,
+    },
+  };
 }

@@ -1,5 +1,7 @@
 import { FACTS } from '../../shared/cards/cards';
 import {
+  reportedRows,
+  rangeHeading,
   BY_DOMAIN_AND_GROUP,
   CARDS,
   CARDS_IN_RANGE,
@@ -7,6 +9,7 @@ import {
   FACT_ROWS,
   percent,
   type Query,
+  type Recorded,
 } from './sql-parts';
 
 const FACT_COUNTS: Query[] = FACTS.flatMap(({ figure, publishedAs }) =>
@@ -32,11 +35,11 @@ const COVERAGE: Query = {
 FROM ranges;`,
 };
 
-const ESTIMATES: Query[] = [
+const estimates = (isRanked: boolean): Query[] => [
   {
     id: 'estimated-adoption',
     title: 'Estimated adoption',
-    note: 'Estimates for the whole list. Each checked domain is weighted by the size of its rank range, divided by the number checked in that range. The bounds are 95% gamma intervals (Fay and Feuer), which hold for rare events.',
+    note: `Estimates for the whole list. Each checked domain is weighted by the size of its ${isRanked ? 'rank range' : 'part of the file'}, divided by the number checked there. The bounds are 95% gamma intervals (Fay and Feuer), which hold for rare events.`,
     sql: `WITH weighted AS (
   SELECT rank_range, position, label, population,
     1.0 * ${CARDS_IN_RANGE} * population / checked AS cards
@@ -44,9 +47,9 @@ const ESTIMATES: Query[] = [
 ), with_total AS (
   SELECT * FROM weighted UNION ALL SELECT 'all', 9, 'All', sum(population), iif(count(cards) = count(*), sum(cards), NULL) FROM weighted
 )
-SELECT label AS rank_range, population AS in_the_list, CAST(round(cards) AS INTEGER) AS estimated_cards,
+SELECT label AS ${rangeHeading(isRanked)}, population AS in_the_list, CAST(round(cards) AS INTEGER) AS estimated_cards,
   low AS lower_bound, high AS upper_bound, ${percent('cards', 'population')} AS estimated_percent
-FROM with_total JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY position;`,
+FROM with_total JOIN intervals USING (rank_range) WHERE measure = 'cards' ${isRanked ? 'ORDER BY position' : 'AND position = 9'};`,
   },
   {
     id: 'estimated-outcomes',
@@ -64,17 +67,17 @@ FROM (
   },
 ];
 
-const COUNTS: Query[] = [
+const counts = (isRanked: boolean): Query[] => [
   {
     id: 'adoption',
-    title: 'Adoption by rank range',
+    title: isRanked ? 'Adoption by rank range' : 'Adoption',
     note: 'Domains that serve a v1.0 or v0.3 card, as a share of those checked.',
     sql: `WITH counted AS (
   SELECT position, label, checked, ${CARDS_IN_RANGE} AS cards
   FROM ranges
 )
-SELECT label AS rank_range, checked, cards, ${percent('cards', 'checked')} AS percent
-FROM (SELECT * FROM counted UNION ALL SELECT 9, 'All', sum(checked), sum(cards) FROM counted) ORDER BY position;`,
+SELECT label AS ${rangeHeading(isRanked)}, checked, cards, ${percent('cards', 'checked')} AS percent
+FROM (SELECT * FROM counted UNION ALL SELECT 9, 'All', sum(checked), sum(cards) FROM counted) ${reportedRows(isRanked)};`,
   },
   {
     id: 'outcomes',
@@ -118,9 +121,15 @@ FROM numbered GROUP BY 1 ORDER BY min(number);`,
   },
 ];
 
-export const inTheSample = (query: Query): Query => ({ ...query, title: `${query.title}, in the sample` });
+export const inTheSample = (query: Query): Query => ({
+  ...query,
+  title: `${query.title}, in the sample`,
+  note: `${query.note} These are unweighted counts, and not estimates for the whole list.`,
+});
 
 /** The method's own figures. Each is the result of its query, run on the edition's aggregates. */
-export function methodQueries(isSample: boolean): Query[] {
-  return isSample ? [COVERAGE, ...ESTIMATES, ...COUNTS.map(inTheSample)] : [COVERAGE, ...COUNTS];
+export function methodQueries({ isSample, isRanked }: Recorded): Query[] {
+  return isSample
+    ? [COVERAGE, ...estimates(isRanked), ...counts(isRanked).map(inTheSample)]
+    : [COVERAGE, ...counts(isRanked)];
 }

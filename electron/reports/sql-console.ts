@@ -13,6 +13,7 @@ export class SqlConsole {
   constructor(
     private readonly db: Database,
     private readonly filesOfEdition: (id: number) => Promise<Record<string, Uint8Array>>,
+    private readonly storeAnalyses: () => Promise<void>,
   ) {}
 
   async schema(editionId?: number): Promise<TableSchema[]> {
@@ -23,6 +24,7 @@ export class SqlConsole {
   }
 
   async rows({ sql, editionId }: SqlQuery, signal?: AbortSignal, maxRows = ROWS_SHOWN): Promise<SqlAnswer> {
+    if (!editionId) await this.storeAnalyses();
     return runSql(
       { database: editionId ? await this.aggregatesOf(editionId) : this.db.name, sql, maxRows },
       signal,

@@ -18,3 +18,16 @@ export const BY_DOMAIN_AND_GROUP = `sum(count) AS cards, ${percent('sum(count)',
 export const FACT_ROWS = `(
   SELECT fact, value, count, 0 AS leaders FROM card_facts UNION ALL SELECT fact, value, 0, count FROM group_facts
 )`;
+
+/** What decides which queries an edition has. */
+export interface Recorded {
+  isSample: boolean;
+  isRanked: boolean;
+  countsHalfSeen: boolean;
+  countsChallenges: boolean;
+}
+
+// A table by range ends in a row for all of them, at position 9. A list without ranks has only that row.
+export const rangeHeading = (isRanked: boolean): string => (isRanked ? 'rank_range' : 'domains');
+export const reportedRows = (isRanked: boolean): string =>
+  isRanked ? 'ORDER BY position' : 'WHERE position = 9';

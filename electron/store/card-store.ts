@@ -47,23 +47,26 @@ export class CardStore {
   }
 
   ofCrawl(crawlId: number): CrawlCards {
-    const pairs = <Value>(column: string): Map<number, Value> =>
+    const pairs = <Value>(column: string, condition: string): Map<number, Value> =>
       new Map(
         this.db
-          .prepare<[number], [number, Value]>(
-            `SELECT id, ${column} FROM cards WHERE crawl_id = ? AND ${column} IS NOT NULL`,
+          .prepare<{ crawlId: number }, [number, Value]>(
+            `SELECT id, ${column} FROM cards WHERE crawl_id = :crawlId AND ${condition}`,
           )
           .raw()
-          .all(crawlId),
+          .all({ crawlId }),
       );
-    const standings = pairs<string>('standing');
+    const standings = pairs<string | null>('standing', 'domain IS NULL');
     return {
       held: this.held(crawlId),
       removed: this.select('crawl_id = ? AND domain IS NULL', [crawlId]).map((card) => ({
         ...card,
         standing: JSON.parse(standings.get(card.id) ?? 'null') as Standing | null,
       })),
-      keptGroups: pairs('group_number'),
+      keptGroups: pairs(
+        'group_number',
+        'group_number IN (SELECT group_number FROM cards WHERE crawl_id = :crawlId AND domain IS NULL)',
+      ),
       bodyOf: (id) => this.body(id),
     };
   }

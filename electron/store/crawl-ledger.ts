@@ -1,11 +1,12 @@
 import type { Statement } from 'better-sqlite3';
 import { getOrInsert, groupBy } from '../../shared/basics/collections';
+import { visibilityOf, type Obstacles } from '../../shared/census/visibility';
 import type { UnseenCause, RunConditions } from '../../shared/crawls/conditions';
 import type { CrawlState, Interruption, LiveStatus } from '../../shared/crawls/crawls';
 import { rangeOf } from '../../shared/census/ranges';
 import type { FoundCard } from '../../shared/cards/cards';
 import type { Classification } from '../../shared/census/outcomes';
-import { cardWriter, type CardWriter } from './card-writer';
+import { CardWriter } from './card-writer';
 import { openDatabase } from './database';
 import { OptOutList } from './opt-out-list';
 import { OptOutStore } from './opt-out-store';
@@ -20,7 +21,7 @@ export interface Target {
 
 export interface Settled {
   target: Target;
-  result: (Classification & { card?: FoundCard; isHalfSeen?: boolean }) | 'unprocessed' | UnseenCause;
+  result: (Classification & Obstacles & { card?: FoundCard }) | 'unprocessed' | UnseenCause;
 }
 
 export interface ClaimChanges {
@@ -47,16 +48,20 @@ const LOCK_WAIT_MS = 100;
 const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = :crawlId AND position = ?';
 /** Without each `+`, SQLite plans this anew for every value. */
 const COUNT_FATE = `
-  INSERT INTO card_fates SELECT :crawlId, ?, ?, 1 FROM cards JOIN crawls ON crawls.id = crawl_id
+  INSERT INTO card_fates SELECT :crawlId, ?, ?, 1, ? FROM cards JOIN crawls ON crawls.id = crawl_id
   WHERE domain = +? AND uid = (SELECT baseline FROM crawls WHERE id = +:crawlId)
-  ON CONFLICT DO UPDATE SET count = count + 1`;
+  ON CONFLICT DO UPDATE SET count = count + 1, inconclusive = inconclusive + excluded.inconclusive`;
+const COUNT_CDN = `
+  INSERT INTO cdn_totals VALUES (:crawlId, ?, 1, ?, ?, ?)
+  ON CONFLICT DO UPDATE SET domains = domains + 1, cards = cards + excluded.cards,
+    challenged = challenged + excluded.challenged, could_not_see = could_not_see + excluded.could_not_see`;
 
 /** A running crawl's writes. */
 export class CrawlLedger {
   private readonly db: Database;
   private readonly optOuts: OptOutList;
   private readonly statements = new Map<string, Statement>();
-  private readonly writeCard: CardWriter;
+  private readonly cards: CardWriter;
 
   constructor(
     file: string,
@@ -67,7 +72,7 @@ export class CrawlLedger {
     // Without it, macOS leaves a write in the drive's cache.
     this.db.pragma('fullfsync = ON');
     this.optOuts = new OptOutList(new OptOutStore(this.db));
-    this.writeCard = cardWriter(this.db);
+    this.cards = new CardWriter(this.db);
   }
 
   /** Unless there is a fault, the entry would survive a power cut when this returns. */
@@ -170,13 +175,15 @@ export class CrawlLedger {
         result.detail ?? '',
       );
       this.run(FORGET_POSITION, target.position);
-      if (result.isHalfSeen)
+      if (result.isInconclusive)
         this.run(
           'INSERT INTO half_seen_totals VALUES (:crawlId, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
           range,
         );
-      this.run(COUNT_FATE, result.outcome, result.detail ?? '', target.name);
-      if (result.card) this.writeCard(this.crawlId, target.rank, target.name, result.card);
+      const flags = [result.card, result.isChallenged, visibilityOf(result) === 'couldNotSee'];
+      this.run(COUNT_CDN, result.cdn ?? '', ...flags.map((flag) => (flag ? 1 : 0)));
+      this.run(COUNT_FATE, result.outcome, result.detail ?? '', result.isInconclusive ? 1 : 0, target.name);
+      if (result.card) this.cards.addFound(this.crawlId, target.rank, target.name, result.card);
     }
   }
 

@@ -9,12 +9,14 @@ import {
   type LiveStatus,
   type RangeProgress,
   type Total,
+  type CrawlOrigin,
 } from '../../shared/crawls/crawls';
 import type { ListProvenance, PreparedList, RangeSize } from '../../shared/crawls/lists';
 import { OUTCOMES } from '../../shared/census/outcomes';
 import { RANGES, type Range } from '../../shared/census/ranges';
 import type { Identity, NetworkSettings } from '../../shared/settings/settings';
 import { newUid } from '../base/hashes';
+import { CrawlTallies } from './crawl-tallies';
 import type { Database } from './sqlite';
 
 interface CrawlRow {
@@ -27,6 +29,8 @@ interface CrawlRow {
   updatedAt: string;
   live: string | null;
   isRestored: number;
+  vantage: string | null;
+  origin: string | null;
 }
 
 type RunRow = Omit<CrawlRun, 'network' | 'conditions'> & { network: string; conditions: string | null };
@@ -48,18 +52,29 @@ function liveStatusOf({ live, updatedAt }: CrawlRow): LiveStatus | null {
   return { ...status, rate: 0, inFlight: 0, secondsLeft: null, hold: 'not-responding', cause: null };
 }
 
+/** The crawl whose cards a new one follows. A sample, or a shorter top, is chosen only if there is nothing better. */
+const BASELINE = `
+  SELECT uid FROM crawls WHERE state = 'finished' AND origin IS NULL
+  ORDER BY list ->> 'sample' IS NULL DESC, (list ->> 'top' IS NULL OR list ->> 'top' >= :list ->> 'top') IS TRUE DESC, id DESC`;
+
 export class CrawlStore {
   constructor(private readonly db: Database) {}
 
-  create({ provenance, reading }: PreparedList, identity: Identity): number {
+  create({ provenance, reading }: PreparedList, identity: Identity, vantage: string | null = null): number {
     const now = new Date().toISOString();
     const insert = this.db.transaction(() => {
       const { lastInsertRowid: id } = this.db
         .prepare(
-          `INSERT INTO crawls (uid, state, list, identity, started_at, updated_at, counts_half_seen, baseline)
-           VALUES (?, 'paused', ?, ?, ?, ?, 1, (SELECT uid FROM crawls WHERE state = 'finished' ORDER BY id DESC))`,
+          `INSERT INTO crawls (uid, state, list, identity, started_at, updated_at, counts_half_seen, baseline, vantage)
+           VALUES (:uid, 'paused', :list, :identity, :now, :now, 1, (${BASELINE}), :vantage)`,
         )
-        .run(newUid(), JSON.stringify(provenance), JSON.stringify(identity), now, now);
+        .run({
+          uid: newUid(),
+          list: JSON.stringify(provenance),
+          identity: JSON.stringify(identity),
+          now,
+          vantage,
+        });
       const addRange = this.db.prepare(
         'INSERT INTO crawl_ranges (crawl_id, rank_range, population, listed) VALUES (?, ?, ?, ?)',
       );
@@ -137,6 +152,14 @@ export class CrawlStore {
     return this.db.prepare<[], number>('SELECT id FROM crawls ORDER BY id DESC').pluck().all();
   }
 
+  /** The latest that was run here, or else the latest that was imported. */
+  latestId(): number | undefined {
+    return this.db
+      .prepare<[], number>('SELECT id FROM crawls ORDER BY origin IS NULL DESC, id DESC')
+      .pluck()
+      .get();
+  }
+
   /** Oldest first, and as last written, so a crawl whose process died still says `running`. */
   states(): { id: number; state: CrawlState }[] {
     return this.db
@@ -174,7 +197,7 @@ export class CrawlStore {
   private readSummary(id: number, isAlive: () => boolean): CrawlSummary | null {
     const row = this.db
       .prepare<[number], CrawlRow>(
-        'SELECT uid, state, list, identity, started_at AS startedAt, finished_at AS finishedAt, updated_at AS updatedAt, live, is_restored AS isRestored FROM crawls WHERE id = ?',
+        'SELECT uid, state, list, identity, started_at AS startedAt, finished_at AS finishedAt, updated_at AS updatedAt, live, is_restored AS isRestored, vantage, origin FROM crawls WHERE id = ?',
       )
       .get(id);
     if (!row) return null;
@@ -183,15 +206,23 @@ export class CrawlStore {
     // A crash is shown as `settleCrashes` will store it.
     const crashedAt = state === row.state ? null : row.updatedAt;
     const ranges = this.ranges(id, totals, crashedAt !== null);
+    const checked = sum(ranges, (range) => range.checked);
+    const cdnRows = new CrawlTallies(this.db).cdns({ id, checked });
     return {
       id,
       uid: row.uid,
       state,
       listed: sum(ranges, (range) => range.listed),
-      checked: sum(ranges, (range) => range.checked),
+      checked,
       unprocessed: sum(ranges, (range) => range.unprocessed),
       totals,
       unseen: this.unseen(id),
+      challenged: cdnRows && sum(cdnRows, ({ challenged }) => challenged),
+      cdns:
+        cdnRows &&
+        cdnRows.flatMap(({ name, domains, cards, challenged }) =>
+          name ? { name, domains, cards, challenged } : [],
+        ),
       ranges,
       list: JSON.parse(row.list) as ListProvenance,
       identity: JSON.parse(row.identity) as Identity,
@@ -201,6 +232,8 @@ export class CrawlStore {
       interruptions: this.interruptions(id, crashedAt),
       live: state === 'running' ? liveStatusOf(row) : null,
       isRestored: row.isRestored === 1,
+      vantage: row.vantage,
+      origin: JSON.parse(row.origin ?? 'null') as CrawlOrigin | null,
     };
   }
 

@@ -1,7 +1,14 @@
+import { sum } from '../../shared/basics/collections';
+import type { CdnTotal, Cdn } from '../../shared/census/cdns';
 import type { Range } from '../../shared/census/ranges';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Fate } from '../../shared/reports/comparison';
 import type { Database } from './sqlite';
+
+/** An empty name stands for the domains behind no known CDN. */
+export type CdnRow = Omit<CdnTotal, 'name'> & { name: Cdn | ''; couldNotSee: number };
+
+export type FateRow = Fate & { inconclusive: number };
 
 /** What a crawl keeps for analysis alone. Each is null where the crawl did not keep it. */
 export class CrawlTallies {
@@ -19,15 +26,26 @@ export class CrawlTallies {
     );
   }
 
-  /** What `later` found on the domains that had a card in `earlier`, commonest first. */
-  fates(earlier: CrawlSummary, later: CrawlSummary): Fate[] | null {
-    if (this.db.prepare('SELECT baseline FROM crawls WHERE id = ?').pluck().get(later.id) !== earlier.uid)
-      return null;
-    return this.db
-      .prepare<[number], Fate>(
-        `SELECT outcome, nullif(detail, '') AS detail, count FROM card_fates WHERE crawl_id = ? ORDER BY count DESC, 1, 2`,
+  /** Largest first. */
+  cdns({ id, checked }: Pick<CrawlSummary, 'id' | 'checked'>): CdnRow[] | null {
+    const rows = this.db
+      .prepare<[number], CdnRow>(
+        'SELECT name, domains, cards, challenged, could_not_see AS couldNotSee FROM cdn_totals WHERE crawl_id = ? ORDER BY domains DESC, cards DESC, challenged DESC, name',
       )
-      .all(later.id);
+      .all(id);
+    return sum(rows, ({ domains }) => domains) === checked ? rows : null;
+  }
+
+  /** What it found on the domains that had a card in its baseline, commonest first. `baseline` is that crawl's `uid`. */
+  fates({ id }: CrawlSummary): { baseline: string | null; rows: FateRow[] } {
+    return {
+      baseline: this.db.prepare('SELECT baseline FROM crawls WHERE id = ?').pluck().get(id) as string | null,
+      rows: this.db
+        .prepare<[number], FateRow>(
+          `SELECT outcome, nullif(detail, '') AS detail, count, inconclusive FROM card_fates WHERE crawl_id = ? ORDER BY count DESC, 1, 2`,
+        )
+        .all(id),
+    };
   }
 
   /** Null if some of them were not recorded, as after a restore. */

@@ -1,5 +1,6 @@
 import type { Standing } from '../../shared/cards/analysis';
 import { FACTS } from '../../shared/cards/cards';
+import { AnalysisStore } from './analysis-store';
 import { columnValues } from './card-columns';
 import { CardStore } from './card-store';
 import type { Database } from './sqlite';
@@ -22,6 +23,7 @@ function coveredRows(db: Database, cover: Cover, table: string): { ids: number[]
   return { ids: rows.map(({ id }) => id), causes: rows.flatMap(({ domain }) => cover(domain) ?? []) };
 }
 
+/** Of the crawls whose analysis is not stored already. */
 function standingsAround(db: Database, ids: readonly number[], analyse: Analyse): Map<number, Standing>[] {
   const crawlIds = db
     .prepare<[string], number>(
@@ -29,17 +31,15 @@ function standingsAround(db: Database, ids: readonly number[], analyse: Analyse)
     )
     .pluck()
     .all(JSON.stringify(ids));
-  return crawlIds.map((crawlId) => analyse(db, crawlId));
+  return crawlIds
+    .filter((crawlId) => !new AnalysisStore(db).has(crawlId))
+    .map((crawlId) => analyse(db, crawlId));
 }
 
 /** A removed card can no longer be analysed, and it may be all that joins the others of its group. */
 function keepStandings(db: Database, ids: ReadonlySet<number>, all: ReadonlyMap<number, Standing>): void {
-  const keep = db.prepare('UPDATE cards SET group_number = ?, standing = coalesce(?, standing) WHERE id = ?');
   const touched = new Set([...ids].map((id) => all.get(id)?.group));
-  for (const [id, { stage, errors, endpointClass, group, leadsGroup }] of all) {
-    const standing: Standing = { stage, errors, endpointClass, group, leadsGroup };
-    if (touched.has(group)) keep.run(group, ids.has(id) ? JSON.stringify(standing) : null, id);
-  }
+  new AnalysisStore(db).saveStandings(new Map([...all].filter(([, { group }]) => touched.has(group))));
 }
 
 /** The row stays, so that no figure moves. */
@@ -57,7 +57,8 @@ export const anonymiseCards: Eraser = (db, cover, analyse) => {
     );
     for (const card of ids.flatMap((id) => new CardStore(db).get(id) ?? [])) {
       anonymise.run(columnValues(card, 'anonymous'), card.id);
-      db.prepare('DELETE FROM card_bodies WHERE card_id = ?').run(card.id);
+      for (const table of ['card_bodies', 'card_analyses'])
+        db.prepare(`DELETE FROM ${table} WHERE card_id = ?`).run(card.id);
     }
     return causes;
   };

@@ -34,6 +34,8 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
       'live',
       'updated_at',
       'baseline',
+      'vantage',
+      'origin',
     ],
   },
   crawl_ranges: { restore: 'crawl', anonymous: ['rank_range'] },
@@ -54,6 +56,7 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   released_positions: { restore: 'crawl' },
   unchecked_positions: { restore: 'crawl' },
   half_seen_totals: { restore: 'crawl', anonymous: ['rank_range'] },
+  cdn_totals: { restore: 'crawl', anonymous: ['name'] },
   card_fates: { restore: 'crawl', anonymous: ['outcome', 'detail'] },
   totals: { restore: 'crawl', anonymous: ['rank_range', 'outcome', 'detail'] },
   unseen_totals: { restore: 'crawl', anonymous: ['rank_range', 'cause'] },
@@ -64,6 +67,11 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
     erased: ['domain', 'name', 'fetched_at', ...FACTS.map(({ column }) => column)],
   },
   card_bodies: { restore: 'crawl', erase: 'cards', erased: ['body'] },
+  card_analyses: {
+    restore: 'crawl',
+    erase: 'cards',
+    erased: ['endpoint', 'protocol_version', 'sha256', 'search_text'],
+  },
   saved_probes: {
     restore: 'replace',
     erase: deleteProbes,

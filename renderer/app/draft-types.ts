@@ -17,6 +17,7 @@ export interface Drafts {
   /** False for none, since a forgotten draft would bring the demo's list back. */
   'list-source': ListSource | false;
   'list-extent': Extent;
+  vantage: string;
   [crawl: `crawl-cell-${number}`]: Cell;
   cards: CardView;
   'public-key': string;

@@ -1,4 +1,5 @@
 import {
+  Upload,
   BellOff,
   FlaskConical,
   Inbox,
@@ -13,7 +14,7 @@ import { SCREENS, THEMES, screenTitle, type Screen } from '../../shared/api/cons
 import { api } from '../api/connection';
 import { refreshQueries } from '../api/queries';
 import { lookUp } from '../screens/desk/look-up';
-import { startProbe } from '../screens/probe/probe-store';
+import { showSavedProbes, startProbe } from '../screens/probe/probe-store';
 import { switchWorkspace, useIsDemo, useLive } from './app-store';
 import { setDraft } from './drafts';
 import { go } from './route';
@@ -22,6 +23,8 @@ import { SECTIONS } from './sections';
 
 export interface Choice {
   label: string;
+  /** What the console calls the place that it leads to. Typing just that puts it first. */
+  name?: string;
   /** Other words by which it is found. */
   keywords?: string;
   icon: LucideIcon;
@@ -39,18 +42,38 @@ const KEYWORDS: Record<string, string> = {
   network: 'dns doctor',
 };
 
+/** The panels whose names differ from that of their section, by their addresses. */
+const PANELS: Record<string, [Screen, string]> = {
+  'New visit': ['visits', 'log'],
+  'The browser agent': ['visits', 'agent'],
+  'Add to the list': ['desk', 'opt-outs'],
+  "Check a request from a site's log": ['desk', 'signature'],
+  'Export a team sync file': ['desk', 'team'],
+  "Import a colleague's team sync file": ['desk', 'team'],
+  'Signing keys': ['settings', 'keys'],
+  'Site kit': ['settings', 'keys'],
+  'System check': ['settings', 'network'],
+  Theme: ['settings', 'appearance'],
+  About: ['settings', 'appearance'],
+};
+
+const bare = (text: string): string => text.toLowerCase().replace(/[-'’?…:]/g, '');
+
 /** A word with a dot is a domain, and the other words choose among what can be done with it. */
 export function useChoices(typed: string): Choice[] {
   const commands = useCommands();
   const words = typed.trim().split(/\s+/);
   const domain = words.find((word) => /\S\.\S/.test(word));
-  const bare = (text: string): string => text.toLowerCase().replaceAll('-', '');
-  return (domain ? domainChoices(domain) : commands).filter(({ label, keywords = '' }) =>
+  const isNamed = ({ name = '' }: Choice): number =>
+    Number(name !== '' && bare(name).replaceAll(' ', '') === bare(words.join('')));
+  const found = (domain ? domainChoices(domain) : commands).filter(({ label, keywords = '' }) =>
     words.every(
       (word) =>
         word === domain || bare(`${label.replace(domain ?? '', '')} ${keywords}`).includes(bare(word)),
     ),
   );
+  const offered = typed.trim() ? found : found.filter(({ name = '' }) => !(name in PANELS));
+  return offered.sort((a, b) => isNamed(b) - isNamed(a));
 }
 
 function domainChoices(text: string): Choice[] {
@@ -78,6 +101,7 @@ function useCommands(): Choice[] {
 
   return [
     { label: 'New crawl', icon: Plus, run: () => go('crawls', 'new') },
+    { label: 'Import a crawl', keywords: 'file lab', icon: Upload, run: () => go('crawls', 'import') },
     { label: 'New case from an email', icon: Inbox, run: () => go('desk', 'cases', 'new') },
     ...(runningId
       ? [{ label: `Pause crawl ${runningId}`, icon: Pause, run: () => api.crawls.pause({ id: runningId }) }]
@@ -85,17 +109,26 @@ function useCommands(): Choice[] {
     ...(pausedId ? [{ label: `Resume crawl ${pausedId}`, icon: Play, run: () => resume(pausedId) }] : []),
     ...SCREENS.map((screen) => ({
       label: `Go to ${screenTitle(screen)}`,
+      name: screenTitle(screen),
       icon: SCREEN_ICONS[screen],
       run: () => go(screen),
     })),
     ...Object.entries(SECTIONS).flatMap(([screen, sections]) =>
       Object.entries(sections).map(([section, title]) => ({
         label: `${screenTitle(screen as Screen)}: ${title}`,
+        name: title,
         keywords: KEYWORDS[section],
         icon: SCREEN_ICONS[screen as Screen],
         run: () => go(screen, section),
       })),
     ),
+    ...Object.entries(PANELS).map(([name, [screen, section]]) => ({
+      label: `${screenTitle(screen)}: ${name}`,
+      name,
+      icon: SCREEN_ICONS[screen],
+      run: () => go(screen, section),
+    })),
+    { label: 'Probe: Saved probes', name: 'Saved probes', icon: ScanSearch, run: showSavedProbes },
     { label: isDemo ? 'Leave the demo' : 'Open the demo', icon: FlaskConical, run: switchWorkspace },
     ...THEMES.map((theme) => ({
       label: `Use the ${theme} theme`,

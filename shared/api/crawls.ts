@@ -1,6 +1,7 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
 import { FACETS, type FoundCards, type StoredCard } from '../cards/cards';
+import { CRAWL_FILE_LIMITS, type CrawlImport } from '../crawls/crawl-files';
 import type { CrawlSummary } from '../crawls/crawls';
 import { RANGES } from '../census/ranges';
 import { MAX_LIST_BYTES, MAX_SEED, type PreparedList } from '../crawls/lists';
@@ -30,12 +31,16 @@ export const crawls = {
   all: procedure.output(type<CrawlSummary[]>()),
   get: procedure.input(byId).output(type<CrawlSummary>()),
   /** It crawls exactly the list that was previewed. */
-  start: procedure.input(z.object({ previewId: z.uuid() })).output(type<{ id: number }>()),
+  start: procedure
+    .input(z.object({ previewId: z.uuid(), vantage: line.optional() }))
+    .output(type<{ id: number }>()),
   pause: procedure.input(byId),
   resume: procedure.input(byId.extend({ notResumedElsewhere: z.boolean().optional() })),
   /** Continues a crawl that is waiting, in a new run. */
   override: procedure.input(byId.extend({ override: z.enum(['skip-check', 'confirm-failures']) })),
   delete: procedure.input(byId),
+  export: procedure.input(byId).output(type<File>()),
+  import: procedure.input(z.file().max(CRAWL_FILE_LIMITS.bytes)).output(type<CrawlImport>()),
 };
 
 const cardQuery = z.object({

@@ -9,7 +9,7 @@ import {
   type Validation,
   type Wrapping,
 } from '../cards/validation';
-import { byId, id, longText, procedure } from './base';
+import { line, byId, id, longText, procedure } from './base';
 
 const sql = z.object({ sql: longText, editionId: id.optional() });
 const citation = z
@@ -25,7 +25,15 @@ export const reports = {
   editions: procedure.output(type<EditionSummary[]>()),
   edition: procedure.input(byId).output(type<Edition>()),
   createEdition: procedure
-    .input(z.object({ crawlId: id, anew: z.boolean(), since: id.optional(), citation: citation.optional() }))
+    .input(
+      z.object({
+        crawlId: id,
+        anew: z.boolean(),
+        since: id.optional(),
+        citation: citation.optional(),
+        vantage: line.optional(),
+      }),
+    )
     .output(type<{ id: number }>()),
   deleteEdition: procedure.input(byId),
   download: procedure.input(byId.extend({ part: z.enum(['page', 'all']) })).output(type<File>()),

@@ -15,6 +15,10 @@ export function formatPoints(points: number): string {
   return (points < 1 ? TWO_DIGITS : ONE_DECIMAL).format(points);
 }
 
+export function formatSignedPoints(points: number): string {
+  return `${points > 0 ? '+' : points < 0 ? '−' : ''}${formatPoints(Math.abs(points))}`;
+}
+
 /** A share short of the whole never rounds to it. */
 export function formatShare(part: number, whole: number): string {
   if (whole === 0) return '–';

@@ -26,13 +26,27 @@ export interface Standing {
   /** The rules of the validator that it breaks. */
   errors: string[];
   endpointClass: EndpointClass;
-  /** An opaque number, which the cards of one template or one endpoint share. */
+  /** Each as `major.minor`, or `other`. Absent for a card that was removed before they were kept. */
+  protocolVersions?: string[];
+  /** An opaque number, which the cards of one template, endpoint or platform share. */
   group: number;
   /** Whether it is the best-ranked of its group, and so stands for it. */
   leadsGroup: boolean;
 }
 
-/** Worked out from the stored card whenever it is asked for, so that it holds for every stored crawl. */
+/** Without whatever else the object holds, which may name the site. */
+export function standingIn({
+  stage,
+  errors,
+  endpointClass,
+  protocolVersions,
+  group,
+  leadsGroup,
+}: Standing): Standing {
+  return { stage, errors, endpointClass, protocolVersions, group, leadsGroup };
+}
+
+/** All that is worked out from a stored card. */
 export interface CardAnalysis extends Standing {
   /** The first that it declares. */
   endpoint: string | null;

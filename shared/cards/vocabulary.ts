@@ -55,6 +55,11 @@ export function knownCacheControl(header: string): string {
   return CACHE_DIRECTIVES.find((directive) => directives.includes(directive)) ?? OTHER;
 }
 
+/** As `major.minor`. */
+export function knownVersion(version: string): string {
+  return /^v?(\d\.\d{1,2})(?!\d)/i.exec(version.trim())?.[1] ?? OTHER;
+}
+
 export const knownCapability = (name: string): string => known(CAPABILITIES, name);
 export const knownBinding = (binding: string): string => known(CORE_BINDINGS, binding);
 export const knownScheme = (scheme: string): string =>

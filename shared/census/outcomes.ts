@@ -145,6 +145,14 @@ const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
   },
 };
 
+/** Whether a check can end like this. An edition publishes details, so no other text may pass for one. */
+export function isPossibleDetail({ outcome, detail }: Classification): boolean {
+  if (detail === null) return DETAIL_TEXT[outcome] === undefined;
+  // An edition reduces media types to standard ones.
+  if (outcome === 'not-json' || Object.hasOwn(DETAIL_TEXT[outcome] ?? {}, detail)) return detail !== '';
+  return (outcome === 'http-error' || outcome === 'robots-disallowed') && /^\d{1,3}$/.test(detail);
+}
+
 /** One line, without a full stop, on what a detail means. */
 export function describeDetail({ outcome, detail }: Classification): string {
   if (detail === null) return OUTCOME_TEXT[outcome].label;

@@ -1,3 +1,4 @@
+import type { Cdn } from './cdns';
 import { isCard, type Classification } from './outcomes';
 
 /** "No card" and "could not look" are different findings. */
@@ -11,7 +12,17 @@ export const VISIBILITY_LABELS = {
 
 export type Visibility = keyof typeof VISIBILITY_LABELS;
 
-export function visibilityOf({ outcome, detail }: Classification): Visibility {
+/** What stood between a check and the site. It is only counted. */
+export interface Obstacles {
+  cdn?: Cdn;
+  /** A bot challenge hid whether the domain has a card. */
+  isChallenged?: boolean;
+  /** Its outcome reads as "no card", but it was challenged or half seen. */
+  isInconclusive?: boolean;
+}
+
+export function visibilityOf({ outcome, detail, isInconclusive }: Classification & Obstacles): Visibility {
+  if (isInconclusive) return 'couldNotSee';
   if (isCard(outcome)) return 'card';
   if (outcome === 'json-not-card' || outcome === 'not-json') return 'noCard';
   if (outcome === 'http-error' && (detail === '404' || detail === '410')) return 'noCard';

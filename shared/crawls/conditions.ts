@@ -37,11 +37,35 @@ export interface ResolverHabits {
   filters: boolean;
 }
 
+/** What a crawl sent to the listed sites, and received from them. */
+export interface SiteLoad {
+  requests: number;
+  /** Every attempt to connect. */
+  connections: number;
+  /** Of HTTP, with headers and before decompression. */
+  bytes: number;
+  /** The most requests that one IP address was sent within a second. */
+  peakAddressRate: number;
+}
+
+/** Each completes "Its public key directory…". */
+export const KEY_DIRECTORY_TEXT = {
+  valid: 'was reachable and valid',
+  faulty: 'was reachable but not valid, so sites may not have been able to verify the signatures',
+  unreachable: 'could not be fetched, so sites could not verify the signatures',
+} as const;
+
+export type KeyDirectoryState = keyof typeof KEY_DIRECTORY_TEXT;
+
 /** What one run of a crawl found of its own surroundings. */
 export interface RunConditions {
   trust: TrustRecord;
   control: ConnectivityTally;
   resolver: ResolverHabits;
+  /** Absent if it was not recorded. */
+  load?: SiteLoad & { dnsChecks: number };
+  /** As the system check found it shortly before the run. Absent if there was no such check. */
+  keyDirectory?: KeyDirectoryState;
   /** The operator confirmed that the sites which failed at its start really were down. */
   failuresConfirmed?: true;
 }

@@ -1,5 +1,7 @@
 import { sum } from '../basics/collections';
+import { Problem } from '../basics/errors';
 import { formatCount, plural } from '../basics/format';
+import type { CdnTotal } from '../census/cdns';
 import { describeUnseen, type RunConditions, type UnseenTotal } from './conditions';
 import type { ListProvenance, RangeSize } from './lists';
 import type { Classification, Outcome } from '../census/outcomes';
@@ -158,6 +160,24 @@ export interface LiveStatus {
   loopDelayMs: number;
 }
 
+/** Of a crawl that came from a crawl file. */
+export interface CrawlOrigin {
+  importedAt: string;
+  /** Of the file. */
+  sha256: string;
+  /** Those in which a card had been removed before the export. */
+  rangesWithRemovals: Range[];
+}
+
+export const MAX_VANTAGE_LENGTH = 200;
+
+/** On one line, and null if it is blank. */
+export function checkedVantage(typed = ''): string | null {
+  if (typed.length > MAX_VANTAGE_LENGTH)
+    throw new Problem('bad-input', `The vantage point is over ${MAX_VANTAGE_LENGTH} characters.`);
+  return typed.replace(/[\s\p{Cc}]+/gu, ' ').trim() || null;
+}
+
 export interface CrawlSummary {
   id: number;
   /** It never changes, and no other crawl has it. */
@@ -168,6 +188,10 @@ export interface CrawlSummary {
   unprocessed: number;
   totals: Total[];
   unseen: UnseenTotal[];
+  /** The domains whose answer was a bot challenge. Like `cdns`, it is null if it was not recorded from the start. */
+  challenged: number | null;
+  /** Largest first. */
+  cdns: CdnTotal[] | null;
   ranges: RangeProgress[];
   list: ListProvenance;
   identity: Identity;
@@ -178,6 +202,32 @@ export interface CrawlSummary {
   live: LiveStatus | null;
   /** It came unfinished from a backup or a copied folder, and resumes only if the operator confirms that it was not resumed elsewhere. */
   isRestored: boolean;
+  /** Where it ran, in the operator's words. */
+  vantage: string | null;
+  /** Null if it was run in this data folder. */
+  origin: CrawlOrigin | null;
+}
+
+/** A clock can be wrong, so it decides only where the order of creation says nothing. */
+export function isLater(one: CrawlSummary, other: CrawlSummary): boolean {
+  return one.origin || other.origin ? one.startedAt > other.startedAt : one.id > other.id;
+}
+
+export function describeOrigin({ origin, identity, vantage }: CrawlSummary): string | null {
+  return origin && `Imported from ${identity.token}${vantage ? ` (${vantage})` : ''}`;
+}
+
+/** The ranges by which results are reported. A list without ranks has none. */
+export function reportedRanges({ list, ranges }: CrawlSummary): RangeProgress[] {
+  return list.isRanked === false ? [] : ranges;
+}
+
+/** A row for each reported range, or else one without a range for the whole list. */
+export function progressOf(
+  crawl: CrawlSummary,
+): (Pick<RangeProgress, 'listed' | 'checked' | 'unprocessed'> & { range?: Range })[] {
+  const { listed, checked, unprocessed, list, ranges } = crawl;
+  return list.isRanked === false ? [{ listed, checked, unprocessed }] : ranges;
 }
 
 export interface RecentDomain extends Classification {

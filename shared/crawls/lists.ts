@@ -1,4 +1,4 @@
-import { plural, quote } from '../basics/format';
+import { formatCount, plural, quote } from '../basics/format';
 import type { Range } from '../census/ranges';
 
 export const MAX_LIST_ROWS = 5_000_000;
@@ -57,6 +57,8 @@ export interface ListProvenance {
   sample: SampleDesign | null;
   /** Set for a sample that is checked in random order. */
   isShuffled?: boolean;
+  /** False if a rank is only a place in the file's order. Absent if that was not recorded. */
+  isRanked?: boolean;
 }
 
 const SKIP_REASONS = {
@@ -88,8 +90,17 @@ export interface PreparedList {
   reading: ListReading;
 }
 
-export function listLabel({ name, top, sample }: ListProvenance): string {
-  return `${name}${top ? `, top ${top.toLocaleString('en-US')}` : ''}${sample ? ', sample' : ''}`;
+export function listLabel({ name, top, sample, isRanked }: ListProvenance): string {
+  return `${name}${top ? `, ${isRanked === false ? 'first' : 'top'} ${top.toLocaleString('en-US')}` : ''}${sample ? ', sample' : ''}`;
+}
+
+export function describeSample({ sample, isRanked }: ListProvenance): string | null {
+  const part =
+    isRanked === false ? 'part of the file (its first 1,000 names, the next 9,000 and so on)' : 'rank range';
+  return (
+    sample &&
+    `Up to ${formatCount(sample.perRange)} domains from each ${part}, with random seed ${sample.seed}`
+  );
 }
 
 export function describeRanking({ windowStart, windowEnd, sources }: TrancoMetadata): string {

@@ -1,33 +1,30 @@
 import { groupBy } from '../basics/collections';
 import { describeConnectivityChecks, describeHabits, describeTrust } from './conditions';
-import type { CrawlRun, CrawlSummary } from './crawls';
-import { formatCount, formatTime } from '../basics/format';
-import { describeRanking, listLabel } from './lists';
+import { describeOrigin, type CrawlRun, type CrawlSummary } from './crawls';
+import { formatTime } from '../basics/format';
+import { describeSample, describeRanking, listLabel } from './lists';
 import { userAgentOf } from '../settings/settings';
+import { describeLoad, loadOf } from './load';
 
 /** Where a crawl's figures come from, as labelled lines. One that does not apply is null. */
-export function provenanceOf({
-  list,
-  identity,
-  runs,
-  startedAt,
-  finishedAt,
-}: CrawlSummary): [label: string, value: string | null][] {
+export function provenanceOf(crawl: CrawlSummary): [label: string, value: string | null][] {
+  const { list, identity, runs, startedAt, finishedAt, vantage, origin } = crawl;
+  const load = loadOf(crawl);
   const { tranco, sample } = list;
   const each = (describe: (run: CrawlRun) => string | null, otherwise?: string): string | null =>
     acrossRuns(runs, describe, otherwise);
   return [
+    ['Origin', origin && `${describeOrigin(crawl)} on ${formatTime(origin.importedAt)}`],
     ['List', listLabel(list)],
+    ['Ranks', list.isRanked === false ? 'None, so results are not reported by rank' : null],
     ['Ranking period', tranco && describeRanking(tranco)],
     ['SHA-256', list.sha256],
-    [
-      'Sample',
-      sample &&
-        `Up to ${formatCount(sample.perRange)} domains from each rank range, with random seed ${sample.seed}. The totals count only the sample`,
-    ],
+    ['Sample', sample && `${describeSample(list)}. The totals count only the sample`],
     ['User agent', userAgentOf(identity)],
+    ['Vantage point', vantage],
     ['Started', formatTime(startedAt)],
     ['Finished', finishedAt && formatTime(finishedAt)],
+    ['Load on sites', load && describeLoad(load)],
     ['Pacing', each(({ network }) => `${network.originIntervalMs} ms between requests to one origin`)],
     ['DNS resolver', each(describeResolver)],
     [

@@ -1,9 +1,16 @@
-import { formatCount, formatPoints, formatShare, lowerFirst, plural } from '../basics/format';
+import {
+  formatSignedPoints,
+  formatCount,
+  formatPoints,
+  formatShare,
+  lowerFirst,
+  plural,
+} from '../basics/format';
 import { OUTCOME_TEXT, type Classification, type Outcome } from '../census/outcomes';
 import type { CardChange, CardChanges, ComparedTotal, Comparison, FieldTally, Share } from './comparison';
 
 export const SHARES_NOTE =
-  'These crawls cannot be compared by counts, so the table shows shares. The change is in percentage points, calculated before rounding. A sample is weighted to its whole list, and has a 95% interval.';
+  "These crawls cannot be compared by counts, so the table shows shares. The change is in percentage points, calculated before rounding. A sample's share is an estimate: it is weighted to its whole list, and has a 95% interval.";
 
 const MOST_CAUSES = 5;
 
@@ -15,15 +22,43 @@ export function describeShare({ share, interval }: Share): string {
   return `${formatShare(share, 1)}${bounds ? ` (${bounds})` : ''}`;
 }
 
+/** Only a weighted share has an interval. */
+const describeAdoption = (share: Share): string =>
+  `${share.interval ? 'an estimated ' : ''}${describeShare(share)}`;
+
 function describeMove(a: Share, b: Share): string {
-  const [before, after] = [describeShare(a), describeShare(b)];
+  const [before, after] = [describeAdoption(a), describeAdoption(b)];
   if (before !== after) return `went from ${before} to ${after}`;
   return a.share === null ? 'has no estimate' : `was ${before} both times`;
 }
 
-export function summariseChanges({ counts, cannotTell }: CardChanges): string {
+function describeChangeInPoints({ share, interval }: Share): string {
+  if (share === null || !interval) return '';
+  const signed = (value: number): string => formatSignedPoints(pointsBetween(0, value));
+  return ` The change is ${signed(share)} percentage points (95% interval: ${interval.map(signed).join(' to ')}).`;
+}
+
+const GONE_LABELS = {
+  withdrawn: 'withdrawn',
+  blocked: 'now blocked or unreachable',
+  noSite: 'now without a DNS address',
+};
+
+/** A card that can no longer be seen may still be there, so it is told apart from one that was withdrawn. */
+export function describeGone({ counts, goneAs }: Pick<CardChanges, 'counts' | 'goneAs'>): string {
+  const parts = Object.entries(goneAs ?? {}).flatMap(([kind, count]) =>
+    count > 0 ? `${formatCount(count)} ${GONE_LABELS[kind as keyof typeof GONE_LABELS]}` : [],
+  );
+  const split = goneAs ? parts.join(', ') : 'withdrawn or no longer visible';
+  return `${formatCount(counts.gone)} gone${counts.gone > 0 ? ` (${split})` : ''}`;
+}
+
+export function summariseChanges(changes: CardChanges): string {
+  const { counts, cannotTell } = changes;
   const { notAsked, ...compared } = counts;
-  const parts = Object.entries(compared).map(([kind, count]) => `${formatCount(count)} ${kind}`);
+  const parts = Object.entries(compared).map(([kind, count]) =>
+    kind === 'gone' ? describeGone(changes) : `${formatCount(count)} ${kind}`,
+  );
   const doubt = cannotTell > 0 ? ` (for ${formatCount(cannotTell)} of them, Canvass cannot tell)` : '';
   return `Cards: ${parts.join(', ')}${notAsked > 0 ? `, and ${formatCount(notAsked)} on domains that only one crawl checked${doubt}` : ''}`;
 }
@@ -43,12 +78,13 @@ export function describeWhyGone({ counts, whyGone }: Pick<CardChanges, 'counts' 
   return `${plural(counts.gone, 'card is', 'cards are')} gone: ${causes.join('; ')}${rest > 0 ? `; and ${formatCount(rest)} had other outcomes` : ''}.`;
 }
 
-export function describeSharedAdoption({ shared: { domains, a, b, isExact } }: CardChanges): string {
+export function describeSharedAdoption({ shared: { domains, a, b, change, isExact } }: CardChanges): string {
   if (domains === 0) return 'No domain was checked by both crawls.';
   const doubt = isExact
     ? ''
     : ' That leaves out removed cards, and may include domains that a crawl did not check.';
-  return `On the ${plural(domains, 'domain')} that both crawls checked, adoption ${describeMove(a, b)}.${doubt}`;
+  const basis = `the ${plural(domains, 'domain')} that both crawls checked`;
+  return `${a.interval ? `Weighted from ${basis}` : `On ${basis}`}, adoption ${describeMove(a, b)}.${describeChangeInPoints(change)}${doubt}`;
 }
 
 export function describeFieldTally({ field, cards, commonest }: FieldTally): string {

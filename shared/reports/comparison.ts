@@ -22,6 +22,8 @@ export interface CardChange {
   domain: string;
   kind: 'new' | 'gone' | 'changed' | 'not-asked';
   shape: CardShape;
+  /** The stored cards, by the crawls that have one. */
+  cards: { crawlId: number; cardId: number }[];
   /** For a card that only one crawl has: which, and why the other has none. */
   onlyIn: number | null;
   absence: Absence | null;
@@ -75,6 +77,8 @@ export interface SharedAdoption {
   domains: number;
   a: Share & { cards: number };
   b: Share & { cards: number };
+  /** From a to b, as a share of those domains, with its 95% interval. */
+  change: Share;
   /** False if a crawl cannot say of every domain whether it was checked, or holds cards that were removed. */
   isExact: boolean;
 }
@@ -88,6 +92,8 @@ export interface CardChanges {
   cannotTell: number;
   /** It adds up to the gone cards. Null if the later crawl has no totals for exactly those. */
   whyGone: Fate[] | null;
+  /** The same cards, by whether the later crawl could see that they are gone. Null also if it did not record challenges. */
+  goneAs: Record<'withdrawn' | 'blocked' | 'noSite', number> | null;
   changedFields: FieldTally[];
   shared: SharedAdoption;
 }

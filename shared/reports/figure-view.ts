@@ -1,4 +1,4 @@
-import { formatCount, formatShare } from '../basics/format';
+import { formatSignedPoints, formatCount, formatShare } from '../basics/format';
 import { OUTCOME_COLOURS } from '../census/outcome-colours';
 import { OUTCOMES, OUTCOME_TEXT } from '../census/outcomes';
 import type { Figure, SqlResult, SqlValue } from './reports';
@@ -21,6 +21,13 @@ const LABELS: Record<string, string> = {
   percent_of_groups: '% of groups',
   lower_percent: 'Lower limit',
   upper_percent: 'Upper limit',
+  change_points: 'Change, in points',
+  lower_points: 'Lower limit',
+  upper_points: 'Upper limit',
+  percent_of_blocked: '% of all blocked',
+  cdn: 'CDN',
+  dns_checks: 'DNS checks',
+  opt_out_entries: 'Opt-out entries',
 };
 
 export function columnLabel(column: string): string {
@@ -35,6 +42,7 @@ export function columnLabel(column: string): string {
 export function cellsOf({ columns, rows }: SqlResult): string[][] {
   return rows.map((row) =>
     row.map((value, column) => {
+      if (typeof value === 'number' && columns[column]?.endsWith('_points')) return formatSignedPoints(value);
       if (typeof value === 'number')
         return columns[column]?.includes('percent') ? formatShare(value, 100) : formatCount(value);
       const outcome = columns[column] === 'outcome' && outcomeIn(value);
@@ -50,7 +58,7 @@ export function recordsOf({ columns, rows }: SqlResult): Record<string, SqlValue
 
 /** A bar for each row, from its share or else its last column. The page, the charts and the console draw the same. */
 export function barsOf(result: SqlResult): FigureBar[] | null {
-  if (result.rows.every((row) => row.every((value) => typeof value === 'number'))) return null;
+  if (result.rows.every((row) => row.every((value) => typeof value !== 'string'))) return null;
   const drawn =
     result.columns.find((name) => /^(estimated_)?percent$/.test(name)) ?? result.columns.at(-1) ?? '';
   const bars = recordsOf(result).map((record) => {

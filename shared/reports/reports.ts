@@ -1,5 +1,7 @@
 import type { Stage } from '../cards/analysis';
+import type { CdnTotal } from '../census/cdns';
 import type { Visibility } from '../census/visibility';
+import type { CrawlLoad } from '../crawls/load';
 
 export type SqlValue = string | number | null;
 
@@ -28,6 +30,8 @@ export interface EditionOptions {
   /** An earlier crawl, whose changes the edition adds. */
   since?: number;
   citation?: Citation;
+  /** It takes the place of the one that was declared for the crawl. */
+  vantage?: string;
 }
 
 export interface EditionSummary {
@@ -41,12 +45,17 @@ export interface EditionSummary {
   publishedAt: string;
 }
 
-/** An edition that was created under format 4 has no findings, visibility or funnel. */
+/** Each figure is null if the crawl did not record it, or the edition was created without it. */
 export interface EditionAnalysis extends EditionOptions {
   /** The sentences that it opens with. */
   findings: string[];
   sight: Record<Visibility, number> | null;
   funnel: Record<Stage, number> | null;
+  challenged: number | null;
+  /** Largest first. */
+  cdns: (Omit<CdnTotal, 'name'> & { label: string })[] | null;
+  protocolVersions: { version: string; count: number }[] | null;
+  load: CrawlLoad | null;
 }
 
 export interface Edition extends EditionSummary, EditionAnalysis {

@@ -51,7 +51,7 @@ test(
       operatorSite = hostedKit((path) => kit[`operator.demo${path}`]?.toString());
       await button('Check my site').click();
       await see('names the bot, the opt-out and the contact');
-      await see('It lists the keys in use');
+      await see('Your published list of public keys is complete');
 
       await command('new crawl');
       await page.getByRole('radio', { name: 'File' }).check();

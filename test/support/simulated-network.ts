@@ -111,6 +111,7 @@ export function simulatedNetwork(clock, siteOf, random) {
       address,
       idleSince: clock.now(),
       isUsable: true,
+      bytesReceived: 0,
       isStranded: () => false,
       wasCrossed: () => false,
       unsafeForMs: () => 0,

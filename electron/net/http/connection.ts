@@ -21,6 +21,8 @@ export interface Connection {
   readonly address: string;
   /** When it was last known to work. */
   readonly idleSince: number;
+  /** Of HTTP, with headers and before decompression. */
+  readonly bytesReceived: number;
   /** Whether a request can be written now, and would arrive before the timeout that the server has told or shown. */
   readonly isUsable: boolean;
   /** Whether this machine has lost the address that it connected from, as in a change of Wi-Fi. */
@@ -45,6 +47,7 @@ interface ConnectionParts {
 /** HTTP/1.1 over one socket. */
 export class HttpConnection implements Connection {
   idleSince: number;
+  bytesReceived = 0;
   private readonly localAddress: string | undefined;
   /** Set if the connection had served a request, and ended without a byte for the next. */
   private silentEnd: SilentEnd | null = null;
@@ -133,6 +136,7 @@ export class HttpConnection implements Connection {
   }
 
   private received(chunk: Buffer): void {
+    this.bytesReceived += chunk.length;
     // Bytes that nobody asked for would be taken for the next reply.
     if (!this.exchange) return this.close();
     if (!this.exchange.hasHeard) this.parts.history.answered(this.address, this.now() - this.writtenAt);

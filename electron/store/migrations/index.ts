@@ -9,6 +9,7 @@ import { team } from './008-team';
 import { cards } from './009-cards';
 import { ids } from './010-ids';
 import { codes } from './011-codes';
+import { peerReview } from './012-peer-review';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -23,4 +24,5 @@ export const MIGRATIONS: readonly string[] = [
   cards,
   ids,
   codes,
+  peerReview,
 ];

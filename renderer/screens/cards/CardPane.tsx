@@ -15,10 +15,13 @@ import { indented } from './indented';
 export function CardPane({
   id,
   domain,
+  place,
   onClose,
 }: {
   id: number;
   domain: string;
+  /** What its number in the list is called. */
+  place: string;
   onClose: () => void;
 }): ReactNode {
   const stored = useQuery(queries.cards.get.queryOptions({ input: { id } }));
@@ -42,7 +45,7 @@ export function CardPane({
                   facts={card}
                   body={body}
                   more={[
-                    ['Rank', formatCount(card.rank)],
+                    [place, formatCount(card.rank)],
                     ['Fetched', formatTime(card.fetchedAt)],
                   ]}
                 />

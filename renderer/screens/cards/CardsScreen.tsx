@@ -26,8 +26,8 @@ import { FacetList } from './FacetList';
 const REFRESH_MS = 3_000;
 const NOTHING_FOUND: FoundCards = { rows: [], facets: {}, unlisted: {} };
 
-const COLUMNS: Column<CardRow>[] = [
-  { heading: 'Rank', width: '54px', numeric: true, muted: true, cell: ({ rank }) => formatCount(rank) },
+const columnsFor = (place: string): Column<CardRow>[] => [
+  { heading: place, width: '54px', numeric: true, muted: true, cell: ({ rank }) => formatCount(rank) },
   { heading: 'Domain', cell: ({ domain }) => domain },
   { heading: 'Shape', width: '82px', cell: ({ shape }) => <OutcomeTag outcome={shape} /> },
   { heading: 'Agent', width: 'minmax(0, 1.1fr)', cell: ({ name }) => name },
@@ -83,6 +83,8 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
       await api.cards.export({ crawlId: crawl.id, ids: rows.map(({ id }) => id), format }),
     ),
   );
+  const isRanked = crawl.list.isRanked !== false;
+  const place = isRanked ? 'Rank' : 'Row';
   const selected = rows.find(({ id }) => id === view.selectedId);
   const isFiltered = view.search !== '' || Object.values(filters).some((values) => values?.length);
   const clear = (
@@ -109,7 +111,7 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
   return (
     <Page fill title="Cards" subtitle={describeUnfinished(crawl) ?? undefined} actions={actions}>
       <div className="split card-browser" data-open={selected !== undefined} aria-busy={isStale}>
-        <FacetList found={found.data ?? NOTHING_FOUND} view={view} onChange={change} />
+        <FacetList found={found.data ?? NOTHING_FOUND} view={view} isRanked={isRanked} onChange={change} />
         <Panel flush>
           <div className="toolbar row">
             <SearchBox
@@ -128,7 +130,7 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
                 <Grid
                   label="Cards"
                   rows={rows}
-                  columns={selected ? COLUMNS.slice(0, 3) : COLUMNS}
+                  columns={columnsFor(place).slice(0, selected ? 3 : undefined)}
                   selected={(row) => row === selected}
                   onSelect={({ id }) => change({ selectedId: id })}
                 />
@@ -144,6 +146,7 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
           <CardPane
             id={selected.id}
             domain={selected.domain}
+            place={place}
             onClose={() => change({ selectedId: undefined })}
           />
         )}

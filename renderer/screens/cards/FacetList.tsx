@@ -40,70 +40,74 @@ const SEVERAL = ['capability', 'security', 'binding', 'error'];
 export function FacetList({
   found: { facets: counts, unlisted },
   view: { filters, allOf = [] },
+  isRanked,
   onChange,
 }: {
   found: FoundCards;
   view: CardView;
+  isRanked: boolean;
   onChange: (change: Partial<CardView>) => void;
 }): ReactNode {
   return (
     <div className="facets scroll" role="group" aria-label="Filters">
-      {IN_ORDER.map(({ name: facet, label }) => {
-        const counted = counts[facet] ?? [];
-        const chosen = filters[facet] ?? [];
-        // A chosen value stays in view even when nothing has it, so that it can be unticked.
-        const values = [
-          ...counted,
-          ...chosen
-            .filter((value) => !counted.some((each) => each.value === value))
-            .map((value) => ({ value, count: 0 })),
-        ];
-        const order = ORDERS[facet];
-        if (order) values.sort((a, b) => order.indexOf(a.value) - order.indexOf(b.value));
-        return (
-          <details key={facet} open={OPEN_AT_FIRST.includes(facet)}>
-            <summary>
-              <ChevronRight size={13} />
-              {label}
-              {chosen.length > 0 && (
-                <span className="badge push" data-tone="info">
-                  {chosen.length}
-                </span>
+      {IN_ORDER.filter(({ name }) => name !== 'range' || isRanked || filters.range?.length).map(
+        ({ name: facet, label }) => {
+          const counted = counts[facet] ?? [];
+          const chosen = filters[facet] ?? [];
+          // A chosen value stays in view even when nothing has it, so that it can be unticked.
+          const values = [
+            ...counted,
+            ...chosen
+              .filter((value) => !counted.some((each) => each.value === value))
+              .map((value) => ({ value, count: 0 })),
+          ];
+          const order = ORDERS[facet];
+          if (order) values.sort((a, b) => order.indexOf(a.value) - order.indexOf(b.value));
+          return (
+            <details key={facet} open={OPEN_AT_FIRST.includes(facet)}>
+              <summary>
+                <ChevronRight size={13} />
+                {label}
+                {chosen.length > 0 && (
+                  <span className="badge push" data-tone="info">
+                    {chosen.length}
+                  </span>
+                )}
+              </summary>
+              {values.map(({ value, count }) => (
+                <Checkbox
+                  key={value}
+                  checked={chosen.includes(value)}
+                  onChange={(isOn) =>
+                    onChange({ filters: { ...filters, [facet]: toggled(chosen, value, isOn) } })
+                  }
+                >
+                  <span className="clip" title={value.slice(0, 300)}>
+                    {labelOf(facet, value)}
+                  </span>
+                  <span className="number muted push">{formatCount(count)}</span>
+                </Checkbox>
+              ))}
+              {SEVERAL.includes(facet) && (chosen.length > 1 || allOf.includes(facet)) && (
+                <Segmented
+                  label={`Which of the ticked values of ${label} a card must have`}
+                  options={[
+                    ['any', 'Any of these'],
+                    ['all', 'All'],
+                  ]}
+                  value={allOf.includes(facet) ? 'all' : 'any'}
+                  onChange={(rule) => onChange({ allOf: toggled(allOf, facet, rule === 'all') })}
+                />
               )}
-            </summary>
-            {values.map(({ value, count }) => (
-              <Checkbox
-                key={value}
-                checked={chosen.includes(value)}
-                onChange={(isOn) =>
-                  onChange({ filters: { ...filters, [facet]: toggled(chosen, value, isOn) } })
-                }
-              >
-                <span className="clip" title={value.slice(0, 300)}>
-                  {labelOf(facet, value)}
-                </span>
-                <span className="number muted push">{formatCount(count)}</span>
-              </Checkbox>
-            ))}
-            {SEVERAL.includes(facet) && (chosen.length > 1 || allOf.includes(facet)) && (
-              <Segmented
-                label={`Which of the ticked values of ${label} a card must have`}
-                options={[
-                  ['any', 'Any of these'],
-                  ['all', 'All'],
-                ]}
-                value={allOf.includes(facet) ? 'all' : 'any'}
-                onChange={(rule) => onChange({ allOf: toggled(allOf, facet, rule === 'all') })}
-              />
-            )}
-            {Boolean(unlisted[facet]) && (
-              <p className="muted small">
-                {plural(unlisted[facet] ?? 0, 'rarer value')} not listed. Search or filter to reach them.
-              </p>
-            )}
-          </details>
-        );
-      })}
+              {Boolean(unlisted[facet]) && (
+                <p className="muted small">
+                  {plural(unlisted[facet] ?? 0, 'rarer value')} not listed. Search or filter to reach them.
+                </p>
+              )}
+            </details>
+          );
+        },
+      )}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { BookCheck, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
+import { Download, BookCheck, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { RESTORED_CRAWL, cardCount, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { plural } from '../../../shared/basics/format';
@@ -7,6 +7,7 @@ import { useAction } from '../../api/use-action';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
+import { saveFile } from '../../components/save-file';
 import { showCards } from '../cards/card-filters';
 import { crawlAgain } from './SourcePanel';
 import { toast } from '../../components/toasts';
@@ -22,6 +23,10 @@ export function CrawlActions({
     const edition = await api.reports.createEdition({ crawlId: id, anew: false });
     toast(`This is edition ${edition.id}, the report of crawl ${id}. It is stored only on this computer.`);
     go('reports', 'editions', edition.id);
+  });
+  const exportFile = useAction(async () => {
+    saveFile(`crawl-${id}.crawl`, await api.crawls.export({ id }));
+    toast('The crawl file names each site that has a card, and a later removal does not reach it.');
   });
   const [isConfirmingResume, setConfirmingResume] = useState(false);
   const [isDeleting, setDeleting] = useState(false);
@@ -46,6 +51,11 @@ export function CrawlActions({
           onClick={() => (isRestored ? setConfirmingResume(true) : resume.run())}
         >
           {isRestored ? 'Resume…' : 'Resume'}
+        </Button>
+      )}
+      {state === 'finished' && (
+        <Button icon={Download} isBusy={exportFile.isBusy} onClick={() => exportFile.run()}>
+          Export
         </Button>
       )}
       {state === 'finished' && (

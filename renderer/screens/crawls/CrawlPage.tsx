@@ -1,7 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { sum } from '../../../shared/basics/collections';
-import { cardCount, describeUnprocessed, type CrawlSummary } from '../../../shared/crawls/crawls';
+import {
+  describeOrigin,
+  cardCount,
+  describeUnprocessed,
+  type CrawlSummary,
+} from '../../../shared/crawls/crawls';
 import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/basics/format';
 import { listLabel } from '../../../shared/crawls/lists';
 import { SLOTS } from '../../../shared/census/method';
@@ -13,6 +18,7 @@ import { hrefOf } from '../../app/route';
 import { Stats } from '../../components/data';
 import { Page } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
+import { CdnPanel } from './CdnPanel';
 import { CrawlActions } from './CrawlActions';
 import { DrillDown } from './DrillDown';
 import { HoldNotice } from './HoldNotice';
@@ -46,6 +52,12 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
           {failure && crawl.state === 'paused' && (
             <Notice tone="problem">The crawl stopped. {failure}</Notice>
           )}
+          {crawl.origin && (
+            <Notice tone="info">
+              {describeOrigin(crawl)}. Canvass checked that its list, totals and cards agree, and cannot check
+              that they are true.
+            </Notice>
+          )}
           {crawl.live?.hold && <HoldNotice id={id} live={crawl.live} />}
           {crawl.unprocessed > 0 && <Notice tone="neutral">{describeUnprocessed(crawl)}</Notice>}
           {crawl.list.sample && (
@@ -68,6 +80,7 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
             <OutcomeTable crawl={crawl} chosen={cell} onChoose={choose} />
             <DrillDown crawl={crawl} cell={cell} />
           </div>
+          <CdnPanel crawl={crawl} />
           <Provenance crawl={crawl} />
         </Page>
       )}
@@ -82,6 +95,7 @@ function statsOf({
   totals,
   live,
   runs,
+  list,
 }: CrawlSummary): [string, string, string][] {
   const cards = cardCount(totals);
   const seconds = sum(
@@ -101,7 +115,11 @@ function statsOf({
     : [['Time spent', formatDuration(seconds), `in ${plural(runs.length, 'run')}`]];
   return [
     ['Checked', formatCount(checked), `of ${formatCount(listed)} domains`],
-    ['Cards', formatCount(cards), `${formatShare(cards, checked)} of checked`],
+    [
+      'Cards',
+      formatCount(cards),
+      `${formatShare(cards, checked)} of ${list.sample ? 'the sample, unweighted' : 'checked'}`,
+    ],
     ...pace,
     ['Unprocessed', formatCount(unprocessed), unprocessed > 0 ? 'local problems' : 'none skipped'],
   ];

@@ -16,8 +16,11 @@ export function CrawlPicker({
   onChange: (id: number) => void;
 }): ReactNode {
   const options = crawls.map(
-    ({ id, list, startedAt }) =>
-      [id, `Crawl ${id} · ${listLabel(list).slice(0, 30)} · ${formatDate(startedAt)}`] as const,
+    ({ id, list, startedAt, origin }) =>
+      [
+        id,
+        `Crawl ${id}${origin ? ' (imported)' : ''} ·  ${listLabel(list).slice(0, 30)} · ${formatDate(startedAt)}`,
+      ] as const,
   );
   return (
     <Select

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
-import { Plus, Radar } from 'lucide-react';
+import { Upload, Plus, Radar } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { cardCount, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { describeOrigin, cardCount, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { formatCount, formatTime } from '../../../shared/basics/format';
 import { listLabel } from '../../../shared/crawls/lists';
 import { queries } from '../../api/queries';
@@ -13,6 +13,7 @@ import { Empty, Loaded } from '../../components/states';
 import { RestoreDialog } from '../settings/RestoreDialog';
 import { Welcome } from '../welcome/Welcome';
 import { CrawlPage } from './CrawlPage';
+import { ImportCrawlDialog } from './ImportCrawlDialog';
 import './crawls.css';
 import { NewCrawl } from './NewCrawl';
 import { OutcomeBar } from './RangeBars';
@@ -23,7 +24,7 @@ export function CrawlsScreen(): ReactNode {
   const { identity, hasCrawls } = useInfo();
   // The dialog outlasts the welcome screen, which a restore puts an end to.
   const [isRestoring, setRestoring] = useState(false);
-  if (isRestoring || (!identity && (!hasCrawls || part === 'new')))
+  if (isRestoring || (!identity && part !== 'import' && (!hasCrawls || part === 'new')))
     return (
       <>
         <Welcome onRestore={() => setRestoring(true)} />
@@ -31,10 +32,14 @@ export function CrawlsScreen(): ReactNode {
       </>
     );
   if (part === 'new') return <NewCrawl />;
-  return Number(part) > 0 ? <CrawlPage key={part} id={Number(part)} /> : <CrawlList />;
+  return Number(part) > 0 ? (
+    <CrawlPage key={part} id={Number(part)} />
+  ) : (
+    <CrawlList isImporting={part === 'import'} />
+  );
 }
 
-function CrawlList(): ReactNode {
+function CrawlList({ isImporting }: { isImporting: boolean }): ReactNode {
   const crawls = useQuery(queries.crawls.all.queryOptions());
   const running = useLive((live) => live.running);
   const newCrawl = (
@@ -46,8 +51,18 @@ function CrawlList(): ReactNode {
     <Page
       title="Crawls"
       subtitle="A crawl checks each domain on a list once for an Agent Card."
-      actions={crawls.data?.length ? newCrawl : null}
+      actions={
+        <>
+          <Button icon={Upload} onClick={() => go('crawls', 'import')}>
+            Import a crawl…
+          </Button>
+          {crawls.data?.length ? newCrawl : null}
+        </>
+      }
     >
+      {isImporting && (
+        <ImportCrawlDialog onClose={() => useRoute.getState()[1] === 'import' && go('crawls')} />
+      )}
       <Loaded query={crawls}>
         {(all) =>
           all.length === 0 ? (
@@ -90,6 +105,7 @@ function CrawlRow({ crawl }: { crawl: CrawlSummary }): ReactNode {
           <strong>Crawl {crawl.id}</strong>
         </a>
         <div className="muted small wrap">{listLabel(crawl.list)}</div>
+        {crawl.origin && <div className="muted small wrap">{describeOrigin(crawl)}</div>}
       </th>
       <td>
         <StateBadge crawl={crawl} />

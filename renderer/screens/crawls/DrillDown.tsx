@@ -2,7 +2,13 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ArrowRight, ChevronRight, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { groupBy } from '../../../shared/basics/collections';
-import { countOf, type CrawlSummary, type RecentDomain, type Total } from '../../../shared/crawls/crawls';
+import {
+  reportedRanges,
+  countOf,
+  type CrawlSummary,
+  type RecentDomain,
+  type Total,
+} from '../../../shared/crawls/crawls';
 import { formatCount, formatShare, plural } from '../../../shared/basics/format';
 import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
 import { OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/census/outcomes';
@@ -36,7 +42,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
     <Panel
       className="drill-down"
       title={<OutcomeTag outcome={outcome} />}
-      actions={<span className="muted small">{range ? `Ranks ${RANGE_LABELS[range]}` : 'All ranks'}</span>}
+      actions={<span className="muted small">{range ? `Ranks ${RANGE_LABELS[range]}` : 'Whole list'}</span>}
     >
       <p className="muted">{OUTCOME_TEXT[outcome].meaning}</p>
       {count === 0 && <p>No domain has this outcome here{crawl.state === 'finished' ? '' : ' yet'}.</p>}
@@ -119,11 +125,12 @@ function ShowCards({
 
 /** Each bar is the share of its range's checked domains, so that ranges of any size compare. */
 function ByRange({ crawl, totals }: { crawl: CrawlSummary; totals: readonly Total[] }): ReactNode {
-  const rows = crawl.ranges.map(({ range, checked }) => ({
+  const rows = reportedRanges(crawl).map(({ range, checked }) => ({
     range,
     checked,
     count: countOf(totals, { range }),
   }));
+  if (rows.length === 0) return null;
   const largest = Math.max(...rows.map(({ count, checked }) => count / (checked || 1)));
   return (
     <ul className="range-bars aligned by-range small">

@@ -33,7 +33,10 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
         facts={[
           ['List', listLabel(provenance)],
           ['Ranking period', provenance.tranco && describeRanking(provenance.tranco)],
-          ['Rows', `${formatCount(reading.rows)}${reading.ranked ? '' : ', ranked in the order given'}`],
+          [
+            'Rows',
+            `${formatCount(reading.rows)}${reading.ranked ? '' : ', without ranks, so results are not reported by rank'}`,
+          ],
           ['Columns', describeColumns(reading)],
           [
             'Duplicates',
@@ -50,7 +53,7 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
           ...reading.ranges.map(
             ({ range, listed: count, population }) =>
               [
-                `Ranks ${RANGE_LABELS[range]}`,
+                `${reading.ranked ? 'Ranks' : 'Rows'} ${RANGE_LABELS[range]}`,
                 count === population
                   ? formatCount(count)
                   : `${formatCount(count)} of ${formatCount(population)}`,

@@ -11,6 +11,7 @@ import { useIsDemo, useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
 import { Button } from '../../components/Button';
+import { Field } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
@@ -40,6 +41,7 @@ export function NewCrawl(): ReactNode {
     perRange: isDemo ? '100' : '1000',
     seed: freshSeed,
   });
+  const [vantage, setVantage] = useDraft('vantage', '');
   const wanted = JSON.stringify(selectionOf(extent));
   const settled = useSettled(wanted, 400);
   const selection = JSON.parse(settled) as ListSelection | null;
@@ -51,7 +53,7 @@ export function NewCrawl(): ReactNode {
   );
   const ready = wanted === settled ? preview.data : undefined;
   const start = useAction(
-    async (previewId: string) => go('crawls', (await api.crawls.start({ previewId })).id),
+    async (previewId: string) => go('crawls', (await api.crawls.start({ previewId, vantage })).id),
     'form',
   );
 
@@ -91,6 +93,15 @@ export function NewCrawl(): ReactNode {
             keptTop={crawls?.find(({ id }) => source?.kind === 'crawl' && id === source.id)?.list.top}
             onChange={setExtent}
           />
+          <Panel title="Vantage point">
+            <Field
+              label="Where this crawl runs (optional)"
+              placeholder="Such as: university network, Germany"
+              hint="Sites answer differently by network and country. The edition shows this as you write it."
+              value={vantage}
+              onChange={setVantage}
+            />
+          </Panel>
           <SystemCheck />
         </div>
         <Panel title="Preview">

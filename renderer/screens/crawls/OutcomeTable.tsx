@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { countOf, type CrawlSummary } from '../../../shared/crawls/crawls';
+import { reportedRanges, countOf, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { formatCount, formatShare } from '../../../shared/basics/format';
 import { OUTCOMES, OUTCOME_TEXT } from '../../../shared/census/outcomes';
 import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/census/ranges';
@@ -21,7 +21,8 @@ export function OutcomeTable({
   chosen: Cell;
   onChoose: (cell: Cell) => void;
 }): ReactNode {
-  const { totals, ranges, checked } = crawl;
+  const { totals, checked } = crawl;
+  const ranges = reportedRanges(crawl);
 
   function countCell(cell: Cell): ReactNode {
     const count = countOf(totals, cell);

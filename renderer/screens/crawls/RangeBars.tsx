@@ -1,5 +1,11 @@
 import type { ReactNode } from 'react';
-import { countOf, type CrawlSummary, type Total } from '../../../shared/crawls/crawls';
+import {
+  progressOf,
+  reportedRanges,
+  countOf,
+  type CrawlSummary,
+  type Total,
+} from '../../../shared/crawls/crawls';
 import { formatCount } from '../../../shared/basics/format';
 import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
 import { OUTCOMES, OUTCOME_TEXT } from '../../../shared/census/outcomes';
@@ -30,12 +36,17 @@ export function OutcomeBar({ totals, listed }: { totals: readonly Total[]; liste
 
 export function RangeBars({ crawl }: { crawl: CrawlSummary }): ReactNode {
   return (
-    <Panel title="Progress by rank range">
+    <Panel title={reportedRanges(crawl).length > 0 ? 'Progress by rank range' : 'Progress'}>
       <ul className="range-bars aligned">
-        {crawl.ranges.map(({ range, listed, checked, unprocessed }) => (
-          <li key={range}>
-            <span title={`Ranks ${RANGE_LABELS[range]}`}>{RANGE_SHORT_LABELS[range]}</span>
-            <OutcomeBar totals={crawl.totals.filter((total) => total.range === range)} listed={listed} />
+        {progressOf(crawl).map(({ range, listed, checked, unprocessed }) => (
+          <li key={range ?? 'all'}>
+            <span title={range && `Ranks ${RANGE_LABELS[range]}`}>
+              {range ? RANGE_SHORT_LABELS[range] : 'All'}
+            </span>
+            <OutcomeBar
+              totals={crawl.totals.filter((total) => !range || total.range === range)}
+              listed={listed}
+            />
             <span className="number muted">
               {formatCount(checked + unprocessed)} / {formatCount(listed)}
             </span>

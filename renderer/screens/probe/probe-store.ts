@@ -45,3 +45,8 @@ export async function openSavedProbe(id: number): Promise<void> {
   running = null;
   show({ domain: result.domain, result, savedId: id });
 }
+
+export function showSavedProbes(): void {
+  setDraft('probe', null);
+  go('probe');
+}

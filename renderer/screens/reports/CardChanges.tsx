@@ -1,12 +1,15 @@
-import { GitCompareArrows } from 'lucide-react';
+import { ScanSearch, IdCard, GitCompareArrows } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { changeLabel, summariseChanges } from '../../../shared/reports/comparison-view';
+import { changeLabel } from '../../../shared/reports/comparison-view';
 import { plural } from '../../../shared/basics/format';
 import type { CardChange, Comparison } from '../../../shared/reports/comparison';
+import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { Empty, type Tone } from '../../components/states';
+import { showCards } from '../cards/card-filters';
+import { startProbe } from '../probe/probe-store';
 
 const TONES: Record<CardChange['kind'], Tone> = {
   new: 'ok',
@@ -48,7 +51,7 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
     );
   return (
     <div className="card-changes">
-      <Panel flush title={summariseChanges(comparison)}>
+      <Panel flush title="Cards that differ">
         <Grid
           label="Cards that differ"
           rows={changes}
@@ -58,11 +61,26 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
         />
       </Panel>
       <Panel title={selected.domain}>
+        <div className="row flow">
+          {selected.cards.map(({ crawlId, cardId }) => (
+            <Button
+              key={crawlId}
+              small
+              icon={IdCard}
+              onClick={() => showCards(crawlId, {}, { search: selected.domain, selectedId: cardId })}
+            >
+              Open the card in crawl {crawlId}
+            </Button>
+          ))}
+          <Button small icon={ScanSearch} onClick={() => startProbe(selected.domain)}>
+            Probe the site now
+          </Button>
+        </div>
         {selected.absence && (
           <p>
             The other crawl has no card for it: {selected.absence}.{' '}
             <span className="muted">
-              No result is stored for a domain without a card, so nothing more can be said.
+              No result is stored for a domain without a card, but a probe shows what the site answers now.
             </span>
           </p>
         )}

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ArrowRight, GitCompareArrows } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import {
+  summariseChanges,
   SHARES_NOTE,
   describeChanges,
   describeFieldTally,
@@ -87,6 +88,7 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
             <Panel title="What changed">
               <ul className="stack tight">
                 {[
+                  `${summariseChanges(comparison)}.`,
                   ...describeChanges(comparison),
                   ...comparison.changedFields.slice(0, FIELDS_SHOWN).map(describeFieldTally),
                 ].map((sentence) => (

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { formatDate } from '../../../shared/basics/format';
-import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { isLater, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { api } from '../../api/connection';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
@@ -23,7 +23,9 @@ export function CreateEditionDialog({
   const [{ crawlId, since }, choose] = useState({ crawlId: first, since: NO_CRAWL });
   const [words, setWords] = useDraft('citation', { title: '', authors: '', licence: '', url: '' });
   const bind = bindFields(words, (change) => setWords({ ...words, ...change }));
-  const earlier = crawls.slice(crawls.findIndex(({ id }) => id === crawlId) + 1);
+  const [vantage, setVantage] = useState('');
+  const crawl = crawls.find(({ id }) => id === crawlId);
+  const earlier = crawls.filter((other) => crawl && isLater(crawl, other));
   async function create(): Promise<void> {
     const citation = { ...words, authors: words.authors.split(';') };
     const { id } = await api.reports.createEdition({
@@ -31,6 +33,7 @@ export function CreateEditionDialog({
       anew: true,
       since: since || undefined,
       citation,
+      vantage: crawl?.vantage ? undefined : vantage,
     });
     go('reports', 'editions', id);
   }
@@ -66,8 +69,17 @@ export function CreateEditionDialog({
       <Field label="Authors" placeholder="With semicolons between them" {...bind('authors')} />
       <Field label="Licence" placeholder="Such as CC BY 4.0" {...bind('licence')} />
       <Field label="URL" placeholder="Where it will be published" {...bind('url')} />
+      {!crawl?.vantage && (
+        <Field
+          label="Vantage point"
+          placeholder="Where the crawl ran, such as: university network, Germany"
+          value={vantage}
+          onChange={setVantage}
+        />
+      )}
       <p className="muted small">
-        These four fields are optional, and appear in the edition as you write them. The edition is stored on
+        {' '}
+        These text fields are optional, and appear in the edition as you write them. The edition is stored on
         this computer, and is not uploaded anywhere.
       </p>
     </Confirm>

@@ -1,0 +1,110 @@
+import { sum } from '../../shared/basics/collections';
+import { RANGES, rangeOf, type Range } from '../../shared/census/ranges';
+import { visibilityOf } from '../../shared/census/visibility';
+import { cardCount, countOf } from '../../shared/crawls/crawls';
+import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
+import { parseStoredLine } from '../lists/stored-list';
+import { damaged, linesIn, type CrawlFile } from './read-crawl-file';
+import type { FileSummary } from './schema';
+const STORED_LINE = /^[1-9]\d{0,15},/;
+
+/** Refuses a file whose list, totals and cards disagree. Whether they are true, only its author knows. */
+export function checkFigures(file: CrawlFile): void {
+  checkKeys(file.summary);
+  checkLists(file);
+  checkRanges(file);
+  checkTallies(file.summary);
+}
+
+function checkKeys({
+  ranges,
+  totals,
+  unseen,
+  halfSeen,
+  cdns,
+  fates,
+  interruptions,
+  uncheckedPositions,
+}: FileSummary): void {
+  const keys = [
+    ranges.map(({ range }) => range),
+    totals.map(({ range, outcome, detail }) => `${range} ${outcome} ${detail}`),
+    unseen.map(({ range, cause }) => `${range} ${cause}`),
+    halfSeen?.map(([range]) => range) ?? [],
+    cdns?.map(({ name }) => name) ?? [],
+    fates.rows.map(({ outcome, detail }) => `${outcome} ${detail}`),
+    interruptions.map(({ startedAt, kind }) => `${startedAt} ${kind}`),
+    uncheckedPositions ?? [],
+  ];
+  if (keys.some((each) => new Set<unknown>(each).size < each.length))
+    damaged('it repeats a row of its totals');
+}
+
+function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): void {
+  const unlisted = new Map(cards.held.map(({ domain, rank }) => [domain, rank]));
+  if (unlisted.size < cards.held.length) damaged('a domain has two cards');
+  for (const [sha256, bytes] of lists) {
+    const sizes = new Map<Range, number>();
+    let lines = 0;
+    for (const line of linesIn(bytes)) {
+      if (++lines > MAX_LIST_ROWS || !STORED_LINE.test(line))
+        damaged(`line ${lines} of its list is not valid`);
+      const { name, rank } = parseStoredLine(line);
+      sizes.set(rangeOf(rank), (sizes.get(rangeOf(rank)) ?? 0) + 1);
+      if (sha256 === list.seedsSha256 && unlisted.get(name) === rank) unlisted.delete(name);
+    }
+    const agrees = ({ range, population, listed }: FileSummary['ranges'][number]): boolean =>
+      (sha256 !== list.populationSha256 || sizes.get(range) === population) &&
+      (sha256 !== list.seedsSha256 || sizes.get(range) === listed) &&
+      listed <= population &&
+      (list.sample !== null || listed === population);
+    if (lines === 0 || sizes.size !== ranges.length || !ranges.every(agrees))
+      damaged('its list is not of the size that it states');
+  }
+  if (unlisted.size > 0) damaged('it has a card for a domain that is not on its list');
+}
+
+function checkRanges({ summary: { ranges, totals, unseen, halfSeen }, cards }: CrawlFile): void {
+  const all = [...cards.held, ...cards.removed];
+  for (const range of RANGES) {
+    const { listed = 0, unprocessed = 0 } = ranges.find((each) => each.range === range) ?? {};
+    const inRange = <Row extends { range: Range }>(rows: readonly Row[]): Row[] =>
+      rows.filter((row) => row.range === range);
+    const noCard = countOf(
+      totals.filter((total) => visibilityOf(total) === 'noCard'),
+      { range },
+    );
+    if (
+      countOf(totals, { range }) + unprocessed !== listed ||
+      sum(inRange(unseen), ({ count }) => count) > unprocessed ||
+      (new Map(halfSeen).get(range) ?? 0) > noCard
+    )
+      damaged('its totals do not add up');
+    for (const outcome of ['card-v1', 'card-v0.3'] as const)
+      if (
+        inRange(all).filter(({ shape }) => shape === outcome).length !== countOf(totals, { range, outcome })
+      )
+        damaged('its cards do not match its totals');
+  }
+}
+
+function checkTallies({ ranges, totals, halfSeen, cdns, fates, uncheckedPositions }: FileSummary): void {
+  const couldNotSee =
+    countOf(
+      totals.filter((total) => visibilityOf(total) === 'couldNotSee'),
+      {},
+    ) + sum(halfSeen ?? [], ([, count]) => count);
+  const listed = sum(ranges, (range) => range.listed);
+  const areCdnsSound =
+    !cdns ||
+    (sum(cdns, (cdn) => cdn.domains) === countOf(totals, {}) &&
+      sum(cdns, (cdn) => cdn.cards) === cardCount(totals) &&
+      sum(cdns, (cdn) => cdn.couldNotSee) === couldNotSee &&
+      cdns.every((cdn) => cdn.challenged <= cdn.couldNotSee && cdn.cards + cdn.couldNotSee <= cdn.domains));
+  if (
+    !areCdnsSound ||
+    fates.rows.some(({ count, inconclusive }) => inconclusive > count) ||
+    uncheckedPositions?.some((position) => position >= listed)
+  )
+    damaged('its totals do not add up');
+}

@@ -1,0 +1,123 @@
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+import { Problem } from '../../shared/basics/errors';
+import { formatBytes, quote } from '../../shared/basics/format';
+import { objectIn, parseJson } from '../../shared/basics/json';
+import { readFacts, type CrawlCards, type NumberedCard } from '../../shared/cards/cards';
+import { shapeOf } from '../../shared/cards/shape';
+import { rangeOf } from '../../shared/census/ranges';
+import { LIMITS_TEXT, CRAWL_FILE_LIMITS } from '../../shared/crawls/crawl-files';
+import { cardCount } from '../../shared/crawls/crawls';
+import { MAX_LIST_ROWS, MAX_LIST_BYTES } from '../../shared/crawls/lists';
+import { isSameSite } from '../base/names';
+import { bytesIn, entriesOf } from '../base/zip';
+import { cardNameIn } from '../store/card-writer';
+import { hostOfUrl } from '../store/visit-redaction';
+import {
+  CARD,
+  CARDS_ENTRY,
+  listEntry,
+  SUMMARY,
+  FORMAT,
+  SUMMARY_ENTRY,
+  type FileSummary,
+  type FileCard,
+} from './schema';
+export interface CrawlFile {
+  summary: FileSummary;
+  /** Numbered from 1, in the file's order. */
+  cards: CrawlCards;
+  /** By their hashes. */
+  lists: Map<string, Buffer>;
+}
+
+function refuse(cause: string): never {
+  throw new Problem('bad-input', `${cause} Nothing was imported.`);
+}
+
+export const damaged = (what: string): never => refuse(`This crawl file is damaged: ${what}.`);
+
+function parsed<Schema extends z.ZodType>(schema: Schema, json: unknown, place: string): z.infer<Schema> {
+  const { data, error } = schema.safeParse(json);
+  const field = error?.issues[0]?.path.join('.');
+  return error ? damaged(`${place} is not valid${field ? ` at ${quote(field)}` : ''}`) : data;
+}
+
+/** Reads a whole file, and checks each part's form. */
+export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
+  if (bytes.length > CRAWL_FILE_LIMITS.bytes) refuse(`This crawl file is too large. ${LIMITS_TEXT}`);
+  const entries = await entriesOf(bytes).catch(() => null);
+  if (!entries?.has(SUMMARY_ENTRY))
+    refuse(
+      'This is not a crawl file, or it was cut short. A crawl file is made by "canvass export-crawl", or by Export on a crawl\'s page.',
+    );
+  const read = (name: string, maxBytes: number): Promise<Buffer> => {
+    const entry = entries.get(name) ?? damaged(`it has no ${name}`);
+    if (entry.uncompressedSize > maxBytes)
+      refuse(`In this crawl file, ${name} is over the limit of ${formatBytes(maxBytes)} unpacked.`);
+    return bytesIn(entry).catch(() => damaged(`${name} cannot be unpacked`));
+  };
+
+  const json = parseJson(String(await read(SUMMARY_ENTRY, CRAWL_FILE_LIMITS.summaryBytes)));
+  const { canvassCrawl: format } = objectIn(json);
+  if (typeof format === 'number' && format > FORMAT)
+    refuse('This crawl file was made by a newer release of Canvass. Upgrade to import it.');
+  const summary = parsed(SUMMARY, json, SUMMARY_ENTRY);
+  if (cardCount(summary.totals) > CRAWL_FILE_LIMITS.cards)
+    refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
+
+  const lists = new Map<string, Buffer>();
+  for (const sha256 of new Set([summary.list.populationSha256, summary.list.seedsSha256])) {
+    // A stored list also has a rank on each line.
+    const list = await read(listEntry(sha256), MAX_LIST_BYTES + 8 * MAX_LIST_ROWS);
+    lists.set(sha256, hash('sha256', list) === sha256 ? list : damaged('its list does not match its hash'));
+  }
+  return { summary, lists, cards: cardsIn(await read(CARDS_ENTRY, CRAWL_FILE_LIMITS.cardBytes)) };
+}
+
+export function* linesIn(bytes: Buffer): Generator<string> {
+  for (let start = 0, end; start < bytes.length; start = end + 1) {
+    if ((end = bytes.indexOf(10, start)) < 0) damaged('a part of it ends in the middle of a line');
+    yield bytes.toString('utf8', start, end);
+  }
+}
+
+function cardsIn(bytes: Buffer): CrawlCards {
+  const bodies = new Map<number, string>();
+  const cards: CrawlCards = {
+    held: [],
+    removed: [],
+    keptGroups: new Map(),
+    bodyOf: (id) => bodies.get(id) ?? '',
+  };
+  let id = 0;
+  for (const line of linesIn(bytes)) {
+    if (++id > CRAWL_FILE_LIMITS.cards) refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
+    const card = parsed(CARD, parseJson(line), `card ${id}`);
+    const group = card.domain === null ? card.standing?.group : card.keptGroup;
+    if (group !== undefined) cards.keptGroups.set(id, group);
+    if (card.domain === null) cards.removed.push({ ...card, id, finalUrl: '', provider: null });
+    else {
+      cards.held.push(heldCardOf(card, id));
+      bodies.set(id, card.body);
+    }
+  }
+  cards.held.sort((a, b) => a.rank - b.rank);
+  return cards;
+}
+
+function heldCardOf(card: FileCard & { domain: string }, id: number): NumberedCard {
+  const { domain, rank, fetchedAt, finalUrl, body } = card;
+  const json = objectIn(parseJson(body));
+  const shape = shapeOf(json);
+  if (shape !== 'card-v1' && shape !== 'card-v0.3') return damaged(`card ${id} is not an Agent Card`);
+  // A removal goes by the domain, so a card must not hold another site's content.
+  if (!isSameSite(domain, hostOfUrl(finalUrl) ?? '')) damaged(`card ${id} was not served by its own site`);
+  const headers: Partial<Record<string, string | null>> = {
+    'content-type': card.contentType,
+    'cache-control': card.cacheControl,
+    etag: card.etag,
+  };
+  const facts = readFacts({ ...card, json, shape, header: (name) => [headers[name] ?? []].flat() });
+  return { ...facts, id, domain, rank, range: rangeOf(rank), name: cardNameIn(json), fetchedAt };
+}

@@ -1,0 +1,173 @@
+// A crawl file is a zip of the entries below. It comes from someone else, so only what these schemas allow is read.
+import { z } from 'zod';
+import { ENDPOINT_CLASSES, STAGE_LABELS } from '../../shared/cards/analysis';
+import { knownVersion } from '../../shared/cards/vocabulary';
+import { CDN_NAMES } from '../../shared/census/cdns';
+import { MAX_CARD_BYTES, LEGACY_CARD_PATH, CARD_PATH } from '../../shared/census/method';
+import { isPossibleDetail, OUTCOMES } from '../../shared/census/outcomes';
+import { RANGES } from '../../shared/census/ranges';
+import { UNSEEN_CAUSE_TEXT, KEY_DIRECTORY_TEXT, NO_CHECK_TEXT } from '../../shared/crawls/conditions';
+import { INTERRUPTION_TEXT, MAX_VANTAGE_LENGTH } from '../../shared/crawls/crawls';
+import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
+import { SIGNATURE_FORMS } from '../../shared/settings/settings';
+import { isPublicName } from '../base/names';
+
+export const FORMAT = 1;
+export const SUMMARY_ENTRY = 'crawl.json';
+export const CARDS_ENTRY = 'cards.jsonl';
+export const listEntry = (sha256: string): string => `lists/${sha256}.csv`;
+
+const count = z.int().min(0).max(MAX_LIST_ROWS);
+const large = z.int().min(0);
+const time = z.iso.datetime({ precision: 3 });
+const text = z.string().max(500);
+const uid = z.hex().length(32);
+const digest = z.string().regex(/^[0-9a-f]{64}$/);
+const range = z.enum(RANGES);
+const keyOf = <Table extends object>(table: Table): z.ZodType<keyof Table> =>
+  z.enum(Object.keys(table)) as z.ZodType as z.ZodType<keyof Table>;
+const few = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item).max(1_000);
+const classified = { outcome: z.enum(OUTCOMES), detail: text.nullable(), count };
+
+const list = z.object({
+  name: text,
+  tranco: z
+    .object({
+      id: z.string().regex(/^\w{1,40}$/),
+      createdOn: text.nullable(),
+      windowStart: text.nullable(),
+      windowEnd: text.nullable(),
+      sources: few(text),
+      combination: text.nullable(),
+      payLevelDomains: z.boolean(),
+    })
+    .nullable(),
+  sha256: digest,
+  populationSha256: digest,
+  seedsSha256: digest,
+  top: large.nullable(),
+  sample: z.object({ perRange: large, seed: large }).nullable(),
+  isShuffled: z.boolean().optional(),
+  isRanked: z.boolean().optional(),
+});
+
+const httpsUrl = z.url({ protocol: /^https$/ }).max(1_000);
+const identity = z.object({
+  token: z.string().regex(/^[A-Za-z_-]{1,64}$/),
+  version: z.string().regex(/^[\w.+-]{1,32}$/),
+  policyUrl: httpsUrl,
+  signatureAgent: httpsUrl,
+  signatureForm: z.enum(SIGNATURE_FORMS),
+  contact: text.nullable(),
+});
+
+const conditions = z.object({
+  trust: z.object({
+    usesSystemStore: z.boolean(),
+    extra: few(
+      z.object({ source: z.enum(['--ca', 'NODE_EXTRA_CA_CERTS']), certificates: count, sha256: digest }),
+    ),
+  }),
+  control: z.object({ absence: keyOf(NO_CHECK_TEXT).nullable(), made: large, lost: large }),
+  resolver: z.object({ rewrites: z.boolean(), filters: z.boolean() }),
+  load: z
+    .object({ requests: large, connections: large, bytes: large, peakAddressRate: large, dnsChecks: large })
+    .optional(),
+  keyDirectory: keyOf(KEY_DIRECTORY_TEXT).optional(),
+  failuresConfirmed: z.literal(true).optional(),
+});
+
+const run = z.object({
+  startedAt: time,
+  endedAt: time,
+  network: z.object({
+    dnsServer: text.nullable(),
+    caFile: text.nullable(),
+    httpsPort: count,
+    allowNets: few(text),
+    originIntervalMs: count,
+  }),
+  canvassVersion: text,
+  runtime: text,
+  conditions: conditions.nullable(),
+});
+
+export const SUMMARY = z.object({
+  uid,
+  list,
+  identity,
+  vantage: z.string().max(MAX_VANTAGE_LENGTH).nullable(),
+  startedAt: time,
+  finishedAt: time,
+  runs: z.array(run).min(1).max(10_000),
+  interruptions: z
+    .array(z.object({ kind: keyOf(INTERRUPTION_TEXT), startedAt: time, endedAt: time.nullable() }))
+    .max(100_000),
+  ranges: few(z.object({ range, population: count, listed: count, unprocessed: count })),
+  totals: z.array(z.object({ range, ...classified }).refine(isPossibleDetail)).max(100_000),
+  unseen: few(z.object({ range, cause: keyOf(UNSEEN_CAUSE_TEXT), count })),
+  // Each of these three is null if the crawl did not record it.
+  halfSeen: few(z.tuple([range, count])).nullable(),
+  cdns: few(
+    z.object({
+      name: z.union([keyOf(CDN_NAMES), z.literal('')]),
+      domains: count,
+      cards: count,
+      challenged: count,
+      couldNotSee: count,
+    }),
+  ).nullable(),
+  uncheckedPositions: z.array(count).max(MAX_LIST_ROWS).nullable(),
+  fates: z.object({
+    baseline: uid.nullable(),
+    rows: z.array(z.object({ ...classified, inconclusive: count }).refine(isPossibleDetail)).max(100_000),
+  }),
+});
+
+const header = z.string().max(100_000).nullable();
+const served = {
+  path: z.enum([CARD_PATH, LEGACY_CARD_PATH]),
+  status: z.int().min(200).max(299),
+  contentType: header,
+  cacheControl: header,
+  etag: header,
+};
+
+/** All its other facts are read again from its text. */
+const heldCard = z.object({
+  ...served,
+  domain: z.string().refine(isPublicName),
+  rank: z.int().min(1),
+  fetchedAt: time,
+  finalUrl: z.string().max(100_000),
+  body: z.string().max(MAX_CARD_BYTES),
+  /** Set if its group has lost a card. */
+  keptGroup: large.optional(),
+});
+
+const removedCard = z.object({
+  ...served,
+  domain: z.null(),
+  range,
+  shape: z.enum(['card-v1', 'card-v0.3']),
+  skills: count,
+  capabilities: z.record(text, z.boolean()),
+  signed: z.boolean(),
+  securitySchemes: few(text),
+  bindings: few(text),
+  standing: z
+    .object({
+      stage: keyOf(STAGE_LABELS),
+      errors: few(z.string().regex(/^[a-z\d-]{1,40}$/)),
+      endpointClass: keyOf(ENDPOINT_CLASSES),
+      protocolVersions: few(text.transform(knownVersion)).optional(),
+      group: large,
+      leadsGroup: z.boolean(),
+    })
+    .nullable(),
+});
+
+export const CARD = z.union([heldCard, removedCard]);
+
+export type FileSummary = z.infer<typeof SUMMARY>;
+export type FileCard = z.infer<typeof CARD>;

@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { sum } from '../../shared/basics/collections';
+import { Problem } from '../../shared/basics/errors';
+import type { CrawlCards } from '../../shared/cards/cards';
+import { CRAWL_FILE_LIMITS, LIMITS_TEXT } from '../../shared/crawls/crawl-files';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { zipOf, type ZipFiles } from '../base/zip';
+import { storedListPath, verifyStoredList } from '../lists/stored-list';
+import { CardStore } from '../store/card-store';
+import { CrawlTallies } from '../store/crawl-tallies';
+import type { Database } from '../store/sqlite';
+import {
+  CARD,
+  SUMMARY,
+  listEntry,
+  CARDS_ENTRY,
+  FORMAT,
+  SUMMARY_ENTRY,
+  type FileSummary,
+  type FileCard,
+} from './schema';
+
+export async function writeCrawlFile(
+  crawl: CrawlSummary,
+  db: Database,
+  listFolder: string,
+): Promise<Uint8Array> {
+  const files: ZipFiles = {
+    [SUMMARY_ENTRY]: JSON.stringify({ canvassCrawl: FORMAT, ...summaryOf(crawl, new CrawlTallies(db)) }),
+  };
+  const lines = cardsOf(new CardStore(db).ofCrawl(crawl.id)).map((card) =>
+    Buffer.from(`${JSON.stringify(card)}\n`),
+  );
+  const tooLarge = new Problem(
+    'bad-input',
+    `Crawl ${crawl.id} is too large for a crawl file. ${LIMITS_TEXT}`,
+  );
+  if (
+    lines.length > CRAWL_FILE_LIMITS.cards ||
+    sum(lines, ({ length }) => length) > CRAWL_FILE_LIMITS.cardBytes
+  )
+    throw tooLarge;
+  files[CARDS_ENTRY] = Buffer.concat(lines);
+  for (const sha256 of [crawl.list.populationSha256, crawl.list.seedsSha256]) {
+    await verifyStoredList(listFolder, sha256);
+    files[listEntry(sha256)] = readFileSync(storedListPath(listFolder, sha256));
+  }
+  const zip = await zipOf(files);
+  if (zip.length > CRAWL_FILE_LIMITS.bytes) throw tooLarge;
+  return zip;
+}
+
+/** The schema leaves out all that it does not name, such as the ID of the signing key. */
+function summaryOf(crawl: CrawlSummary, tallies: CrawlTallies): FileSummary {
+  const [halfSeen, unchecked] = [tallies.halfSeen(crawl), tallies.uncheckedPositions(crawl)];
+  return SUMMARY.parse({
+    ...crawl,
+    // A path can name a person.
+    runs: crawl.runs.map((run) => ({
+      ...run,
+      network: { ...run.network, caFile: run.network.caFile && '(not exported)' },
+    })),
+    halfSeen: halfSeen && [...halfSeen],
+    cdns: tallies.cdns(crawl),
+    uncheckedPositions: unchecked && [...unchecked],
+    fates: tallies.fates(crawl),
+  });
+}
+
+function cardsOf({ held, removed, keptGroups, bodyOf }: CrawlCards): FileCard[] {
+  const groupOf = (id: number): number | undefined => keptGroups.get(id);
+  return [
+    ...held.map((card) => ({ ...card, body: bodyOf(card.id), keptGroup: groupOf(card.id) })),
+    ...removed.map((card) => ({
+      ...card,
+      domain: null,
+      standing: card.standing && { ...card.standing, group: groupOf(card.id) },
+    })),
+  ].map((card) => CARD.parse(card));
+}

@@ -1,0 +1,47 @@
+import type { Cdn } from '../../shared/census/cdns';
+import type { Header } from '../../shared/probes/trace';
+
+/** A header that each CDN adds, and its value where the name alone is not enough. One that often stands in front of another comes first. */
+const MARKS: Record<Cdn, Record<string, RegExp | true>> = {
+  cloudflare: { 'cf-ray': true, server: /^cloudflare$/i },
+  imperva: { 'x-iinfo': true },
+  sucuri: { 'x-sucuri-id': true },
+  akamai: { 'akamai-grn': true, 'x-akamai-transformed': true, server: /^AkamaiGHost$/i },
+  'azure-front-door': { 'x-azure-ref': true },
+  cloudfront: { 'x-amz-cf-id': true, server: /^CloudFront$/i },
+  bunny: { server: /^BunnyCDN/i },
+  fastly: { 'x-fastly-request-id': true, 'x-served-by': /^cache-/ },
+  vercel: { 'x-vercel-id': true, server: /^Vercel$/i },
+  netlify: { 'x-nf-request-id': true, server: /^Netlify$/i },
+};
+
+/** As the vendors document them. AWS WAF can also run without a CDN. */
+const FIREWALL_HEADERS = new Map<string, Cdn | null>([
+  ['cf-mitigated', 'cloudflare'],
+  ['x-vercel-mitigated', 'vercel'],
+  ['x-amzn-waf-action', null],
+]);
+
+export interface CdnSigns {
+  cdn: Cdn | null;
+  /** A firewall answered in the site's place. */
+  isFirewalled: boolean;
+  /** That answer is a test for browsers, and not a plain refusal. */
+  isChallenge: boolean;
+}
+
+/** Where a response shows two CDNs, it counts for the one whose firewall answered, or else for the outer one. */
+export function cdnSignsIn(headers: readonly Header[]): CdnSigns {
+  const values = new Map(headers.map(([name, value]) => [name.toLowerCase(), value.trim()]));
+  const [firewall, owner] = [...FIREWALL_HEADERS].find(([name]) => values.has(name)) ?? [];
+  const marked = (Object.keys(MARKS) as Cdn[]).find((cdn) =>
+    Object.entries(MARKS[cdn]).some(
+      ([name, mark]) => values.has(name) && (mark === true || mark.test(values.get(name) ?? '')),
+    ),
+  );
+  return {
+    cdn: owner ?? marked ?? null,
+    isFirewalled: firewall !== undefined,
+    isChallenge: /^(challenge|captcha)$/i.test(values.get(firewall ?? '') ?? ''),
+  };
+}
