@@ -30,6 +30,10 @@ test.each([
   ['http://a.com', 'notPublic'],
   ['https://localhost', 'notPublic'],
   ['https://agent.internal', 'notPublic'],
+  ['https://agent.default.svc', 'notPublic'],
+  ['https://nas.lan', 'notPublic'],
+  ['https://agent.demo', 'notPublic'],
+  ['https://a.github.io', 'other'],
   ['https://10.0.0.1', 'notPublic'],
   ['https://0x7f.1', 'notPublic'],
   ['a.com:443', 'notPublic'],
@@ -79,6 +83,35 @@ test('a template joins cards that differ only by their domains and names', () =>
     shop('f.com', 'Eff', { skills: [], version: '2' }),
   ];
   expect(groupsOf(Object.fromEntries(shops))).toEqual([0, 0, 2, 3, 3, 5]);
+});
+
+test("a platform's tenants are one group, and its own card and its other customers are not", () => {
+  const card = (url, ...ids) =>
+    validCard(url, '', { skills: ids.map((id) => ({ id, description: `Only at ${url}` })) });
+  expect(
+    groupsOf({
+      'a.com': card('https://a.shops.com/mcp', 'buy', 'find'),
+      'b.com': card('https://api.shops.com/b', 'find', 'buy'),
+      'c.com': card('https://api.shops.com/c', 'buy'),
+      'shops.com': card('https://api.shops.com/own', 'buy', 'find'),
+      'd.com': card('https://api.malls.com/d', 'buy', 'find'),
+      'e.com': card('http://api.shops.com/e', 'buy', 'find'),
+      'f.com': card('https://api.shops.com/f'),
+      'g.com': card('https://api.shops.com/g'),
+    }),
+  ).toEqual([0, 0, 2, 3, 4, 5, 6, 7]);
+});
+
+test.each([
+  [
+    ['1.0', '1.0.1', 'v0.3'],
+    ['0.3', '1.0'],
+  ],
+  [['2025-06-18', 'latest'], ['other']],
+  [[1], []],
+])('the protocol versions %j count as %j', (declared, protocolVersions) => {
+  const supportedInterfaces = declared.map((protocolVersion) => ({ protocolVersion }));
+  expect(analyse({ 'a.com': { supportedInterfaces } })).toMatchObject([{ protocolVersions }]);
 });
 
 test('a chain of links is one group, and its best valid card is the distinct one', () => {

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { findCards } from '../../electron/app/find-cards';
 import { jsonPage } from '../../electron/demo/site';
 import { MIGRATIONS } from '../../electron/store/migrations';
 import { CARD_PATH } from '../../shared/census/method';
@@ -38,10 +39,30 @@ test.each([
   ['ai', 'cpp.demo'],
   ['CAFE mails', 'c.demo'],
   ['zebra', 'marks.demo'],
+  ['café, mails!', 'c.demo'],
+  ['(C++)', 'cpp.demo'],
+  ['"a c"', 'c.demo'],
+  ['“code  with” reviews.', 'cpp.demo'],
+  ['https://zh.demo/.well-known/agent-card.json', 'zh.demo'],
   ['https://api.vendor.demo/v2/a2a', 'url.demo'],
   ['https://zh.demo/', 'zh.demo'],
 ])('%s finds only %s', async (text, domain) => {
   expect(domainsOf(await search({ search: text }))).toEqual([domain]);
+});
+
+test.each(['json', 'well-known', 'https', '"with code"', '"agent mails"'])(
+  '%s finds nothing',
+  async (text) => {
+    expect(domainsOf(await search({ search: text }))).toEqual([]);
+  },
+);
+
+test('the stored analysis gives the same results as a fresh one', async () => {
+  const stored = await world.app.cards.all(1, 'demo');
+  world.db.exec('DELETE FROM card_analyses');
+  const fresh = findCards(world.db, { crawlId: 1, search: 'demo' });
+  expect(fresh).toEqual(stored.map(({ card }) => ({ ...card, id: expect.any(Number) })));
+  expect(fresh.length).toBeGreaterThan(0);
 });
 
 test('two capabilities can be required together', async () => {

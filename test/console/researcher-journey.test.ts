@@ -63,7 +63,7 @@ test(
       await field('Domains per rank range').fill('40');
       await field('Random seed').fill('');
       await see('The random seed must be from 0');
-      await field('Target').fill('7');
+      await field('Random seed').fill('7');
       await see('40 of 500');
       await button('Start crawl').click();
       await see(/^Finished$/);

@@ -46,7 +46,7 @@ test('a removal moves no figure, though the card led its group and joined it', a
   const state = async () => {
     const { edition } = reports.edition(await reports.createEdition(1, true));
     return [
-      { ...rowsOf(edition), coverage: null },
+      { ...rowsOf(edition), coverage: null, 'opt-outs': null },
       edition.funnel,
       (await cards.all(1, 'right'))[0].card.group,
     ];

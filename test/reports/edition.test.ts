@@ -92,7 +92,7 @@ test.each([[[]], [['--sample', '12', '--seed', '2']]])(
     const computed = [
       ...readFileSync(join(out, 'queries.sql'), 'utf8').matchAll(/^-- ([\w-]+):.*\n([^;]+);/gm),
     ].map(([, id, sql]) => [id, cellsOf(query(join(out, 'aggregates.sqlite'), sql))]);
-    expect([shown, requests.length, shown.length]).toEqual([computed, 1, flags.length > 0 ? 29 : 25]);
+    expect([shown, requests.length, shown.length]).toEqual([computed, 1, flags.length > 0 ? 35 : 31]);
     expect(await page.textContent('.lead')).toMatch(
       flags.length > 0
         ? /An estimated \d+ of 60 domains.*95% interval/
@@ -102,7 +102,7 @@ test.each([[[]], [['--sample', '12', '--seed', '2']]])(
   },
 );
 
-test('an edition is frozen, and a later one differs only in its providers and its count of removals', async () => {
+test('an edition is frozen, and a later one differs only in its providers and its counts of requests from sites', async () => {
   const world = await openWorld(onTestFinished, boastful);
   await world.crawl(numbered(9, 'boast'));
   const first = await publish(world, 'first');
@@ -126,6 +126,7 @@ test('an edition is frozen, and a later one differs only in its providers and it
     ...first.rows,
     providers: [[2]],
     coverage: [[9, 9, 9, 0, 3, 1]],
+    'opt-outs': [[0, 1, 0, 1]],
   });
 });
 

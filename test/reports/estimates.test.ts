@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { estimateTotal } from '../../electron/reports/estimates';
+import { changeIn, estimateTotal } from '../../electron/reports/estimates';
 import { gammaQuantile } from '../../electron/reports/gamma';
 import { seededRandom } from '../../electron/base/random';
 import { prepareList } from '../../electron/lists/prepare-list';
@@ -35,6 +35,27 @@ test.each([
     1,
     1,
   );
+});
+
+test.each([
+  { name: 'a census', isSample: false, checked: 9_000, rates: [0.002, 0.0005] },
+  { name: 'a sample', isSample: true, checked: 500, rates: [0.004, 0.01] },
+])('the interval of a change in $name covers the truth', ({ isSample, checked, rates: [gain, loss] }) => {
+  const random = seededRandom(24);
+  const covers = Array.from({ length: 400 }, () => {
+    const strata = [9_000, isSample ? 90_000 : 9_000].map((population) => {
+      const draws = Array.from({ length: checked }, random);
+      return {
+        population,
+        checked,
+        gained: draws.filter((draw) => draw < gain).length,
+        lost: draws.filter((draw) => draw > 1 - loss).length,
+      };
+    });
+    const [low, high] = changeIn(strata, isSample).interval;
+    return low <= gain - loss && gain - loss <= high;
+  });
+  expect(covers.filter(Boolean).length / covers.length).toBeGreaterThanOrEqual(0.95);
 });
 
 test('one range gives the exact Poisson interval, and a whole range no interval at all', () => {

@@ -39,7 +39,12 @@ export async function tourDemo(ui, stop) {
   await page.getByRole('button', { name: /^Timed out, all ranks/ }).click();
   await stop('crawl');
 
+  await page.getByRole('region', { name: 'CDNs and bot challenges' }).scrollIntoViewIfNeeded();
+  await stop('cdns');
   await link('All crawls').click();
+  await button('Import a crawl…').click();
+  await stop('import-crawl');
+  await button('Cancel').click();
   await button('New crawl').click();
   await page.getByRole('radio', { name: 'Random sample' }).check();
   await see('100 of 800');
@@ -67,6 +72,8 @@ export async function tourDemo(ui, stop) {
   await link('Compare').click();
   await see('Adoption over time');
   await stop('compare');
+  await page.getByRole('grid', { name: 'Cards that differ' }).scrollIntoViewIfNeeded();
+  await stop('card-changes');
   await link('SQL').click();
   await button('Run').click();
   await see(/rows in/);

@@ -1,0 +1,139 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { openApp } from '../../electron/app/app';
+import { unzip, zipOf } from '../../electron/base/zip';
+import { openCanvass } from '../../electron/library';
+import { ownCard, serving, validCard } from '../support/cards';
+import { cliJson, runCli } from '../support/cli';
+import { cleanUps, filesHolding, openWorld, scratchFolder } from '../support/world';
+
+const SITES = {
+  'bridge.demo': serving(validCard(['https://one.demo', 'https://two.demo'], 'a')),
+  'left.demo': serving(validCard('https://one.demo', 'b')),
+  'right.demo': serving(validCard('https://two.demo', 'c', { description: 'A secret recipe' })),
+  'alone.demo': ownCard('alone.demo'),
+  'walled.demo': { reply: () => ({ status: 202, headers: { 'x-amzn-waf-action': 'challenge' } }) },
+  'quiet.demo': ownCard('quiet.demo'),
+};
+const figuresOf = async ({ reports }, id) => {
+  const { figures } = reports.edition(await reports.createEdition(id, true)).edition;
+  return Object.fromEntries(
+    figures.map(({ id, rows }) => [id, ['opt-outs', 'coverage'].includes(id) ? null : rows]),
+  );
+};
+
+const cleanUp = cleanUps();
+let world, path, bytes;
+beforeAll(async () => {
+  world = await openWorld(cleanUp.add, SITES);
+  world.app.desk.optOuts.add([{ entry: 'quiet.demo', reason: 'A private reason' }]);
+  await cliJson(
+    world.dataDir,
+    'crawl',
+    world.listFile([...Object.keys(SITES), 'dead.demo']),
+    '--vantage',
+    'a lab',
+  );
+  await world.app.desk.removals.remove('bridge.demo', { optOut: false });
+  [{ path }] = await cliJson(world.dataDir, 'export-crawl', '--out', join(world.scratch, 'q3.crawl'));
+  bytes = readFileSync(path);
+});
+afterAll(cleanUp.undo);
+
+function openOther() {
+  const app = openApp({ dataDir: scratchFolder(onTestFinished) });
+  onTestFinished(app.close);
+  return app;
+}
+
+test('another folder gets the same figures from the file, once', async () => {
+  const other = openOther();
+  const [crawl] = await cliJson(other.folder.root, 'import-crawl', path);
+  const { uid, totals, cdns } = world.app.crawls.get(1);
+  expect(crawl).toMatchObject({ id: 1, uid, state: 'finished', totals, cdns, vantage: 'a lab' });
+  expect(await figuresOf(other, 1)).toEqual(await figuresOf(world.app, 1));
+  expect((await other.cards.all(1, 'recipe')).map(({ card }) => card.domain)).toEqual(['right.demo']);
+  const again = await runCli(other.folder.root, 'import-crawl', path);
+  expect([again.stderr, again.stdout, other.crawls.all().length]).toEqual([
+    expect.stringContaining('already has that crawl'),
+    expect.stringContaining('Imported from TestBot (a lab)'),
+    1,
+  ]);
+  expect((await other.crawlFiles.export()).crawl.uid).toBe(uid);
+});
+
+test('the file has no key, opt-out, removed card or local path', async () => {
+  const { 'crawl.json': summary, 'cards.jsonl': cards } = await unzip(bytes);
+  const secrets = [
+    'quiet.demo',
+    'private reason',
+    'bridge.demo',
+    world.scratch,
+    world.app.crawls.get(1).runs[0].keyId,
+  ];
+  expect(secrets.filter((secret) => `${summary}${cards}`.includes(secret))).toEqual([]);
+});
+
+test('a card that was removed here never reaches the disk, and no figure moves', async () => {
+  const other = openOther();
+  await other.desk.removals.remove('right.demo', { optOut: false });
+  expect(await other.crawlFiles.import(bytes)).toMatchObject({ cardsRemoved: 1 });
+  expect(await figuresOf(other, 1)).toEqual(await figuresOf(world.app, 1));
+  expect(filesHolding(other.folder.root, 'secret recipe')).toEqual([]);
+});
+
+test("a card that the other lab may not have asked for is not called gone, and one's own crawl stays the default", async () => {
+  const lab = await openWorld(onTestFinished, SITES);
+  await lab.crawl(Object.keys(SITES));
+  const canvass = await openCanvass({ dataDir: lab.dataDir });
+  onTestFinished(canvass.close);
+  const { id } = await canvass.importCrawl(bytes);
+  expect(await lab.app.reports.compare(1, id)).toMatchObject({
+    counts: { new: 0, gone: 0, unchanged: 3, notAsked: 2 },
+    cannotTell: 2,
+  });
+  expect((await canvass.status()).id).toBe(1);
+  expect(Object.keys(await unzip(await canvass.exportCrawl()))).toContain('cards.jsonl');
+});
+
+const edited = (name, edit) => async () => {
+  const files = await unzip(bytes);
+  const entry = Object.keys(files).find((each) => each.startsWith(name));
+  return zipOf({ ...files, [entry]: edit(String(files[entry])) });
+};
+const summaryWith = (edit) =>
+  edited('crawl.json', (text) => {
+    const summary = JSON.parse(text);
+    edit(summary);
+    return JSON.stringify(summary);
+  });
+
+test.each([
+  ['not a crawl file', async () => Buffer.from('1,example.org')],
+  ['cut short', async () => bytes.subarray(0, -40)],
+  ['cannot be unpacked', async () => Buffer.from(bytes).fill(0, 200, 220)],
+  ['newer release', summaryWith((summary) => (summary.canvassCrawl = 2))],
+  ['over the limit', edited('crawl.json', (text) => text.padEnd(51 * 1024 ** 2))],
+  ['not valid at "list.seedsSha256"', summaryWith(({ list }) => (list.seedsSha256 = '../keys/census'))],
+  ['not valid at "totals.0"', summaryWith(({ totals }) => (totals[0].detail = 'rival.example'))],
+  ['repeats a row', summaryWith(({ totals }) => totals.push({ ...totals[0], count: 0 }))],
+  ['totals do not add up', summaryWith(({ totals }) => totals.at(-1).count++)],
+  ['totals do not add up', summaryWith(({ cdns }) => (cdns[0].challenged = 5))],
+  ['not of the size', summaryWith(({ ranges }) => ranges[0].population++)],
+  ['does not match its hash', edited('lists/', (text) => text.replace('dead', 'live'))],
+  ['cards do not match its totals', edited('cards', (text) => text.replace(/.*\n/, ''))],
+  ['not on its list', edited('cards', (text) => text.replaceAll('left.demo', 'stranger.demo'))],
+  [
+    'not served by its own site',
+    edited('cards', (text) => text.replace('https://left.demo', 'https://right.demo')),
+  ],
+  ['not an Agent Card', edited('cards', (text) => text.replace('supportedInterfaces', 'other'))],
+])('a file is refused as "%s", and nothing changes', async (cause, make) => {
+  const other = openOther();
+  await expect(other.crawlFiles.import(await make())).rejects.toMatchObject({
+    kind: 'bad-input',
+    message: expect.stringContaining(cause),
+  });
+  expect([other.crawls.all(), readdirSync(other.folder.lists)]).toEqual([[], []]);
+});
