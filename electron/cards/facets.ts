@@ -2,6 +2,8 @@ import { FACETS, type AnalysedCard, type CardQuery, type FoundCards } from '../.
 
 type Choice = Pick<CardQuery, 'filters' | 'allOf'>;
 
+type Counted = [value: string, count: number];
+
 const MAX_FACET_VALUES = 50;
 
 function passes(values: readonly string[], name: string, { filters = {}, allOf = [] }: Choice): boolean {
@@ -28,11 +30,26 @@ export function countFacets(
     const widens = filters[name]?.length && !allOf.includes(name);
     for (const card of widens ? filterCards(cards, { filters: { ...filters, [name]: [] }, allOf }) : shown)
       for (const value of valuesOf(card)) counts.set(value, (counts.get(value) ?? 0) + 1);
-    const listed = [...counts]
-      .sort(([a, ofA], [b, ofB]) => ofB - ofA || (a < b ? -1 : 1))
-      .filter(([value], place) => place < MAX_FACET_VALUES || filters[name]?.includes(value));
+    const listed = commonest(counts);
+    for (const value of filters[name] ?? [])
+      if (counts.has(value) && !listed.some(([each]) => each === value))
+        listed.push([value, counts.get(value) ?? 0]);
     counted.facets[name] = listed.map(([value, count]) => ({ value, count }));
     counted.unlisted[name] = counts.size - listed.length;
   }
   return counted;
+}
+
+const comesBefore = ([a, ofA]: Counted, [b, ofB]: Counted): boolean => ofA > ofB || (ofA === ofB && a < b);
+
+/** A facet can have a value for every card, and sorting them all would take most of a search's time. */
+function commonest(counts: ReadonlyMap<string, number>): Counted[] {
+  const top: Counted[] = [];
+  for (const counted of counts) {
+    const last = top[MAX_FACET_VALUES - 1];
+    if (last && !comesBefore(counted, last)) continue;
+    top.splice(top.findLastIndex((each) => comesBefore(each, counted)) + 1, 0, counted);
+    top.splice(MAX_FACET_VALUES);
+  }
+  return top;
 }

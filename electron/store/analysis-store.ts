@@ -1,6 +1,6 @@
 import { standingIn, type CardAnalysis, type Standing } from '../../shared/cards/analysis';
 import type { AnalysedCard } from '../../shared/cards/cards';
-import { cardFromRow, CARD_COLUMNS } from './card-columns';
+import { CARD_MEMBERS } from './card-columns';
 import type { Database } from './sqlite';
 
 export type NumberedAnalysedCard = AnalysedCard & { id: number };
@@ -11,7 +11,11 @@ export interface CrawlAnalysis {
   all: ReadonlyMap<number, Standing>;
 }
 
-const UNANALYSED = `SELECT crawl_id FROM cards WHERE domain IS NOT NULL AND NOT EXISTS (SELECT 1 FROM card_analyses WHERE card_id = cards.id)`;
+const UNANALYSED = 'FROM cards INDEXED BY unanalysed_cards WHERE sha256 IS NULL AND domain IS NOT NULL';
+
+/** One object with the members of the card and of its standing. Joining the texts takes half the time of `json_patch`. */
+const AS_JSON = `rtrim(json_object(${CARD_MEMBERS}, 'crawlId', crawl_id, 'endpoint', endpoint,
+  'protocolVersion', protocol_version, 'sha256', sha256), '}') || ',' || substr(standing, 2)`;
 
 /** What was worked out from the cards of each crawl. A card's group depends on all the others, so it is stored for all or none. */
 export class AnalysisStore {
@@ -19,14 +23,11 @@ export class AnalysisStore {
 
   /** The crawls that have a card without one. */
   lacking(): number[] {
-    return this.db
-      .prepare<[], number>(`SELECT id FROM crawls WHERE EXISTS (${UNANALYSED} AND crawl_id = crawls.id)`)
-      .pluck()
-      .all();
+    return this.db.prepare<[], number>(`SELECT DISTINCT crawl_id ${UNANALYSED}`).pluck().all();
   }
 
   has(crawlId: number): boolean {
-    return this.db.prepare(`${UNANALYSED} AND crawl_id = ?`).get(crawlId) === undefined;
+    return this.db.prepare(`SELECT 1 ${UNANALYSED} AND crawl_id = ?`).get(crawlId) === undefined;
   }
 
   /** It changes when the crawl gains a card, loses one or is replaced. */
@@ -43,9 +44,14 @@ export class AnalysisStore {
   /** Call it in a transaction. */
   save({ held, all }: CrawlAnalysis): void {
     this.saveStandings(all);
-    const insert = this.db.prepare('INSERT OR REPLACE INTO card_analyses VALUES (?, ?, ?, ?, ?)');
-    for (const [id, { endpoint, protocolVersion, sha256, searchText }] of held)
-      insert.run(id, endpoint, protocolVersion, sha256, searchText);
+    const update = this.db.prepare(
+      'UPDATE cards SET endpoint = ?, protocol_version = ?, sha256 = ? WHERE id = ?',
+    );
+    const insert = this.db.prepare('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)');
+    for (const [id, { endpoint, protocolVersion, sha256, searchText }] of held) {
+      update.run(endpoint, protocolVersion, sha256, id);
+      insert.run(id, searchText);
+    }
   }
 
   saveStandings(standings: ReadonlyMap<number, Standing>): void {
@@ -57,18 +63,17 @@ export class AnalysisStore {
   /** In rank order. Without `matches`, all of them. */
   find(crawlId: number, matches?: (searchText: string) => boolean): NumberedAnalysedCard[] {
     if (matches) this.db.function('matches', (text) => Number(matches(text as string)));
+    const search = 'AND matches((SELECT text FROM card_search_texts WHERE card_id = id))';
     return this.db
-      .prepare<[number], Record<string, unknown>>(
-        `SELECT ${CARD_COLUMNS}, crawl_id AS crawlId, endpoint, protocol_version AS protocolVersion, sha256, standing
-         FROM cards JOIN card_analyses ON card_id = id
-         WHERE crawl_id = ? ${matches ? 'AND matches(search_text)' : ''} ORDER BY rank`,
+      .prepare<[number], string>(
+        `SELECT ${AS_JSON} FROM cards WHERE crawl_id = ? AND domain IS NOT NULL ${matches ? search : ''} ORDER BY rank`,
       )
+      .pluck()
       .all(crawlId)
-      .map(({ standing: json, ...row }) => {
-        const standing = JSON.parse(json as string) as Standing;
-        return Object.assign(cardFromRow(row), standing, {
-          valid: standing.stage !== 'served',
-        }) as NumberedAnalysedCard;
+      .map((json) => {
+        const card = JSON.parse(json) as NumberedAnalysedCard;
+        card.valid = card.stage !== 'served';
+        return card;
       });
   }
 }

@@ -1,15 +1,13 @@
-import { FACTS, type AnyFact, type CardFacts, type NumberedCard } from '../../shared/cards/cards';
+import { FACTS, type AnyFact, type CardFacts } from '../../shared/cards/cards';
 
-export const CARD_COLUMNS = `id, domain, rank, rank_range AS range, name,
-  ${FACTS.map(({ key, column }) => `${column} AS ${key}`).join()}, fetched_at AS fetchedAt`;
-
-export function cardFromRow(row: Record<string, unknown>): NumberedCard {
-  for (const { key, storedAs } of FACTS) {
-    if (storedAs === 'json') row[key] = JSON.parse(row[key] as string);
-    if (storedAs === 'flag') row[key] = row[key] === 1;
-  }
-  return row as unknown as NumberedCard;
+function jsonOf({ column, storedAs }: AnyFact): string {
+  if (storedAs === 'flag') return `json(iif(${column}, 'true', 'false'))`;
+  return storedAs === 'json' ? `json(${column})` : column;
 }
+
+/** A card, as the arguments of `json_object`. Parsing that is several times faster than reading its columns one by one. */
+export const CARD_MEMBERS = `'id', id, 'domain', domain, 'rank', rank, 'range', rank_range, 'name', name,
+  ${FACTS.map((fact) => `'${fact.key}', ${jsonOf(fact)}`).join()}, 'fetchedAt', fetched_at`;
 
 function storedValue({ storedAs }: AnyFact, value: unknown): unknown {
   if (value === null || !storedAs) return value;

@@ -2,7 +2,7 @@ import type { Statement } from 'better-sqlite3';
 import type { Standing } from '../../shared/cards/analysis';
 import type { CrawlCards, NumberedCard } from '../../shared/cards/cards';
 import type { HeldCard } from '../../shared/desk/desk';
-import { CARD_COLUMNS, cardFromRow } from './card-columns';
+import { CARD_MEMBERS } from './card-columns';
 import type { Database } from './sqlite';
 
 /** Reads the cards that crawls found. A removed card has no domain, and is left out. */
@@ -80,8 +80,9 @@ export class CardStore {
 
   private select(condition: string, values: unknown[]): NumberedCard[] {
     return this.db
-      .prepare<unknown[], Record<string, unknown>>(`SELECT ${CARD_COLUMNS} FROM cards WHERE ${condition}`)
+      .prepare<unknown[], string>(`SELECT json_object(${CARD_MEMBERS}) FROM cards WHERE ${condition}`)
+      .pluck()
       .all(values)
-      .map(cardFromRow);
+      .map((json) => JSON.parse(json) as NumberedCard);
   }
 }

@@ -52,12 +52,13 @@ export const anonymiseCards: Eraser = (db, cover, analyse) => {
     const standings = ids.join() === foreseen.join() ? prepared : standingsAround(db, ids, analyse);
     for (const all of standings) keepStandings(db, new Set(ids), all);
     const anonymise = db.prepare(
-      `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL,
+      `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL, endpoint = NULL, protocol_version = NULL, sha256 = NULL,
+         
          ${FACTS.map(({ column }) => `${column} = ?`).join()} WHERE id = ?`,
     );
     for (const card of ids.flatMap((id) => new CardStore(db).get(id) ?? [])) {
       anonymise.run(columnValues(card, 'anonymous'), card.id);
-      for (const table of ['card_bodies', 'card_analyses'])
+      for (const table of ['card_bodies', 'card_search_texts'])
         db.prepare(`DELETE FROM ${table} WHERE card_id = ?`).run(card.id);
     }
     return causes;

@@ -84,7 +84,10 @@ export type InThread<Functions extends object> = <Result>(
  * Gives a way to do jobs that would block, each on a thread to itself. Aborting `signal` ends the thread early.
  * Starting one costs more than most jobs, so one that has finished can wait `spareMs` for another job.
  */
-export function jobsOf<Functions extends object>(name: string, { spareMs = 0 } = {}): InThread<Functions> {
+export function jobsOf<Functions extends object>(
+  name: string,
+  { spareMs = 0, youngGenerationMb }: { spareMs?: number; youngGenerationMb?: number } = {},
+): InThread<Functions> {
   let spare: { thread: Thread<Functions>; expiry: NodeJS.Timeout } | null = null;
 
   function takeSpare(): Thread<Functions> | undefined {
@@ -97,7 +100,7 @@ export function jobsOf<Functions extends object>(name: string, { spareMs = 0 } =
   return async (job, signal) => {
     const cancelled = new Problem('unavailable', 'That was cancelled.');
     if (signal?.aborted) throw cancelled;
-    const thread = takeSpare() ?? startThread<Functions>(name);
+    const thread = takeSpare() ?? startThread<Functions>(name, { youngGenerationMb });
     const cancel = (): void => void thread.stop(cancelled);
     signal?.addEventListener('abort', cancel);
     try {

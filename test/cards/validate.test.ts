@@ -10,7 +10,7 @@ import { cardSigner } from '../support/card-signer';
 import { runCli } from '../support/cli';
 import { openWorld, routes } from '../support/world';
 
-const business = { host: 'a.demo', brand: 'a', trade: 'market' };
+const business = { host: 'a.org', brand: 'a', trade: 'market' };
 const V1 = currentCard(business, 'v1', new Dice(1), 0);
 const V03 = currentCard(business, 'v0.3', new Dice(1), 0);
 const at = (url, protocolBinding = 'JSONRPC') => ({
@@ -19,7 +19,7 @@ const at = (url, protocolBinding = 'JSONRPC') => ({
 });
 const secured = (card, s) => ({ ...card, securitySchemes: { ...card.securitySchemes, s } });
 const withFlows = (flows) => secured(V1, { oauth2SecurityScheme: { flows } });
-const GRANT = { tokenUrl: 'https://a.demo/t', scopes: {} };
+const GRANT = { tokenUrl: 'https://a.org/t', scopes: {} };
 const FLOWS = '$.securitySchemes.s.oauth2SecurityScheme.flows';
 const validate = (card) => validateCard(JSON.stringify(card));
 
@@ -54,13 +54,13 @@ test.each([
     '$.skills[0].tags[0] error field-type',
   ],
   [
-    { ...V1, supportedInterfaces: [{ url: 'https://a.demo', protocolBinding: 'JSONRPC' }] },
+    { ...V1, supportedInterfaces: [{ url: 'https://a.org', protocolBinding: 'JSONRPC' }] },
     '$.supportedInterfaces[0].protocolVersion error required-field',
   ],
   [
     {
       ...V1,
-      supportedInterfaces: [{ url: 'https://a.demo', protocolBinding: 'REST', protocolVersion: '1.0' }],
+      supportedInterfaces: [{ url: 'https://a.org', protocolBinding: 'REST', protocolVersion: '1.0' }],
     },
     '$.supportedInterfaces[0].protocolBinding warning binding',
   ],
@@ -76,26 +76,26 @@ test.each([
     { ...V1, securityRequirements: [{ schemes: { ghost: {} } }] },
     '$.securityRequirements[0].schemes.ghost error undefined-scheme',
   ],
-  [{ ...V1, url: 'https://a.demo' }, '$.url note other-version-field'],
+  [{ ...V1, url: 'https://a.org' }, '$.url note other-version-field'],
   [{ ...V03, provider: { organization: 'A' } }, '$.provider.url error required-field'],
   [{ ...V03, preferredTransport: undefined }, '$.preferredTransport warning preferred-transport'],
   [{ ...V03, url: '/a2a' }, '$.url error absolute-url'],
   [{ ...V03, securitySchemes: { x: { type: 'x402' } } }, '$.securitySchemes.x error security-scheme'],
-  ...['a.demo:8080/a2a', 'a.demo:8080', 'https:/a.demo', 'https://a.demo/a b', ''].map((url) => [
+  ...['a.org:8080/a2a', 'a.org:8080', 'https:/a.org', 'https://a.org/a b', ''].map((url) => [
     at(url),
     '$.supportedInterfaces[0].url error absolute-url',
   ]),
-  [at('htps://a.demo'), '$.supportedInterfaces[0].url error url-scheme'],
+  [at('htps://a.org'), '$.supportedInterfaces[0].url error url-scheme'],
   ...['https://api.example.com', 'https://10.0.0.1', 'https://agent.internal', 'https://[::1]'].map((url) => [
     at(url),
     '$.supportedInterfaces[0].url warning public-url',
   ]),
   [at('localhost:50051', 'GRPC'), '$.supportedInterfaces[0].url warning public-url'],
-  [{ ...V1, documentationUrl: 'javascript://a.demo/' }, '$.documentationUrl error url-scheme'],
+  [{ ...V1, documentationUrl: 'javascript://a.org/' }, '$.documentationUrl error url-scheme'],
   [secured(V03, { type: 'apiKey', name: 'k', in: 'body' }), '$.securitySchemes.s.in error allowed-value'],
   [secured(V03, { type: 'oauth2', flows: {} }), '$.securitySchemes.s.flows error oauth-flow'],
   [
-    secured(V03, { type: 'oauth2', flows: { password: { tokenUrl: 'https://a.demo/t' } } }),
+    secured(V03, { type: 'oauth2', flows: { password: { tokenUrl: 'https://a.org/t' } } }),
     '$.securitySchemes.s.flows.password.scopes error required-field',
   ],
   [
@@ -122,15 +122,15 @@ test.each([
 
 test('an endpoint may have the form of its binding', () => {
   for (const card of [
-    at('a.demo:443', 'GRPC'),
-    at('dns:///a.demo:443', 'GRPC'),
-    at('wss://a.demo', 'https://a.demo/websocket'),
+    at('a.org:443', 'GRPC'),
+    at('dns:///a.org:443', 'GRPC'),
+    at('wss://a.org', 'https://a.org/websocket'),
   ])
     expect(validate(card).findings).toEqual([]);
 });
 
 test('findings are bounded, errors first, and the rest are counted', () => {
-  const { findings } = validate({ ...V1, url: 'https://a.demo', skills: Array(1_000).fill({}) });
+  const { findings } = validate({ ...V1, url: 'https://a.org', skills: Array(1_000).fill({}) });
   expect([findings.length, findings[499].severity, findings[500].message]).toEqual([
     501,
     'error',

@@ -130,6 +130,6 @@ test('the funnel can be queried in SQL, also for a crawl whose analysis was neve
   const sql = `SELECT standing ->> 'stage' AS stage, group_number = (SELECT min(id) FROM cards) AS grouped FROM cards ORDER BY rank`;
   const funnel = ['served', 'distinct', 'publicEndpoint'].map((stage) => ({ stage, grouped: 1 }));
   expect(world.db.prepare(sql).all()).toEqual(funnel);
-  world.db.exec('DELETE FROM card_analyses; UPDATE cards SET standing = NULL, group_number = NULL');
+  world.db.exec('UPDATE cards SET sha256 = NULL, standing = NULL, group_number = NULL');
   expect(await cliJson(world.dataDir, 'sql', sql)).toEqual(funnel);
 });

@@ -53,6 +53,9 @@ test('the facts and the columns of cards are the same', () => {
     'fetched_at',
     'standing',
     'group_number',
+    'endpoint',
+    'protocol_version',
+    'sha256',
   ];
   expect(
     columnsOf('cards')

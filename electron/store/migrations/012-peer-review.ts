@@ -19,14 +19,15 @@ CREATE TABLE cdn_totals (
 -- Those of the count whose outcome reads as "no card", but that were challenged or half seen.
 ALTER TABLE card_fates ADD COLUMN inconclusive INTEGER NOT NULL DEFAULT 0;
 
--- Written for all the cards of a crawl at once, along with their standing and group_number. A migration that comes
--- with new rules for validity, groups or search empties it, and each crawl is then analysed again.
-CREATE TABLE card_analyses (
+-- These are written for all the cards of a crawl at once, along with their standing and group_number. A migration that
+-- comes with new rules for validity, groups or search clears sha256, and each crawl is then analysed again.
+ALTER TABLE cards ADD COLUMN endpoint TEXT;
+ALTER TABLE cards ADD COLUMN protocol_version TEXT;
+ALTER TABLE cards ADD COLUMN sha256 TEXT;
+CREATE INDEX unanalysed_cards ON cards (crawl_id) WHERE sha256 IS NULL AND domain IS NOT NULL;
+CREATE TABLE card_search_texts (
   card_id INTEGER PRIMARY KEY REFERENCES cards ON DELETE CASCADE,
-  endpoint TEXT,
-  protocol_version TEXT,
-  sha256 TEXT NOT NULL,
-  search_text TEXT NOT NULL
+  text TEXT NOT NULL
 ) STRICT;
 
 UPDATE editions SET analysis = json_insert(analysis, '$.challenged', NULL, '$.cdns', NULL, '$.protocolVersions', NULL, '$.load', NULL);
