@@ -11,9 +11,10 @@ export function addDemoCommand(program: CliCommand): void {
     const { openDemo } = await import('../app/demo');
     const demo = await openDemo(options.dataDir);
     try {
-      const { crawls, folder, lists } = demo;
+      const { crawls, folder, lists, settings } = demo;
       note('Crawling simulated sites on this computer. Nothing is sent to the internet.\n');
-      await followCrawl(crawls, await crawls.start(await lists.read({ kind: 'demo' })), options);
+      const [list] = await Promise.all([lists.read({ kind: 'demo' }), settings.checkKeyDirectory()]);
+      await followCrawl(crawls, await crawls.start(list, true, 'A simulated web on one computer'), options);
       note(
         `\n${plain(`The demo's data is separate from yours. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
       );

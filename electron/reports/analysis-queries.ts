@@ -73,7 +73,7 @@ FROM intervals WHERE measure = 'cards' AND rank_range = 'all';`,
 const CDNS: Query = {
   id: 'cdns',
   title: 'CDNs and bot challenges',
-  note: `A CDN is recognised by the response headers of the sites behind it, and is named by a letter. A bot challenge is recognised by a header that its vendor documents, so other challenges are missed. A challenged domain counts as blocked or unreachable, whatever its status. The last column divides all the blocked or unreachable domains among the CDNs.`,
+  note: `A CDN is recognised by the response headers of the sites behind it, and is named by a letter. A domain that gave no response counts under "No known CDN". A bot challenge is recognised by a header that its vendor documents, so other challenges are missed. A challenged domain counts as blocked or unreachable, whatever its status. The last column divides all the blocked or unreachable domains among the CDNs.`,
   sql: `SELECT label AS cdn, domains, cards, challenged, could_not_see AS blocked_or_unreachable,
   ${percent('could_not_see', '(SELECT sum(could_not_see) FROM cdns)')} AS percent_of_blocked
 FROM cdns ORDER BY position;`,
@@ -126,7 +126,7 @@ FROM (SELECT * FROM seen UNION ALL SELECT 9, 'All', sum(domains), sum(cards) FRO
     {
       id: 'groups',
       title: 'The largest groups of duplicates',
-      note: "Two cards are in one group if they have the same public endpoint, template or platform, directly or through other cards. The same template means equal bindings, security schemes, capabilities and skills, ignoring each card's own domain and name. Cards without skills must match in every field. The same platform means a public endpoint on the same registrable domain, which is not their own, and the same skill IDs.",
+      note: "Two cards are in one group if they have the same public endpoint, template or platform, directly or through other cards. The same template means equal bindings, security schemes, capabilities and skills, ignoring each card's own domain and name. Cards without skills must match in every field. The same platform means a public endpoint on the same registrable domain, which is not their own, and the same skill IDs. Groups include invalid and non-public cards, so there can be more groups than distinct cards.",
       sql: `SELECT size || iif(size = 1, ' card', ' cards') AS size, count AS groups, size * count AS cards, ${percent('size * count', CARDS)} AS percent
 FROM group_sizes ORDER BY group_sizes.size DESC LIMIT 10;`,
     },
@@ -195,7 +195,7 @@ FROM adoption_change;`,
     {
       id: 'change-cards',
       title: 'New, gone and changed cards',
-      note: `A card is new or gone only if both crawls checked its domain. A card is withdrawn if the site now shows that it has none. One that is blocked or unreachable may still be there.${hasSample ? ' These are plain counts, in the sample.' : ''}`,
+      note: `A card is new or gone only if both crawls checked its domain. A card is withdrawn if the site now shows that it has none. One that is blocked or unreachable may still be there, and a new one may have been there but blocked before.${hasSample ? ' These are plain counts, in the sample.' : ''}`,
       sql: `SELECT change, count AS cards FROM changes WHERE count > 0 OR change NOT IN ('not checked by both', 'cannot tell') ORDER BY position;`,
     },
     ...(knowsWhy ? [whyGone] : []),

@@ -3,7 +3,7 @@ import { formatCount } from '../../shared/basics/format';
 import { SLOTS } from '../../shared/census/method';
 import { KEY_DIRECTORY_TEXT } from '../../shared/crawls/conditions';
 import type { CrawlSummary, CrawlRun } from '../../shared/crawls/crawls';
-import { describeLoad, loadOf } from '../../shared/crawls/load';
+import { loadOf } from '../../shared/crawls/load';
 import { acrossRuns } from '../../shared/crawls/provenance';
 
 import type { Query } from './sql-parts';
@@ -26,11 +26,12 @@ const asColumns = (names: string[]): string[] =>
 export function ethicsQueries(crawl: CrawlSummary): Query[] {
   const load = loadOf(crawl);
   const { connectivityChecks, dnsChecks, ...onSites } = LOAD_COUNTS;
+  const isTestBed = crawl.runs.some(({ network }) => network.allowNets.length > 0);
   const loadQueries = [
     {
       id: 'load',
       title: 'Load on sites',
-      note: `Requests include redirects. Bytes are those of HTTP responses, with headers and before decompression. An address is an IP address, which many sites can share.${load?.isExact ? '' : ' The crawl was cut off at least once, so these are lower bounds.'}`,
+      note: `Requests include redirects. The data received is that of HTTP responses, with headers and before decompression. An address is an IP address, which many sites can share.${isTestBed ? ' A simulated web on the crawling computer has a single address, which is not paced.' : ''}${load?.isExact ? '' : ' The crawl was cut off at least once, so these are lower bounds.'}`,
       sql: `SELECT ${asColumns(Object.values(onSites)).join(',\n  ')};`,
     },
     {
@@ -65,10 +66,10 @@ export function ethicsFacts(crawl: CrawlSummary): [term: string, text: string | 
   const load = loadOf(crawl);
   return [
     ['Vantage point', vantage ? `${vantage}, as declared by the operator` : 'Not declared'],
-    ['Load', load ? describeLoad(load) : 'Not recorded'],
+    ['Load', load ? null : 'Not recorded'],
     [
       'Pacing',
-      `${acrossRuns(runs, ({ network }) => `${formatCount(network.originIntervalMs)} ms`)} between requests to one origin, and at most ${SLOTS} requests in flight.${load ? ' Requests to one IP address were also paced, across all its sites.' : ''} No request was retried after a response or a timeout`,
+      `${acrossRuns(runs, ({ network }) => `${formatCount(network.originIntervalMs)} ms`)} between requests to one origin, and at most ${SLOTS} requests in flight.${load ? ' Requests to each public IP address were also paced, across all its sites.' : ''} No request was retried after a response or a timeout`,
     ],
     [
       'robots.txt',

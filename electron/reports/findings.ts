@@ -100,7 +100,7 @@ export function describeChange(
   const { counts } = change;
   return [
     `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${plural(counts.new, 'card is', 'cards are')} new, ${describeGone(change)} and ${formatCount(counts.changed)} changed.`,
-    describeWhyGone({ counts, whyGone }),
+    !change.goneAs && describeWhyGone({ counts, whyGone }),
     describeSharedAdoption(change),
   ]
     .filter(Boolean)

@@ -1,4 +1,4 @@
-import { formatSignedPoints, formatCount, formatShare } from '../basics/format';
+import { formatBytes, formatSignedPoints, formatCount, formatShare } from '../basics/format';
 import { OUTCOME_COLOURS } from '../census/outcome-colours';
 import { OUTCOMES, OUTCOME_TEXT } from '../census/outcomes';
 import type { Figure, SqlResult, SqlValue } from './reports';
@@ -26,6 +26,7 @@ const LABELS: Record<string, string> = {
   upper_points: 'Upper limit',
   percent_of_blocked: '% of all blocked',
   cdn: 'CDN',
+  bytes_received: 'Data received',
   dns_checks: 'DNS checks',
   opt_out_entries: 'Opt-out entries',
 };
@@ -43,6 +44,7 @@ export function cellsOf({ columns, rows }: SqlResult): string[][] {
   return rows.map((row) =>
     row.map((value, column) => {
       if (typeof value === 'number' && columns[column]?.endsWith('_points')) return formatSignedPoints(value);
+      if (typeof value === 'number' && columns[column] === 'bytes_received') return formatBytes(value);
       if (typeof value === 'number')
         return columns[column]?.includes('percent') ? formatShare(value, 100) : formatCount(value);
       const outcome = columns[column] === 'outcome' && outcomeIn(value);
