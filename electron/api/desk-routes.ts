@@ -7,6 +7,10 @@ export const cases = {
   propose: api.cases.propose.handler(async ({ context, input }) =>
     context.app.desk.cases.propose(await bytesOf(input)),
   ),
+  read: api.cases.read.handler(({ context, input }) => context.app.desk.cases.read(input)),
+  probe: api.cases.probe.handler(({ context, input }) =>
+    context.app.desk.cases.probe(input.id, input.domain),
+  ),
   open: api.cases.open.handler(({ context, input }) => ({ id: context.app.desk.cases.open(input) })),
   change: api.cases.change.handler(({ context, input }) => context.app.desk.cases.change(input.id, input)),
   addNote: api.cases.addNote.handler(({ context, input }) =>
@@ -44,6 +48,10 @@ export const desk = {
   checkSignature: api.desk.checkSignature.handler(({ context, input }) =>
     context.app.desk.signatureChecks.check(input, input.caseId),
   ),
+  exportSite: api.desk.exportSite.handler(({ context, input }) =>
+    context.app.desk.exportSite(input.name, input.caseId),
+  ),
+  retire: api.desk.retire.handler(({ context, input }) => void context.app.desk.team.retire(input)),
   team: api.desk.team.handler(({ context }) => context.app.desk.team.view()),
   export: api.desk.export.handler(({ context, input }) => context.app.desk.files.export(input)),
   import: api.desk.import.handler(async ({ context, input: { file, isPreview } }) => {

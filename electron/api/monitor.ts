@@ -47,6 +47,7 @@ export class Monitor extends EventEmitter<{
       const questions = visits.questions();
       const { running, paused, revision } = crawls.activity();
       const removals = desk.removals.count();
+      const overdueCases = desk.cases.countOverdue();
       const recent = running && crawls.recentDomains(running.id);
       next = {
         running,
@@ -54,9 +55,11 @@ export class Monitor extends EventEmitter<{
         throughput: this.throughputWith(running),
         recent,
         questions,
+        overdueCases,
         revision: [
           revision,
           removals,
+          overdueCases,
           desk.optOuts.revision(),
           settings.revision(),
           ...questions.map(({ question }) => question.id),

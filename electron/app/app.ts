@@ -8,6 +8,7 @@ import { BrowserAgent } from '../etiquette/browser-agent';
 import { botOf } from '../identity/bot';
 import { Lists } from '../lists/lists';
 import { openTransport } from '../net/transport';
+import { ActivityStore } from '../store/activity-store';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
 import { CrawlLock } from '../store/crawl-lock';
@@ -72,6 +73,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     visits: new VisitStore(db, folder.visitsLock),
     unfinishedRemovals: new UnfinishedRemovals(db),
   };
+  const optOutFor = (name: string): string | null => desk.optOuts.entryFor(name);
   const settingsStore = new SettingsStore(db);
   const settings = new Settings(
     settingsStore,
@@ -79,6 +81,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     new OwnKeys(db),
     pinned,
     () => stores.visits.all().length > 0,
+    optOutFor,
   );
   const { identities } = settings;
   for (const ring of Object.values(identities.keys)) ring.updateRegister();
@@ -87,17 +90,18 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     stores.visits.all();
     db.pragma('query_only = ON');
   } else new ThisMachine(db).noticeCopying();
+  const activities = new ActivityStore(db);
   const lock = new CrawlLock(folder.crawlLock);
   const engine = new Engine(folder);
   const lists = new Lists(folder.lists, {
-    openTransport: () => openTransport(settings.network()),
+    openTransport: () => settings.openTransport(),
     userAgent: () => botOf(identities.credentials()).userAgent,
     clock: systemClock,
   });
   const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings });
   const analyses = new Analyses(folder, new AnalysisStore(db), (id) => crawls.get(id).state === 'running');
   crawls.on('complete', (id) => analyses.prepare(id));
-  const probes = new Probes(engine, stores.probes, settings);
+  const probes = new Probes(engine, stores.probes, settings, activities);
   const backups = new Backups(folder, lock);
   const desk = openDesk({
     ...stores,
@@ -107,8 +111,10 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     actor,
     crawls: () => crawls.all(),
     listFolder: folder.lists,
+    activities,
+    probe: (domain) => probes.run(domain),
   });
-  const optOutFor = desk.optOuts.entryFor;
+
   const agent = new BrowserAgent(settingsStore, stores.visits, desk.optOuts);
   const visits = new Visits({ store: stores.visits, agent, settings, optOutFor, actor });
   const recovered = backups.recover(stores.unfinishedRemovals);

@@ -31,7 +31,7 @@ export async function runDoctor(
   const operator = checksConnectivity ? settings.identities.get() : null;
   const own = identity(settings.identities);
   const others = await Promise.all([
-    networkFindings(settings.network(), operator && policyHostOf(operator)),
+    networkFindings(settings.openTransport(), operator && policyHostOf(operator)),
     operator && own.level === 'ok' ? keyDirectory(settings) : [],
     fileLimit(),
     diskSpace(folder.root),

@@ -1,7 +1,14 @@
 import { Problem } from '../../shared/basics/errors';
-import { withoutPassword, type ProbeResult, type SavedProbe, type Trace } from '../../shared/probes/trace';
+import {
+  requestsOf,
+  withoutPassword,
+  type ProbeResult,
+  type SavedProbe,
+  type Trace,
+} from '../../shared/probes/trace';
 import { nameIn } from '../base/names';
 import type { Engine } from '../crawl/engine';
+import { ActivityStore } from '../store/activity-store';
 import type { ProbeStore } from '../store/probe-store';
 import type { Settings } from './settings';
 
@@ -13,6 +20,7 @@ export class Probes {
     private readonly engine: Engine,
     private readonly store: ProbeStore,
     private readonly settings: Settings,
+    private readonly activities: ActivityStore,
   ) {}
 
   /** One result for each entry, a name or a URL. Entries that spell one name share its requests. */
@@ -27,8 +35,12 @@ export class Probes {
       isWatched: onProgress !== undefined,
     };
     const removals = this.store.removalCount();
+    const startedAt = new Date().toISOString();
+    let [unfinished, requests] = [names.length, 0];
     const ended = this.engine.probe(plan, (result) => {
       this.removalsBefore.set(result.trace, removals);
+      if (result.done) requests += requestsOf(result.trace).filter(({ address }) => address !== null).length;
+      if (result.done && --unfinished === 0 && requests > 0) this.activities.addProbes(startedAt, requests);
       (result.done ? finishers.get(result.domain) : onProgress)?.(result);
     });
     const results = new Map(

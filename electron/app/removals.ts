@@ -38,6 +38,8 @@ interface Removal {
   /** Null if it came as a hash that matches nothing here. */
   name: string | null;
   caseId?: number;
+  /** Set unless it came from another machine. */
+  isOwn?: true;
 }
 
 export class Removals {
@@ -58,13 +60,13 @@ export class Removals {
     const { optOuts, cases } = this.parts;
     const name = requireSite(entry);
     const bare = withoutWww(name);
-    const requestedOn = caseId === undefined ? undefined : cases.get(caseId).receivedOn;
+    const requestedOn = caseId === undefined ? undefined : cases.stored(caseId).receivedOn;
     if (optOut)
       optOuts.add([
         { entry: `www.${bare}`, reason: caseId ? `Removal, case ${caseId}` : 'Removal', requestedOn },
       ]);
     const tombstone = tombstoneFor(bare, scopeFor(bare, false));
-    const { receipts } = await this.apply([{ tombstone, name, caseId }]);
+    const { receipts } = await this.apply([{ tombstone, name, caseId, isOwn: true }]);
     return receipts[0] as Receipt;
   }
 
@@ -76,7 +78,7 @@ export class Removals {
       removals.map(({ tombstone }) => tombstone),
     );
     const receipts: Receipt[] = [];
-    for (const [index, { tombstone, name, caseId }] of removals.entries()) {
+    for (const [index, { tombstone, name, caseId, isOwn }] of removals.entries()) {
       const took = erased[index];
       if (!name || !took) continue;
       const receipt = {
@@ -87,8 +89,8 @@ export class Removals {
         problems,
         awaits: team.removalOf(name)?.awaits ?? [],
       };
-      this.recordInCases(receipt, caseId);
-      receipts.push({ ...receipt, remains: await this.remains(name) });
+      this.recordInCases(receipt, isOwn && tombstone.uid, caseId);
+      receipts.push({ ...receipt, remains: this.remains(name) });
     }
     return { receipts, problems };
   }
@@ -96,6 +98,7 @@ export class Removals {
   /** Wherever it was made from, it belongs in every unclosed case about the site. */
   private recordInCases(
     { name, removed, optOut, problems }: Omit<Receipt, 'remains'>,
+    removal?: string,
     caseId?: number,
   ): void {
     const { cases, records } = this.parts;
@@ -103,10 +106,10 @@ export class Removals {
 
     const unclosed = records.casesAbout(name).filter(({ state }) => state !== 'closed');
     for (const id of new Set([caseId ?? [], unclosed.map(({ id }) => id)].flat()))
-      cases.record(id, { action: 'removed', text, name });
+      cases.record(id, { action: 'removed', text, name, removal });
   }
 
-  private async remains(name: string): Promise<string[]> {
+  private remains(name: string): string[] {
     const { records, optOuts, caseStore } = this.parts;
     const wasListed = optOuts.history().some((event) => event.name === name);
     return [
@@ -117,9 +120,9 @@ export class Removals {
           ? ["the opt-out list's history"]
           : []),
       ...new Set(
-        (await records.ranks(name)).map(
-          ({ list }) => `the domain list "${list}", which is public and holds no results`,
-        ),
+        records
+          .ranks(name)
+          .map(({ list }) => `the domain list "${list}", which is public and holds no results`),
       ),
     ];
   }

@@ -14,7 +14,7 @@ import { absolutePath } from '../base/paths';
 import { Identities } from '../identity/identities';
 import type { KeyRegister } from '../identity/key-ring';
 import type { Fetcher } from '../net/http/fetcher';
-import { openTransport } from '../net/transport';
+import { openTransport, type SocketTransport } from '../net/transport';
 import { checkNetworkSettings } from '../net/network-settings';
 import { checkKeyDirectory, checkSite } from '../site-kit/check-site';
 import { buildSiteKit, type SiteKit } from '../site-kit/site-kit';
@@ -52,6 +52,7 @@ export class Settings {
     /** These outrank the saved ones, and are never saved. */
     readonly pinned: Partial<NetworkSettings>,
     private readonly hasVisited: () => boolean,
+    private readonly optOutFor: (address: string) => string | null,
   ) {
     this.identities = new Identities(store, keyFolder, keyRegister);
   }
@@ -66,6 +67,10 @@ export class Settings {
 
   network(): NetworkSettings {
     return { ...DEFAULT_NETWORK, ...this.savedNetwork(), ...this.pinned };
+  }
+
+  openTransport(network = this.network()): SocketTransport {
+    return openTransport(network, this.optOutFor);
   }
 
   setNetwork(typed: NetworkSettings): void {
@@ -141,6 +146,6 @@ export class Settings {
     const { headersFor } = botOf(this.identities.credentials());
     // Loaded on demand, since it brings in the whole of undici.
     const { withFetcher } = await import('../net/http/fetcher');
-    return withFetcher(openTransport(this.network()), headersFor, work, deadlineMs);
+    return withFetcher(this.openTransport(), headersFor, work, deadlineMs);
   }
 }

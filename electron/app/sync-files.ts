@@ -26,7 +26,11 @@ export class SyncFiles {
   async export(name?: string): Promise<string> {
     const { team, signatureChecks } = this.parts;
     const { keys, agentOrigins } = signatureChecks.ownSide();
-    const signing = { keys: keys.map(({ publicJwk }) => publicJwk.x), origins: [...agentOrigins] };
+    const signing = {
+      keys: keys.map(({ publicJwk }) => publicJwk.x),
+      origins: [...agentOrigins],
+      ...signatureChecks.ownActivity(),
+    };
     return (await format()).writeSyncFile(team.export(signing, name));
   }
 

@@ -74,7 +74,7 @@ export class Visits {
       store,
       identities: settings.identities,
       settings: agent.settings(),
-      openTransport: () => openTransport(network),
+      openTransport: () => settings.openTransport(network),
       isOptedOut: (host: string) => optOutFor(host) !== null,
     };
     return openVisit(parts, { ...options, user: options.user ?? actor() });

@@ -48,7 +48,7 @@ export interface CheckContext {
 /** A check that our own side broke off, or could not make, says nothing about the site. */
 export type CheckEnd = DomainResult | 'interrupted' | UnseenCause;
 
-type Halt = { kind: 'halt'; reason: 'opted-out' | 'interrupted' | UnseenCause };
+type Halt = { kind: 'halt'; reason: 'opted-out' | 'network-opted-out' | 'interrupted' | UnseenCause };
 
 const STEPS: readonly StepPath[] = [ROBOTS_PATH, CARD_PATH, LEGACY_CARD_PATH];
 const ROBOTS_REQUEST = { accept: ROBOTS_ACCEPT, maxBodyBytes: MAX_ROBOTS_BYTES };
@@ -143,6 +143,10 @@ class DomainCheck {
         trace?.unseen(reply.cause, host);
         return { kind: 'halt', reason: reply.cause };
       }
+      if (reply.kind === 'excluded') {
+        trace?.optedOut(this.context.optOutFor(reply.address) ?? reply.address);
+        return { kind: 'halt', reason: 'network-opted-out' };
+      }
       if (reply.kind === 'unwanted') {
         trace?.withheld(step, urlOf(target), 'opted-out', hopsFollowed > 0);
         return { kind: 'halt', reason: 'opted-out' };
@@ -186,14 +190,16 @@ class DomainCheck {
     this.context.trace?.decidedBy(step);
     // A challenge for robots.txt hides nothing if the card paths then answer.
     const isChallenged =
-      !result.card && [...this.challengedSteps].some((each) => each === step || each !== ROBOTS_PATH);
+      ['noCard', 'couldNotSee'].includes(visibilityOf(result)) &&
+      [...this.challengedSteps].some((each) => each === step || each !== ROBOTS_PATH);
     const isInconclusive = wasHalfSeen || (isChallenged && visibilityOf(result) === 'noCard');
     return { ...result, cdn: this.cdn, isChallenged, isInconclusive };
   }
 
   private halt(reason: Halt['reason'], stepsLeft: readonly StepPath[]): CheckEnd {
-    this.withholdSteps(stepsLeft, reason === 'opted-out' ? reason : 'interrupted');
-    return reason === 'opted-out' ? { outcome: 'opted-out', detail: null } : reason;
+    const isOptOut = reason === 'opted-out' || reason === 'network-opted-out';
+    this.withholdSteps(stepsLeft, isOptOut ? 'opted-out' : 'interrupted');
+    return isOptOut ? { outcome: 'opted-out', detail: reason === 'opted-out' ? null : 'network' } : reason;
   }
 
   private withholdSteps(steps: readonly StepPath[], reason: WithheldReason): void {

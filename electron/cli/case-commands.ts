@@ -23,12 +23,13 @@ interface ChangeOptions extends CommonOptions {
   domains?: string[];
   sender?: string;
   date?: string;
+  withoutOptOut?: boolean;
 }
 
 function withCorrections(command: CliCommand): CliCommand {
   return command
     .addOption(new Option('--kind <kind>', 'the kind of request').choices(CASE_KINDS))
-    .option('--domains <names...>', 'the domains that it concerns')
+    .option('--domains <names...>', 'the domains, IP addresses or ranges that it concerns')
     .option('--sender <address>', 'where the reply goes')
     .option('--date <yyyy-mm-dd>', 'the day of the email');
 }
@@ -70,6 +71,7 @@ export function addCaseCommands(program: CliCommand): void {
 
   withCorrections(onCase('set', "change a case's state, kind, domains, sender or date"))
     .addOption(new Option('--state <state>', 'the state').choices(CASE_STATES))
+    .option('--without-opt-out', 'close an opt-out case although its sites are not opted out')
     .appAction(({ desk }, id: number, options: ChangeOptions) => {
       desk.cases.change(id, { ...options, receivedOn: options.date });
       show(options, desk.cases.get(id), describeCase);
@@ -87,6 +89,12 @@ export function addCaseCommands(program: CliCommand): void {
     show(options, desk.cases.get(id), describeCase);
   });
 
+  onCase('probe', "probe the case's domains, and put the result in its reply")
+    .networkOptions()
+    .appAction(async ({ desk }, id: number, options: CommonOptions) => {
+      await desk.cases.probe(id);
+      show(options, desk.cases.get(id), describeCase);
+    });
   onCase('reply', 'print a reply that says what was done').appAction(
     ({ desk }, id: number, options: CommonOptions) =>
       show(options, desk.cases.get(id).reply, ({ to, subject, body }) =>
@@ -95,20 +103,24 @@ export function addCaseCommands(program: CliCommand): void {
   );
 }
 
-/** What was guessed or left out, unless the command said it. */
-function doubtsAbout(
-  { names, kindWords, isDated, isPartial }: CaseProposal,
-  { kind, domains, date }: ChangeOptions,
-): string[] {
-  const doubts = [
-    !kind && !kindWords && 'Canvass could not tell what the email asks for, so the kind is a guess.',
+/** What a person must still check or choose, unless the command said it. */
+function doubtsAbout({ isDated, isPartial }: CaseProposal, { kind, date }: ChangeOptions): string[] {
+  return [
     !date && !isDated && "The email has no date that can be read, so the case has today's.",
     isPartial && PARTLY_READ,
-    ...names.map(
-      ({ name, words, isSure }) => !domains && !isSure && `Left out as unsure: ${name}, from "${words}"`,
-    ),
+    !kind &&
+      `Read the email, then choose with "canvass case set ID --kind KIND --domains NAME…". The kinds are ${CASE_KINDS.slice(1).join(', ')}.`,
   ].filter((doubt) => doubt !== false);
-  return doubts.length > 0 ? ['', ...doubts, 'Correct a case with "canvass case set".'] : [];
+}
+
+function describeCandidates({ candidates, domains }: CaseFile): string {
+  const rows = candidates
+    .filter(({ domain }) => !domains.includes(domain))
+    .map(
+      ({ domain, held, caution, words }) =>
+        `  ${domain} (${[caution, held ? `we hold ${held}` : 'nothing held'].filter(Boolean).join('; ')}): ${words}`,
+    );
+  return rows.length > 0 ? plainLines(['Candidates that are not selected:', ...rows]) : '';
 }
 
 function casesTable(cases: CaseSummary[]): string {
@@ -128,13 +140,16 @@ function describeCase(file: CaseFile): string {
     ['Due', `${dueOn}${isOverdue ? ' (overdue)' : ''}`],
     ['From', sender && plain(sender)],
     ['Subject', plain(subject)],
-    ['Domains', domains.join(', ') || 'none found; add them with "canvass case set --domains"'],
+    ['Domains', domains.join(', ') || 'none selected; choose them with "canvass case set --domains"'],
     ['Caution', strangers.length > 0 ? `the sender's domain differs from ${strangers.join(', ')}` : null],
   ]);
   const events = history.map(({ at, actor, text }) => plain(`${formatTime(at)}  ${actor}  ${text}`));
   return [
     `${bold(`Case ${id}`)}: ${CASE_KIND_LABELS[kind]}, ${state}\n${facts}`,
     plainLines(clipped(message, 2_000)),
+    describeCandidates(file),
     events.join('\n'),
-  ].join('\n\n');
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }

@@ -2,14 +2,14 @@ import { SIGNATURE_VERDICTS, CASE_KIND_LABELS } from '../../shared/desk/cases';
 import { holdingsNote, type Holdings, type Lookup } from '../../shared/desk/desk';
 import { Problem } from '../../shared/basics/errors';
 import { formatCount, formatTime } from '../../shared/basics/format';
-import { describeCover } from '../../shared/desk/opt-outs';
+import { isNetworkName, describeCover } from '../../shared/desk/opt-outs';
 import { receiptLines } from '../../shared/desk/receipt';
 import type { App } from '../app/app';
-import { readText } from './files';
+import { writeExport, readText } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { withRemovalProgress } from './removal-progress';
 import { fields } from './table';
-import { bold, plain, plainLines } from './terminal';
+import { note, bold, plain, plainLines } from './terminal';
 
 interface RemoveOptions extends CommonOptions {
   yes?: boolean;
@@ -20,6 +20,7 @@ interface RemoveOptions extends CommonOptions {
 interface SignatureOptions extends CommonOptions {
   host?: string;
   time?: string;
+  address?: string;
   case?: number;
 }
 
@@ -29,11 +30,20 @@ export function addDeskCommands(program: CliCommand): void {
   addCommand(
     program,
     'lookup <name>',
-    'show everything that is stored about a domain, a URL or an email address',
-  ).appAction(async ({ desk }, name: string, options: CommonOptions) =>
-    show(options, await desk.records.lookUp(name), describeLookup),
-  );
-
+    'show everything that is stored about a domain, a URL, an email address or an IP range',
+  )
+    .option('--out <file>', 'also write all of it, with the cards, to one JSON file for the owner')
+    .option('--case <id>', "with --out: say in this case's reply that the file is attached", recordId)
+    .appAction(({ desk, folder }, name: string, options: CommonOptions & { out?: string; case?: number }) => {
+      if (options.case && !options.out) throw new Problem('bad-input', '--case can be used only with --out.');
+      const lookup = desk.records.lookUp(name);
+      if (options.out) {
+        const { out } = options;
+        desk.exportSite(name, options.case, (text) => writeExport(out, text, folder));
+        note(plain(`Wrote ${out}. It has only what this data folder holds.`));
+      }
+      show(options, lookup, describeLookup);
+    });
   addCommand(
     program,
     'remove <name>',
@@ -46,21 +56,33 @@ export function addDeskCommands(program: CliCommand): void {
 
   addCommand(
     program,
-    'was-this-us <file>',
-    "check the signature in headers from a site's log; - reads standard input",
+    'was-this-us [file]',
+    "check the signature in a site's log, or say what was running at a time; - reads standard input",
   )
     .option('--host <host>', 'the host that got the request (default: the Host header)')
     .option('--time <time>', 'the logged time, with its zone')
+    .option('--address <ip>', 'the source address, for a report with no signature')
     .option('--case <id>', 'record the answer in this case', recordId)
-    .appAction(async ({ desk }, file: string, { host = '', time = '', ...options }: SignatureOptions) => {
-      const headers = await readText(file, MAX_HEADER_BYTES);
-      const answer = await desk.signatureChecks.check({ headers, host, time }, options.case);
-      show(
-        options,
-        answer,
-        ({ verdict, explanation }) => `${bold(SIGNATURE_VERDICTS[verdict])}. ${plain(explanation)}`,
-      );
-    });
+    .appAction(
+      async (
+        { desk },
+        file: string | undefined,
+        { host = '', time = '', address, ...options }: SignatureOptions,
+      ) => {
+        if (!file && !time)
+          throw new Problem(
+            'bad-input',
+            'Give a file with the log, or --time for a report that has no signature.',
+          );
+        const headers = file ? await readText(file, MAX_HEADER_BYTES) : '';
+        const answer = await desk.signatureChecks.check({ headers, host, time, address }, options.case);
+        show(
+          options,
+          answer,
+          ({ verdict, explanation }) => `${bold(SIGNATURE_VERDICTS[verdict])}. ${plain(explanation)}`,
+        );
+      },
+    );
 }
 
 function holdingRows({ cards, probes, visits }: Holdings): [string, string][] {
@@ -81,20 +103,36 @@ function holdingRows({ cards, probes, visits }: Holdings): [string, string][] {
 }
 
 function describeLookup(lookup: Lookup): string {
-  const { name, optOut, ranks, cases, cards, parent } = lookup;
+  const { name, optOut, ranks, cases, cards, parent, mentions, sharedSite } = lookup;
+  const isSite = !sharedSite && !isNetworkName(name);
   const rows = fields([
     [
       'Opted out',
-      optOut ? `since ${optOut.requestedOn}, by the entry that covers ${describeCover(optOut)}` : 'no',
+      optOut
+        ? `since ${optOut.requestedOn}, by the entry that covers ${describeCover(optOut)}`
+        : sharedSite
+          ? null
+          : 'no',
     ],
     ...ranks.map(({ list, rank }) => ['Rank', `${formatCount(rank)} in ${plain(list)}`] as const),
     ...holdingRows(lookup),
+    ...(mentions
+      ? holdingRows({ ...lookup, ...mentions, visits: [] }).map(
+          ([, where]) => ['Has the address', where] as const,
+        )
+      : []),
     ...cases.map(({ id, kind, state }) => ['Case', `${id}: ${CASE_KIND_LABELS[kind]}, ${state}`] as const),
   ]);
   return [
-    bold(name),
+    bold(plain(name)),
     rows,
-    [cards.length === 0 && !lookup.isRemovalUnfinished && 'No card is stored.', holdingsNote(lookup)]
+    [
+      isSite && cards.length === 0 && !lookup.isRemovalUnfinished && 'No card is stored.',
+      mentions &&
+        mentions.cards.length + mentions.probes.length === 0 &&
+        'No stored card or saved probe has this email address.',
+      plain(holdingsNote(lookup) ?? ''),
+    ]
       .filter(Boolean)
       .join(' '),
     parent && `Tranco lists only main domains, so look up ${parent} too.`,

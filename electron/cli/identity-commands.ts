@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { splitNames } from '../../shared/desk/split-names';
 import { SIGNATURE_FORMS, userAgentOf, type IdentityInput } from '../../shared/settings/settings';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
@@ -33,6 +34,11 @@ export function addIdentityCommands(program: CliCommand): void {
       'where site owners can write; the site kit needs it (default: the one that is set)',
     )
     .option(
+      '--addresses <list>',
+      'the IP addresses or ranges that your requests come from, with commas between them (default: those that are set)',
+      splitNames,
+    )
+    .option(
       '--signature-agent <url>',
       'the site that serves your key directory (your public keys), if not that of the policy URL',
     )
@@ -45,6 +51,7 @@ export function addIdentityCommands(program: CliCommand): void {
     .appAction(({ settings }, options: SetOptions) => {
       settings.identities.set({
         contact: settings.identities.get()?.contact ?? undefined,
+        addresses: settings.identities.get()?.addresses,
         ...options,
         version: options.botVersion,
       });
@@ -71,6 +78,7 @@ function showIdentity(identities: Identities, options: CommonOptions): void {
     fields([
       ['User agent', userAgentOf(identity)],
       ['Contact', identity.contact && plain(identity.contact)],
+      ['Addresses', identity.addresses?.join(', ') ?? null],
       ['Signature-Agent', `${identity.signatureAgent} (${identity.signatureForm} form)`],
       ['Key', keyId],
       ['Key directory', identity.signatureAgent + DIRECTORY_PATH],

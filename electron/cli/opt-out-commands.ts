@@ -1,6 +1,11 @@
 import { Option } from 'commander';
 import { formatTime } from '../../shared/basics/format';
-import { MAX_OPT_OUT_FILE_BYTES, describeCover, type OptOutChange } from '../../shared/desk/opt-outs';
+import {
+  isNetworkName,
+  MAX_OPT_OUT_FILE_BYTES,
+  describeCover,
+  type OptOutChange,
+} from '../../shared/desk/opt-outs';
 import { printData, readInput, writeExport } from './files';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
@@ -41,7 +46,7 @@ export function addOptOutCommands(program: CliCommand): void {
   addCommand(
     optout,
     'add <names...>',
-    'opt out domains and all their subdomains; a running crawl obeys within a second',
+    'opt out domains with their subdomains, or IP addresses and ranges; a running crawl obeys within a second',
   )
     .option('--reason <text>', 'why, for the record')
     .option('--date <yyyy-mm-dd>', 'the day of the request (default: today)')
@@ -69,7 +74,7 @@ export function addOptOutCommands(program: CliCommand): void {
     const all = desk.optOuts.all();
     const rows = all.map(({ name, scope, requestedOn, reason }) => [
       name,
-      scope === 'subtree' ? 'all subdomains' : 'name and www only',
+      isNetworkName(name) ? 'every site there' : scope === 'subtree' ? 'all subdomains' : 'name and www only',
       requestedOn,
       plain(reason),
     ]);

@@ -1,12 +1,18 @@
 import { resolve } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
-import { formatTime } from '../../shared/basics/format';
+import { plural, formatTime } from '../../shared/basics/format';
 import { receiptLines } from '../../shared/desk/receipt';
-import { MAX_SYNC_FILE_BYTES, importFacts, type SyncImport } from '../../shared/desk/team';
+import {
+  RETIRING,
+  MAX_SYNC_FILE_BYTES,
+  importFacts,
+  type SyncImport,
+  type Colleague,
+} from '../../shared/desk/team';
 import { readInput, writeExport } from './files';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
 import { withRemovalProgress } from './removal-progress';
-import { fields } from './table';
+import { table, fields } from './table';
 import { plain, plainLines } from './terminal';
 
 export function addTeamCommands(program: CliCommand): void {
@@ -28,6 +34,17 @@ export function addTeamCommands(program: CliCommand): void {
       );
     });
 
+  addCommand(group, 'machines', "list the team's other machines").appAction(
+    ({ desk }, options: CommonOptions) => show(options, desk.team.view().colleagues, machinesTable),
+  );
+  addCommand(
+    group,
+    'retire <machine>',
+    'stop waiting for a machine that is no longer used, given by its name or ID',
+  ).appAction(({ desk }, machine: string, options: CommonOptions) => {
+    const { uid, name } = desk.team.retire(machine);
+    show(options, { uid, name }, () => plain(`Retired ${name}. ${RETIRING}`));
+  });
   addCommand(
     group,
     'import <file>',
@@ -42,6 +59,18 @@ export function addTeamCommands(program: CliCommand): void {
       if (result.problems.length > 0)
         throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);
     });
+}
+
+function machinesTable(colleagues: Colleague[]): string {
+  const rows = colleagues.map(({ uid, name, exportedAt, isRetired, unconfirmedRemovals }) => [
+    uid.slice(0, 8),
+    plain(name),
+    formatTime(exportedAt),
+    isRetired ? 'retired' : `${plural(unconfirmedRemovals, 'removal')} to confirm`,
+  ]);
+  return rows.length > 0
+    ? table(['ID', 'Machine', 'Last sync file', 'State'], rows)
+    : 'No team sync file has been imported.';
 }
 
 function describeImport(result: SyncImport, isPreview: boolean): string {

@@ -1,8 +1,9 @@
-import { sum } from '../../shared/basics/collections';
+import { groupBy, sum } from '../../shared/basics/collections';
 import { RANGES, rangeOf, type Range } from '../../shared/census/ranges';
 import { visibilityOf } from '../../shared/census/visibility';
 import { cardCount, countOf } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
+import { DomainTable } from '../lists/domain-table';
 import { parseStoredLine } from '../lists/stored-list';
 import { damaged, linesIn, type CrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
@@ -43,13 +44,26 @@ function checkKeys({
 function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): void {
   const unlisted = new Map(cards.held.map(({ domain, rank }) => [domain, rank]));
   if (unlisted.size < cards.held.length) damaged('a domain has two cards');
+  let population: DomainTable | undefined;
   for (const [sha256, bytes] of lists) {
+    const names = new DomainTable(
+      Math.min(
+        MAX_LIST_ROWS,
+        sum(ranges, (each) => each.population),
+      ),
+      bytes.length,
+    );
     const sizes = new Map<Range, number>();
     let lines = 0;
     for (const line of linesIn(bytes)) {
       if (++lines > MAX_LIST_ROWS || !STORED_LINE.test(line))
         damaged(`line ${lines} of its list is not valid`);
       const { name, rank } = parseStoredLine(line);
+      if (lines > sum(ranges, (each) => each.population))
+        damaged('its list is not of the size that it states');
+      if (names.has(name) || population?.has(name) === false)
+        damaged(`line ${lines} of its list is repeated, or is not from the list that it samples`);
+      names.add(name, rank);
       sizes.set(rangeOf(rank), (sizes.get(rangeOf(rank)) ?? 0) + 1);
       if (sha256 === list.seedsSha256 && unlisted.get(name) === rank) unlisted.delete(name);
     }
@@ -60,6 +74,7 @@ function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): voi
       (list.sample !== null || listed === population);
     if (lines === 0 || sizes.size !== ranges.length || !ranges.every(agrees))
       damaged('its list is not of the size that it states');
+    population ??= names;
   }
   if (unlisted.size > 0) damaged('it has a card for a domain that is not on its list');
 }
@@ -95,6 +110,12 @@ function checkTallies({ ranges, totals, halfSeen, cdns, fates, uncheckedPosition
       {},
     ) + sum(halfSeen ?? [], ([, count]) => count);
   const listed = sum(ranges, (range) => range.listed);
+  const byResult = new Map(
+    [...groupBy(totals, ({ outcome, detail }) => `${outcome} ${detail}`)].map(([key, rows]) => [
+      key,
+      countOf(rows, {}),
+    ]),
+  );
   const areCdnsSound =
     !cdns ||
     (sum(cdns, (cdn) => cdn.domains) === countOf(totals, {}) &&
@@ -103,7 +124,10 @@ function checkTallies({ ranges, totals, halfSeen, cdns, fates, uncheckedPosition
       cdns.every((cdn) => cdn.challenged <= cdn.couldNotSee && cdn.cards + cdn.couldNotSee <= cdn.domains));
   if (
     !areCdnsSound ||
-    fates.rows.some(({ count, inconclusive }) => inconclusive > count) ||
+    fates.rows.some(
+      ({ outcome, detail, count, inconclusive }) =>
+        inconclusive > count || count > (byResult.get(`${outcome} ${detail}`) ?? 0),
+    ) ||
     uncheckedPositions?.some((position) => position >= listed)
   )
     damaged('its totals do not add up');

@@ -1,13 +1,15 @@
 import { hash } from 'node:crypto';
 import { sum } from '../../shared/basics/collections';
+import { Problem } from '../../shared/basics/errors';
 import type { Standing } from '../../shared/cards/analysis';
 import type { CrawlCards } from '../../shared/cards/cards';
 import type { CrawlImport } from '../../shared/crawls/crawl-files';
-import type { CrawlOrigin } from '../../shared/crawls/crawls';
+import type { CrawlOrigin, Total } from '../../shared/crawls/crawls';
 import { analyseCards } from '../cards/analyse';
 import { keepStoredList } from '../lists/stored-list';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardWriter } from '../store/card-writer';
+import { CrawlStore } from '../store/crawl-store';
 import type { Database } from '../store/sqlite';
 import { tombstonesIn, coverOf, removalCount } from '../store/tombstones';
 import { checkFigures } from './check-figures';
@@ -22,13 +24,13 @@ export async function importCrawl(
   const file = await readCrawlFile(bytes);
   checkFigures(file);
   const { summary, cards, lists } = file;
-  const known = db.prepare<[string], number>('SELECT id FROM crawls WHERE uid = ?').pluck();
+
   const { all: standings } = analyseCards(cards);
   // This is slow, so only the removals that arrive meanwhile are left for the transaction.
   const removalsBefore = removalCount(db);
   const removed = new Set(cards.held.map(({ domain }) => domain).filter(coverOf(tombstonesIn(db))));
   const add = db.transaction(() => {
-    const knownId = known.get(summary.uid);
+    const knownId = idOfSame(db, summary);
     if (knownId !== undefined) return { id: knownId, isNew: false, cardsRemoved: 0 };
     const cover = coverOf(tombstonesIn(db, removalsBefore));
     for (const { domain } of cards.held) if (cover(domain)) removed.add(domain);
@@ -42,6 +44,22 @@ export async function importCrawl(
     return { id, isNew: true, cardsRemoved: removed.size };
   });
   return add.immediate();
+}
+
+/** A crawl that was copied while it was paused can end differently in each folder. */
+function idOfSame(db: Database, { uid, totals }: FileSummary): number | undefined {
+  const id = db.prepare<[string], number>('SELECT id FROM crawls WHERE uid = ?').pluck().get(uid);
+  const known = id === undefined ? null : new CrawlStore(db).summary(id, () => true);
+  const keysOf = (rows: readonly Total[]): string =>
+    rows
+      .map(({ range, outcome, detail, count }) => [range, outcome, detail, count].join())
+      .sort()
+      .join();
+  if (!known || (known.state === 'finished' && keysOf(known.totals) === keysOf(totals))) return id;
+  throw new Problem(
+    'bad-input',
+    `Crawl ${id} here has the same ID as the crawl in this file, but other results. Nothing was imported. Delete crawl ${id} first, or import the file into another data folder.`,
+  );
 }
 
 function insertCrawl(db: Database, summary: FileSummary, origin: CrawlOrigin): number {

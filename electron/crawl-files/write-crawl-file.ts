@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { z } from 'zod';
 import { sum } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import type { CrawlCards } from '../../shared/cards/cards';
@@ -51,9 +52,18 @@ export async function writeCrawlFile(
 }
 
 /** The schema leaves out all that it does not name, such as the ID of the signing key. */
+function fitted<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  throw new Problem(
+    'bad-input',
+    `This crawl cannot be exported: its ${error.issues[0]?.path.join('.') || 'card'} does not fit the limits of a crawl file.`,
+  );
+}
+
 function summaryOf(crawl: CrawlSummary, tallies: CrawlTallies): FileSummary {
   const [halfSeen, unchecked] = [tallies.halfSeen(crawl), tallies.uncheckedPositions(crawl)];
-  return SUMMARY.parse({
+  return fitted(SUMMARY, {
     ...crawl,
     // A path can name a person.
     runs: crawl.runs.map((run) => ({
@@ -76,5 +86,5 @@ function cardsOf({ held, removed, keptGroups, bodyOf }: CrawlCards): FileCard[] 
       domain: null,
       standing: card.standing && { ...card.standing, group: groupOf(card.id) },
     })),
-  ].map((card) => CARD.parse(card));
+  ].map((card) => fitted(CARD, card));
 }

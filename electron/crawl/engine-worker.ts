@@ -54,7 +54,8 @@ function currentOptOuts({ database }: DataFolder): OptOutList {
 }
 
 async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault | null> {
-  const transport = openTransport(plan.settings, clock);
+  const optOutFor = currentOptOuts(folder).entryFor;
+  const transport = openTransport(plan.settings, optOutFor, clock);
   const ledger = startThread<LedgerFunctions>('ledger', { youngGenerationMb: 3 });
   const targets = new TargetQueue(folder.lists, plan.seedsSha256, plan.position);
   try {
@@ -69,7 +70,7 @@ async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault 
       clock,
       limits,
       bot: botOf(plan.credentials),
-      optOutFor: currentOptOuts(folder).entryFor,
+      optOutFor,
       onStatus: (status) => void host.onStatus.asEvent(status),
     }));
     return await own.run(Promise.all([ledger.call.open(folder.database, plan.id), targets.take(0)]));
@@ -87,7 +88,7 @@ async function probe(
   { names, settings, credentials, isWatched }: ProbePlan,
 ): Promise<void> {
   const optOutFor = currentOptOuts(folder).entryFor;
-  const transport = openTransport(settings, clock);
+  const transport = openTransport(settings, optOutFor, clock);
   const health = new HealthMonitor(transport, null);
   // A probe reports what it met, and cannot wait for the operator.
   health.log.failuresConfirmed = true;

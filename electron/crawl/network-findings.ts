@@ -3,21 +3,19 @@ import { HOLD_FIXES } from '../../shared/crawls/crawls';
 import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { formatMs, lowerFirst } from '../../shared/basics/format';
 import { STEP_TIME_MS } from '../../shared/census/method';
-import type { NetworkSettings } from '../../shared/settings/settings';
 import { describeLostCheck, findPolicySite } from '../health/checks';
 import { randomName, resolverFilters } from '../net/dns/resolver-habits';
-import { openTransport, type Transport } from '../net/transport';
+import type { Transport, SocketTransport } from '../net/transport';
 
 const RESOLVER_PATIENCE_MS = 3_000;
 const SLOW_RESOLVER_MS = 1_000;
 const ANOTHER_RESOLVER = 'choose another resolver in Settings or with --dns-server.';
 
-/** What stands between this machine and the sites. Only the resolver and the operator's own site are contacted. */
+/** What stands between this machine and the sites. Only the resolver and the operator's own site are contacted. It closes the transport. */
 export async function networkFindings(
-  settings: NetworkSettings,
+  transport: SocketTransport,
   policyHost: string | null,
 ): Promise<Finding[]> {
-  const transport = openTransport(settings);
   try {
     const dns = await resolver(transport);
     const canConnect = policyHost !== null && dns.level !== 'problem';

@@ -1,26 +1,42 @@
+import { addBusinessDays, notADay, isDay, today } from '../../shared/basics/days';
+import { Problem } from '../../shared/basics/errors';
+import { quote, formatCount, plural } from '../../shared/basics/format';
 import {
+  MAX_CASE_DOMAINS,
   CASE_KIND_LABELS,
   type Case,
-  type CaseDraft,
-  type CaseEvent,
-  type CaseFile,
+  type CaseState,
   type CaseProposal,
+  type EmailText,
+  type EmailReading,
+  type CaseDraft,
   type CaseSummary,
+  type CaseFile,
+  type CaseEvent,
 } from '../../shared/desk/cases';
-import { addBusinessDays, isDay, notADay } from '../../shared/basics/days';
-import { Problem } from '../../shared/basics/errors';
-import type { Identities } from '../identity/identities';
-import type { CaseStore } from '../store/case-store';
-import type { Records } from './records';
-import type { OptOuts } from './opt-outs';
-import { draftReply, type Standing } from './replies';
-import { strangersTo } from './senders';
-import type { Team } from './team';
-import { requireSite } from './typed-names';
+import { isNetworkName, exactEntry } from '../../shared/desk/opt-outs';
+import type { ProbeResult } from '../../shared/probes/trace';
+import { stepLines, verdictOf } from '../../shared/probes/verdict';
+import { Identities } from '../identity/identities';
+import { CaseStore } from '../store/case-store';
+import { readCandidates } from './candidates';
+import { OptOuts } from './opt-outs';
+import { Records } from './records';
+import { draftReply } from './replies';
+import { replyFactsOf } from './reply-facts';
+import { strangersTo, ownHostsOf, isOwnAddress } from './senders';
+import { Team } from './team';
+import { requireSiteOrNetworks } from './typed-names';
 
 const BUSINESS_DAYS_TO_ANSWER = 5;
 
-export type CaseChange = Partial<Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn'>>;
+type CaseFacts = Pick<Case, 'kind' | 'domains' | 'sender' | 'receivedOn'>;
+
+export interface CaseChange extends Partial<CaseFacts> {
+  state?: CaseState;
+  /** Closes an opt-out case although its sites are not opted out. */
+  withoutOptOut?: boolean;
+}
 
 export interface CasesParts {
   store: CaseStore;
@@ -28,38 +44,36 @@ export interface CasesParts {
   records: Records;
   team: Team;
   identities: Identities;
+  probe: (domain: string) => Promise<ProbeResult>;
   actor: () => string;
 }
 
 export class Cases {
   constructor(private readonly parts: CasesParts) {}
 
-  async propose(email: Uint8Array): Promise<CaseProposal> {
-    const { identities, optOuts, records } = this.parts;
+  async propose(source: Uint8Array): Promise<CaseProposal> {
     // Loaded on demand, so that a crawl does not wait for the parsers of MIME, HTML and dates.
     const { readEmail } = await import('./mail/read-email');
+    const identity = this.parts.identities.get();
+    const email = await readEmail(source, (address) => isOwnAddress(address, identity));
+    return { ...email, kind: 'unsorted', domains: this.read(email).selected };
+  }
+
+  read(email: EmailText): EmailReading {
+    const { identities, records } = this.parts;
     const identity = identities.get();
-    const proposal = await readEmail(email, {
-      ownHosts: identity
-        ? [identity.policyUrl, identity.signatureAgent].map((url) => new URL(url).hostname)
-        : [],
-      ownAddress: identity?.contact,
-      isStored: (name) => optOuts.entryFor(name) !== null || records.holdings(name).cards.length > 0,
+    return readCandidates(email, {
+      ownHosts: ownHostsOf(identity),
+      ownAddresses: identity?.addresses ?? [],
+      describeHeld: records.describer(),
     });
-    return {
-      ...proposal,
-      strangers: strangersTo(
-        proposal.sender,
-        proposal.names.map(({ name }) => name),
-      ),
-    };
   }
 
   open(draft: CaseDraft): number {
-    const opened = this.event({ action: 'opened', text: `Opened as: ${CASE_KIND_LABELS[draft.kind]}` });
-    const domains = namesIn(draft.domains);
-    const id = this.parts.store.create({ ...draft, domains }, dueAfter(draft.receivedOn), opened);
-    if (draft.kind === 'opt-out' || draft.kind === 'removal') this.parts.optOuts.renew(domains);
+    const facts = checked(draft);
+    const opened = this.event({ action: 'opened', text: `Opened as: ${CASE_KIND_LABELS[facts.kind]}` });
+    const id = this.parts.store.create({ ...draft, ...facts }, facts.dueOn, opened);
+    this.renewOptOuts(facts);
     return id;
   }
 
@@ -67,37 +81,56 @@ export class Cases {
     return this.parts.store.all();
   }
 
+  countOverdue(): number {
+    return this.parts.store.countOverdue();
+  }
+
   get(id: number): CaseFile {
-    const found = this.parts.store.get(id);
-    if (!found) throw new Problem('not-found', `There is no case ${id}.`);
-    const { team, identities } = this.parts;
-    const standings = found.domains.map((domain) => this.standingOf(domain));
-    const removals = found.history.flatMap(({ name }) => (name ? this.standingOf(name) : []));
+    const found = this.stored(id);
+    const notOptedOut = this.notOptedOut(found);
     return {
       ...found,
       strangers: strangersTo(found.sender, found.domains),
-      notOptedOut: standings.filter(({ optOut }) => !optOut).map(({ domain }) => domain),
-      reply: draftReply(found, { standings, removals, reach: team.reach(), identity: identities.get() }),
+      notOptedOut,
+      candidates: this.read(found).candidates,
+      unfinished: describeUnfinishedCase(found, notOptedOut),
+      reply: draftReply(found, replyFactsOf(found, this.parts)),
     };
   }
 
-  change(id: number, { kind, state, domains: typed, sender, receivedOn }: CaseChange): void {
-    const domains = typed && namesIn(typed);
+  /** The case as it would be passes the same checks as a new one. */
+  change(id: number, { state, withoutOptOut, ...change }: CaseChange): void {
+    const before = this.stored(id);
+    const { kind = before.kind, domains, sender, receivedOn = before.receivedOn } = change;
+    const typed = checked({ kind, receivedOn, domains: domains ?? [], sender: sender ?? null });
+    const after = {
+      ...typed,
+      domains: domains ? typed.domains : before.domains,
+      sender: sender === undefined ? before.sender : typed.sender,
+    };
+    const unfinished =
+      state === 'closed' &&
+      before.state !== 'closed' &&
+      describeUnfinishedCase(after, this.notOptedOut(after));
+    if (unfinished && !withoutOptOut)
+      throw new Problem(
+        'bad-input',
+        `${unfinished} The case was not changed. Opt out with "canvass case optout ${id}", or add --without-opt-out.`,
+      );
+    const isRequestChanged = kind !== before.kind || after.domains.join() !== before.domains.join();
     const parts = [
-      state && `State: ${state}`,
-      kind && `Kind: ${CASE_KIND_LABELS[kind]}`,
-      domains && `Domains: ${domains.join(', ') || 'none'}`,
-      sender && `Reply to: ${sender}`,
-      receivedOn && `Received: ${receivedOn}`,
+      state && state !== before.state && `State: ${state}${unfinished ? ', without the opt-out' : ''}`,
+      kind !== before.kind && `Kind: ${CASE_KIND_LABELS[kind]}`,
+      after.domains.join() !== before.domains.join() && `Domains: ${after.domains.join(', ') || 'none'}`,
+      after.sender !== before.sender && `Reply to: ${after.sender ?? 'nobody'}`,
+      receivedOn !== before.receivedOn && `Received: ${receivedOn}`,
     ].filter(Boolean);
     if (parts.length > 0)
-      this.parts.store.record(this.get(id).id, this.event({ action: 'changed', text: parts.join('; ') }), {
-        kind,
-        state,
-        domains,
-        ...(sender && { sender }),
-        ...(receivedOn && { receivedOn, dueOn: dueAfter(receivedOn) }),
+      this.parts.store.record(id, this.event({ action: 'changed', text: parts.join('; ') }), {
+        ...after,
+        state: state ?? before.state,
       });
+    if (isRequestChanged) this.renewOptOuts(after);
   }
 
   addNote(id: number, text: string): void {
@@ -105,31 +138,63 @@ export class Cases {
     this.record(id, { action: 'note', text: text.trim() });
   }
 
-  /** Opts out every domain of the case. */
+  /** Opts out every domain and network of the case. */
   optOut(id: number): void {
-    const { domains, notOptedOut, receivedOn } = this.get(id);
-    this.parts.optOuts.renew(domains);
+    const found = this.withDomains(id);
+    const notOptedOut = this.notOptedOut(found);
+    this.parts.optOuts.renew(found.domains);
     if (notOptedOut.length === 0) return;
     this.parts.optOuts.add(
-      notOptedOut.map((name) => ({ entry: `www.${name}`, reason: `Case ${id}`, requestedOn: receivedOn })),
+      notOptedOut.map((name) => ({
+        entry: exactEntry(name),
+        reason: `Case ${id}`,
+        requestedOn: found.receivedOn,
+      })),
     );
     this.record(id, { action: 'opted-out', text: `Opted out ${notOptedOut.join(', ')}` });
   }
 
-  record(id: number, event: Omit<CaseEvent, 'at' | 'actor'>): void {
-    this.parts.store.record(this.get(id).id, this.event(event));
+  /** Probes one domain of the case, or else each in turn, and keeps the verdicts for the reply. */
+  async probe(id: number, only?: string): Promise<void> {
+    const names = only ? [only] : this.withDomains(id).domains.filter((name) => !isNetworkName(name));
+    if (names.length === 0)
+      throw new Problem('bad-input', `Case ${id} names only networks, and a probe needs a domain.`);
+    for (const name of names) {
+      const result = await this.parts.probe(name);
+      const verdict = verdictOf(result);
+      if (result.outcome === null) throw new Problem('unavailable', verdict.sentence);
+      const forReply = [`On ${today()} we checked again. ${verdict.sentence}`, ...stepLines(verdict)].join(
+        '\n',
+      );
+      this.record(id, { action: 'probed', name, text: `Probed: ${verdict.sentence}`, forReply });
+    }
   }
 
-  private standingOf(domain: string): Standing {
-    const { optOuts, records, team } = this.parts;
-    const optOut = optOuts.covering(domain);
-    return {
-      domain,
-      optOut,
-      lackingOptOut: optOut ? team.lacking(optOut) : 0,
-      held: records.holdings(domain),
-      removal: team.removalOf(domain),
-    };
+  record(id: number, event: Omit<CaseEvent, 'at' | 'actor'>): void {
+    this.parts.store.record(this.stored(id).id, this.event(event));
+  }
+
+  stored(id: number): Case {
+    const found = this.parts.store.get(id);
+    if (!found) throw new Problem('not-found', `There is no case ${id}.`);
+    return found;
+  }
+
+  private withDomains(id: number): Case {
+    const found = this.stored(id);
+    if (found.domains.length > 0) return found;
+    throw new Problem(
+      'bad-input',
+      `Case ${id} has no domain yet. Choose one with "canvass case set ${id} --domains".`,
+    );
+  }
+
+  private notOptedOut({ domains }: CaseFacts): string[] {
+    return domains.filter((domain) => !this.parts.optOuts.covering(domain));
+  }
+
+  private renewOptOuts({ kind, domains }: CaseFacts): void {
+    if (kind === 'opt-out' || kind === 'removal') this.parts.optOuts.renew(domains);
   }
 
   private event(event: Omit<CaseEvent, 'at' | 'actor'>): CaseEvent {
@@ -137,11 +202,27 @@ export class Cases {
   }
 }
 
-function dueAfter(receivedOn: string): string {
-  if (!isDay(receivedOn)) throw new Problem('bad-input', notADay(receivedOn));
-  return addBusinessDays(receivedOn, BUSINESS_DAYS_TO_ANSWER);
+function describeUnfinishedCase({ kind, domains }: CaseFacts, notOptedOut: readonly string[]): string | null {
+  if (kind !== 'opt-out') return null;
+  if (domains.length === 0) return 'This is an opt-out case with no domain, so nothing is opted out.';
+  const more = notOptedOut.length > 1 ? ` and ${plural(notOptedOut.length - 1, 'other')} are` : ' is';
+  return notOptedOut.length > 0
+    ? `This is an opt-out case, and ${notOptedOut[0]}${more} not opted out.`
+    : null;
 }
 
-function namesIn(typed: readonly string[]): string[] {
-  return [...new Set(typed.map(requireSite))];
+function checked({
+  kind,
+  domains: typed,
+  sender: typedSender,
+  receivedOn,
+}: CaseFacts): CaseFacts & { dueOn: string } {
+  const domains = [...new Set(typed.flatMap(requireSiteOrNetworks))];
+  if (domains.length > MAX_CASE_DOMAINS)
+    throw new Problem('bad-input', `A case can have up to ${formatCount(MAX_CASE_DOMAINS)} domains.`);
+  const sender = typedSender?.replace(/^[^<]*<(.*)>\s*$/, '$1').trim() || null;
+  if (sender !== null && !/^[^\s@]+@[^\s@]+$/.test(sender))
+    throw new Problem('bad-input', `${quote(sender)} is not an email address.`);
+  if (!isDay(receivedOn)) throw new Problem('bad-input', notADay(receivedOn));
+  return { kind, domains, sender, receivedOn, dueOn: addBusinessDays(receivedOn, BUSINESS_DAYS_TO_ANSWER) };
 }

@@ -1,6 +1,7 @@
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes, formatCount, quote } from '../../shared/basics/format';
 import { MAX_OPT_OUT_BATCH, MAX_OPT_OUT_FILE_BYTES, type OptOutRequest } from '../../shared/desk/opt-outs';
+import { networksIn } from '../base/networks';
 import { isPublicSuffix } from '../base/public-suffix';
 import { NAME_LABELS, columnLabelled, isTotalRow, looksLikeName } from '../lists/cells';
 import { lineProblem, type Row } from '../lists/table';
@@ -13,6 +14,7 @@ const LABELS = {
     ...NAME_LABELS,
     /^(domain|(web ?)?site|host|url)s? to \w+( out)?$/,
     /^(e ?mail( address)?|opt outs?|entry)$/,
+    /^(ip( address| range)?|cidr|network|range|prefix)(e?s)?$/,
   ],
   reason: [/^(reason|notes?|comments?|why|grund|motif)$/],
   day: [/^(requested( ?on)?|date|day|datum|since|when|added( on)?|.* date|date .*)$/],
@@ -21,7 +23,8 @@ const LABELS = {
 
 type Columns = Record<keyof typeof LABELS, number | null>;
 
-const isName = (cell: string): boolean => looksLikeName(nameInRequest(cell));
+const isName = (cell: string): boolean =>
+  looksLikeName(nameInRequest(cell)) || networksIn(cell.trim()).length > 0;
 const wordsIn = (cell: string): string[] => cell.split(/[\s,;]+/).filter(Boolean);
 const isList = (cell: string): boolean => wordsIn(cell).length > 1 && wordsIn(cell).every(isName);
 const isWholeSuffix = (entry: string, scope = ''): boolean =>
@@ -45,7 +48,7 @@ export async function readOptOutFile(saved: Buffer): Promise<OptOutRequest[]> {
   if (unreadable) throw lineProblem(unreadable.line, 'this is not UTF-8 text. Save the file as "CSV UTF-8".');
 
   const firstName = rows.findIndex(({ cells }) => cells.some((cell) => isName(cell) || isList(cell)));
-  if (firstName < 0) throw new Problem('bad-input', 'The file holds no domain name.');
+  if (firstName < 0) throw new Problem('bad-input', 'The file holds no domain name, IP address or range.');
   const header = rows.slice(0, firstName + 5).findLast(isHeader);
   const order = orderShownBy(
     rows.flatMap(({ cells }) => cells.filter((cell) => /^\d/.test(cell) && !isName(cell))),

@@ -1,12 +1,20 @@
 import { domainToUnicode } from 'node:url';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
-import type { OptOut, OptOutChange, OptOutEvent, OptOutRequest } from '../../shared/desk/opt-outs';
+import {
+  exactEntry,
+  isNetworkName,
+  type OptOut,
+  type OptOutChange,
+  type OptOutEvent,
+  type OptOutRequest,
+} from '../../shared/desk/opt-outs';
 import { isPublicName, withoutWww } from '../base/names';
+import { networksIn, isWithin } from '../base/networks';
 import { coveringEntry, scopeFor } from '../base/opt-out-scope';
 import type { OptOutStore } from '../store/opt-out-store';
 import { isDay, notADay, today } from '../../shared/basics/days';
-import { borrowedName, nameInRequest } from './typed-names';
+import { severalNames, networkProblem, bareEntry, borrowedName, nameInRequest } from './typed-names';
 import { toCsv } from '../base/csv';
 import { isPublicSuffix } from '../base/public-suffix';
 import { OptOutList } from '../store/opt-out-list';
@@ -33,6 +41,7 @@ export class OptOuts extends OptOutList {
       ({ name, reason }) =>
         name.includes(host || text) ||
         host.endsWith(`.${name}`) ||
+        (isNetworkName(name) && isWithin(host, name)) ||
         (name.includes('xn--') && domainToUnicode(name).includes(text)) ||
         reason.toLowerCase().includes(text),
     );
@@ -51,7 +60,10 @@ export class OptOuts extends OptOutList {
         optOuts.map(({ name, scope, reason, requestedOn }) => [name, scope, reason, requestedOn]),
       );
     return optOuts
-      .map(({ name, scope }) => `${scope === 'subtree' && isPublicSuffix(name) ? '*.' : ''}${name}\n`)
+      .map(
+        ({ name, scope }) =>
+          `${scope === 'subtree' && !isNetworkName(name) && isPublicSuffix(name) ? '*.' : ''}${name}\n`,
+      )
       .join('');
   }
 
@@ -67,8 +79,8 @@ export class OptOuts extends OptOutList {
 
   preview(requests: readonly OptOutRequest[]): OptOutChange[] {
     const entries = new Map(this.refresh());
-    return requests.map((request) => {
-      const change = changeFor(request, entries);
+    return requests.flatMap(oneForEachNetwork).map((request) => {
+      const change = changeFor(request, entries, this.entryFor);
       if (change.kind === 'add' || change.kind === 'widen') entries.set(change.optOut.name, change.optOut);
       return change;
     });
@@ -95,16 +107,18 @@ export class OptOuts extends OptOutList {
   /** Returns what was deleted. If any name is not an entry, nothing is. */
   delete(typed: readonly string[]): OptOut[] {
     const entries = this.refresh();
-    const found = typed.map((entry) => {
-      const name = nameInRequest(entry);
-      const optOut = entries.get(withoutWww(name));
-      if (optOut) return optOut;
-      const cover = this.entryFor(name);
-      throw new Problem(
-        'not-found',
-        `${quote(entry)} is not an entry of the opt-out list${cover ? `; the entry ${cover} covers it` : ''}.`,
-      );
-    });
+    const found = typed
+      .flatMap((entry) => oneForEachNetwork({ entry }))
+      .map(({ entry }) => {
+        const name = nameInRequest(entry);
+        const optOut = entries.get(withoutWww(name));
+        if (optOut) return optOut;
+        const cover = this.entryFor(name);
+        throw new Problem(
+          'not-found',
+          `${quote(entry)} is not an entry of the opt-out list${cover ? `; the entry ${cover} covers it` : ''}.`,
+        );
+      });
     const deleted = [...new Set(found)];
     this.apply('deleted', deleted);
     return deleted;
@@ -125,8 +139,9 @@ export class OptOuts extends OptOutList {
   put(optOuts: readonly OptOut[]): void {
     const checked = optOuts.map(({ name, scope, ...rest }) => {
       const change = changeFor(
-        { ...rest, entry: `www.${name}`, wholeSuffix: scope === 'subtree' },
+        { ...rest, entry: exactEntry(name), wholeSuffix: scope === 'subtree' },
         new Map(),
+        () => null,
       );
       if (change.kind === 'invalid') throw new Problem('bad-input', change.problem);
       return change.optOut;
@@ -140,26 +155,48 @@ export class OptOuts extends OptOutList {
   }
 }
 
-function changeFor(request: OptOutRequest, entries: ReadonlyMap<string, OptOut>): OptOutChange {
+/** A range from one address to another can need several entries. */
+function oneForEachNetwork(request: OptOutRequest): OptOutRequest[] {
+  const networks = networksIn(bareEntry(request.entry));
+  return networks.length > 1 ? networks.map((entry) => ({ ...request, entry })) : [request];
+}
+
+function problemWith(entry: string, host: string, wholeSuffix: boolean): string | null {
+  if (networksIn(host).length > 0) return networkProblem(host);
+  if (!isPublicName(wholeSuffix ? `www.${host}` : host))
+    return `${quote(entry)} is not a public domain name, an IP address or a range.`;
+  return severalNames(entry) ?? borrowedName(entry);
+}
+
+function changeFor(
+  request: OptOutRequest,
+  entries: ReadonlyMap<string, OptOut>,
+  networkFor: (name: string) => string | null,
+): OptOutChange {
   const { entry, reason = '', requestedOn = today(), wholeSuffix = false } = request;
   if (entry === '' && request.line)
     return { kind: 'invalid', entry, problem: `Line ${request.line} has no name.` };
   const host = nameInRequest(entry);
-  if (!isPublicName(wholeSuffix ? `www.${host}` : host))
-    return { kind: 'invalid', entry, problem: `${quote(entry)} is not a public domain name.` };
-  const borrowed = borrowedName(entry);
-  if (borrowed) return { kind: 'invalid', entry, problem: borrowed };
+  const problem = problemWith(entry, host, wholeSuffix);
+  if (problem) return { kind: 'invalid', entry, problem };
   if (!isDay(requestedOn)) return { kind: 'invalid', entry, problem: notADay(requestedOn) };
 
   const name = withoutWww(host);
-  const optOut = { name, scope: scopeFor(name, wholeSuffix), reason: reason.trim(), requestedOn };
+  const optOut = {
+    name,
+    scope: scopeFor(name, wholeSuffix || isNetworkName(name)),
+    reason: reason.trim(),
+    requestedOn,
+  };
   const existing = entries.get(name);
   if (!existing)
     return {
       kind: 'add',
       entry,
       optOut,
-      coveredBy: coveringEntry(name, (parent) => entries.get(parent)?.scope),
+      coveredBy: isNetworkName(name)
+        ? networkFor(name)
+        : coveringEntry(name, (parent) => entries.get(parent)?.scope),
     };
   const widens = existing.scope === 'hosts' && optOut.scope === 'subtree';
   return widens

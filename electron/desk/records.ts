@@ -1,9 +1,12 @@
-import { readFile } from 'node:fs/promises';
+import { readFileSync, existsSync } from 'node:fs';
 import { groupBy } from '../../shared/basics/collections';
+import { Problem } from '../../shared/basics/errors';
 import type { CaseSummary } from '../../shared/desk/cases';
 import type { Holdings, Lookup } from '../../shared/desk/desk';
 import { listLabel } from '../../shared/crawls/lists';
+import { isNetworkName } from '../../shared/desk/opt-outs';
 import { withoutWww } from '../base/names';
+import { isWithin, networksIn } from '../base/networks';
 import { coveringEntry, scopeFor } from '../base/opt-out-scope';
 import { registrableDomain } from '../base/public-suffix';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
@@ -16,7 +19,7 @@ import type { VisitStore } from '../store/visit-store';
 import type { OptOuts } from './opt-outs';
 import { hostOfAddress } from './senders';
 import type { Team } from './team';
-import { requireName } from './typed-names';
+import { borrowedName, bareEntry, requireName } from './typed-names';
 
 export interface RecordsParts {
   cards: CardStore;
@@ -29,6 +32,8 @@ export interface RecordsParts {
   unfinishedRemovals: UnfinishedRemovals;
   listFolder: string;
 }
+
+const MOST_SOUGHT = 10;
 
 /** Whether a host is one that a request about `name` speaks for. It is what an opt-out of the name would cover. */
 function isUnder(name: string): (host: string) => boolean {
@@ -71,36 +76,111 @@ export class Records {
     return this.parts.cases.all().filter((summary) => isAbout(name, summary));
   }
 
-  async lookUp(entry: string): Promise<Lookup> {
-    const name = requireName(entry);
-    const parent = registrableDomain(name);
+  /** Gives the way to say in a few words what is held for any name. It reads every held host once. */
+  describer(): (name: string) => string | null {
+    const { cards, probes, visits, optOuts } = this.parts;
+    const withParents = (hosts: readonly string[]): Set<string> =>
+      new Set(
+        hosts.flatMap((host) => host.split('.').map((_, index, labels) => labels.slice(index).join('.'))),
+      );
+    const held = Object.entries({
+      'a card': withParents(cards.domains()),
+      'a saved probe': withParents(probes.all().map(({ domain }) => domain)),
+      'a visit': withParents(visits.hosts()),
+    });
+    return (name) =>
+      [optOuts.entryFor(name) && 'an opt-out', ...held.map(([what, names]) => names.has(name) && what)]
+        .filter(Boolean)
+        .join(', ') || null;
+  }
+
+  /** Of a domain, a URL, an email address or a network. */
+  lookUp(entry: string): Lookup {
+    const { optOuts, cases, team } = this.parts;
+    const [bare, sharedSite] = [bareEntry(entry), borrowedName(entry)];
+    const networks = networksIn(bare);
+    if (networks.length > 1)
+      throw new Problem(
+        'bad-input',
+        `That range is several networks: ${networks.slice(0, 8).join(', ')}. Look up each by itself.`,
+      );
+    const site = networks.length > 0 || sharedSite ? null : requireName(entry);
+    const name = site ?? networks[0] ?? bare;
+    const address = /^[^\s@/]+@[^\s@/]+$/.test(bare) ? bare.toLowerCase() : null;
     const crawls = this.parts.crawls();
+    const isRelated = (summary: CaseSummary): boolean =>
+      summary.sender?.toLowerCase() === address ||
+      (site
+        ? isAbout(site, summary) || isUnder(site)(hostOfAddress(summary.sender ?? ''))
+        : summary.domains.some((other) => isWithin(name, other) || isWithin(other, name)));
     return {
-      ...this.holdings(name),
-      optOut: this.parts.optOuts.covering(name),
-      ranks: await this.ranks(name, crawls),
-      cases: this.parts.cases
-        .all()
-        .filter((summary) => isAbout(name, summary) || isUnder(name)(hostOfAddress(summary.sender ?? ''))),
-      parent: parent === name ? null : parent,
-      removal: this.parts.team.removalOf(name),
+      ...(site
+        ? this.holdings(site)
+        : { name, cards: [], visits: [], probes: [], isRemovalUnfinished: false }),
+      optOut: sharedSite ? null : optOuts.covering(name),
+      ranks: site ? this.ranks(site, crawls) : [],
+      cases: cases.all().filter(isRelated),
+      parent: site && registrableDomain(site) !== site ? registrableDomain(site) : null,
+      removal: site ? team.removalOf(site) : null,
       hasCrawls: crawls.length > 0,
+      sharedSite,
+      mentions: address === null ? null : this.mentionsOf(address),
     };
   }
 
-  async ranks(name: string, allCrawls = this.parts.crawls()): Promise<Lookup['ranks']> {
-    const ranks: Lookup['ranks'] = [];
-    for (const [hash, crawls] of groupBy(allCrawls, ({ list }) => list.populationSha256)) {
-      // A list that was deleted by hand no longer holds the name.
-      const file = await readFile(storedListPath(this.parts.listFolder, hash)).catch(() => Buffer.alloc(0));
-      const list = crawls[0] ? listLabel({ ...crawls[0].list, sample: null }) : '';
-      for (const form of [name, `www.${name}`]) {
+  ranks(name: string, crawls = this.parts.crawls()): Lookup['ranks'] {
+    return [...this.lists(crawls)].flatMap(({ file, ...list }) =>
+      [name, `www.${name}`].flatMap((form) => {
         const comma = file.indexOf(`,${form}\n`);
         const rank =
           comma < 0 ? NaN : Number(file.toString('latin1', file.lastIndexOf(10, comma) + 1, comma));
-        if (rank > 0) ranks.push({ list, crawlIds: crawls.map(({ id }) => id), name: form, rank });
-      }
+        return rank > 0 ? [{ ...list, name: form, rank }] : [];
+      }),
+    );
+  }
+
+  /** Each name costs a pass over every list, so only the first few are looked for. */
+  listedAmong(names: readonly string[]): Set<string> {
+    const sought = names.filter((name) => !isNetworkName(name)).slice(0, MOST_SOUGHT);
+    const found = new Set<string>();
+    for (const { file } of sought.length > 0 ? this.lists(this.parts.crawls()) : [])
+      for (const name of sought)
+        if (found.has(name) || file.includes(`,${name}\n`) || file.includes(`,www.${name}\n`))
+          found.add(name);
+    return found;
+  }
+
+  private *lists(
+    all: readonly CrawlSummary[],
+  ): Generator<{ list: string; crawlIds: number[]; file: Buffer }> {
+    for (const [hash, crawls] of groupBy(all, ({ list }) => list.populationSha256)) {
+      const path = storedListPath(this.parts.listFolder, hash);
+      // A list that was deleted by hand no longer holds the name.
+      if (crawls[0] && existsSync(path))
+        yield {
+          list: listLabel({ ...crawls[0].list, sample: null }),
+          crawlIds: crawls.map(({ id }) => id),
+          file: readFileSync(path),
+        };
     }
-    return ranks;
+  }
+
+  private mentionsOf(address: string): Lookup['mentions'] {
+    const { cards, probes } = this.parts;
+    const whole = new RegExp(`(?<![\\w.+-])${address.replace(/\W/g, '\\$&')}(?![\\w-]|\\.\\w)`, 'i');
+    // JSON can escape any character, and a line break ends in a letter.
+    const hasIt = (json: string): boolean =>
+      whole.test(
+        json.replace(/\\+u00([2-7][\da-f])|\\+[nrt]/gi, (_, hex?: string) =>
+          hex ? String.fromCharCode(parseInt(hex, 16)) : ' ',
+        ),
+      );
+    return {
+      address,
+      cards: cards
+        .containing(address.slice(address.lastIndexOf('@') + 1))
+        .filter(({ id }) => hasIt(cards.body(id))),
+      probes: probes.all().filter(({ id }) => hasIt(JSON.stringify(probes.get(id)))),
+    };
   }
 }

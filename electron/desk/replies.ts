@@ -1,33 +1,25 @@
-import { hasErased } from '../../shared/desk/desk';
-import { CASE_KIND_LABELS, type Case, type CaseKind, type ReplyDraft } from '../../shared/desk/cases';
-import type { Holdings, RemovalStanding } from '../../shared/desk/desk';
+import {
+  CASE_KIND_LABELS,
+  type Case,
+  type CaseKind,
+  type ReplyDraft,
+  type CaseEvent,
+} from '../../shared/desk/cases';
+import type { Holdings } from '../../shared/desk/desk';
 import { plural } from '../../shared/basics/format';
-import { describeCover, type OptOut } from '../../shared/desk/opt-outs';
-import type { Identity } from '../../shared/settings/settings';
-import type { Reach } from './team';
-
-/** How things stand now for one domain of a case. */
-export interface Standing {
-  domain: string;
-  optOut: OptOut | null;
-  /** How many other machines are not known to have that entry. */
-  lackingOptOut: number;
-  held: Holdings;
-  removal: RemovalStanding | null;
-}
-
-export interface ReplyFacts {
-  standings: readonly Standing[];
-  /** Those of the case's history, which can be of a name below its domains. */
-  removals: readonly Standing[];
-  reach: Reach;
-  identity: Identity | null;
-}
+import { isNetworkName } from '../../shared/desk/opt-outs';
+import { listed } from '../../shared/probes/explanation';
+import type { RemovalFact, NameFacts, ReplyFacts } from './reply-facts';
 
 const CENSUS =
   'In one crawl, we request robots.txt and at most two Agent Card URLs from each site, once each. We follow up to three redirects within the site for each, and request nothing else.';
 
 const OPENINGS: Record<CaseKind, string> = {
+  unsorted: 'Thank you for your email about our census of public A2A Agent Cards.',
+  access:
+    'Thank you for your request for a copy of what our census of public A2A Agent Cards holds about you.',
+  recheck: 'Thank you for asking us to check your Agent Card again.',
+  'abuse-report': `Thank you for passing on this report. We run a census of public A2A Agent Cards: files that sites publish to describe their AI agents. It connects only by HTTPS, only to sites on a list of domains, and does not scan address ranges or ports. ${CENSUS}`,
   'opt-out': 'Thank you for your request to be left out of our census of public A2A Agent Cards.',
   removal:
     'Thank you for your request to delete the data that our census of public A2A Agent Cards has stored about your site.',
@@ -44,6 +36,8 @@ const OPENINGS: Record<CaseKind, string> = {
 const QUESTIONS: Partial<Record<CaseKind, string>> = {
   'rate-limit':
     'If you saw more than that, please send us a few lines of your log, with the Signature, Signature-Input and Signature-Agent headers.',
+  'abuse-report':
+    'Please send us the time of the traffic, with its time zone, and the source address. We will check them against our records.',
   'action-misuse': 'Please send us the URL and the time, and we will check them against our audit log.',
   'identity-spoofing':
     'Please send us the host, the time, and the Signature, Signature-Input and Signature-Agent headers of one such request, and we will check it.',
@@ -59,110 +53,130 @@ function describeHeld({ cards, probes, visits }: Holdings): string {
     .join(' and ');
 }
 
-const isAlone = ({ machines, areAllKnown }: Reach): boolean => machines === 1 && areAllKnown;
+const UNCHECKED = 'We have not yet checked our other systems.';
 
-const machinesHave = (count: number): string =>
-  count === 1 ? 'One of our systems has' : `${count} of our systems have`;
-
-/** Null if every machine is known to have applied it. */
-function unconfirmed({ awaits }: RemovalStanding, { areAllKnown }: Reach): string | null {
-  if (!areAllKnown) return 'We have not yet checked our other systems.';
-  return awaits.length > 0
-    ? `${machinesHave(awaits.length)} not yet confirmed the removal, and may still hold your content.`
-    : null;
-}
-
-/** Null if nothing is known to have been erased. */
-function removalSentences(
-  removal: RemovalStanding | null,
-  reach: Reach,
-  isUnfinished: boolean,
-): string | null {
-  if (!removal?.erased || !hasErased(removal.erased)) return null;
-  const { name, on, erased, awaits } = removal;
-  const open = unconfirmed(removal, reach);
-  const went = [
-    erased.cards > 0 && `${open || isUnfinished ? '' : 'every stored copy of '}the Agent Card of ${name}`,
-    erased.probes > 0 && `our saved test requests to ${name}`,
-    erased.auditEntries > 0 && `our log of browser visits to ${name}`,
-  ].filter(Boolean);
-  const applied = reach.machines - awaits.length;
-  const where = open && applied === 1 ? ' from our support system' : '';
+function describeErased({ name, erased, scope, isUnfinished }: RemovalFact): string {
+  const isEverywhere = scope === 'team' && !isUnfinished;
   return [
-    `On ${on} we deleted ${went.join(' and ')}${where}.`,
-    open && applied > 1 && `${applied} of our systems have applied the removal.`,
-    open ?? (!isAlone(reach) && 'We have deleted it from all our systems.'),
-    isUnfinished && 'We are still clearing our logs and backups.',
-    'Our statistics still count the site anonymously, with none of its text. Its domain name remains only in our records of your request, in our opt-out list if it has opted out, and in our copies of domain lists.',
+    erased?.cards && `${isEverywhere ? 'every stored copy' : 'stored copies'} of the Agent Card of ${name}`,
+    erased?.probes && `saved test requests to ${name}`,
+    erased?.auditEntries && `the log of browser visits to ${name}`,
   ]
     .filter(Boolean)
-    .join(' ');
+    .join(' and ');
 }
 
-function optOutSentences(kind: CaseKind, { domain, optOut, lackingOptOut }: Standing, reach: Reach): string {
+function removalSentences(
+  { removal, optOut, isListed }: NameFacts,
+  kind: CaseKind,
+  isAlone: boolean,
+): string | null {
+  if (!removal) return null;
+  const { name, on, erased, scope, isForThisCase, hasOpenRepeat, isUnfinished } = removal;
+  const went = describeErased(removal);
+  const places = [
+    'our records of your request',
+    optOut && 'our opt-out list',
+    isListed && 'a list of domains that we hold',
+  ];
+  return sentences([
+    went
+      ? `On ${on} we deleted ${went}.`
+      : `On ${on} we ${scope === 'team' ? 'carried out' : 'began'} a removal of ${name}.`,
+    {
+      team: !isAlone && !isUnfinished && 'All our systems have applied that removal.',
+      some: 'The removal is not yet finished on all our systems, so some may still hold your content.',
+      unknown: UNCHECKED,
+    }[scope],
+    !went && erased && scope === 'team' && 'It found no content of the site to delete.',
+    isUnfinished && 'We are still clearing our logs and backups.',
+    kind === 'removal' &&
+      !isForThisCase &&
+      'That removal was separate from this request, and does not cover anything stored since.',
+    hasOpenRepeat &&
+      scope === 'team' &&
+      optOut?.scope !== 'team' &&
+      'We have begun another, for anything stored since.',
+    Boolean(erased?.cards) && 'Our statistics still count the card anonymously, with none of its text.',
+    `The domain name remains in ${listed(places.filter((place) => typeof place === 'string'))}.`,
+  ]);
+}
+
+function optOutSentences({ name, optOut }: NameFacts, kind: CaseKind): string {
   if (!optOut)
     return kind === 'opt-out' || kind === 'removal'
-      ? `${domain} is not on our opt-out list yet.`
-      : `If you would like no requests to ${domain} at all, tell us and we will opt it out.`;
-  const cover = `The opt-out covers ${describeCover(optOut)}.`;
-  if (lackingOptOut > 0)
-    return `${domain} is on our opt-out list. ${cover} ${machinesHave(lackingOptOut)} not yet confirmed the opt-out, so you may still receive requests until then.`;
-  return `${domain} is on our opt-out list${reach.areAllKnown ? ', and gets no more requests from us' : ''}. ${cover}`;
+      ? `${name} is not on our opt-out list yet.`
+      : `If you would like no requests to ${name} at all, tell us and we will opt it out.`;
+  return sentences([
+    `${name} is on our opt-out list${optOut.scope === 'team' ? ', and gets no more requests from us' : ''}.`,
+    `The opt-out covers ${optOut.coverage}.`,
+    optOut.scope !== 'team' &&
+      'We have not yet confirmed that all our systems have it, so you may still receive requests until then.',
+  ]);
 }
 
+/** One machine cannot see what the others hold, so this never speaks for them. */
 function holdingSentences(
+  { name, held, isListed, removal }: NameFacts,
   kind: CaseKind,
-  standing: Standing,
-  reach: Reach,
-  isRemovalTold: boolean,
+  isAlone: boolean,
 ): string | null {
-  const { domain, held, removal } = standing;
+  if (isNetworkName(name)) return null;
   const holding = describeHeld(held);
-  if (holding)
-    return kind === 'removal'
-      ? `We still hold ${holding}.`
-      : `We hold ${holding}, which we will remove if you wish.`;
-  if (held.isRemovalUnfinished)
-    return `Our backups may still hold content of ${domain}, and we have not finished clearing them.`;
-  if (isRemovalTold) return null;
-  if (isAlone(reach))
-    return `We hold no card for ${domain}.${removal && !removal.erased ? '' : ' A domain without a card is never stored.'}`;
-  const open = removal ? unconfirmed(removal, reach) : 'We have not yet checked our other systems.';
-  return open
-    ? `Our support system has no card for ${domain}. ${open}`
-    : `We have applied the removal of ${domain} on all our systems.`;
+  // A removal's own sentences say the rest.
+  if (!holding && removal && (kind !== 'removal' || removal.isForThisCase) && kind !== 'access') return null;
+  return sentences([
+    holding
+      ? `For ${name}, the system that we checked ${kind === 'removal' ? `still holds ${holding}` : `holds ${holding}, which we will remove if you wish`}.`
+      : `The system that we checked holds no card for ${name}.`,
+    isListed && !removal && 'The domain is on a list of domains that we hold, which has no results.',
+    !isAlone && UNCHECKED,
+  ]);
 }
+
+const sentences = (parts: readonly (string | false | null)[]): string => parts.filter(Boolean).join(' ');
 
 /** It claims only what the case's history, the database and the team sync files show to be so. */
-export function draftReply(theCase: Case, { standings, removals, reach, identity }: ReplyFacts): ReplyDraft {
+export function draftReply(theCase: Case, { names, alsoRemoved, isAlone, identity }: ReplyFacts): ReplyDraft {
   const { id, kind, sender, subject, message, history } = theCase;
-  const lastCheck = history.findLast(({ action }) => action === 'signature-checked');
-  const deletions = [...standings, ...removals].map(({ removal, held }) =>
-    removalSentences(removal, reach, held.isRemovalUnfinished),
-  );
-  const aboutDomains = standings.map((standing, index) =>
-    [
-      optOutSentences(kind, standing, reach),
-      holdingSentences(kind, standing, reach, Boolean(deletions[index])),
-    ]
-      .filter(Boolean)
-      .join(' '),
-  );
+  const latest = (wanted: CaseEvent['action'], of?: string): CaseEvent | undefined =>
+    history.findLast(({ action, name }) => action === wanted && name === of);
+  const lastCheck = latest('signature-checked');
+  const exported = [
+    ...new Set(history.flatMap(({ action, name }) => (action === 'exported' && name ? name : []))),
+  ];
+  const isAboutHoldings = kind !== 'recheck' && kind !== 'abuse-report';
   const paragraphs = [
     'Hello,',
     OPENINGS[kind],
     lastCheck?.forReply,
-
-    ...new Set(deletions),
-    ...aboutDomains,
-    standings.length === 0 && 'Please tell us which domain this concerns.',
+    ...names.map(
+      ({ name }) =>
+        latest('probed', name)?.forReply ?? (kind === 'recheck' && `We have not yet checked ${name} again.`),
+    ),
+    exported.length > 0 &&
+      `We attach a file with what the system that we checked holds for ${listed(exported)}.`,
+    ...new Set([...names, ...alsoRemoved].map((facts) => removalSentences(facts, kind, isAlone))),
+    ...names.map((facts) =>
+      sentences([
+        (facts.optOut !== null || kind !== 'recheck') && optOutSentences(facts, kind),
+        isAboutHoldings && holdingSentences(facts, kind, isAlone),
+      ]),
+    ),
+    names.length === 0 &&
+      exported.length === 0 &&
+      (kind === 'abuse-report'
+        ? 'If whoever reported this would like no requests from us, please send us their domains or address ranges, and we will opt them out.'
+        : 'Please tell us which domain this concerns.'),
     !lastCheck && !/signature-input/i.test(message) && QUESTIONS[kind],
     identity && `You can read what we request, and how to verify our requests, at ${identity.policyUrl}`,
     `Kind regards,\n${identity ? `The operators of ${identity.token}` : 'The census operators'} (case ${id})`,
   ];
   return {
     to: sender,
-    subject: /^re:/i.test(subject) ? subject : `Re: ${subject || CASE_KIND_LABELS[kind]}`,
+    subject: /^re:/i.test(subject)
+      ? subject
+      : `Re: ${subject || (kind === 'unsorted' ? 'Your email' : CASE_KIND_LABELS[kind])}`,
     body: paragraphs.filter(Boolean).join('\n\n'),
   };
 }

@@ -1,12 +1,19 @@
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
 import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
 import { type SignatureAnswer } from '../../shared/desk/desk';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { isNetworkName } from '../../shared/desk/opt-outs';
+import { isWithin, networksIn } from '../base/networks';
 import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { thumbprint } from '../identity/keys';
+import { ActivityStore } from '../store/activity-store';
+import type { Machine } from '../store/team-store';
 import type { Cases } from './cases';
 import { jwkOf, type Team } from './team';
 import type { KnownKey, LoggedRequest, OurSide } from './was-this-us';
+import { describeRunning, whatWasRunning } from './what-was-running';
 
 const AWAITS_KEYS = 'We still need to check it against the latest keys of our other systems.';
 
@@ -29,6 +36,7 @@ export class SignatureChecks {
     private readonly crawls: () => CrawlSummary[],
     private readonly cases: Cases,
     private readonly team: Team,
+    private readonly activities: ActivityStore,
   ) {}
 
   /** What this machine has signed with. */
@@ -49,28 +57,71 @@ export class SignatureChecks {
     };
   }
 
-  async check(logged: LoggedRequest, caseId?: number): Promise<SignatureAnswer> {
-    const { domains = [], message = '' } = caseId === undefined ? {} : this.cases.get(caseId);
-    const likelyHosts = domains.flatMap((domain) => [domain, `www.${domain}`]);
+  /** What this machine tells its colleagues, so that they can answer an abuse ticket. */
+  ownActivity(): Pick<Machine, 'addresses' | 'activities'> {
+    return { addresses: this.identities.get()?.addresses ?? [], activities: this.activities.all() };
+  }
+
+  /** `address` is the source that a report without a signature gives. */
+  async check(logged: LoggedRequest & { address?: string }, caseId?: number): Promise<SignatureAnswer> {
+    const {
+      domains = [],
+      candidates = [],
+      message = '',
+    } = caseId === undefined ? {} : this.cases.get(caseId);
+    const names = [...new Set([...domains, ...candidates.map(({ domain }) => domain)])];
+    const likelyHosts = names
+      .filter((name) => !isNetworkName(name))
+      .flatMap((domain) => [domain, `www.${domain}`]);
     // Loaded on demand, so that a crawl does not wait for the date library.
     const { wasThisUs } = await import('./was-this-us');
     const answer = await wasThisUs({ ...logged, likelyHosts, email: message }, this.teamSide());
-    if (caseId !== undefined) {
-      const text = `Checked a signature. ${SIGNATURE_VERDICTS[answer.verdict]}: ${answer.explanation}`;
+    const told = answer.isUnsigned && logged.time.trim() ? await this.fromTime(logged, names) : null;
+    const { forReporter = forReply(answer), ...fromTime } = told ?? {};
+    const whole = { ...answer, ...fromTime };
+    if (caseId !== undefined)
       this.cases.record(caseId, {
         action: 'signature-checked',
-        text,
-        verdict: answer.verdict,
-        forReply: forReply(answer),
+        text: `Checked a ${told ? 'time' : 'signature'}. ${SIGNATURE_VERDICTS[whole.verdict]}: ${whole.explanation}`,
+        verdict: whole.verdict,
+        forReply: forReporter,
       });
-    }
-    return answer;
+    return whole;
+  }
+
+  private async fromTime(
+    { time, address = '' }: LoggedRequest & { address?: string },
+    namesInEmail: readonly string[],
+  ): Promise<Pick<SignatureAnswer, 'explanation' | 'activity'> & { forReporter: string }> {
+    const { parseLoggedTime } = await import('./logged-time');
+    const { seconds, hasZone } = parseLoggedTime(time, Date.now() / 1000);
+    const own = { ...this.ownActivity(), name: this.team.view().name };
+    const [colleagues, active] = [this.team.colleagues(), this.team.active()];
+    const declared = [own, ...colleagues].flatMap(({ addresses = [] }) => addresses);
+    const [typed] = networksIn(address.trim());
+    if (address.trim() && (!typed || typed.includes('/')))
+      throw new Problem('bad-input', `${quote(address)} is not an IP address.`);
+    const source =
+      typed ?? namesInEmail.find((name) => declared.some((network) => isWithin(name, network))) ?? null;
+    const others = colleagues.map((machine) =>
+      active.some(({ uid }) => uid === machine.uid)
+        ? { ...machine, knownUntil: machine.exportedAt }
+        : { ...machine, activities: machine.activities ?? [] },
+    );
+    const activity = whatWasRunning(1000 * seconds, [own, ...others], source, declared);
+    const { areAllKnown } = this.team.reach();
+    const zone = hasZone ? '' : ' The time has no zone, so we read it as UTC.';
+    return {
+      activity,
+      explanation: `There is no signature to check. ${describeRunning(activity, 'staff', areAllKnown)}${zone}`,
+      forReporter: `${describeRunning(activity, 'reporter', areAllKnown)}${zone} Our requests are signed, so the Signature and Signature-Input headers from the log would let us say for certain.`,
+    };
   }
 
   /** A new key may be the one that an unclosed case's signature was made with. */
   withdrawDenials(): void {
     for (const { id } of this.cases.all().filter(({ state }) => state !== 'closed')) {
-      const last = this.cases.get(id).history.findLast(({ action }) => action === 'signature-checked');
+      const last = this.cases.stored(id).history.findLast(({ action }) => action === 'signature-checked');
       if (last?.verdict !== 'not-ours') continue;
       this.cases.record(id, {
         action: 'signature-checked',
@@ -92,7 +143,8 @@ export class SignatureChecks {
       keys: [...new Map<string, KnownKey>([...theirs, ...keys].map((key) => [key.id, key])).values()],
       agentOrigins: [...new Set([...agentOrigins, ...colleagues.flatMap(({ origins }) => origins)])],
       hasLostKeys,
-      knownUntil: Math.min(...colleagues.map(({ exportedAt }) => Date.parse(exportedAt) / 1000)),
+      hasNoColleagues: colleagues.length === 0,
+      knownUntil: Math.min(...this.team.active().map(({ exportedAt }) => Date.parse(exportedAt) / 1000)),
     };
   }
 }

@@ -5,6 +5,7 @@ import { objectIn, parseJson } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import { sha256Of } from '../base/hashes';
 import { isPublicName } from '../base/names';
+import { isTooWide, networksIn } from '../base/networks';
 import type { OptOutState } from '../store/opt-out-store';
 import type { Machine } from '../store/team-store';
 import type { Tombstone } from '../store/tombstones';
@@ -17,6 +18,8 @@ export interface SyncFile extends OptOutState {
   from: string;
   removals: SharedRemoval[];
   machines: Machine[];
+  /** For each retired machine, the version of its last file. */
+  retired: Record<string, number>;
 }
 
 const FORMAT = 2;
@@ -33,8 +36,9 @@ const digest = z.hash('sha256');
 const scope = z.enum(['subtree', 'hosts']);
 const count = z.int().min(0);
 
+const isNetwork = (name: string): boolean => networksIn(name)[0] === name && !isTooWide(name);
 const optOut = z.object({
-  name: z.string().refine((name) => isPublicName(name) || isPublicName(`www.${name}`)),
+  name: z.string().refine((name) => isPublicName(name) || isPublicName(`www.${name}`) || isNetwork(name)),
   scope,
   reason: z.string(),
   requestedOn: z.string().refine(isDay),
@@ -71,15 +75,31 @@ const FORMAT_1 = z
       madeBy: setBy,
     })),
     cancelled: lifts,
+    retired: {},
     machines: machines.map((each) => ({ ...each, version: Date.parse(each.exportedAt) })),
   }));
+
+const activity = z.object({
+  kind: z.enum(['crawl', 'probe', 'visit']),
+  from: time,
+  to: time,
+  requests: count.nullable(),
+});
 
 const CONTENT = z.object({
   from: machineId,
   additions: z.array(optOut.extend({ id: additionId, version, madeBy: machineId.nullable() })),
   cancelled: z.record(additionId, version),
   removals,
-  machines: z.array(machine.extend({ version, merged: z.record(machineId, version) })),
+  machines: z.array(
+    machine.extend({
+      version,
+      merged: z.record(machineId, version),
+      addresses: z.array(z.string().refine(isNetwork)).optional(),
+      activities: z.array(activity).optional(),
+    }),
+  ),
+  retired: z.record(machineId, version).default({}),
 });
 
 /** The checksum is of the values, so it outlasts what mail does to line ends. */

@@ -1,6 +1,8 @@
 import { sum } from '../../shared/basics/collections';
 import { dayOf } from '../../shared/basics/days';
-import { hasErased, type Erased, type RemovalStanding } from '../../shared/desk/desk';
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import { totalErased, hasErased, type RemovalStanding } from '../../shared/desk/desk';
 import type { OptOut } from '../../shared/desk/opt-outs';
 import type { SyncImport, TeamView } from '../../shared/desk/team';
 import { thumbprint, type PublicJwk } from '../identity/keys';
@@ -13,7 +15,7 @@ import type { SyncFile, SharedRemoval } from './sync-file';
 
 /** Which machines a reply can speak for. */
 export interface Reach {
-  /** This one, and those that it has heard from. */
+  /** This one, and those that it has heard from and that are not retired. */
   machines: number;
   /** False if there are signs of others: this one has sent a team sync file and had none back, or has never crawled. */
   areAllKnown: boolean;
@@ -22,7 +24,7 @@ export interface Reach {
 /** What this machine would pass on of its own and of others'. */
 export type Shared = Omit<SyncFile, 'from'>;
 
-export type Merge = Pick<SyncImport, 'optOuts' | 'keys' | 'confirmations'> & {
+export type Merge = Pick<SyncImport, 'optOuts' | 'keys' | 'confirmations' | 'retired'> & {
   /** These are for the caller to apply. */
   removals: SharedRemoval[];
 };
@@ -48,10 +50,39 @@ export class Team {
     return this.store.colleagues();
   }
 
+  /** Those that are waited for. */
+  active(): Machine[] {
+    const retired = this.store.retired();
+    return this.colleagues().filter(({ uid, version }) => version > (retired[uid] ?? -1));
+  }
+
+  /** By its name or the start of its ID. Its keys stay known. */
+  retire(nameOrId: string): Machine {
+    const wanted = nameOrId.trim().toLowerCase();
+    const [machine, another] = this.colleagues().filter(
+      ({ uid, name }) => name.toLowerCase() === wanted || (wanted.length >= 8 && uid.startsWith(wanted)),
+    );
+    if (!machine)
+      throw new Problem(
+        'not-found',
+        `No other machine is called ${quote(nameOrId)}. "canvass desk machines" lists them.`,
+      );
+    if (another)
+      throw new Problem(
+        'bad-input',
+        `Several machines are called ${quote(nameOrId)}. Give the ID that "canvass desk machines" shows.`,
+      );
+    this.store.retire(machine.uid, machine.version);
+    return machine;
+  }
+
   view(): TeamView {
+    const active = new Set(this.active().map(({ uid }) => uid));
     const { name, exportedAt } = this.own.get();
     const removals = appliedRemovalsIn(this.db);
     const colleagues = this.colleagues().map(({ keys, applied, ...machine }) => ({
+      uid: machine.uid,
+      isRetired: !active.has(machine.uid),
       name: machine.name,
       exportedAt: machine.exportedAt,
       keys: keys.length,
@@ -61,10 +92,9 @@ export class Team {
   }
 
   reach(): Reach {
-    const others = this.colleagues().length;
     return {
-      machines: 1 + others,
-      areAllKnown: others > 0 || (this.hasCrawled() && this.own.get().exportedAt === null),
+      machines: 1 + this.active().length,
+      areAllKnown: this.colleagues().length > 0 || (this.hasCrawled() && this.own.get().exportedAt === null),
     };
   }
 
@@ -77,32 +107,38 @@ export class Team {
         ({ madeBy, version, heldSince }) =>
           madeBy === uid || (merged[madeBy ?? ''] ?? -1) >= version || (merged[ownUid] ?? -1) >= heldSince,
       );
-    return this.colleagues().filter((machine) => !hasOne(machine)).length;
+    return this.active().filter((machine) => !hasOne(machine)).length;
   }
 
-  removalOf(host: string): RemovalStanding | null {
+  /** Each removal that covers a host, in the order in which they were applied here. */
+  removalsOf(host: string): RemovalStanding[] {
     const removals = appliedRemovalsIn(this.db).filter((removal) => nameCovering(removal, host));
+    const [colleagues, active] = removals.length > 0 ? [this.colleagues(), this.active()] : [[], []];
+    return removals.map((own) => {
+      const applications = [own, ...colleagues.flatMap(({ applied }) => applied[own.uid] ?? [])];
+      const fruitful = applications.filter(({ erased }) => hasErased(erased));
+      const times = (fruitful.length > 0 ? fruitful : applications).map(({ at }) => Date.parse(at));
+      return {
+        uid: own.uid,
+        name: nameCovering(own, host) ?? host,
+        on: dayOf(new Date(Math.max(...times))),
+        erased: totalErased(applications.map(({ erased }) => erased)),
+        awaits: active.filter(({ applied }) => !applied[own.uid]).map(({ name }) => name),
+      };
+    });
+  }
+
+  /** The latest, but with all that the earlier ones erased. */
+  removalOf(host: string): RemovalStanding | null {
+    const removals = this.removalsOf(host);
     const last = removals.at(-1);
-    if (!last) return null;
-    const colleagues = this.colleagues();
-    const applications = removals.flatMap((own) => [
-      own,
-      ...colleagues.flatMap(({ applied }) => applied[own.uid] ?? []),
-    ]);
-    const fruitful = applications.filter(({ erased }) => hasErased(erased));
-    const total = (part: keyof Erased): number => sum(fruitful, ({ erased }) => erased?.[part] ?? 0);
-    const times = (fruitful.length > 0 ? fruitful : applications).map(({ at }) => Date.parse(at));
-    return {
-      name: nameCovering(last, host) ?? host,
-      on: dayOf(new Date(Math.max(...times))),
-      erased:
-        fruitful.length === 0 && applications.some(({ erased }) => !erased)
-          ? null
-          : { cards: total('cards'), probes: total('probes'), auditEntries: total('auditEntries') },
-      awaits: colleagues
-        .filter(({ applied }) => removals.some(({ uid }) => !applied[uid]))
-        .map(({ name }) => name),
-    };
+    return last
+      ? {
+          ...last,
+          erased: totalErased(removals.map(({ erased }) => erased)),
+          awaits: [...new Set(removals.flatMap(({ awaits }) => awaits))],
+        }
+      : null;
   }
 
   shared(): Shared {
@@ -112,10 +148,10 @@ export class Team {
       scope,
       madeAt,
     }));
-    return { ...this.optOuts.state(), removals, machines: this.colleagues() };
+    return { ...this.optOuts.state(), removals, machines: this.colleagues(), retired: this.store.retired() };
   }
 
-  export(signing: Pick<Machine, 'keys' | 'origins'>, name?: string): SyncFile {
+  export(signing: Pick<Machine, 'keys' | 'origins' | 'addresses' | 'activities'>, name?: string): SyncFile {
     const write = this.db.transaction(() => {
       const own = this.own.get();
       const shared = this.shared();
@@ -152,10 +188,14 @@ export class Team {
         if (machine.uid === ownUid) this.own.nextVersion(machine.version);
         else this.store.put(machine);
       }
+      const wereActive = this.active();
+      for (const [uid, through] of Object.entries(shared.retired)) this.store.retire(uid, through);
+      const active = new Set(this.active().map(({ uid }) => uid));
       const news = this.colleagues().map((machine) => newsOf(machine, before, known));
       const merge = {
         optOuts: this.optOuts.merge(shared, actor),
         removals: shared.removals.filter(({ uid }) => !known.has(uid)),
+        retired: wereActive.filter(({ uid }) => !active.has(uid)).map(({ name }) => name),
         keys: news.flatMap(({ keys }) => keys),
         confirmations: sum(news, ({ confirmations }) => confirmations),
       };

@@ -34,13 +34,15 @@ export interface OurSide {
   agentOrigins: readonly string[];
   /** Keys have gone missing, so there may have been others that are not known. */
   hasLostKeys?: boolean;
+  /** No team sync file has been imported, so any colleague's keys are missing. */
+  hasNoColleagues?: boolean;
   /** In seconds since the epoch. After it, a colleague may have made a key that has not reached us. */
   knownUntil?: number;
 }
 
 const MOST_CHECKED = 10;
 const MOST_ORIGINS = 3;
-const MOST_HOSTS = 20;
+const MOST_HOSTS = 60;
 /** Of several requests in one log, the answer is for the one that accuses least. */
 const VERDICTS = ['ours', 'cannot-tell', 'replayed', 'not-ours'];
 const CLOCK_SKEW_SECONDS = 300;
@@ -76,10 +78,13 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
   if (best) return best;
 
   if (parts.keyIds.length === 0)
-    return askFor(
-      ['the Signature-Input header', ...(parts.signatures.length > 0 ? [] : ['the Signature header'])],
-      'No signature was found in this text. Our crawls sign every request, but many logs leave the signature out.',
-    );
+    return {
+      isUnsigned: true,
+      ...askFor(
+        ['the Signature-Input header', ...(parts.signatures.length > 0 ? [] : ['the Signature header'])],
+        'No signature was found in this text. Our crawls sign every request, but many logs leave the signature out.',
+      ),
+    };
   const resembles = (one: string, other: string): boolean =>
     [one.slice(0, 12), one.slice(-12)].some((end) => other.toLowerCase().includes(end.toLowerCase()));
   const isAnothers = (keyId: string): boolean =>
@@ -89,11 +94,21 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
       ['the whole Signature-Input header, exactly as it was logged'],
       'It may name a key of ours, but was cut short or changed.',
     );
+  if (ours.agentOrigins.length === 0)
+    return answer(
+      'cannot-tell',
+      "This data folder has no identity and no colleague's keys, so it cannot know which requests are ours. Import a team sync file from each machine, and check again.",
+    );
   const isInOurName = parts.origins.some((origin) => ours.agentOrigins.includes(origin));
   if (isInOurName && ours.hasLostKeys)
     return answer(
       'cannot-tell',
       'It is signed in our name with an unknown key, and this data folder has lost keys. Restore a backup that has them, and check again.',
+    );
+  if (isInOurName && ours.hasNoColleagues)
+    return answer(
+      'cannot-tell',
+      'It is signed in our name, with a key that this data folder does not know. Import a team sync file from each other machine, and check again. If you have no other machine, the request was not yours.',
     );
   const mayBeNewer =
     isInOurName &&

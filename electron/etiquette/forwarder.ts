@@ -3,6 +3,7 @@ import type { TLSSocket } from 'node:tls';
 import { messageOf } from '../../shared/basics/errors';
 import { headerValues } from '../../shared/probes/trace';
 import type { AuditEntry, Confirmation } from '../../shared/visits/visits';
+import { NetworkOptedOut } from '../net/http/downloader';
 import type { AgentIdentity } from './agent-identity';
 import { summariseBody } from './body-summary';
 import type { Consent } from './consent';
@@ -52,7 +53,7 @@ export class Forwarder {
     const timestamp = new Date().toISOString();
     const started = performance.now();
     const delivery = await this.send(request).catch((error: unknown): Delivery => ({
-      kind: 'failed',
+      kind: error instanceof NetworkOptedOut ? 'refused' : 'failed',
       reason: messageOf(error),
     }));
     const latencyMs = Math.round(performance.now() - started);

@@ -17,6 +17,8 @@ export interface Route {
 export type Finding =
   | { kind: 'route'; route: Route }
   | { kind: 'no-address'; failure: Failure }
+  /** It has no address to use but this one, which has opted out. */
+  | { kind: 'excluded'; address: string }
   | { kind: 'unanswered'; failure: Failure; attempt: LookUp; queries: number }
   | { kind: 'non-public'; addresses: string[]; attempt: LookUp };
 
@@ -28,7 +30,7 @@ interface RouteRequest {
 
 /** Looks a host up, applies the address guard, and logs what the resolver did. */
 export async function findRoute(
-  { ask, permits, mayReachIpv6, awake }: Transport,
+  { ask, permits, excludes, mayReachIpv6, awake }: Transport,
   log: Observations,
   { host, budget, recorder }: RouteRequest,
   onSlow?: () => void,
@@ -50,11 +52,11 @@ export async function findRoute(
   const answers: string[] = [];
   const route: Route = { addresses: [], isWhole: true };
   const add = (found: string[] | null): string[] => {
-    const permitted = found?.filter(permits) ?? [];
+    const permitted = found?.filter((address) => permits(address) && !excludes(address)) ?? [];
     route.isWhole = found !== null;
     route.addresses = [...route.addresses, ...permitted];
     answers.push(...(found ?? []));
-    recorder?.resolved([...answers], route.addresses);
+    recorder?.resolved([...answers], answers.filter(permits));
     return permitted;
   };
   const { rest } = end;
@@ -66,6 +68,8 @@ export async function findRoute(
     });
   if (add(end.addresses).length === 0) await route.more?.();
   const isPublic = route.addresses.length > 0;
-  log.endLookUp(attempt, awake.real.now(), isPublic ? 'public' : 'non-public', end.lost);
+  const excluded = isPublic ? undefined : answers.find(excludes);
+  log.endLookUp(attempt, awake.real.now(), isPublic || excluded ? 'public' : 'non-public', end.lost);
+  if (excluded) return { kind: 'excluded', address: excluded };
   return isPublic ? { kind: 'route', route } : { kind: 'non-public', addresses: answers, attempt };
 }

@@ -23,6 +23,7 @@ export type SiteReply =
   | { kind: 'response'; response: HttpResponse }
   | { kind: 'failure'; failure: Failure }
   | { kind: 'unwanted' }
+  | { kind: 'excluded'; address: string }
   | { kind: 'unseen'; cause: UnseenCause }
   /** Nothing was learnt about the site. */
   | { kind: 'interrupted' };
@@ -62,7 +63,8 @@ export class SiteSession {
   }
 
   async request(request: SiteRequest): Promise<SiteReply> {
-    const sending: Sending = { ...request, lost: [], hasLetClosePass: false, connectMs: 0 };
+    const stillWanted = (): boolean => request.stillWanted() && !this.dropIfExcluded(request.host);
+    const sending: Sending = { ...request, stillWanted, lost: [], hasLetClosePass: false, connectMs: 0 };
     const lookUps = { tries: 0, queries: 0 };
     let step: Step = 'again';
     for (let tries = 0; step === 'again' && tries < MOST_TRIES && !this.sender.isCalledOff; tries++) {
@@ -86,6 +88,14 @@ export class SiteSession {
     this.sender.connections.close();
   }
 
+  /** A network can opt out while a domain is under way. The host is then looked up again, for another address. */
+  private dropIfExcluded(host: string): boolean {
+    if (!this.routes.get(host)?.addresses.some(this.parts.transport.excludes)) return false;
+    this.routes.delete(host);
+    this.close();
+    return true;
+  }
+
   private async lookUp(
     request: SiteRequest,
     count: { tries: number; queries: number },
@@ -93,6 +103,7 @@ export class SiteSession {
     const { transport, health } = this.parts;
     const found = await findRoute(transport, health.log, request, () => this.owner?.onProgress('slow-dns'));
     if (found.kind === 'no-address') return { kind: 'failure', failure: found.failure };
+    if (found.kind === 'excluded') return found;
     if (found.kind === 'route') {
       this.routes.set(request.host, found.route);
       return found.route;
@@ -125,6 +136,8 @@ export class SiteSession {
       case 'later':
         if (end.ms > 0) await this.clock.sleep(end.ms);
         return 'again';
+      case 'unwanted':
+        return this.routes.has(request.host) ? end : 'again';
       case 'busy':
         this.deferredTo = { address: end.address, wasRefused: false };
         return INTERRUPTED;

@@ -10,7 +10,10 @@ import type { Transport } from '../net/transport';
 import type { Observations } from './observations';
 import type { Attempt, Series } from './series';
 
-type CheckTransport = Pick<Transport, 'ask' | 'connect' | 'permits' | 'mayReachIpv6' | 'resolvers' | 'awake'>;
+type CheckTransport = Pick<
+  Transport,
+  'ask' | 'connect' | 'permits' | 'excludes' | 'mayReachIpv6' | 'resolvers' | 'awake'
+>;
 
 const DNS_LIMIT_MS = 2_300;
 const HTTPS_LIMIT_MS = 4_000;
@@ -35,13 +38,14 @@ export function isDue(checks: Series<Attempt>, faultSince: number | null, now: n
 
 /** The addresses of the policy site, or the reason why no check can be made. */
 export async function findPolicySite(
-  { ask, permits, mayReachIpv6 }: CheckTransport,
+  { ask, permits, excludes, mayReachIpv6 }: CheckTransport,
   host: string,
 ): Promise<string[] | Exclude<NoCheckReason, 'declined'>> {
   const found = await lookUp(ask, { name: host, family: 4, limitMs: STEP_TIME_MS, usesBoth: mayReachIpv6() });
   if (found.kind !== 'addresses') return 'unresolved';
   const addresses = [...found.addresses, ...((await found.rest?.()) ?? [])].filter(permits);
-  return addresses.length > 0 ? addresses : 'non-public';
+  if (addresses.length === 0) return 'non-public';
+  return addresses.every(excludes) ? 'opted-out' : addresses.filter((address) => !excludes(address));
 }
 
 export function describeLostCheck(host: string, { message }: Failure): string {

@@ -1,6 +1,7 @@
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { Identity, IdentityInput } from '../../shared/settings/settings';
+import { isTooWide, networksIn } from '../base/networks';
 
 /** The operator whose published method Canvass follows. */
 const METHOD_AUTHOR = { token: 'emissarbot', host: /(^|\.)emissar\.ai$/ };
@@ -41,6 +42,12 @@ export function identityFrom(input: IdentityInput): Identity {
   }
   if (contact !== null && !/^[^\s@<>"]+@[^\s@<>"]+\.[^\s@<>"]+$/.test(contact))
     refuse(`The contact ${quote(contact)} is not an email address.`);
+  const addresses = (input.addresses ?? []).filter(Boolean).flatMap((entry) => {
+    const networks = networksIn(entry.trim());
+    return networks.length > 0 && !networks.some(isTooWide)
+      ? networks
+      : refuse(`${quote(entry)} is not an IP address, or a range such as 192.0.2.0/24.`);
+  });
   return {
     token,
     version,
@@ -51,5 +58,6 @@ export function identityFrom(input: IdentityInput): Identity {
       : policy.origin,
     signatureForm: input.signatureForm ?? 'string',
     contact,
+    ...(addresses.length > 0 && { addresses: [...new Set(addresses)] }),
   };
 }

@@ -20,6 +20,8 @@ export interface Transport {
   resolvers: Pick<DnsClient, 'servers' | 'readServers' | 'describeSilence'>;
   /** Whether the address guard lets a connection go there. */
   permits: (address: string) => boolean;
+  /** Whether the address is in a network that has opted out. */
+  excludes: (address: string) => boolean;
   mayReachIpv6: () => boolean;
   ask: (question: Question) => Promise<RoundEnd>;
   connect: (plan: ConnectPlan) => Promise<ConnectEnd<Connection>>;
@@ -33,7 +35,11 @@ export interface SocketTransport extends Transport {
 }
 
 /** It keeps the process alive until it is closed. */
-export function openTransport(settings: NetworkSettings, clock: Clock = systemClock): SocketTransport {
+export function openTransport(
+  settings: NetworkSettings,
+  optOutFor: (address: string) => string | null,
+  clock: Clock = systemClock,
+): SocketTransport {
   checkNetworkSettings(settings);
   const { secureContext, record } = loadTrust(settings.caFile);
   const awake = new AwakeClock(clock);
@@ -49,6 +55,7 @@ export function openTransport(settings: NetworkSettings, clock: Clock = systemCl
     trust: record,
     resolvers: dns,
     permits: addressGuard(settings.allowNets),
+    excludes: (address) => optOutFor(address) !== null,
     mayReachIpv6: () => allowsIpv6 || interfaces.hasIpv6(),
     ask: (question) =>
       dns.ready?.then(() => askRound(dns, awake, question)) ?? askRound(dns, awake, question),

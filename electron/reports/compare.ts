@@ -13,7 +13,7 @@ const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   'bot names, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
   'the number of top-ranked domains': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
-  'vantage points': ({ vantage }) => vantage,
+
   'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
   'resolvers, ports, allowed networks or certificate authorities': ({ runs }) => [
     ...new Set(
@@ -42,6 +42,11 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
   return [
     ...(isLater(a, b) ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" are reversed.`] : []),
     ...(isSameList ? [] : ['The crawls used different lists. Some differences may come from that alone.']),
+    ...(a.vantage && b.vantage && a.vantage !== b.vantage
+      ? [
+          'The crawls were declared to be from different vantage points. Some differences may come from that alone.',
+        ]
+      : []),
     ...differing.map(
       ([what]) => `The crawls used different settings: ${what}. Some differences may come from that alone.`,
     ),
@@ -54,7 +59,7 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
       .filter(({ origin }) => origin)
       .map(
         ({ id }) =>
-          `Crawl ${id} was imported. Its file does not name the domains that had opted out or were removed, so a card that it lacks may be reported as not compared.`,
+          `Crawl ${id} was imported. Its file does not name the domains that had opted out or were removed, so a card that it lacks may be reported as not compared. Adoption counts those domains as having no card.`,
       ),
     ...[a, b].flatMap((crawl) => describeRankOrderedSample(crawl, `Crawl ${crawl.id}`) || []),
     ...[a, b]

@@ -1,6 +1,6 @@
 import { rangeOf } from '../../shared/census/ranges';
-import { countOf, type CrawlSummary } from '../../shared/crawls/crawls';
-import type { OptOutScope } from '../../shared/desk/opt-outs';
+import { countOf, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
+import { isNetworkName, type OptOutScope } from '../../shared/desk/opt-outs';
 import type { Absence } from '../../shared/reports/comparison';
 import { coveringEntry } from '../base/opt-out-scope';
 import { parseStoredLine, storedLines, verifyStoredList } from '../lists/stored-list';
@@ -40,16 +40,34 @@ function optOutsDuring(
   return { always, ever };
 }
 
+export const excludedByNetwork = ({ totals }: CrawlSummary): Total[] =>
+  totals.filter(({ outcome, detail }) => outcome === 'opted-out' && detail === 'network');
+
+/** No address is stored, so nothing says which domains a network's opt-out kept `crawl` from. */
+function mayExcludeCardsOf(other: CrawlSummary, crawl: CrawlSummary, db: Database): boolean {
+  const { baseline, rows } = new CrawlTallies(db).fates(crawl);
+  if (baseline === other.uid)
+    return rows.some(({ outcome, detail }) => outcome === 'opted-out' && detail === 'network');
+  // The other crawl found its cards outside the networks that it left out itself.
+  const { always } = optOutsDuring(db, other);
+  return (
+    other.origin !== null ||
+    [...optOutsDuring(db, crawl).ever.keys()].some((name) => isNetworkName(name) && !always.has(name))
+  );
+}
+
 /** Gives the way to tell whether a crawl checked one of its targets. No result is stored for one, so it is worked out. */
 export function targetStates(
   db: Database,
   crawl: CrawlSummary,
+  other: CrawlSummary,
 ): (target: RankedName, position: number) => TargetState {
   const { next, released } = new CrawlStore(db).position(crawl.id);
   const givenBack = new Set(released);
   const unchecked = new CrawlTallies(db).uncheckedPositions(crawl);
   const { origin } = crawl;
   const { always, ever } = optOutsDuring(db, crawl);
+  const excluded = mayExcludeCardsOf(other, crawl, db) ? excludedByNetwork(crawl) : [];
   const ranges = new Map(
     crawl.ranges.map(({ range, unprocessed }) => [
       range,
@@ -64,6 +82,7 @@ export function targetStates(
     if (origin && (optedOut > 0 || origin.rangesWithRemovals.includes(rangeOf(rank)))) return 'cannot tell';
     if (optedOut > 0 && coveringEntry(name, (entry) => ever.get(entry)))
       return coveringEntry(name, (entry) => always.get(entry)) ? 'opted out' : 'cannot tell';
+    if (excluded.some(({ range }) => range === rangeOf(rank))) return 'cannot tell';
     return !unchecked && unprocessed > 0 ? 'cannot tell' : 'checked';
   };
 }

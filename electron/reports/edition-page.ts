@@ -40,7 +40,7 @@ const LIMITS = [
   ],
   [
     'Exact groups.',
-    'Cards of one template that differ by a word count as distinct, unless they share an endpoint or a platform. Unrelated agents on one host count as one if their skill IDs are the same.',
+    'Cards of one template that differ by a word count as distinct, unless they share an endpoint or a platform. Unrelated agents on one host count as one if their skill IDs are the same. Tenants with endpoints under a public suffix each have their own registrable domain, and so are not joined as a platform.',
   ],
   [
     'Standard values only.',

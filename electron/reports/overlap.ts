@@ -6,7 +6,7 @@ import type { Absence, SharedAdoption } from '../../shared/reports/comparison';
 import { DomainTable, type RankedName } from '../lists/domain-table';
 import type { Database } from '../store/sqlite';
 import { coverOf, tombstonesIn } from '../store/tombstones';
-import { forEachName, targetStates } from './coverage';
+import { excludedByNetwork, forEachName, targetStates } from './coverage';
 import { changeIn, shareIn } from './estimates';
 
 export interface Side {
@@ -27,8 +27,11 @@ const USUAL_NAME_BYTES = 16;
 /** Finds the domains that both crawls checked, from their lists. */
 export async function overlapOf(a: Side, b: Side, db: Database, folder: string): Promise<Overlap> {
   const absences = new Map<string, Absence>();
-  const tombstones = tombstonesIn(db);
-  let isExact = !a.hasRemovedCards && !b.hasRemovedCards;
+  const cover = coverOf(tombstonesIn(db));
+  const removed = new Set<string>();
+  let isExact = [a, b].every(
+    ({ hasRemovedCards, crawl }) => !hasRemovedCards && excludedByNetwork(crawl).length === 0,
+  );
 
   async function forEachChecked(side: Side, other: Side, visit: (target: RankedName) => void): Promise<void> {
     const { list } = side.crawl;
@@ -37,14 +40,15 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
       await forEachName(folder, list.populationSha256, ({ name }) => {
         if (lacksCard(name)) absences.set(name, 'not in the sample');
       });
-    const stateOf = targetStates(db, side.crawl);
+    const stateOf = targetStates(db, side.crawl, other.crawl);
     await forEachName(folder, list.seedsSha256, (target, position) => {
       const state = side.cards.has(target.name) ? 'checked' : stateOf(target, position);
       if (state === 'cannot tell') isExact = false;
       if (state === 'checked' || state === 'cannot tell') visit(target);
       if (!lacksCard(target.name)) return;
       // It may have had a card, which has lost its name.
-      const wasRemoved = side.hasRemovedCards && coverOf(tombstones)(target.name);
+      const wasRemoved = side.hasRemovedCards && cover(target.name);
+      if (wasRemoved) removed.add(target.name);
       absences.set(
         target.name,
         state !== 'checked' ? state : wasRemoved ? 'cannot tell' : 'listed, no card recorded',
@@ -67,7 +71,8 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
   }));
   await forEachChecked(second, first, ({ name, rank }) => {
     const stratum = strata.find(({ range }) => range === rangeOf(rank));
-    if (!stratum || !names.has(name) || absences.get(name) === 'cannot tell') return;
+    // A domain that may not have been checked stays in. Leaving out only those with a card would bias the change.
+    if (!stratum || !names.has(name) || removed.has(name)) return;
     stratum.checked++;
     const [inA, inB] = [a.cards.has(name), b.cards.has(name)];
     stratum.a += Number(inA);

@@ -37,10 +37,11 @@ export function policyPage(identity: Identity, contact: string, agent: Agent): s
 <p>If you publish a card, we store it. Otherwise we only count your domain in a total, and no result is stored under its name. Reports name no site and no organisation.</p>
 <h2>How to verify it</h2>
 <p>Anyone can copy a user agent, so each request is signed with Web Bot Auth (RFC 9421, Ed25519). Check its <code>Signature</code> header against the keys at <code>${signatureAgent}${DIRECTORY_PATH}</code>. Or send us the host, the time, and the <code>Signature</code>, <code>Signature-Input</code> and <code>Signature-Agent</code> headers, and we will check.</p>
+${identity.addresses && html`<p>Its requests come from these IP addresses:</p><pre>${identity.addresses.join('\n')}</pre>`}
 <h2>How to opt out</h2>
 <p>With this in robots.txt, it requests nothing but that file:</p>
 <pre>${`User-agent: ${token}\nDisallow: /`}</pre>
-<p>To get no requests at all, or to have your card removed, write to ${mail} and name the domain. An opt-out covers the domain and all its subdomains.</p>
+<p>To get no requests at all, or to have your card removed, write to ${mail} and name the domain. An opt-out covers the domain and all its subdomains. A network's operator can name an IP address or a range instead.</p>
 <h2>Our browser agent</h2>
 <p>When one of our people asks for it, a real browser opens single pages. It adds this to its user agent:</p>
 <pre>${agent.suffix}</pre>

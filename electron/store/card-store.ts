@@ -30,6 +30,15 @@ export class CardStore {
       .all({ name });
   }
 
+  /** Every crawl's cards whose text has the given lower-case text, newest first. */
+  containing(text: string): HeldCard[] {
+    return this.db
+      .prepare<[string], HeldCard>(
+        `SELECT id, crawl_id AS crawlId, domain, shape, name, fetched_at AS fetchedAt FROM cards JOIN card_bodies ON card_id = id WHERE instr(lower(body), ?) ORDER BY id DESC`,
+      )
+      .all(text);
+  }
+
   count(crawlId: number, shape: string, range?: string): number {
     return this.db
       .prepare(

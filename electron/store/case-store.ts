@@ -64,19 +64,23 @@ export class CaseStore {
       .all(text);
   }
 
+  countOverdue(): number {
+    return this.db
+      .prepare(`SELECT count(*) FROM cases WHERE state <> 'closed' AND due_on < ?`)
+      .pluck()
+      .get(today()) as number;
+  }
+
   record(
     id: number,
     event: CaseEvent,
-    change: Partial<Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn' | 'dueOn'>> = {},
+    facts?: Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn' | 'dueOn'>,
   ): void {
-    const { kind, state, domains, sender, receivedOn, dueOn } = change;
-    const values = [kind, state, domains && JSON.stringify(domains), sender, receivedOn, dueOn];
+    const changes = `, kind = :kind, state = :state, domains = :domains, sender = :sender, received_on = :receivedOn, due_on = :dueOn`;
     this.db
       .prepare(
-        `UPDATE cases SET history = json_insert(history, '$[#]', json(?)),
-           kind = coalesce(?, kind), state = coalesce(?, state), domains = coalesce(?, domains),
-           sender = coalesce(?, sender), received_on = coalesce(?, received_on), due_on = coalesce(?, due_on) WHERE id = ?`,
+        `UPDATE cases SET history = json_insert(history, '$[#]', json(:event)) ${facts ? changes : ''} WHERE id = :id`,
       )
-      .run(JSON.stringify(event), ...values.map((value) => value ?? null), id);
+      .run({ ...facts, domains: JSON.stringify(facts?.domains), event: JSON.stringify(event), id });
   }
 }

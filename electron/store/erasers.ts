@@ -36,12 +36,6 @@ function standingsAround(db: Database, ids: readonly number[], analyse: Analyse)
     .map((crawlId) => analyse(db, crawlId));
 }
 
-/** A removed card can no longer be analysed, and it may be all that joins the others of its group. */
-function keepStandings(db: Database, ids: ReadonlySet<number>, all: ReadonlyMap<number, Standing>): void {
-  const touched = new Set([...ids].map((id) => all.get(id)?.group));
-  new AnalysisStore(db).saveStandings(new Map([...all].filter(([, { group }]) => touched.has(group))));
-}
-
 /** The row stays, so that no figure moves. */
 export const anonymiseCards: Eraser = (db, cover, analyse) => {
   const foreseen = coveredRows(db, cover, 'cards').ids;
@@ -50,7 +44,8 @@ export const anonymiseCards: Eraser = (db, cover, analyse) => {
     // A running crawl may have stored another since.
     const { ids, causes } = coveredRows(db, cover, 'cards');
     const standings = ids.join() === foreseen.join() ? prepared : standingsAround(db, ids, analyse);
-    for (const all of standings) keepStandings(db, new Set(ids), all);
+    // A removed card can no longer be analysed, and it may be all that joins the others of its group.
+    for (const all of standings) new AnalysisStore(db).saveStandings(all);
     const anonymise = db.prepare(
       `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL, endpoint = NULL, protocol_version = NULL, sha256 = NULL,
          

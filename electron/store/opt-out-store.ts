@@ -124,7 +124,7 @@ export class OptOutStore {
     const newest = additions.reduce((most, { version }) => Math.max(most, version), 0);
     const heldSince = new ThisMachine(db).nextVersion(newest);
     const cancel = db.prepare(
-      'INSERT INTO cancelled_opt_outs VALUES (?, ?) ON CONFLICT DO UPDATE SET through = max(through, excluded.through)',
+      'INSERT INTO cancelled_opt_outs VALUES (?, ?) ON CONFLICT DO UPDATE SET through = excluded.through WHERE excluded.through > through',
     );
     const drop = db
       .prepare<[{ id: string; through: number }], string>(
@@ -133,13 +133,18 @@ export class OptOutStore {
       .pluck();
     const add = db.prepare(
       `INSERT OR REPLACE INTO opt_out_additions
-       SELECT :id, :version, :madeBy, :name, :scope, :reason, :requestedOn, :heldSince
+       SELECT :id, :version, :madeBy, :name, :scope, :reason, :requestedOn,
+         coalesce((SELECT held_since FROM opt_out_additions WHERE id = :id AND scope = :scope), :heldSince)
        WHERE :version > coalesce((SELECT max(through) FROM cancelled_opt_outs WHERE id IN (:id, substr(:id, 1, 64))), -1)
          AND :version > coalesce((SELECT version FROM opt_out_additions WHERE id = :id), -1)`,
     );
+    // A repeated request keeps its confirmations, unless a machine has deleted the earlier one.
+    const unconfirm = db.prepare(
+      `UPDATE opt_out_additions SET held_since = :heldSince WHERE id BETWEEN :id AND :id || '/~'`,
+    );
     const touched = new Set<string>();
     for (const [id, through] of Object.entries(cancelled)) {
-      cancel.run(id, through);
+      if (cancel.run(id, through).changes > 0) unconfirm.run({ id, heldSince });
       for (const name of drop.all({ id, through })) touched.add(name);
     }
     for (const addition of additions)

@@ -105,6 +105,7 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   removals: { restore: 'merge', anonymous: ['uid', 'name_hash', 'scope', 'at', 'made_at', 'erased'] },
   unfinished_removals: { restore: 'keep', anonymous: ['uid'] },
   this_machine: { restore: 'keep', anonymous: ['uid', 'name', 'exported_at', 'place'] },
+  probe_runs: { restore: 'merge', anonymous: ['uid', 'started_at', 'ended_at'] },
   own_keys: { restore: 'merge', anonymous: ['uid', 'purpose', 'x'] },
   colleagues: { restore: 'merge', anonymous: ['uid', 'record'] },
   editions: {

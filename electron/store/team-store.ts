@@ -1,3 +1,4 @@
+import type { Activity } from '../../shared/desk/activity';
 import type { Erased } from '../../shared/desk/desk';
 import type { Database } from './sqlite';
 
@@ -15,6 +16,9 @@ export interface Machine {
   applied: Record<string, { at: string; erased: Erased | null }>;
   /** For each other machine, the version of the file whose content it had merged. */
   merged: Record<string, number>;
+  /** The networks from which its operator says that it sends. Both are absent from an earlier release's file. */
+  addresses?: string[];
+  activities?: Activity[];
 }
 
 export class TeamStore {
@@ -28,6 +32,24 @@ export class TeamStore {
       .pluck()
       .all()
       .map((record) => JSON.parse(record) as Machine);
+  }
+
+  /** For each machine that was ever retired, the version of its last file then. A later file brings it back. */
+  retired(): Record<string, number> {
+    return Object.fromEntries(
+      this.db
+        .prepare<[], [string, number]>(
+          'SELECT uid, retired_through FROM colleagues WHERE retired_through IS NOT NULL',
+        )
+        .raw()
+        .all(),
+    );
+  }
+
+  retire(uid: string, through: number): void {
+    this.db
+      .prepare('UPDATE colleagues SET retired_through = max(coalesce(retired_through, 0), ?) WHERE uid = ?')
+      .run(through, uid);
   }
 
   /** An older version than the one that is known changes nothing. */

@@ -13,7 +13,7 @@ import {
 import type { ReactNode } from 'react';
 import logo from '../../resources/icon.svg';
 import { SCREENS, screenTitle, type Screen } from '../../shared/api/console';
-import { switchWorkspace, useApp, useIsDemo } from './app-store';
+import { useLive, switchWorkspace, useApp, useIsDemo } from './app-store';
 import { hrefOf } from './route';
 import { MODIFIER } from './shortcuts';
 
@@ -29,6 +29,7 @@ export const SCREEN_ICONS: Record<Screen, LucideIcon> = {
 
 export function Sidebar({ current }: { current: Screen }): ReactNode {
   const isDemo = useIsDemo();
+  const overdue = useLive((live) => live.overdueCases);
   return (
     <nav className="sidebar" aria-label="Screens">
       <div className="brand row">
@@ -46,6 +47,11 @@ export function Sidebar({ current }: { current: Screen }): ReactNode {
           <a key={screen} href={hrefOf(screen)} aria-current={screen === current ? 'page' : undefined}>
             <Icon size={16} />
             {screenTitle(screen)}
+            {screen === 'desk' && overdue > 0 && (
+              <span className="badge push" data-tone="problem">
+                {overdue} overdue
+              </span>
+            )}
           </a>
         );
       })}

@@ -29,7 +29,7 @@ export interface Drafts {
   'case-corrections': Corrections;
   [theCase: `note-${number}`]: string;
   [theCase: `reply-${number}`]: { of: string; body: string } | undefined;
-  [theCase: `signature-${string}`]: Record<'headers' | 'host' | 'time', string>;
+  [theCase: `signature-${string}`]: Record<'headers' | 'host' | 'time' | 'address', string>;
   'opt-out-search': string;
   'opt-out-names': string;
   'opt-out-reason': string;
@@ -46,10 +46,12 @@ export interface Drafts {
   'visit-templates': string;
   [host: `publisher ${string}`]: { rate?: string };
   agent: { name?: string; browserPath?: string };
-  identity: Partial<IdentityInput>;
+  identity: Partial<IdentityFields>;
   network: Partial<Record<keyof NetworkSettings, string>>;
   'data-dir': string;
 }
+
+export type IdentityFields = Required<Omit<IdentityInput, 'addresses'>> & { addresses: string };
 
 export type SourceKind = 'latest' | 'day' | 'id' | 'file' | 'crawl' | 'demo';
 
@@ -94,15 +96,16 @@ export interface ProbeView {
   error?: Error;
 }
 
-export interface CaseFacts {
+export interface CaseChoice {
   kind: CaseKind;
+  ticked: string[];
+  /** Typed in, beside the email's own candidates. */
+  others: string;
   sender: string;
   receivedOn: string;
 }
 
-export interface Corrections extends Partial<CaseFacts> {
+export interface Corrections extends Partial<CaseChoice> {
   /** The email that they were made to. They are discarded when it is replaced. */
   source: string;
-  ticked?: string[];
-  others?: string;
 }

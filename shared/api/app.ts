@@ -20,6 +20,7 @@ export const settings = {
       version: line,
       policyUrl: line,
       contact: line.optional(),
+      addresses: z.array(line).max(1_000).optional(),
       signatureAgent: line.optional(),
       signatureForm: z.enum(SIGNATURE_FORMS).optional(),
     }),

@@ -8,6 +8,7 @@ import {
   type CaseFile,
   type CaseProposal,
   type CaseSummary,
+  type EmailReading,
 } from '../desk/cases';
 import { byId, line, longText, procedure } from './base';
 
@@ -17,6 +18,9 @@ export const cases = {
   all: procedure.output(type<CaseSummary[]>()),
   get: procedure.input(byId).output(type<CaseFile>()),
   propose: procedure.input(z.file().max(MAX_EMAIL_BYTES)).output(type<CaseProposal>()),
+  read: procedure
+    .input(z.object({ subject: line, message: longText, sender: line.nullable() }))
+    .output(type<EmailReading>()),
   open: procedure
     .input(
       z.object({
@@ -34,12 +38,14 @@ export const cases = {
       kind: z.enum(CASE_KINDS).optional(),
       state: z.enum(CASE_STATES).optional(),
       domains: domains.optional(),
-      sender: line.optional(),
+      sender: line.nullable().optional(),
       receivedOn: line.optional(),
+      withoutOptOut: z.boolean().optional(),
     }),
   ),
   addNote: procedure.input(byId.extend({ text: longText })),
   optOut: procedure.input(byId),
+  probe: procedure.input(byId.extend({ domain: line })),
   /** For the desktop app, whose pages may open only https links. True if the body went to the clipboard. */
   openReply: procedure.input(byId.extend({ body: longText })).output(type<boolean>()),
 };

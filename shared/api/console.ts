@@ -63,6 +63,7 @@ export interface LiveSnapshot {
   /** It rises with each removal, in any process. What is in memory may then be a removed site's. */
   removals: number;
   removalProgress: RemovalProgress | null;
+  overdueCases: number;
   /** Why the last crawl of this process ended early. */
   failure: string | null;
 }
@@ -76,5 +77,6 @@ export const IDLE_SNAPSHOT: LiveSnapshot = {
   revision: '',
   removals: 0,
   removalProgress: null,
+  overdueCases: 0,
   failure: null,
 };

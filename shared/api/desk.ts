@@ -11,8 +11,19 @@ export const desk = {
     .input(z.object({ name: line, optOut: z.boolean(), caseId: id.optional() }))
     .output(type<Receipt>()),
   checkSignature: procedure
-    .input(z.object({ headers: longText, host: line, time: line, caseId: id.optional() }))
+    .input(
+      z.object({
+        headers: longText,
+        host: line,
+        time: line,
+        address: line.optional(),
+        caseId: id.optional(),
+      }),
+    )
     .output(type<SignatureAnswer>()),
+  exportSite: procedure.input(z.object({ name: line, caseId: id.optional() })).output(type<string>()),
+  /** It takes the machine's ID. */
+  retire: procedure.input(line),
   team: procedure.output(type<TeamView>()),
   /** It takes this machine's name. */
   export: procedure.input(line).output(type<string>()),

@@ -80,7 +80,7 @@ export const OUTCOME_TEXT: Record<Outcome, { label: string; meaning: string }> =
   },
   'opted-out': {
     label: 'Opted out',
-    meaning: 'The domain is on the opt-out list, so no request was sent.',
+    meaning: 'The domain or its network is on the opt-out list, so no request was sent.',
   },
   'invalid-domain': {
     label: 'Invalid name',
@@ -139,6 +139,7 @@ const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
     'private-address': 'The name points at a non-public address',
     '530': 'A CDN reports that the origin is unreachable',
   } satisfies Record<NetworkFault, string>,
+  'opted-out': { network: 'Its address is in a network that has opted out' },
   'robots-disallowed': {
     rules: 'A Disallow rule covers the card paths',
     redirect: 'robots.txt has a redirect that the census does not follow',
@@ -147,7 +148,7 @@ const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
 
 /** Whether a check can end like this. An edition publishes details, so no other text may pass for one. */
 export function isPossibleDetail({ outcome, detail }: Classification): boolean {
-  if (detail === null) return DETAIL_TEXT[outcome] === undefined;
+  if (detail === null) return outcome === 'opted-out' || DETAIL_TEXT[outcome] === undefined;
   // An edition reduces media types to standard ones.
   if (outcome === 'not-json' || Object.hasOwn(DETAIL_TEXT[outcome] ?? {}, detail)) return detail !== '';
   return (outcome === 'http-error' || outcome === 'robots-disallowed') && /^\d{1,3}$/.test(detail);

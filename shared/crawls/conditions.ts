@@ -18,6 +18,7 @@ export interface TrustRecord {
 export const NO_CHECK_TEXT = {
   unresolved: "the policy URL's host does not resolve",
   'non-public': "the policy URL's host has no public address",
+  'opted-out': "the policy URL's host is in a network that has opted out",
   declined: 'the operator turned them off',
 } as const;
 

@@ -1,12 +1,17 @@
-/** The last four are the feedback categories of the browser-agent etiquette. */
+/** A case is unsorted until a person chooses. The last four are the feedback categories of the browser-agent etiquette. */
 export const CASE_KIND_LABELS = {
+  unsorted: 'Unsorted',
   'opt-out': 'Opt-out',
   removal: 'Removal',
+  access: 'Copy of their data',
+  recheck: 'Check again',
+  'abuse-report': 'Abuse ticket',
   'rate-limit': 'Rate-limit complaint',
   'content-licence': 'Content licence',
   'action-misuse': 'Action misuse',
   'identity-spoofing': 'Identity spoofing',
 };
+
 export type CaseKind = keyof typeof CASE_KIND_LABELS;
 export const CASE_KINDS = Object.keys(CASE_KIND_LABELS) as CaseKind[];
 
@@ -27,6 +32,7 @@ export const PARTLY_READ = 'The email is too long to be read whole. Look in the 
 
 export interface CaseDraft {
   kind: CaseKind;
+  /** Domains and networks. */
   domains: string[];
   sender: string | null;
   subject: string;
@@ -35,34 +41,52 @@ export interface CaseDraft {
   receivedOn: string;
 }
 
-export interface ProposedName {
-  name: string;
-  /** The words of the email that it came from. */
+export type EmailText = Pick<CaseDraft, 'subject' | 'message' | 'sender'>;
+
+/** A domain or a network that an email may be about. */
+export interface Candidate {
+  domain: string;
+  /** Those around its first mention. */
   words: string;
-  isSure: boolean;
+  /** What this machine holds for it, in a few words. */
+  held: string | null;
+  /** Why it is unlikely to be the sender's. */
+  caution: string | null;
+  /** Whether the sender's address is at another domain. */
+  isStranger: boolean;
 }
 
-/** A case as an email suggests it, for a person to confirm. Its `domains` are the sure names. */
-export interface CaseProposal extends CaseDraft {
-  names: ProposedName[];
-  /** Null if no words said which kind it is. */
-  kindWords: string | null;
+export interface EmailReading {
+  /** The subject and the message, with link wrappers undone. A part that names a candidate has its `domain`. */
+  parts: { text: string; domain?: string }[];
+  candidates: Candidate[];
+  selected: string[];
+  /** True if there are more candidates than a case can have. */
+  hasMore: boolean;
+}
+
+export interface ReadEmail extends Omit<CaseDraft, 'kind' | 'domains'> {
   /** False if the email had no date that could be read, so that today's stands in. */
   isDated: boolean;
-  /** True if it has more text or more domains than are read. */
+  /** True if it has more text than is kept. */
   isPartial: boolean;
-  strangers: string[];
 }
+
+/** All that can be said of an email before a person has read it. */
+export type CaseProposal = CaseDraft & ReadEmail;
 
 export interface CaseEvent {
   at: string;
   actor: string;
-  action: 'opened' | 'changed' | 'note' | 'opted-out' | 'removed' | 'signature-checked';
+  action:
+    'opened' | 'changed' | 'note' | 'opted-out' | 'removed' | 'signature-checked' | 'probed' | 'exported';
   text: string;
-  /** The name that was removed. A reply says how that stands at the time. */
+  /** The name that was removed, probed or exported. */
   name?: string;
-  /** The result of a signature check, and how a reply states it. */
+  /** The ID of a removal that was made here while the case was open. A reply says how that stands at the time. */
+  removal?: string;
   verdict?: keyof typeof SIGNATURE_VERDICTS;
+  /** How a reply states the result of a signature check or a probe. */
   forReply?: string;
 }
 
@@ -89,6 +113,9 @@ export interface CaseFile extends Case {
   strangers: string[];
   /** The named domains that the opt-out list does not cover. */
   notOptedOut: string[];
+  candidates: Candidate[];
+  /** Why it should not be closed yet, or null. */
+  unfinished: string | null;
   reply: ReplyDraft;
 }
 

@@ -1,5 +1,7 @@
+import { sum } from '../basics/collections';
+import type { ActivityAnswer } from './activity';
 import type { CaseSummary, SIGNATURE_VERDICTS } from './cases';
-import type { OptOut } from './opt-outs';
+import { isNetworkName, type OptOut } from './opt-outs';
 import type { NumberedCard } from '../cards/cards';
 import type { SavedProbe } from '../probes/trace';
 
@@ -17,14 +19,15 @@ export interface Holdings {
   isRemovalUnfinished: boolean;
 }
 
-/** How the removals of a name stand, on every machine that this one has heard from. */
+/** How a removal stands, on every machine that this one has heard from. */
 export interface RemovalStanding {
+  uid: string;
   name: string;
-  /** The latest day on which one erased something, or else was applied. */
+  /** The latest day on which it erased something, or else was applied. */
   on: string;
   /** Null if the counts were not recorded. */
   erased: Erased | null;
-  /** The machines that are not known to have applied the latest. */
+  /** The active machines that are not known to have applied it. */
   awaits: string[];
 }
 
@@ -38,6 +41,10 @@ export interface Lookup extends Holdings {
   removal: RemovalStanding | null;
   /** False in a data folder without a crawl, such as a mistyped one. */
   hasCrawls: boolean;
+  /** Set if the entry is someone's mailbox or page at a shared site. It says so, and that site is not looked up. */
+  sharedSite: string | null;
+  /** For an email address: the cards and the saved probes, of any site, whose text has it. */
+  mentions: ({ address: string } & Pick<Holdings, 'cards' | 'probes'>) | null;
 }
 
 export function describeAwaited(machines: readonly string[]): string {
@@ -45,7 +52,17 @@ export function describeAwaited(machines: readonly string[]): string {
 }
 
 /** What a look-up must say beside the cards that it found. */
-export function holdingsNote({ cards, isRemovalUnfinished, removal, hasCrawls }: Lookup): string | null {
+export function holdingsNote({
+  name,
+  cards,
+  isRemovalUnfinished,
+  removal,
+  hasCrawls,
+  sharedSite,
+}: Lookup): string | null {
+  if (sharedSite) return sharedSite;
+  if (isNetworkName(name))
+    return 'A crawl stores no IP addresses, so Canvass cannot tell which sites are in this network.';
   if (isRemovalUnfinished)
     return 'A removal that covers this name is not finished, so a backup or the database files may still hold its content. Repeat the removal to finish it, or to see what is preventing it.';
   if (removal)
@@ -53,7 +70,7 @@ export function holdingsNote({ cards, isRemovalUnfinished, removal, hasCrawls }:
   if (!hasCrawls) return 'This data folder holds no crawl. If you crawl in another, look the name up there.';
   return cards.length > 0
     ? null
-    : 'A domain without a card is never stored: a crawl keeps only totals, so there is no record of whether or how it answered.';
+    : 'No result is stored for a domain without a card. A crawl keeps only totals, so there is no record of whether or how it answered.';
 }
 
 export interface RemovalPreview extends Holdings {
@@ -86,8 +103,18 @@ export interface SignatureAnswer {
   /** What to ask the site for. */
   missing: string[];
   isOneOfSeveral?: true;
+  isUnsigned?: true;
+  /** Given if the log has no signature, and a time is known. */
+  activity?: ActivityAnswer;
 }
 
 export function hasErased(erased: Erased | null): boolean {
   return Object.values(erased ?? {}).some(Boolean);
+}
+
+/** Null if nothing is known to have been erased, and some counts were not recorded. */
+export function totalErased(all: readonly (Erased | null)[]): Erased | null {
+  if (!all.some(hasErased) && all.includes(null)) return null;
+  const total = (part: keyof Erased): number => sum(all, (erased) => erased?.[part] ?? 0);
+  return { cards: total('cards'), probes: total('probes'), auditEntries: total('auditEntries') };
 }

@@ -4,7 +4,14 @@ export const MAX_OPT_OUT_FILE_BYTES = 200 * 1024 * 1024;
 /** `subtree` covers the name and all below it; `hosts` only the name and its `www.` form. */
 export type OptOutScope = 'subtree' | 'hosts';
 
+/** Whether a normalised name is an IP address or a CIDR range. No domain has a colon, or ends in a number. */
+export const isNetworkName = (name: string): boolean => /:|[./]\d+$/.test(name);
+
+/** What to type to get exactly this name, which may be a public suffix or begin with `www.`. */
+export const exactEntry = (name: string): string => (isNetworkName(name) ? name : `www.${name}`);
+
 export interface OptOut {
+  /** A domain, an IP address or a CIDR range. */
   name: string;
   scope: OptOutScope;
   reason: string;
@@ -13,7 +20,7 @@ export interface OptOut {
 }
 
 export interface OptOutRequest {
-  /** As typed: a name, a URL or an email address. */
+  /** As typed: a name, a URL, an email address, or an IP address or range. */
   entry: string;
   reason?: string;
   requestedOn?: string;
@@ -36,6 +43,8 @@ export interface OptOutEvent extends OptOut {
 }
 
 export function describeCover({ name, scope }: Pick<OptOut, 'name' | 'scope'>): string {
+  if (isNetworkName(name))
+    return `every site at ${name.includes('/') ? 'an address in' : 'the address'} ${name}`;
   return scope === 'subtree'
     ? `${name} and all its subdomains`
     : `only ${name} and www.${name}, since ${name} is a public suffix`;

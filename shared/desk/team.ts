@@ -7,6 +7,9 @@ import { sum } from '../basics/collections';
 export const MAX_SYNC_FILE_BYTES = 200 * 1024 * 1024;
 
 export interface Colleague {
+  uid: string;
+  /** It is no longer waited for. */
+  isRetired: boolean;
   name: string;
   /** Of the latest of its team sync files that has reached this machine, directly or through another. */
   exportedAt: string;
@@ -29,6 +32,8 @@ export interface SyncImport {
   /** The removals that are new here, and what is held under those that cover something. */
   removals: { count: number; held: Holdings[] };
   keys: { machine: string; id: string }[];
+  /** The machines that are no longer waited for. */
+  retired: string[];
   /** Removals that another machine is now known to have applied. */
   confirmations: number;
   /** For each removal whose name is known here. None in a preview. */
@@ -37,6 +42,9 @@ export interface SyncImport {
   problems: string[];
 }
 
+export const RETIRING =
+  'Replies will no longer wait for it to confirm removals and opt-outs, so make sure that its data folder and backups have been deleted. Its public keys stay known. A newer team sync file from it brings it back.';
+
 const MOST_NAMED = 10;
 
 function named(names: readonly string[]): string {
@@ -44,7 +52,13 @@ function named(names: readonly string[]): string {
   return names.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${plural(more, 'other')}` : '');
 }
 
-export function importFacts({ optOuts, removals, keys, confirmations }: SyncImport): [string, string][] {
+export function importFacts({
+  optOuts,
+  removals,
+  keys,
+  confirmations,
+  retired,
+}: SyncImport): [string, string][] {
   const idle = removals.count - removals.held.length;
   const facts: [string, string][] = [
     ['Opt out', named(optOuts.added.map(({ name }) => name))],
@@ -59,6 +73,7 @@ export function importFacts({ optOuts, removals, keys, confirmations }: SyncImpo
       idle > 0 ? `${plural(idle, 'removal')} of names that have no card, probe or visit here` : '',
     ],
     ['Add public keys', named(keys.map(({ machine, id }) => `${id.slice(0, 8)}… of ${machine}`))],
+    ['Retire', named(retired)],
     ['Note', confirmations > 0 ? `${plural(confirmations, 'removal')} applied on another machine` : ''],
   ];
   const given = facts.filter(([, value]) => value !== '');

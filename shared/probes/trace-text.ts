@@ -12,7 +12,7 @@ export function describeWithheld({ reason, redirect }: WithheldTrace): string {
   if (reason === 'card-found') return 'The first card path already gave a card';
   if (reason === 'interrupted') return 'A local network problem prevented it';
   if (redirect) return REDIRECT_TEXT[reason];
-  if (reason === 'opted-out') return 'The name is on the opt-out list';
+  if (reason === 'opted-out') return 'The opt-out list covers the site';
   return reason === 'already-requested'
     ? 'A redirect already requested it'
     : 'robots.txt disallows this path';

@@ -12,6 +12,8 @@ export interface Identity {
   signatureForm: SignatureForm;
   /** Where a site's owner can write. */
   contact: string | null;
+  /** The IP addresses and ranges from which the operator says that requests come. */
+  addresses?: string[];
 }
 
 export interface IdentityInput {
@@ -21,6 +23,7 @@ export interface IdentityInput {
   signatureAgent?: string;
   signatureForm?: SignatureForm;
   contact?: string;
+  addresses?: string[];
 }
 
 export function userAgentOf({ token, version, policyUrl }: IdentityInput | Identity): string {

@@ -66,7 +66,7 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   await link('Support').click();
   await link('Case 1').click();
   await tab('Was this us?');
-  await button('Check the signature').click();
+  await button('Check the request').click();
   await see('We signed it for www.angry.demo');
   await tab('Request');
   await button('Remove its data…').click();

@@ -1,7 +1,7 @@
 import { domainToASCII } from 'node:url';
 import { expect, test } from 'vitest';
 import { readEmail } from '../../electron/desk/mail/read-email';
-import { splitNames } from '../../renderer/components/split-names';
+import { splitNames } from '../../shared/desk/split-names';
 
 const SITE = 'kiln-works.org';
 const OTHER = 'alder-press.net';

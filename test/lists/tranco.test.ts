@@ -43,7 +43,7 @@ async function mockTranco(onDone, replies) {
   };
   const lists = new Lists(world.app.folder.lists, {
     clock,
-    openTransport: () => openTransport(world.settings),
+    openTransport: () => openTransport(world.settings, () => null),
     userAgent: () => 'TestBot',
   });
   return { ...world, waits, download: (id) => lists.fromTranco(id, {}) };

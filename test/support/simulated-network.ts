@@ -162,6 +162,7 @@ export function simulatedNetwork(clock, siteOf, random) {
       describeSilence: () => 'No resolver answers.',
     },
     permits: addressGuard([]),
+    excludes: () => false,
     mayReachIpv6: () => network.hasIpv6,
     ask: (question) => askRound({ query }, awake, question),
     connect,

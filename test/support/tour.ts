@@ -136,7 +136,7 @@ export async function tourDemo(ui, stop) {
   await page.getByRole('tab', { name: 'Reply' }).click();
   await stop('reply');
   await link('Was this us?').click();
-  await button('Check the signature').click();
+  await button('Check the request').click();
   await see('Cannot tell');
   await stop('was-this-us');
   await link('Opt-out history').click();

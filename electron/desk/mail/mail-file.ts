@@ -8,7 +8,7 @@ import { asUtf8 } from '../../base/utf8';
 export interface Heading {
   /** Where an answer should go. */
   sender: string | null;
-  recipients: string[];
+
   subject: string;
   /** As written, the most trusted first. */
   dates: string[];
@@ -23,7 +23,7 @@ export interface Mail extends Heading {
 }
 
 export const MAX_MESSAGE_LENGTH = 100_000;
-export const NO_HEADING: Heading = { sender: null, recipients: [], subject: '', dates: [] };
+const NO_HEADING: Heading = { sender: null, subject: '', dates: [] };
 
 const MOST_ENCLOSURES = 3;
 const MOST_ATTACHMENTS = 20;
@@ -72,7 +72,7 @@ async function parsed(source: Uint8Array, depth: number): Promise<Mail> {
   const [plain, rich] = [tidied(email.text ?? ''), tidied(textOfHtml(email.html ?? ''))];
   return {
     sender: addressesOf([...(email.replyTo ?? []), email.from])[0] ?? null,
-    recipients: addressesOf(email.to),
+
     subject: email.subject ?? '',
     dates: [...header('date'), ...header('received').map((hop) => hop.slice(hop.lastIndexOf(';') + 1))],
     // The text part is often a stub, or the HTML without its links.

@@ -10,6 +10,7 @@ import { cards } from './009-cards';
 import { ids } from './010-ids';
 import { codes } from './011-codes';
 import { peerReview } from './012-peer-review';
+import { support } from './013-support';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -25,4 +26,5 @@ export const MIGRATIONS: readonly string[] = [
   ids,
   codes,
   peerReview,
+  support,
 ];

@@ -3,13 +3,13 @@ import type { ReactNode } from 'react';
 import { today } from '../../../shared/basics/days';
 import { plural } from '../../../shared/basics/format';
 import type { OptOutRequest } from '../../../shared/desk/opt-outs';
+import { splitNames } from '../../../shared/desk/split-names';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Checkbox, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { splitNames } from '../../components/split-names';
 import { ErrorNotice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 import { addOptOuts } from './opt-out-actions';
@@ -49,8 +49,8 @@ export function AddOptOuts(): ReactNode {
           label="Names"
           rows={4}
           mono
-          placeholder={'example.org\nhttps://shop.example.net/contact'}
-          hint="Paste any number of domains, URLs or email addresses."
+          placeholder={'example.org\nhttps://shop.example.net/contact\n192.0.2.0/24'}
+          hint="Paste any number of domains, URLs, email addresses, or IP addresses and ranges."
           value={text}
           onChange={setText}
         />

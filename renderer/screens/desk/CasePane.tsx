@@ -6,6 +6,7 @@ import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
+import { Confirm } from '../../components/Confirm';
 import { Segmented } from '../../components/fields';
 import { Panel, Tabs } from '../../components/layout';
 import { Loaded } from '../../components/states';
@@ -19,39 +20,56 @@ const STATES = CASE_STATES.map((state) => [state, CASE_STATE_LABELS[state]] as c
 
 export function CasePane({ id }: { id: number }): ReactNode {
   const found = useQuery(queries.cases.get.queryOptions({ input: { id } }));
-  const setState = useAction((state: CaseState) => api.cases.change({ id, state }));
+  const [isConfirmingClose, setConfirmingClose] = useState(false);
+  const setState = useAction(async (state: CaseState) => {
+    if (state === 'closed' && (await api.cases.get({ id })).unfinished) setConfirmingClose(true);
+    else await api.cases.change({ id, state });
+  });
   const [isEditing, setEditing] = useState(false);
   return (
     <Loaded query={found}>
-      {(file) => (
-        <Panel
-          flush
-          title={`Case ${id}: ${CASE_KIND_LABELS[file.kind]}`}
-          actions={
-            <>
-              <Button
-                small
-                look="quiet"
-                icon={Pencil}
-                aria-label="Edit the case"
-                onClick={() => setEditing(true)}
-              />
-              <Segmented label="State" value={file.state} options={STATES} onChange={setState.run} />
-            </>
-          }
-        >
-          <Tabs
-            label="Parts of the case"
-            tabs={{
-              Request: <CaseRequest file={file} />,
-              'Was this us?': <SignatureCheck caseId={id} email={file.message} />,
-              Reply: <CaseReply file={file} />,
-              'Notes and history': <CaseHistory file={file} />,
-            }}
-          />
-          {isEditing && <EditCase file={file} onClose={() => setEditing(false)} />}
-        </Panel>
-      )}
+      {(file) =>
+        isEditing ? (
+          <EditCase file={file} onClose={() => setEditing(false)} />
+        ) : (
+          <Panel
+            flush
+            title={`Case ${id}: ${CASE_KIND_LABELS[file.kind]}`}
+            actions={
+              <>
+                <Button
+                  small
+                  look="quiet"
+                  icon={Pencil}
+                  aria-label="Edit the case"
+                  onClick={() => setEditing(true)}
+                />
+                <Segmented label="State" value={file.state} options={STATES} onChange={setState.run} />
+              </>
+            }
+          >
+            <Tabs
+              label="Parts of the case"
+              tabs={{
+                Request: <CaseRequest file={file} onEdit={() => setEditing(true)} />,
+                'Was this us?': <SignatureCheck caseId={id} email={file.message} />,
+                Reply: <CaseReply file={file} onClose={() => setState.run('closed')} />,
+                'Notes and history': <CaseHistory file={file} />,
+              }}
+            />
+            {isConfirmingClose && (
+              <Confirm
+                title="Close the case without an opt-out?"
+                verb="Close it anyway"
+                onConfirm={() => api.cases.change({ id, state: 'closed', withoutOptOut: true })}
+                onClose={() => setConfirmingClose(false)}
+              >
+                <p>{file.unfinished} Later crawls will still send requests there.</p>
+              </Confirm>
+            )}
+          </Panel>
+        )
+      }
     </Loaded>
   );
 }

@@ -10,11 +10,17 @@ import { Field } from '../../components/fields';
 import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 
-export function CaseReply({ file: { id, state, reply } }: { file: CaseFile }): ReactNode {
+export function CaseReply({
+  file: { id, state, reply },
+  onClose,
+}: {
+  file: CaseFile;
+  onClose: () => void;
+}): ReactNode {
   const { isDesktop } = useInfo();
   const [edit, setEdit] = useDraft(`reply-${id}`, undefined);
   const body = edit?.body ?? reply.body;
-  const close = useAction(() => api.cases.change({ id, state: 'closed' }));
+
   const openMail = useAction(async () => {
     if (!isDesktop) location.assign(mailtoOf({ ...reply, body }));
     else if (await api.cases.openReply({ id, body }))
@@ -41,7 +47,7 @@ export function CaseReply({ file: { id, state, reply } }: { file: CaseFile }): R
           Copy reply
         </CopyButton>
         <span className="push" />
-        <Button icon={Check} disabled={state === 'closed'} onClick={() => close.run()}>
+        <Button icon={Check} disabled={state === 'closed'} onClick={onClose}>
           {state === 'closed' ? 'Closed' : 'Close the case'}
         </Button>
       </div>

@@ -1,46 +1,84 @@
-import { BellOff, Search, Trash2 } from 'lucide-react';
+import { ScanSearch, BellOff, Search, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { CaseFile } from '../../../shared/desk/cases';
+import { isNetworkName } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
 import { Badge, Facts } from '../../components/data';
 import { Notice } from '../../components/states';
-import { SenderWarning } from './case-fields';
+import { ExportSiteButton } from './ExportSiteButton';
+import { SenderWarning } from './SenderWarning';
 import { lookUp } from './look-up';
 import { RemovalDialog } from './RemovalDialog';
 import { VisitButton } from './VisitButton';
 
-export function CaseRequest({ file }: { file: CaseFile }): ReactNode {
-  const { id, domains, notOptedOut, sender, subject, receivedOn, dueOn, isOverdue, message } = file;
+export function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): ReactNode {
+  const { id, kind, history, domains, notOptedOut, sender, subject, receivedOn, dueOn, isOverdue, message } =
+    file;
   const [removing, setRemoving] = useState<string>();
   const optOut = useAction(() => api.cases.optOut({ id }));
+  const probe = useAction((domain: string) => api.cases.probe({ id, domain }));
+  const isSorted = kind !== 'unsorted' && (domains.length > 0 || kind === 'abuse-report');
   return (
     <div className="stack">
       <SenderWarning {...file} />
-      {domains.length === 0 && (
-        <Notice tone="info">
-          The email names no domain. Add one with the pencil above, or ask in the reply.
+      {!isSorted && (
+        <Notice tone="info" action={{ label: 'Choose…', run: onEdit }}>
+          {kind === 'unsorted'
+            ? 'Nobody has chosen what this email asks for.'
+            : 'No site is selected. Choose one, or ask in the reply.'}
         </Notice>
       )}
-      {domains.map((domain) => (
-        <div key={domain} className="row case-domain">
-          <strong className="clip">{domain}</strong>
-          {!notOptedOut.includes(domain) && <Badge tone="ok">Opted out</Badge>}
+      {kind === 'abuse-report' && (
+        <Notice tone="info">
+          Enter the ticket's time under "Was this us?". The reply then says what was running.
+        </Notice>
+      )}
+      {domains.map((domain) => {
+        const isOptedOut = !notOptedOut.includes(domain);
+        const probed = history.findLast(({ action, name }) => action === 'probed' && name === domain);
+        return (
+          <div key={domain} className="row flow case-domain">
+            <strong className="clip">{domain}</strong>
+            {isOptedOut && <Badge tone="ok">Opted out</Badge>}
+            <span className="push" />
+            <Button small icon={Search} onClick={() => lookUp(domain)}>
+              Look up
+            </Button>
+            {!isNetworkName(domain) && (
+              <>
+                <VisitButton domain={domain} isOptedOut={isOptedOut} />
+                {kind === 'recheck' && (
+                  <Button small icon={ScanSearch} isBusy={probe.isBusy} onClick={() => probe.run(domain)}>
+                    Probe it now
+                  </Button>
+                )}
+                {kind === 'access' && <ExportSiteButton name={domain} caseId={id} />}
+                {kind !== 'recheck' && kind !== 'access' && (
+                  <Button small icon={Trash2} onClick={() => setRemoving(domain)}>
+                    Remove its data…
+                  </Button>
+                )}
+              </>
+            )}
+            {probed && <p className="muted small wrap">{probed.text}</p>}
+          </div>
+        );
+      })}
+      {kind === 'access' && sender && (
+        <div className="row flow case-domain">
+          <strong className="clip">{sender}</strong>
           <span className="push" />
-          <Button small icon={Search} onClick={() => lookUp(domain)}>
-            Look up
-          </Button>
-          <VisitButton domain={domain} isOptedOut={!notOptedOut.includes(domain)} />
-          <Button small icon={Trash2} onClick={() => setRemoving(domain)}>
-            Remove its data…
+          <Button small icon={Search} onClick={() => lookUp(sender)}>
+            Search for this address
           </Button>
         </div>
-      ))}
+      )}
       {notOptedOut.length > 0 && (
         <div className="row">
           <Button icon={BellOff} isBusy={optOut.isBusy} onClick={() => optOut.run()}>
-            Opt out {notOptedOut.length === 1 ? notOptedOut[0] : `${notOptedOut.length} domains`}
+            Opt out {notOptedOut.length === 1 ? notOptedOut[0] : `all ${notOptedOut.length}`}
           </Button>
         </div>
       )}
@@ -57,7 +95,9 @@ export function CaseRequest({ file }: { file: CaseFile }): ReactNode {
           ],
         ]}
       />
-      <p className="email wrap">{message}</p>
+      <p className="email wrap" dir="auto">
+        {message}
+      </p>
       {removing && <RemovalDialog name={removing} caseId={id} onClose={() => setRemoving(undefined)} />}
     </div>
   );

@@ -1,34 +1,36 @@
 import { useState, type ReactNode } from 'react';
 import type { CaseFile } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
-import type { CaseFacts } from '../../app/draft-types';
-import { Confirm } from '../../components/Confirm';
-import { Field } from '../../components/fields';
-import { splitNames } from '../../components/split-names';
-import { CaseFactFields } from './case-fields';
+import { useAction } from '../../api/use-action';
+import type { CaseChoice } from '../../app/draft-types';
+import { Button } from '../../components/Button';
+import { Panel } from '../../components/layout';
+import { CaseChooser, domainsOf } from './CaseChooser';
 
 export function EditCase({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
-  const [changes, setChanges] = useState<Partial<CaseFacts>>({});
-  const [domains, setDomains] = useState<string>();
+  const { id, kind, domains, sender, receivedOn } = file;
+  const [choice, setChoice] = useState<CaseChoice>({
+    kind,
+    ticked: domains,
+    others: '',
+    sender: sender ?? '',
+    receivedOn,
+  });
+  const save = useAction(
+    () => api.cases.change({ id, ...choice, domains: domainsOf(choice) }).then(onClose),
+    'form',
+  );
   return (
-    <Confirm
-      title={`Edit case ${file.id}`}
-      look="primary"
-      verb="Save"
-      onClose={onClose}
-      onConfirm={() =>
-        api.cases.change({
-          id: file.id,
-          ...changes,
-          domains: domains === undefined ? undefined : splitNames(domains),
-        })
-      }
-    >
-      <CaseFactFields
-        facts={{ ...file, sender: file.sender ?? '', ...changes }}
-        onChange={(change) => setChanges({ ...changes, ...change })}
+    <Panel title={`Edit case ${id}`}>
+      <CaseChooser
+        email={file}
+        choice={choice}
+        onChange={(change) => setChoice({ ...choice, ...change })}
+        action={save}
+        verb="Save"
+        takesFocus
+        beside={<Button onClick={onClose}>Cancel</Button>}
       />
-      <Field label="Domains" value={domains ?? file.domains.join(', ')} onChange={setDomains} />
-    </Confirm>
+    </Panel>
   );
 }

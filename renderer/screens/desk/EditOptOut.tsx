@@ -1,6 +1,6 @@
 import { Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeCover, type OptOut } from '../../../shared/desk/opt-outs';
+import { exactEntry, describeCover, type OptOut } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
@@ -17,7 +17,7 @@ export function EditOptOut({ optOut, onClose }: { optOut: OptOut; onClose: () =>
     write: (edits) => api.optOuts.put([{ ...optOut, ...edits }]),
     onSaved: () => toast(`Saved ${optOut.name}.`, { undo: () => api.optOuts.put([optOut]) }),
   });
-  const remove = useAction(() => deleteOptOut(`www.${optOut.name}`));
+  const remove = useAction(() => deleteOptOut(exactEntry(optOut.name)));
   const removeButton = (
     <Button icon={Trash2} isBusy={remove.isBusy} onClick={() => remove.run()}>
       Delete the opt-out

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { CASE_KIND_LABELS } from '../../../shared/desk/cases';
 import { holdingsNote, type Lookup } from '../../../shared/desk/desk';
 import { formatCount } from '../../../shared/basics/format';
-import { describeCover } from '../../../shared/desk/opt-outs';
+import { isNetworkName, describeCover } from '../../../shared/desk/opt-outs';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
@@ -15,6 +15,7 @@ import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
+import { ExportSiteButton } from './ExportSiteButton';
 import { addOptOuts } from './opt-out-actions';
 import { HeldCards, HeldProbes, HeldVisits } from './holdings';
 import { lookUp } from './look-up';
@@ -28,13 +29,18 @@ export function LookUpSection(): ReactNode {
   return (
     <div className="stack narrow">
       <Form className="row" onSubmit={() => lookUp(text.trim())}>
-        <SearchBox label="A domain, a URL or an email address" autoFocus value={text} onChange={setText} />
+        <SearchBox
+          label="A domain, a URL, an email address or an IP range"
+          autoFocus
+          value={text}
+          onChange={setText}
+        />
         <Button type="submit" look="primary">
           Look up
         </Button>
       </Form>
       {entry ? (
-        <Loaded query={found}>{(lookup) => <Result lookup={lookup} />}</Loaded>
+        <Loaded query={found}>{(lookup) => <Result entry={entry} lookup={lookup} />}</Loaded>
       ) : (
         <Empty
           icon={Inbox}
@@ -48,28 +54,32 @@ export function LookUpSection(): ReactNode {
   );
 }
 
-function Result({ lookup }: { lookup: Lookup }): ReactNode {
-  const { name, optOut, ranks, cards, probes, visits, cases, parent } = lookup;
+function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode {
+  const { name, optOut, ranks, cards, probes, visits, cases, parent, sharedSite, mentions } = lookup;
+  const isSite = !sharedSite && !isNetworkName(name);
   const note = holdingsNote(lookup);
   const [isRemoving, setRemoving] = useState(false);
   const addOptOut = useAction(() => addOptOuts([{ entry: name }]));
   const none = (text: string): ReactNode => <span className="muted">{text}</span>;
   const actions = (
     <>
-      <VisitButton domain={name} isOptedOut={optOut !== null} />
-      {!optOut && (
+      {isSite && <VisitButton domain={name} isOptedOut={optOut !== null} />}
+      {isSite && !optOut && (
         <Button small icon={ScanSearch} onClick={() => startProbe(name)}>
           Probe
         </Button>
       )}
-      {!optOut && (
+      {!sharedSite && !optOut && (
         <Button small icon={BellOff} onClick={() => addOptOut.run()}>
           Opt out
         </Button>
       )}
-      <Button small icon={Trash2} onClick={() => setRemoving(true)}>
-        Remove its data…
-      </Button>
+      {(isSite || mentions) && <ExportSiteButton name={entry} />}
+      {isSite && (
+        <Button small icon={Trash2} onClick={() => setRemoving(true)}>
+          Remove its data…
+        </Button>
+      )}
     </>
   );
   return (
@@ -78,7 +88,7 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
         facts={[
           [
             'Opt-out',
-            optOut ? (
+            sharedSite ? null : optOut ? (
               <>
                 <Badge tone="warning">Opted out</Badge> since {optOut.requestedOn}
                 {optOut.reason && ` (${optOut.reason})`}. The entry covers {describeCover(optOut)}.
@@ -89,18 +99,32 @@ function Result({ lookup }: { lookup: Lookup }): ReactNode {
           ],
           [
             'Rank',
-            ranks.length === 0
-              ? none('In no stored list')
-              : ranks.map(({ list, rank, name: form, crawlIds }) => (
-                  <div key={`${crawlIds[0]} ${form}`}>
-                    No. {formatCount(rank)} in {list}
-                    {form === name ? '' : `, as ${form}`}
-                  </div>
-                )),
+            !isSite
+              ? null
+              : ranks.length === 0
+                ? none('In no stored list')
+                : ranks.map(({ list, rank, name: form, crawlIds }) => (
+                    <div key={`${crawlIds[0]} ${form}`}>
+                      No. {formatCount(rank)} in {list}
+                      {form === name ? '' : `, as ${form}`}
+                    </div>
+                  )),
           ],
-          ['Cards', cards.length === 0 ? none('None') : <HeldCards cards={cards} />],
-          ['Visits', visits.length === 0 ? none('None') : <HeldVisits visits={visits} />],
-          ['Saved probes', probes.length === 0 ? none('None') : <HeldProbes probes={probes} />],
+          ['Cards', isSite && (cards.length === 0 ? none('None') : <HeldCards cards={cards} />)],
+          ['Visits', isSite && (visits.length === 0 ? none('None') : <HeldVisits visits={visits} />)],
+          ['Saved probes', isSite && (probes.length === 0 ? none('None') : <HeldProbes probes={probes} />)],
+          [
+            'The address is in',
+            mentions &&
+              (mentions.cards.length + mentions.probes.length === 0 ? (
+                none('No stored card or saved probe')
+              ) : (
+                <>
+                  <HeldCards cards={mentions.cards} />
+                  <HeldProbes probes={mentions.probes} />
+                </>
+              )),
+          ],
           [
             'Cases',
             cases.length === 0

@@ -1,19 +1,25 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import { PARTLY_READ, type CaseProposal } from '../../../shared/desk/cases';
+import { api } from '../../api/connection';
 import { ONCE, queries } from '../../api/queries';
+import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
+import { go } from '../../app/route';
 import { Button } from '../../components/Button';
 import { DropZone, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
 import { useFileDrop } from '../../components/use-file-drop';
 import { useSettled } from '../../components/use-settled';
-import { CaseProposalForm } from './CaseProposalForm';
+import { CaseChooser, domainsOf } from './CaseChooser';
 
 export function NewCase(): ReactNode {
   const [text, setText] = useDraft('case-email', '');
   const [file, setFile] = useState<File>();
   useFileDrop(setFile);
+  // Pasting moves on to the choice, and typing does not.
+  const [wasPasted, setPasted] = useState(false);
   const settled = useSettled(text, 300);
   const source = file ? `${file.name} ${file.size} ${file.lastModified}` : settled;
   const proposal = useQuery(
@@ -24,6 +30,7 @@ export function NewCase(): ReactNode {
     }),
   );
   function replaceWith(words: string | null): void {
+    if (words === null || words.length <= text.length + 1) setPasted(false);
     setFile(undefined);
     setText(words);
   }
@@ -39,16 +46,21 @@ export function NewCase(): ReactNode {
         )
       }
     >
-      <div className="stack scroll">
+      <div
+        className="stack new-case"
+        onPaste={(event) => event.target instanceof HTMLTextAreaElement && setPasted(true)}
+      >
         <Field
           label="The email"
-          rows={proposal.data ? 5 : 7}
+          rows={proposal.data ? 2 : 7}
           placeholder="Paste it here, with its From, Date and Subject lines if you have them."
           value={file ? (proposal.data?.message ?? '') : text}
           onChange={replaceWith}
         />
         {proposal.data ? (
-          <CaseProposalForm
+          <Proposal
+            key={source}
+            takesFocus={wasPasted || file !== undefined}
             source={source}
             proposal={proposal.data}
             isCurrent={text === settled}
@@ -60,5 +72,44 @@ export function NewCase(): ReactNode {
         <ErrorNotice error={proposal.error} />
       </div>
     </Panel>
+  );
+}
+
+interface ProposalProps {
+  source: string;
+  proposal: CaseProposal;
+  isCurrent: boolean;
+  takesFocus: boolean;
+  onOpened: () => void;
+}
+
+function Proposal({ source, proposal, isCurrent, takesFocus, onOpened }: ProposalProps): ReactNode {
+  const [kept, keep] = useDraft('case-corrections', { source });
+  const corrections = kept.source === source ? kept : { source };
+  const { subject, message, kind, domains, sender, receivedOn } = proposal;
+  const choice = { kind, ticked: domains, others: '', sender: sender ?? '', receivedOn, ...corrections };
+  const open = useAction(async () => {
+    const { id } = await api.cases.open({ ...choice, subject, message, domains: domainsOf(choice) });
+    keep(null);
+    onOpened();
+    go('desk', 'cases', id);
+  }, 'form');
+  const doubts = [
+    !corrections.receivedOn &&
+      !proposal.isDated &&
+      "It has no date that can be read, so today's date is used.",
+    proposal.isPartial && PARTLY_READ,
+  ];
+  return (
+    <CaseChooser
+      email={proposal}
+      choice={choice}
+      onChange={(change) => keep({ ...corrections, ...change })}
+      action={open}
+      verb="Create the case"
+      disabled={!isCurrent}
+      takesFocus={takesFocus}
+      notice={doubts.filter(Boolean).join(' ')}
+    />
   );
 }

@@ -17,7 +17,12 @@ const TONES: Record<SignatureAnswer['verdict'], Tone> = {
 
 /** In a case, it starts from what the email quotes, and the answer goes into the history and the reply. */
 export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?: string }): ReactNode {
-  const [form, setForm] = useDraft(`signature-${caseId}`, { headers: email, host: '', time: '' });
+  const [form, setForm] = useDraft(`signature-${caseId}`, {
+    headers: email,
+    host: '',
+    time: '',
+    address: '',
+  });
   const [checked, setChecked] = useState<{ of: string; answer: SignatureAnswer }>();
   const answer = checked?.of === JSON.stringify(form) && checked.answer;
   const check = useAction(
@@ -38,7 +43,7 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
       <div className="fields">
         <Field
           label="Host that received the request"
-          placeholder={caseId ? "Any of the case's domains" : 'www.example.org'}
+          placeholder={caseId ? 'Any domain in the email' : 'www.example.org'}
           {...bind('host')}
         />
         <Field
@@ -47,9 +52,16 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
           {...bind('time')}
         />
       </div>
+      <Field
+        label="Source address"
+        placeholder="192.0.2.7"
+        hint="For a report with no signature. Give its time, and Canvass says what was running then."
+        {...bind('address')}
+      />
       <div className="row">
+        {' '}
         <Button type="submit" look="primary" isBusy={check.isBusy}>
-          Check the signature
+          Check the request
         </Button>
       </div>
       <ErrorNotice error={check.error} />

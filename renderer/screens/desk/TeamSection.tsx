@@ -3,12 +3,13 @@ import { Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { today } from '../../../shared/basics/days';
 import { formatTime, plural } from '../../../shared/basics/format';
-import type { Colleague, TeamView } from '../../../shared/desk/team';
+import { RETIRING, type Colleague, type TeamView } from '../../../shared/desk/team';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
+import { Confirm } from '../../components/Confirm';
 import { Badge } from '../../components/data';
 import { DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
@@ -46,8 +47,9 @@ function Export({ team }: { team: TeamView }): ReactNode {
   return (
     <Panel title="Export a team sync file">
       <p className="muted">
-        A team sync file shares your opt-outs, removals and public keys with the other machines of your team.
-        Send it by email or put it on a shared drive. It contains no private keys, cards or emails.
+        A team sync file shares your opt-outs, removals, public keys and the times of your crawls with the
+        other machines of your team. Send it by email or put it on a shared drive. It contains no private
+        keys, cards or emails.
       </p>
       <Form onSubmit={save.run}>
         <Field
@@ -68,6 +70,7 @@ function Export({ team }: { team: TeamView }): ReactNode {
 }
 
 function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): ReactNode {
+  const [retiring, setRetiring] = useState<Colleague>();
   return (
     <Panel flush title="Other machines">
       <table className="table">
@@ -77,27 +80,47 @@ function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): React
             <th>Last sync file</th>
             <th className="number">Keys</th>
             <th>Removals</th>
+            <td />
           </tr>
         </thead>
         <tbody>
-          {colleagues.map(({ name, exportedAt, keys, unconfirmedRemovals }, index) => (
-            <tr key={index}>
+          {colleagues.map(({ uid, name, exportedAt, keys, unconfirmedRemovals, isRetired }, index) => (
+            <tr key={uid}>
               <th className="wrap">{name}</th>
               <td className="muted">{formatTime(exportedAt)}</td>
               <td className="number">{keys}</td>
               <td>
-                {unconfirmedRemovals > 0 ? (
+                {isRetired ? (
+                  <Badge>Retired</Badge>
+                ) : unconfirmedRemovals > 0 ? (
                   <Badge tone="warning">
                     {plural(unconfirmedRemovals, 'removal')} not yet confirmed by it
                   </Badge>
                 ) : (
                   <Badge tone="ok">All confirmed</Badge>
+                )}{' '}
+              </td>
+              <td className="number">
+                {!isRetired && (
+                  <Button small onClick={() => setRetiring(colleagues[index])}>
+                    Retire…
+                  </Button>
                 )}
               </td>
             </tr>
           ))}
         </tbody>
       </table>
+      {retiring && (
+        <Confirm
+          title={`Retire ${retiring.name}?`}
+          verb="Retire the machine"
+          onConfirm={() => api.desk.retire(retiring.uid)}
+          onClose={() => setRetiring(undefined)}
+        >
+          <p>{RETIRING}</p>
+        </Confirm>
+      )}
     </Panel>
   );
 }

@@ -1,12 +1,9 @@
 import type { ReactNode } from 'react';
-import {
-  userAgentOf,
-  type Identity,
-  type IdentityInput,
-  type SignatureForm,
-} from '../../../shared/settings/settings';
+import { splitNames } from '../../../shared/desk/split-names';
+import { userAgentOf, type Identity, type SignatureForm } from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
 import { useInfo } from '../../app/app-store';
+import type { IdentityFields } from '../../app/draft-types';
 import { Code } from '../../components/Code';
 import { ActionForm, Field, Select } from '../../components/fields';
 import { useSavedForm } from '../../components/use-saved-form';
@@ -17,7 +14,7 @@ const FORMS: [SignatureForm, string][] = [
   ['directory-url', 'Dictionary with the directory URL (WG-01)'],
 ];
 
-function formOf(identity: Identity | null): Required<IdentityInput> {
+function formOf(identity: Identity | null): IdentityFields {
   const isDefaultAgent = !identity || new URL(identity.policyUrl).origin === identity.signatureAgent;
   return {
     token: '',
@@ -26,6 +23,7 @@ function formOf(identity: Identity | null): Required<IdentityInput> {
     signatureForm: 'string',
     ...identity,
     contact: identity?.contact ?? '',
+    addresses: identity?.addresses?.join(', ') ?? '',
     signatureAgent: isDefaultAgent ? '' : identity.signatureAgent,
   };
 }
@@ -44,7 +42,8 @@ export function IdentityForm({
     draft: 'identity',
     saved: formOf(identity),
     write: async (edits) => {
-      await api.settings.setIdentity({ ...formOf((await api.app.info()).identity), ...edits });
+      const fields = { ...formOf((await api.app.info()).identity), ...edits };
+      await api.settings.setIdentity({ ...fields, addresses: splitNames(fields.addresses) });
       onSaved();
     },
   });
@@ -75,6 +74,14 @@ export function IdentityForm({
         {...bind('contact')}
       />
       {withSigning && (
+        <Field
+          label="Your IP addresses"
+          placeholder="Such as 192.0.2.7, 2001:db8::/48"
+          hint="Optional. Your policy page lists them, and abuse tickets are checked against them."
+          {...bind('addresses')}
+        />
+      )}
+      {withSigning && (
         <div className="fields">
           <Field
             label="Key directory site"
@@ -87,7 +94,7 @@ export function IdentityForm({
       )}
       <Code
         label="What sites will see"
-        text={`User-Agent: ${userAgentOf({ ...values, token: values.token || 'YourBotName', policyUrl: values.policyUrl || 'https://example.org/bot' })}`}
+        text={`User-Agent: ${userAgentOf({ ...values, addresses: [], token: values.token || 'YourBotName', policyUrl: values.policyUrl || 'https://example.org/bot' })}`}
       />
     </ActionForm>
   );

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { ORIGIN_INTERVAL_MS } from '../../../shared/census/method';
+import { splitNames } from '../../../shared/desk/split-names';
 import type { NetworkSettings } from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
 import { useInfo, useIsDemo } from '../../app/app-store';
 import { ActionForm, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { splitNames } from '../../components/split-names';
 import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';

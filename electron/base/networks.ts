@@ -1,0 +1,76 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+// A network's name is its CIDR form, or the bare address if it has only one.
+
+type Address = ipaddr.IPv4 | ipaddr.IPv6;
+
+const NAT64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
+
+/** An IPv6 address that stands for an IPv4 one is treated as that address. */
+export function plainAddress(text: string): Address {
+  const address = ipaddr.process(text);
+  const isNat64 = address instanceof ipaddr.IPv6 && address.match(NAT64);
+  return isNat64 ? ipaddr.fromByteArray(address.toByteArray().slice(12)) : address;
+}
+
+interface Span {
+  first: bigint;
+  bits: number;
+  prefix: number;
+}
+
+function spanOf(text: string): Span | null {
+  const [, written = '', prefix] = /^([^/%]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
+  if (!isIP(written)) return null;
+  const bytes = (prefix ? ipaddr.parse(written) : plainAddress(written)).toByteArray();
+  const bits = 8 * bytes.length;
+  const first = BigInt(`0x${Buffer.from(bytes).toString('hex')}`);
+  return Number(prefix) > bits ? null : { first, bits, prefix: Number(prefix ?? bits) };
+}
+
+function nameOf({ first, bits, prefix }: Span): string {
+  const hostBits = BigInt(bits - prefix);
+  const hex = ((first >> hostBits) << hostBits).toString(16).padStart(bits / 4, '0');
+  const address = ipaddr.fromByteArray([...Buffer.from(hex, 'hex')]).toString();
+  return prefix === bits ? address : `${address}/${prefix}`;
+}
+
+/** The names for an address, a CIDR range, or a range from one address to another. Empty for any other text. */
+export function networksIn(text: string): string[] {
+  const [from, to, more] = text.split(/\s*[-–]\s*/, 3).map(spanOf);
+  if (!from || to === null || more !== undefined) return [];
+  if (!to) return [nameOf(from)];
+  const { bits } = from;
+  if ([from.prefix, to.prefix, to.bits].some((each) => each !== bits)) return [];
+  const names: string[] = [];
+  for (let { first } = from, size; first <= to.first; first += size) {
+    let prefix = bits;
+    for (
+      size = 1n;
+      prefix > 0 && first % (2n * size) === 0n && first + 2n * size - 1n <= to.first;
+      size *= 2n
+    )
+      prefix--;
+    names.push(nameOf({ first, bits, prefix }));
+  }
+  return names;
+}
+
+export const prefixOf = (name: string): number =>
+  Number(name.split('/')[1] ?? (name.includes(':') ? 128 : 32));
+
+/** The networks of the given prefix lengths that hold an address or a network. */
+export function networksAround(text: string, prefixes: Iterable<number>): string[] {
+  const span = spanOf(text);
+  return span
+    ? [...prefixes].filter((prefix) => prefix <= span.prefix).map((prefix) => nameOf({ ...span, prefix }))
+    : [];
+}
+
+export function isWithin(inner: string, outer: string): boolean {
+  return networksAround(inner, [prefixOf(outer)])[0] === outer;
+}
+
+/** No single owner has a wider network, so a wider one is a slip that would silence much of a crawl. */
+export const isTooWide = (name: string): boolean => prefixOf(name) < (name.includes(':') ? 16 : 8);

@@ -1,0 +1,103 @@
+import type { Case } from '../../shared/desk/cases';
+import { totalErased, hasErased, type Erased, type Holdings } from '../../shared/desk/desk';
+import { describeCover, isNetworkName } from '../../shared/desk/opt-outs';
+import type { Identity } from '../../shared/settings/settings';
+import { Identities } from '../identity/identities';
+import { OptOuts } from './opt-outs';
+import { Records } from './records';
+import { Team } from './team';
+
+/** `team`: every active machine has confirmed it. `some`: others have yet to. `unknown`: there may be machines that have not been heard from. */
+type Scope = 'team' | 'some' | 'unknown';
+
+/** One or more removals of a name, as one action. */
+export interface RemovalFact {
+  name: string;
+  on: string;
+  erased: Erased | null;
+  /** Whether it was made for this case, and so after the request. */
+  isForThisCase: boolean;
+  scope: Scope;
+  /** It was repeated after it had been confirmed, and the repeat has not. */
+  hasOpenRepeat: boolean;
+  /** Whether backups or the log on this machine may still hold what it took. */
+  isUnfinished: boolean;
+}
+
+/** How things stand now for one domain or network of a case. */
+export interface NameFacts {
+  name: string;
+  optOut: { coverage: string; scope: Scope } | null;
+  /** These two are of this machine alone. */
+  held: Holdings;
+  isListed: boolean;
+  removal: RemovalFact | null;
+}
+
+export interface ReplyFacts {
+  names: NameFacts[];
+  /** Names below the case's domains that were removed for it. */
+  alsoRemoved: NameFacts[];
+  /** Whether this machine is, as far as it knows, the only one. */
+  isAlone: boolean;
+  identity: Identity | null;
+}
+
+export function replyFactsOf(
+  { domains, history }: Case,
+  {
+    optOuts,
+    records,
+    team,
+    identities,
+  }: { optOuts: OptOuts; records: Records; team: Team; identities: Identities },
+): ReplyFacts {
+  const reach = team.reach();
+  const scopeOf = (awaited: number): Scope => (awaited > 0 ? 'some' : reach.areAllKnown ? 'team' : 'unknown');
+  const removedNames = history.flatMap(({ action, name }) => (action === 'removed' && name ? name : []));
+  const ownRemovals = new Set(history.map(({ removal }) => removal));
+  const names = [...new Set([...domains, ...removedNames])];
+  const listed = records.listedAmong(names);
+
+  function removalOf(name: string, isUnfinished: boolean): RemovalFact | null {
+    const all = isNetworkName(name) ? [] : team.removalsOf(name);
+    const own = all.filter(({ uid }) => ownRemovals.has(uid));
+    const removals = own.length > 0 ? own : all;
+    // A repeat that has found nothing must not make a confirmed removal look unconfirmed.
+    const told = removals.slice(
+      0,
+      1 +
+        removals.findLastIndex(
+          ({ awaits, erased }, index) => index === 0 || awaits.length === 0 || hasErased(erased),
+        ),
+    );
+    const last = told.at(-1);
+    if (!last) return null;
+    return {
+      name: last.name,
+      on: (told.findLast(({ erased }) => hasErased(erased)) ?? last).on,
+      erased: totalErased(told.map(({ erased }) => erased)),
+      isForThisCase: own.length > 0,
+      scope: scopeOf(last.awaits.length),
+      hasOpenRepeat: told.length < removals.length,
+      isUnfinished,
+    };
+  }
+
+  const facts = names.map((name): NameFacts => {
+    const [optOut, held] = [optOuts.covering(name), records.holdings(name)];
+    return {
+      name,
+      optOut: optOut && { coverage: describeCover(optOut), scope: scopeOf(team.lacking(optOut)) },
+      held,
+      isListed: listed.has(name),
+      removal: removalOf(name, held.isRemovalUnfinished),
+    };
+  });
+  return {
+    names: facts.slice(0, domains.length),
+    alsoRemoved: facts.slice(domains.length),
+    isAlone: reach.machines === 1 && reach.areAllKnown,
+    identity: identities.get(),
+  };
+}

@@ -1,0 +1,181 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import {
+  PARTLY_READ,
+  CASE_KIND_LABELS,
+  type CaseKind,
+  type EmailText,
+  type Candidate,
+} from '../../../shared/desk/cases';
+import { splitNames } from '../../../shared/desk/split-names';
+import { queries } from '../../api/queries';
+import type { Action } from '../../api/use-action';
+import type { CaseChoice } from '../../app/draft-types';
+import { Button } from '../../components/Button';
+import { Badge } from '../../components/data';
+import { Field, Checkbox, Form, bindFields, toggled } from '../../components/fields';
+import { ErrorNotice, Notice } from '../../components/states';
+import { SenderWarning } from './SenderWarning';
+const KIND_KEYS: Record<Exclude<CaseKind, 'unsorted'>, string> = {
+  'opt-out': 'o',
+  removal: 'r',
+  access: 'd',
+  recheck: 'c',
+  'abuse-report': 'a',
+  'rate-limit': 'l',
+  'content-licence': 'u',
+  'action-misuse': 'm',
+  'identity-spoofing': 's',
+};
+const KINDS = Object.keys(KIND_KEYS) as (keyof typeof KIND_KEYS)[];
+const NUMBERED = 9;
+
+interface Props {
+  email: EmailText;
+  choice: CaseChoice;
+  onChange: (change: Partial<CaseChoice>) => void;
+  action: Action<[]>;
+  verb: string;
+  disabled?: boolean;
+  takesFocus: boolean;
+  /** Shown above the button, and beside it. */
+  notice?: string;
+  beside?: ReactNode;
+}
+
+/** The names that a choice comes to. */
+export const domainsOf = ({ ticked, others }: CaseChoice): string[] => [...ticked, ...splitNames(others)];
+
+/** The email on one side, and on the other what a person can say of it, each one key press away. */
+export function CaseChooser({
+  email: { subject, message, sender },
+  choice,
+  onChange,
+  action,
+  verb,
+  disabled,
+  takesFocus,
+  notice,
+  beside,
+}: Props): ReactNode {
+  const { data: reading, error } = useQuery(
+    queries.cases.read.queryOptions({
+      input: { subject, message, sender },
+      placeholderData: keepPreviousData,
+    }),
+  );
+  const { kind, ticked } = choice;
+  const found = reading?.candidates ?? [];
+  // A stored case can have a name that its email lacks.
+  const [earlier] = useState(ticked);
+  const extras = reading ? earlier.filter((name) => !found.some(({ domain }) => domain === name)) : [];
+  const candidates = [
+    ...found,
+    ...extras.map((domain): Candidate => ({
+      domain,
+      words: '',
+      held: null,
+      caution: null,
+      isStranger: false,
+    })),
+  ];
+  const toggle = (domain: string): void =>
+    onChange({ ticked: toggled(ticked, domain, !ticked.includes(domain)) });
+  const submit = (): void => void (disabled || action.run());
+  const bind = bindFields(choice, onChange);
+  const form = useRef<HTMLDivElement>(null);
+  useEffect(() => void (takesFocus && form.current?.focus()), [takesFocus]);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const target = event.target as Element;
+    if (event.ctrlKey || event.metaKey || event.altKey || target.matches('.input')) return;
+    const newKind = KINDS.find((each) => KIND_KEYS[each] === event.key.toLowerCase());
+    const candidate = /^[1-9]$/.test(event.key) && candidates[Number(event.key) - 1];
+    if (newKind) onChange({ kind: newKind });
+    else if (candidate) toggle(candidate.domain);
+    else if (event.key === 'Enter' && !target.matches('button')) submit();
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <div ref={form} className="case-chooser" tabIndex={-1} onKeyDown={onKeyDown}>
+      <p
+        className="email wrap scroll"
+        tabIndex={0}
+        role="group"
+        aria-label="The email, with its candidates marked"
+        dir="auto"
+      >
+        {reading?.parts.map(({ text, domain }, index) =>
+          domain ? (
+            <mark key={index} data-chosen={ticked.includes(domain)} onClick={() => toggle(domain)}>
+              {text}
+            </mark>
+          ) : (
+            text
+          ),
+        )}
+      </p>
+      <Form onSubmit={submit}>
+        <div className="stack scroll">
+          <fieldset className="case-kinds">
+            <legend>What does it ask for?</legend>
+            {KINDS.map((each) => (
+              <label key={each} className="checkbox">
+                <input
+                  type="radio"
+                  name="kind"
+                  checked={kind === each}
+                  aria-keyshortcuts={KIND_KEYS[each]}
+                  onChange={() => onChange({ kind: each })}
+                />
+                {CASE_KIND_LABELS[each]}
+                <kbd aria-hidden>{KIND_KEYS[each].toUpperCase()}</kbd>
+              </label>
+            ))}
+          </fieldset>
+          <fieldset className="candidates">
+            <legend>Which sites or networks is it about?</legend>
+            {reading && candidates.length === 0 && <p className="muted">The email names none.</p>}
+            {candidates.map(({ domain, words, held, caution }, index) => (
+              <div key={domain}>
+                <Checkbox checked={ticked.includes(domain)} onChange={() => toggle(domain)}>
+                  <strong className="clip">{domain}</strong>
+                  {caution && <Badge tone="warning">{caution}</Badge>}
+                  {index < NUMBERED && <kbd aria-hidden>{index + 1}</kbd>}
+                </Checkbox>
+                {words && (
+                  <span className="small">{held ? `We hold ${held}.` : 'Nothing is held here.'}</span>
+                )}
+                {words && <span className="muted small wrap">{words}</span>}
+              </div>
+            ))}
+          </fieldset>
+          <Field label="Other domains or IP ranges" {...bind('others')} />
+          <div className="fields">
+            <Field label="Reply to" {...bind('sender')} />
+            <Field label="Received" type="date" required {...bind('receivedOn')} />
+          </div>
+        </div>
+        {(notice || reading?.hasMore) && <Notice tone="info">{notice || PARTLY_READ}</Notice>}
+        {choice.sender === sender && (
+          <SenderWarning
+            sender={sender}
+            strangers={found
+              .filter(({ domain, isStranger }) => isStranger && ticked.includes(domain))
+              .map(({ domain }) => domain)}
+          />
+        )}
+        <ErrorNotice error={action.error ?? error} />
+        <div className="row">
+          <Button type="submit" look="primary" disabled={disabled} isBusy={action.isBusy}>
+            {verb}
+          </Button>
+          {beside}
+          <span className="muted small">Press a letter, a number, then Enter.</span>
+        </div>
+      </Form>
+    </div>
+  );
+}
