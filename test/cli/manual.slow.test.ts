@@ -72,7 +72,9 @@ describe.concurrent('every command of the guide works as it is shown:', () => {
     const logged = Object.entries(world.log.requests[0].headers).map(([name, value]) => `${name}: ${value}`);
     world.file('headers.txt', logged.join('\n'));
     world.file('email.eml', 'From: ops@example.org\nSubject: Stop\n\nDelete what you have on example.org.');
-    expect(await follow('support', world)).toMatch(/Case 1: Removal[^]*we deleted every stored copy[^]*Ours/);
+    expect(await follow('support', world)).toMatch(
+      /Case 1: Unsorted[^]*Case 1: Removal[^]*we deleted every stored copy[^]*Ours/,
+    );
   });
 
   test('governed visits', async ({ expect, onTestFinished }) => {

@@ -48,6 +48,8 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   await until(() => world.log.requests.length > 10);
 
   await field('The email').fill(email);
+  await page.getByRole('radio', { name: 'Removal' }).check();
+  await page.getByRole('checkbox', { name: 'angry.demo' }).check();
   await see('ops@agency.demo, does not belong to angry.demo');
   await button('Create the case').click();
   await button('Look up').click();
@@ -87,4 +89,54 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   replyMs = 0;
   expect(byOutcome(JSON.parse((await crawl.done).stdout))).toEqual({ 'card-v1': 900, 'opted-out': 1 });
   expect([world.sentTo('angry.demo').length, faults]).toEqual([sentBeforeOptOut, []]);
+});
+
+test('an email in any language goes from paste to a true reply by keyboard', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  await world.crawl(['laden.demo']);
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const { page, field, button, see, clipboard } = await openConsole(onTestFinished, browser, world.dataDir, {
+    route: 'desk/cases',
+  });
+  const tabTo = async (target) => {
+    await target.waitFor();
+    for (
+      let presses = 0;
+      !(await target.evaluate((element) => element === document.activeElement));
+      presses++
+    ) {
+      expect(presses).toBeLessThan(25);
+      await page.keyboard.press('Tab');
+    }
+  };
+  await field('The email').focus();
+  await page.evaluate(() =>
+    navigator.clipboard.writeText(
+      'Von: abuse@rack.net\nDatum: 5. Januar 2026\n\nUnser Kunde laden.demo und 192.0.2.0/24 möchten keine Anfragen mehr.',
+    ),
+  );
+  await page.keyboard.press('Control+v');
+  await see('We hold a card.');
+  await page.keyboard.type('o12');
+  await page.keyboard.press('Enter');
+  await see('Case 1: Opt-out');
+  await see('1 overdue');
+  await page.getByText('Closed', { exact: true }).click();
+  await see('Close the case without an opt-out?');
+  await page.keyboard.press('Escape');
+  await tabTo(button('Opt out all 2'));
+  await page.keyboard.press('Enter');
+  await see(/^Opted out$/);
+  await page.getByRole('tab', { name: 'Request' }).focus();
+  for (const name of ['Was this us?', 'Reply']) {
+    await page.keyboard.press('ArrowRight');
+    await page.getByRole('tab', { name, selected: true }).waitFor();
+  }
+  await tabTo(button('Copy reply'));
+  await page.keyboard.press('Enter');
+  await until(async () =>
+    /laden.demo is on our opt-out list[^]*192.0.2.0\/24 is on our opt-out list/.test(await clipboard()),
+  );
+  expect(world.app.desk.optOuts.entryFor('rack.net')).toBeNull();
 });

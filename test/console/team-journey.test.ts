@@ -42,10 +42,12 @@ test('an email on one machine becomes a true reply, with the card gone from anot
     desk.page.getByRole('checkbox', { name }).isChecked(),
   );
   expect([...(await Promise.all(ticks)), await desk.field('Received').inputValue()]).toEqual([
-    true,
+    false,
     false,
     '2025-03-04',
   ]);
+  await desk.page.getByRole('checkbox', { name: 'angry.demo' }).check();
+  await desk.page.keyboard.press('r');
   await desk.button('Create the case').click();
   await desk.see('Overdue');
   await desk.button('Look up').click();
@@ -53,7 +55,7 @@ test('an email on one machine becomes a true reply, with the card gone from anot
   await desk.button('Remove permanently').click();
   await desk.see('Not yet confirmed on Lab');
   await desk.button('Done').click();
-  expect(await reply()).toContain('has not yet confirmed the removal');
+  expect(await reply()).toContain('The removal is not yet finished on all our systems');
 
   await pass(desk, lab, 'Support', 'Import and remove site data');
   await lab.see('Removed: 1 stored card');
@@ -62,7 +64,7 @@ test('an email on one machine becomes a true reply, with the card gone from anot
   await pass(lab, desk, 'Lab', 'Import');
   await desk.see('All confirmed');
   expect(await reply()).toMatch(
-    /we deleted every stored copy of the Agent Card of angry.demo. We have deleted it from all our systems[^]*gets no more requests from us/,
+    /we deleted every stored copy of the Agent Card of angry.demo. All our systems have applied that removal[^]*gets no more requests from us/,
   );
   expect([lab.faults, desk.faults]).toEqual([[], []]);
 });
@@ -71,7 +73,7 @@ test('a double click closes one case, an edited reply outlives a reload, and a c
   const world = await openWorld(onTestFinished, {});
   const { cases } = world.app.desk;
   for (const name of ['a', 'b'])
-    cases.open(await cases.propose(Buffer.from(`From: ops@${name}.demo\nStop.`)));
+    cases.open(await cases.propose(Buffer.from(`From: ops@${name}.demo\nStop crawling ${name}.demo.`)));
   const { page, field, button, see } = await openConsole(onTestFinished, browser, world.dataDir, {
     route: 'desk/cases',
   });
@@ -89,9 +91,9 @@ test('a double click closes one case, an edited reply outlives a reload, and a c
 
   await button('New case').click();
   await field('The email').fill('Stop crawling https://c.demo');
-  await field('Other domains').fill('wrong.demo');
+  await field('Other domains or IP ranges').fill('wrong.demo');
   await field('The email').fill('Stop crawling https://d.demo');
-  await page.getByRole('checkbox', { name: 'd.demo' }).waitFor();
+  await page.getByRole('checkbox', { name: 'd.demo' }).check();
   await button('Create the case').click();
   await see('Case 3');
   expect(cases.get(3).domains).toEqual(['d.demo']);

@@ -1,3 +1,4 @@
+import { readCandidates } from '../../electron/desk/candidates';
 import { expect, onTestFinished, test } from 'vitest';
 import { CASE_KINDS, mailtoOf } from '../../shared/desk/cases';
 import { readEmail } from '../../electron/desk/mail/read-email';
@@ -6,22 +7,15 @@ import { strangersTo } from '../../electron/desk/senders';
 import { cliJson } from '../support/cli';
 import { cardSite, openWorld } from '../support/world';
 
-const read = (text) =>
-  readEmail(Buffer.from(text), { ownHosts: ['bot.operator.org'], isStored: () => false });
-
-test.each([
-  ['Stop hitting shop.com and delete what you have', 'removal'],
-  ['Please remove shop.com from your crawl', 'opt-out'],
-  ['Your bot sends too many requests to shop.com', 'rate-limit'],
-  ['The text of shop.com is under copyright', 'content-licence'],
-  ['Your agent submitted our contact form on shop.com', 'action-misuse'],
-  ['Delete everything you hold on shop.com. Was this you?', 'removal'],
-  ['Stop crawling shop.com. Was this you?', 'opt-out'],
-  ['This is in the log of shop.com. Was this you?', 'identity-spoofing'],
-  ['Someone claiming to be your bot is on shop.com', 'identity-spoofing'],
-])('"%s" is proposed as %s', async (text, kind) => {
-  expect(await read(text)).toMatchObject({ kind, domains: ['shop.com'], sender: null });
-});
+async function read(text) {
+  const email = await readEmail(Buffer.from(text), () => false);
+  const { candidates } = readCandidates(email, {
+    ownHosts: ['operator.org'],
+    ownAddresses: [],
+    describeHeld: () => null,
+  });
+  return { ...email, domains: candidates.map(({ domain }) => domain) };
+}
 
 test('reads an .eml file, and leaves out what is not a named site', async () => {
   const body =
@@ -40,9 +34,9 @@ test('reads an .eml file, and leaves out what is not a named site', async () => 
     sender: 'ops@mail.shop.com',
     subject: 'Stop!',
     receivedOn: '2026-01-02',
-    domains: ['xn--bcher-kva.de', 'eu.shop.com'],
+    domains: ['xn--bcher-kva.de', 'blog.shop.com', 'eu.shop.com', 'lawyers.com', 'mail.shop.com'],
   });
-  expect(strangersTo(draft.sender, draft.domains)).toEqual(['xn--bcher-kva.de']);
+  expect(strangersTo(draft.sender, draft.domains)).toEqual(['xn--bcher-kva.de', 'lawyers.com']);
 });
 
 test('an HTML email reads as its text, with no entity left and no long line broken', async () => {
@@ -52,7 +46,7 @@ test('an HTML email reads as its text, with no entity left and no long line brok
   expect([message, domains]).toEqual([`We’re at café.com!\n\nSignature: ${signature}`, ['xn--caf-dma.com']]);
 });
 
-test("falls back on the sender's domain, but not on a mail provider's", async () => {
+test("offers the sender's domain, but not a mail provider's", async () => {
   expect((await read('From: ops@shop.com\nStop crawling us.')).domains).toEqual(['shop.com']);
   expect((await read('From: ops@gmail.com\nStop crawling us.')).domains).toEqual([]);
 });
@@ -75,6 +69,13 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
     'open',
     world.file('mail.txt', 'From: ops@a.demo\nSubject: Now\n\nDelete what you have on a.demo.'),
   );
+  expect(cases.get(id)).toMatchObject({
+    kind: 'unsorted',
+    domains: ['a.demo'],
+    candidates: [{ domain: 'a.demo', held: 'a card' }],
+  });
+  expect(cases.get(id).reply.body).not.toMatch(/delete|request to/);
+  cases.change(id, { kind: 'removal' });
   const late = cases.open({ ...cases.get(id), receivedOn: '2020-01-01', domains: ['b.demo'] });
   expect(cases.all()).toMatchObject([
     { id: late, isOverdue: true },
@@ -82,14 +83,16 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
   ]);
   cases.change(late, { state: 'closed' });
   expect(cases.all()).toMatchObject([{ id }, { id: late, isOverdue: false }]);
-  expect(await records.lookUp('Ops <ops@A.demo>')).toMatchObject({
+  expect(records.lookUp('Ops <ops@A.demo>')).toMatchObject({
     optOut: null,
     ranks: [{ rank: 2 }],
     cards: [{ crawlId: 1 }],
     cases: [{ id }, { id: late }],
   });
 
-  expect(cases.get(id).reply.body).toMatch(/a.demo is not on our opt-out list yet. We still hold 1 copy/);
+  expect(cases.get(id).reply.body).toMatch(
+    /a.demo is not on our opt-out list yet. For a.demo, the system that we checked still holds 1 copy/,
+  );
   expect((await removals.remove('a.demo', { optOut: true, caseId: id })).remains[0]).toContain(`case ${id}`);
   cases.addNote(id, 'Private remark');
   const { reply, history } = cases.get(id);
@@ -101,6 +104,7 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
   expect(reply.body).not.toMatch(/still hold|Private remark/);
   expect(history.map(({ action, actor }) => [action, actor !== ''])).toEqual([
     ['opened', true],
+    ['changed', true],
     ['removed', true],
     ['note', true],
   ]);
@@ -120,12 +124,19 @@ test('a reply owns up to a saved probe, and does not ask for a signature that th
   const { probes } = world.app;
   const { cases } = world.app.desk;
   probes.save(await world.probe('a.demo'));
-  const replyTo = async (text) => cases.get(cases.open(await cases.propose(Buffer.from(text)))).reply.body;
+  const replyTo = async (text) =>
+    cases.get(
+      cases.open({
+        ...(await cases.propose(Buffer.from(text))),
+        kind: 'identity-spoofing',
+        domains: ['a.demo'],
+      }),
+    ).reply.body;
 
   expect(await replyTo('Was this you, on https://a.demo/?')).toMatch(
-    /We hold its replies to 1 saved test, which we will remove[^]*Please send us the host/,
+    /holds its replies to 1 saved test, which we will remove[^]*Please send us the host/,
   );
   expect(await replyTo('Was this you, on https://a.demo/?\n\nSignature-Input: sig1=()')).not.toMatch(
-    /hold no card|Please send us/,
+    /holds no card|Please send us/,
   );
 });

@@ -1,3 +1,4 @@
+import { readCandidates } from '../../electron/desk/candidates';
 import { domainToASCII } from 'node:url';
 import { expect, test } from 'vitest';
 import { readEmail } from '../../electron/desk/mail/read-email';
@@ -10,8 +11,15 @@ const US = 'bot@census-lab.org';
 const STOP = `Please stop crawling ${SITE}.`;
 const LOAD = `Your bot sends too many requests to ${SITE}.`;
 
-const read = (mail) => readEmail(Buffer.from(mail), { ownHosts: ['census-lab.org'], isStored: () => false });
-
+async function read(mail) {
+  const email = await readEmail(Buffer.from(mail), (address) => address.endsWith('@census-lab.org'));
+  const { selected, candidates, parts } = readCandidates(email, {
+    ownHosts: ['census-lab.org'],
+    ownAddresses: ['198.51.100.0/24'],
+    describeHeld: () => null,
+  });
+  return { ...email, selected, candidates, parts, domains: candidates.map(({ domain }) => domain) };
+}
 const part = (type, body, more = '') => `Content-Type: ${type}\n${more}\n${body}\n`;
 const plain = (body) => part('text/plain; charset=utf-8', body);
 const html = (body) => part('text/html; charset=utf-8', body);
@@ -35,9 +43,9 @@ const COLLEAGUE = {
   Subject: 'Fwd: Your bot',
   Date: 'Thu, 6 Mar 2025 12:00:00 +0000',
 };
-const optOut = { kind: 'opt-out', domains: [SITE] };
-const load = { kind: 'rate-limit', domains: [SITE] };
-const forwarded = { ...load, sender: OWNER, receivedOn: '2025-03-04' };
+const optOut = { domains: [SITE] };
+const load = optOut;
+const forwarded = { ...load, selected: [SITE], sender: OWNER, receivedOn: '2025-03-04' };
 
 test.each([
   [
@@ -83,7 +91,7 @@ test.each([
       ),
       { From: 'abuse@rack.net' },
     ),
-    { domains: [SITE] },
+    { domains: ['rack.net', SITE], selected: [] },
   ],
   [
     'a name behind a link',
@@ -93,7 +101,7 @@ test.each([
   [
     'a page in the log',
     eml(plain(`Your bot fetched https://${SITE}/a/b. Please stop.`), { From: 'ops@agency.net' }),
-    optOut,
+    { domains: [SITE, 'agency.net'], selected: [] },
   ],
   [
     'a list of names',
@@ -110,18 +118,7 @@ test.each([
     eml(plain(STOP), { From: 'no-reply@forms.net', 'Reply-To': OWNER }),
     { ...optOut, sender: OWNER },
   ],
-  ['"delete it"', eml(plain(`You hold a card of ${SITE}. Please delete it.`)), { kind: 'removal' }],
-  [
-    'confidential data',
-    eml(plain(`Delete the confidential data of ${SITE}.`), GMAIL),
-    { kind: 'removal', domains: [SITE] },
-  ],
-  [
-    'a name with a keyword in it',
-    eml(plain('Your bot sends too many requests to erase-ink.org.'), GMAIL),
-    { kind: 'rate-limit' },
-  ],
-])('finds the request in %s', async (_name, mail, wanted) => {
+])('finds the candidates in %s', async (_name, mail, wanted) => {
   expect(await read(mail)).toMatchObject(wanted);
 });
 
@@ -185,15 +182,6 @@ test.each([
     ),
   ],
   [
-    "a colleague's other address",
-    eml(
-      plain(
-        `For you.\n\n---------- Forwarded message ---------\nFrom: ${OWNER}\nDate: Tue, Mar 4, 2025 at 12:15 PM\n\n${LOAD}`,
-      ),
-      { ...COLLEAGUE, From: 'dean@university.edu' },
-    ),
-  ],
-  [
     'a paste',
     `---------- Forwarded message ---------\nFrom: Kiln <${OWNER}>\nDate: Tue, Mar 4, 2025 at 12:15 PM\nSubject: Your bot\n\n${LOAD}`,
   ],
@@ -212,56 +200,47 @@ test.each([
   expect(proposal.message).toContain(LOAD);
 });
 
-test('an owner who forwards an alert is still the one who asks', async () => {
-  const alert = `---------- Forwarded message ---------\nFrom: alerts@watch-owl.net\nSubject: Alert\n\nA bot floods ${SITE}. Sent by watch-owl.net`;
-  for (const words of [STOP, 'See below.'])
-    expect(await read(eml(plain(`${words}\n\n${alert}`), { Subject: 'Fwd: Alert' }))).toMatchObject({
-      sender: OWNER,
-      domains: [SITE],
-    });
+test('an owner who forwards an alert is still the one who is answered', async () => {
+  const alert = `---------- Forwarded message ---------\nFrom: alerts@watch-owl.net\nSubject: Alert\n\nA bot floods ${SITE}.`;
+  expect(await read(eml(plain(`See below.\n\n${alert}`), { Subject: 'Fwd: Alert' }))).toMatchObject({
+    sender: OWNER,
+    domains: ['watch-owl.net', SITE],
+    selected: [],
+  });
 });
 
 test.each([
-  ['a signature', `\n\n-- \nKiln Works, part of ${OTHER}\nhttps://www.linkedin.com/company/kiln`],
-  ['a closing', `\n\nKind regards,\nKim\nwww.${OTHER} | Licensed dealer`],
-  ['a short closing', `\n\nThanks,\nKim\n${OTHER}\nhttps://x.com/kiln`],
-  ['a phone', '\n\nSent from my iPhone\nGet Outlook for iOS<https://aka.ms/o0ukef>'],
-  [
-    'a legal notice',
-    '\n\nThis e-mail and any attachments are confidential and may be privileged. If you are\nnot the addressee, please delete it. Unauthorised use is prohibited.',
-  ],
-  ['another legal notice', '\n\nIf you have received this message in error, please erase all copies.'],
-  ['a copyright line', `\n\n© 2025 Kiln Works Ltd, ${OTHER}. Copyright reserved.`],
-  ['a mailing footer', '\n\nTo unsubscribe, visit https://lists.mailer.net/u/1'],
-  [
-    'a virus scanner',
-    '\n\nThis email has been checked for viruses by Avast. https://www.avast.com/antivirus',
-  ],
-  ['reading matter', '\n\nSee https://www.rfc-editor.org/rfc/rfc9309 for the rules.'],
-  ['a file name', '\n\nThe log is in logs.zip.'],
-  ['an address', '\nWrite to kim (at) gmail.com, or to abuse[@]rack[.]net. I read gmail.com daily.'],
-  [
-    'a log line',
-    `\n\n192.0.2.9 - - [04/Mar/2025:12:00:01 +0000] "GET /delete HTTP/1.1" 200 1 "https://${OTHER}/" "Other/2 (+https://other-bot.net/)"`,
-  ],
-  [
-    'our quoted words',
-    `\n\nOn Mon, 3 Mar 2025 at 10:00, Census <${US}>\nwrote:\n> We can delete ${OTHER} too.`,
-  ],
-  [
-    'our words under "Original Message"',
-    `\n\n-----Original Message-----\nFrom: Census\nSent: Monday, March 3, 2025 10:00 AM\nSubject: Re: Your bot\n\nWe can delete ${OTHER} too.`,
-  ],
-  [
-    'our words with no quote marks',
-    `\n\nAm 03.03.2025 um 10:00 schrieb Census <${US}>:\nWe can delete ${OTHER} too.`,
-  ],
-])('%s is not the request', async (_name, more) => {
-  expect(await read(eml(plain(LOAD + more)))).toMatchObject({
-    ...load,
-    sender: OWNER,
-    receivedOn: '2025-03-04',
-  });
+  [STOP, OWNER, [SITE]],
+  [`Löschen Sie die Daten von https://www.${SITE}/. Ihr Bot/1 (+https://census-lab.org/bot)`, OWNER, [SITE]],
+  [`${STOP} Or write to kim (at) gmail.com.`, OWNER, [SITE]],
+  ['Stop crawling our site.', OWNER, []],
+  [`Stop. Write to ${OWNER}.`, OWNER, []],
+  [`${STOP}\n\n> We can delete ${OTHER} too.`, OWNER, []],
+  [`Stop crawling shop.${SITE}.`, OWNER, []],
+  [STOP, `web@mail.${SITE}`, []],
+  [STOP, 'notifications@github.com', []],
+  ['Stop crawling gmail.com.', GMAIL.From, []],
+  ['Netscan from 198.51.100.7. Answer at https://rack.net/case/1', 'abuse@rack.net', []],
+])('%j from %s selects %j', async (words, From, selected) => {
+  expect((await read(eml(plain(words), { From }))).selected).toEqual(selected);
+});
+
+test('every candidate has its words and its mark, and a caution where one is known', async () => {
+  const words = `Stop scanning 192.0.2.0 - 192.0.2.255 and 2001:db8::/32 from 198.51.100.7:443 at 12:15:00, see https://github.com/kiln and blog.${OTHER}.Thanks`;
+  const { candidates, parts } = await read(eml(plain(words)));
+  expect(candidates.map(({ domain, caution }) => [domain, caution])).toEqual([
+    ['192.0.2.0/24', null],
+    ['2001:db8::/32', null],
+    ['198.51.100.7', 'Our own address'],
+    ['github.com', 'A site on which anyone can have a page'],
+    [`blog.${OTHER}`, null],
+    [SITE, null],
+  ]);
+  expect([
+    candidates[0].words,
+    parts.map(({ text }) => text).join(''),
+    parts.filter(({ domain }) => domain).length,
+  ]).toEqual([expect.stringContaining('Stop scanning 192'), `Your bot\n\n${words}`, 5]);
 });
 
 test.each([
@@ -278,13 +257,6 @@ test.each([
 ])('a name ends where the prose of %s begins', async (words, names) => {
   const { domains } = await read(eml(plain(words), GMAIL));
   expect(domains).toEqual(names.map((name) => domainToASCII(name)));
-});
-
-test('a request above which we are quoted is read, and our subject is not', async () => {
-  const mail = eml(plain(`On Monday, Census <${US}> wrote:\n> Shall we delete ${OTHER}?\n\n${LOAD}`), {
-    Subject: 'Re: Removal',
-  });
-  expect(await read(mail)).toMatchObject(load);
 });
 
 test.each([
@@ -305,55 +277,16 @@ test.each([
 test.each(['comcast.net', 't-online.de', 'orange.fr', 'posteo.de'])(
   'a mailbox at %s proposes no site',
   async (host) => {
-    expect((await read(eml(plain('Stop crawling my site.'), { From: `kim@${host}` }))).names).toEqual([]);
+    expect((await read(eml(plain('Stop crawling my site.'), { From: `kim@${host}` }))).domains).toEqual([]);
   },
 );
 
-test.each([
-  [`Opt out ${SITE} only, not the rest of ${OTHER}.`, {}],
-  [`${STOP} Our other site, ${OTHER}, is fine.`, {}],
-  [`Like ${OTHER}, you should honour robots.txt. Stop crawling our site.`, {}],
-  [`Stop crawling ${SITE} and https://www.etsy.com/shop/kiln`, GMAIL],
-  [
-    `Answer at https://abuse.rack.net/case/1\n\nYour host scans https://${SITE}/a`,
-    { From: 'abuse@rack.net' },
-  ],
-  [`From: Kim <kim@gmail.com>\nSubject: Hello\n\n${STOP}`, { From: US, 'Reply-To': 'kim@gmail.com' }],
-])('only the site is ticked in: %s', async (words, headers) => {
-  expect((await read(eml(plain(words), headers))).domains).toEqual([SITE]);
-});
-
-test.each([
-  ['Exclude our website.', 'support@kiln.zendesk.com'],
-  ['Not delivered. Learn more at https://help.mailer.net/1', 'mailer-daemon@googlemail.com'],
-  [`Answer at https://abuse.rack.net/case/1\n\n> Your host scans ${SITE}`, 'abuse@rack.net'],
-])('nothing is ticked in: %s', async (words, From) => {
-  expect((await read(eml(plain(words), { From }))).domains).toEqual([]);
-});
-
-test.each([`Please do NOT remove or opt out ${SITE}.`, `Remove ${SITE} from your opt-out list.`])(
-  '"%s" is no request for removal',
-  async (words) => {
-    expect((await read(eml(plain(words)))).kindWords).toBeNull();
-  },
-);
-
-test('every domain of a long list is taken, and an email that is cut says so', async () => {
+test('every domain of a long list is offered, and an email that is cut says so', async () => {
   const names = Array.from({ length: 300 }, (_, index) => `client-${index}.org`);
   expect(await read(`Stop crawling ${names.join(', ')}`)).toMatchObject({ domains: names, isPartial: false });
   expect(await read(`${STOP} ${'Words. '.repeat(20_000)}`)).toMatchObject({
     isPartial: true,
     message: expect.stringMatching(/too long to keep\.\]$/),
-  });
-});
-
-test('an unsure name is proposed unticked, with its words', async () => {
-  expect(await read(eml(plain(`${STOP}\n\n-- \nAlso at ${OTHER}`)))).toMatchObject({
-    kindWords: STOP,
-    names: [
-      { name: SITE, isSure: true, words: STOP },
-      { name: OTHER, isSure: false, words: `Also at ${OTHER}` },
-    ],
   });
 });
 
@@ -398,4 +331,10 @@ test('a pasted list loses its comments and its people', () => {
   expect(
     splitNames('# from ticket.net\na.org, b.org # old.org\nDoe, Kim <kim@c.org>; d.org\nhttps://e.org/#top'),
   ).toEqual(['a.org', 'b.org', 'kim@c.org', 'd.org', 'https://e.org/#top']);
+  expect(splitNames('Support <help@a.com> b.com intranet\n192.0.2.0 - 192.0.2.9')).toEqual([
+    'help@a.com',
+    'b.com',
+    'intranet',
+    '192.0.2.0-192.0.2.9',
+  ]);
 });

@@ -7,7 +7,7 @@ import { jsonPage } from '../../electron/demo/site';
 import { openSqlite } from '../../electron/store/sqlite';
 import { CARD_PATH } from '../../shared/census/method';
 import { cliJson, runCli } from '../support/cli';
-import { CARD, filesHolding, openWorld, routes, scratchFolder } from '../support/world';
+import { CARD, IDENTITY, filesHolding, openWorld, routes, scratchFolder } from '../support/world';
 
 const secretOf = (host) => `zzq${host.split('.')[0]}`;
 
@@ -27,6 +27,8 @@ async function openLab() {
 
 const pass = async (from, to, name?) =>
   to.desk.files.import(Buffer.from(await from.desk.files.export(name)), false);
+const openCase = async (cases, kind, domain = 'gone.demo') =>
+  cases.open({ ...(await cases.propose(Buffer.from('A request.'))), kind, domains: [domain] });
 const domainsIn = async (app, crawlId) => (await app.cards.all(crawlId)).map(({ card }) => card.domain);
 
 test('a removal erases on another machine, also what that fetched since, and only once', async () => {
@@ -93,41 +95,41 @@ test('a damaged file changes nothing, and one that mail has rewrapped is read', 
 test('a reply speaks only of the machines that have confirmed', async () => {
   const [{ app: lab }, support, third] = [await openLab(), openSupport(), openSupport()];
   const { cases, removals } = support.desk;
-  const id = cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\nDelete what you have.')));
+  const id = await openCase(cases, 'removal');
   const reply = () => cases.get(id).reply.body;
-  expect(reply()).toContain('has no card for gone.demo. We have not yet checked our other systems');
+  expect(reply()).toContain('holds no card for gone.demo. We have not yet checked our other systems');
 
   await pass(lab, third);
   await pass(third, support);
   expect((await removals.remove('gone.demo', { optOut: true })).awaits).toHaveLength(2);
   expect(reply()).toMatch(
-    /2 of our systems have not yet confirmed the opt-out[^]*2 of our systems have not yet confirmed the removal/,
+    /The removal is not yet finished on all our systems[^]*not yet confirmed that all our systems have it/,
   );
   expect(reply()).not.toMatch(/We hold no|never stored|deleted|no more requests/);
 
   await pass(support, lab);
   await pass(lab, support);
   expect(reply()).toContain(
-    'deleted the Agent Card of gone.demo. 2 of our systems have applied the removal. One of our systems has not yet',
+    'deleted stored copies of the Agent Card of gone.demo. The removal is not yet finished',
   );
 
   await pass(lab, third);
   await pass(third, support);
   expect(reply()).toMatch(
-    /deleted every stored copy of the Agent Card of gone.demo. We have deleted it from all our systems[^]*gets no more requests from us/,
+    /deleted every stored copy of the Agent Card of gone.demo. All our systems have applied that removal[^]*gets no more requests from us/,
   );
 });
 
 test('a removal made outside a case is in it, and in the reply to a later one', async () => {
   const { cases, removals } = (await openLab()).app.desk;
-  const open = async () =>
-    cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\nDelete what you have.')));
+  const open = async () => await openCase(cases, 'removal');
   const before = await open();
   await removals.remove('gone.demo', { optOut: true });
   expect(cases.get(before).history.map(({ action }) => action)).toEqual(['opened', 'removed']);
   for (const id of [before, await open()]) {
     expect(cases.get(id).reply.body.match(/we deleted every stored copy/g)).toHaveLength(1);
     expect(cases.get(id).reply.body).not.toContain('never stored');
+    expect(cases.get(id).reply.body.includes('separate from this request')).toBe(id !== before);
   }
 });
 
@@ -167,11 +169,15 @@ test("a colleague's request is ours, under their machine's name", async () => {
 test('a denial is withdrawn from the reply when new keys arrive', async () => {
   const [lab, support] = [await openLab(), openSupport()];
   const { cases, signatureChecks } = support.desk;
-  const id = cases.open(await cases.propose(Buffer.from('From: ops@gone.demo\n\nWas this you?')));
-  await signatureChecks.check(
-    { headers: JSON.stringify(lab.log.requests[0].headers), host: '', time: '' },
-    id,
-  );
+  const id = await openCase(cases, 'identity-spoofing');
+  const check = () =>
+    signatureChecks.check({ headers: JSON.stringify(lab.log.requests[0].headers), host: '', time: '' }, id);
+  // Without a colleague's keys, nothing can be denied.
+  expect((await check()).verdict).toBe('cannot-tell');
+  support.settings.identities.set(IDENTITY);
+  expect((await check()).verdict).toBe('cannot-tell');
+  await pass(openSupport(), support);
+  await check();
   expect(cases.get(id).reply.body).toContain('does not match any signing key');
   await pass(lab.app, support);
   expect(cases.get(id).reply.body).toContain('We still need to check it against the latest keys');
@@ -186,7 +192,7 @@ test("a repeated request outlives a colleague's earlier deletion", async () => {
   other.desk.optOuts.delete(names);
   optOuts.add([{ entry: 'a.org' }]);
   await removals.remove('b.org', { optOut: true });
-  cases.open(await cases.propose(Buffer.from('Stop crawling shop.c.org')));
+  await openCase(cases, 'opt-out', 'shop.c.org');
   await pass(other, one);
   await pass(one, other);
   for (const { desk } of [one, other])

@@ -18,6 +18,9 @@ beforeAll(async () => {
   const other = await openWorld(cleanUp.add, () => cardSite());
   await Promise.all([world.probe('a.demo'), other.probe('a.demo')]);
   [sent, foreign] = [world, other].map(({ log }) => log.requests[0].headers);
+  // With a later file from its one colleague, this folder knows every key of the team.
+  const colleague = await openWorld(cleanUp.add, {});
+  await world.app.desk.files.import(Buffer.from(await colleague.app.desk.files.export()), false);
   // Every answer below must hold for a past key too.
   world.app.settings.identities.keys.census.rotate();
 });

@@ -57,6 +57,7 @@ optOuts.add([
   { entry: 'quiet.demo', reason: 'Asked by email' },
   { entry: 'www.gov.uk' },
   { entry: 'back.demo' },
+  { entry: '192.0.2.0/24' },
 ]);
 optOuts.delete(['back.demo']);
 
@@ -66,7 +67,10 @@ await reports.createEdition(1, false);
 probes.save(await world.probe('shop.demo'));
 identities.keys.census.rotate();
 
-const caseId = cases.open(await cases.propose(Buffer.from('From: ops@angry.demo\nDelete what you have.')));
+const caseId = cases.open({
+  ...(await cases.propose(Buffer.from('From: ops@angry.demo\nDelete what you have on angry.demo.'))),
+  kind: 'removal',
+});
 await removals.remove('angry.demo', { optOut: true, caseId });
 visits.agent.agreeRate('shop.demo', 1);
 await (

@@ -21,7 +21,12 @@ describe.each(readdirSync('test/fixtures'))('what a release of %s stored', (name
     if (key === 'explanation') return expect.stringContaining(value.split(',')[0]);
     if (key === 'missing') return value.map(() => expect.stringContaining('time'));
     if (key === 'reply')
-      return { ...value, body: expect.stringContaining(/On \S+ we deleted/.exec(value.body)[0]) };
+      return {
+        ...value,
+        body: expect.stringMatching(
+          new RegExp(`${/On \S+ we deleted/.exec(value.body)[0]}(?![^]*separate from)`),
+        ),
+      };
     // Format 4's JSON called a card gone although the later crawl had not listed its domain.
     return value?.absence === 'left the list' ? { ...value, kind: 'not-asked' } : value;
   });

@@ -117,6 +117,8 @@ export async function tourDemo(ui, stop) {
 
   await link('Cases').click();
   await field('The email').fill(ANGRY_EMAIL);
+  await page.getByRole('radio', { name: 'Removal' }).check();
+  await page.getByRole('checkbox', { name: demoEntries()[0].host }).check();
   await see('Make sure that they are authorised');
   await stop('new-case');
   await button('Create the case').click();
