@@ -136,7 +136,7 @@ export class Team {
       ? {
           ...last,
           erased: totalErased(removals.map(({ erased }) => erased)),
-          awaits: [...new Set(removals.flatMap(({ awaits }) => awaits))],
+          awaits: removals.reduce((most, each) => (each.awaits.length > most.awaits.length ? each : most)).awaits,
         }
       : null;
   }

@@ -49,7 +49,7 @@ test('a blank name or a total is reported, and the other rows are added', async 
   expect(optOuts.add(await optOuts.readFile(Buffer.from(file))).map(({ problem }) => problem)).toEqual([
     undefined,
     'Line 3 has no name.',
-    '"Total" is not a public domain name.',
+    '"Total" is not a public domain name, an IP address or a range.',
   ]);
   expect(optOuts.all().map(({ name }) => name)).toEqual(['a.com']);
 });

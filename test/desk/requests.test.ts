@@ -65,21 +65,21 @@ test('networks are listed, looked up, exported and imported like names', async (
 
 test('no connection is made to a network that has opted out, and its cards are not called gone', async () => {
   const world = await openWorld(onTestFinished, {
-    'in.demo': cardSite(),
+    'inside.demo': cardSite(),
     'both.demo': cardSite({ dns: [SITE_ADDRESS, CLOSED_ADDRESS] }),
   });
-  await world.crawl(['in.demo']);
+  await world.crawl(['inside.demo']);
   const support = openSupport();
   support.desk.optOuts.add([{ entry: '127.0.0.0/31' }]);
   await pass(support, world.app);
   world.log.handshakes.length = 0;
-  const { totals } = await world.crawl(['in.demo', 'both.demo']);
+  const { totals } = await world.crawl(['inside.demo', 'both.demo']);
   expect(totals.map(({ outcome, detail }) => `${outcome} ${detail}`)).toEqual([
     'network-error refused',
     'opted-out network',
   ]);
-  expect(verdictText(await world.probe('in.demo'))).toContain('the opt-out entry 127.0.0.0/31 covers it');
-  await expect(world.app.settings.withFetcher((fetch) => fetch('https://in.demo/', 0))).rejects.toThrow(
+  expect(verdictText(await world.probe('inside.demo'))).toContain('the opt-out entry 127.0.0.0/31 covers it');
+  await expect(world.app.settings.withFetcher((fetch) => fetch('https://inside.demo/', 0))).rejects.toThrow(
     'on the opt-out list',
   );
   expect(world.log.handshakes).toEqual([]);
@@ -93,11 +93,11 @@ test('a network that opts out during a check gets no further request', async () 
   };
   const world = await openWorld(
     onTestFinished,
-    { 'in.demo': routes({ [ROBOTS_PATH]: optOutNow }) },
+    { 'inside.demo': routes({ [ROBOTS_PATH]: optOutNow }) },
     { intervalMs: 600 },
   );
-  expect(await world.probe('in.demo')).toMatchObject({ outcome: 'opted-out', detail: 'network' });
-  expect(world.sentTo('in.demo')).toEqual([ROBOTS_PATH]);
+  expect(await world.probe('inside.demo')).toMatchObject({ outcome: 'opted-out', detail: 'network' });
+  expect(world.sentTo('inside.demo')).toEqual([ROBOTS_PATH]);
 });
 
 test("an abuse ticket is answered from its time and address, on the team's machines", async () => {

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { openApp } from '../../electron/app/app';
 import { analyser } from '../../electron/backup/removal';
+import { identityFrom } from '../../electron/identity/identity-rules';
 import { writeStoredList } from '../../electron/lists/stored-list';
 import { CardWriter } from '../../electron/store/card-writer';
 import { CrawlStore } from '../../electron/store/crawl-store';
@@ -45,8 +46,7 @@ function openMachine(blank, number) {
     crawl(name, step) {
       const populationSha256 = writeStoredList(app.folder.lists, [{ rank: 1, name }]);
       const crawlId = new CrawlStore(db).create(
-        { provenance: { name: 'list', populationSha256 }, reading: { ranges: [] } },
-        IDENTITY,
+        { provenance: { name: 'list', populationSha256 }, reading: { ranges: [] } }, identityFrom(IDENTITY),
       );
       listed.add(name);
       if (!app.desk.optOuts.covering(name))
