@@ -63,7 +63,8 @@ export function readCandidates(
     hasOwnDomain &&
     found.size === 1 &&
     mentions.some(({ name, isMailbox }) => name === sendersHost && !isMailbox);
-  if (hasOwnDomain) getOrInsert(found, sendersHost, () => `From: ${sender}`);
+  for (const name of hasOwnDomain ? [registrableDomain(sendersHost), sendersHost] : [])
+    if (!context.ownHosts.includes(name)) getOrInsert(found, name, () => `From: ${sender}`);
   const names = [...found.keys()].slice(0, MAX_CASE_DOMAINS);
   const strangers = new Set(strangersTo(sender, names));
   return {

@@ -136,7 +136,8 @@ export class Team {
       ? {
           ...last,
           erased: totalErased(removals.map(({ erased }) => erased)),
-          awaits: removals.reduce((most, each) => (each.awaits.length > most.awaits.length ? each : most)).awaits,
+          awaits: removals.reduce((most, each) => (each.awaits.length > most.awaits.length ? each : most))
+            .awaits,
         }
       : null;
   }

@@ -34,7 +34,7 @@ test('reads an .eml file, and leaves out what is not a named site', async () => 
     sender: 'ops@mail.shop.com',
     subject: 'Stop!',
     receivedOn: '2026-01-02',
-    domains: ['xn--bcher-kva.de', 'blog.shop.com', 'eu.shop.com', 'lawyers.com', 'mail.shop.com'],
+    domains: ['xn--bcher-kva.de', 'blog.shop.com', 'eu.shop.com', 'lawyers.com', 'shop.com', 'mail.shop.com'],
   });
   expect(strangersTo(draft.sender, draft.domains)).toEqual(['xn--bcher-kva.de', 'lawyers.com']);
 });

@@ -46,7 +46,8 @@ function openMachine(blank, number) {
     crawl(name, step) {
       const populationSha256 = writeStoredList(app.folder.lists, [{ rank: 1, name }]);
       const crawlId = new CrawlStore(db).create(
-        { provenance: { name: 'list', populationSha256 }, reading: { ranges: [] } }, identityFrom(IDENTITY),
+        { provenance: { name: 'list', populationSha256 }, reading: { ranges: [] } },
+        identityFrom(IDENTITY),
       );
       listed.add(name);
       if (!app.desk.optOuts.covering(name))

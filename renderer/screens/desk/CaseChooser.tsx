@@ -83,8 +83,8 @@ export function CaseChooser({
     onChange({ ticked: toggled(ticked, domain, !ticked.includes(domain)) });
   const submit = (): void => void (disabled || action.run());
   const bind = bindFields(choice, onChange);
-  const form = useRef<HTMLDivElement>(null);
-  useEffect(() => void (takesFocus && form.current?.focus()), [takesFocus]);
+  const root = useRef<HTMLDivElement>(null);
+  useEffect(() => void (takesFocus && root.current?.focus()), [takesFocus]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const target = event.target as Element;
@@ -99,81 +99,87 @@ export function CaseChooser({
   }
 
   return (
-    <div ref={form} className="case-chooser" tabIndex={-1} onKeyDown={onKeyDown}>
-      <p
-        className="email wrap scroll"
-        tabIndex={0}
-        role="group"
-        aria-label="The email, with its candidates marked"
-        dir="auto"
-      >
-        {reading?.parts.map(({ text, domain }, index) =>
-          domain ? (
-            <mark key={index} data-chosen={ticked.includes(domain)} onClick={() => toggle(domain)}>
-              {text}
-            </mark>
-          ) : (
-            text
-          ),
-        )}
-      </p>
+    <div ref={root} tabIndex={-1} className="case-chooser" onKeyDown={onKeyDown}>
       <Form onSubmit={submit}>
-        <div className="stack scroll">
-          <fieldset className="case-kinds">
-            <legend>What does it ask for?</legend>
-            {KINDS.map((each) => (
-              <label key={each} className="checkbox">
-                <input
-                  type="radio"
-                  name="kind"
-                  checked={kind === each}
-                  aria-keyshortcuts={KIND_KEYS[each]}
-                  onChange={() => onChange({ kind: each })}
-                />
-                {CASE_KIND_LABELS[each]}
-                <kbd aria-hidden>{KIND_KEYS[each].toUpperCase()}</kbd>
-              </label>
-            ))}
-          </fieldset>
-          <fieldset className="candidates">
-            <legend>Which sites or networks is it about?</legend>
-            {reading && candidates.length === 0 && <p className="muted">The email names none.</p>}
-            {candidates.map(({ domain, words, held, caution }, index) => (
-              <div key={domain}>
-                <Checkbox checked={ticked.includes(domain)} onChange={() => toggle(domain)}>
-                  <strong className="clip">{domain}</strong>
-                  {caution && <Badge tone="warning">{caution}</Badge>}
-                  {index < NUMBERED && <kbd aria-hidden>{index + 1}</kbd>}
-                </Checkbox>
-                {words && (
-                  <span className="small">{held ? `We hold ${held}.` : 'Nothing is held here.'}</span>
-                )}
-                {words && <span className="muted small wrap">{words}</span>}
-              </div>
-            ))}
-          </fieldset>
-          <Field label="Other domains or IP ranges" {...bind('others')} />
+        <div className="stack">
+          <p
+            className="email wrap scroll"
+            tabIndex={0}
+            role="group"
+            aria-label="The email, with its candidates marked"
+            dir="auto"
+          >
+            {reading?.parts.map(({ text, domain }, index) =>
+              domain ? (
+                <mark key={index} data-chosen={ticked.includes(domain)} onClick={() => toggle(domain)}>
+                  {text}
+                </mark>
+              ) : (
+                text
+              ),
+            )}
+          </p>
           <div className="fields">
             <Field label="Reply to" {...bind('sender')} />
             <Field label="Received" type="date" required {...bind('receivedOn')} />
           </div>
+          {(notice || reading?.hasMore) && <Notice tone="info">{notice || PARTLY_READ}</Notice>}
+          {choice.sender === sender && (
+            <SenderWarning
+              sender={sender}
+              strangers={found
+                .filter(({ domain, isStranger }) => isStranger && ticked.includes(domain))
+                .map(({ domain }) => domain)}
+            />
+          )}
         </div>
-        {(notice || reading?.hasMore) && <Notice tone="info">{notice || PARTLY_READ}</Notice>}
-        {choice.sender === sender && (
-          <SenderWarning
-            sender={sender}
-            strangers={found
-              .filter(({ domain, isStranger }) => isStranger && ticked.includes(domain))
-              .map(({ domain }) => domain)}
-          />
-        )}
-        <ErrorNotice error={action.error ?? error} />
-        <div className="row">
-          <Button type="submit" look="primary" disabled={disabled} isBusy={action.isBusy}>
-            {verb}
-          </Button>
-          {beside}
-          <span className="muted small">Press a letter, a number, then Enter.</span>
+        <div className="stack">
+          <div className="stack scroll">
+            <fieldset className="case-kinds">
+              <legend>What does it ask for?</legend>
+              {KINDS.map((each) => (
+                <label key={each} className="checkbox">
+                  <input
+                    type="radio"
+                    name="kind"
+                    checked={kind === each}
+                    aria-keyshortcuts={KIND_KEYS[each]}
+                    onChange={() => onChange({ kind: each })}
+                  />
+                  {CASE_KIND_LABELS[each]}
+                  <kbd aria-hidden>{KIND_KEYS[each].toUpperCase()}</kbd>
+                </label>
+              ))}
+            </fieldset>
+            <fieldset className="candidates">
+              <legend>Which sites or networks is it about?</legend>
+              {reading && candidates.length === 0 && <p className="muted">The email names none.</p>}
+              {candidates.map(({ domain, words, held, caution }, index) => (
+                <div key={domain}>
+                  <Checkbox checked={ticked.includes(domain)} onChange={() => toggle(domain)}>
+                    <strong className="clip">{domain}</strong>
+                    {index < NUMBERED && <kbd aria-hidden>{index + 1}</kbd>}
+                  </Checkbox>
+                  {words && (
+                    <span className="small">
+                      {caution && <Badge tone="warning">{caution}</Badge>}{' '}
+                      {held ? `We hold ${held}.` : 'Nothing is held here.'}
+                    </span>
+                  )}
+                  {words && <span className="muted small wrap">{words}</span>}
+                </div>
+              ))}
+            </fieldset>
+            <Field label="Other domains or IP ranges" {...bind('others')} />
+          </div>
+          <ErrorNotice error={action.error ?? error} />
+          <div className="row">
+            <Button type="submit" look="primary" disabled={disabled} isBusy={action.isBusy}>
+              {verb}
+            </Button>
+            {beside}
+            <span className="muted small">Press a letter, a number, then Enter.</span>
+          </div>
         </div>
       </Form>
     </div>

@@ -42,26 +42,27 @@ export function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => vo
           <div key={domain} className="row flow case-domain">
             <strong className="clip">{domain}</strong>
             {isOptedOut && <Badge tone="ok">Opted out</Badge>}
-            <span className="push" />
-            <Button small icon={Search} onClick={() => lookUp(domain)}>
-              Look up
-            </Button>
-            {!isNetworkName(domain) && (
-              <>
-                <VisitButton domain={domain} isOptedOut={isOptedOut} />
-                {kind === 'recheck' && (
-                  <Button small icon={ScanSearch} isBusy={probe.isBusy} onClick={() => probe.run(domain)}>
-                    Probe it now
-                  </Button>
-                )}
-                {kind === 'access' && <ExportSiteButton name={domain} caseId={id} />}
-                {kind !== 'recheck' && kind !== 'access' && (
-                  <Button small icon={Trash2} onClick={() => setRemoving(domain)}>
-                    Remove its data…
-                  </Button>
-                )}
-              </>
-            )}
+            <div className="row push">
+              <Button small icon={Search} onClick={() => lookUp(domain)}>
+                Look up
+              </Button>
+              {!isNetworkName(domain) && (
+                <>
+                  <VisitButton domain={domain} isOptedOut={isOptedOut} />
+                  {kind === 'recheck' && (
+                    <Button small icon={ScanSearch} isBusy={probe.isBusy} onClick={() => probe.run(domain)}>
+                      Probe it now
+                    </Button>
+                  )}
+                  {kind === 'access' && <ExportSiteButton name={domain} caseId={id} />}
+                  {kind !== 'recheck' && kind !== 'access' && (
+                    <Button small icon={Trash2} onClick={() => setRemoving(domain)}>
+                      Remove its data…
+                    </Button>
+                  )}
+                </>
+              )}
+            </div>
             {probed && <p className="muted small wrap">{probed.text}</p>}
           </div>
         );

@@ -20,6 +20,7 @@ export function NewCase(): ReactNode {
   useFileDrop(setFile);
   // Pasting moves on to the choice, and typing does not.
   const [wasPasted, setPasted] = useState(false);
+  const isWhole = wasPasted || file !== undefined;
   const settled = useSettled(text, 300);
   const source = file ? `${file.name} ${file.size} ${file.lastModified}` : settled;
   const proposal = useQuery(
@@ -50,17 +51,19 @@ export function NewCase(): ReactNode {
         className="stack new-case"
         onPaste={(event) => event.target instanceof HTMLTextAreaElement && setPasted(true)}
       >
-        <Field
-          label="The email"
-          rows={proposal.data ? 2 : 7}
-          placeholder="Paste it here, with its From, Date and Subject lines if you have them."
-          value={file ? (proposal.data?.message ?? '') : text}
-          onChange={replaceWith}
-        />
+        {!(proposal.data && isWhole) && (
+          <Field
+            label="The email"
+            rows={proposal.data ? 2 : 7}
+            placeholder="Paste it here, with its From, Date and Subject lines if you have them."
+            value={text}
+            onChange={replaceWith}
+          />
+        )}
         {proposal.data ? (
           <Proposal
             key={source}
-            takesFocus={wasPasted || file !== undefined}
+            takesFocus={isWhole}
             source={source}
             proposal={proposal.data}
             isCurrent={text === settled}
