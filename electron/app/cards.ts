@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { codeOf, messageOf, Problem } from '../../shared/basics/errors';
 import type {
   AnalysedCard,
   CardQuery,
@@ -6,12 +6,23 @@ import type {
   FoundCards,
   StoredCard,
 } from '../../shared/cards/cards';
-import type { CardSource, SignatureResult, Validation } from '../../shared/cards/validation';
-import { STEP_TIME_MS } from '../../shared/census/method';
-import { servedCard } from '../../shared/probes/trace';
+import {
+  MAX_CARD_FILE_BYTES,
+  cardInFile,
+  type CardSource,
+  type SignatureResult,
+  type Validation,
+  type ValidateOptions,
+} from '../../shared/cards/validation';
+import { CARD_ACCEPT, CARD_PATH, MAX_REDIRECTS, STEP_TIME_MS } from '../../shared/census/method';
+import { servedCard } from '../../shared/probes/body-kind';
 import { verdictOf, verdictText } from '../../shared/probes/verdict';
+import { isPublicName, normaliseName } from '../base/names';
 import { validateCard } from '../cards/validate';
-import type { Fetcher } from '../net/http/fetcher';
+import { isRedirect } from '../census/redirects';
+import { botOf } from '../identity/bot';
+import type { Fetcher, Fetched } from '../net/http/fetcher';
+import { fetchTypedUrl } from '../net/http/typed-url';
 import type { CardStore } from '../store/card-store';
 import type { DataFolder } from '../store/data-folder';
 import { Analyses } from './analyses';
@@ -72,8 +83,57 @@ export class Cards {
     return { ...served, caveats: verdictOf(probe).caveats };
   }
 
-  validate({ text, wrappings }: CardSource): Validation {
-    return validateCard(text, wrappings, this.parts.isSimulated);
+  /** The card at exactly this URL, which may be a private one. Its redirects are not the user's, and so pass the address guard. */
+  async fetchUrl(typed: URL): Promise<CardSource & { url: string }> {
+    let url = typed;
+    for (let hops = 0; ; hops++) {
+      const { status, header, body } = await this.request(url, hops === 0).catch((error: unknown) => {
+        throw new Problem(
+          'unavailable',
+          `${url.href}${hops > 0 ? ', to which it redirects,' : ''} was not read: ${messageOf(error) || codeOf(error)}`,
+        );
+      });
+      if (status >= 200 && status < 300) return { ...cardInFile(body), url: url.href };
+      if (
+        !isRedirect(status) ||
+        hops === MAX_REDIRECTS ||
+        !header('location') ||
+        !URL.canParse(header('location'), url.href)
+      )
+        throw new Problem(
+          'not-found',
+          `${url.href} answers with status ${status}.${url.pathname === '/' ? ` A card is usually at ${CARD_PATH}.` : ''}`,
+        );
+      url = new URL(header('location'), url);
+    }
+  }
+
+  private async request(url: URL, wasTyped: boolean): Promise<Fetched> {
+    const { settings, optOutFor } = this.parts;
+    const host = normaliseName(url.hostname);
+    if (optOutFor(host)) throw new Error(`${host} is on the opt-out list.`);
+    if (!wasTyped) {
+      if (url.protocol !== 'https:' || url.port || !isPublicName(host))
+        throw new Error(
+          'A redirect is followed only to a public https:// address. To check that URL, type it.',
+        );
+      return settings.withFetcher((get) => get(url.href, 0));
+    }
+    const headers = botOf(settings.identities.signer())
+      .headersFor(url.host)
+      .filter(([name]) => name !== 'Accept-Encoding');
+    const transport = settings.openTransport();
+    return fetchTypedUrl(
+      url,
+      [['Accept', CARD_ACCEPT], ...headers],
+      transport,
+      settings.network(),
+      MAX_CARD_FILE_BYTES,
+    ).finally(() => transport.close());
+  }
+
+  validate({ text, wrappings }: CardSource, options: ValidateOptions = {}): Validation {
+    return validateCard(text, wrappings, { as: options.as, isSimulated: this.parts.isSimulated });
   }
 
   /** Verifies a card's signatures with the given key, or else with those that it points to. */

@@ -5,6 +5,8 @@ import ipaddr from 'ipaddr.js';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
+/** Such as 192.0.2.0-99. */
+const SHORT_RANGE = /^((?:\d{1,3}\.){3})(\d{1,3})\s*[-–]\s*(\d{1,3})$/;
 const NAT64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
 
 /** An IPv6 address that stands for an IPv4 one is treated as that address. */
@@ -21,12 +23,22 @@ interface Span {
 }
 
 function spanOf(text: string): Span | null {
-  const [, written = '', prefix] = /^([^/%]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
+  const [, written = '', length] = /^([^/%]+?)(?: ?\/ ?([\d.]{1,15}))?$/.exec(text) ?? [];
   if (!isIP(written)) return null;
-  const bytes = (prefix ? ipaddr.parse(written) : plainAddress(written)).toByteArray();
+  const given =
+    length && isIP(length)
+      ? ipaddr.IPv4.parse(length).prefixLengthFromSubnetMask()
+      : Number(length ?? prefixOf(written));
+  if (given === null || !Number.isInteger(given) || given > prefixOf(written)) return null;
+  const bytes = (
+    given >= prefixOf(written) - 32 ? plainAddress(written) : ipaddr.parse(written)
+  ).toByteArray();
   const bits = 8 * bytes.length;
-  const first = BigInt(`0x${Buffer.from(bytes).toString('hex')}`);
-  return Number(prefix) > bits ? null : { first, bits, prefix: Number(prefix ?? bits) };
+  return {
+    first: BigInt(`0x${Buffer.from(bytes).toString('hex')}`),
+    bits,
+    prefix: given - (prefixOf(written) - bits),
+  };
 }
 
 function nameOf({ first, bits, prefix }: Span): string {
@@ -38,7 +50,10 @@ function nameOf({ first, bits, prefix }: Span): string {
 
 /** The names for an address, a CIDR range, or a range from one address to another. Empty for any other text. */
 export function networksIn(text: string): string[] {
-  const [from, to, more] = text.split(/\s*[-–]\s*/, 3).map(spanOf);
+  const [from, to, more] = text
+    .replace(SHORT_RANGE, '$1$2-$1$3')
+    .split(/\s*[-–]\s*/, 3)
+    .map(spanOf);
   if (!from || to === null || more !== undefined) return [];
   if (!to) return [nameOf(from)];
   const { bits } = from;

@@ -47,6 +47,8 @@ export function checkMeaning(card: JsonObject, version: SpecVersion, findings: F
     );
   }
   if (version === 'v0.3') checkV03(card, findings);
+  if (version === 'v1.0') checkInterfaceVersions(card, findings);
+  checkModes(card, findings);
   checkBindings(card, version, findings);
   checkSkillsAndRequirements(card, findings);
   checkSignatureHeaders(card, findings);
@@ -61,7 +63,7 @@ function checkV03({ protocolVersion, preferredTransport }: JsonObject, findings:
       'Add "preferredTransport", such as "JSONRPC".',
     );
   }
-  if (typeof protocolVersion === 'string' && !/^0\.3(\.|$)/.test(protocolVersion)) {
+  if (typeof protocolVersion === 'string' && !/^0\.3(\.\d+)?$/.test(protocolVersion)) {
     const fix = /^v?1/.test(protocolVersion)
       ? 'A v1.0 card needs supportedInterfaces. Add it, or set this to "0.3.0".'
       : 'Set it to "0.3.0" if the agent supports that version.';
@@ -72,6 +74,45 @@ function checkV03({ protocolVersion, preferredTransport }: JsonObject, findings:
       fix,
     );
   }
+}
+
+function checkInterfaceVersions({ supportedInterfaces }: JsonObject, findings: Findings): void {
+  for (const [index, { protocolVersion: declared }] of arrayIn(supportedInterfaces).map(objectIn).entries()) {
+    if (typeof declared !== 'string' || /^(\d+\.\d+)?$/.test(declared)) continue;
+    const [, short] = /^(\d+\.\d+)\.\d+$/.exec(declared) ?? [];
+    findings.warning(
+      `$.supportedInterfaces[${index}].protocolVersion`,
+      'protocol-version',
+      short
+        ? `${quote(declared)} has a patch number, which v1.0 says to leave out. A client that compares versions as text finds no match.`
+        : `${quote(declared)} is not a version of A2A.`,
+      short ? `Write "${short}".` : 'Give the major and minor number, such as "1.0".',
+    );
+  }
+}
+
+const MEDIA_TYPE = /^[\w!#$&^.+*-]+\/[\w!#$&^.+*-]+\s*(;|$)/;
+const USUAL_TYPES = new Map([
+  ['text', 'text/plain'],
+  ['json', 'application/json'],
+  ['data', 'application/json'],
+]);
+
+function checkModes(card: JsonObject, findings: Findings): void {
+  const check = (holder: JsonObject, path: string, keys: string[]): void => {
+    for (const key of keys)
+      for (const [index, mode] of arrayIn(holder[key]).entries())
+        if (typeof mode === 'string' && !MEDIA_TYPE.test(mode))
+          findings.warning(
+            `${path}.${key}[${index}]`,
+            'media-type',
+            `${quote(mode)} is not a media type, so a client that matches types finds none in common.`,
+            `Write a type such as "${USUAL_TYPES.get(mode.toLowerCase()) ?? 'text/plain'}".`,
+          );
+  };
+  check(card, '$', ['defaultInputModes', 'defaultOutputModes']);
+  for (const [index, skill] of arrayIn(card.skills).entries())
+    check(objectIn(skill), `$.skills[${index}]`, ['inputModes', 'outputModes']);
 }
 
 function checkBindings(card: JsonObject, version: SpecVersion, findings: Findings): void {

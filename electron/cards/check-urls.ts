@@ -5,6 +5,9 @@ import type { Findings } from './findings';
 
 const WEB = /^https?:$/;
 const GRPC = /^(https?|grpcs?|dns):$/;
+/** The operations of the HTTP bindings, the JSON-RPC methods that people append, and the card's own path. */
+const OPERATION =
+  /(\/v1)?\/(message(:|%3A|\/)(send|stream)|tasks\/(send|sendSubscribe|get|cancel|\{\w+\}.*)|Send(Streaming)?Message|extendedAgentCard|\.well-known\/agent(-card)?\.json)\/?$/i;
 const UNENCRYPTED = /^(http|ws):$/;
 
 export function checkUrl(text: string, path: string, findings: Findings): void {
@@ -16,6 +19,15 @@ export function checkEndpoint(text: string, binding: unknown, path: string, find
   const name = typeof binding === 'string' ? binding.toUpperCase() : 'JSONRPC';
   const schemes = name === 'GRPC' ? GRPC : CORE_BINDINGS.includes(name) ? WEB : /./;
   checkAddress(endpointUrl(text, binding).replace(/^dns:\/\/\//, 'dns://'), schemes, path, findings);
+  const [address = ''] = text.split('?');
+  const operation = OPERATION.exec(address);
+  if (operation)
+    findings.warning(
+      path,
+      'base-url',
+      `It ends in ${quote(operation[0])}, and an endpoint must be the base URL to which a client sends every operation.`,
+      `Give the base URL, which is probably ${quote(address.slice(0, operation.index))}.`,
+    );
 }
 
 function checkAddress(text: string, schemes: RegExp, path: string, findings: Findings): void {
@@ -39,7 +51,7 @@ function checkAddress(text: string, schemes: RegExp, path: string, findings: Fin
     findings.warning(
       path,
       'public-url',
-      `${quote(url.hostname)} is a placeholder, or an address that nobody else can reach.`,
+      `${quote(url.hostname)} is a placeholder, or works only on one computer or inside a cluster or a local network.`,
       'Give the public URL.',
     );
   else if (UNENCRYPTED.test(url.protocol))

@@ -1,5 +1,6 @@
-import type { CardFinding } from '../../shared/cards/validation';
+import type { CardFinding, Position } from '../../shared/cards/validation';
 
+export type UnplacedFinding = Omit<CardFinding, keyof Position>;
 type Severity = CardFinding['severity'];
 type Report = (path: string, rule: string, message: string, fix: string) => void;
 
@@ -8,7 +9,7 @@ const MOST_KEPT = 500;
 /** Keeps the first findings of each severity, and only counts the rest: a card can have millions. */
 export class Findings {
   readonly errorRules = new Set<string>();
-  private readonly kept: Record<Severity, CardFinding[]> = { error: [], warning: [], note: [] };
+  private readonly kept: Record<Severity, UnplacedFinding[]> = { error: [], warning: [], note: [] };
   private count = 0;
 
   readonly error = this.reporter('error');
@@ -19,7 +20,7 @@ export class Findings {
   constructor(readonly isSimulated = false) {}
 
   /** The gravest first. */
-  list(): CardFinding[] {
+  list(): UnplacedFinding[] {
     const shown = Object.values(this.kept).flat().slice(0, MOST_KEPT);
     const rest = this.count - shown.length;
     const more = {

@@ -1,7 +1,7 @@
 import canonicalize from 'canonicalize';
 import { visit } from 'jsonc-parser';
 import { isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
-import { SECURITY_SCHEMES } from '../../shared/cards/declarations';
+import { choiceInSdkSpelling, SECURITY_SCHEMES } from '../../shared/cards/declarations';
 import type { SignedForm } from '../../shared/cards/validation';
 import { childPath } from '../base/json-path';
 import {
@@ -14,11 +14,17 @@ import {
   type SpecVersion,
 } from './schema';
 
+/** A part of a card that a payload leaves out, and why. */
+export interface Gap {
+  path: string;
+  cause: 'empty' | 'unknown' | 'sdk-spelling' | 'repeated';
+}
+
 export interface Payload {
   form: SignedForm;
   text: string;
   /** What the card says and the payload does not. A default value is left out of this: any other would break the match. */
-  unprotected: string[];
+  unprotected: Gap[];
 }
 
 /** How a signer turns a card into what it signs. */
@@ -67,13 +73,7 @@ function fieldsOf(object: JsonObject, kind: FieldType, version: SpecVersion): Fi
   return typed ? { type: { type: 'string' }, ...schemeFields(typed.fact, version) } : {};
 }
 
-function pruned(
-  value: unknown,
-  kind: FieldType,
-  path: string,
-  recipe: Recipe,
-  unprotected: string[],
-): unknown {
+function pruned(value: unknown, kind: FieldType, path: string, recipe: Recipe, unprotected: Gap[]): unknown {
   if (!Array.isArray(value) && !isObject(value)) return value;
   const fields = Array.isArray(value) ? null : fieldsOf(value, kind, recipe.version);
   const members: [string | number, unknown][] = Array.isArray(value)
@@ -87,7 +87,12 @@ function pruned(
     if (field && recipe.isDefault(inner, field, String(key))) return [];
     if (!isUnknown && !recipe.isDropped?.(inner)) return [[key, inner] as const];
     // An empty field says nothing, but an empty entry does, as a requirement without scopes shows.
-    if (!field) unprotected.splice(before, Infinity, at);
+    if (field) return [];
+    const isSpelling = isObject(member) && choiceInSdkSpelling(member) !== null;
+    unprotected.splice(before, Infinity, {
+      path: at,
+      cause: isSpelling ? 'sdk-spelling' : isUnknown ? 'unknown' : (unprotected[before]?.cause ?? 'empty'),
+    });
     return [];
   });
   return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
@@ -129,7 +134,7 @@ export function payloadsOf(cardText: string): Payload[] {
   const { numbers, repeated } = spellingOf(cardText);
   return RECIPES.map((recipe) => {
     const { form, version } = recipe;
-    const unprotected = [...repeated];
+    const unprotected = repeated.map((path): Gap => ({ path, cause: 'repeated' }));
     const text =
       canonicalize(
         pruned(unsigned, { type: 'object', fields: CARD_FIELDS[version] }, '$', recipe, unprotected),

@@ -1,13 +1,20 @@
 import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
-import { arrayIn, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
+import { objectIn, arrayIn, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
 import { shapeOf } from '../../shared/cards/shape';
-import { WRAPPINGS, type Validation, type Wrapping } from '../../shared/cards/validation';
+import {
+  WRAPPINGS,
+  type Validation,
+  type Wrapping,
+  type ValidateOptions,
+  type CardFinding,
+} from '../../shared/cards/validation';
 import { MAX_CARD_BYTES } from '../../shared/census/method';
 import { childPath } from '../base/json-path';
 import { FieldCheck } from './check-fields';
 import { checkMeaning, isHybrid } from './check-meaning';
 import { Findings } from './findings';
-import { CARD_FIELDS } from './schema';
+import { locator } from './positions';
+import { CARD_FIELDS, type SpecVersion } from './schema';
 
 const FIX_SYNTAX =
   'Fix the syntax there. JSON allows no comments, trailing commas, no-break spaces, or single or curly quotation marks.';
@@ -21,7 +28,7 @@ const SYNTAX_FIXES: [sign: RegExp, fix: string][] = [
 export function validateCard(
   source: string,
   wrappings: readonly Wrapping[] = [],
-  isSimulated = false,
+  { as, isSimulated }: ValidateOptions & { isSimulated?: boolean } = {},
 ): Validation {
   const findings = new Findings(isSimulated);
   for (const { fault, fix } of wrappings.map((wrapping) => WRAPPINGS[wrapping]))
@@ -37,8 +44,22 @@ export function validateCard(
       `This is not JSON: ${cause} at line ${position.line}, column ${position.column}.`,
       SYNTAX_FIXES.find(([sign]) => sign.test(text))?.[1] ?? FIX_SYNTAX,
     );
-    return { ...none, position, findings: findings.list() };
+    return {
+      ...none,
+      position,
+      findings: findings
+        .list()
+        .map((finding) => ({
+          ...finding,
+          ...(finding.rule === 'json-syntax' ? position : { line: 1, column: 1 }),
+        })),
+    };
   }
+  const placed = (): CardFinding[] => {
+    const list = findings.list();
+    const positionOf = locator(list.length > 0 ? text : '');
+    return list.map((finding) => ({ ...finding, ...positionOf(finding.path) }));
+  };
   if (!isObject(card)) {
     findings.error(
       '$',
@@ -46,7 +67,7 @@ export function validateCard(
       'A card is a JSON object, and this is not.',
       'Serve one object, with no array around it.',
     );
-    return { ...none, findings: findings.list() };
+    return { ...none, findings: placed() };
   }
 
   const holder =
@@ -58,7 +79,7 @@ export function validateCard(
       'The card is inside another object.',
       'Serve the card by itself, as the outermost object.',
     );
-    return { ...none, findings: findings.list() };
+    return { ...none, findings: placed() };
   }
 
   if (text.includes('\uFFFD'))
@@ -71,13 +92,15 @@ export function validateCard(
   const isTooLarge = Buffer.byteLength(source) > MAX_CARD_BYTES;
   if (isTooLarge)
     findings.warning('$', 'size', 'It is over 256 KiB, where the census stops reading.', 'Shorten it.');
-  const version = examine(card, findings);
+  const checkedAs = as && (`v${as}` as const);
+  const version = examine(card, findings, checkedAs);
   return {
     valid: findings.errorRules.size === 0,
     version,
     counted: shapeOf(card).startsWith('card-') && !isTooLarge && wrappings.length === 0,
     signatures: arrayIn(card.signatures).length,
-    findings: findings.list(),
+    ...(checkedAs && checkedAs !== version && { checkedAs }),
+    findings: placed(),
   };
 }
 
@@ -88,15 +111,15 @@ export function errorRulesOf(card: JsonObject): string[] {
   return [...findings.errorRules].sort();
 }
 
-function examine(card: JsonObject, findings: Findings): Validation['version'] {
+function examine(card: JsonObject, findings: Findings, wanted?: SpecVersion): Validation['version'] {
   const shape = shapeOf(card);
-  const spec = shape === 'card-v1' || (shape === 'object' && !('url' in card)) ? 'v1.0' : 'v0.3';
+  const spec = wanted ?? (shape === 'card-v1' || (shape === 'object' && !('url' in card)) ? 'v1.0' : 'v0.3');
   const upgrade = 'Add supportedInterfaces for v1.0, or url and protocolVersion for v0.3.';
   if (shape === 'older-card')
     findings.error(
       '$',
       'older-card',
-      'It has the shape of a card from before A2A 0.2.5. The other findings say what v0.3 needs.',
+      `It has the shape of a card from before A2A 0.2.5. The other findings say what ${spec} needs.`,
       upgrade,
     );
   if (shape === 'object')
@@ -106,10 +129,34 @@ function examine(card: JsonObject, findings: Findings): Validation['version'] {
       `It has neither card shape. The other findings say what ${spec} needs.`,
       upgrade,
     );
-  new FieldCheck(spec, findings).fields(card, CARD_FIELDS[spec], '$');
+  const interfaces = spec === 'v1.0' && card.supportedInterfaces === undefined ? interfacesFor(card) : [];
+  if (interfaces.length > 0)
+    findings.error(
+      '$.supportedInterfaces',
+      'required-field',
+      'v1.0 requires "supportedInterfaces".',
+      `Add "supportedInterfaces": ${JSON.stringify(interfaces)}. Give each the version of A2A that its endpoint really speaks.`,
+    );
+  const fields = Object.entries(CARD_FIELDS[spec]).filter(
+    ([key]) => key !== 'supportedInterfaces' || interfaces.length === 0,
+  );
+  new FieldCheck(spec, findings).fields(card, Object.fromEntries(fields), '$');
   checkMeaning(card, spec, findings);
   if (shape === 'card-v1') return isHybrid(card) ? 'hybrid' : 'v1.0';
   return shape === 'card-v0.3' ? 'v0.3' : shape === 'older-card' ? 'older' : 'none';
+}
+
+/** The endpoints of a v0.3 card, as v1.0 writes them. */
+function interfacesFor({ url, preferredTransport = 'JSONRPC', additionalInterfaces }: JsonObject): object[] {
+  const entries = [
+    { url, transport: preferredTransport },
+    ...arrayIn(additionalInterfaces).slice(0, 10).map(objectIn),
+  ].flatMap((entry) =>
+    typeof entry.url === 'string' && typeof entry.transport === 'string'
+      ? { url: entry.url, protocolBinding: entry.transport, protocolVersion: '1.0' }
+      : [],
+  );
+  return [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()];
 }
 
 /** `JSON.parse` does not always say where. */

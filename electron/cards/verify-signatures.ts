@@ -1,6 +1,6 @@
 import { flattenedVerify } from 'jose';
-import { getOrInsert } from '../../shared/basics/collections';
-import { Problem, messageOf } from '../../shared/basics/errors';
+import { groupBy, getOrInsert } from '../../shared/basics/collections';
+import { codeOf, Problem, messageOf } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
@@ -9,7 +9,7 @@ import { isPublicName, normaliseName } from '../base/names';
 import type { Fetcher } from '../net/http/fetcher';
 import { protectedHeaderOf } from './check-meaning';
 import { keysIn, whyNoKey, type NamedKey } from './public-keys';
-import { payloadsOf, type Payload } from './signed-payload';
+import { payloadsOf, type Payload, type Gap } from './signed-payload';
 
 export interface KeySource {
   /** A JWK, a JWK set or a PEM. Without one, each signature's `jku` is fetched. */
@@ -39,13 +39,26 @@ const MEANINGS = {
   jku: 'This proves only that the content was signed with a key that the card itself points to. Whoever can change the card can change that too, so it proves no identity unless you already trust that address.',
 };
 
+const GAPS: Record<Gap['cause'], string> = {
+  empty:
+    "The SDK drops empty values before it signs, such as a security requirement with no scopes. To protect it, give it a value (for a requirement, a scope or role name), or sign the specification's canonical form with a JOSE library.",
+  unknown:
+    "The SDK signs only the fields that its version of A2A defines. Delete it, or move it into an extension's params, and sign the card again.",
+  'sdk-spelling':
+    'It is written with "$case", as the JavaScript SDK holds it in memory, and the SDK does not sign that form. Sign and serve the result of AgentCard.toJSON.',
+  repeated: 'The key appears twice, and readers take either value. Delete one, and sign the card again.',
+};
+const ALGORITHM = /^((ES|RS|PS)(256|384|512)|EdDSA|Ed25519)$/;
+
+class Unsupported extends Error {}
+
 function describeMatch({ form, unprotected }: Payload): string {
-  if (unprotected.length === 0) return FORMS[form];
-  const more = unprotected.length > MOST_NAMED ? ` and ${unprotected.length - MOST_NAMED} more` : '';
-  return `${FORMS[form]} These are not protected, and may have been changed or added since it was signed: ${unprotected
-    .slice(0, MOST_NAMED)
-    .map((path) => path.slice(0, 100))
-    .join(', ')}${more}.`;
+  const gaps = [...groupBy(unprotected, ({ cause }) => cause)].map(([cause, all]) => {
+    const paths = all.slice(0, MOST_NAMED).map(({ path }) => path.slice(0, 100));
+    const more = all.length > MOST_NAMED ? ` and ${all.length - MOST_NAMED} more` : '';
+    return `Not protected, and so perhaps changed or added since it was signed: ${paths.join(', ')}${more}. ${GAPS[cause]}`;
+  });
+  return [FORMS[form], ...gaps].join(' ');
 }
 
 /** Only ever on request: a crawl never does this. */
@@ -80,14 +93,22 @@ export async function verifySignatures(served: string, source: KeySource): Promi
         index,
         verified: true,
         form,
-        unprotected: unprotected.slice(0, 500),
+        unprotected: unprotected.slice(0, 500).map(({ path }) => path),
         message: describeMatch(match),
         meaning,
       });
     } catch (error) {
       const message =
         error instanceof RangeError ? 'The card is nested too deeply to be checked.' : messageOf(error);
-      results.push({ index, verified: false, form: null, unprotected: [], message, meaning: null });
+      results.push({
+        index,
+        verified: false,
+        form: null,
+        unprotected: [],
+        message,
+        meaning: null,
+        ...(error instanceof Unsupported && { unsupported: true }),
+      });
     }
   }
   return results;
@@ -123,19 +144,30 @@ async function verifyOne(
   if (/^(none|HS)/i.test(alg))
     throw new Error(`The algorithm ${quote(alg)} cannot prove anything to a third party.`);
 
+  if (!ALGORITHM.test(alg))
+    throw new Unsupported(
+      `Canvass cannot check the algorithm ${quote(alg)}, so this says nothing about the card. For a signature that most clients can check, use ES256, RS256 or EdDSA.`,
+    );
   const keys = await keysFor(jku);
   const named = keys.filter((each) => each.kid === kid);
+  let wasCompared = false;
+  const noteFailure = (error: unknown): void =>
+    void (wasCompared ||= codeOf(error) === 'ERR_JWS_SIGNATURE_VERIFICATION_FAILED');
   for (const payload of payloads) {
     for (const { key } of named.length > 0 ? named : keys) {
       if (
         await flattenedVerify(
           { ...jws, payload: Buffer.from(payload.text).toString('base64url') },
           key,
-        ).catch(() => null)
+        ).catch(noteFailure)
       )
         return payload;
     }
   }
+  if (!wasCompared)
+    throw new Error(
+      `It could not be checked: no key is of the type and size that ${alg} needs, or the signature is malformed.`,
+    );
   throw new Error(
     'It does not match: the card has changed since it was signed, the key is the wrong one, or the signer rewrote what it signed. The SDKs rewrite fields for which the validator reports a problem.',
   );

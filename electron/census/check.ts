@@ -1,3 +1,4 @@
+import { cdnSignsIn } from '../../shared/census/cdn-headers';
 import type { Cdn } from '../../shared/census/cdns';
 import type { UnseenCause } from '../../shared/crawls/conditions';
 import {
@@ -14,7 +15,6 @@ import {
 } from '../../shared/census/method';
 import { visibilityOf, isHalfSeen } from '../../shared/census/visibility';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
-import { cdnSignsIn } from '../fetch/cdn-headers';
 import type { SiteSession } from '../fetch/site-session';
 import { StepBudget } from '../fetch/step-budget';
 import type { TraceRecorder } from '../net/trace-recorder';

@@ -36,7 +36,7 @@ export function describeProbe(probe: ProbeResult, verbose: boolean): string {
     [
       label,
       plain(verdict.sentence),
-      steps.length > 0 && ["For the site's owner:", ...steps].join(steps.length > 1 ? '\n  ' : ' '),
+      steps.length > 0 && [verdict.heading, ...steps].join(steps.length > 1 ? '\n  ' : ' '),
       ...verdict.caveats.map(plain),
     ]
       .filter(Boolean)

@@ -3,6 +3,9 @@ const AT = / ?[[({] ?(?:@|at) ?[\])}] ?/gi;
 const LINK = /https?:\/\/[^\s<>"]{1,4000}/gi;
 /** Gateways and click counters carry the true address inside their own: plain, percent-encoded, or as Proofpoint spells it. */
 const INNER_LINK = /[/=_](https?(?::|%3a|%253a|-3a)[^&]*)/i;
+/** Any other site with a link inside its own, as in a login's return address, may itself be what is meant. */
+const GATEWAY =
+  /^https?:\/\/([\w-]+\.)*(protection\.outlook|urldefense|proofpoint|secure-web\.cisco|cudasvc|trendmicro|sophos|google|facebook|linkedin|awstrack)\.(com|me)\//i;
 const MOST_WRAPPINGS = 4;
 
 function unwrapped(link: string, depth = 0): string {
@@ -14,7 +17,8 @@ function unwrapped(link: string, depth = 0): string {
   const decoded = encoded.replace(/%(?:25)?([2-7][0-9a-f])/gi, (_, hex: string) =>
     String.fromCharCode(parseInt(hex, 16)),
   );
-  return unwrapped(decoded.replace(/__;.*/, '').replace(/^(https?):\/*/i, '$1://'), depth + 1);
+  const outer = GATEWAY.test(link) ? '' : `${link.slice(0, link.indexOf(inner))} `;
+  return outer + unwrapped(decoded.replace(/__;.*/, '').replace(/^(https?):\/*/i, '$1://'), depth + 1);
 }
 
 /** Undoes what reports do to keep a name from being clicked, and what mail gateways do to links. */

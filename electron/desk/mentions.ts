@@ -20,10 +20,10 @@ const HOST = new RegExp(
 const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}`;
 const IPV6 = String.raw`[\da-f]{1,4}(?::[\da-f]{0,4}){2,7}`;
 const NETWORK = new RegExp(
-  String.raw`(?<![\w.])(?:${IPV4}(?: ?[-–] ?${IPV4}|/\d{1,2})?|${IPV6}(?: ?[-–] ?${IPV6}|/\d{1,3})?)(?!\w|\.\w)`,
+  String.raw`(?<![\w.])(?:${IPV4}(?: {0,3}[-–/] {0,3}${IPV4}|-\d{1,3}| ?/ ?\d{1,2})?|${IPV6}(?: {0,3}[-–] {0,3}${IPV6}|/\d{1,3})?)(?!\w|\.[a-z])`,
   'gi',
 );
-const MOST_NAMES_OF_A_RANGE = 8;
+const MOST_NAMES_OF_A_RANGE = 32;
 /** These scripts put no space beside a name. */
 const UNSPACED_RUN =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+/gu;
@@ -38,16 +38,19 @@ function withoutUnspacedProse(text: string): string {
   });
 }
 
-/** "shop.com.Thanks" lacks a space after its sentence. */
-function withoutNextWord(written: string): string {
-  const shorter = written.replace(/\.\p{Lu}\p{Ll}+$/u, '');
-  return shorter.includes('.') && hasKnownSuffix(normaliseName(shorter)) ? shorter : written;
+/** "shop.com.Thanks" lacks a space after its sentence, but "Shop.Co.Uk" is one name. Where it could be either, both are given. */
+function readingsOf(found: string): string[] {
+  const shorter = found.replace(/\.\p{Lu}\p{Ll}+$|\.[^\p{ASCII}]+$/u, '');
+  if (shorter === found || !shorter.includes('.') || !hasKnownSuffix(normaliseName(shorter))) return [found];
+  return hasKnownSuffix(normaliseName(found)) ? [found, shorter] : [shorter];
 }
 
 /** Every domain and network in a text, in order. `isKnown` vouches for a name whose ending is on no list. */
 export function mentionsIn(text: string, isKnown: (name: string) => boolean): Mention[] {
-  const hosts = [...withoutUnspacedProse(text).matchAll(HOST)].flatMap(({ 0: found, index: start }) => {
-    const written = withoutNextWord(found);
+  const found = [...withoutUnspacedProse(text).matchAll(HOST)].flatMap(({ 0: match, index }) =>
+    readingsOf(match).map((written) => ({ written, start: index })),
+  );
+  const hosts = found.flatMap(({ written, start }) => {
     const host = normaliseName(written);
     const before = text.slice(Math.max(0, start - 3), start);
     const isName =
@@ -57,14 +60,14 @@ export function mentionsIn(text: string, isKnown: (name: string) => boolean): Me
       ? [{ name, start, end: start + written.length, isMailbox: before.endsWith('@') }]
       : [];
   });
-  const networks = [...text.matchAll(NETWORK)].flatMap(({ 0: found, index: start }) => {
+  const networks = [...text.matchAll(NETWORK)].flatMap(({ 0: match, index: start }) => {
     // Two addresses with a dash between them need not be a range.
-    const [names, ends] = [networksIn(found), found.split(/ ?[-–] ?/).flatMap(networksIn)];
+    const [names, ends] = [networksIn(match), match.split(/ *[-–] */).flatMap(networksIn)];
     const isRange = names.length > 0 && names.length <= MOST_NAMES_OF_A_RANGE && !names.some(isTooWide);
     return (isRange ? names : ends.filter((name) => !isTooWide(name))).map((name) => ({
       name,
       start,
-      end: start + found.length,
+      end: start + match.length,
       isMailbox: false,
     }));
   });

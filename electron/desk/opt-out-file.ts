@@ -14,8 +14,8 @@ const LABELS = {
     ...NAME_LABELS,
     /^(domain|(web ?)?site|host|url)s? to \w+( out)?$/,
     /^(e ?mail( address)?|opt outs?|entry)$/,
-    /^(ip( address| range)?|cidr|network|range|prefix)(e?s)?$/,
   ],
+  network: [/^(ip( address| range)?|cidr|network|range|prefix)(e?s)?$/],
   reason: [/^(reason|notes?|comments?|why|grund|motif)$/],
   day: [/^(requested( ?on)?|date|day|datum|since|when|added( on)?|.* date|date .*)$/],
   scope: [/^(scope|covers)$/],
@@ -23,10 +23,15 @@ const LABELS = {
 
 type Columns = Record<keyof typeof LABELS, number | null>;
 
-const isName = (cell: string): boolean =>
-  looksLikeName(nameInRequest(cell)) || networksIn(cell.trim()).length > 0;
+const isName = (cell: string): boolean => looksLikeName(nameInRequest(cell)) || isNetwork(cell);
 const wordsIn = (cell: string): string[] => cell.split(/[\s,;]+/).filter(Boolean);
 const isList = (cell: string): boolean => wordsIn(cell).length > 1 && wordsIn(cell).every(isName);
+const isNetwork = (cell: string): boolean => networksIn(cell.trim()).length > 0;
+const withRangesJoined = (cells: string[]): string[] =>
+  cells
+    .join(' ')
+    .replace(/(?<=\d) ([-–/]) (?=\d)/g, '$1')
+    .split(' ');
 const isWholeSuffix = (entry: string, scope = ''): boolean =>
   entry.startsWith('*.') || (/^subtree$/i.test(scope) && isPublicSuffix(nameInRequest(entry)));
 
@@ -40,7 +45,10 @@ export async function readOptOutFile(saved: Buffer): Promise<OptOutRequest[]> {
   const { separator, forEachRow } = await openText(saved, isName);
   const rows: Row[] = [];
   await forEachRow((row) => {
-    if (rows.push(row) > MAX_OPT_OUT_BATCH) throw tooLarge;
+    if (
+      rows.push(separator === ' ' ? { ...row, cells: withRangesJoined(row.cells) } : row) > MAX_OPT_OUT_BATCH
+    )
+      throw tooLarge;
   });
   const unreadable = rows.find(({ cells }) =>
     cells.some((cell) => cell.includes('\uFFFD') || cell.includes('\0')),
@@ -59,12 +67,13 @@ export async function readOptOutFile(saved: Buffer): Promise<OptOutRequest[]> {
     Object.entries(LABELS).map(([key, labels]) => [key, columnLabelled(header.cells, labels)]),
   ) as Columns;
   const isData = (row: Row): boolean =>
-    !isHeader(row) && (row.line > header.line || isName(row.cells[columns.name ?? 0] ?? ''));
+    !isHeader(row) &&
+    (row.line > header.line || isName(row.cells[columns.name ?? columns.network ?? 0] ?? ''));
   return rows.filter(isData).flatMap((row) => fromLabelledRow(row, columns, order));
 }
 
 function isHeader({ cells }: Row): boolean {
-  return !cells.some(isName) && columnLabelled(cells, LABELS.name) !== null;
+  return !cells.some(isName) && columnLabelled(cells, [...LABELS.name, ...LABELS.network]) !== null;
 }
 
 function requestedOn(cell: string, line: number, order: DayOrder | null): string | undefined {
@@ -84,17 +93,20 @@ function unguarded(cell: string): string {
 
 function fromLabelledRow({ line, cells }: Row, columns: Columns, order: DayOrder | null): OptOutRequest[] {
   const cell = (key: keyof Columns): string => unguarded(cells[columns[key] ?? -1] ?? '');
-  if (cell('name') === '') return [{ entry: '', line }];
+  const named = [cell('name'), cell('network')].filter(Boolean);
+  if (named.length === 0) return [{ entry: '', line }];
   if (isTotalRow([cell('name')])) return [{ entry: cell('name') }];
   const day = requestedOn(cell('day'), line, order);
   if (cell('day') !== '' && !day)
     throw lineProblem(line, `${quote(cell('day'))} is not a date. Write dates as 2026-12-31.`);
-  return (isList(cell('name')) ? wordsIn(cell('name')) : [cell('name')]).map((entry) => ({
-    entry,
-    reason: cell('reason'),
-    requestedOn: day,
-    wholeSuffix: isWholeSuffix(entry, cell('scope')),
-  }));
+  return named
+    .flatMap((text) => (isList(text) ? wordsIn(text) : text))
+    .map((entry) => ({
+      entry,
+      reason: cell('reason'),
+      requestedOn: day,
+      wholeSuffix: isWholeSuffix(entry, cell('scope')),
+    }));
 }
 
 /** Without a header, a row is several names, or one name with a date and a reason in any order. */
@@ -106,13 +118,25 @@ function fromLooseRow({ line, cells }: Row, separator: string, order: DayOrder |
   // A mailbox beside a domain is that of whoever asked.
   const entry = filled.find((cell) => isName(cell) && !cell.includes('@')) ?? filled.find(isName);
   if (entry === undefined) return [request(filled.join(separator))];
-  const rest = filled.filter((cell) => cell !== entry);
+  const entries = [
+    entry,
+    ...filled.filter(
+      (cell) =>
+        cell !== entry && (isNetwork(cell) || (isNetwork(entry) && isName(cell) && !cell.includes('@'))),
+    ),
+  ];
+  const rest = filled.filter((cell) => !entries.includes(cell));
   const dayCell = rest.find((cell) => cell.length <= 30 && dayInCell(cell, order) !== null);
   const scope = rest.find((cell) => /^(subtree|hosts)$/i.test(cell));
   const reason = rest
     .filter((cell) => cell !== dayCell && cell !== scope)
     .join(separator === ' ' ? ' ' : ', ')
     .replace(/^#\s*/, '');
-  const wholeSuffix = isWholeSuffix(entry, scope);
-  return [{ entry, wholeSuffix, reason, requestedOn: dayCell && requestedOn(dayCell, line, order) }];
+  const day = dayCell && requestedOn(dayCell, line, order);
+  return entries.map((each) => ({
+    entry: each,
+    wholeSuffix: isWholeSuffix(each, scope),
+    reason,
+    requestedOn: day,
+  }));
 }

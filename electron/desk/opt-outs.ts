@@ -162,7 +162,7 @@ function oneForEachNetwork(request: OptOutRequest): OptOutRequest[] {
 }
 
 function problemWith(entry: string, host: string, wholeSuffix: boolean): string | null {
-  if (networksIn(host).length > 0) return networkProblem(host);
+  if (networksIn(bareEntry(entry)).length > 0) return severalNames(entry) ?? networkProblem(host);
   if (!isPublicName(wholeSuffix ? `www.${host}` : host))
     return `${quote(entry)} is not a public domain name, an IP address or a range.`;
   return severalNames(entry) ?? borrowedName(entry);

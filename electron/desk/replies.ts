@@ -90,15 +90,10 @@ function removalSentences(
     }[scope],
     !went && erased && scope === 'team' && 'It found no content of the site to delete.',
     isUnfinished && 'We are still clearing our logs and backups.',
-    kind === 'removal' &&
-      !isForThisCase &&
-      'That removal was separate from this request, and does not cover anything stored since.',
-    hasOpenRepeat &&
-      scope === 'team' &&
-      optOut?.scope !== 'team' &&
-      'We have begun another, for anything stored since.',
+    kind === 'removal' && !isForThisCase && 'That removal does not cover anything stored since.',
+    hasOpenRepeat && scope === 'team' && 'We have begun another, for anything stored since.',
     Boolean(erased?.cards) && 'Our statistics still count the card anonymously, with none of its text.',
-    `The domain name remains in ${listed(places.filter((place) => typeof place === 'string'))}.`,
+    `The domain name remains ${isAlone ? '' : 'at least '}in ${listed(places.filter((place) => typeof place === 'string'))}.`,
   ]);
 }
 

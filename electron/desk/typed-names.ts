@@ -35,10 +35,13 @@ export function requireName(entry: string): string {
   return isPublicName(withoutWww(name)) ? withoutWww(name) : name;
 }
 
-/** Only the part in angle brackets is read, so any other name beside it would be lost. */
+/** One entry gives one name, so any other in it would be lost. */
 export function severalNames(entry: string): string | null {
-  const names = entry.includes('<') ? splitNames(entry) : [];
-  return names.length > 1 ? `${quote(entry)} has several names. Give each one by itself.` : null;
+  const words = /[\s,;<]/.test(entry) ? splitNames(undisguised(entry)) : [];
+  const names = new Set(
+    words.map(nameInRequest).filter((name) => isPublicName(name) || networksIn(name).length > 0),
+  );
+  return names.size > 1 ? `${quote(entry)} has several names. Give each one by itself.` : null;
 }
 
 /** Why an entry does not stand for the site whose name it holds, or null. */

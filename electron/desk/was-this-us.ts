@@ -105,10 +105,11 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
       'cannot-tell',
       'It is signed in our name with an unknown key, and this data folder has lost keys. Restore a backup that has them, and check again.',
     );
-  if (isInOurName && ours.hasNoColleagues)
+  // A log can leave out Signature-Agent.
+  if (ours.hasNoColleagues && (isInOurName || parts.origins.length === 0))
     return answer(
       'cannot-tell',
-      'It is signed in our name, with a key that this data folder does not know. Import a team sync file from each other machine, and check again. If you have no other machine, the request was not yours.',
+      'It may be signed in our name, with a key that this data folder does not know. Import a team sync file from each other machine, and check again. If you have no other machine, the request was not yours.',
     );
   const mayBeNewer =
     isInOurName &&

@@ -1,7 +1,7 @@
+import { cdnSignsIn } from '../../shared/census/cdn-headers';
 import { headerValues, type Failure } from '../../shared/probes/trace';
 import type { Refusal } from '../health/address-limit';
 import type { HttpResponse } from '../net/http/http-exchange';
-import { cdnSignsIn } from './cdn-headers';
 
 export type RefusalKind = Pick<Refusal, 'mayBeBan' | 'retryAfterMs'>;
 
@@ -13,7 +13,7 @@ export function refusalInResponse({ status, headers }: HttpResponse, wallNow: nu
   if (status !== 429 && status !== 503) return null;
   const header = (name: string): string | undefined => headerValues(headers, name)[0]?.trim();
   // A challenge is a site's policy, whatever our pace.
-  if (cdnSignsIn(headers).isFirewalled) return null;
+  if (cdnSignsIn(headers).firewall) return null;
   const retryAfter = header('retry-after') ?? '';
   // A date is counted from the server's own clock, where it gives that.
   const untilDate = Date.parse(retryAfter) - (Date.parse(header('date') ?? '') || wallNow);

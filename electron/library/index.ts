@@ -11,6 +11,8 @@ import { pinnedBy } from '../app/settings';
 import { asProblem } from '../store/sqlite';
 
 export { Problem };
+export { validate } from './validate';
+export type { CardFinding, ValidateOptions, Validation } from '../../shared/cards/validation';
 export type { CardFacts, CrawlSummary, NetworkOptions, Outcome, ProbeResult, ProblemKind, AnalysedCard };
 
 export interface CanvassOptions {

@@ -27,7 +27,14 @@ export function cardInFile(bytes: Uint8Array): CardSource {
   return { text: textOf(bytes), wrappings: isUtf16(bytes) ? ['utf-16'] : [] };
 }
 
-export interface CardFinding {
+export interface Position {
+  /** Both count from 1. */
+  line: number;
+  column: number;
+}
+
+/** Its position is that of its path, or of the object that lacks the field. */
+export interface CardFinding extends Position {
   /** Such as `$.skills[0].tags`. */
   path: string;
   severity: 'error' | 'warning' | 'note';
@@ -44,6 +51,11 @@ export const CARD_VERSIONS = {
   none: 'Not an Agent Card',
 } as const;
 
+export interface ValidateOptions {
+  /** Check against this version of A2A, and not the card's own. */
+  as?: '1.0' | '0.3';
+}
+
 export interface Validation {
   /** True if no finding is an error. */
   valid: boolean;
@@ -53,7 +65,9 @@ export interface Validation {
   signatures: number;
   findings: CardFinding[];
   /** Where text that is not JSON goes wrong. */
-  position?: { line: number; column: number };
+  position?: Position;
+  /** Set if it was checked against another version than its own. */
+  checkedAs?: 'v1.0' | 'v0.3';
 }
 
 export type SignedForm = 'specification' | 'as-served' | 'javascript' | 'python-1' | 'python-0.3';
@@ -65,13 +79,15 @@ export interface SignatureResult {
   form: SignedForm | null;
   /** The paths that the matched form leaves out. They may have been changed or added since. */
   unprotected: string[];
+  /** Set if it could not be checked with its algorithm, which says nothing about the card. */
+  unsupported?: true;
   message: string;
   /** What a match does and does not prove. */
   meaning: string | null;
 }
 
-export function describeValidation({ valid, version, counted }: Validation): string {
-  return `${valid ? 'Valid' : 'Invalid'}. ${CARD_VERSIONS[version]}. The census ${counted ? 'counts' : 'does not count'} it.`;
+export function describeValidation({ valid, version, counted, checkedAs }: Validation): string {
+  return `${valid ? 'Valid' : 'Invalid'}${checkedAs ? ` as ${checkedAs}` : ''}. ${CARD_VERSIONS[version]}. The census ${counted ? 'counts' : 'does not count'} it.`;
 }
 
 export function coversAll({ verified, unprotected }: SignatureResult): boolean {
@@ -79,6 +95,7 @@ export function coversAll({ verified, unprotected }: SignatureResult): boolean {
 }
 
 export function describeSignature(result: SignatureResult): string {
+  if (result.unsupported) return `Signature ${result.index + 1} is unsupported, and was not checked.`;
   const standing = coversAll(result)
     ? 'is verified'
     : result.verified

@@ -1,10 +1,12 @@
+import { parse as parseLeniently } from 'jsonc-parser';
 import { quote } from '../basics/format';
 import { isObject, parseJson, type JsonObject } from '../basics/json';
 import { shapeOf } from '../cards/shape';
 import { WRAPPINGS } from '../cards/validation';
 import { MAX_CARD_BYTES, type StepPath } from '../census/method';
+import { membersOf, hasCardKeys, objectStartsIn, opensAsJson, holdsCard } from './body-kind';
 import { PUBLISH, listed, type Explanation } from './explanation';
-import { headerValues, holdsCard, type RequestTrace } from './trace';
+import { headerValues, type RequestTrace } from './trace';
 
 type Fault = { fault: string; fix: string };
 
@@ -21,7 +23,6 @@ const COMPRESSED_TWICE: Fault = {
   fix: 'Store the card uncompressed, and leave compression to the server.',
 };
 const ADD_SHAPE = 'Add a supportedInterfaces array (v1.0), or a url and "protocolVersion": "0.3.0" (v0.3).';
-const MOST_STARTS = 20;
 
 /** Why a 2xx gave no card. One fault can hide another, so each is set aside in turn and the rest is looked at. */
 export function explainBody(step: StepPath, request: RequestTrace | undefined): Explanation {
@@ -42,7 +43,7 @@ export function explainBody(step: StepPath, request: RequestTrace | undefined): 
     ...(isUnreadable
       ? []
       : isTooLarge && (isCard || opensAsJson(inner))
-        ? faultsOfLong(inner)
+        ? faultsOfLong(inner, truncated && !wrapped)
         : faultsOfText(inner, isCard)),
   ];
   return {
@@ -51,9 +52,8 @@ export function explainBody(step: StepPath, request: RequestTrace | undefined): 
   };
 }
 
-const opensAsJson = (text: string): boolean => /^\s*[{[]/.test(text);
-
-function faultsOfLong(text: string): Fault[] {
+function faultsOfLong(text: string, isCut: boolean): Fault[] {
+  if (!isCut && text.trimEnd().endsWith('}')) return [TOO_LARGE, ...faultsOfText(text, true)];
   return opensAsJson(text) ? [TOO_LARGE] : [strayText('before', text), TOO_LARGE];
 }
 
@@ -64,12 +64,9 @@ function strayText(side: 'before' | 'after', text: string): Fault {
       .replace(/<[^>]*>/g, '')
       .replace(/\s+/g, ' ')
       .trim() || text.trim();
-  const source = /\b(warning|notice|deprecated)\b.*\.php/is.test(text.slice(0, 2_000))
-    ? 'a PHP warning'
-    : 'other text';
   return {
-    fault: `has ${source} ${side} the JSON, ${quote(words)}`,
-    fix: `Send nothing ${side} the card's JSON${source === 'other text' ? '' : ': fix the warning, or turn display_errors off'}.`,
+    fault: `has other text ${side} the JSON, ${quote(words)}`,
+    fix: `Send nothing ${side} the card's JSON. If that text is an error message, fix its cause, or in PHP turn display_errors off.`,
   };
 }
 
@@ -89,15 +86,34 @@ function faultsOfText(text: string, isCard: boolean): Fault[] {
       : [{ fault: `is text that is not JSON, ${quote(text.trim())}`, fix: PUBLISH }];
 
   const end = text.lastIndexOf('}') + 1;
-  const starts = [...text.matchAll(/\{(?=\s*")/g)].slice(0, MOST_STARTS).map(({ index }) => index);
+  const starts = objectStartsIn(text);
   const start = starts.find((index) => parseJson(text.slice(index, end)) !== undefined);
   const [before, after] = [text.slice(0, start ?? starts[0] ?? 0), text.slice(end)];
-  if (opensAsJson(before)) return [BAD_SYNTAX];
+  if (opensAsJson(before)) return faultsOfMalformed(text);
   return [
     ...(before.trim() || before.includes('\uFEFF') ? [strayText('before', before)] : []),
-    ...(start !== undefined && after.trim() ? [strayText('after', after)] : []),
-    ...(start === undefined ? [BAD_SYNTAX] : faultsOfJson(parseJson(text.slice(start, end)))),
+    ...((start !== undefined || /^\s*</.test(after)) && after.trim() ? [strayText('after', after)] : []),
+    ...(start === undefined
+      ? faultsOfMalformed(text.slice(starts[0] ?? 0))
+      : faultsOfJson(parseJson(text.slice(start, end)))),
   ];
+}
+
+/** A lenient reading shows what would still be wrong once the syntax is fixed. */
+function faultsOfMalformed(text: string): Fault[] {
+  try {
+    const json: unknown = parseLeniently(text.replace(text.includes('"') ? /[“”]/g : /['‘’“”]/g, '"'));
+    // A text that is cut short has lost the fields that would give it a shape.
+    const isWhole =
+      /[}\]][^{}[\]"]*$/.test(text.slice(-200)) && text.split('{').length === text.split('}').length;
+    return [
+      BAD_SYNTAX,
+      ...(isWhole && (hasCardKeys(json) || membersOf(json).some(hasCardKeys)) ? faultsOfJson(json) : []),
+    ];
+  } catch {
+    // It nests too deep to follow.
+    return [BAD_SYNTAX];
+  }
 }
 
 function faultsOfJson(json: unknown): Fault[] {
@@ -110,14 +126,15 @@ function faultsOfJson(json: unknown): Fault[] {
         fix: fixForShape(json as JsonObject),
       },
     ];
-  const members: unknown[] = typeof json === 'string' ? [parseJson(json)] : Object.values(json ?? {});
-  const card = members.find((member) => /card/.test(shapeOf(member)));
+  const card =
+    !hasCardKeys(json) &&
+    membersOf(json).find((member) => /card/.test(shapeOf(member)) || hasCardKeys(member));
   if (!card)
     return [
       {
         fault: 'is JSON that has neither card shape',
         fix:
-          isObject(json) && 'name' in json
+          isObject(json) && ('name' in json || hasCardKeys(json))
             ? fixForShape(json)
             : `${PUBLISH} It needs a supportedInterfaces array (v1.0), or a url and a protocolVersion (v0.3).`,
       },
@@ -134,8 +151,16 @@ function faultsOfJson(json: unknown): Fault[] {
 }
 
 function fixForShape(card: JsonObject): string {
-  if ('supported_interfaces' in card || 'protocol_version' in card)
-    return 'Write the field names in camelCase, such as supportedInterfaces and protocolVersion.';
+  if ('supported_interfaces' in card || 'protocol_version' in card) {
+    const renamed = Object.fromEntries(
+      Object.entries(card).map(([key, value]) => [
+        key.replace(/_(.?)/g, (_, next: string) => next.toUpperCase()),
+        value,
+      ]),
+    );
+    const then = shapeOf(renamed).startsWith('card-') ? '' : ` ${fixForShape(renamed)}`;
+    return `Write the field names in camelCase, such as supportedInterfaces and protocolVersion.${then}`;
+  }
   if ('supportedInterfaces' in card) return 'Make supportedInterfaces an array.';
   return typeof card.url === 'string' && typeof card.protocolVersion === 'number'
     ? 'Make protocolVersion a string, such as "0.3.0".'

@@ -1,7 +1,10 @@
 import { groupBy } from '../basics/collections';
 import { lowerFirst } from '../basics/format';
+import { parseJson } from '../basics/json';
+import { cdnSignsIn, type Firewall } from '../census/cdn-headers';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
 import type { Classification } from '../census/outcomes';
+import { textOfBody, hasCardKeys, holdsCard } from './body-kind';
 import { explainBody } from './explain-body';
 import { WAIVE_CLIENT_CERTIFICATE, explainFailure } from './explain-failure';
 import { PUBLISH, listed, type Explanation } from './explanation';
@@ -11,6 +14,15 @@ import { describeWithheld } from './trace-text';
 const ANSWER_ROBOTS = 'Answer robots.txt with 200, or with 404 if there is none.';
 const OPEN_TO_ALL =
   'Exempt /.well-known/ from login, bot protection and rate limits: a public card must be readable by anyone.';
+const LEAVE_REDIRECT = 'Exempt /.well-known/ from this redirect.';
+const PUBLIC_PATHS = 'paths that start with /.well-known/, and /robots.txt';
+/** From each vendor's documentation. */
+const EXEMPTIONS: Record<Firewall, string> = {
+  Cloudflare: `In Cloudflare's security rules, add a custom rule with the Skip action for ${PUBLIC_PATHS}. No rule can skip Bot Fight Mode, so turn that off if it is on.`,
+  Vercel: `In the project's Vercel Firewall, add a custom rule with the Bypass action for ${PUBLIC_PATHS}, above any rule that challenges or denies. If the challenge remains, turn off Attack Challenge Mode.`,
+  'AWS WAF': `In the web ACL, add a rule with the Allow action for ${PUBLIC_PATHS}, and put it before the rule that has the Challenge or CAPTCHA action.`,
+};
+const LOGIN_ADDRESS = /(^|[/._-])(log-?[io]n|sign[-_]?in|sso|o?auth2?|authorize|cloudflareaccess)($|[/._-])/i;
 const STAY_ON_SITE =
   'A redirect is followed only within the domain and its www. form, over HTTPS, three times at most.';
 
@@ -18,6 +30,11 @@ const STAY_ON_SITE =
 export function explainStep(trace: Trace, step: StepPath, result: Classification): Explanation {
   const { outcome, detail } = result;
   const request = lastRequestOf(trace, step);
+  const obstacle =
+    request &&
+    outcome !== 'redirect-error' &&
+    (explainFirewall(step, request) ?? explainDetour(step, request));
+  if (obstacle) return obstacle;
   switch (outcome) {
     case 'json-not-card':
     case 'not-json':
@@ -33,20 +50,65 @@ export function explainStep(trace: Trace, step: StepPath, result: Classification
   }
 }
 
-function explainStatus(step: StepPath, status: number, request: RequestTrace | undefined): Explanation {
-  const fixes = fixesForStatus(status, request?.body?.text ?? '');
-  const url = request && new URL(request.url);
-  if (!url || url.pathname + url.search === step)
-    return { cause: `${step} answers with status ${status}`, fixes };
+function explainFirewall(step: StepPath, { response }: RequestTrace): Explanation | null {
+  const { firewall, isChallenge } = cdnSignsIn(response?.headers ?? []);
+  if (!firewall) return null;
   return {
-    cause: `${step} redirects to ${url.href}, which answers with status ${status}`,
-    fixes: ['Exempt /.well-known/ from this redirect.', ...fixes],
+    cause: `${step} ${isChallenge ? 'is answered with a bot challenge from' : 'is refused by the firewall of'} ${firewall}`,
+    fixes: [EXEMPTIONS[firewall]],
   };
 }
 
-function fixesForStatus(status: number, body: string): string[] {
-  // nginx finishes the handshake, and refuses the request.
-  if (status === 496 || (status === 400 && /SSL certificate/i.test(body))) return [WAIVE_CLIENT_CERTIFICATE];
+/** By the address alone: it is a login's, or carries the path to come back to. */
+function isLogin({ hostname, pathname, search }: URL): boolean {
+  return (
+    LOGIN_ADDRESS.test(`${hostname.split('.').slice(0, -1).join('.')}${pathname}`) ||
+    /=[^&]*well-known/i.test(search)
+  );
+}
+
+function explainLogin(step: StepPath, { origin, pathname }: URL): Explanation {
+  return { cause: `${step} is behind a login: it redirects to ${origin}${pathname}`, fixes: [OPEN_TO_ALL] };
+}
+
+/** A redirect that was followed to something other than a card. What is wrong with that page does not matter. */
+function explainDetour(step: StepPath, request: RequestTrace): Explanation | null {
+  const url = new URL(request.url);
+  const status = request.response?.status;
+  if (
+    step === ROBOTS_PATH ||
+    !status ||
+    [CARD_PATH, LEGACY_CARD_PATH].includes(url.pathname) ||
+    holdsCard(request)
+  )
+    return null;
+  if (status === 401 || isLogin(url)) return explainLogin(step, url);
+  const end =
+    status >= 300
+      ? `${url.href}, which answers with status ${status}`
+      : url.pathname === '/'
+        ? 'the home page'
+        : `another page, ${url.href}`;
+  return { cause: `${step} is not served: it redirects to ${end}`, fixes: [LEAVE_REDIRECT, PUBLISH] };
+}
+
+function explainStatus(step: StepPath, status: number, request: RequestTrace | undefined): Explanation {
+  // Only the start of such a body is kept.
+  if (request?.body && !request.body.truncated && hasCardKeys(parseJson(textOfBody(request))))
+    return {
+      cause: `${step} sends the card with status ${status}`,
+      fixes: [PUBLISH, ...explainBody(step, request).fixes],
+    };
+  return { cause: `${step} answers with status ${status}`, fixes: fixesForStatus(status) };
+}
+
+function fixesForStatus(status: number): string[] {
+  if (status === 496) return [WAIVE_CLIENT_CERTIFICATE];
+  // nginx finishes the handshake, and then refuses a request without a client certificate in this way.
+  if (status === 400)
+    return [
+      `The server's error log says why it refused the request. If it asks for a client certificate: ${lowerFirst(WAIVE_CLIENT_CERTIFICATE)}`,
+    ];
   if (status === 403)
     return [
       OPEN_TO_ALL,
@@ -71,6 +133,8 @@ function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
     };
   if (hop.reason === 'bad-location')
     return { cause: `${step} redirects without a usable Location header`, fixes };
+  if (step !== ROBOTS_PATH && URL.canParse(hop.url) && isLogin(new URL(hop.url)))
+    return explainLogin(step, new URL(hop.url));
   if (hop.reason !== 'cross-host')
     return { cause: `${step} redirects to ${hop.url}, and ${lowerFirst(describeWithheld(hop))}`, fixes };
   const { host } = new URL(hop.url);

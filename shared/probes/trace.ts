@@ -1,7 +1,7 @@
 import type { CardFacts } from '../cards/cards';
 import type { CardSource } from '../cards/validation';
 import type { UnseenCause } from '../crawls/conditions';
-import { CARD_PATH, LEGACY_CARD_PATH, type StepPath } from '../census/method';
+import type { StepPath } from '../census/method';
 import type { Classification, NetworkFault, Outcome, Phase, RedirectFault } from '../census/outcomes';
 
 export type Header = [name: string, value: string];
@@ -146,25 +146,6 @@ export function lastRequestOf(trace: Trace, path: StepPath | null): RequestTrace
 /** The last request of the step that gave the outcome. */
 export function decidingRequest(trace: Trace): RequestTrace | undefined {
   return lastRequestOf(trace, trace.decidedBy);
-}
-
-const CARD_WORDS = /"(skills|capabilities|supported_?interfaces|protocol_?version)"/i;
-
-/** Whether a response holds a card, sound or not. */
-export function holdsCard({ body }: RequestTrace): boolean {
-  return CARD_WORDS.test((body?.wrapped ?? body)?.text ?? '');
-}
-
-/** What a site served as its card, whether or not the census counts it. A web page or an error is no attempt at one. */
-export function servedCard({ card, trace }: ProbeResult): (CardSource & { url: string }) | null {
-  const answers = ([CARD_PATH, LEGACY_CARD_PATH] as const)
-    .flatMap((path) => lastRequestOf(trace, path) ?? [])
-    .filter(({ response, body }) => response && response.status < 300 && body?.bytes);
-  const chosen = card
-    ? decidingRequest(trace)
-    : (answers.find(holdsCard) ?? answers.find(({ body }) => !/^\s*</.test(body?.text ?? '')));
-  if (!chosen?.body || chosen.body.truncated) return null;
-  return { url: chosen.url, ...(chosen.body.wrapped ?? { text: chosen.body.text, wrappings: [] }) };
 }
 
 /** A pasted URL can hold a password, which must reach no verdict, file or store. */

@@ -2,19 +2,29 @@ import { plural } from '../basics/format';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
 import type { Classification } from '../census/outcomes';
 import type { UnseenCause } from '../crawls/conditions';
+import { holdsCard } from './body-kind';
 import { explainStep } from './explain-step';
 import { PUBLISH, listed } from './explanation';
-import { holdsCard, lastRequestOf, type ProbeResult, type Trace } from './trace';
+import {
+  headerValues,
+  requestsOf,
+  lastRequestOf,
+  type ProbeResult,
+  type Trace,
+  type RequestTrace,
+} from './trace';
 
 export interface Verdict {
   sentence: string;
-  /** All that the site's owner must do to be counted, in order. */
+  /** It introduces the steps. */
+  heading: string;
+  /** All that there is to do, in order. */
   steps: string[];
   /** What the probe says nothing about, although one might think so. */
   caveats: string[];
 }
 
-type Diagnosis = Omit<Verdict, 'caveats'>;
+type Diagnosis = Omit<Verdict, 'caveats' | 'heading'>;
 
 const UNSEEN: Record<UnseenCause, (domain: string, host: string) => Diagnosis> = {
   'no-ipv6': (domain, host) => ({
@@ -40,8 +50,26 @@ export function verdictOf(probe: ProbeResult): Verdict {
     name !== typed && unaskedUrl(typed, trace),
     trace.listedAs &&
       `Tranco lists this site as ${trace.listedAs}, and a crawl checks only that name. Probe ${trace.listedAs} to get the census result.`,
+    requestsOf(trace).some(variesByVersion) &&
+      'The response varies by the A2A-Version request header. The census sends none, so a client that sends it may get another card.',
   ];
-  return { ...diagnose(name, probe), caveats: caveats.filter((caveat) => typeof caveat === 'string') };
+  return {
+    ...diagnose(name, probe),
+    heading: headingOf(probe),
+    caveats: caveats.filter((caveat) => typeof caveat === 'string'),
+  };
+}
+
+function headingOf({ outcome, card }: ProbeResult): string {
+  if (card) return 'To reach more clients:';
+  return outcome === null || outcome === 'invalid-domain' ? 'What to try:' : "For the site's owner:";
+}
+
+function variesByVersion({ step, response }: RequestTrace): boolean {
+  return (
+    step !== ROBOTS_PATH &&
+    /(^|[\s,])a2a-version\s*(,|$)/i.test(headerValues(response?.headers ?? [], 'vary').join())
+  );
 }
 
 /** Numbered, if there are several. */
@@ -122,15 +150,31 @@ function diagnoseMiss(name: string, trace: Trace, result: Classification): Diagn
   const isAlike =
     second?.cause.replaceAll(LEGACY_CARD_PATH, CARD_PATH) ===
     first.cause.replaceAll(LEGACY_CARD_PATH, CARD_PATH);
-  const causes = !second || isAbsence(second.result) || isAlike ? [first.cause] : [first.cause, second.cause];
+  // Both paths often redirect to one page, which is requested only once.
+  const isRepeat = second?.result.detail === 'already-requested';
+  const causes =
+    !second || isAbsence(second.result) || isAlike || isRepeat ? [first.cause] : [first.cause, second.cause];
   // A card that was seen needs only its own faults fixed.
   const seen = [first, second].find(
     (each) => each?.request?.response && each.request.response.status < 300 && holdsCard(each.request),
   );
-  const fixes = seen?.fixes ?? [...first.fixes, ...(causes.length > 1 ? (second?.fixes ?? []) : [])];
+  const alsoAtNewPath =
+    seen && seen === second
+      ? [
+          `Current clients look only at ${CARD_PATH}, so serve it there too.`,
+          ...first.fixes.filter((fix) => fix !== PUBLISH),
+        ]
+      : [];
+  const fixes = seen
+    ? [...seen.fixes, ...alsoAtNewPath]
+    : [...first.fixes, ...(causes.length > 1 ? (second?.fixes ?? []) : [])];
   const steps = [...new Set(fixes)].filter(
     (fix, _, all) => fix !== PUBLISH || !all.some((other) => other.endsWith(` ${PUBLISH}`)),
   );
+  if (seen?.request?.body?.truncated)
+    steps.push(
+      'The probe read only its start, so also check the whole card with the validator: it must be JSON, with a supportedInterfaces array (v1.0), or a url and "protocolVersion": "0.3.0" (v0.3).',
+    );
   const isTold = seen ?? steps.some((step) => step.includes(PUBLISH));
   return {
     sentence: `${name} has no counted card: ${causes.join('; and ')}.`,

@@ -1,3 +1,4 @@
+import { servedCard } from '../../shared/probes/body-kind';
 import { once } from 'node:events';
 import { createSecureServer } from 'node:http2';
 import { createServer } from 'node:net';
@@ -16,7 +17,6 @@ import {
 import { Authority } from '../../electron/net/tls/authority';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { asCurl, asHar, asText } from '../../shared/probes/trace-export';
-import { servedCard } from '../../shared/probes/trace';
 import { verdictOf } from '../../shared/probes/verdict';
 import { CARD, cardSite, filesHolding, hang, openWorld, routes, text } from '../support/world';
 
@@ -36,6 +36,8 @@ function siteWith({ defects, rules, path = CARD_PATH }) {
   const first = (part) => defects.find((each) => each[part])?.[part];
   const body = applied('body', Buffer.from(JSON.stringify(applied('card', CARD))));
   const robots = first('robots') ?? (rules && text(rules.join('\n')));
+  const otherwise = first('otherwise');
+  if (otherwise) return { reply: (asked) => (asked === ROBOTS_PATH ? undefined : otherwise(asked)) };
   return routes(
     { [ROBOTS_PATH]: robots, [path]: first('reply') ?? page('application/json', body) },
     first('host'),
@@ -88,7 +90,92 @@ const UNPUBLISHED = ofPath(/[Ss]erve(d| the card) as JSON, with status 200, at \
   status: 404,
 });
 
+const SPA = page(
+  'text/html',
+  '<!doctype html><section id="skills"></section><script>load({"capabilities": {}})</script>',
+);
+const challenge = (status, header) => ({ status, headers: { [header]: 'challenge' }, body: '<html></html>' });
+const everywhere = (fix, reply) => defect(fix, { otherwise: reply });
+const SNAKE = ofCard(/camelCase/, ({ name }) => ({ name, supported_interfaces: [{}] }));
+const ENVELOPE = ofCard(/outermost/, (data) => ({ data }));
+
 const BROKEN = [
+  ['a single-page app', /is an HTML page/, [everywhere(/catch-all/, () => SPA)]],
+  [
+    'a fragment of a page',
+    /is an HTML page/,
+    [ofPath(/catch-all/, page('text/html', '<div id="skills">{"skills": []}</div>'))],
+  ],
+  [
+    'a redirect to the home page',
+    /is not served: it redirects to the home page\.$/,
+    [everywhere(/from this redirect/, (path) => (path === '/' ? SPA : redirectTo('/', 302)))],
+  ],
+  [
+    "Django's login",
+    /behind a login/,
+    [
+      everywhere(/from login/, (path) =>
+        path.startsWith('/accounts') ? SPA : redirectTo(`/accounts/login/?next=${path}`, 302),
+      ),
+    ],
+  ],
+  [
+    'a login on another host',
+    /behind a login/,
+    [ofPath(/from login/, redirectTo('https://team.cloudflareaccess.demo/cdn-cgi/access/login/a.demo', 302))],
+  ],
+  [
+    "Next.js's locale prefix",
+    /is not served/,
+    [
+      everywhere(/from this redirect/, (path) =>
+        path.startsWith('/en/') ? { status: 404 } : redirectTo(`/en${path}`, 307),
+      ),
+    ],
+  ],
+  [
+    "S3's answer for a missing key",
+    /status 403/,
+    [everywhere(/read the file/, () => ({ status: 403, body: '<?xml version="1.0"?><Error/>' }))],
+  ],
+  [
+    "FastAPI's 404",
+    /status 404/,
+    [everywhere(/with status 200/, () => ({ ...jsonPage({ detail: 'Not Found' }), status: 404 }))],
+  ],
+  [
+    "Cloudflare's challenge",
+    /bot challenge from Cloudflare/,
+    [ofPath(/Skip action/, challenge(403, 'cf-mitigated'))],
+  ],
+  [
+    "AWS WAF's challenge",
+    /bot challenge from AWS WAF/,
+    [ofPath(/Allow action/, challenge(202, 'x-amzn-waf-action'))],
+  ],
+  [
+    "Vercel's challenge",
+    /robots.txt is answered with a bot challenge from Vercel/,
+    [ofRobots(/Bypass action.*robots.txt/, challenge(429, 'x-vercel-mitigated'))],
+  ],
+  [
+    'an older card with a trailing comma',
+    /syntax.*0.2.5/,
+    [OLDER, ofBody(/trailing commas/, (body) => Buffer.from(String(body).replace(/}$/, ',}')))],
+  ],
+  [
+    "Python's repr of an envelope",
+    /syntax.*inside another object/,
+    [ENVELOPE, ofBody(/single or curly/, (body) => Buffer.from(String(body).replaceAll('"', "'")))],
+  ],
+  ['snake case in an envelope', /inside another object.*neither/, [SNAKE, ENVELOPE]],
+  ['a large older card', /256 KiB/, [OLDER, LARGE]],
+  [
+    'an older card with status 404',
+    /sends the card with status 404/,
+    [ofPath(/with status 200/, { ...jsonPage(OLDER.card(CARD)), status: 404 }), OLDER],
+  ],
   ['no address', /has no address/, [ofHost(/Give a.demo itself a public A/, { dns: 'nxdomain' })]],
   ['a look-up that fails', /could not look up a.demo \(SERVFAIL/, [ofHost(/DNSSEC/, { dns: 'servfail' })]],
   ['an unreadable file', /status 403/, [ofPath(/read the file/, { status: 403 })]],
@@ -224,7 +311,7 @@ const BROKEN = [
   ],
   ['UTF-16', /UTF-16/, [UTF16]],
   ['UTF-16 without a mark', /UTF-16/, [ofBody(/as UTF-8/, (body) => Buffer.from(String(body), 'utf16le'))]],
-  ['a PHP warning', /a PHP warning before the JSON, "Warning: Undefined/, [PHP]],
+  ['a PHP warning', /other text before the JSON, "Warning: Undefined/, [PHP]],
   ["a cache's comment", /after the JSON/, [ofBody(/nothing after/, wrapping('', '\n<!-- cached -->'))]],
   [
     'a callback',
@@ -242,8 +329,8 @@ const BROKEN = [
   ['a card in an envelope', /inside another object/, [ofCard(/outermost/, (data) => ({ data }))]],
   ['a card encoded twice', /inside a JSON string/, [ofCard(/outermost/, JSON.stringify)]],
 
-  ['four faults in one body', /gzip.*UTF-16.*PHP.*0.2.5/, [OLDER, PHP, UTF16, GZIP]],
-  ['a warning before a syntax error', /PHP.*syntax/, [COMMA, PHP]],
+  ['four faults in one body', /gzip.*UTF-16.*before the JSON.*0.2.5/, [OLDER, PHP, UTF16, GZIP]],
+  ['a warning before a syntax error', /before the JSON.*syntax/, [COMMA, PHP]],
   ['a large card in gzip', /gzip.*256 KiB/, [LARGE, GZIP]],
   ['faults behind a fault', /has expired/, [EXPIRED, ROBOTS_DOWN, UNPUBLISHED]],
   ['no card behind a rule', /line 2/, [UNPUBLISHED], { rules: ['User-agent: *', 'Disallow: /'] }],
@@ -336,6 +423,23 @@ test('a card at the older path counts, and is told what bars the current one', a
   });
   expect(verdictOf(await world.probe('a.demo')).steps).toEqual([
     expect.stringMatching(/current clients look only at.*bot protection/),
+  ]);
+});
+
+test('the heading agrees with the verdict, and a card that varies by version is said to', async ({
+  expect,
+  onTestFinished,
+}) => {
+  const world = await openWorld(onTestFinished, {
+    'a.demo': routes({ [LEGACY_CARD_PATH]: jsonPage(CARD, { Vary: 'Accept, A2A-Version' }) }),
+  });
+  const verdicts = await Promise.all(
+    ['a.demo', 'b.demo', 'intranet'].map((name) => world.probe(name).then(verdictOf)),
+  );
+  expect(verdicts.map(({ heading, caveats }) => [heading, ...caveats])).toEqual([
+    ['To reach more clients:', expect.stringContaining('A2A-Version')],
+    ["For the site's owner:"],
+    ['What to try:'],
   ]);
 });
 

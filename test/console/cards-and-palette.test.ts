@@ -76,3 +76,15 @@ test('a body is shown as served, a deleted probe comes back, and the focus is ne
   await command('opt');
   await see('Add to the list');
 });
+
+test('choosing a finding moves the editor to its line', async () => {
+  const { field, button } = await openAt(await openWorld(onTestFinished, {}), 'reports/validator');
+  await field('An Agent Card').fill(`{"supportedInterfaces": [],${'\n'.repeat(200)}  "version": 1\n}`);
+  await button(/version · line 201:3/).click();
+  expect(
+    await field('An Agent Card').evaluate((editor) => [
+      editor.value.slice(editor.selectionStart, editor.selectionEnd),
+      editor.scrollTop > 0,
+    ]),
+  ).toEqual(['"version": 1', true]);
+});

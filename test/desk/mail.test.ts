@@ -225,6 +225,25 @@ test.each([
   expect((await read(eml(plain(words), { From }))).selected).toEqual(selected);
 });
 
+test.each([
+  [`Stop at https://${OTHER}/login?next=https%3A%2F%2F${SITE}%2Fx`, [OTHER, SITE]],
+  ['Stop crawling Alder.Co.Uk', ['alder.co.uk', 'alder.co', SITE]],
+  [`请删除${OTHER}.谢谢`, [OTHER, SITE]],
+  ['IP 192.0.2.9.443 > 203.0.113.0  -  203.0.113.255', ['192.0.2.9', '203.0.113.0/24', SITE]],
+])('%s offers %j, and selects none', async (words, domains) => {
+  expect(await read(eml(plain(words)))).toMatchObject({ domains, selected: [] });
+});
+
+test.each([
+  [
+    `From: "${OWNER}" <kim@gmail.com>\nTo: a@b.org,\n c@d.org\nDate: 4 Mar 2025\n\n${STOP}`,
+    { sender: 'kim@gmail.com', receivedOn: '2025-03-04' },
+  ],
+  [`Still happening.\nFrom: ${OWNER}\nDate: 4 Mar 2025\n\n${STOP}`, { sender: null, isDated: false }],
+])('the pasted %j has %j', async (text, heading) => {
+  expect(await read(text)).toMatchObject({ ...heading, selected: [] });
+});
+
 test('every candidate has its words and its mark, and a caution where one is known', async () => {
   const words = `Stop scanning 192.0.2.0 - 192.0.2.255 and 2001:db8::/32 from 198.51.100.7:443 at 12:15:00, see https://github.com/kiln and blog.${OTHER}.Thanks`;
   const { candidates, parts } = await read(eml(plain(words)));

@@ -29,6 +29,10 @@ test.each([
   ['192.0.2.1-192.0.2.4', ['192.0.2.1', '192.0.2.2/31', '192.0.2.4']],
   ['2001:DB8:0::5/32', ['2001:db8::/32']],
   ['::ffff:192.0.2.7', ['192.0.2.7']],
+  ...['::ffff:192.0.2.0/120', '192.0.2.0 / 24', '192.0.2.0/255.255.255.0', '192.0.2.0-255'].map((text) => [
+    text,
+    ['192.0.2.0/24'],
+  ]),
   ...[
     '192.0.2',
     '192.0.2.256',
@@ -44,9 +48,16 @@ test.each([
 test('networks are listed, looked up, exported and imported like names', async () => {
   const [{ optOuts, records }, other] = [openSupport().desk, openSupport().desk];
   const added = optOuts.add(
-    ['192.0.2.0-192.0.2.255', '2001:db8::/32', '0.0.0.0/0', 'A <a@b.org> c.org'].map((entry) => ({ entry })),
+    [
+      '192.0.2.0-192.0.2.255',
+      '2001:db8::/32',
+      '0.0.0.0/0',
+      'A <a@b.org> c.org',
+      'a@b.org,c@d.org',
+      '198.51.100.0/33',
+    ].map((entry) => ({ entry })),
   );
-  expect(added.map(({ kind }) => kind)).toEqual(['add', 'add', 'invalid', 'invalid']);
+  expect(added.map(({ kind }) => kind)).toEqual(['add', 'add', 'invalid', 'invalid', 'invalid', 'invalid']);
   expect(
     ['192.0.2.9', '192.0.2.0/25', '192.0.0.0/16', '192.0.3.9', '64:ff9b::c000:209', '2001:db8:5::1'].map(
       optOuts.entryFor,
@@ -61,6 +72,17 @@ test('networks are listed, looked up, exported and imported like names', async (
     expect(other.optOuts.all()).toEqual(optOuts.all());
     other.optOuts.delete(['192.0.2.0/24', '2001:db8::/32']);
   }
+});
+
+test.each([
+  'a.org\n192.0.2.0 - 192.0.2.255',
+  'domain,ip range,reason\na.org,192.0.2.0/24,Asked',
+  'a.org,192.0.2.0/24,Asked',
+  'CIDR;Site\n192.0.2.0/24;\n;a.org',
+])('the file %j loses no range', async (text) => {
+  const { optOuts } = openSupport().desk;
+  optOuts.add(await optOuts.readFile(Buffer.from(text)));
+  expect(optOuts.all().map(({ name }) => name)).toEqual(['192.0.2.0/24', 'a.org']);
 });
 
 test('no connection is made to a network that has opted out, and its cards are not called gone', async () => {

@@ -129,7 +129,7 @@ test('a removal made outside a case is in it, and in the reply to a later one', 
   for (const id of [before, await open()]) {
     expect(cases.get(id).reply.body.match(/we deleted every stored copy/g)).toHaveLength(1);
     expect(cases.get(id).reply.body).not.toContain('never stored');
-    expect(cases.get(id).reply.body.includes('separate from this request')).toBe(id !== before);
+    expect(cases.get(id).reply.body.includes('does not cover anything stored since')).toBe(id !== before);
   }
 });
 

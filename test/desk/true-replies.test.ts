@@ -60,7 +60,7 @@ function openMachine(blank, number) {
 function checkClaims(body, { machine, name, openedAt }, active, removedAt) {
   const cardsFrom = (step) => active.flatMap((each) => each.held(name)).filter((card) => card.step < step);
   if (/every stored copy|All our systems have applied|carried out a removal/.test(body)) {
-    const since = /separate from this request/.test(body) ? removedAt[name] : openedAt;
+    const since = /does not cover anything stored since/.test(body) ? removedAt[name] : openedAt;
     expect(cardsFrom(since), body).toEqual([]);
   }
   if (/gets no more requests/.test(body))
@@ -147,7 +147,7 @@ test('property: every claim of a draft is true of the whole team', async () => {
                 body,
               ).toBe(true);
             for (const claim of body.match(
-              /every stored copy|separate from|not yet finished|no more requests|holds no card/g,
+              /every stored copy|does not cover|not yet finished|no more requests|holds no card/g,
             ) ?? [])
               seen.add(claim);
           }

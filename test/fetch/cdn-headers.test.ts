@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cdnSignsIn } from '../../electron/fetch/cdn-headers';
+import { cdnSignsIn } from '../../shared/census/cdn-headers';
 import { LoadMeter } from '../../electron/fetch/load-meter';
 
 test.each([

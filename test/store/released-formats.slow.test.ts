@@ -24,7 +24,7 @@ describe.each(readdirSync('test/fixtures'))('what a release of %s stored', (name
       return {
         ...value,
         body: expect.stringMatching(
-          new RegExp(`${/On \S+ we deleted/.exec(value.body)[0]}(?![^]*separate from)`),
+          new RegExp(`${/On \S+ we deleted/.exec(value.body)[0]}(?![^]*does not cover)`),
         ),
       };
     // Format 4's JSON called a card gone although the later crawl had not listed its domain.

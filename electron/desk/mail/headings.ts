@@ -17,7 +17,8 @@ export type WrittenHeading = Heading & { start: number; end: number };
 const ADDRESS = /[^\s<>[\]():"@]{1,64}@[^\s<>[\](),;"@]{1,253}/;
 const LONGEST_LINE = 1_000;
 
-const addressIn = (text = ''): string | null => ADDRESS.exec(text)?.[0] ?? null;
+const addressIn = (text = ''): string | null =>
+  ADDRESS.exec(/<([^<>]*@[^<>]*)>/.exec(text)?.[1] ?? text)?.[0] ?? null;
 
 function fieldIn(line: string): [keyof Fields, string] | null {
   const [, label = '', value = ''] = /^\*?([\p{L} -]{1,12}?)\s?:\*?\s*(.*)/u.exec(line) ?? [];
@@ -29,7 +30,12 @@ function headingAt(lines: readonly string[], start: number): WrittenHeading | nu
   const fields: Fields = {};
   let end = start;
   for (const [index, line] of lines.slice(start, start + 16).entries()) {
-    if (line === '' && index > 0) continue;
+    // A long list of recipients is folded after a comma.
+    if (
+      index > 0 &&
+      (line === '' || (/[,;]$/.test(lines[start + index - 1] ?? '') && line.includes('@') && !fieldIn(line)))
+    )
+      continue;
     const field = fieldIn(line);
     if (!field || field[0] in fields) break;
     fields[field[0]] = field[1];

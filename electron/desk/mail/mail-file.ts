@@ -75,11 +75,16 @@ async function parsed(source: Uint8Array, depth: number): Promise<Mail> {
 
     subject: email.subject ?? '',
     dates: [...header('date'), ...header('received').map((hop) => hop.slice(hop.lastIndexOf(';') + 1))],
-    // The text part is often a stub, or the HTML without its links.
-    text: rich.length > plain.length && !hasEveryWordOf(plain, rich) ? rich : plain || rich,
+    text: fullerOf(plain, rich),
     attachments: files.filter((file) => !isMail(file)).map(readAttachment),
     enclosed: await Promise.all(files.filter(isMail).map((file) => parsed(bytesOf(file), depth + 1))),
   };
+}
+
+/** Either part can be a stub, or lack the links. If each has words of its own, both are kept. */
+function fullerOf(plain: string, rich: string): string {
+  if (hasEveryWordOf(plain, rich)) return plain || rich;
+  return hasEveryWordOf(rich, plain) ? rich : `${plain}\n\n[The HTML version]\n${rich}`;
 }
 
 function hasEveryWordOf(plain: string, rich: string): boolean {

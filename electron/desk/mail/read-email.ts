@@ -7,8 +7,8 @@ import { dayOfMail } from './mail-day';
 import { MAX_MESSAGE_LENGTH, wholeText, openMail, type Mail, type Heading } from './mail-file';
 
 const CUT_MARK = '\n[The rest of the email was too long to keep.]';
-/** A pasted email's own heading can follow a line such as "Forwarded message". */
-const LAST_LINE_OF_OWN_HEADING = 3;
+/** A mail program's rule, such as "----- Forwarded message -----". Any other text above a heading makes it a quote's. */
+const isRule = (line: string): boolean => /^\s*([-_=]{3}.*|begin forwarded message:)?$/i.test(line);
 
 function headingsWithin({ text, enclosed }: Mail): Heading[] {
   return [...headingsIn(text), ...enclosed.flatMap((mail) => [mail, ...headingsWithin(mail)])];
@@ -23,7 +23,7 @@ export async function readEmail(
     throw new Problem('bad-input', `The email is over the limit of ${formatBytes(MAX_EMAIL_BYTES)}.`);
   const mail = await openMail(source);
   const [first] = mail.sender || mail.subject ? [] : headingsIn(mail.text);
-  const pasted = first && first.start <= LAST_LINE_OF_OWN_HEADING ? first : null;
+  const pasted = first && mail.text.split('\n', first.start).every(isRule) ? first : null;
   const outer = pasted ?? mail;
   const text = mail.text
     .split('\n')

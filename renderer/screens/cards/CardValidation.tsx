@@ -9,12 +9,14 @@ import {
   type CardFinding,
   type SignatureResult,
   type Wrapping,
+  type Position,
 } from '../../../shared/cards/validation';
 import { api } from '../../api/connection';
 import { ONCE, queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
+import { Code } from '../../components/Code';
 import { Badge } from '../../components/data';
 import { Field, Form } from '../../components/fields';
 import { ErrorNotice, Loaded, Notice, type Tone } from '../../components/states';
@@ -29,10 +31,14 @@ const TONES: Record<CardFinding['severity'], Tone> = {
 export function CardValidation({
   text,
   wrappings = [],
+  onChoose,
 }: {
   text: string;
   wrappings?: Wrapping[];
+  /** Without it, a chosen finding shows its line beneath it. */
+  onChoose?: (position: Position) => void;
 }): ReactNode {
+  const [chosen, setChosen] = useState<number>();
   const validation = useQuery(
     queries.validator.validate.queryOptions({ input: { text, wrappings }, ...ONCE }),
   );
@@ -42,14 +48,21 @@ export function CardValidation({
         <div className="stack">
           <Notice tone={result.valid ? 'ok' : 'warning'}>{describeValidation(result)}</Notice>
           <ul className="card-findings">
-            {result.findings.map(({ path, severity, rule, message, fix }, index) => (
+            {result.findings.map(({ path, severity, rule, message, fix, line, column }, index) => (
               <li key={index} className="wrap">
                 <div className="row">
                   <Badge tone={TONES[severity]}>{severity}</Badge>
-                  <code className="grow">{path === '$' ? 'The whole card' : path}</code>
+                  <button
+                    type="button"
+                    className="link grow"
+                    onClick={() => (onChoose ? onChoose({ line, column }) : setChosen(index))}
+                  >
+                    <code>{path === '$' ? 'The whole card' : path}</code> · line {line}:{column}
+                  </button>
                   <span className="muted small number">{rule}</span>
                 </div>
                 {message} <span className="muted">{fix}</span>
+                {chosen === index && <Code label={`Line ${line}`} text={excerptOf(text, { line, column })} />}
               </li>
             ))}
           </ul>
@@ -58,6 +71,12 @@ export function CardValidation({
       )}
     </Loaded>
   );
+}
+
+/** A card is often served on one line. */
+function excerptOf(text: string, { line, column }: Position): string {
+  const whole = text.split(/\r\n?|\n/, line).at(-1) ?? '';
+  return `${whole.slice(column - 1, column + 200)}${whole.length > column + 200 ? '…' : ''}`;
 }
 
 function Signatures({ card, count }: { card: string; count: number }): ReactNode {

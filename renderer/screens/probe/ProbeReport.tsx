@@ -1,6 +1,7 @@
 import { LoaderCircle } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { decidingRequest, requestsOf, servedCard, type ProbeResult } from '../../../shared/probes/trace';
+import { servedCard } from '../../../shared/probes/body-kind';
+import { decidingRequest, requestsOf, type ProbeResult } from '../../../shared/probes/trace';
 import { Panel, Tabs } from '../../components/layout';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';

@@ -17,7 +17,7 @@ import { startProbe, useProbeView } from './probe-store';
 export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
   const { version } = useInfo();
   const [view, setView] = useProbeView();
-  const { sentence, steps, caveats } = verdictOf(result);
+  const { sentence, heading, steps, caveats } = verdictOf(result);
   const instead = result.trace.listedAs ?? result.trace.meant;
   const save = useAction(async () =>
     setView({ ...view, savedId: (await api.probes.save({ runId: view.runId ?? '' })).id }),
@@ -56,7 +56,7 @@ export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
       </p>
       {steps.length > 0 && (
         <div className="muted wrap">
-          <strong>For the site's owner:</strong>{' '}
+          <strong>{heading}</strong>{' '}
           {steps.length === 1 ? (
             steps[0]
           ) : (

@@ -1,7 +1,12 @@
 import { ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatBytes } from '../../../shared/basics/format';
-import { MAX_CARD_FILE_BYTES, cardInFile, type CardSource } from '../../../shared/cards/validation';
+import {
+  MAX_CARD_FILE_BYTES,
+  cardInFile,
+  type CardSource,
+  type Position,
+} from '../../../shared/cards/validation';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { DropZone, Field } from '../../components/fields';
@@ -11,6 +16,18 @@ import { useSettled } from '../../components/use-settled';
 import { CardValidation } from '../cards/CardValidation';
 
 const EMPTY: CardSource = { text: '', wrappings: [] };
+
+/** Selects the rest of the line. A text area scrolls to its caret when it gains the focus, and not to a selection. */
+function moveTo({ line, column }: Position): void {
+  const editor = document.querySelector<HTMLTextAreaElement>('.validator textarea');
+  if (!editor) return;
+  const lines = editor.value.split('\n', line);
+  const end = lines.join('\n').length;
+  const start = end - (lines.at(-1)?.length ?? 0) + column - 1;
+  editor.setSelectionRange(start, start);
+  editor.focus();
+  editor.setSelectionRange(start, Math.min(end, start + 200));
+}
 
 export function Validator(): ReactNode {
   const [source, setSource] = useDraft('validator', EMPTY);
@@ -36,7 +53,7 @@ export function Validator(): ReactNode {
       <Panel title="Findings">
         {settled.text.trim() ? (
           <div className="scroll" tabIndex={0} role="group" aria-label="The list of findings">
-            <CardValidation {...settled} />
+            <CardValidation {...settled} onChoose={moveTo} />
           </div>
         ) : (
           <Empty icon={ListChecks} title="Nothing to check yet">

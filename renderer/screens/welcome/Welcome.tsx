@@ -48,7 +48,11 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
           <Panel title="Or look around first">
             <p className="muted">
               The demo crawls 2,000 simulated sites on this computer in about twenty seconds. It needs no
-              internet and no set-up.
+              internet and no set-up. You can also{' '}
+              <button type="button" className="link" onClick={() => go('crawls', 'import')}>
+                import another lab's crawl
+              </button>
+              .
             </p>
             <Button look="primary" icon={FlaskConical} isBusy={demo.isBusy} onClick={() => demo.run()}>
               Try the demo

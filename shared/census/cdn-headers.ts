@@ -1,5 +1,4 @@
-import type { Cdn } from '../../shared/census/cdns';
-import type { Header } from '../../shared/probes/trace';
+import type { Cdn } from './cdns';
 
 /** A header that each CDN adds, and its value where the name alone is not enough. One that often stands in front of another comes first. */
 const MARKS: Record<Cdn, Record<string, RegExp | true>> = {
@@ -16,32 +15,34 @@ const MARKS: Record<Cdn, Record<string, RegExp | true>> = {
 };
 
 /** As the vendors document them. AWS WAF can also run without a CDN. */
-const FIREWALL_HEADERS = new Map<string, Cdn | null>([
-  ['cf-mitigated', 'cloudflare'],
-  ['x-vercel-mitigated', 'vercel'],
-  ['x-amzn-waf-action', null],
-]);
+const FIREWALLS = [
+  { name: 'Cloudflare', header: 'cf-mitigated', cdn: 'cloudflare' },
+  { name: 'Vercel', header: 'x-vercel-mitigated', cdn: 'vercel' },
+  { name: 'AWS WAF', header: 'x-amzn-waf-action', cdn: null },
+] as const;
+
+export type Firewall = (typeof FIREWALLS)[number]['name'];
 
 export interface CdnSigns {
   cdn: Cdn | null;
-  /** A firewall answered in the site's place. */
-  isFirewalled: boolean;
+  /** The one that answered in the site's place. */
+  firewall: Firewall | null;
   /** That answer is a test for browsers, and not a plain refusal. */
   isChallenge: boolean;
 }
 
 /** Where a response shows two CDNs, it counts for the one whose firewall answered, or else for the outer one. */
-export function cdnSignsIn(headers: readonly Header[]): CdnSigns {
+export function cdnSignsIn(headers: readonly (readonly [name: string, value: string])[]): CdnSigns {
   const values = new Map(headers.map(([name, value]) => [name.toLowerCase(), value.trim()]));
-  const [firewall, owner] = [...FIREWALL_HEADERS].find(([name]) => values.has(name)) ?? [];
+  const firewall = FIREWALLS.find(({ header }) => values.has(header));
   const marked = (Object.keys(MARKS) as Cdn[]).find((cdn) =>
     Object.entries(MARKS[cdn]).some(
       ([name, mark]) => values.has(name) && (mark === true || mark.test(values.get(name) ?? '')),
     ),
   );
   return {
-    cdn: owner ?? marked ?? null,
-    isFirewalled: firewall !== undefined,
-    isChallenge: /^(challenge|captcha)$/i.test(values.get(firewall ?? '') ?? ''),
+    cdn: firewall?.cdn ?? marked ?? null,
+    firewall: firewall?.name ?? null,
+    isChallenge: /^(challenge|captcha)$/i.test(values.get(firewall?.header ?? '') ?? ''),
   };
 }
