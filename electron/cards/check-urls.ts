@@ -26,7 +26,7 @@ export function checkEndpoint(text: string, binding: unknown, path: string, find
       path,
       'base-url',
       `It ends in ${quote(operation[0])}, and an endpoint must be the base URL to which a client sends every operation.`,
-      `Give the base URL, which is probably ${quote(address.slice(0, operation.index))}.`,
+      `Give the URL at which the agent takes requests, without that ending.`,
     );
 }
 

@@ -47,12 +47,10 @@ export function validateCard(
     return {
       ...none,
       position,
-      findings: findings
-        .list()
-        .map((finding) => ({
-          ...finding,
-          ...(finding.rule === 'json-syntax' ? position : { line: 1, column: 1 }),
-        })),
+      findings: findings.list().map((finding) => ({
+        ...finding,
+        ...(finding.rule === 'json-syntax' ? position : { line: 1, column: 1 }),
+      })),
     };
   }
   const placed = (): CardFinding[] => {

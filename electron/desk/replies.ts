@@ -82,13 +82,13 @@ function removalSentences(
   return sentences([
     went
       ? `On ${on} we deleted ${went}.`
-      : `On ${on} we ${scope === 'team' ? 'carried out' : 'began'} a removal of ${name}.`,
+      : `On ${on} we ${scope === 'team' && !isUnfinished ? 'carried out' : 'began'} a removal of ${name}.`,
     {
       team: !isAlone && !isUnfinished && 'All our systems have applied that removal.',
       some: 'The removal is not yet finished on all our systems, so some may still hold your content.',
       unknown: UNCHECKED,
     }[scope],
-    !went && erased && scope === 'team' && 'It found no content of the site to delete.',
+    !went && erased && scope === 'team' && !isUnfinished && 'It found no content of the site to delete.',
     isUnfinished && 'We are still clearing our logs and backups.',
     kind === 'removal' && !isForThisCase && 'That removal does not cover anything stored since.',
     hasOpenRepeat && scope === 'team' && 'We have begun another, for anything stored since.',

@@ -108,8 +108,11 @@ test('a part that an SDK leaves unsigned has its cause and remedy, and an unknow
     (await verifySignatures(JSON.stringify(card), { supplied: JSON.stringify(key) }))[0];
   const bearer = cards['javascript 1.3.0, bearer'];
   expect((await verify(bearer)).message).toMatch(
-    /securityRequirements\[0\]\. The SDK drops empty values.*give it a value/,
+    /securitySchemes\.b\. It is written with "\$case".*AgentCard\.toJSON/,
   );
+  expect(
+    (await verify({ ...bearer, securityRequirements: [{ schemes: { b: { list: [] } } }] })).message,
+  ).toMatch(/securityRequirements\[0\]\. The SDK drops empty values.*give it a value/);
   const withAlgorithm = (alg) => ({
     ...bearer,
     signatures: [{ protected: Buffer.from(JSON.stringify({ alg })).toString('base64url'), signature: 'AA' }],

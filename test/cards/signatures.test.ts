@@ -107,7 +107,7 @@ test('a change outside the matched form is named, and exits 1', async () => {
     ),
   ).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/covers only a part of the card.*not protected.*\$\.url/),
+    stdout: expect.stringMatching(/covers only a part of the card.*Not protected.*\$\.url/),
   });
 });
 

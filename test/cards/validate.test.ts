@@ -223,7 +223,7 @@ test('verifies on request only, and fetches a jku only through the guard and the
   expect((await verify({ ...card, name: 'Changed' }, pem)).verified).toBe(false);
   expect(
     await verify({ ...(await signed(V03, 'keys.demo', 2)), url: 'https://swapped.demo' }, pem),
-  ).toMatchObject({ verified: true, message: expect.stringContaining('not protected') });
+  ).toMatchObject({ verified: true, message: expect.stringContaining('Not protected') });
   expect((await verify(await signed(V1, 'out.demo'))).message).toContain('opted out');
   expect((await verify(await signed(V1, 'inner.demo'))).message).toContain('non-public');
   expect([world.sentTo('keys.demo'), world.sentTo('out.demo')]).toEqual([['/jwks'], []]);

@@ -119,10 +119,12 @@ test('a removal that could not clear a backup is not called finished', async () 
   const { path } = await backups.create();
   const whole = readFileSync(path);
   truncateSync(path, 1_000);
-  const caseId = cases.open(await cases.propose(Buffer.from('From: a@gone.demo\nDelete what you have.')));
+  const caseId = cases.open(
+    await cases.propose(Buffer.from('From: a@gone.demo\nDelete what you have on gone.demo.')),
+  );
   expect((await removals.remove('gone.demo', { optOut: false })).problems).toHaveLength(1);
   expect((await runCli(world.dataDir, 'lookup', 'www.gone.demo')).stdout).toContain('is not finished');
-  expect(cases.get(caseId).reply.body).toContain('Our backups may still hold content of gone.demo');
+  expect(cases.get(caseId).reply.body).toContain('We are still clearing our logs and backups');
 
   writeFileSync(path, whole);
   await removals.remove('other.demo', { optOut: false });
@@ -200,5 +202,5 @@ test('a look-up in a mistyped data folder does not pass for an answer about the 
   await world.crawl(['a.demo']);
   const shownIn = async (dataDir) => (await runCli(dataDir, 'lookup', 'a.demo')).stdout;
   expect(await shownIn(join(world.scratch, 'typo'))).toContain('This data folder holds no crawl.');
-  expect(await shownIn(world.dataDir)).toContain('A domain without a card is never stored');
+  expect(await shownIn(world.dataDir)).toContain('No result is stored for a domain without a card');
 });

@@ -36,6 +36,7 @@ test("the guide's examples run, and their processes end", async () => {
       .map((name, index) => `${index + 1} ${name} 0\n`)
       .join(''),
     'paused then finished\n',
+    expect.stringMatching(/^1:1 error[^]*invalid\n$/),
     expect.stringMatching(/^not-found There is no crawl 99/),
   ]);
 });
