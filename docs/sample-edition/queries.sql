@@ -108,15 +108,20 @@ SELECT label AS rank_range, round(100.0 * k / n, 6) AS percent,
   round(100 * max(0, centre - spread), 6) AS lower_percent, round(100 * min(1, centre + spread), 6) AS upper_percent
 FROM wilson ORDER BY position;
 
--- sight: Sight
+-- sight: Visibility
 SELECT label AS sight, coalesce(sum(count), 0) AS domains, round(100.0 * coalesce(sum(count), 0) / (SELECT sum(checked) FROM ranges), 6) AS percent
 FROM classes LEFT JOIN class_counts USING (kind, class) WHERE kind = 'sight' GROUP BY class ORDER BY position;
 
--- funnel: From served to distinct
+-- cdns: CDNs and bot challenges
+SELECT label AS cdn, domains, cards, challenged, could_not_see AS blocked_or_unreachable,
+  round(100.0 * could_not_see / (SELECT sum(could_not_see) FROM cdns), 6) AS percent_of_blocked
+FROM cdns ORDER BY position;
+
+-- funnel: Valid, public and distinct cards
 SELECT label AS stage, coalesce(sum(count), 0) AS cards, round(100.0 * coalesce(sum(count), 0) / (SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card), 6) AS percent
 FROM classes LEFT JOIN class_counts USING (kind, class) WHERE kind = 'stage' GROUP BY class ORDER BY position;
 
--- adoption-seen: Adoption where Canvass could see
+-- adoption-seen: Adoption among reachable sites
 WITH seen AS (
   SELECT position, label, coalesce(sum(count), 0) AS domains, (SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card AND rank_range = ranges.rank_range) AS cards
   FROM ranges LEFT JOIN (SELECT * FROM class_counts WHERE class IN ('card', 'noCard')) USING (rank_range) GROUP BY position
@@ -124,11 +129,18 @@ WITH seen AS (
 SELECT label AS rank_range, domains AS seen, cards, round(100.0 * cards / domains, 6) AS percent
 FROM (SELECT * FROM seen UNION ALL SELECT 9, 'All', sum(domains), sum(cards) FROM seen) ORDER BY position;
 
--- groups: The largest groups
+-- groups: The largest groups of duplicates
 SELECT size || iif(size = 1, ' card', ' cards') AS size, count AS groups, size * count AS cards, round(100.0 * size * count / (SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card), 6) AS percent
 FROM group_sizes ORDER BY group_sizes.size DESC LIMIT 10;
 
--- errors: Commonest validator errors
+-- protocol-versions: Declared protocol versions
+SELECT value AS version, sum(count) AS cards, round(100.0 * sum(count) / (SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card), 6) AS percent,
+  sum(leaders) AS groups, round(100.0 * sum(leaders) / (SELECT sum(count) FROM group_sizes), 6) AS percent_of_groups
+FROM (
+  SELECT fact, value, count, 0 AS leaders FROM card_facts UNION ALL SELECT fact, value, 0, count FROM group_facts
+) WHERE fact = 'protocol version' GROUP BY value ORDER BY cards DESC, value;
+
+-- errors: Most common validation errors
 SELECT value AS rule, sum(count) AS cards, round(100.0 * sum(count) / (SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card), 6) AS percent,
   sum(leaders) AS groups, round(100.0 * sum(leaders) / (SELECT sum(count) FROM group_sizes), 6) AS percent_of_groups
 FROM (
@@ -142,3 +154,37 @@ FROM (
   SELECT fact, value, count, 0 AS leaders FROM card_facts UNION ALL SELECT fact, value, 0, count FROM group_facts
 ) LEFT JOIN classes ON kind = fact AND class = value
 WHERE fact = 'endpoint' GROUP BY value ORDER BY position NULLS LAST;
+
+-- change-adoption: Adoption, then and now
+SELECT basis, crawl, checked, cards, round(100 * share, 6) AS percent
+FROM compared_adoption ORDER BY position;
+
+-- change-interval: Change in adoption
+SELECT domains, round(100 * share, 6) AS change_points, round(100 * low, 6) AS lower_points, round(100 * high, 6) AS upper_points
+FROM adoption_change;
+
+-- change-cards: New, gone and changed cards
+SELECT change, count AS cards FROM changes WHERE count > 0 OR change NOT IN ('not checked by both', 'cannot tell') ORDER BY position;
+
+-- change-why-gone: Why cards are gone
+SELECT outcome, detail, count AS cards FROM why_gone ORDER BY count DESC, outcome, detail;
+
+-- change-fields: Changed fields
+SELECT field, coalesce(was || ' to ' || became || ' in ' || alike, '') AS commonest_change, count AS cards
+FROM changed_fields ORDER BY count DESC, field;
+
+-- load: Load on sites
+SELECT (SELECT count FROM counts WHERE name = 'requests') AS requests,
+  (SELECT count FROM counts WHERE name = 'connection attempts') AS connection_attempts,
+  (SELECT count FROM counts WHERE name = 'bytes received') AS bytes_received,
+  (SELECT count FROM counts WHERE name = 'most requests a second to one address') AS most_requests_a_second_to_one_address;
+
+-- own-checks: Checks of the crawl's own network
+SELECT (SELECT count FROM counts WHERE name = 'connectivity checks') AS connectivity_checks,
+  (SELECT count FROM counts WHERE name = 'DNS checks') AS dns_checks;
+
+-- opt-outs: Opt-outs and requests from sites
+SELECT (SELECT coalesce(sum(count), 0) FROM totals WHERE outcome = 'opted-out') AS domains_opted_out,
+  (SELECT count FROM counts WHERE name = 'opt-out entries') AS opt_out_entries,
+  (SELECT count FROM counts WHERE name = 'support cases') AS support_cases,
+  (SELECT count FROM counts WHERE name = 'removals') AS removals;

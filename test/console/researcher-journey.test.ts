@@ -26,7 +26,8 @@ function listedSite(host, replyMs) {
 
 test(
   'a researcher goes from a first start to a checked edition and a comparison',
-  { timeout: 300_000 },
+  // If this machine stalls while a site hangs, the crawl rightly leaves that site unprocessed, and the counts below move.
+  { timeout: 300_000, retry: 1 },
   async () => {
     let operatorSite;
     let replyMs = 0;

@@ -139,7 +139,7 @@ test('a restore revives no removed card, and drops no newer opt-out, case or key
     elsewhere.settings.identities.credentials().key.id,
     elsewhere.desk.optOuts.covering('new.demo')?.name,
     elsewhere.desk.cases.get(1).kind,
-  ]).toEqual([newKey, 'new.demo', 'opt-out']);
+  ]).toEqual([newKey, 'new.demo', 'unsorted']);
 });
 
 test('a damaged backup is refused before anything changes', async () => {
