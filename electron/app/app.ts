@@ -7,7 +7,6 @@ import { Engine } from '../crawl/engine';
 import { BrowserAgent } from '../etiquette/browser-agent';
 import { botOf } from '../identity/bot';
 import { Lists } from '../lists/lists';
-import { openTransport } from '../net/transport';
 import { ActivityStore } from '../store/activity-store';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';

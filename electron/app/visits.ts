@@ -9,7 +9,6 @@ import type {
   VisitSummary,
 } from '../../shared/visits/visits';
 import { agentOf, type Agent } from '../identity/agent';
-import { openTransport } from '../net/transport';
 import type { VisitStore } from '../store/visit-store';
 import { auditFault } from '../etiquette/audit-chain';
 import type { BrowserAgent } from '../etiquette/browser-agent';
