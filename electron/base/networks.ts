@@ -25,19 +25,18 @@ interface Span {
 function spanOf(text: string): Span | null {
   const [, written = '', length] = /^([^/%]+?)(?: ?\/ ?([\d.]{1,15}))?$/.exec(text) ?? [];
   if (!isIP(written)) return null;
+  const writtenBits = prefixOf(written);
   const given =
     length && isIP(length)
       ? ipaddr.IPv4.parse(length).prefixLengthFromSubnetMask()
-      : Number(length ?? prefixOf(written));
-  if (given === null || !Number.isInteger(given) || given > prefixOf(written)) return null;
-  const bytes = (
-    given >= prefixOf(written) - 32 ? plainAddress(written) : ipaddr.parse(written)
-  ).toByteArray();
+      : Number(length ?? writtenBits);
+  if (given === null || !Number.isInteger(given) || given > writtenBits) return null;
+  const bytes = (given >= writtenBits - 32 ? plainAddress(written) : ipaddr.parse(written)).toByteArray();
   const bits = 8 * bytes.length;
   return {
     first: BigInt(`0x${Buffer.from(bytes).toString('hex')}`),
     bits,
-    prefix: given - (prefixOf(written) - bits),
+    prefix: given - (writtenBits - bits),
   };
 }
 

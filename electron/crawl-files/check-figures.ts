@@ -44,23 +44,17 @@ function checkKeys({
 function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): void {
   const unlisted = new Map(cards.held.map(({ domain, rank }) => [domain, rank]));
   if (unlisted.size < cards.held.length) damaged('a domain has two cards');
+  const statedSize = sum(ranges, (each) => each.population);
   let population: DomainTable | undefined;
   for (const [sha256, bytes] of lists) {
-    const names = new DomainTable(
-      Math.min(
-        MAX_LIST_ROWS,
-        sum(ranges, (each) => each.population),
-      ),
-      bytes.length,
-    );
+    const names = new DomainTable(Math.min(MAX_LIST_ROWS, statedSize), bytes.length);
     const sizes = new Map<Range, number>();
     let lines = 0;
     for (const line of linesIn(bytes)) {
       if (++lines > MAX_LIST_ROWS || !STORED_LINE.test(line))
         damaged(`line ${lines} of its list is not valid`);
       const { name, rank } = parseStoredLine(line);
-      if (lines > sum(ranges, (each) => each.population))
-        damaged('its list is not of the size that it states');
+      if (lines > statedSize) damaged('its list is not of the size that it states');
       if (names.has(name) || population?.has(name) === false)
         damaged(`line ${lines} of its list is repeated, or is not from the list that it samples`);
       names.add(name, rank);
