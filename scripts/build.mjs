@@ -9,7 +9,7 @@ const LIBRARY = { index: 'electron/library/index.ts', etiquette: 'electron/libra
 
 rmSync('dist', { recursive: true, force: true });
 
-// Dependencies stay external: undici is CommonJS, and better-sqlite3 loads a binary by its own path.
+// Dependencies stay external to the ES modules, since undici is CommonJS.
 const forNode = {
   bundle: true,
   platform: 'node',
@@ -35,6 +35,9 @@ await Promise.all([
   build({
     ...forNode,
     format: 'cjs',
+    // Node 20 aborts the process if a thread is ended inside a require() of an ES module, so none is required.
+    packages: 'bundle',
+    external: ['electron'],
     outExtension: { '.js': '.cjs' },
     entryNames: '[name]',
     entryPoints: ['electron/preload.ts', './electron/**/*-worker.ts'],

@@ -1,3 +1,5 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { jobsOf } from '../../electron/workers/threads';
 import { Problem } from '../../shared/basics/errors';
@@ -45,4 +47,15 @@ test('a spare thread serves the next job, unless it is busy, cancelled or expire
   await inThread(note);
   expect(used.map((thread) => used.indexOf(thread))).toEqual([0, 0, 2, 0, 4, 5]);
   await vi.advanceTimersByTimeAsync(1_000);
+});
+
+test('no thread requires a package, since ending one inside the require of an ES module aborts Node 20', () => {
+  const required = readdirSync('dist')
+    .filter((name) => name.endsWith('-worker.cjs'))
+    .flatMap((name) => [...readFileSync(`dist/${name}`, 'utf8').matchAll(/\brequire\("(.+?)"\)/g)])
+    .map(([, name]) => name);
+  expect([required.includes('node:worker_threads'), required.filter((name) => !isBuiltin(name))]).toEqual([
+    true,
+    [],
+  ]);
 });
