@@ -38,6 +38,8 @@ await Promise.all([
     // Node 20 aborts the process if a thread is ended inside a require() of an ES module, so none is required.
     packages: 'bundle',
     external: ['electron'],
+    // The UMD build of jsonc-parser hides its own imports from the bundler.
+    mainFields: ['module', 'main'],
     outExtension: { '.js': '.cjs' },
     entryNames: '[name]',
     entryPoints: ['electron/preload.ts', './electron/**/*-worker.ts'],

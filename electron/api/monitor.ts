@@ -44,7 +44,8 @@ export class Monitor extends EventEmitter<{
     let next: LiveSnapshot;
     try {
       const { crawls, desk, visits, settings, backups } = this.app;
-      const questions = visits.questions();
+      visits.questions.followBrowsers();
+      const questions = visits.questions.all();
       const { running, paused, revision } = crawls.activity();
       const removals = desk.removals.count();
       const overdueCases = desk.cases.countOverdue();

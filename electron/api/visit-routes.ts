@@ -5,8 +5,14 @@ export const visits = {
   get: api.visits.get.handler(({ context: { app }, input }) => {
     const log = app.visits.get(input.id);
     const live = app.visits.live(input.id);
-    return { log, fault: app.visits.faultOf(log), live: live && { ...live, pages: live.pages.length } };
+    return {
+      log,
+      fault: log.state === 'running' ? null : app.visits.faultOf(log),
+      live: live && { ...live, pages: live.pages.length },
+      question: app.visits.questions.all().find(({ visitId }) => visitId === input.id)?.question ?? null,
+    };
   }),
+  export: api.visits.export.handler(({ context, input }) => context.app.visits.export(input.id)),
   pages: api.visits.pages.handler(({ context, input }) => context.app.visits.live(input.id)?.pages ?? []),
   start: api.visits.start.handler(async ({ context: { app }, input }) => {
     const { id, done } = await app.visits.start({ ...input, attended: true });
@@ -14,7 +20,7 @@ export const visits = {
     return { id };
   }),
   answer: api.visits.answer.handler(({ context, input }) =>
-    context.app.visits.answer(input.id, input.questionId, input.approved),
+    context.app.visits.questions.answer(input.questionId, input.approved),
   ),
   stop: api.visits.stop.handler(({ context, input }) => context.app.visits.stop(input.id)),
   publishers: api.visits.publishers.handler(({ context }) => context.app.visits.agent.publishers()),
@@ -24,6 +30,8 @@ export const visits = {
   agent: api.visits.agent.handler(({ context: { app } }) => ({
     ...app.visits.agent.settings(),
     suffix: app.visits.publicFace().suffix,
+    conformance: app.visits.conformance(),
   })),
+  recordGrant: api.visits.recordGrant.handler(({ context, input }) => context.app.visits.recordGrant(input)),
   configure: api.visits.configure.handler(({ context, input }) => context.app.visits.agent.configure(input)),
 };

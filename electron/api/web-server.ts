@@ -1,4 +1,3 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -6,6 +5,7 @@ import { RPCHandler } from '@orpc/server/ws';
 import { WebSocketServer } from 'ws';
 import { Problem, codeOf } from '../../shared/basics/errors';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
+import { isSecret, newSecret } from '../base/secrets';
 import { consoleFile } from './console-files';
 import type { Host } from './host';
 import { handlerOptions, router } from './router';
@@ -19,11 +19,9 @@ export interface WebServer {
 /** Any port will do, since an SSH tunnel may use another. Any other name would be DNS rebinding. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-
 /** Offers the console to a browser, on loopback only. All data goes over a WebSocket that needs the token. */
 export async function startWebServer(host: Host, port: number): Promise<WebServer> {
-  const token = randomBytes(24).toString('base64url');
+  const token = newSecret();
   const handler = new RPCHandler(router, handlerOptions);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_LIST_BYTES + 1024 * 1024 });
 
@@ -34,7 +32,7 @@ export async function startWebServer(host: Host, port: number): Promise<WebServe
       path === '/api' &&
       LOOPBACK_HOST.test(headers.host ?? '') &&
       headers.origin === `http://${headers.host}` &&
-      timingSafeEqual(digest(offered), digest(token))
+      isSecret(offered, token)
     );
   }
 

@@ -74,12 +74,16 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
   };
   const optOutFor = (name: string): string | null => desk.optOuts.entryFor(name);
   const settingsStore = new SettingsStore(db);
-  const settings = new Settings(
+  const settings: Settings = new Settings(
     settingsStore,
     folder.keys,
     new OwnKeys(db),
     pinned,
-    () => stores.visits.all().length > 0,
+    {
+      hasAny: () => stores.visits.all().length > 0,
+      reports: () =>
+        agent.publishers().map((report) => ({ ...report, urls: stores.visits.urlsOf(report.host) })),
+    },
     optOutFor,
   );
   const { identities } = settings;
@@ -114,8 +118,16 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     probe: (domain) => probes.run(domain),
   });
 
-  const agent = new BrowserAgent(settingsStore, stores.visits, desk.optOuts);
-  const visits = new Visits({ store: stores.visits, agent, settings, optOutFor, actor });
+  const agent: BrowserAgent = new BrowserAgent(settingsStore, stores.visits, desk.optOuts);
+  const visits = new Visits({
+    folder,
+    store: stores.visits,
+    agent,
+    settings,
+    optOutFor,
+    actor,
+    teamKeys: () => desk.signatureChecks.teamKeys(),
+  });
   const recovered = backups.recover(stores.unfinishedRemovals);
 
   return {
@@ -144,7 +156,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     close: async () => {
       const { running } = crawls;
       if (running) crawls.pause(running.id);
-      await Promise.allSettled([running?.done, visits.stopAll(), recovered]);
+      await Promise.allSettled([running?.done, visits.close(), recovered]);
       await engine.close();
       await analyses.idle();
       db.close();

@@ -17,6 +17,7 @@ import type { Fetcher } from '../net/http/fetcher';
 import { openTransport, type SocketTransport } from '../net/transport';
 import { checkNetworkSettings } from '../net/network-settings';
 import { checkKeyDirectory, checkSite } from '../site-kit/check-site';
+import type { WholeReport } from '../site-kit/publisher-pages';
 import { buildSiteKit, type SiteKit } from '../site-kit/site-kit';
 import type { SettingsStore } from '../store/settings-store';
 
@@ -51,7 +52,7 @@ export class Settings {
     keyRegister: KeyRegister,
     /** These outrank the saved ones, and are never saved. */
     readonly pinned: Partial<NetworkSettings>,
-    private readonly hasVisited: () => boolean,
+    private readonly visits: { hasAny: () => boolean; reports: () => WholeReport[] },
     private readonly optOutFor: (address: string) => string | null,
   ) {
     this.identities = new Identities(store, keyFolder, keyRegister);
@@ -98,11 +99,16 @@ export class Settings {
   }
 
   siteKit(): SiteKit {
-    return buildSiteKit(this.identities, this.store.get('agent') ?? {});
+    return buildSiteKit(this.identities, this.store.get('agent') ?? {}, this.visits.reports());
   }
 
-  checkSite(): Promise<Finding[]> {
-    return this.withFetcher((fetch) => checkSite(this.identities, fetch, this.hasVisited()));
+  /** What it finds online counts towards the agent's conformance level. */
+  async checkSite(): Promise<Finding[]> {
+    const { found, published } = await this.withFetcher((fetch) =>
+      checkSite(this.identities, fetch, this.store.get('agent') ?? {}, this.visits.hasAny()),
+    );
+    if (published) this.store.set('agent', { ...this.store.get('agent'), published });
+    return found;
   }
 
   /** The result is remembered, so that a crawl can record it without another request. */

@@ -1,29 +1,37 @@
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type {
+  Conformance,
   LiveVisit,
-  OpenQuestion,
+  OAuthGrant,
   PageCapture,
-  Question,
   VisitLog,
   VisitSummary,
 } from '../../shared/visits/visits';
-import { agentOf, type Agent } from '../identity/agent';
-import type { VisitStore } from '../store/visit-store';
-import { auditFault } from '../etiquette/audit-chain';
+import { auditFault, removalText, signWith } from '../etiquette/audit/audit-chain';
 import type { BrowserAgent } from '../etiquette/browser-agent';
+import type { Ask } from '../etiquette/consent';
 import type { OpenVisit, VisitOptions } from '../etiquette/open-visit';
+import type { PlaywrightPage } from '../etiquette/playwright-page';
+import type { SharedBrowser } from '../etiquette/share-browser';
+import { agentOf, type Agent } from '../identity/agent';
+import { conformanceOf } from '../identity/conformance';
+import type { DataFolder } from '../store/data-folder';
+import type { VisitStore } from '../store/visit-store';
 import type { Settings } from './settings';
+import { VisitQuestions } from './visit-questions';
 
 export interface VisitsParts {
+  folder: DataFolder;
   store: VisitStore;
   agent: BrowserAgent;
   settings: Settings;
   optOutFor: (host: string) => string | null;
   actor: () => string;
+  teamKeys: () => string[];
 }
 
-type StartOptions = Omit<VisitOptions, 'user'> & { user?: string };
+export type StartOptions = Omit<VisitOptions, 'user' | 'isForAnyAgent'> & { user?: string };
 
 export interface RunningVisit {
   id: number;
@@ -31,10 +39,11 @@ export interface RunningVisit {
   done: Promise<VisitLog>;
 }
 
-interface Own {
-  visit: OpenVisit;
-  pages: PageCapture[];
-  asking: { question: Question & { id: number }; answer: (approved: boolean) => void } | null;
+export interface RunningBrowser extends SharedBrowser {
+  id: number;
+  /** Why it refuses every request from now on, if it does. */
+  haltedBecause: () => string | null;
+  close: () => void;
 }
 
 /** Pages are held in memory only, and only for the last few visits. */
@@ -49,10 +58,12 @@ function pageUrl(typed: string): string {
 
 /** Governed visits: those that this process runs, and the logs of all. */
 export class Visits {
-  private readonly own = new Map<number, Own>();
-  private lastQuestion = 0;
+  readonly questions: VisitQuestions;
+  private readonly own = new Map<number, { visit: OpenVisit; pages: PageCapture[] }>();
 
-  constructor(private readonly parts: VisitsParts) {}
+  constructor(private readonly parts: VisitsParts) {
+    this.questions = new VisitQuestions(parts.folder.browsers);
+  }
 
   get agent(): BrowserAgent {
     return this.parts.agent;
@@ -63,52 +74,93 @@ export class Visits {
     return agentOf(this.parts.settings.identities.require(), this.agent.settings());
   }
 
+  conformance(): Conformance {
+    const { identities } = this.parts.settings;
+    const { grant, published } = this.agent.settings();
+    const online = published?.origin === this.publicFace().origin ? published : undefined;
+    const [tokenKey] = identities.keys['agent-id'].records();
+    const setUp = {
+      grant,
+      hasContact: Boolean(identities.require().contact),
+      hasPublishedReports: online?.hasReports ?? false,
+      hasPublishedTokenKey: online?.tokenKeyIds.includes(tokenKey?.id ?? '') ?? false,
+    };
+    return conformanceOf(setUp, Date.now());
+  }
+
+  /** Without a user, it is the operator's own. Null withdraws it. */
+  recordGrant(grant: (Omit<OAuthGrant, 'user'> & { user?: string }) | null): void {
+    this.agent.recordGrant(grant && { ...grant, user: grant.user || this.parts.actor() });
+  }
+
+  /** Opens pages in turn. With `attended`, its questions go to this process's console. */
+  async start(options: StartOptions & { attended?: boolean }): Promise<RunningVisit> {
+    const urls = options.urls.map((url) => pageUrl(url.trim()));
+    const inConsole: Ask = (question, withdrawn) => this.questions.ask(visit.id, question, withdrawn);
+    const { openPages } = await import('../etiquette/open-pages');
+    const pages: PageCapture[] = [];
+    const visit: OpenVisit = await this.open(
+      { ...options, urls, ask: options.attended ? inConsole : options.ask },
+      pages,
+    );
+    return { id: visit.id, pages, done: openPages(visit, urls, (page) => pages.push(page)) };
+  }
+
   /** A governed page for the caller to drive. */
-  async open(options: StartOptions): Promise<OpenVisit> {
-    const { store, agent, settings, optOutFor, actor } = this.parts;
-    const network = settings.network();
+  async openPage(options: Omit<StartOptions, 'urls'>): Promise<PlaywrightPage & Pick<OpenVisit, 'end'>> {
     // Loaded on demand, since Playwright is large.
+    const { openPlaywrightPage } = await import('../etiquette/playwright-page');
+    const visit = await this.open({ ...options, urls: [] });
+    return { ...(await openPlaywrightPage(visit)), end: visit.end };
+  }
+
+  /** A governed browser for any DevTools client. Its questions go to `ask`, and to every console on the data folder. */
+  async openBrowser(
+    options: Omit<StartOptions, 'urls'>,
+    onPage?: (page: PageCapture) => void,
+  ): Promise<RunningBrowser> {
+    const [{ openQuestionRelay }, { prepareForAnyAgent, shareBrowser }] = await Promise.all([
+      import('../etiquette/question-relay'),
+      import('../etiquette/share-browser'),
+    ]);
+    const relay = await openQuestionRelay(options.ask);
+    try {
+      const visit = await this.open({ ...options, urls: [], ask: relay.ask, isForAnyAgent: true });
+      relay.announce(this.questions.addressFileOf(visit.id));
+      await prepareForAnyAgent(visit, onPage);
+      const { cdpUrl, done } = await shareBrowser(visit);
+      return {
+        id: visit.id,
+        cdpUrl,
+        done: done.finally(relay.close),
+        haltedBecause: () => (visit.isEnding() ? null : visit.ledger.haltedBecause),
+        close: () => void visit.end().catch(() => undefined),
+      };
+    } catch (error) {
+      relay.close();
+      throw error;
+    }
+  }
+
+  private async open(
+    options: StartOptions & Pick<VisitOptions, 'isForAnyAgent'>,
+    pages: PageCapture[] = [],
+  ): Promise<OpenVisit> {
+    const { folder, store, agent, settings, optOutFor, actor } = this.parts;
     const { openVisit } = await import('../etiquette/open-visit');
     const parts = {
       store,
       identities: settings.identities,
       settings: agent.settings(),
-      openTransport: () => settings.openTransport(network),
+      paceFile: folder.visitPaces,
+      openTransport: () => settings.openTransport(),
       isOptedOut: (host: string) => optOutFor(host) !== null,
     };
-    return openVisit(parts, { ...options, user: options.user ?? actor() });
-  }
-
-  /** Opens pages in turn. With `attended`, questions wait for `answer`. */
-  async start(options: StartOptions & { attended?: boolean }): Promise<RunningVisit> {
-    const urls = options.urls.map((url) => pageUrl(url.trim()));
-    let isAsking = false;
-    const viaConsole = (question: Question): Promise<boolean> =>
-      new Promise((answer) => (own.asking = { question: { ...question, id: ++this.lastQuestion }, answer }));
-    const put = options.attended ? viaConsole : options.ask;
-    const ask =
-      put &&
-      (async (question: Question): Promise<boolean> => {
-        if (own.visit.ledger.haltedBecause) return false;
-        isAsking = true;
-        return Promise.resolve(put(question)).finally(() => (isAsking = false));
-      });
-    const own: Own = { visit: await this.open({ ...options, urls, ask }), pages: [], asking: null };
-    const { id } = own.visit;
-    this.own.set(id, own);
+    const visit = await openVisit(parts, { ...options, user: options.user ?? actor() });
+    this.own.set(visit.id, { visit, pages });
     for (const old of [...this.own.keys()].slice(0, -VISITS_KEPT))
       if (this.get(old).state !== 'running') this.own.delete(old);
-    const { openPages } = await import('../etiquette/open-pages');
-    return {
-      id,
-      pages: own.pages,
-      done: openPages(
-        own.visit,
-        urls,
-        (page) => own.pages.push(page),
-        () => isAsking,
-      ),
-    };
+    return visit;
   }
 
   live(id: number): LiveVisit | null {
@@ -120,34 +172,18 @@ export class Visits {
     const budgets = all.filter((budget) => !removed.has(hostOf(budget)));
     // Any page can embed what a removed site served.
     const pages = removed.size === 0 ? own.pages : [];
-    return { budgets, question: own.asking?.question ?? null, pages };
-  }
-
-  /** Those that wait for an answer. */
-  questions(): OpenQuestion[] {
-    return [...this.own].flatMap(([visitId, { asking }]) =>
-      asking ? { visitId, question: asking.question } : [],
-    );
-  }
-
-  /** The question's number keeps a late click from answering the next one. */
-  answer(id: number, questionId: number, approved: boolean): void {
-    const own = this.own.get(id);
-    if (own?.asking?.question.id !== questionId)
-      throw new Problem('not-found', 'That question is no longer open.');
-    own.asking.answer(approved);
-    own.asking = null;
+    return { budgets, pages };
   }
 
   async stop(id: number): Promise<void> {
     const own = this.own.get(id);
     if (!own) throw new Problem('not-found', `Visit ${id} is not running in this process.`);
     own.visit.ledger.haltedBecause ??= 'The user stopped the visit.';
-    if (own.asking) this.answer(id, own.asking.question.id, false);
     await own.visit.end();
   }
 
-  async stopAll(): Promise<void> {
+  async close(): Promise<void> {
+    this.questions.close();
     await Promise.allSettled([...this.own.keys()].map((id) => this.stop(id)));
   }
 
@@ -161,11 +197,19 @@ export class Visits {
     return log;
   }
 
+  /** A log that a removal has changed is signed again, so that it verifies on a colleague's machine too. */
+  export(id: number): VisitLog {
+    const log = this.get(id);
+    const ring = this.parts.settings.identities.keys.agent;
+    if (!log.isRedacted || ring.describeLoss() || this.faultOf(log) !== null) return log;
+    return { ...log, removalSeal: signWith(ring.current(), removalText(log)) };
+  }
+
   faultOf(log: VisitLog): string | null {
-    const { settings, store } = this.parts;
-    const keys = settings.identities.keys.agent.records();
+    const { store, teamKeys } = this.parts;
+    const keys = teamKeys();
     return auditFault(log, {
-      isOurKey: (x) => keys.some(({ publicJwk }) => publicJwk.x === x),
+      isKnownKey: (x) => keys.includes(x),
       stored: store.startedAt(log.startedAt, log.seal?.signature),
       hadRemoval: store.hasRemovals(),
     });

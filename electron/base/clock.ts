@@ -10,6 +10,12 @@ export interface Clock {
   sleep: (ms: number) => Promise<void>;
 }
 
+/** The machine's steady clock, which every process reads alike. It begins again when the machine does. */
+export const machineClock: Pick<Clock, 'now' | 'wall'> = {
+  now: () => Number(process.hrtime.bigint() / 1000n) / 1000,
+  wall: () => Date.now(),
+};
+
 export const systemClock: Clock = {
   now: () => performance.now(),
   wall: () => Date.now(),

@@ -17,6 +17,8 @@ export interface RobotsLine {
 export interface RobotsGroup {
   group: RobotsDecision['group'];
   lines: RobotsLine[];
+  /** Those before the first group. */
+  preamble: RobotsLine[];
 }
 
 interface Rule extends RobotsLine {
@@ -30,29 +32,28 @@ export interface RobotsRules {
 
 export const NO_RULES: RobotsRules = { group: 'none', rules: [] };
 
-const RULE_KEYS: ReadonlySet<string> = new Set(['allow', 'disallow']);
+const isRule = (key: string): boolean => key === 'allow' || key === 'disallow';
 /** A byte order mark, whole or cut short. */
 const BOM = /^\xef(?:\xbb\xbf?)?/;
 const KEY = /^[ \t]*([a-z-]+)[ \t]*:/i;
+const BLANK_OR_COMMENT = /^[ \t]*(?:#|$)/;
 const PRODUCT_TOKEN = /^(?:\*(?![^ \t])|[a-z_-]*)/;
 
 /**
  * Merges the groups for `token`, or failing those the groups for `*` (RFC 9309 §2.2.1).
- * Only a line with one of `keys` is kept, and only such a line ends a run of User-agent lines.
+ * Only a line whose key `counts` is kept, and only such a line ends a run of User-agent lines.
+ * The key of a line of prose is empty.
  */
-export function selectGroup(
-  file: Buffer,
-  token: string,
-  keys: ReadonlySet<string>,
-  namesToken = namesProduct,
-): RobotsGroup {
+export function selectGroup(file: Buffer, token: string, counts: (key: string) => boolean): RobotsGroup {
   const own: RobotsLine[] = [];
   const any: RobotsLine[] = [];
+  const preamble: RobotsLine[] = [];
   const wanted = token.toLowerCase();
   let group: RobotsGroup['group'] = 'none';
   let forOwn = false;
   let forAny = false;
   let inHeading = false;
+  let hasHeading = false;
   let line = 0;
 
   for (const source of asUtf8(file)
@@ -61,25 +62,26 @@ export function selectGroup(
     .split(/\r\n?|\n/)) {
     line++;
     const start = KEY.exec(source);
-    if (!start) continue;
-    const key = (start[1] ?? '').toLowerCase();
+    const key = (start?.[1] ?? '').toLowerCase();
+    if (!start && (!counts(key) || BLANK_OR_COMMENT.test(source))) continue;
     const comment = source.indexOf('#');
     const text = comment < 0 ? source : source.slice(0, comment);
-    const value = trimBlanks(text.slice(start[0].length));
+    const value = trimBlanks(text.slice(start?.[0].length));
     if (key === 'user-agent') {
       if (!inHeading) forOwn = forAny = false;
-      inHeading = true;
+      inHeading = hasHeading = true;
       const agent = value.toLowerCase();
-      forOwn ||= namesToken(agent, wanted);
+      forOwn ||= namesProduct(agent, wanted);
       forAny ||= namesProduct(agent, '*');
       if (forOwn) group = 'own';
       else if (forAny && group === 'none') group = 'any';
-    } else if (keys.has(key)) {
+    } else if (counts(key)) {
       inHeading = false;
-      if (forOwn || forAny) (forOwn ? own : any).push({ line, key, value, text });
+      const kept = forOwn ? own : forAny ? any : hasHeading ? null : preamble;
+      kept?.push({ line, key, value, text });
     }
   }
-  return { group, lines: group === 'own' ? own : any };
+  return { group, lines: group === 'own' ? own : any, preamble };
 }
 
 /** A value ends at its first other character, so that `FooBot/1.0` names FooBot. */
@@ -88,12 +90,19 @@ function namesProduct(agent: string, token: string): boolean {
 }
 
 /** `truncated` says that the size limit cut the file. A shortened Allow would grant too much, so the cut line goes. */
-export function parseRobots(served: Buffer, token: string, truncated = false): RobotsRules {
+export function wholeLinesOf(served: Buffer, truncated: boolean): Buffer {
   const file = asUtf8(served);
-  const whole = truncated ? file.subarray(0, Math.max(file.lastIndexOf(10), file.lastIndexOf(13)) + 1) : file;
-  const { group, lines } = selectGroup(whole, token, RULE_KEYS);
+  return truncated ? file.subarray(0, Math.max(file.lastIndexOf(10), file.lastIndexOf(13)) + 1) : file;
+}
+
+export function parseRobots(served: Buffer, token: string, truncated = false): RobotsRules {
+  const { group, lines } = selectGroup(wholeLinesOf(served, truncated), token, isRule);
+  return rulesOf(group, lines);
+}
+
+export function rulesOf(group: RobotsRules['group'], lines: readonly RobotsLine[]): RobotsRules {
   const rules = lines
-    .filter(({ value }) => value !== '')
+    .filter(({ key, value }) => isRule(key) && value !== '')
     .map(({ line, key, value, text }) => ({
       line,
       key,

@@ -22,6 +22,7 @@ import { addSqlCommand } from './sql-command';
 import { addStatusCommands } from './status-commands';
 import { addTeamCommands } from './team-commands';
 import { addValidateCommand } from './validate-command';
+import { addBrowserCommand } from './browser-command';
 import { addVisitCommand } from './visit-command';
 import { addVisitsCommands } from './visits-commands';
 import { note, plain } from './terminal';
@@ -55,6 +56,7 @@ for (const add of [
   addTeamCommands,
   addBackupCommands,
   addVisitCommand,
+  addBrowserCommand,
   addVisitsCommands,
 ])
   add(program);

@@ -1,3 +1,6 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { REPORT_NAME } from '../identity/agent';
 import { writeFiles } from './files';
 import { reportFindings } from './findings-view';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
@@ -11,8 +14,11 @@ export function addSiteKitCommands(identity: CliCommand): void {
   )
     .requiredOption('--out <dir>', 'the folder to write to')
     .appAction(({ settings }, options: CommonOptions & { out: string }) => {
-      const { files, lapsesAt } = settings.siteKit();
+      const { files, lapsesAt, reportsFolder } = settings.siteKit();
       const written = writeFiles(options.out, files);
+      for (const name of readdirSync(join(options.out, reportsFolder)))
+        if (REPORT_NAME.test(name) && !(`${reportsFolder}/${name}` in files))
+          rmSync(join(options.out, reportsFolder, name));
       show(
         options,
         { files: written, lapsesAt },

@@ -6,6 +6,7 @@ import type { VisitLog } from '../../shared/visits/visits';
 import { describeLog } from './audit-log-view';
 import { readText } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { addAgentCommands } from './agent-commands';
 import { clipped, table } from './table';
 import { plain, plainLines } from './terminal';
 
@@ -20,10 +21,11 @@ export function addVisitsCommands(program: CliCommand): void {
 }
 
 function logIn(value: unknown, file: string): VisitLog {
-  const { chain, seal, startedAt } = objectIn(value);
-  const { signature, publicKey } = objectIn(seal);
-  const isSealWhole = !seal || (typeof signature === 'string' && isObject(publicKey));
-  if (typeof startedAt === 'string' && Array.isArray(chain) && chain.every(isObject) && isSealWhole)
+  const { chain, seal, removalSeal, startedAt } = objectIn(value);
+  const isWhole = (each: unknown): boolean =>
+    typeof objectIn(each).signature === 'string' && isObject(objectIn(each).publicKey);
+  const areSealsWhole = (!seal || isWhole(seal)) && (removalSeal === undefined || isWhole(removalSeal));
+  if (typeof startedAt === 'string' && Array.isArray(chain) && chain.every(isObject) && areSealsWhole)
     return value as VisitLog;
   throw new Problem('bad-input', `${file} is not an exported audit log, or parts of it were taken out.`);
 }
@@ -46,7 +48,7 @@ function addLogCommands(group: CliCommand): void {
   addCommand(group, 'log', "show a visit's audit log; --json exports it, with its hashes and its seal")
     .argument('<id>', 'the visit', recordId)
     .appAction(({ visits }, id: number, options: CommonOptions) =>
-      show(options, visits.get(id), describeLog),
+      show(options, visits.export(id), describeLog),
     );
 
   addCommand(group, 'verify <file>', 'check that an exported audit log has not been changed').appAction(
@@ -58,7 +60,7 @@ function addLogCommands(group: CliCommand): void {
       show(
         options,
         { intact: fault === null, fault },
-        () => fault ?? `The log is intact, and sealed with a key of this data folder.${gaps}`,
+        () => fault ?? `The log is intact, and sealed with a key of this data folder or of your team.${gaps}`,
       );
       if (fault) process.exitCode = 1;
     },
@@ -75,25 +77,5 @@ function addLogCommands(group: CliCommand): void {
       reports,
       () => plainLines(reports.map(publisherReportText).join('\n\n\n')) || 'No such visit is on record.',
     );
-  });
-}
-
-function addAgentCommands(group: CliCommand): void {
-  addCommand(group, 'agent', "show or set the agent's name and its browser")
-    .option('--name <vendor-product>', 'its name in the user agent, robots.txt and agents.txt')
-    .option('--browser <path>', 'the program of Chrome, Edge or Chromium')
-    .appAction(({ visits }, options: CommonOptions & { name?: string; browser?: string }) => {
-      visits.agent.configure({ name: options.name, browserPath: options.browser });
-      const agent = visits.publicFace();
-      show(options, { ...visits.agent.settings(), ...agent }, () => agent.suffix);
-    });
-
-  addCommand(
-    group,
-    'rate <host> <per-second>',
-    'record a rate agreed with the owner of a site, up to 1 request a second; "none" withdraws it',
-  ).appAction(({ visits }, host: string, rate: string, options: CommonOptions) => {
-    visits.agent.agreeRate(host, rate === 'none' ? null : Number(rate));
-    show(options, visits.agent.settings().agreedRates, () => 'Recorded.');
   });
 }

@@ -57,6 +57,12 @@ export class SignatureChecks {
     };
   }
 
+  /** The `x` of every public key that this machine or a colleague's has had. */
+  teamKeys(): string[] {
+    const own = this.ownSide().keys.map(({ publicJwk }) => publicJwk.x);
+    return [...own, ...this.team.colleagues().flatMap(({ keys }) => keys)];
+  }
+
   /** What this machine tells its colleagues, so that they can answer an abuse ticket. */
   ownActivity(): Pick<Machine, 'addresses' | 'activities'> {
     return { addresses: this.identities.get()?.addresses ?? [], activities: this.activities.all() };

@@ -1,36 +1,37 @@
-import { createHmac, randomUUID, sign } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { SignJWT } from 'jose';
-import { agentOf, type Agent } from '../identity/agent';
+import { agentDigest, agentOf, reportUrl, type Agent, type Digest } from '../identity/agent';
+import { isInForce } from '../identity/conformance';
 import type { Header } from '../../shared/probes/trace';
-import type { AgentSettings, AuditSeal, Scope } from '../../shared/visits/visits';
+import type { AgentSettings, AuditSeal, OAuthGrant, Scope } from '../../shared/visits/visits';
 import type { Identities } from '../identity/identities';
 import type { KeyRecord } from '../identity/key-ring';
 import type { SigningKey } from '../identity/keys';
 import { freshStamp, signRequest } from '../identity/web-bot-auth';
+import { signWith } from './audit/audit-chain';
 
 const TOKEN_LIFETIME = '5m';
 
 /** How one visit names itself, and whom it acts for. */
 export class AgentIdentity {
   readonly agent: Agent;
+  readonly digestOf: Digest;
+  private readonly grant: OAuthGrant | undefined;
   private readonly key: SigningKey & KeyRecord;
   private readonly tokenKey: SigningKey;
   private readonly userId: string;
   private readonly tenant: string;
-  private readonly session = `s_${randomUUID()}`;
+  readonly session = `s_${randomUUID()}`;
   private readonly grantedAt = new Date().toISOString();
 
   constructor(identities: Identities, settings: AgentSettings, user: string) {
     this.agent = agentOf(identities.require(), settings);
     this.key = identities.keys.agent.forSigning();
     this.tokenKey = identities.keys['agent-id'].forSigning();
-    // Keyed by the oldest key's secret, so that a pseudonym outlasts rotations and cannot be guessed from a name.
-    const secret =
-      identities.keys.agent.records().findLast(({ hasSigned }) => hasSigned !== false)?.nonceSecret ?? '';
-    const pseudonym = (text: string): string =>
-      createHmac('sha256', secret).update(text).digest('hex').slice(0, 24);
-    this.userId = `u_${pseudonym(`user ${user}`)}`;
-    this.tenant = `t_${pseudonym('tenant')}`;
+    this.grant = settings.grant?.user === user ? settings.grant : undefined;
+    this.digestOf = agentDigest(identities.keys.agent);
+    this.userId = `u_${this.digestOf(`user ${user}`).slice(0, 24)}`;
+    this.tenant = `t_${this.digestOf('tenant').slice(0, 24)}`;
   }
 
   /** For every request. */
@@ -38,6 +39,7 @@ export class AgentIdentity {
     const { suffix, origin, signatureForm } = this.agent;
     return [
       ['User-Agent', `${browserUserAgent} ${suffix}`],
+      ['Agent-Report', reportUrl(this.agent, this.digestOf, url.hostname)],
       ...signRequest(
         url.host,
         this.key,
@@ -66,7 +68,7 @@ export class AgentIdentity {
           principal_id: this.userId,
           granted_at: this.grantedAt,
           scopes: granted,
-          evidence: 'local:consent',
+          ...this.evidenceFor(scopes),
         },
       ],
     })
@@ -86,14 +88,18 @@ export class AgentIdentity {
 
   /** For confirmations and the audit log's seal. */
   sign(text: string): AuditSeal {
-    return {
-      keyId: this.key.id,
-      publicKey: this.key.publicJwk,
-      signature: sign(null, Buffer.from(text), this.key.privateKey).toString('base64url'),
-    };
+    return signWith(this.key, text);
   }
 
   get keyId(): string {
     return this.key.id;
+  }
+
+  /** A grant is named only while it covers all that the visit may do. */
+  private evidenceFor(scopes: ReadonlySet<Scope>): object {
+    const { grant } = this;
+    return grant && isInForce(grant, Date.now()) && (grant.scope === 'act' || !scopes.has('act'))
+      ? { evidence: `oauth2:${grant.type}`, grant: { issuer: grant.issuer, id: grant.id } }
+      : { evidence: 'local:consent' };
   }
 }

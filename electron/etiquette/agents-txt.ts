@@ -1,7 +1,11 @@
-import { selectGroup } from '../census/robots';
+import { textOf } from '../../shared/basics/text';
+import { rulesOf, selectGroup, type RobotsRules } from '../census/robots';
 import { canonicalPath } from '../census/robots-pattern';
 
 export interface AgentsPolicy {
+  /** Its Allow and Disallow lines. */
+  paths: RobotsRules;
+  /** The lower of Max-RPS and what Crawl-delay comes to. */
   maxPerSecond: number | null;
   maxRequests: number | null;
   authEndpoint: string | null;
@@ -10,32 +14,37 @@ export interface AgentsPolicy {
   disallowedActions: string[];
 }
 
-const KEYS: ReadonlySet<string> = new Set([
-  'max-rps',
-  'max-session-requests',
-  'auth-endpoint',
-  'feedback',
-  'disallow-action',
-]);
+/** Many sites answer every path with a page, which may well quote such lines. */
+const isHtml = (text: string): boolean =>
+  text.trimStart().startsWith('<') || /^<(?:!doctype|html|body)\b/im.test(text);
 
-/** Only lines in a User-agent group count, so other formats that share the name, and HTML, are no policy. */
+/** Other formats share the file's name. So outside a User-agent group, only Allow and Disallow count. */
 export function parseAgentsTxt(file: Buffer, agentName: string): AgentsPolicy {
-  const { lines } = selectGroup(file, agentName, KEYS);
+  const policy = isHtml(textOf(file)) ? Buffer.alloc(0) : file;
+  const { group, lines, preamble } = selectGroup(policy, agentName, () => true);
   const values = (key: string): string[] =>
     lines.filter((line) => line.key === key && line.value !== '').map(({ value }) => value);
-  const least = (key: string, isValid: (value: number) => boolean): number | null =>
-    values(key)
-      .map(Number)
-      .filter(isValid)
-      .sort((a, b) => a - b)[0] ?? null;
+  const least = (numbers: number[]): number | null => numbers.sort((a, b) => a - b)[0] ?? null;
+  const rates = [
+    ...values('max-rps').map(Number),
+    ...values('crawl-delay').map((seconds) => 1 / parseFloat(seconds)),
+  ];
   return {
-    maxPerSecond: least('max-rps', (value) => value > 0),
-    maxRequests: least('max-session-requests', (value) => Number.isInteger(value) && value >= 0),
+    paths: rulesOf(group, [...preamble, ...lines]),
+    maxPerSecond: least(rates.filter((rate) => rate > 0)),
+    maxRequests: least(
+      values('max-session-requests')
+        .map(Number)
+        .filter((most) => Number.isInteger(most) && most >= 0),
+    ),
     authEndpoint:
       values('auth-endpoint')
         .find((url) => url.startsWith('https://'))
         ?.slice(0, 300) ?? null,
     feedback: values('feedback')[0]?.slice(0, 300) ?? null,
-    disallowedActions: values('disallow-action').map((pattern) => canonicalPath(pattern, 'pattern')),
+    // A value that is not a path, such as `write`, covers every action.
+    disallowedActions: values('disallow-action').map((value) =>
+      canonicalPath(/^[/*]/.test(value) ? value : '/', 'pattern'),
+    ),
   };
 }

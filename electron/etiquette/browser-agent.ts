@@ -1,9 +1,10 @@
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
-import type { AgentSettings, PublisherReport } from '../../shared/visits/visits';
+import type { AgentSettings, OAuthGrant, PublisherReport } from '../../shared/visits/visits';
 import { isPublicName, nameIn } from '../base/names';
 import { absolutePath } from '../base/paths';
 import { AGENT_NAME } from '../identity/agent';
+import { checkGrant } from '../identity/conformance';
 import type { SettingsStore } from '../store/settings-store';
 import type { VisitStore } from '../store/visit-store';
 import { CEILING_PER_SECOND } from './origin-pace';
@@ -49,7 +50,13 @@ export class BrowserAgent {
     });
   }
 
-  /** An agreed rate takes the place of the publisher's Max-RPS. Null withdraws it. */
+  /** Null withdraws it. */
+  recordGrant(grant: OAuthGrant | null): void {
+    if (grant) checkGrant(grant, Date.now());
+    this.store.set('agent', { ...this.settings(), grant: grant ?? undefined });
+  }
+
+  /** An agreed rate takes the place of the rate in the publisher's agents.txt. Null withdraws it. */
   agreeRate(entry: string, perSecond: number | null): void {
     const host = nameIn(entry);
     if (!isPublicName(host)) throw new Problem('bad-input', `${quote(entry)} is not a public host name.`);

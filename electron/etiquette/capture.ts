@@ -1,27 +1,55 @@
 import { unescape } from 'node:querystring';
-import type { Page } from 'playwright-core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Protocol } from 'devtools-protocol';
 import type { PageCapture } from '../../shared/visits/visits';
-import type { Signals } from './upstream';
+import type { DevToolsSession } from './browser/devtools';
+import {
+  STYLES,
+  readDocument,
+  textOfPieces,
+  type DocumentContent,
+  type Piece,
+} from './browser/read-document';
+import { screenshotOf } from './browser/screenshot';
+import type { Tab } from './browser/tabs';
+import type { PageSource } from './page-sources';
+import { NO_SIGNALS, withMetaTags, type Signals } from './signals';
 
-const HIDE_IMAGES =
-  'img, picture, video, svg, canvas, object, embed, iframe, input[type=image] { visibility: hidden !important } *, ::before, ::after { background-image: none !important }';
-const HIDE_FRAMES = 'iframe, frame { visibility: hidden !important }';
+export type CaptureUse = 'keeping' | 'showing';
+type Snapshot = Protocol.DOMSnapshot.CaptureSnapshotResponse;
+
 const MOST_TEXT = 1_000_000;
 const MOST_ADDRESSES = 50;
+const PATIENCE_MS = 20_000;
 
-/** A page's text and picture, less what its publisher's headers or meta tags keep out. */
-export async function capturePage(
-  page: Page,
-  signals: Signals | undefined,
-  hidesFrames: boolean,
-  use: 'keeping' | 'showing',
-): Promise<PageCapture> {
-  const url = page.url();
-  const meta = await page.evaluate(() =>
-    [...document.querySelectorAll<HTMLMetaElement>('meta[name=robots i]')]
-      .map(({ content }) => content)
-      .join(),
+/** A tab's documents, as far as their publishers allow. */
+interface Reading {
+  tab: Tab<PageSource>;
+  isOnlyShown: boolean;
+  pieces: Piece[];
+  links: string[];
+  hasClosedShadowRoot: boolean;
+  hidesFrames: boolean;
+  hasOmittedFrame: boolean;
+}
+
+/** A page whose scripts never yield does not answer. */
+function inTime<Result>(answer: Promise<Result>): Promise<Result> {
+  const lapse = sleep(PATIENCE_MS, null, { ref: false }).then(() =>
+    Promise.reject(new Error(`The page did not respond for ${PATIENCE_MS / 1000} s.`)),
   );
+  return Promise.race([answer, lapse]);
+}
+
+const snapshotOf = (session: DevToolsSession): Promise<Snapshot> =>
+  inTime(session.send('DOMSnapshot.captureSnapshot', { computedStyles: STYLES }));
+
+/** A page's text and picture, with those of its frames, less what the publishers' headers or meta tags keep out. */
+export async function capturePage(tab: Tab<PageSource>, use: CaptureUse): Promise<PageCapture> {
+  const snapshot = await snapshotOf(tab.session);
+  const shown = tab.shown.get(tab.id);
+  const url =
+    (shown?.isErrorPage ? shown.url : snapshot.strings[snapshot.documents[0]?.documentURL ?? -1]) ?? '';
   const nothing = (withheld: string): PageCapture => ({
     url,
     text: null,
@@ -30,33 +58,103 @@ export async function capturePage(
     addresses: [],
     isOnlyShown: false,
   });
-  if (!signals)
+  const source = shown?.source;
+  if (source && source.kind !== 'answered') return nothing(`The page was not opened. ${source.reason}`);
+  if (!source || shown.isErrorPage)
     return nothing('The page did not come from the site, so any restrictions on its use are unknown.');
-  if (signals.noAi || /\bnoai\b/i.test(meta))
-    return nothing('The page is marked noai, so nothing was taken from it.');
-  if (signals.noStore && use === 'keeping')
-    return nothing('The page is marked no-store, so nothing was kept.');
+  const content = readDocument(snapshot, 0);
+  const { noAi, noImageAi, noStore } = withMetaTags(source.signals, content.robots);
+  if (noAi) return nothing('The page is marked noai, so nothing was taken from it.');
+  if (noStore && use === 'keeping') return nothing('The page is marked no-store, so nothing was kept.');
 
-  const hidesImages = signals.noImageAi || /\bnoimageai\b/i.test(meta);
-  const screenshot = await page.screenshot({
-    style: hidesImages ? HIDE_IMAGES : hidesFrames ? HIDE_FRAMES : undefined,
-  });
+  const reading: Reading = {
+    tab,
+    isOnlyShown: noStore,
+    pieces: [],
+    links: [],
+    hasClosedShadowRoot: false,
+    hidesFrames: false,
+    hasOmittedFrame: false,
+  };
+  await take(reading, content, snapshot, tab.session);
+  const hidden = noImageAi ? 'images' : reading.hidesFrames ? 'frames' : null;
+  // No style reaches into a closed shadow root.
+  const picture =
+    hidden && reading.hasClosedShadowRoot ? null : await inTime(screenshotOf(tab, hidden)).catch(() => null);
+  // One of the next page would be under that page's restrictions.
+  const screenshot = tab.shown.get(tab.id) === shown ? picture : null;
   const notes = [
-    signals.noStore && 'The page is marked no-store, so it is shown and never saved.',
-    hidesImages && 'The page is marked noimageai, so its images were left out.',
+    noStore && 'The page is marked no-store, so it is shown and never saved.',
+    noImageAi && 'The page is marked noimageai, so its images were left out.',
+    reading.hasOmittedFrame &&
+      'A frame was left out, because it is marked noai or no-store, or could not be opened.',
+    screenshot === null && 'No screenshot could be taken.',
   ];
   return {
     url,
-    text: (await page.evaluate(() => document.body?.innerText ?? '')).slice(0, MOST_TEXT),
-    screenshot: screenshot.toString('base64'),
+    text: textOfPieces(reading.pieces).slice(0, MOST_TEXT),
+    screenshot,
     withheld: notes.filter(Boolean).join(' ') || null,
-    addresses: await addressesOn(page),
-    isOnlyShown: signals.noStore,
+    addresses: addressesIn(reading.links),
+    isOnlyShown: noStore,
   };
 }
 
-async function addressesOn(page: Page): Promise<string[]> {
-  const links = await page.evaluate(() => [...document.links].map(({ href }) => href));
+async function take(
+  reading: Reading,
+  { pieces, links, hasClosedShadowRoot }: DocumentContent,
+  snapshot: Snapshot,
+  session: DevToolsSession,
+): Promise<void> {
+  reading.links = reading.links.concat(links);
+  reading.hasClosedShadowRoot ||= hasClosedShadowRoot;
+  for (const piece of pieces) {
+    if (typeof piece !== 'object') reading.pieces.push(piece);
+    else if (piece.documentIndex !== undefined)
+      await takeFrame(reading, snapshot, piece.documentIndex, session);
+    else await takeFrameApart(reading, piece.backendNodeId, session).catch(() => omitFrame(reading));
+  }
+}
+
+/** For a frame in another process. */
+async function takeFrameApart(
+  reading: Reading,
+  backendNodeId: number,
+  parent: DevToolsSession,
+): Promise<void> {
+  const { node } = await inTime(parent.send('DOM.describeNode', { backendNodeId }));
+  const session = reading.tab.frameSessions.get(node.frameId ?? '');
+  return session ? takeFrame(reading, await snapshotOf(session), 0, session) : omitFrame(reading);
+}
+
+async function takeFrame(
+  reading: Reading,
+  snapshot: Snapshot,
+  index: number,
+  session: DevToolsSession,
+): Promise<void> {
+  const content = readDocument(snapshot, index);
+  const headerSignals = signalsOfFrame(reading.tab, content.frameId);
+  const signals = headerSignals && withMetaTags(headerSignals, content.robots);
+  if (!signals || signals.noAi || (signals.noStore && !reading.isOnlyShown)) return omitFrame(reading);
+  reading.hidesFrames ||= signals.noImageAi;
+  reading.pieces.push(1);
+  await take(reading, content, snapshot, session);
+  reading.pieces.push(1);
+}
+
+function omitFrame(reading: Reading): void {
+  reading.hidesFrames = reading.hasOmittedFrame = true;
+}
+
+/** Null if it shows nothing from a site. What its parent wrote into it has no headers of its own. */
+function signalsOfFrame(tab: Tab<PageSource>, frameId: string): Signals | null {
+  const { url = 'about:blank', isErrorPage, source } = tab.shown.get(frameId) ?? {};
+  if (/^(about|blob|data):/.test(url)) return NO_SIGNALS;
+  return source?.kind === 'answered' && !isErrorPage ? source.signals : null;
+}
+
+function addressesIn(links: readonly string[]): string[] {
   const addresses = links.flatMap((link) => /^mailto:([^?]{1,300})/i.exec(link)?.[1]?.split(',') ?? []);
   return [...new Set(addresses.map((address) => unescape(address).trim()))].slice(0, MOST_ADDRESSES);
 }

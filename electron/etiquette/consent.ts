@@ -1,13 +1,33 @@
-import { hash } from 'node:crypto';
 import { getOrInsert } from '../../shared/basics/collections';
-import type { Confirmation, Question } from '../../shared/visits/visits';
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import { headerValues } from '../../shared/probes/trace';
+import type { Confirmation, Question, Scope } from '../../shared/visits/visits';
 import type { AgentIdentity } from './agent-identity';
+import { summariseBody } from './audit/body-summary';
+import type { SecretMask } from './audit/secret-mask';
+import type { Outgoing } from './upstream';
 import type { VisitLedger } from './visit-ledger';
 
-export type Ask = (question: Question) => boolean | Promise<boolean>;
+/** Null says that nobody was there to answer. `withdrawn` aborts when the answer no longer matters. */
+export type Ask = (question: Question, withdrawn: AbortSignal) => boolean | null | Promise<boolean | null>;
 
 /** A template is a method and a URL. A `*` at its end stands for the rest of a path or a query. */
-export const TEMPLATE = /^[A-Z]+ https:\/\/[^/*\s]+\/[^*\s]*\*?$/;
+const TEMPLATE = /^[A-Z]+ https:\/\/[^/*\s]+\/[^*\s]*\*?$/;
+
+export function checkTemplates(templates: readonly string[], scopes: readonly Scope[]): void {
+  const stray = templates.find((template) => !TEMPLATE.test(template));
+  if (stray !== undefined)
+    throw new Problem(
+      'bad-input',
+      `The template ${quote(stray)} must be a method and a URL, such as "POST https://example.org/search*".`,
+    );
+  if (templates.length > 0 && !scopes.includes('act'))
+    throw new Problem(
+      'bad-input',
+      'A template approves a change of state, so the visit needs the scope "act".',
+    );
+}
 
 function fits(template: string, method: string, url: string): boolean {
   const request = `${method} ${url}`;
@@ -16,49 +36,75 @@ function fits(template: string, method: string, url: string): boolean {
 
 /** Puts the governor's questions to a person, one at a time, and signs what they say. */
 export class Consent {
+  isAsking = false;
   private queue: Promise<unknown> = Promise.resolve();
   /** An answer on a budget or a scope holds for every request that waits on it. */
   private readonly standing = new Map<string, Promise<Confirmation>>();
+  private readonly closing = new AbortController();
+  private readonly closed = new Promise<null>((resolve) =>
+    this.closing.signal.addEventListener('abort', () => resolve(null)),
+  );
 
   constructor(
     private readonly ledger: VisitLedger,
     private readonly identity: AgentIdentity,
+    private readonly mask: SecretMask,
     private readonly options: { user: string; ask?: Ask; templates: readonly string[] },
   ) {}
 
-  obtain(question: Question, body: Buffer): Promise<Confirmation> {
-    if (question.kind === 'action') return this.put(question, body);
+  async obtain(question: Question, request: Outgoing): Promise<Confirmation> {
+    if (question.kind === 'action') return this.put(question, request);
     const key = question.kind === 'scope' ? question.scope : `${question.origin} ${question.sent}`;
-    return getOrInsert(this.standing, key, () => this.put(question, body));
+    const confirmation = await getOrInsert(this.standing, key, () => this.put(question, request));
+    // Someone may be there the next time.
+    if (confirmation.by === 'nobody') this.standing.delete(key);
+    return confirmation;
   }
 
-  private async put(question: Question, body: Buffer): Promise<Confirmation> {
-    const { user, ask, templates } = this.options;
+  /** Withdraws the open question, and asks no more. */
+  close(): void {
+    this.closing.abort();
+  }
+
+  private async put(question: Question, { headers, body }: Outgoing): Promise<Confirmation> {
+    const { user, templates } = this.options;
+    const withBodyFor = (reader: 'person' | 'log'): Question =>
+      question.kind === 'action'
+        ? { ...question, body: summariseBody(body, headerValues(headers, 'content-type')[0] ?? '', reader) }
+        : question;
     const isTemplated =
       question.kind === 'action' &&
       templates.some((template) => fits(template, question.method, question.url));
-    const approved = isTemplated || (ask !== undefined && (await this.inTurn(() => ask(question))));
-    if (approved && question.kind === 'scope') this.ledger.scopes.add(question.scope);
-    if (approved && question.kind === 'budget')
+    const answer = isTemplated || (await this.askInTurn(withBodyFor('person')));
+    if (answer && question.kind === 'scope') this.ledger.scopes.add(question.scope);
+    if (answer && question.kind === 'budget')
       this.ledger.account(question.origin).consented = question.expected;
-    const by = isTemplated ? 'template' : ask ? user : 'nobody';
+
+    const timestamp = new Date().toISOString();
+    const logged = withBodyFor('log');
     const record = {
-      question,
-      approved,
-      by,
-      timestamp: new Date().toISOString(),
-      bodySha256: hash('sha256', body),
+      question: 'url' in logged ? { ...logged, url: this.mask.url(logged.url) } : logged,
+      approved: answer === true,
+      by: isTemplated ? 'template' : answer === null ? 'nobody' : user,
+      timestamp,
+      bodyHmac: this.identity.digestOf(`body ${timestamp} `, body),
       keyId: this.identity.keyId,
     };
     return { ...record, signature: this.identity.sign(JSON.stringify(record)).signature };
   }
 
   /** A callback that throws has not approved. */
-  private inTurn(ask: () => boolean | Promise<boolean>): Promise<boolean> {
-    const answer = this.queue.then(ask).then(
-      (said) => said === true,
-      () => false,
-    );
+  private askInTurn(question: Question): Promise<boolean | null> {
+    const { ask } = this.options;
+    const answer = this.queue
+      .then(async () => {
+        if (!ask || this.ledger.haltedBecause) return null;
+        this.isAsking = true;
+        const said = await Promise.race([ask(question, this.closing.signal), this.closed]);
+        return said === null ? null : said === true;
+      })
+      .catch(() => false)
+      .finally(() => (this.isAsking = false));
     this.queue = answer;
     return answer;
   }

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { TLSSocket } from 'node:tls';
 import { messageOf } from '../../shared/basics/errors';
-import { headerValues } from '../../shared/probes/trace';
+import { headerValues, type Header } from '../../shared/probes/trace';
 import type { AuditEntry, Confirmation } from '../../shared/visits/visits';
-import { NetworkOptedOut } from '../net/http/downloader';
+import { NetworkOptedOut, connectTo } from '../net/http/connect-to';
+import type { HttpConnection } from '../net/http/connection';
+import type { SocketTransport } from '../net/transport';
 import type { AgentIdentity } from './agent-identity';
-import { summariseBody } from './body-summary';
+import type { AuditTrail } from './audit/audit-trail';
 import type { Consent } from './consent';
-import type { Governor } from './governor';
-import { exchange, verbatim, type Outgoing, type Reply } from './upstream';
+import type { Governor, Turn } from './governor';
+import { signalsOf } from './signals';
+import { bodyTextOf, exchange, isRejection, type Exchanged, type Outgoing, type Reply } from './upstream';
 import type { VisitLedger } from './visit-ledger';
 
 export interface AgentRequest extends Outgoing {
@@ -19,60 +21,65 @@ export interface AgentRequest extends Outgoing {
   isAbandoned: () => boolean;
 }
 
-export type Delivery = { kind: 'answered'; reply: Reply } | { kind: 'refused' | 'failed'; reason: string };
+/** A 4xx as the site sent it, and as much of it as the log may keep. */
+export interface Rejection {
+  verbatim: string;
+  kept: string;
+}
+
+export type Undelivered = Extract<Exchanged, { kind: 'failed' }> | { kind: 'refused'; reason: string };
+export type Delivery = { kind: 'answered'; reply: Reply; rejection?: Rejection } | Undelivered;
 
 export interface ForwarderParts {
   governor: Governor;
   ledger: VisitLedger;
   identity: AgentIdentity;
   consent: Consent;
-  connect: (host: string) => Promise<TLSSocket>;
+  trail: AuditTrail;
+  transport: SocketTransport;
   isOptedOut: (host: string) => boolean;
   browserUserAgent: () => string;
   expectedRequests: number;
-  record: (entry: AuditEntry) => void;
 }
 
 /** The longest sleep between two decisions, so that an opt-out or a halt is heeded during a long wait. */
 const LONGEST_SLEEP_MS = 250;
+/** Those that both the browser and Canvass can decode. */
+const ACCEPT_ENCODING: Header = ['Accept-Encoding', 'gzip, deflate, br'];
+
 /** Carries one request past the governor and to the site, and writes it in the audit log. */
 export class Forwarder {
   private readonly waiting = new Map<string, number>();
+  private readonly connections = new Set<HttpConnection>();
 
   constructor(private readonly parts: ForwarderParts) {}
 
   async deliver(request: AgentRequest): Promise<Delivery> {
-    const { origin } = request.url;
+    const { method, url, isPolicyFile } = request;
     const confirmations: Confirmation[] = [];
-    this.waiting.set(origin, (this.waiting.get(origin) ?? 0) + 1);
-    const refusal = await this.clear(request, confirmations).finally(() =>
-      this.waiting.set(origin, (this.waiting.get(origin) ?? 1) - 1),
+    this.waiting.set(url.origin, (this.waiting.get(url.origin) ?? 0) + 1);
+    const turn = await this.clear(request, confirmations).finally(() =>
+      this.waiting.set(url.origin, (this.waiting.get(url.origin) ?? 1) - 1),
     );
-    if (refusal !== null) return this.refuse(request.method, request.url.href, refusal, confirmations);
+    if (typeof turn === 'string') return this.refuse(method, url.href, turn, confirmations);
 
     const timestamp = new Date().toISOString();
     const started = performance.now();
-    const delivery = await this.send(request).catch((error: unknown): Delivery => ({
+    const delivery = await this.send(request, turn).catch((error: unknown): Delivery => ({
       kind: error instanceof NetworkOptedOut ? 'refused' : 'failed',
       reason: messageOf(error),
     }));
     const latencyMs = Math.round(performance.now() - started);
-    const outcome =
-      delivery.kind === 'answered'
-        ? {
-            status: delivery.reply.status,
-            bytes: delivery.reply.body.length,
-            note: request.isPolicyFile ? null : await verbatim(delivery.reply, false),
-          }
-        : { status: null, bytes: 0, note: delivery.reason };
-    this.parts.record({
+    if (delivery.kind === 'answered' && isRejection(delivery.reply.status) && !isPolicyFile)
+      delivery.rejection = await this.rejectionOf(request, delivery.reply);
+    this.parts.trail.record({
       timestamp,
-      method: request.method,
-      url: request.url.href,
-      ...outcome,
+      method,
+      url: url.href,
+      ...outcomeOf(delivery),
       latencyMs,
-      result: delivery.kind,
       confirmations,
+      ...(isPolicyFile && { isPolicyFile }),
     });
     return delivery;
   }
@@ -81,26 +88,23 @@ export class Forwarder {
     return this.parts.isOptedOut(hostname);
   }
 
-  refuse(method: string, url: string, reason: string, confirmations: Confirmation[] = []): Delivery {
-    this.parts.record({
-      timestamp: new Date().toISOString(),
-      method,
-      url,
-      status: null,
-      bytes: 0,
-      note: reason,
-      latencyMs: 0,
-      result: 'refused',
-      confirmations,
-    });
-    return { kind: 'refused', reason };
+  refuse(method: string, url: string, reason: string, confirmations: Confirmation[] = []): Undelivered {
+    const refusal = { kind: 'refused', reason } as const;
+    const timestamp = new Date().toISOString();
+    this.parts.trail.record({ timestamp, method, url, ...outcomeOf(refusal), latencyMs: 0, confirmations });
+    return refusal;
   }
 
-  /** Resolves with the reason for a refusal, or with null once the request may go. */
-  private async clear(request: AgentRequest, confirmations: Confirmation[]): Promise<string | null> {
+  /** Stops waiting for the responses that are still on their way. */
+  cutShort(): void {
+    for (const connection of this.connections) connection.abort();
+    this.connections.clear();
+  }
+
+  /** Resolves with the request's turn to go, or with the reason for a refusal. */
+  private async clear(request: AgentRequest, confirmations: Confirmation[]): Promise<Turn | string> {
     const { governor, ledger, consent, expectedRequests } = this.parts;
-    const { method, url, body, isPolicyFile } = request;
-    const bodySummary = summariseBody(body, headerValues(request.headers, 'content-type')[0]);
+    const { method, url, isPolicyFile } = request;
     for (;;) {
       if (request.isAbandoned()) return ledger.haltedBecause ?? 'The page stopped waiting for it.';
       const isConfirmed = confirmations.some(({ question }) => question.kind === 'action');
@@ -108,22 +112,22 @@ export class Forwarder {
         expectedRequests,
         ledger.account(url.origin).sent + (this.waiting.get(url.origin) ?? 0),
       );
+      const isOptedOut = this.isOptedOut(url);
       const decision = governor.decide(ledger, {
         method,
         url,
         isPolicyFile,
-        isOptedOut: this.isOptedOut(url),
+        isOptedOut,
         isConfirmed,
-        bodySummary,
         expected,
       });
-      if (decision.kind === 'send') return null;
+      if (decision.kind === 'send') return decision.turn;
       if (decision.kind === 'refuse') return decision.reason;
       if (decision.kind === 'wait') {
         await sleep(Math.min(LONGEST_SLEEP_MS, Math.ceil(decision.ms)));
         continue;
       }
-      const confirmation = await consent.obtain(decision.question, body);
+      const confirmation = await consent.obtain(decision.question, request);
       confirmations.push(confirmation);
       const need =
         decision.question.kind === 'budget'
@@ -134,24 +138,60 @@ export class Forwarder {
     }
   }
 
-  private async send(request: AgentRequest): Promise<Delivery> {
-    const { governor, ledger, identity, connect, browserUserAgent } = this.parts;
+  private async send(request: AgentRequest, turn: Turn): Promise<Delivery> {
+    const { governor, ledger, identity, transport, browserUserAgent } = this.parts;
     const { url } = request;
+    let connection: HttpConnection | undefined;
     try {
-      const prepare = async (): Promise<[Outgoing['headers'], TLSSocket]> => [
-        request.withProvenance ? await identity.provenanceFor(url, ledger.scopes) : [],
-        await connect(url.hostname),
+      const provenance = request.withProvenance ? await identity.provenanceFor(url, ledger.scopes) : [];
+      connection = await connectTo(transport, url.hostname, transport.connect);
+      if (ledger.haltedBecause) return { kind: 'refused', reason: ledger.haltedBecause };
+      this.connections.add(connection);
+      const headers = [
+        ...request.headers,
+        ACCEPT_ENCODING,
+        ...identity.headersFor(url, browserUserAgent()),
+        ...provenance,
       ];
-      const [provenance, socket] = await prepare().finally(() => governor.written(url.origin));
-      const headers = [...request.headers, ...identity.headersFor(url, browserUserAgent()), ...provenance];
-      return {
-        kind: 'answered',
-        reply: await exchange(socket, { ...request, headers }, (status, retryAfter) =>
-          governor.answered(ledger, request, status, retryAfter),
-        ),
-      };
+      const exchanged = exchange(connection, { ...request, headers }, (head) =>
+        governor.answered(ledger, request, head.status, headerValues(head.headers, 'retry-after')[0]),
+      );
+      governor.written(ledger, turn);
+      const delivery = await exchanged;
+      return delivery.kind === 'failed' && !this.connections.has(connection)
+        ? { kind: 'failed', reason: 'The visit ended before the response was complete.', isCutShort: true }
+        : delivery;
     } finally {
-      governor.ended(url.origin);
+      connection?.close();
+      if (connection) this.connections.delete(connection);
+      governor.ended(ledger, turn);
     }
   }
+
+  /** An error page often repeats what was sent to it, and a request's body may be a password. */
+  private async rejectionOf(request: Outgoing, reply: Reply): Promise<Rejection> {
+    const text = await bodyTextOf(reply);
+    const mayKeepText = request.body.length === 0 && !signalsOf(reply.headers).noStore;
+    const withHead = (body: string): string => `${reply.status} ${reply.statusText}\n\n${body}`.trim();
+    return {
+      verbatim: withHead(text),
+      kept: this.parts.trail.mask.response(withHead(mayKeepText ? text : ''), request),
+    };
+  }
+}
+
+function outcomeOf(
+  delivery: Delivery,
+): Pick<AuditEntry, 'status' | 'bytes' | 'note' | 'result' | 'isCutShort'> {
+  if (delivery.kind === 'answered') {
+    const { reply, rejection } = delivery;
+    return {
+      status: reply.status,
+      bytes: reply.body.length,
+      note: rejection?.kept ?? null,
+      result: 'answered',
+    };
+  }
+  const { kind, reason, ...marks } = delivery;
+  return { status: null, bytes: 0, note: reason, result: kind, ...marks };
 }

@@ -1,16 +1,21 @@
-import { getOrInsert } from '../../shared/basics/collections';
+import { messageOf } from '../../shared/basics/errors';
 import { formatDuration } from '../../shared/basics/format';
 import type { OriginBudget, Question } from '../../shared/visits/visits';
 import type { Clock } from '../base/clock';
-import { decideRobots } from '../census/robots';
+import { newUid } from '../base/hashes';
+import { decideRobots, type RobotsRules } from '../census/robots';
 import { canonicalPath, matchesPattern } from '../census/robots-pattern';
+import type { PaceStore } from '../store/pace-store';
 import { CEILING_PER_SECOND, OriginPace, retryAfterMs } from './origin-pace';
+import { isOverload, isRejection } from './upstream';
 import { CONSENT_AFTER, type Account, type VisitLedger } from './visit-ledger';
 
 const ERRORS_THAT_HALT = 3;
-/** A visit does not sit out a longer backoff. It halts, and says when to come back. */
+/** A visit does not sit out a longer wait. It says when to come back. */
 const LONGEST_WAIT_MS = 300_000;
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
+
+export const changesState = (method: string): boolean => !SAFE_METHODS.has(method);
 
 export interface Proposal {
   method: string;
@@ -18,50 +23,69 @@ export interface Proposal {
   isPolicyFile: boolean;
   isOptedOut: boolean;
   isConfirmed: boolean;
-  bodySummary: string;
   /** How many requests the visit expects to send to this origin in all. */
   expected: number;
 }
 
+/** A request's permission to go. */
+export interface Turn {
+  origin: string;
+  id: string;
+}
+
 export type Decision =
-  | { kind: 'send' }
+  | { kind: 'send'; turn: Turn }
   | { kind: 'wait'; ms: number }
+  /** The caller adds an action's body. */
   | { kind: 'ask'; question: Question }
   | { kind: 'refuse'; reason: string };
 
 const keyOf = ({ method, url }: Pick<Proposal, 'method' | 'url'>): string => `${method} ${url.href}`;
 
-function perSecondOf({ agreedPerSecond, policy }: Account): number {
-  return Math.min(CEILING_PER_SECOND, agreedPerSecond ?? policy?.agents.maxPerSecond ?? CEILING_PER_SECOND);
+/** Null until the site's rate is known. */
+function perSecondOf({ agreedPerSecond, policy }: Account): number | null {
+  const rate = agreedPerSecond ?? (policy && (policy.agents.maxPerSecond ?? CEILING_PER_SECOND));
+  return rate && Math.min(CEILING_PER_SECOND, rate);
 }
 
-/** Decides every request of every visit. It touches no socket, file or timer: the clock is handed to it. */
+/** Decides every request of a visit. It touches no socket or timer: it is handed the clock, and the paces of all visits. */
 export class Governor {
-  private readonly paces = new Map<string, OriginPace>();
+  constructor(
+    private readonly paces: Pick<PaceStore, 'update' | 'forget'>,
+    private readonly clock: Pick<Clock, 'now' | 'wall'>,
+  ) {
+    paces.forget((state) => OriginPace.at(clock.now(), clock.wall(), state).isIdle);
+  }
 
-  constructor(private readonly clock: Pick<Clock, 'now' | 'wall'>) {}
-
-  /** After `send`, the caller must call `written` and then `ended`, whatever becomes of the request. */
+  /** After `send`, the caller must call `written` if it writes the request, and `ended` in any case. */
   decide(ledger: VisitLedger, proposal: Proposal): Decision {
     const { origin } = proposal.url;
     const account = ledger.account(origin);
-    const pace = this.paceOf(origin);
-    const backoffMs = pace.backoffUntil - this.clock.now();
-    if (backoffMs > LONGEST_WAIT_MS)
-      ledger.haltedBecause ??= `${origin} asked for no requests in the next ${formatDuration(backoffMs / 1000)}.`;
     const reason = ledger.haltedBecause ?? refusal(ledger, account, proposal);
     if (reason !== null) return { kind: 'refuse', reason };
     const question = questionFor(ledger, account, proposal);
     if (question) return { kind: 'ask', question };
-    const ms = pace.waitMs(this.clock.now(), perSecondOf(account));
-    if (ms > 0) return { kind: 'wait', ms };
-    pace.begin();
-    account.sent++;
-    return { kind: 'send' };
+
+    const decision = this.withPace(ledger, origin, (pace, now): Decision | undefined => {
+      const perSecond = perSecondOf(account);
+      if (perSecond) pace.learn(perSecond);
+      const ms = pace.waitMs(now, perSecond);
+      if (ms > LONGEST_WAIT_MS) {
+        const wish = `${origin} asked for no requests in the next ${formatDuration(ms / 1000)}.`;
+        if (pace.backoffUntil - now > LONGEST_WAIT_MS) ledger.haltedBecause = wish;
+        return { kind: 'refuse', reason: wish };
+      }
+      if (ms > 0) return { kind: 'wait', ms };
+      const turn = { origin, id: newUid() };
+      pace.begin(turn.id, now);
+      account.sent++;
+      return { kind: 'send', turn };
+    });
+    return decision ?? { kind: 'refuse', reason: ledger.haltedBecause ?? '' };
   }
 
-  written(origin: string): void {
-    this.paceOf(origin).written(this.clock.now());
+  written(ledger: VisitLedger, { origin, id }: Turn): void {
+    this.withPace(ledger, origin, (pace, now) => pace.written(id, now));
   }
 
   answered(
@@ -72,19 +96,20 @@ export class Governor {
   ): void {
     const { origin } = request.url;
     const account = ledger.account(origin);
-    if (status === 429 || status >= 500) {
-      this.paceOf(origin).backOff(this.clock.now(), retryAfterMs(retryAfter, this.clock.wall()));
+    if (isOverload(status)) {
+      const wall = this.clock.wall();
+      this.withPace(ledger, origin, (pace, now) => pace.backOff(now, wall, retryAfterMs(retryAfter, wall)));
       if (++account.errorsInARow >= ERRORS_THAT_HALT)
         ledger.haltedBecause ??= `${origin} answered ${ERRORS_THAT_HALT} requests in a row with 429 or 5xx, the last with ${status}.`;
       return;
     }
-    if (status >= 400) ledger.rejected.set(keyOf(request), status);
+    if (isRejection(status)) ledger.rejected.set(keyOf(request), status);
     account.errorsInARow = 0;
-    this.paceOf(origin).recovered();
+    this.withPace(ledger, origin, (pace) => pace.recovered());
   }
 
-  ended(origin: string): void {
-    this.paceOf(origin).end();
+  ended(ledger: VisitLedger, { origin, id }: Turn): void {
+    this.withPace(ledger, origin, (pace) => pace.end(id));
   }
 
   budgets(ledger: VisitLedger): OriginBudget[] {
@@ -92,16 +117,39 @@ export class Governor {
       origin,
       sent: account.sent,
       limit: Math.min(account.consented, account.policy?.agents.maxRequests ?? Infinity),
-      perSecond: perSecondOf(account),
-      backoffSeconds: Math.max(0, Math.ceil((this.paceOf(origin).backoffUntil - this.clock.now()) / 1000)),
+      perSecond: perSecondOf(account) ?? CEILING_PER_SECOND,
+      backoffSeconds: Math.max(0, Math.ceil((account.backoffUntil - this.clock.now()) / 1000)),
       authEndpoint: account.policy?.agents.authEndpoint ?? null,
       feedback: account.policy?.agents.feedback ?? null,
     }));
   }
 
-  private paceOf(origin: string): OriginPace {
-    return getOrInsert(this.paces, origin, () => new OriginPace());
+  /** Without the shared pace no request is safe to send, so a failure halts the visit. */
+  private withPace<Result>(
+    ledger: VisitLedger,
+    origin: string,
+    use: (pace: OriginPace, now: number) => Result,
+  ): Result | undefined {
+    let result: Result | undefined;
+    try {
+      this.paces.update(origin, (state) => {
+        const now = this.clock.now();
+        const pace = OriginPace.at(now, this.clock.wall(), state);
+        result = use(pace, now);
+        ledger.account(origin).backoffUntil = pace.backoffUntil;
+        return JSON.stringify(pace);
+      });
+      return result;
+    } catch (error) {
+      ledger.haltedBecause ??= `The request rate cannot be shared with other visits: ${messageOf(error)}`;
+      return undefined;
+    }
   }
+}
+
+function disallowedBy(file: string, rules: RobotsRules, target: string): string | null {
+  const { allowed, rule } = decideRobots(rules, target);
+  return allowed ? null : `${file} disallows it, in line ${rule?.line}: ${rule?.text}`;
 }
 
 function refusal(ledger: VisitLedger, { policy, sent }: Account, proposal: Proposal): string | null {
@@ -113,11 +161,12 @@ function refusal(ledger: VisitLedger, { policy, sent }: Account, proposal: Propo
   const rejected = ledger.rejected.get(keyOf(proposal));
   if (rejected) return `It was answered with ${rejected}, and is never tried again.`;
   const target = url.pathname + url.search;
-  const robots = decideRobots(policy.robots, target);
-  if (!robots.allowed) return `robots.txt disallows it, in line ${robots.rule?.line}: ${robots.rule?.text}`;
-  const { disallowedActions, maxRequests } = policy.agents;
+  const { paths, disallowedActions, maxRequests } = policy.agents;
+  const disallowed =
+    disallowedBy('robots.txt', policy.robots, target) ?? disallowedBy('agents.txt', paths, target);
+  if (disallowed) return disallowed;
   const isDisallowedAction =
-    !SAFE_METHODS.has(method) &&
+    changesState(method) &&
     disallowedActions.some((pattern) => matchesPattern(pattern, canonicalPath(target, 'path')));
   if (isDisallowedAction) return 'agents.txt disallows this action.';
   return maxRequests !== null && sent >= maxRequests
@@ -128,7 +177,7 @@ function refusal(ledger: VisitLedger, { policy, sent }: Account, proposal: Propo
 function questionFor(
   ledger: VisitLedger,
   { sent, consented }: Account,
-  { method, url, isConfirmed, bodySummary, expected }: Proposal,
+  { method, url, isConfirmed, expected }: Proposal,
 ): Question | null {
   if (sent >= consented)
     return {
@@ -137,8 +186,8 @@ function questionFor(
       sent,
       expected: Math.max(expected, sent + CONSENT_AFTER / 3),
     };
-  if (SAFE_METHODS.has(method) || isConfirmed) return null;
+  if (!changesState(method) || isConfirmed) return null;
   return ledger.scopes.has('act')
-    ? { kind: 'action', method, url: url.href, body: bodySummary }
+    ? { kind: 'action', method, url: url.href, body: '' }
     : { kind: 'scope', scope: 'act', method, url: url.href };
 }

@@ -1,147 +1,158 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import { getOrInsert } from '../../shared/basics/collections';
+import type { IncomingMessage } from 'node:http';
 import type { Header } from '../../shared/probes/trace';
 import { normaliseName } from '../base/names';
 import { readWithin } from '../base/read-within';
-import type { Forwarder, Delivery } from './forwarder';
-import { isGovernable, readPolicy } from './publisher-policy';
-import { pairsOf, signalsOf, type Signals } from './upstream';
-import type { VisitLedger } from './visit-ledger';
+import { pairsOf } from '../net/http/reply-parser';
+import { breakOff, explainRefusal, passOn, redirect } from './browser-replies';
+import type { Delivery, Forwarder } from './forwarder';
+import { changesState } from './governor';
+import { PageSources } from './page-sources';
+import { isGovernable, type PolicyReader } from './publisher-policy';
+import { signalsOf, type Signals } from './signals';
+import { MAX_BODY_BYTES } from './upstream';
 
-const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
 /** Those of the connection, and those that only the governor may set. */
 const NOT_FORWARDED =
-  /^(host|connection|keep-alive|proxy-.*|transfer-encoding|upgrade|user-agent|accept-encoding|signature.*|acting-for|agentid)$/i;
-/** The last four would have the browser send reports, or seek other routes. */
-const NOT_RETURNED = /^(connection|keep-alive|transfer-encoding|alt-svc|nel|report-to|reporting-endpoints)$/i;
-const ACCEPT_ENCODING: Header = ['Accept-Encoding', 'gzip, deflate, br'];
+  /^(host|connection|keep-alive|proxy-.*|transfer-encoding|content-length|upgrade|user-agent|accept-encoding|signature.*|acting-for|agentid|agent-report)$/i;
+/** A service worker would download the site's images and other files for later. */
+const NOT_TEXT = /^(image|font|audio|video|track|serviceworker)$/;
+const NO_PICTURES: Header = [
+  'Content-Security-Policy',
+  "img-src 'none'; media-src 'none'; object-src 'none'",
+];
+
+export interface InterceptorOptions {
+  isTextOnly: boolean;
+  /** For a client that reads pages by itself: what a page's own headers keep from AI never reaches the tab. */
+  withholdsPages: boolean;
+}
 
 /** Takes each request that the browser makes, has the origin's policy read first, and hands back the response. */
 export class Interceptor {
-  /** Requests that the browser is waiting on. */
-  pending = 0;
-  /** How the latest top-level navigation ended. */
-  lastDocument: Delivery | null = null;
-  /** The signals of each top-level page, by URL. */
-  readonly pageSignals = new Map<string, Signals>();
-  hasUnkeepableFrame = false;
-  private readonly policies = new Map<string, Promise<Delivery | null>>();
-  /** By URL: one origin's policy file often redirects to another's. */
-  private readonly policyFiles = new Map<string, Promise<Delivery>>();
+  /** The requests that are being carried. */
+  readonly open = new Set<IncomingMessage>();
+  readonly sources = new PageSources();
+  refusedActions = 0;
   private readonly navigatedTo = new Set<string>();
 
   constructor(
     private readonly forwarder: Forwarder,
-    private readonly ledger: VisitLedger,
-    private readonly agentName: string,
-    private readonly agreedRates: Readonly<Record<string, number>>,
+    private readonly policies: PolicyReader,
+    private readonly options: InterceptorOptions,
   ) {}
 
-  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    this.pending++;
+  /** An event stream never ends, and so a page is complete without it. */
+  get isPageLoading(): boolean {
+    return [...this.open].some(({ headers }) => headers.accept !== 'text/event-stream');
+  }
+
+  async handle(request: IncomingMessage): Promise<void> {
+    if (isBrowsersOwn(request)) return breakOff(request);
+    if (this.options.isTextOnly && NOT_TEXT.test(destinationOf(request)))
+      return explainRefusal(request, 'This visit reads only text.');
+    this.open.add(request);
     try {
-      const delivery = await this.carry(request, () => response.destroyed || request.socket.destroyed);
-      const destination = request.headers['sec-fetch-dest'];
-      if (destination === 'document') this.lastDocument = delivery;
-      if (delivery?.kind !== 'answered') return fail(request);
-      const { status, headers, body } = delivery.reply;
-      const signals = signalsOf(headers);
-      if (destination === 'document')
-        this.pageSignals.set(`https://${request.headers.host}${request.url}`, signals);
-      else if (isWithheld(String(destination), signals)) return fail(request);
-      this.hasUnkeepableFrame ||= signals.noStore && /frame/.test(String(destination));
-      // A browser repeats by itself a request that fails on a reused connection, so none is reused.
-      response
-        .writeHead(
-          status,
-          [...headers.filter(([name]) => !NOT_RETURNED.test(name)), ['Connection', 'close']].flat(),
-        )
-        .end(body);
+      await this.answer(request);
     } catch {
-      fail(request);
+      breakOff(request);
     } finally {
-      this.pending--;
+      this.open.delete(request);
     }
   }
 
-  private async carry(request: IncomingMessage, isAbandoned: () => boolean): Promise<Delivery | null> {
-    const { method = 'GET', headers } = request;
-    const url = new URL(`https://${headers.host}${request.url}`);
+  private async answer(request: IncomingMessage): Promise<void> {
+    const { method = 'GET', url: target = '', headers } = request;
+    const url = new URL(target.startsWith('/') ? `https://${headers.host}${target}` : target);
+    const secure = this.upgradeOf(request, url);
+    if (secure) {
+      this.forwarder.refuse(
+        method,
+        url.href,
+        'Plain HTTP is not used, so the same address is tried with HTTPS.',
+      );
+      return redirect(request, secure);
+    }
+    const delivery = this.withholdIfMarked(request, await this.carry(request, new URL(url)));
+    if (isNavigation(request)) this.sources.note(method, url, delivery);
+    if (delivery.kind === 'failed') return breakOff(request);
+    if (delivery.kind === 'refused') return explainRefusal(request, delivery.reason);
+    const hidesPictures = this.options.withholdsPages && signalsOf(delivery.reply.headers).noImageAi;
+    passOn(request, delivery.reply, hidesPictures ? [NO_PICTURES] : []);
+  }
+
+  /** As browsers do, unless the HTTPS address is what led to plain HTTP. */
+  private upgradeOf(request: IncomingMessage, url: URL): string | null {
+    if (url.protocol !== 'http:' || url.port !== '' || request.method !== 'GET' || !isNavigation(request))
+      return null;
+    const secure = url.href.replace('http:', 'https:');
+    const source = this.sources.of(secure);
+    return source?.kind === 'answered' && source.redirectsToHttp ? null : secure;
+  }
+
+  private async carry(request: IncomingMessage, url: URL): Promise<Delivery> {
+    const { method = 'GET', headers, socket } = request;
     url.hostname = normaliseName(url.hostname);
-    if (isBrowsersOwn(request)) return null;
-    if (!isGovernable(url))
-      return this.forwarder.refuse(method, url.href, 'Only public host names on port 443 are visited.');
-    if (headers['sec-purpose'] ?? headers.purpose)
-      return this.forwarder.refuse(method, url.href, 'Prefetching is blocked.');
-    const body = await readWithin(request, MAX_REQUEST_BYTES);
-    if (!body) return this.forwarder.refuse(method, url.href, 'Its body is over 32 MiB.');
+    const refuse = (reason: string): Delivery => this.forwarder.refuse(method, url.href, reason);
+    if (url.protocol === 'http:') return refuse('It is a plain HTTP address, and only HTTPS is used.');
+    if (!isGovernable(url)) return refuse('Only public host names on port 443 are visited.');
+    if (headers['sec-purpose'] ?? headers.purpose) return refuse('Prefetching is blocked.');
+    const body = await readWithin(request, MAX_BODY_BYTES);
+    if (!body) return refuse('Its body is over 32 MiB.');
 
     // A page can send the browser anywhere. Only the visit's own navigations, and its clicks, say whom it acts for.
     const isVisitsOwn = headers['sec-fetch-site'] === 'none' || headers['sec-fetch-user'] === '?1';
-    if (headers['sec-fetch-dest'] === 'document' && isVisitsOwn) this.navigatedTo.add(url.origin);
-    const unread = this.forwarder.isOptedOut(url) ? null : await this.policyOf(url);
-    if (unread && unread.kind !== 'answered') {
-      this.forwarder.refuse(method, url.href, unread.reason);
+    if (destinationOf(request) === 'document' && isVisitsOwn) this.navigatedTo.add(url.origin);
+    const isNavigatedTo = ({ origin }: URL): boolean => this.navigatedTo.has(origin);
+    const unread = this.forwarder.isOptedOut(url) ? null : await this.policies.read(url, isNavigatedTo);
+    if (unread) {
+      refuse(unread.reason);
       return unread;
     }
-    const forwarded = [
-      ...pairsOf(request.rawHeaders).filter(([name]) => !NOT_FORWARDED.test(name)),
-      ACCEPT_ENCODING,
-    ];
-    return this.forwarder.deliver({
+    const forwarded = pairsOf(request.rawHeaders).filter(([name]) => !NOT_FORWARDED.test(name));
+    if (body.length > 0 || 'content-length' in headers)
+      forwarded.push(['Content-Length', String(body.length)]);
+    const delivery = await this.forwarder.deliver({
       method,
       url,
       headers: forwarded,
       body,
       isPolicyFile: false,
-      withProvenance: this.navigatedTo.has(url.origin),
-      isAbandoned,
+      withProvenance: isNavigatedTo(url),
+      isAbandoned: () => !socket.writable,
     });
+    if (delivery.kind === 'refused' && changesState(method)) this.refusedActions++;
+    return delivery;
   }
 
-  /** Resolves with null once the policy is in the ledger, or with why it could not be read. */
-  private policyOf({ origin, hostname }: URL): Promise<Delivery | null> {
-    return getOrInsert(this.policies, origin, async () => {
-      const account = this.ledger.account(origin);
-      account.agreedPerSecond = this.agreedRates[hostname] ?? null;
-      const policy = await readPolicy(origin, this.agentName, (url) => this.policyFile(url));
-      if ('reason' in policy) return policy;
-      account.policy = policy;
-      return null;
-    });
-  }
-
-  private policyFile(url: URL): Promise<Delivery> {
-    return getOrInsert(this.policyFiles, url.href, () =>
-      this.forwarder.deliver({
-        method: 'GET',
-        url,
-        headers: [['Accept', 'text/plain, */*;q=0.1'], ACCEPT_ENCODING],
-        body: Buffer.alloc(0),
-        isPolicyFile: true,
-        withProvenance: this.navigatedTo.has(url.origin),
-        isAbandoned: () => false,
-      }),
-    );
+  /** Content that is not for AI never reaches the page, so it cannot end up in its text or its picture. */
+  private withholdIfMarked(request: IncomingMessage, delivery: Delivery): Delivery {
+    const destination = destinationOf(request);
+    if (delivery.kind !== 'answered' || (destination === 'document' && !this.options.withholdsPages))
+      return delivery;
+    const mark = markAgainst(destination, signalsOf(delivery.reply.headers));
+    return mark
+      ? { kind: 'refused', reason: `The response is marked ${mark}, so it is not passed on.` }
+      : delivery;
   }
 }
 
-/** A browser asks again when a connection that it had opened ahead closes in silence, but not when a head breaks off. */
-function fail({ socket }: IncomingMessage): void {
-  socket.end('HTTP/1.1 502 Not Delivered\r\n');
+const destinationOf = ({ headers }: IncomingMessage): string => String(headers['sec-fetch-dest']);
+
+/** Over plain HTTP, a browser sends no Sec-Fetch headers. */
+function isNavigation({ headers }: IncomingMessage): boolean {
+  return headers['sec-fetch-mode'] === 'navigate' || headers['upgrade-insecure-requests'] === '1';
 }
 
 /** What no page asked for: the browser's services, and its hunt for an icon. */
-function isBrowsersOwn({ headers, url }: IncomingMessage): boolean {
-  const destination = headers['sec-fetch-dest'];
+function isBrowsersOwn(request: IncomingMessage): boolean {
+  const destination = destinationOf(request);
   return (
-    (headers['sec-fetch-site'] === 'none' && destination === 'empty') ||
-    (url === '/favicon.ico' && destination === 'image')
+    (request.headers['sec-fetch-site'] === 'none' && destination === 'empty') ||
+    (request.url === '/favicon.ico' && destination === 'image')
   );
 }
 
-/** Content that is not for AI never reaches the page, so it cannot end up in its text or its picture. */
-function isWithheld(destination: string, { noAi, noImageAi }: Signals): boolean {
-  const isCode = /script|style|font|worker/.test(destination);
-  return (noAi && !isCode) || (noImageAi && /image|video|frame|object|embed/.test(destination));
+function markAgainst(destination: string, { noAi, noImageAi }: Signals): string | null {
+  if (noAi && !/script|style|font|worker/.test(destination)) return 'noai';
+  return noImageAi && /image|video|frame|object|embed/.test(destination) ? 'noimageai' : null;
 }

@@ -1,93 +1,157 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/basics/errors';
+import { plural } from '../../shared/basics/format';
 import type { PageCapture, VisitLog, VisitState } from '../../shared/visits/visits';
+import type { Shown, Tab } from './browser/tabs';
+import { capturePage } from './capture';
 import type { OpenVisit } from './open-visit';
-import { signalsOf, verbatim } from './upstream';
+import type { PageSource } from './page-sources';
+import { isOverload } from './upstream';
 
 const TRIES = 3;
 const QUIET_MS = 700;
+/** A page that is still loading, and sends nothing, is busy with its scripts. */
+const QUIET_WHILE_LOADING_MS = 10_000;
 /** A page that polls never goes quiet. */
 const LONGEST_SETTLE_MS = 60_000;
+const WORST_FIRST = ['halted', 'refused', 'failed'] as const;
 
 interface Trouble {
-  state: VisitState;
+  state: (typeof WORST_FIRST)[number];
   reason: string;
   /** For the user's eyes, where it says more than may be kept. */
-  shown?: string;
+  verbatim?: string;
+  /** A page that may be asked for again, after the governor's wait. */
+  retry?: string;
 }
 
-async function settle({ interceptor, ledger }: OpenVisit, isAsking: () => boolean): Promise<void> {
+/** What is wrong with a document that the tab came to show, whether by a redirect, a script or a meta tag. */
+function troubleWith({ url, isErrorPage, source }: Shown<PageSource>, asked: string): Trouble | null {
+  const request = source && source.method !== 'GET' ? `${source.method} ${url}` : url;
+  const subject = request === asked.split('#')[0] ? request : `${asked} led to ${request}, which`;
+  if (source?.kind === 'refused')
+    return { state: 'refused', reason: `${subject} was refused by Canvass. ${source.reason}` };
+  if (source?.kind === 'failed')
+    return { state: 'halted', reason: `${subject} could not be fetched. ${source.reason}` };
+  if (source && isOverload(source.status))
+    return {
+      state: 'halted',
+      reason: `${subject} answered ${source.status}.`,
+      ...(source.method === 'GET' && { retry: url }),
+    };
+  if (source?.rejection)
+    return {
+      state: 'failed',
+      reason: `${subject} answered ${source.rejection.kept}`,
+      verbatim: `${subject} answered ${source.rejection.verbatim}`,
+    };
+  if (!isErrorPage) return null;
+  const isBadRedirect = source && source.status >= 300;
+  return {
+    state: 'refused',
+    reason: `${subject} ${isBadRedirect ? 'redirects in a loop, or to an address that cannot be opened' : 'cannot be shown by the browser'}.`,
+  };
+}
+
+/** Waits until the page has loaded and gone quiet, or `isOver`. */
+async function settle(
+  { interceptor, ledger, consent }: OpenVisit,
+  tab: Tab<PageSource>,
+  isOver: () => boolean,
+): Promise<void> {
   let busyAt = performance.now();
-  for (
-    let deadline = busyAt + LONGEST_SETTLE_MS;
-    performance.now() < Math.min(busyAt + QUIET_MS, deadline) && !ledger.haltedBecause;
-    await sleep(50)
-  ) {
-    if (interceptor.pending > 0) busyAt = performance.now();
-    if (isAsking()) deadline = performance.now() + LONGEST_SETTLE_MS;
+  let deadline = busyAt + LONGEST_SETTLE_MS;
+  for (; !ledger.haltedBecause && !isOver(); await sleep(50)) {
+    const now = performance.now();
+    if (interceptor.isPageLoading) busyAt = now;
+    if (consent.isAsking || tab.isLoading) deadline = now + LONGEST_SETTLE_MS;
+    if (now > Math.min(deadline, busyAt + (tab.isLoading ? QUIET_WHILE_LOADING_MS : QUIET_MS))) return;
   }
 }
 
-/** After a 429 or a 5xx it asks again, and the governor makes it wait. Nothing else is tried twice. */
-async function navigate({ page, interceptor, ledger }: OpenVisit, url: string): Promise<Trouble | null> {
-  for (let tries = 1; ; tries++) {
-    interceptor.lastDocument = null;
-    const failure = await page.goto(url, { waitUntil: 'commit' }).then(() => null, messageOf);
-    const delivery = interceptor.lastDocument as OpenVisit['interceptor']['lastDocument'];
-    if (ledger.haltedBecause) return { state: 'halted', reason: ledger.haltedBecause };
-    if (delivery && delivery.kind !== 'answered')
-      return {
-        state: delivery.kind === 'refused' ? 'refused' : 'halted',
-        reason: `${url}: ${delivery.reason}`,
-      };
-    const reply = delivery?.reply;
-    if (reply && (reply.status === 429 || reply.status >= 500)) {
-      if (tries < TRIES) continue;
-      return { state: 'halted', reason: `${url} answered ${reply.status} ${TRIES} times.` };
-    }
-    const rejection = reply && (await verbatim(reply, true));
-    if (rejection)
-      return {
-        state: 'failed',
-        reason: `${url} answered ${signalsOf(reply.headers).noStore ? reply.status : rejection}`,
-        shown: `${url} answered ${rejection}`,
-      };
-    return failure === null
-      ? null
-      : { state: 'refused', reason: `${url} could not be opened: ${failure.split('\n')[0]}` };
+async function load(
+  visit: OpenVisit,
+  tab: Tab<PageSource>,
+  url: string,
+  asked: string,
+): Promise<Trouble | null> {
+  const troubles: Trouble[] = [];
+  const onNavigated = (each: Tab<PageSource>, shown: Shown<PageSource>): unknown =>
+    each === tab && troubles.push(...[troubleWith(shown, asked) ?? []].flat());
+  visit.tabs.on('navigated', onNavigated);
+  try {
+    const { errorText, isDownload } = await tab.session.send('Page.navigate', { url });
+    await settle(visit, tab, () => troubles.length > 0);
+    const unopened = isDownload ? 'is a download, and a visit only opens pages' : 'gave no page to show';
+    return troubles[0] ?? (errorText ? { state: 'refused', reason: `${asked} ${unopened}.` } : null);
+  } finally {
+    visit.tabs.off('navigated', onNavigated);
   }
 }
 
-/** Opens each page in turn, and ends the visit. A page that is refused does not keep the others from opening. */
+/** Each page has a new tab, so that nothing that an earlier one does can disturb it. */
+async function readPage(visit: OpenVisit, context: string, url: string): Promise<PageCapture | Trouble> {
+  const { browser, tabs, interceptor, ledger } = visit;
+  const earlier = [...tabs.open.keys()];
+  const tab = await tabs.create(context);
+  for (const targetId of earlier) browser.session.tell('Target.closeTarget', { targetId });
+  tab.session.tell('Emulation.setDeviceMetricsOverride', {
+    width: 1280,
+    height: 720,
+    deviceScaleFactor: 1,
+    mobile: false,
+  });
+  tab.session.tell('Emulation.setFocusEmulationEnabled', { enabled: true });
+  const refusedBefore = interceptor.refusedActions;
+
+  let trouble = await load(visit, tab, url, url);
+  for (let tries = 1; trouble?.retry && tries < TRIES && !ledger.haltedBecause; tries++)
+    trouble = await load(visit, tab, trouble.retry, url);
+  if (ledger.haltedBecause) return { state: 'halted', reason: ledger.haltedBecause };
+  if (trouble) return trouble;
+
+  const page = await capturePage(tab, 'showing');
+  const shown = tab.shown.get(tab.id);
+  const refused = interceptor.refusedActions - refusedBefore;
+  const notes = [
+    page.withheld,
+    refused > 0 &&
+      `Canvass refused ${plural(refused, 'request')} that could change something, so an error on the page may not be the site's fault.`,
+  ];
+  return (shown && troubleWith(shown, url)) ?? { ...page, withheld: notes.filter(Boolean).join(' ') || null };
+}
+
+/** Opens each page in turn, and ends the visit. A page that goes wrong does not keep the others from opening. */
 export async function openPages(
   visit: OpenVisit,
   urls: readonly string[],
   onPage: (page: PageCapture) => void,
-  isAsking: () => boolean,
 ): Promise<VisitLog> {
-  const troubles: Trouble[] = [];
-  try {
-    for (const url of urls) {
-      const trouble = await navigate(visit, url);
-      if (trouble) troubles.push(trouble);
-      if (visit.ledger.haltedBecause) break;
-      if (trouble) continue;
-      await visit.page.waitForLoadState('load');
-      await settle(visit, isAsking);
-      onPage(await visit.capture('showing'));
-    }
-  } catch (error) {
-    troubles.push({
-      state: 'halted',
-      reason: visit.ledger.haltedBecause ?? messageOf(error).split('\n')[0] ?? '',
+  const { browser, proxy, tabs, ledger } = visit;
+  tabs.on('dialog', (session) => session.tell('Page.handleJavaScriptDialog', { accept: false }));
+  // A context other than the default keeps nothing on the disk.
+  const context = browser.session
+    .send('Target.createBrowserContext', proxy.forContext)
+    .then(async ({ browserContextId }) => {
+      await browser.session.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
+      return browserContextId;
     });
+  const troubles: Trouble[] = [];
+  for (const url of urls) {
+    const read = await context
+      .then((id) => readPage(visit, id, url))
+      .catch((error: unknown): Trouble => ({
+        state: 'halted',
+        reason: ledger.haltedBecause ?? `${url} could not be read. ${messageOf(error)}`,
+      }));
+    if ('state' in read) troubles.push(read);
+    else onPage(read);
+    if (ledger.haltedBecause) break;
   }
-  if (visit.ledger.haltedBecause) troubles.push({ state: 'halted', reason: visit.ledger.haltedBecause });
-  const state =
-    (['halted', 'refused', 'failed'] as const).find((worst) =>
-      troubles.some((trouble) => trouble.state === worst),
-    ) ?? 'finished';
+  if (ledger.haltedBecause) troubles.push({ state: 'halted', reason: ledger.haltedBecause });
+  const state: VisitState =
+    WORST_FIRST.find((worst) => troubles.some((trouble) => trouble.state === worst)) ?? 'finished';
   const joined = (texts: string[]): string | null => [...new Set(texts)].join('\n') || null;
   const log = await visit.end(state, joined(troubles.map(({ reason }) => reason)));
-  return { ...log, reason: joined(troubles.map(({ reason, shown }) => shown ?? reason)) };
+  return { ...log, reason: joined(troubles.map(({ reason, verbatim }) => verbatim ?? reason)) };
 }

@@ -1,27 +1,92 @@
 import { MAX_ROBOTS_BYTES, ROBOTS_PATH } from '../../shared/census/method';
 import { headerValues } from '../../shared/probes/trace';
+import { AGENTS_PATH } from '../../shared/visits/visits';
+import type { Clock } from '../base/clock';
 import { isPublicName } from '../base/names';
 import { isRedirect } from '../census/redirects';
-import { decideRobots, parseRobots } from '../census/robots';
-import type { Body } from '../net/http/body-reader';
+import { decideRobots, parseRobots, wholeLinesOf } from '../census/robots';
+import { decodedHeader } from '../net/http/reply-parser';
 import { parseAgentsTxt } from './agents-txt';
-import type { Delivery } from './forwarder';
-import { decodedBody } from './upstream';
-import type { PublisherPolicy } from './visit-ledger';
+import type { Delivery, Forwarder, Undelivered } from './forwarder';
+import { decodedBody, isOverload, isRejection } from './upstream';
+import type { PublisherPolicy, VisitLedger } from './visit-ledger';
 
-const AGENTS_PATH = '/.well-known/agents.txt';
 /** RFC 9309 §2.3.1.2. */
 const MOST_REDIRECTS = 5;
-const NO_FILE: Body = { bytes: Buffer.alloc(0), end: 'whole' };
+/** RFC 9309 §2.4. A governed browser can stay open for longer. */
+const READ_LASTS_MS = 24 * 3_600_000;
+const UNREAD_LASTS_MS = 10 * 60_000;
+const NO_FILE = Buffer.alloc(0);
 
-type Unread = Exclude<Delivery, { kind: 'answered' }>;
+type Get = (url: URL) => Promise<Delivery>;
+type Cache<Value> = Map<string, { value: Promise<Value>; until: number }>;
 
 export function isGovernable(url: URL): boolean {
   return url.protocol === 'https:' && url.port === '' && url.username === '' && isPublicName(url.hostname);
 }
 
-async function readFile(start: URL, get: (url: URL) => Promise<Delivery>): Promise<Body | Unread> {
-  const unreadable = (cause: string): Unread => ({
+/** Reads each origin's robots.txt and agents.txt before anything else is sent there. */
+export class PolicyReader {
+  private readonly policies: Cache<Undelivered | null> = new Map();
+  /** By URL: one origin's policy file often redirects to another's. */
+  private readonly files: Cache<Delivery> = new Map();
+
+  constructor(
+    private readonly forwarder: Pick<Forwarder, 'deliver'>,
+    private readonly ledger: VisitLedger,
+    private readonly agentName: string,
+    private readonly clock: Pick<Clock, 'now'>,
+  ) {}
+
+  /** Resolves with null once the policy is in the ledger, or with why it could not be read. */
+  read({ origin }: URL, withProvenance: (url: URL) => boolean): Promise<Undelivered | null> {
+    const get: Get = (url) =>
+      this.remembered(
+        this.files,
+        url.href,
+        () =>
+          this.forwarder.deliver({
+            method: 'GET',
+            url,
+            headers: [['Accept', 'text/plain, */*;q=0.1']],
+            body: NO_FILE,
+            isPolicyFile: true,
+            withProvenance: withProvenance(url),
+            isAbandoned: () => false,
+          }),
+        (delivery) => delivery.kind === 'answered' && !isOverload(delivery.reply.status),
+      );
+    const readIntoLedger = async (): Promise<Undelivered | null> => {
+      const policy = await readPolicy(origin, this.agentName, get);
+      if ('reason' in policy) return policy;
+      this.ledger.account(origin).policy = policy;
+      return null;
+    };
+    return this.remembered(this.policies, origin, readIntoLedger, (unread) => unread === null);
+  }
+
+  private remembered<Value>(
+    cache: Cache<Value>,
+    key: string,
+    make: () => Promise<Value>,
+    isRead: (value: Value) => boolean,
+  ): Promise<Value> {
+    const known = cache.get(key);
+    if (known && this.clock.now() < known.until) return known.value;
+    const entry = {
+      until: Infinity,
+      value: make().then((value) => {
+        entry.until = this.clock.now() + (isRead(value) ? READ_LASTS_MS : UNREAD_LASTS_MS);
+        return value;
+      }),
+    };
+    cache.set(key, entry);
+    return entry.value;
+  }
+}
+
+async function readFile(start: URL, get: Get): Promise<Buffer | Undelivered> {
+  const unreadable = (cause: string): Undelivered => ({
     kind: 'refused',
     reason: `${start.href} ${cause}, so the site's rules are unknown.`,
   });
@@ -30,33 +95,33 @@ async function readFile(start: URL, get: (url: URL) => Promise<Delivery>): Promi
     const delivery = await get(url);
     if (delivery.kind !== 'answered') return delivery;
     const { status, headers } = delivery.reply;
-    if (status >= 400 && status < 500 && status !== 429) return NO_FILE;
+    if (isRejection(status)) return NO_FILE;
     if (status < 300) {
-      const body = await decodedBody(delivery.reply, MAX_ROBOTS_BYTES);
-      return body.end === 'undecodable' ? unreadable('cannot be decoded') : body;
+      const { bytes, end } = await decodedBody(delivery.reply, MAX_ROBOTS_BYTES);
+      return end === 'undecodable' ? unreadable('cannot be decoded') : wholeLinesOf(bytes, end === 'cut');
     }
-    const [location] = headerValues(headers, 'location');
+    const [location] = headerValues(headers.map(decodedHeader), 'location');
     if (!isRedirect(status) || !location || !URL.canParse(location, url.href))
       return unreadable(`answers ${status}`);
     url = new URL(location, url);
+    // As for a page. A redirect to itself then runs out of hops, and sends nothing more.
+    if (url.protocol === 'http:' && url.port === '') url.protocol = 'https:';
     if (!isGovernable(url)) break;
   }
   return unreadable('has a redirect that the agent does not follow');
 }
 
 /** Reads robots.txt, and then agents.txt if that allows it. A file that cannot be read permits nothing. */
-export async function readPolicy(
+async function readPolicy(
   origin: string,
   agentName: string,
-  get: (url: URL) => Promise<Delivery>,
-): Promise<PublisherPolicy | Unread> {
+  get: Get,
+): Promise<PublisherPolicy | Undelivered> {
   const robotsFile = await readFile(new URL(ROBOTS_PATH, origin), get);
   if ('reason' in robotsFile) return robotsFile;
-  const robots = parseRobots(robotsFile.bytes, agentName, robotsFile.end === 'cut');
+  const robots = parseRobots(robotsFile, agentName);
   const agentsFile = decideRobots(robots, AGENTS_PATH).allowed
     ? await readFile(new URL(AGENTS_PATH, origin), get)
     : NO_FILE;
-  return 'reason' in agentsFile
-    ? agentsFile
-    : { robots, agents: parseAgentsTxt(agentsFile.bytes, agentName) };
+  return 'reason' in agentsFile ? agentsFile : { robots, agents: parseAgentsTxt(agentsFile, agentName) };
 }

@@ -1,9 +1,8 @@
-import { request, type IncomingMessage } from 'node:http';
-import type { TLSSocket } from 'node:tls';
 import { textOf } from '../../shared/basics/text';
 import { headerValues, type Header } from '../../shared/probes/trace';
 import { BodyReader, type Body } from '../net/http/body-reader';
-import { readWithin } from '../base/read-within';
+import type { HttpConnection } from '../net/http/connection';
+import type { ReplyHead } from '../net/http/reply-parser';
 
 export interface Outgoing {
   method: string;
@@ -12,65 +11,42 @@ export interface Outgoing {
   body: Buffer;
 }
 
-export interface Reply {
-  status: number;
-  statusText: string;
-  headers: Header[];
+export interface Reply extends ReplyHead {
   /** As sent, still in its content coding. */
   body: Buffer;
 }
 
+/** `isCutShort` says that Canvass gave up the response, and the site did not fail. */
+export type Exchanged =
+  { kind: 'answered'; reply: Reply } | { kind: 'failed'; reason: string; isCutShort?: true };
+
 const VERBATIM_BYTES = 16 * 1024;
-const DEADLINE_MS = 30_000;
-const MAX_BODY_BYTES = 32 * 1024 * 1024;
+export const DEADLINE_MS = 30_000;
+export const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
-export function pairsOf(raw: readonly string[]): Header[] {
-  return raw.flatMap((name, index): Header[] => (index % 2 === 0 ? [[name, raw[index + 1] ?? '']] : []));
-}
-
-/** One request on a connection of its own, so that none is ever sent again for a stale one. */
+/** The request is written before this returns. Its connection is its own, so none is ever sent again for a stale one. */
 export async function exchange(
-  socket: TLSSocket,
+  connection: HttpConnection,
   { method, url, headers, body }: Outgoing,
-  onHead: (status: number, retryAfter?: string) => void,
-): Promise<Reply> {
-  const timer = setTimeout(
-    () => socket.destroy(new Error(`No whole response came in ${DEADLINE_MS / 1000} s.`)),
-    DEADLINE_MS,
+  onHead: (head: ReplyHead) => void,
+): Promise<Exchanged> {
+  let statusText = '';
+  const end = await connection.send(
+    { method, path: url.pathname + url.search, headers: [['connection', 'close'], ...headers], body },
+    {
+      limitMs: DEADLINE_MS,
+      maxBodyBytes: MAX_BODY_BYTES,
+      relay: (head) => {
+        statusText = head.statusText;
+        onHead(head);
+      },
+    },
   );
-  try {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const outgoing = request(
-        {
-          method,
-          path: url.pathname + url.search,
-          setHost: false,
-          maxHeaderSize: 128 * 1024,
-          createConnection: () => socket,
-        },
-        resolve,
-      );
-      for (const [name, value] of [['Host', url.host], ...headers] as Header[])
-        outgoing.appendHeader(name, value);
-      outgoing
-        .on('error', reject)
-        .on('close', () => reject(new Error('The connection closed without a response.')))
-        .end(body.length > 0 ? body : undefined);
-    });
-    const status = response.statusCode ?? 0;
-    onHead(status, response.headers['retry-after']);
-    const bytes = await readWithin(response, MAX_BODY_BYTES);
-    if (!bytes) throw new Error('The response is over 32 MiB.');
-    return {
-      status,
-      statusText: response.statusMessage ?? '',
-      headers: pairsOf(response.rawHeaders),
-      body: bytes,
-    };
-  } finally {
-    clearTimeout(timer);
-    socket.destroy();
-  }
+  if (end.kind === 'failure') return { kind: 'failed', reason: end.failure.message };
+  const { response } = end;
+  return response.body?.end === 'whole'
+    ? { kind: 'answered', reply: { ...response, statusText, body: response.body.bytes } }
+    : { kind: 'failed', reason: 'The response is over 32 MiB.', isCutShort: true };
 }
 
 export function decodedBody({ headers, body }: Reply, limit: number): Promise<Body> {
@@ -81,25 +57,12 @@ export function decodedBody({ headers, body }: Reply, limit: number): Promise<Bo
   });
 }
 
-export interface Signals {
-  noStore: boolean;
-  noAi: boolean;
-  noImageAi: boolean;
-}
+/** The site has turned down this request, and it must not be sent again. */
+export const isRejection = (status: number): boolean => status >= 400 && status < 500 && status !== 429;
 
-export function signalsOf(headers: readonly Header[]): Signals {
-  const robots = headerValues(headers, 'x-robots-tag').join();
-  return {
-    noStore: /\bno-store\b/i.test(headerValues(headers, 'cache-control').join()),
-    noAi: /\bnoai\b/i.test(robots),
-    noImageAi: /\bnoimageai\b/i.test(robots),
-  };
-}
+/** The site wants fewer requests for a while. */
+export const isOverload = (status: number): boolean => status === 429 || status >= 500;
 
-/** A 4xx other than 429, as the site sent it. The body of a no-store response is for showing, never for keeping. */
-export async function verbatim(reply: Reply, isOnlyShown: boolean): Promise<string | null> {
-  const { status, statusText, headers } = reply;
-  if (status < 400 || status >= 500 || status === 429) return null;
-  const { bytes } = await decodedBody(reply, VERBATIM_BYTES);
-  return `${status} ${statusText}${signalsOf(headers).noStore && !isOnlyShown ? '' : `\n\n${textOf(bytes)}`}`.trim();
+export async function bodyTextOf(reply: Reply): Promise<string> {
+  return textOf((await decodedBody(reply, VERBATIM_BYTES)).bytes);
 }

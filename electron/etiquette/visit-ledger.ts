@@ -16,6 +16,8 @@ export interface Account {
   sent: number;
   consented: number;
   errorsInARow: number;
+  /** As the origin's shared pace last had it. */
+  backoffUntil: number;
   /** Null while the policy files are being read. */
   policy: PublisherPolicy | null;
   agreedPerSecond: number | null;
@@ -27,15 +29,20 @@ export class VisitLedger {
   /** Requests that were answered with a 4xx, with its status. */
   readonly rejected = new Map<string, number>();
 
-  constructor(readonly scopes: Set<Scope>) {}
+  constructor(
+    readonly scopes: Set<Scope>,
+    /** Requests a second, by host. */
+    private readonly agreedRates: ReadonlyMap<string, number> = new Map(),
+  ) {}
 
   account(origin: string): Account {
     return getOrInsert(this.accounts, origin, () => ({
       sent: 0,
       consented: CONSENT_AFTER,
       errorsInARow: 0,
+      backoffUntil: -Infinity,
       policy: null,
-      agreedPerSecond: null,
+      agreedPerSecond: this.agreedRates.get(new URL(origin).hostname) ?? null,
     }));
   }
 }

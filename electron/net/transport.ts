@@ -30,7 +30,8 @@ export interface Transport {
 
 export interface SocketTransport extends Transport {
   interfaces: Interfaces;
-  /** For what is fetched outside the method, with another HTTP client. */
+  connect: (plan: ConnectPlan) => Promise<ConnectEnd<HttpConnection>>;
+  /** For downloads, which use another HTTP client. */
   openSocket: (plan: ConnectPlan) => Promise<ConnectEnd<TLSSocket>>;
 }
 

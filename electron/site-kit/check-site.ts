@@ -1,14 +1,17 @@
 import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
-import { arrayIn, objectIn, parseJson } from '../../shared/basics/json';
+import { arrayIn, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import type { Identity } from '../../shared/settings/settings';
 import { textOf } from '../../shared/basics/text';
-import { agentOf } from '../identity/agent';
+import type { AgentSettings } from '../../shared/visits/visits';
+import { JWKS_PATH, REPORTS_PATH, agentOf } from '../identity/agent';
+import { isInForce } from '../identity/conformance';
 import type { Identities } from '../identity/identities';
 import type { KeyRing } from '../identity/key-ring';
 import { signaturesIn } from '../identity/signature-reader';
 import { DIRECTORY_PATH, DIRECTORY_TYPE, contentDigest } from '../identity/web-bot-auth';
 import type { Fetched, Fetcher } from '../net/http/fetcher';
+import { REPORTS_TITLE } from './publisher-pages';
 
 const RENEW_WITHIN_MS = 14 * 86_400_000;
 const REPUBLISH = 'Export the site kit again, and publish it with its headers.';
@@ -55,27 +58,68 @@ export function checkKeyDirectory(identities: Identities, fetch: Fetcher): Promi
 export async function checkSite(
   identities: Identities,
   fetch: Fetcher,
+  { grant }: AgentSettings,
   hasVisited: boolean,
-): Promise<Finding[]> {
+): Promise<{ found: Finding[]; published: AgentSettings['published'] }> {
   const identity = identities.require();
   const { policyUrl } = identity;
-  return [
+  const { origin } = agentOf(identity, {});
+  const found = [
     ...(await examine('Policy page', policyUrl, fetch(policyUrl, 3), (fetched) =>
-      examinePolicy(fetched, identity),
+      examinePolicy(fetched, identity, grant !== undefined && isInForce(grant, Date.now())),
     )),
     ...(await checkKeyDirectory(identities, fetch)),
-    ...(hasVisited
-      ? await checkDirectory("Agent's directory", agentOf(identity, {}).origin, identities.keys.agent, fetch)
+    ...(hasVisited || grant
+      ? await checkDirectory("Agent's directory", origin, identities.keys.agent, fetch)
       : []),
   ];
+  // Without a grant the higher levels are out of reach, and so what else they need is no fault.
+  if (!grant) return { found, published: undefined };
+
+  const published = { origin, hasReports: false, tokenKeyIds: [] as string[] };
+  const [reportsUrl, keysUrl] = [origin + REPORTS_PATH, origin + JWKS_PATH];
+  const reports = await examine('Reports', reportsUrl, fetch(reportsUrl, 3), ({ body }) => {
+    published.hasReports = textOf(body).includes(REPORTS_TITLE);
+    const fault: Fault = ['problem', `${reportsUrl} is not the site kit's page.`];
+    return findings(
+      'Reports',
+      [!published.hasReports && fault],
+      "The folder of publishers' reports is online",
+    );
+  });
+  const tokenKeys = await examine('AgentID keys', keysUrl, fetch(keysUrl, 0), ({ body }) => {
+    const served = keysIn(body);
+    const ours = identities.keys['agent-id'].published();
+    published.tokenKeyIds = ours
+      .filter(({ publicJwk }) => served.some(({ x }) => x === publicJwk.x))
+      .map(({ id }) => id);
+    const isListed = published.tokenKeyIds[0] === ours[0]?.id;
+    return findings(
+      'AgentID keys',
+      [!isListed && ['problem', 'The current key is not listed.']],
+      'The current key is listed',
+    );
+  });
+  return { found: [...found, ...reports, ...tokenKeys], published };
 }
 
-function examinePolicy({ body }: Fetched, { token, contact, policyUrl }: Identity): Finding[] {
+const keysIn = (body: Buffer): JsonObject[] => arrayIn(objectIn(parseJson(textOf(body))).keys).map(objectIn);
+
+function examinePolicy(
+  { body }: Fetched,
+  { token, contact, policyUrl }: Identity,
+  hasGrant: boolean,
+): Finding[] {
   const text = textOf(body).toLowerCase();
   return findings(
     'Policy page',
     [
       !text.includes(token.toLowerCase()) && ['problem', `It does not mention ${token}.`],
+      !hasGrant &&
+        /conformance level [34]/.test(text) && [
+          'warning',
+          'It states a conformance level above 2, which needs an OAuth grant.',
+        ],
       !/opt.?out/.test(text) && ['warning', 'It does not say how to opt out.'],
       !text.includes(contact?.toLowerCase() ?? '@') && [
         'warning',
@@ -92,7 +136,7 @@ function examineDirectory(
   host: string,
   ring: KeyRing,
 ): Finding[] {
-  const served = arrayIn(objectIn(parseJson(textOf(body))).keys).map(objectIn);
+  const served = keysIn(body);
   if (served.length === 0) return findings(subject, [['problem', 'It is not JSON with a list of keys.']], '');
   const ours = ring.published();
   const signatures = signaturesIn(`${header('signature-input')}\n${header('signature')}`);

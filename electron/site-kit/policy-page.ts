@@ -1,29 +1,27 @@
-import { Html, html } from '../base/html';
+import { html, type Html } from '../base/html';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { userAgentOf, type Identity } from '../../shared/settings/settings';
+import { describeLevel } from '../../shared/visits/visit-text';
+import type { OAuthGrant } from '../../shared/visits/visits';
+import { isInForce } from '../identity/conformance';
+import { plainPage } from './plain-page';
 import type { Agent } from '../identity/agent';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 
-const STYLE = new Html(`
-  :root { color-scheme: light dark; }
-  body { max-width: 44rem; margin: 3rem auto; padding: 0 1.25rem; font: 16px/1.6 system-ui, sans-serif; }
-  h2 { margin-top: 2rem; font-size: 1.15rem; }
-  code, pre { font: 0.88em ui-monospace, monospace; overflow-wrap: anywhere; }
-  pre { padding: 0.8rem 1rem; border-radius: 6px; background: #8882; white-space: pre-wrap; }`);
+/** The level that the operator reaches by publishing the kit that this page is in. */
+function levelText(grant: OAuthGrant | undefined): Html {
+  if (!grant || !isInForce(grant, Date.now()))
+    return html`It follows the browser-agent etiquette at ${describeLevel(2)}.`;
+  return html`It follows the browser-agent etiquette at ${describeLevel(4)} when it acts under our OAuth grant from <code>${grant.issuer}</code>${grant.expiresOn && `, which lasts until ${grant.expiresOn}`}, and otherwise at level 2. The <code>AgentID</code> header says which applies.`;
+}
 
 /** The page that the user agent points to. */
-export function policyPage(identity: Identity, contact: string, agent: Agent): string {
+export function policyPage(identity: Identity, contact: string, agent: Agent, grant?: OAuthGrant): string {
   const { token, signatureAgent } = identity;
   const mail = html`<a href="mailto:${contact}">${contact}</a>`;
-  return html`<!doctype html>
-<html lang="en">
-<meta charset="utf-8" />
-<meta name="viewport" content="width=device-width, initial-scale=1" />
-<title>${token}</title>
-<style>${STYLE}</style>
-<main>
-<h1>${token}</h1>
-<p>${token} counts the sites that publish an A2A Agent Card. It appears in your logs as:</p>
+  return plainPage(
+    token,
+    html`<p>${token} counts the sites that publish an A2A Agent Card. It appears in your logs as:</p>
 <pre>${userAgentOf(identity)}</pre>
 <h2>What it requests</h2>
 <p>In one crawl, a site gets these GET requests over HTTPS, one after another and each at most once:</p>
@@ -45,11 +43,10 @@ ${identity.addresses && html`<p>Its requests come from these IP addresses:</p><p
 <h2>Our browser agent</h2>
 <p>When one of our people asks for it, a real browser opens single pages. It adds this to its user agent:</p>
 <pre>${agent.suffix}</pre>
-<p>It follows the browser-agent etiquette at conformance level 4. It sends an origin at most one request a second, backs off after a 429 or 5xx, and changes nothing without a person's confirmation. It obeys robots.txt and <code>/.well-known/agents.txt</code> under the name <code>${agent.name}</code>, and honours <code>no-store</code>, <code>noai</code> and <code>noimageai</code>. Its keys are at <code>${agent.origin}</code>, and it keeps a log of its requests.</p>
-<p>An opt-out covers it too. Write to ${mail} about request rates, content licences, an unwanted action by the browser, or a spoofed identity; to agree a rate; or for a report of its requests to your site.</p>
+<p>${levelText(grant)} It sends an origin at most one request a second, backs off after a 429 or 5xx, and changes nothing without a person's confirmation. It obeys robots.txt and <code>/.well-known/agents.txt</code> under the name <code>${agent.name}</code>, and honours <code>no-store</code>, <code>noai</code> and <code>noimageai</code>. Its keys are at <code>${agent.origin}</code>, and it keeps a log of its requests.</p>
+<p>Each of its requests has an <code>Agent-Report</code> header, with the address of a report of its requests to your site. Only your site is told that address.</p>
+<p>An opt-out covers it too. Write to ${mail} about request rates, content licences, an unwanted action by the browser, or a spoofed identity, or to agree a rate.</p>
 <h2>Contact</h2>
-<p>${mail}. We answer within five business days.</p>
-</main>
-</html>
-`.text;
+<p>${mail}. We answer within five business days.</p>`,
+  );
 }

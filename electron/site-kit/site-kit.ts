@@ -1,12 +1,14 @@
+import { dirname } from 'node:path/posix';
 import { Problem } from '../../shared/basics/errors';
 import type { KeyPurpose } from '../../shared/settings/keys';
 import { groupBy } from '../../shared/basics/collections';
 import type { AgentSettings } from '../../shared/visits/visits';
-import { JWKS_PATH, agentOf } from '../identity/agent';
+import { JWKS_PATH, REPORTS_PATH, agentDigest, agentOf, reportUrl } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH, signDirectory } from '../identity/web-bot-auth';
 import { fileOf, hostConfig, type Publication } from './host-config';
 import { policyPage } from './policy-page';
+import { publisherPage, reportsIndex, type WholeReport } from './publisher-pages';
 
 export interface SiteKit {
   publications: Publication[];
@@ -14,14 +16,21 @@ export interface SiteKit {
   lapsesAt: string;
   /** By path: a folder for each host, and instructions. */
   files: Record<string, string>;
+  /** It replaces an earlier kit's, which may have the report of a site that has been removed since. */
+  reportsFolder: string;
 }
 
 const VALID_FOR_SECONDS = 90 * 86_400;
 
 /** All that the operator must publish. It holds nothing private. */
-export function buildSiteKit(identities: Identities, agentSettings: AgentSettings): SiteKit {
+export function buildSiteKit(
+  identities: Identities,
+  agentSettings: AgentSettings,
+  reports: readonly WholeReport[] = [],
+): SiteKit {
   const identity = identities.require();
-  if (!identity.contact)
+  const { contact, policyUrl } = identity;
+  if (!contact)
     throw new Problem(
       'bad-input',
       'The policy page needs a contact email. Add one to the identity, in Settings, or by running "canvass identity set" again with --contact.',
@@ -47,11 +56,7 @@ export function buildSiteKit(identities: Identities, agentSettings: AgentSetting
 
   const agent = agentOf(identity, agentSettings);
   const publications: Publication[] = [
-    {
-      url: identity.policyUrl,
-      body: policyPage(identity, identity.contact, agent),
-      headers: [['Content-Type', 'text/html; charset=utf-8']],
-    },
+    page(policyUrl, policyPage(identity, contact, agent, agentSettings.grant)),
     directory(identity.signatureAgent, 'census'),
     directory(agent.origin, 'agent'),
     {
@@ -61,21 +66,39 @@ export function buildSiteKit(identities: Identities, agentSettings: AgentSetting
     },
   ];
   const lapsesAt = new Date(expires * 1000).toISOString();
-  return { publications, lapsesAt, files: filesFor(publications, lapsesAt) };
+  const digestOf = agentDigest(identities.keys.agent);
+  const index = page(agent.origin + REPORTS_PATH, reportsIndex(agent, policyUrl));
+  const all = [
+    ...publications,
+    index,
+    ...reports.map((report) =>
+      page(reportUrl(agent, digestOf, report.host), publisherPage(report, agent, contact)),
+    ),
+  ];
+  return {
+    publications: all,
+    lapsesAt,
+    files: { ...filesFor(all), 'README.txt': instructions(publications, lapsesAt) },
+    reportsFolder: dirname(fileOf(index)),
+  };
 }
 
-function filesFor(publications: readonly Publication[], lapsesAt: string): Record<string, string> {
+function page(url: string, body: string): Publication {
+  return { url, body, headers: [['Content-Type', 'text/html; charset=utf-8']] };
+}
+
+function filesFor(publications: readonly Publication[]): Record<string, string> {
   const files = Object.fromEntries(
     publications.map((publication) => [fileOf(publication), publication.body]),
   );
   for (const [hostname, own] of groupBy(publications, ({ url }) => new URL(url).hostname))
     Object.assign(files, hostConfig(hostname, own));
-  return { ...files, 'README.txt': instructions(publications, lapsesAt) };
+  return files;
 }
 
 function instructions(publications: readonly Publication[], lapsesAt: string): string {
   const [policy, directory, agent] = publications.map(({ url }) => new URL(url).hostname);
-  const page = publications[0] as Publication;
+  const policyFile = publications[0] as Publication;
   const describe = (publication: Publication): string =>
     [
       publication.url,
@@ -90,7 +113,9 @@ The kit holds no private key. Each host has a folder:
 
   ${policy}/ has the policy page.
   ${directory}/ has the key directory: one JSON file that lists your public keys, under .well-known/.
-  ${agent}/ is needed only if you make governed visits.
+  ${agent}/ is needed only if you make governed visits. It has the browser agent's keys, and a
+    report for each site that you have visited. Publish it as you do the key directory, and replace
+    all of reports/ each time. A policy page that states level 4 is true only while it is online.
 
 The key directory's signature expires on ${lapsesAt.slice(0, 10)}. Export and publish a new kit
 before then, and after every change of key.
@@ -117,7 +142,7 @@ key directory on another host with --signature-agent, or "Key directory site" in
 2. Publish the policy page
 --------------------------
 
-Copy ${fileOf(page)} to your site, so that it appears at ${page.url}.
+Copy ${fileOf(policyFile)} to your site, so that it appears at ${policyFile.url}.
 It is plain HTML, and any host can serve it. You can also paste its text into a page that you have.
 
 3. Check the result

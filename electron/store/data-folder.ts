@@ -19,6 +19,9 @@ export interface DataFolder {
   database: string;
   crawlLock: string;
   visitsLock: string;
+  visitPaces: string;
+  /** Where each `canvass browser` that is running tells consoles how to reach it. */
+  browsers: string;
   upkeepLock: string;
   scratch: string;
   lists: string;
@@ -100,6 +103,8 @@ export function openDataFolder(dir: string): DataFolder {
     database: inWritable(DATABASE_NAME),
     crawlLock: inWritable('crawl.lock'),
     visitsLock: inWritable('visits.lock'),
+    visitPaces: inWritable('visit-paces.db'),
+    browsers: inWritable('browsers'),
     upkeepLock: inWritable('upkeep.lock'),
     scratch: inWritable('.canvass-scratch'),
     lists,

@@ -1,24 +1,34 @@
 import { randomUUID } from 'node:crypto';
-import type {
-  AuditEntry,
-  AuditLink,
-  AuditSeal,
-  PublisherReport,
-  VisitLog,
-  VisitState,
-  VisitSummary,
+import { ROBOTS_PATH } from '../../shared/census/method';
+import {
+  AGENTS_PATH,
+  type AuditEntry,
+  type AuditLink,
+  type AuditSeal,
+  type PublisherReport,
+  type VisitLog,
+  type VisitState,
+  type VisitSummary,
 } from '../../shared/visits/visits';
 import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
 import { hostOfUrl, redactSummary, removalNamedIn } from './visit-redaction';
 
-type VisitKey = { id: number; uid: string };
+export type VisitKey = { id: number; uid: string };
 type VisitRecord = Omit<VisitSummary, 'urls' | 'isRedacted'> & { urls: string; isRedacted: number };
 type Traffic = Omit<PublisherReport, 'isOptedOut' | 'agreedPerSecond'>;
 
 const SUMMARY = 'id, started_at AS startedAt, urls, state, reason, is_redacted AS isRedacted';
 const SENT = `entry ->> 'result' <> 'refused'`;
+
+const IS_POLICY_FILE = `(entry ->> 'isPolicyFile' OR entry ->> 'url' IN ('https://' || host || '${ROBOTS_PATH}', 'https://' || host || '${AGENTS_PATH}'))`;
+/** A site need not have a policy file, and any 4xx but 429 says that it has none. */
+const IS_ERROR = `CASE WHEN entry ->> 'status' IS NULL THEN entry ->> 'isCutShort' IS NULL
+  WHEN ${IS_POLICY_FILE} THEN entry ->> 'status' = 429 OR entry ->> 'status' >= 500
+  ELSE entry ->> 'status' >= 400 END`;
+/** A query string can hold a user's data, so reports leave it out. */
+const URL_WITHOUT_QUERY = `substr(entry ->> 'url', 1, instr((entry ->> 'url') || '?', '?') - 1) AS url`;
 
 const summaryOf = (record: VisitRecord): VisitSummary => ({
   ...record,
@@ -164,24 +174,30 @@ export class VisitStore {
       .all({ name });
   }
 
-  /** Busiest first. A query string can hold a user's data, so reports leave it out. */
-  publishers(): Traffic[] {
-    const grouped = <Row>(value: string, order: string): ((host: string) => Row[]) => {
-      const statement = this.db.prepare<[string], Row>(
+  private requestsBy<Row>(host: string, value: string, order: string): Row[] {
+    return this.db
+      .prepare<[string], Row>(
         `SELECT ${value}, count(*) AS requests FROM audit_entries WHERE host = ? AND ${SENT} GROUP BY 1 ORDER BY ${order}`,
-      );
-      return (host) => statement.all(host);
-    };
-    const months = grouped<Traffic['months'][number]>(`substr(entry ->> 'timestamp', 1, 7) AS month`, '1');
-    const topUrls = grouped<Traffic['topUrls'][number]>(
-      `substr(entry ->> 'url', 1, instr((entry ->> 'url') || '?', '?') - 1) AS url`,
-      '2 DESC, 1 LIMIT 10',
-    );
+      )
+      .all(host);
+  }
+
+  /** The most requested first. */
+  urlsOf(host: string): Traffic['topUrls'] {
+    return this.requestsBy(host, URL_WITHOUT_QUERY, '2 DESC, 1');
+  }
+
+  /** Busiest first. */
+  publishers(): Traffic[] {
     return this.db
       .prepare<[], Pick<Traffic, 'host' | 'requests' | 'errors'>>(
-        `SELECT host, count(*) AS requests, sum(coalesce(entry ->> 'status' >= 400, true)) AS errors FROM audit_entries WHERE ${SENT} GROUP BY 1 ORDER BY 2 DESC`,
+        `SELECT host, count(*) AS requests, sum(${IS_ERROR}) AS errors FROM audit_entries WHERE ${SENT} GROUP BY 1 ORDER BY 2 DESC`,
       )
       .all()
-      .map((totals) => ({ ...totals, months: months(totals.host), topUrls: topUrls(totals.host) }));
+      .map((totals) => ({
+        ...totals,
+        months: this.requestsBy(totals.host, `substr(entry ->> 'timestamp', 1, 7) AS month`, '1'),
+        topUrls: this.urlsOf(totals.host).slice(0, 10),
+      }));
   }
 }

@@ -8,6 +8,7 @@ import type { OptOut } from '../../shared/desk/opt-outs';
 import type { ProbeResult } from '../../shared/probes/trace';
 import type { SqlAnswer, SqlQuery } from '../../shared/reports/reports';
 import type { IdentityInput, NetworkSettings } from '../../shared/settings/settings';
+import type { OAuthGrant } from '../../shared/visits/visits';
 
 /** Everything that the user can be in the middle of, by its key in the store of drafts. */
 export interface Drafts {
@@ -43,7 +44,9 @@ export interface Drafts {
   validator: CardSource;
   'visit-urls': string;
   'visit-act': boolean;
+  'visit-text-only': boolean;
   'visit-templates': string;
+  grant: Partial<Omit<OAuthGrant, 'expiresOn'> & { expiresOn: string }>;
   [host: `publisher ${string}`]: { rate?: string };
   agent: { name?: string; browserPath?: string };
   identity: Partial<IdentityFields>;

@@ -4,7 +4,7 @@ import type { Drafts } from '../app/draft-types';
 import { useDraft } from '../app/drafts';
 import { bindFields, type Bind } from './fields';
 
-type FormKey = 'identity' | 'network' | 'agent' | `opt-out ${string}` | `publisher ${string}`;
+type FormKey = 'identity' | 'network' | 'agent' | 'grant' | `opt-out ${string}` | `publisher ${string}`;
 
 interface SavedFormOptions<Key extends FormKey> {
   draft: Key;

@@ -1,5 +1,5 @@
 import { formatCount, formatShare } from '../basics/format';
-import type { PublisherReport, Question } from './visits';
+import type { Conformance, PublisherReport, Question } from './visits';
 
 export function describeQuestion(question: Question): string {
   if (question.kind === 'budget')
@@ -7,6 +7,12 @@ export function describeQuestion(question: Question): string {
   if (question.kind === 'scope')
     return `This visit may only read, but the page wants to send ${question.method} ${question.url}. Allow requests that change something? You will be asked to confirm each one.`;
   return `Send ${question.method} ${question.url}?`;
+}
+
+const LEVEL_NAMES = { 2: 'Cooperative', 3: 'Authoritative', 4: 'Negotiated' };
+
+export function describeLevel(level: Conformance['level']): string {
+  return `conformance level ${level} (${LEVEL_NAMES[level]})`;
 }
 
 /** To hand over to the publisher. */

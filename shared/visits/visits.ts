@@ -1,3 +1,5 @@
+export const AGENTS_PATH = '/.well-known/agents.txt';
+
 /** `read` opens pages. `act` may also send requests that change state, each after a confirmation. */
 export type Scope = 'read' | 'act';
 
@@ -16,7 +18,8 @@ export interface Confirmation {
   /** The user's name, `template`, or `nobody`. */
   by: string;
   timestamp: string;
-  bodySha256: string;
+  /** A digest of the request's body, under a key that only the data folder has. */
+  bodyHmac?: string;
   keyId: string;
   /** Ed25519, over the JSON of the fields above. */
   signature: string;
@@ -25,15 +28,20 @@ export interface Confirmation {
 export interface AuditEntry {
   timestamp: string;
   method: string;
+  /** Whatever in it may be a secret is replaced by a keyed digest. */
   url: string;
   /** Null for a request that was refused or got no response. */
   status: number | null;
   bytes: number;
   latencyMs: number;
   result: 'answered' | 'failed' | 'refused';
-  /** Why it failed or was refused; or a 4xx response, verbatim. */
+  /** Why it failed or was refused; or a 4xx response, less its secrets. */
   note: string | null;
   confirmations: Confirmation[];
+  /** Canvass's own request for robots.txt or agents.txt, or for where one redirected. */
+  isPolicyFile?: true;
+  /** Canvass stopped reading the response, so its failure is not the site's. */
+  isCutShort?: true;
 }
 
 /** `digest` is the SHA-256 of the entry's JSON, and `hash` that of the previous hash and this digest. */
@@ -66,6 +74,8 @@ export interface VisitSummary {
 export interface VisitLog extends VisitSummary {
   chain: AuditLink[];
   seal: AuditSeal | null;
+  /** In the export of a log that a removal has changed: the exporter's signature over what is left. */
+  removalSeal?: AuditSeal;
 }
 
 export interface OriginBudget {
@@ -85,7 +95,7 @@ export interface PageCapture {
   text: string | null;
   /** A PNG, in base64. */
   screenshot: string | null;
-  /** What the publisher's signals kept out. */
+  /** What was kept out, and why. */
   withheld: string | null;
   /** Those of its `mailto:` links. */
   addresses: string[];
@@ -95,23 +105,44 @@ export interface PageCapture {
 
 export interface LiveVisit {
   budgets: OriginBudget[];
-  question: (Question & { id: number }) | null;
   pages: PageCapture[];
 }
 
 export interface OpenQuestion {
   visitId: number;
-  question: NonNullable<LiveVisit['question']>;
+  question: Question & { id: number };
 }
 
 export interface PublisherReport {
   host: string;
   requests: number;
+  /** A 4xx, a 5xx or no response. A policy file that the site does not have is no error. */
   errors: number;
   months: { month: string; requests: number }[];
   topUrls: { url: string; requests: number }[];
   isOptedOut: boolean;
   agreedPerSecond: number | null;
+}
+
+export const GRANT_TYPES = ['authorization_code', 'device_code', 'token_exchange'] as const;
+
+/** What the operator says of the OAuth grant by which a user authorised the agent. It holds no token. */
+export interface OAuthGrant {
+  user: string;
+  issuer: string;
+  /** The issuer's reference for the grant. */
+  id: string;
+  type: (typeof GRANT_TYPES)[number];
+  scope: Scope;
+  /** Its last day, in UTC. */
+  expiresOn: string | null;
+}
+
+/** A level of the etiquette's own table. */
+export interface Conformance {
+  level: 2 | 3 | 4;
+  /** What the next level needs. */
+  needs: string[];
 }
 
 export interface AgentSettings {
@@ -120,4 +151,7 @@ export interface AgentSettings {
   browserPath?: string;
   /** Requests a second, by host. */
   agreedRates?: Record<string, number>;
+  grant?: OAuthGrant;
+  /** What the latest check of the operator's site found at the agent's origin. */
+  published?: { origin: string; hasReports: boolean; tokenKeyIds: string[] };
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_RULES } from '../../electron/census/robots';
 import { parseAgentsTxt } from '../../electron/etiquette/agents-txt';
-import { summariseBody } from '../../electron/etiquette/body-summary';
+import { summariseBody } from '../../electron/etiquette/audit/body-summary';
 import { Governor } from '../../electron/etiquette/governor';
 import { VisitLedger } from '../../electron/etiquette/visit-ledger';
 

@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import { createLocalJWKSet, jwtVerify } from 'jose';
 import { describe, test, vi } from 'vitest';
 import { BLOCKED_ADDRESS, page, redirectTo } from '../../electron/demo/site';
-import { findBrowser } from '../../electron/etiquette/find-browser';
+import { findBrowser } from '../../electron/etiquette/browser/find-browser';
 import { cliJson, runCli, startCli } from '../support/cli';
 import { filesHolding, hang, openWorld, routes, text, until } from '../support/world';
 

@@ -1,13 +1,15 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { chromium } from 'playwright-core';
-import { findBrowser } from '../../electron/etiquette/find-browser';
-import { RESOLVE_LOOPBACK_ONLY } from '../../electron/etiquette/launch-browser';
+import { findBrowser } from '../../electron/etiquette/browser/find-browser';
 import { startCli } from './cli';
 import { until } from './world';
 
 /** Left alone, Chromium calls its maker's update, account and autofill hosts. */
 export const launchBrowser = () =>
-  chromium.launch({ executablePath: findBrowser(), args: [RESOLVE_LOOPBACK_ONLY] });
+  chromium.launch({
+    executablePath: findBrowser(),
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1'],
+  });
 
 export async function serve(onDone, dataDir, ...flags) {
   const server = startCli(dataDir, ['serve', ...flags], { limitMs: 900_000 });

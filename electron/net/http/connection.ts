@@ -38,6 +38,14 @@ export interface Connection {
   hangUp: () => void;
 }
 
+export interface HttpRequest {
+  method: string;
+  path: string;
+  /** All but the host. */
+  headers: Header[];
+  body?: Buffer;
+}
+
 interface ConnectionParts {
   clock: AwakeClock;
   history: AddressHistory;
@@ -99,13 +107,19 @@ export class HttpConnection implements Connection {
     return waitForLikelyClose(this.idleMs(), leadMs, Math.random());
   }
 
-  async get(path: string, headers: Header[], plan: ExchangePlan): Promise<ExchangeEnd> {
-    const sent: Header[] = [['host', this.host], ['connection', 'keep-alive'], ...headers];
+  get(path: string, headers: Header[], plan: ExchangePlan): Promise<ExchangeEnd> {
+    return this.send({ method: 'GET', path, headers: [['connection', 'keep-alive'], ...headers] }, plan);
+  }
+
+  /** The request is written before this returns. */
+  async send({ method, path, headers, body }: HttpRequest, plan: ExchangePlan): Promise<ExchangeEnd> {
+    const sent: Header[] = [['host', this.host], ...headers];
     for (const [name, value] of sent) validateHeaderValue(name, value);
     const lines = sent.map(([name, value]) => `${name}: ${value}\r\n`).join('');
     const end = await new Promise<ExchangeEnd>((resolve) => {
-      this.exchange = new HttpExchange(plan, this.parts.clock, resolve);
-      this.socket.write(`GET ${path} HTTP/1.1\r\n${lines}\r\n`, 'latin1');
+      this.exchange = new HttpExchange(method, plan, this.parts.clock, resolve);
+      this.socket.write(`${method} ${path} HTTP/1.1\r\n${lines}\r\n`, 'latin1');
+      if (body?.length) this.socket.write(body);
       this.writtenAt = this.now();
       plan.recorder?.sent(sent, this.address, this.hasServed);
     });
@@ -121,6 +135,11 @@ export class HttpConnection implements Connection {
 
   close(): void {
     this.socket.destroy();
+  }
+
+  /** Ends the open request as a failure. */
+  abort(): void {
+    this.ended(new Error('The request was cancelled.'));
   }
 
   hangUp(): void {

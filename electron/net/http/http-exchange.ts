@@ -4,13 +4,13 @@ import { headerValues, type Failure, type Header } from '../../../shared/probes/
 import type { AwakeClock } from '../awake-clock';
 import { isTlsError } from '../tls/connect';
 import { BodyReader, type Body } from './body-reader';
-import { ReplyParser, type ReplyHead, type ReplyListener } from './reply-parser';
+import { ReplyParser, decodedHeader, type ReplyHead, type ReplyListener } from './reply-parser';
 import type { RequestRecorder } from '../trace-recorder';
 
 export interface HttpResponse {
   status: number;
   headers: Header[];
-  /** Present exactly when the status is 2xx. */
+  /** Present exactly when the status is 2xx, or the reply is relayed. */
   body: Body | null;
 }
 
@@ -18,6 +18,8 @@ export interface ExchangePlan {
   limitMs: number;
   maxBodyBytes: number;
   recorder?: RequestRecorder;
+  /** For a reply that is passed on. It is told the head, and the reply is read whatever its status, and not decoded. */
+  relay?: (head: ReplyHead) => void;
 }
 
 export type ExchangeEnd =
@@ -31,7 +33,7 @@ const TRACED_ERROR_BODY_BYTES = 16 * 1024;
 /** Receives one response, within a time limit and a size limit. */
 export class HttpExchange implements ReplyListener {
   hasHeard = false;
-  private readonly parser = new ReplyParser(this);
+  private readonly parser: ReplyParser;
   private readonly startedAt: number;
   private cancelTimer: () => void;
   private head: ReplyHead | null = null;
@@ -42,10 +44,12 @@ export class HttpExchange implements ReplyListener {
   private done = false;
 
   constructor(
+    method: string,
     private readonly plan: ExchangePlan,
     private readonly clock: AwakeClock,
     private readonly onEnd: (end: ExchangeEnd) => void,
   ) {
+    this.parser = new ReplyParser(this, method);
     this.startedAt = clock.now();
     this.cancelTimer = clock.after(plan.limitMs, () => {
       const detail = this.head ? 'body' : 'response';
@@ -74,13 +78,15 @@ export class HttpExchange implements ReplyListener {
     this.failed(isTlsError(error) ? 'tls' : 'reset', error ?? new Error('The server closed the connection.'));
   }
 
-  onHead(head: ReplyHead): void {
-    const { recorder, maxBodyBytes } = this.plan;
+  onHead(asSent: ReplyHead): void {
+    const { recorder, relay, maxBodyBytes } = this.plan;
+    const head = relay ? asSent : { ...asSent, headers: asSent.headers.map(decodedHeader) };
     this.head = head;
+    relay?.(head);
     recorder?.responded(head.status, head.statusText, head.headers);
 
-    const codings = headerValues(head.headers, 'content-encoding');
-    if (head.status < 300) {
+    const codings = relay ? [] : headerValues(head.headers, 'content-encoding');
+    if (!this.isDecidedByStatus()) {
       this.reader = new BodyReader(codings, maxBodyBytes, (body) => {
         recorder?.read(body);
         this.respond(body);
@@ -103,7 +109,7 @@ export class HttpExchange implements ReplyListener {
   }
 
   private isDecidedByStatus(): boolean {
-    return this.head !== null && this.head.status >= 300;
+    return this.head !== null && this.head.status >= 300 && !this.plan.relay;
   }
 
   private stopClock(): number {

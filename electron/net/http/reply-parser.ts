@@ -5,6 +5,7 @@ import { headerValues, type Header } from '../../../shared/probes/trace';
 export interface ReplyHead {
   status: number;
   statusText: string;
+  /** One character for each byte. */
   headers: Header[];
 }
 
@@ -31,7 +32,10 @@ export class ReplyParser extends HTTPParser {
   private hasHead = false;
   private lineBytes = 0;
 
-  constructor(private readonly listener: ReplyListener) {
+  constructor(
+    private readonly listener: ReplyListener,
+    private readonly method = 'GET',
+  ) {
     super('RESPONSE');
     this[HTTPParser.kOnHeadersComplete] = (head) => this.takeHead(head);
     this[HTTPParser.kOnBody] = (chunk) => {
@@ -70,10 +74,8 @@ export class ReplyParser extends HTTPParser {
 
   private takeHead({ statusCode: status, statusMessage, headers: raw }: ParsedHead): void {
     if (status === 101 || status < 100) throw new MalformedReply(`The server answered ${status}.`);
-    const headers: Header[] = [];
-    for (let index = 0; index < raw.length; index += 2)
-      headers.push(decodedHeader(raw[index] ?? '', raw[index + 1] ?? ''));
-    const isBodiless = status < 200 || status === 204 || status === 304;
+    const headers = pairsOf(raw);
+    const isBodiless = this.method === 'HEAD' || status < 200 || status === 204 || status === 304;
     const isChunked = listed(headers, 'transfer-encoding').includes('chunked');
     const length = declaredLength(headers);
     if (Number.isNaN(length) && status < 300 && !isBodiless && !isChunked)
@@ -122,9 +124,17 @@ function declaredLength(headers: readonly Header[]): number | null {
   return [...lengths][0] ?? null;
 }
 
+/** Names and values in turn become pairs. */
+export function pairsOf(raw: readonly string[]): Header[] {
+  const headers: Header[] = [];
+  for (let index = 0; index < raw.length; index += 2) headers.push([raw[index] ?? '', raw[index + 1] ?? '']);
+  return headers;
+}
+
 /** A Location leads to the very bytes that it holds, whatever their character set. */
-function decodedHeader(name: string, bytes: string): Header {
-  if (!/[\x80-\xff]/.test(bytes)) return [name, bytes];
+export function decodedHeader(header: Header): Header {
+  const [name, bytes] = header;
+  if (!/[\x80-\xff]/.test(bytes)) return header;
   return name.toLowerCase() === 'location'
     ? [name, bytes.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`)]
     : [name, Buffer.from(bytes, 'latin1').toString()];

@@ -24,7 +24,7 @@ const HANDSHAKE: SecureContextOptions = {
   ...(!process.versions.electron && { ciphers: `${DEFAULT_CIPHERS}:@SECLEVEL=1` }),
 };
 
-/** The last one made. A visit opens a network for each request, and a bundle takes long to read. */
+/** The last one made. Each probe opens a network, and a bundle takes long to read. */
 let latest: { key: string; secureContext: SecureContext } | null = null;
 
 /** The runtime's authorities, those of NODE_EXTRA_CA_CERTS, and those of `caFile`. */

@@ -9,6 +9,7 @@ import { Loaded } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { PathField } from '../../components/PathField';
+import { ConformancePanel } from './ConformancePanel';
 
 export function AgentPanel(): ReactNode {
   const agent = useQuery(queries.visits.agent.queryOptions());
@@ -19,26 +20,29 @@ export function AgentPanel(): ReactNode {
     onSaved: () => toast('Saved.'),
   });
   return (
-    <Panel title="The browser agent" className="narrow">
-      <Loaded query={agent}>
-        {({ suffix }) => (
-          <ActionForm action={save} verb="Save">
-            <Code label="What sites will see" text={`User-Agent: (the browser's own) ${suffix}`} />
-            <Field
-              label="Name"
-              placeholder="From your identity"
-              hint="In the form vendor-product, such as acme-helper. Sites use it in robots.txt and agents.txt."
-              {...bind('name')}
-            />
-            <PathField
-              label="Path of the browser"
-              kind="file"
-              placeholder="Chrome, Edge or Chromium is found automatically"
-              {...bind('browserPath')}
-            />
-          </ActionForm>
-        )}
-      </Loaded>
-    </Panel>
+    <Loaded query={agent}>
+      {({ suffix, conformance, grant }) => (
+        <div className="stack scroll narrow">
+          <Panel title="The browser agent">
+            <ActionForm action={save} verb="Save">
+              <Code label="What sites will see" text={`User-Agent: (the browser's own) ${suffix}`} />
+              <Field
+                label="Name"
+                placeholder="From your identity"
+                hint="In the form vendor-product, such as acme-helper. Sites use it in robots.txt and agents.txt."
+                {...bind('name')}
+              />
+              <PathField
+                label="Path of the browser"
+                kind="file"
+                placeholder="Chrome, Edge or Chromium is found automatically"
+                {...bind('browserPath')}
+              />
+            </ActionForm>
+          </Panel>
+          <ConformancePanel conformance={conformance} grant={grant} />
+        </div>
+      )}
+    </Loaded>
   );
 }

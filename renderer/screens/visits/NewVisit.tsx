@@ -7,8 +7,10 @@ import { go } from '../../app/route';
 import { ActionForm, Checkbox, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
 
+/** For the desk, which only needs to read a page. */
 export function proposeVisit(url: string): void {
   setDraft('visit-urls', url);
+  setDraft('visit-text-only', true);
   go('visits', 'log');
 }
 
@@ -21,6 +23,7 @@ const linesOf = (text: string): string[] =>
 export function NewVisit(): ReactNode {
   const { examples } = useInfo();
   const [urls, setUrls] = useDraft('visit-urls', examples[3] ? `https://${examples[3].domain}/contact` : '');
+  const [textOnly, setTextOnly] = useDraft('visit-text-only', false);
   const [mayAct, setMayAct] = useDraft('visit-act', false);
   const [templates, setTemplates] = useDraft('visit-templates', '');
   const start = useAction(async () => {
@@ -28,6 +31,7 @@ export function NewVisit(): ReactNode {
       urls: linesOf(urls),
       scopes: mayAct ? ['act'] : [],
       templates: mayAct ? linesOf(templates) : [],
+      textOnly,
     });
     go('visits', 'log', id);
   }, 'form');
@@ -47,6 +51,9 @@ export function NewVisit(): ReactNode {
           value={urls}
           onChange={setUrls}
         />
+        <Checkbox checked={textOnly} onChange={setTextOnly}>
+          Text only: skip images, fonts and media, which is faster and lighter on the site
+        </Checkbox>
         <Checkbox checked={mayAct} onChange={setMayAct}>
           Allow requests that change something, such as submitting a form, after I confirm each one
         </Checkbox>

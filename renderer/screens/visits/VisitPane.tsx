@@ -20,6 +20,9 @@ const REFRESH_MS = 500;
 export function VisitPane({ id }: { id: number }): ReactNode {
   const visit = useQuery(queries.visits.get.queryOptions({ input: { id } }));
   const stop = useAction(() => api.visits.stop({ id }));
+  const exportLog = useAction(async () =>
+    saveFile(`visit-${id}.json`, JSON.stringify(await api.visits.export({ id }), null, 2)),
+  );
   const isRunning = visit.data?.log.state === 'running';
   const { isFetching } = visit;
   useEffect(() => {
@@ -30,7 +33,7 @@ export function VisitPane({ id }: { id: number }): ReactNode {
 
   return (
     <Loaded query={visit}>
-      {({ log, fault, live }) => (
+      {({ log, fault, live, question }) => (
         <Panel
           flush
           title={
@@ -47,13 +50,9 @@ export function VisitPane({ id }: { id: number }): ReactNode {
               <>
                 <span className="muted small">
                   {formatTime(log.startedAt)}
-                  {fault ? '' : ' · log intact'}
+                  {fault || isRunning ? '' : ' · log intact'}
                 </span>
-                <Button
-                  small
-                  icon={Download}
-                  onClick={() => saveFile(`visit-${id}.json`, JSON.stringify(log, null, 2))}
-                >
+                <Button small icon={Download} onClick={() => exportLog.run()}>
                   Export the log
                 </Button>
               </>
@@ -61,11 +60,9 @@ export function VisitPane({ id }: { id: number }): ReactNode {
           }
         >
           <div className="stack tight visit-notices">
-            {live?.question && <VisitQuestion id={id} question={live.question} />}
+            {question && <VisitQuestion question={question} />}
             {log.reason && <Code label="Why it ended" text={log.reason} />}
-            {fault && !(isRunning && live) && (
-              <Notice tone="warning">The audit log could not be verified. {fault}</Notice>
-            )}
+            {fault && <Notice tone="warning">The audit log could not be verified. {fault}</Notice>}
             {live?.budgets.slice(0, 4).map((budget) => (
               <Budget key={budget.origin} budget={budget} />
             ))}

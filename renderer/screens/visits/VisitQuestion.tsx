@@ -1,22 +1,14 @@
 import type { ReactNode } from 'react';
 import { describeQuestion } from '../../../shared/visits/visit-text';
-import type { LiveVisit } from '../../../shared/visits/visits';
+import type { OpenQuestion } from '../../../shared/visits/visits';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
 import { Notice } from '../../components/states';
 
-export function VisitQuestion({
-  id,
-  question,
-}: {
-  id: number;
-  question: NonNullable<LiveVisit['question']>;
-}): ReactNode {
-  const answer = useAction((approved: boolean) =>
-    api.visits.answer({ id, questionId: question.id, approved }),
-  );
+export function VisitQuestion({ question }: Pick<OpenQuestion, 'question'>): ReactNode {
+  const answer = useAction((approved: boolean) => api.visits.answer({ questionId: question.id, approved }));
   return (
     <div role="alert">
       <Notice tone="warning">

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { Problem } from '../../shared/basics/errors';
+import { Problem } from '../../../shared/basics/errors';
 
 const COMMANDS = [
   'chromium',

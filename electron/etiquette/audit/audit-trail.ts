@@ -1,0 +1,53 @@
+import { messageOf } from '../../../shared/basics/errors';
+import type { AuditEntry, AuditLink, AuditSeal, VisitLog, VisitState } from '../../../shared/visits/visits';
+import type { VisitKey, VisitStore } from '../../store/visit-store';
+import { linkAfter, sealedText, summaryDigest } from './audit-chain';
+import type { SecretMask } from './secret-mask';
+
+export interface TrailParts {
+  store: VisitStore;
+  mask: SecretMask;
+  sign: (text: string) => AuditSeal;
+  onUnwritable: (reason: string) => void;
+}
+
+/** Writes one visit's audit log. Every URL passes the mask on its way in. */
+export class AuditTrail {
+  readonly mask: SecretMask;
+  readonly key: VisitKey;
+  private readonly startedAt = new Date().toISOString();
+  private readonly urls: string[];
+  private readonly chain: AuditLink[] = [];
+  private isSealed = false;
+
+  constructor(
+    private readonly parts: TrailParts,
+    urls: readonly string[],
+  ) {
+    this.mask = parts.mask;
+    this.urls = urls.map((url) => this.mask.url(url));
+    this.key = parts.store.begin(this.startedAt, this.urls);
+  }
+
+  record(entry: AuditEntry): void {
+    if (this.isSealed) return;
+    const { mask, chain } = this;
+    const masked = { ...entry, url: mask.url(entry.url), note: entry.note && mask.urlsIn(entry.note) };
+    const link = linkAfter(chain.at(-1), masked);
+    try {
+      this.parts.store.append(this.key, chain.push(link), link);
+    } catch (error) {
+      this.parts.onUnwritable(`The audit log cannot be written: ${messageOf(error)}`);
+    }
+  }
+
+  seal(state: VisitState, why: string | null): VisitLog {
+    const { startedAt, urls, chain } = this;
+    const reason = why && this.mask.urlsIn(why);
+    const summary = summaryDigest({ startedAt, urls, reason });
+    const seal = { ...this.parts.sign(sealedText({ startedAt, state, chain }, summary)), summary };
+    this.isSealed = true;
+    this.parts.store.end(this.key.id, state, reason, seal);
+    return { id: this.key.id, startedAt, urls, state, reason, isRedacted: false, chain, seal };
+  }
+}

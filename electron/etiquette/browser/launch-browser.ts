@@ -1,0 +1,146 @@
+import { spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { Problem } from '../../../shared/basics/errors';
+import type { BrowserProxy } from './browser-proxy';
+import { DevToolsPipe, DevToolsSession } from './devtools';
+
+const START_MS = 120_000;
+const CLOSE_MS = 5_000;
+
+/** Closes the ways out that need no host name. */
+const CONFINEMENT = [
+  '--disable-quic',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+];
+
+/** The browser sends nothing of its own accord, and asks nothing of the user. */
+const QUIET = [
+  '--disable-auto-reload',
+  '--disable-background-networking',
+  '--disable-breakpad',
+  '--disable-component-extensions-with-background-pages',
+  '--disable-component-update',
+  '--disable-default-apps',
+  '--disable-domain-reliability',
+  '--disable-extensions',
+  '--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,Translate',
+  '--disable-field-trial-config',
+  '--disable-search-engine-choice-screen',
+  '--disable-sync',
+  '--no-default-browser-check',
+  '--no-first-run',
+  '--no-startup-window',
+  '--password-store=basic',
+  '--use-mock-keychain',
+];
+
+/** Every tab works as if it were in front, also in a container with little shared memory. */
+const AUTOMATION = [
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-dev-shm-usage',
+  '--disable-popup-blocking',
+  '--disable-renderer-backgrounding',
+  '--enable-automation',
+  '--window-size=1280,720',
+];
+
+export interface RunningBrowser {
+  session: DevToolsSession;
+  /** Its own, with no override, so that its client hints stay true. */
+  userAgent: string;
+  /** Resolves once it has gone, with whether it closed in good order. */
+  exited: Promise<boolean>;
+  close: () => Promise<void>;
+}
+
+export interface LaunchOptions {
+  headless: boolean;
+  /** Without this, only the contexts that are given the proxy reach anything. */
+  usesDefaultContext: boolean;
+}
+
+/** Every user can read a command line, so the proxy's secret name goes into the private profile. */
+function makeProfile(proxy: BrowserProxy | null): string {
+  const profile = mkdtempSync(join(tmpdir(), 'canvass-browser-'));
+  const { proxyServer: server, proxyBypassList: bypassList } = proxy?.forContext ?? {};
+  mkdirSync(join(profile, 'Default'));
+  writeFileSync(
+    join(profile, 'Default', 'Preferences'),
+    JSON.stringify(proxy ? { proxy: { mode: 'fixed_servers', server, bypass_list: bypassList } } : {}),
+  );
+  return profile;
+}
+
+/** Starts a browser that can connect to nothing but the proxy, with a profile that is deleted afterwards. */
+export async function launchBrowser(
+  program: string,
+  proxy: BrowserProxy,
+  { headless, usesDefaultContext }: LaunchOptions,
+): Promise<RunningBrowser> {
+  const profile = makeProfile(usesDefaultContext ? proxy : null);
+  const flags = [
+    ...CONFINEMENT,
+    ...QUIET,
+    ...AUTOMATION,
+    ...proxy.flags,
+    ...(headless ? ['--headless', '--hide-scrollbars', '--mute-audio'] : []),
+    // It opens strangers' pages, but Chromium cannot sandbox itself as root.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    `--user-data-dir=${profile}`,
+    '--remote-debugging-pipe',
+  ];
+  // In a process group of its own, a Ctrl-C reaches only Canvass. The browser ends when its pipe closes.
+  const child = spawn(program, flags, {
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    detached: process.platform !== 'win32',
+  });
+  let complaint = '';
+  child.stderr?.on('data', (text) => (complaint = (complaint + String(text)).slice(-2_000)));
+
+  function destroy(): void {
+    process.off('exit', destroy);
+    child.kill('SIGKILL');
+    for (const stream of child.stdio) stream?.destroy();
+    try {
+      rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    } catch {
+      // Windows can hold a file for longer. The profile is in the temporary folder.
+    }
+  }
+  process.on('exit', destroy);
+  const exited = new Promise<boolean>((resolve) => {
+    child.on('exit', (code) => resolve(code === 0));
+    child.on('error', ({ message }) => {
+      complaint = message;
+      resolve(false);
+    });
+  }).finally(destroy);
+  const killAfter = (ms: number): NodeJS.Timeout => setTimeout(() => child.kill('SIGKILL'), ms).unref();
+
+  const session = new DevToolsSession(
+    new DevToolsPipe(child.stdio[3] as Writable, child.stdio[4] as Readable),
+  );
+  const impatience = killAfter(START_MS);
+  const version = await session.send('Browser.getVersion').catch(() => null);
+  if (!version) {
+    await exited;
+    const cause = complaint.trim().split('\n').at(-1);
+    throw new Problem('unavailable', `The browser at ${program} did not start${cause ? `: ${cause}` : '.'}`);
+  }
+  clearTimeout(impatience);
+  return {
+    session,
+    userAgent: version.userAgent,
+    exited,
+    close: async () => {
+      session.tell('Browser.close');
+      killAfter(CLOSE_MS);
+      await exited;
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import type { PageCapture, VisitLog } from '../../shared/visits/visits';
+import { openGateway } from './browser/gateway';
+import { capturePage } from './capture';
+import type { OpenVisit } from './open-visit';
+
+export interface SharedBrowser {
+  cdpUrl: string;
+  /** Resolves with the sealed log once the browser has gone, whoever closed it. */
+  done: Promise<VisitLog>;
+}
+
+/** Hands the visit's browser to DevTools clients. */
+export async function shareBrowser(visit: OpenVisit): Promise<SharedBrowser> {
+  const { browser, proxy } = visit;
+  const gateway = await openGateway(browser.session, proxy);
+  const done = browser.exited.then(() => {
+    gateway.close();
+    return visit.end();
+  });
+  return { cdpUrl: gateway.url, done };
+}
+
+/** Makes the browser as clients expect to find one. `onPage` is given each page that stays for long enough to be read. */
+export async function prepareForAnyAgent(
+  { browser, tabs }: OpenVisit,
+  onPage?: (page: PageCapture) => void,
+): Promise<void> {
+  // A client that wants downloads says where they go.
+  await browser.session.send('Browser.setDownloadBehavior', { behavior: 'deny' });
+  await tabs.create();
+  if (!onPage) return;
+  tabs.on('loaded', (tab) => {
+    if (tab.shown.get(tab.id)?.source?.kind === 'answered')
+      capturePage(tab, 'keeping').then(onPage, () => undefined);
+  });
+}
