@@ -56,6 +56,7 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   await see('angry.demo, crawl 1');
 
   await button('Visit…').click();
+  expect(await page.getByLabel(/^Text only/).isChecked()).toBe(true);
   await button('Start the visit').click();
   await see('log intact');
   await tab('Pages');

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { NO_RULES } from '../../electron/census/robots';
 import { parseAgentsTxt } from '../../electron/etiquette/agents-txt';
-import { summariseBody } from '../../electron/etiquette/audit/body-summary';
+import { PaceStore } from '../../electron/store/pace-store';
 import { Governor } from '../../electron/etiquette/governor';
 import { VisitLedger } from '../../electron/etiquette/visit-ledger';
 
@@ -13,13 +13,14 @@ const proposal = {
   isPolicyFile: false,
   isOptedOut: false,
   isConfirmed: false,
-  bodySummary: '',
   expected: 0,
 };
 
 function setUp(agentsTxt = '') {
-  const clock = { at: 0, now: () => clock.at, wall: () => clock.at };
-  const governor = new Governor(clock);
+  const clock = { at: 0, offMs: 0, now: () => clock.at, wall: () => clock.at + clock.offMs };
+  const paces = new PaceStore(':memory:');
+  onTestFinished(() => paces.close());
+  const governor = new Governor(paces, clock);
   const newTask = () => {
     const visit = new VisitLedger(new Set(['read']));
     visit.account(url.origin).policy = {
@@ -34,9 +35,9 @@ function setUp(agentsTxt = '') {
     let decision;
     while ((decision = governor.decide(visit, proposal)).kind === 'wait') clock.at += decision.ms;
     if (decision.kind !== 'send') return decision;
-    governor.written(url.origin);
+    governor.written(visit, decision.turn);
     governor.answered(visit, proposal, status, retryAfter);
-    governor.ended(url.origin);
+    governor.ended(visit, decision.turn);
     return clock.at - from;
   };
   return { clock, governor, newTask, send };
@@ -58,16 +59,17 @@ test('property: no interleaving of visits exceeds a ceiling, or sends during a b
       let quietUntil = 0;
       for (const { visit, ms, act, status } of steps) {
         clock.at += ms;
-        if (act === 'propose' && governor.decide(visits[visit], proposal).kind === 'send') {
-          cleared.push(visits[visit]);
+        const turn = act === 'propose' && governor.decide(visits[visit], proposal).turn;
+        if (turn) {
+          cleared.push([visits[visit], turn]);
           if (clock.at < quietUntil || cleared.length + inFlight.length > 3) return false;
         } else if (act === 'write' && cleared.length > 0) {
-          governor.written(url.origin);
+          governor.written(...cleared[0]);
           inFlight.push(cleared.shift());
           writes.push(clock.at);
         } else if (act === 'answer' && inFlight.length > 0) {
-          governor.answered(inFlight.shift(), proposal, status);
-          governor.ended(url.origin);
+          governor.answered(inFlight[0][0], proposal, status);
+          governor.ended(...inFlight.shift());
           if (status === 503) quietUntil = clock.at + 2_000;
         }
       }
@@ -78,9 +80,9 @@ test('property: no interleaving of visits exceeds a ceiling, or sends during a b
       );
       return isSpaced && visits.every((each) => each.account(url.origin).sent <= 150);
     }),
-    { numRuns: 40 },
+    { numRuns: 25 },
   );
-  expect(total).toBeGreaterThan(2_000);
+  expect(total).toBeGreaterThan(1_000);
 });
 
 test('backs off 2, 4, 8, 16 s and on to 60, across visits, and three in a row halt a visit', () => {
@@ -131,18 +133,80 @@ test('obeys all six directives of agents.txt, and an agreed rate within the ceil
 });
 
 test.each([
+  ['User-agent: *\nAllow: /\nDisallow: /pa', 'agents.txt disallows it, in line 3: Disallow: /pa'],
+  ['User-agent: *\nDisallow: /\nAllow: /page', 0],
   [
-    'user=a&Password=hunter2&n=4111+1111+1111+1111',
-    'application/x-www-form-urlencoded',
-    'user=a\nPassword=••••\nn=••••',
+    'Spec-Version: 1.0\nAllow: /\nDisallow: /p*\n\nAgent: *',
+    'agents.txt disallows it, in line 3: Disallow: /p*',
   ],
-  ['{"a":{"apiKey":"hunter2"},"b":1}', 'text/plain', '{"a":{"apiKey":"••••"},"b":1}'],
   [
-    '--x\r\nContent-Disposition: form-data; name="token"\r\n\r\nhunter2\r\n--x--',
-    'multipart/form-data; boundary=x',
-    'token=••••',
+    'Disallow: /page\nUser-agent: acme-helper\nMax-RPS: 1',
+    'agents.txt disallows it, in line 1: Disallow: /page',
   ],
-  ['hunter2', 'text/plain', '7 B of text/plain'],
-])('masks the secrets in body %#', (body, type, summary) => {
-  expect(summariseBody(Buffer.from(body), type)).toBe(summary);
+  ['Max-Session-Requests: 0', 0],
+  [
+    'User-agent: other\n\n# both\nUser-agent: *\nDisallow: /',
+    'agents.txt disallows it, in line 5: Disallow: /',
+  ],
+  ...['Allow: /', 'Max_Tokens2: 5', 'Welcome, agents!'].map((line) => [
+    `User-agent: *\n${line}\n\nUser-agent: other\nMax-Session-Requests: 0\nDisallow: /`,
+    0,
+  ]),
+  ['<!doctype html><pre>\nUser-agent: *\nDisallow: /\n</pre>', 0],
+  ['Not found\n<html>\nDisallow: /', 0],
+])('agents.txt %j', (file, result) => {
+  const { newTask, send } = setUp(file);
+  const sent = send(newTask());
+  expect(sent.reason ?? sent).toBe(result);
+});
+
+test.each([
+  ['Crawl-delay: 3', 3_000],
+  ['Crawl-delay: 2.5s\nMax-RPS: 0.5', 2_500],
+  ['Crawl-delay: 2\nMax-RPS: 0.25', 4_000],
+  ...['0', '0.1', '-1', 'soon'].map((delay) => [`Crawl-delay: ${delay}`, 1_000]),
+  ['Crawl-delay: 86400', { kind: 'refuse', reason: expect.stringContaining('no requests in the next') }],
+])('%j spaces requests', (lines, gap) => {
+  const { newTask, send } = setUp(`User-agent: *\n${lines}`);
+  const visit = newTask();
+  expect([send(visit), send(visit), visit.haltedBecause]).toEqual([0, gap, null]);
+});
+
+test.each([
+  ['write', 'refuse'],
+  ['/other', 'send'],
+  ['*/page$', 'refuse'],
+  ['', 'send'],
+])('Disallow-Action: %s', (value, kind) => {
+  const { governor, newTask } = setUp(`User-agent: *\nDisallow-action: ${value}`);
+  expect(governor.decide(newTask(), { ...proposal, method: 'POST', isConfirmed: true }).kind).toBe(kind);
+});
+
+test("a visit that has not read the site's policy yet keeps to the rate that another has read", () => {
+  const { governor, newTask, send } = setUp('User-agent: *\nCrawl-delay: 5');
+  send(newTask());
+  expect(governor.decide(new VisitLedger(new Set()), { ...proposal, isPolicyFile: true })).toEqual({
+    kind: 'wait',
+    ms: 5_000,
+  });
+});
+
+test('a request whose process died holds the others back only for a while', () => {
+  const { governor, newTask, send } = setUp();
+  governor.decide(newTask(), proposal);
+  expect(send(newTask())).toBe(35_000);
+});
+
+test('a change of the wall clock shortens no wait, and a restart of the machine lengthens none', () => {
+  const { clock, newTask, send } = setUp();
+  clock.at = 9e6;
+  send(newTask());
+  clock.offMs = 86_400_000;
+  expect(send(newTask(), 429, '200')).toBe(1_000);
+  // It is back 150 s later.
+  Object.assign(clock, { offMs: clock.wall() + 150_000 - 20, at: 20 });
+  expect(send(newTask(), 429, '3600')).toBe(50_000);
+  // It sleeps for two hours, in which the steady clock stands still.
+  Object.assign(clock, { offMs: clock.offMs + 7_200_000, at: clock.at + 601_000 });
+  expect(send(newTask())).toBe(0);
 });

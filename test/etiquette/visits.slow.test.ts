@@ -7,33 +7,16 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createLocalJWKSet, jwtVerify } from 'jose';
 import { describe, test, vi } from 'vitest';
-import { BLOCKED_ADDRESS, page, redirectTo } from '../../electron/demo/site';
+import { BLOCKED_ADDRESS, redirectTo } from '../../electron/demo/site';
 import { findBrowser } from '../../electron/etiquette/browser/find-browser';
 import { cliJson, runCli, startCli } from '../support/cli';
+import { POLICY, gaps, htmlPage, picture, script, visit } from '../support/visits';
 import { filesHolding, hang, openWorld, routes, text, until } from '../support/world';
 
-// Each test runs a browser. They use hosts of their own, since one governor serves the whole process.
+// Each test runs a browser.
 vi.setConfig({ maxConcurrency: 2 });
 
-const POLICY = ['/robots.txt', '/.well-known/agents.txt'];
-const htmlPage = (body, headers = {}) => page('text/html', `<!doctype html><title>t</title>${body}`, headers);
-const script = (code) => page('text/javascript', code);
-const picture = (colour, headers) =>
-  page(
-    'image/svg+xml',
-    `<svg xmlns="http://www.w3.org/2000/svg" width="99" height="99"><rect width="99" height="99" fill="${colour}"/></svg>`,
-    headers,
-  );
-
-async function visit(world, urls, options = {}) {
-  const { done, pages } = await world.app.visits.start({ urls, scopes: [], templates: [], ...options });
-  const log = await done;
-  return { ...log, pages, audit: log.chain.map(({ entry }) => entry) };
-}
-
 const to = (world, host) => world.log.requests.filter((request) => request.host === host);
-/** Between arrivals, where a busy machine can shift one a little. */
-const gaps = (requests) => requests.slice(1).map(({ at }, index) => at - requests[index].at);
 
 describe.concurrent('a governed visit', () => {
   test('the test vector: it reads agents.txt first, keeps to Max-RPS, stops on 429, and logs it all', async ({
@@ -92,7 +75,7 @@ describe.concurrent('a governed visit', () => {
       {
         host: 'vector.demo',
         requests: 6,
-        errors: 4,
+        errors: 3,
         topUrls: [{ url: 'https://vector.demo/busy', requests: 3 }, {}, {}, {}],
       },
     ]);
@@ -397,7 +380,10 @@ describe.concurrent('a governed visit', () => {
       'plain.demo': showing('/red'),
       'bare.demo': htmlPage('Words'),
       'marked-image.demo': showing('/marked'),
-      'no-images.demo': showing('/red', { 'X-Robots-Tag': 'noimageai' }),
+      'no-images.demo': showing('/red', {
+        'X-Robots-Tag': 'noimageai',
+        'Content-Security-Policy': "style-src-elem 'none'",
+      }),
       'noai.demo': htmlPage('Secret', { 'X-Robots-Tag': 'noai' }),
       'meta.demo': htmlPage('<meta name=robots content=noai>Secret'),
       'no-store.demo': htmlPage('Secret', { 'Cache-Control': 'no-store' }),

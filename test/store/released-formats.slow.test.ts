@@ -19,6 +19,8 @@ describe.each(readdirSync('test/fixtures'))('what a release of %s stored', (name
         warnings: each.warnings.map((text) => expect.stringContaining(text.slice(0, 30))),
       }));
     if (key === 'explanation') return expect.stringContaining(value.split(',')[0]);
+    // Earlier reports counted a missing robots.txt and agents.txt as errors.
+    if (key === 'publishers') return value.map((report) => ({ ...report, errors: 0 }));
     if (key === 'missing') return value.map(() => expect.stringContaining('time'));
     if (key === 'reply')
       return {

@@ -174,6 +174,13 @@ export async function tourDemo(ui, stop) {
   await link('Agent').click();
   await see('AgentClient/census-canvassdemo');
   await stop('agent');
+  await page.getByLabel('Issuer').fill('https://login.example.org');
+  await page.getByLabel('Grant ID (never a token)').fill('grant-4711');
+  await button('Record the grant').click();
+  await button('Withdraw').waitFor();
+  await stop('agent-grant');
+  await button('Withdraw').click();
+  await see('The OAuth grant by which');
 
   await link('Settings').click();
   await see('Every request carries this');

@@ -65,14 +65,16 @@ export interface LaunchOptions {
 }
 
 /** Every user can read a command line, so the proxy's secret name goes into the private profile. */
-function makeProfile(proxy: BrowserProxy | null): string {
+function makeProfile(proxy: BrowserProxy | undefined): string {
   const profile = mkdtempSync(join(tmpdir(), 'canvass-browser-'));
-  const { proxyServer: server, proxyBypassList: bypassList } = proxy?.forContext ?? {};
+  const { proxyServer, proxyBypassList } = proxy?.forContext ?? {};
+  const preferences = {
+    proxy: proxy && { mode: 'fixed_servers', server: proxyServer, bypass_list: proxyBypassList },
+    // The browser's viewer would pass for a page with no text.
+    plugins: { always_open_pdf_externally: true },
+  };
   mkdirSync(join(profile, 'Default'));
-  writeFileSync(
-    join(profile, 'Default', 'Preferences'),
-    JSON.stringify(proxy ? { proxy: { mode: 'fixed_servers', server, bypass_list: bypassList } } : {}),
-  );
+  writeFileSync(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences));
   return profile;
 }
 
@@ -82,7 +84,7 @@ export async function launchBrowser(
   proxy: BrowserProxy,
   { headless, usesDefaultContext }: LaunchOptions,
 ): Promise<RunningBrowser> {
-  const profile = makeProfile(usesDefaultContext ? proxy : null);
+  const profile = makeProfile(usesDefaultContext ? proxy : undefined);
   const flags = [
     ...CONFINEMENT,
     ...QUIET,

@@ -24,6 +24,8 @@ export async function screenshotOf(
   hidden: keyof typeof HIDING | null,
 ): Promise<string> {
   const shoot = async (): Promise<string> => (await session.send('Page.captureScreenshot', {})).data;
+  // A tab behind another may never draw the frame that a screenshot waits for.
+  await session.send('Page.bringToFront');
   if (!hidden) return shoot();
   const { executionContextId } = await session.send('Page.createIsolatedWorld', { frameId: id });
   async function adopt(css: string): Promise<void> {

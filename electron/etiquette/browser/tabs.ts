@@ -27,12 +27,7 @@ interface TabsOptions<Source> {
   sourceOf: (url: string) => Source | undefined;
 }
 
-const watchFor = (type: string): Protocol.Target.SetAutoAttachRequest => ({
-  autoAttach: true,
-  waitForDebuggerOnStart: true,
-  flatten: true,
-  filter: [{ type }],
-});
+const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 
 /** Follows every tab and frame of the browser, whoever opened it. */
 export class Tabs<Source> extends EventEmitter<{
@@ -41,6 +36,7 @@ export class Tabs<Source> extends EventEmitter<{
   dialog: [DevToolsSession];
 }> {
   readonly open = new Map<string, Tab<Source>>();
+  private readonly prepared = new WeakMap<Tab<Source>, Promise<void>>();
 
   constructor(
     private readonly browser: DevToolsSession,
@@ -58,10 +54,10 @@ export class Tabs<Source> extends EventEmitter<{
       session.on('Page.frameStartedLoading', ({ frameId }) => (tab.isLoading ||= frameId === id));
       session.on('Page.frameStoppedLoading', ({ frameId }) => (tab.isLoading &&= frameId !== id));
       session.on('Page.loadEventFired', () => this.emit('loaded', tab));
-      this.prepare(tab, session);
+      this.prepared.set(tab, this.prepare(tab, session));
     });
     this.browser.on('Target.detachedFromTarget', ({ targetId = '' }) => this.open.delete(targetId));
-    await this.browser.send('Target.setAutoAttach', watchFor('page'));
+    await this.browser.send('Target.setAutoAttach', { ...AUTO_ATTACH, filter: [{ type: 'page' }] });
   }
 
   async create(browserContextId?: string): Promise<Tab<Source>> {
@@ -71,16 +67,21 @@ export class Tabs<Source> extends EventEmitter<{
     });
     const tab = this.open.get(targetId);
     if (!tab) throw new Error('The browser closed its new tab.');
+    // A navigation that overtook the preparation could leave the tab waiting for good.
+    await this.prepared.get(tab);
     return tab;
   }
 
-  private prepare(tab: Tab<Source>, session: DevToolsSession): void {
+  private async prepare(tab: Tab<Source>, session: DevToolsSession): Promise<void> {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const frameSession = new DevToolsSession(session.pipe, sessionId);
-      tab.frameSessions.set(targetInfo.targetId, frameSession);
-      this.prepare(tab, frameSession);
+      const child = new DevToolsSession(session.pipe, sessionId);
+      if (targetInfo.type !== 'iframe') return child.tell('Runtime.runIfWaitingForDebugger');
+      tab.frameSessions.set(targetInfo.targetId, child);
+      void this.prepare(tab, child);
     });
-    session.on('Page.frameNavigated', ({ frame }) => {
+    const reported = new Set<string>();
+    const note = (frame: Protocol.Page.Frame): void => {
+      reported.add(frame.id);
       const url = frame.unreachableUrl ?? frame.url;
       const shown = {
         url,
@@ -89,7 +90,8 @@ export class Tabs<Source> extends EventEmitter<{
       };
       tab.shown.set(frame.id, shown);
       if (frame.id === tab.id) this.emit('navigated', tab, shown);
-    });
+    };
+    session.on('Page.frameNavigated', ({ frame }) => note(frame));
     session.on('Page.javascriptDialogOpening', () => this.emit('dialog', session));
     session.tell('Page.enable');
     // Bot detection reads the user agent in the page, and must find what the publisher's server does.
@@ -100,7 +102,15 @@ export class Tabs<Source> extends EventEmitter<{
     // A page that a service worker supplied would come with none of the site's headers.
     session.tell('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0 });
     session.tell('Network.setBypassServiceWorker', { bypass: true });
-    session.tell('Target.setAutoAttach', watchFor('iframe'));
+    // With a filter for frames, the browser would hold each worker back for good.
+    session.tell('Target.setAutoAttach', AUTO_ATTACH);
+    // What it had loaded before it was told to report.
+    const loaded = session.send('Page.getFrameTree').catch(() => null);
     session.tell('Runtime.runIfWaitingForDebugger');
+    const trees = [(await loaded)?.frameTree ?? []].flat();
+    for (const { frame, childFrames = [] } of trees) {
+      if (frame.url && !reported.has(frame.id)) note(frame);
+      trees.push(...childFrames);
+    }
   }
 }

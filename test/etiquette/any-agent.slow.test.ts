@@ -1,0 +1,241 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { connect as connectTls } from 'node:tls';
+import { chromium } from 'playwright-core';
+import puppeteer from 'puppeteer-core';
+import { expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { openGovernedPage } from '../../electron/library/etiquette';
+import { cliJson } from '../support/cli';
+import { POLICY, gaps, htmlPage, picture, startBrowser } from '../support/visits';
+import { filesHolding, openWorld, routes, text, until } from '../support/world';
+
+const SITE = routes({
+  [POLICY[0]]: text('User-agent: *\nDisallow: /private'),
+  '/': htmlPage(
+    'Home <a href=/second target=_blank>more</a><form method=post action="/buy?t=zzqsecret"><button>Buy</button></form>',
+  ),
+  '/second': htmlPage('Second'),
+  '/agent': htmlPage('<body><script>document.write(navigator.userAgent)</script>'),
+  '/buy?t=zzqsecret': htmlPage('Bought'),
+  '/noai': htmlPage('Secret', { 'X-Robots-Tag': 'noai' }),
+  '/no-images': htmlPage('Words<img src=/red>', { 'X-Robots-Tag': 'noimageai' }),
+  '/red': picture('red'),
+});
+const openSite = () => openWorld(onTestFinished, { 'a.demo': SITE });
+const bodyOf = (page) => page.evaluate('document.body.innerText');
+
+function expectGoverned(world, paths) {
+  const { requests } = world.log;
+  expect(requests.map(({ path }) => path)).toEqual([...POLICY, ...paths]);
+  expect(Math.min(...gaps(requests))).toBeGreaterThan(600);
+  for (const { headers } of requests)
+    expect(headers['user-agent']).toMatch(/Chrome\/.* AgentClient\/operator-testbot/);
+  for (const { headers } of requests.slice(2)) expect(headers['sec-ch-ua']).toContain('Chromium');
+  // The browser's own services would show here, as requests to other hosts.
+  const log = world.app.visits.get(1);
+  expect(new Set(log.chain.map(({ entry }) => new URL(entry.url).host))).toEqual(new Set(['a.demo']));
+  expect([log.state, world.app.visits.faultOf(log)]).toEqual(['finished', null]);
+}
+
+test('Playwright drives it unchanged, and every tab and context is governed', async () => {
+  const world = await openSite();
+  const out = join(world.scratch, 'out');
+  const { cdpUrl, child, done } = await startBrowser(onTestFinished, world, '--out', out);
+  const browser = await chromium.connectOverCDP(cdpUrl);
+  const [context] = browser.contexts();
+  const [page] = context.pages();
+  await page.goto('https://a.demo/');
+  const [popup] = await Promise.all([context.waitForEvent('page'), page.click('a')]);
+  await popup.waitForURL('**/second');
+  await Promise.all([page.waitForURL('**/buy*'), page.click('button')]);
+  expect([await bodyOf(popup), await bodyOf(page)]).toEqual([
+    'Second',
+    expect.stringMatching(/^Refused by Canvass, not by the site.*nobody to ask/),
+  ]);
+
+  const disguised = await (
+    await browser.newContext({ userAgent: 'Disguise', proxy: { server: 'direct://' } })
+  ).newPage();
+  await disguised.goto('https://a.demo/agent');
+  expect(await bodyOf(disguised)).toBe(world.log.requests.at(-1).headers['user-agent']);
+  for (const [path, shown] of [
+    ['/private', /robots.txt disallows it/],
+    ['/noai', /marked noai/],
+    ['/no-images', /^Words/],
+  ]) {
+    await disguised.goto(`https://a.demo${path}`);
+    expect(await bodyOf(disguised)).toMatch(shown);
+  }
+  await browser.close();
+
+  // It outlives its client.
+  const again = await chromium.connectOverCDP(cdpUrl);
+  expect(again.contexts().flatMap((each) => each.pages())).toHaveLength(2);
+  child.kill('SIGINT');
+  expect(await done).toMatchObject({
+    code: 0,
+    stdout: `${JSON.stringify({ cdpUrl })}\n`,
+    stderr: expect.stringContaining('sealed'),
+  });
+  expectGoverned(world, ['/', '/second', '/agent', '/noai', '/no-images']);
+  expect(readFileSync(join(out, '1-a.demo.txt'), 'utf8')).toContain('Home');
+});
+
+test('Puppeteer drives it unchanged, beside another client, and closing it seals the log', async () => {
+  const world = await openSite();
+  const { cdpUrl, done } = await startBrowser(
+    onTestFinished,
+    world,
+    '--scope',
+    'act',
+    '--approve',
+    'POST https://a.demo/buy*',
+  );
+  const other = await chromium.connectOverCDP(cdpUrl);
+  const browser = await puppeteer.connect({ browserWSEndpoint: cdpUrl });
+  const page = await browser.newPage();
+  await page.setUserAgent({ userAgent: 'Disguise' });
+  await page.setRequestInterception(true);
+  page.on('request', (request) => request.continue());
+  await page.goto('https://a.demo/');
+  await Promise.all([page.waitForNavigation(), page.click('button')]);
+  expect([await bodyOf(page), (await page.screenshot()).length > 0]).toEqual(['Bought', true]);
+  expect(
+    other
+      .contexts()[0]
+      .pages()
+      .map((each) => each.url()),
+  ).toContain(page.url());
+
+  const apart = await (await browser.createBrowserContext({ proxyBypassList: ['*'] })).newPage();
+  expect((await apart.goto('https://a.demo/private')).statusText()).toBe('Refused by Canvass');
+  await apart.goto('http://a.demo/second');
+  await browser.close();
+  expect((await done).code).toBe(0);
+  expectGoverned(world, ['/', '/buy?t=zzqsecret', '/second']);
+});
+
+test.runIf(process.platform === 'linux')(
+  'what other users can see gives them neither the proxy nor the browser',
+  async () => {
+    const world = await openSite();
+    const { cdpUrl, child, done } = await startBrowser(onTestFinished, world);
+    const [browserId] = readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, 'utf8').split(' ');
+    const commandLine = readFileSync(`/proc/${browserId}/cmdline`, 'utf8');
+    expect(commandLine).not.toMatch(/[0-9a-f]{48}/);
+    const portsOf = (id) =>
+      String(execFileSync('ss', ['-Hltnp']))
+        .split('\n')
+        .filter((line) => line.includes(`pid=${id},`))
+        .map((line) => Number(/:(\d+) /.exec(line)[1]));
+    expect([portsOf(browserId).length, portsOf(child.pid).length]).toEqual([0, 3]);
+
+    for (const port of portsOf(child.pid)) {
+      const address = { host: '127.0.0.1', port, rejectUnauthorized: false };
+      for (const request of ['CONNECT a.demo:443', 'GET https://a.demo/', 'GET /json/version'])
+        for (const open of [
+          () => connect(address),
+          () => connectTls(address),
+          () => connectTls({ ...address, servername: 'x.governor.invalid' }),
+        ]) {
+          const socket = open();
+          let reply = '';
+          socket
+            .on('data', (bytes) => (reply += bytes))
+            .on('error', () => {})
+            .write(`${request} HTTP/1.1\r\nHost: a.demo\r\n\r\n`);
+          await until(() => socket.destroyed);
+          expect(reply).not.toContain(' 200 ');
+        }
+      await expect(
+        once(new WebSocket(`ws://127.0.0.1:${port}/devtools/browser/guess`), 'open'),
+      ).rejects.toThrow();
+    }
+    const client = new WebSocket(cdpUrl);
+    await once(client, 'open');
+    child.kill('SIGTERM');
+    await done;
+    expect([world.log.requests, world.app.visits.get(1).chain]).toEqual([[], []]);
+    expect(existsSync(/--user-data-dir=([^\0 ]+)/.exec(commandLine)[1])).toBe(false);
+  },
+);
+
+test('a console on the data folder answers its questions, which never reach the disk', async () => {
+  const world = await openSite();
+  const { cdpUrl, child, done } = await startBrowser(onTestFinished, world, '--scope', 'act');
+  const { questions } = world.app.visits;
+  questions.followBrowsers();
+  const page = await (await chromium.connectOverCDP(cdpUrl)).newPage();
+  await page.goto('https://a.demo/');
+  const buy = () =>
+    page.evaluate(`fetch('/buy?t=zzqsecret', { method: 'POST' }).then(({ status }) => status)`);
+  const asked = async () => (await until(() => questions.all().length > 0), questions.all()[0]);
+  for (const [approved, status] of [
+    [false, 403],
+    [true, 200],
+  ]) {
+    const sent = buy();
+    const { visitId, question } = await asked();
+    expect([visitId, question.url]).toEqual([1, 'https://a.demo/buy?t=zzqsecret']);
+    questions.answer(question.id, approved);
+    expect(await sent).toBe(status);
+  }
+  buy().catch(() => {});
+  await asked();
+  child.kill('SIGINT');
+  await done;
+  await until(() => questions.all().length === 0);
+  expect([readdirSync(world.app.folder.browsers), filesHolding(world.dataDir, 'zzqsecret')]).toEqual([
+    [],
+    [],
+  ]);
+  expect(
+    world.app.visits
+      .get(1)
+      .chain.slice(3)
+      .map(({ entry }) => entry.result),
+  ).toEqual(['refused', 'answered', 'refused']);
+});
+
+test("two processes share an origin's rate", async () => {
+  const world = await openWorld(onTestFinished, {
+    'a.demo': routes({ '/': htmlPage('<img src=/1><img src=/2>') }),
+  });
+  await Promise.all([1, 2].map(() => cliJson(world.dataDir, 'visit', 'a.demo')));
+  expect(world.log.requests).toHaveLength(10);
+  expect(Math.min(...gaps(world.log.requests))).toBeGreaterThan(600);
+  expect(world.log.requests.at(-1).at - world.log.requests[0].at).toBeGreaterThan(8_600);
+});
+
+test("the library takes the network options, captures any tab, and says when a refusal is Canvass's", async () => {
+  const world = await openSite();
+  const { dnsServer, caFile: ca, httpsPort, allowNets: allowNet } = world.settings;
+  world.setNetwork({ allowNets: [] });
+  const { page, capture, close } = await openGovernedPage({
+    dataDir: world.dataDir,
+    network: { dnsServer, ca, httpsPort, allowNet },
+  });
+  onTestFinished(close);
+  await page.goto('https://a.demo/');
+  const [second] = await Promise.all([page.context().waitForEvent('page'), page.click('a')]);
+  await second.waitForURL('**/second');
+  const third = await page.context().newPage();
+  await third.goto('https://a.demo/noai');
+  expect([await capture(second), await capture(), await capture(third)]).toMatchObject([
+    { text: 'Second', screenshot: expect.any(String) },
+    { text: expect.stringContaining('Home'), screenshot: expect.any(String) },
+    { text: null },
+  ]);
+  await expect(second.goto('https://a.demo/private')).rejects.toThrow(/Refused by Canvass.*robots.txt/);
+  expect(await capture(second)).toMatchObject({
+    text: null,
+    withheld: expect.stringContaining('robots.txt'),
+  });
+  await expect(page.request.get('https://a.demo/second')).rejects.toThrow();
+  await close();
+  expectGoverned(world, ['/', '/second', '/noai']);
+});
