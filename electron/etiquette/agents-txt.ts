@@ -1,5 +1,5 @@
 import { textOf } from '../../shared/basics/text';
-import { rulesOf, selectGroup, type RobotsRules } from '../census/robots';
+import { rulesOf, selectGroup, type RobotsLine, type RobotsRules } from '../census/robots';
 import { canonicalPath } from '../census/robots-pattern';
 
 export interface AgentsPolicy {
@@ -18,20 +18,29 @@ export interface AgentsPolicy {
 const isHtml = (text: string): boolean =>
   text.trimStart().startsWith('<') || /^<(?:!doctype|html|body)\b/im.test(text);
 
+const least = (numbers: number[]): number | null => numbers.sort((a, b) => a - b)[0] ?? null;
+
+function slowestRate(lines: readonly RobotsLine[]): number | null {
+  const rates = lines.map(({ key, value }) =>
+    key === 'max-rps' ? Number(value) : key === 'crawl-delay' ? 1 / parseFloat(value) : 0,
+  );
+  return least(rates.filter((rate) => rate > 0));
+}
+
+/** What Crawl-delay in robots.txt comes to. Here it ends a group's list of agents, or it would apply to the next group's. */
+export function robotsPerSecond(file: Buffer, agentName: string): number | null {
+  return slowestRate(selectGroup(file, agentName, (key) => /^(allow|disallow|crawl-delay)$/.test(key)).lines);
+}
+
 /** Other formats share the file's name. So outside a User-agent group, only Allow and Disallow count. */
 export function parseAgentsTxt(file: Buffer, agentName: string): AgentsPolicy {
   const policy = isHtml(textOf(file)) ? Buffer.alloc(0) : file;
   const { group, lines, preamble } = selectGroup(policy, agentName, () => true);
   const values = (key: string): string[] =>
     lines.filter((line) => line.key === key && line.value !== '').map(({ value }) => value);
-  const least = (numbers: number[]): number | null => numbers.sort((a, b) => a - b)[0] ?? null;
-  const rates = [
-    ...values('max-rps').map(Number),
-    ...values('crawl-delay').map((seconds) => 1 / parseFloat(seconds)),
-  ];
   return {
     paths: rulesOf(group, [...preamble, ...lines]),
-    maxPerSecond: least(rates.filter((rate) => rate > 0)),
+    maxPerSecond: slowestRate(lines),
     maxRequests: least(
       values('max-session-requests')
         .map(Number)

@@ -56,7 +56,7 @@ export class BrowserAgent {
     this.store.set('agent', { ...this.settings(), grant: grant ?? undefined });
   }
 
-  /** An agreed rate takes the place of the rate in the publisher's agents.txt. Null withdraws it. */
+  /** An agreed rate takes the place of the rate in the publisher's policy files. Null withdraws it. */
   agreeRate(entry: string, perSecond: number | null): void {
     const host = nameIn(entry);
     if (!isPublicName(host)) throw new Problem('bad-input', `${quote(entry)} is not a public host name.`);

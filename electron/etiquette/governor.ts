@@ -44,8 +44,10 @@ const keyOf = ({ method, url }: Pick<Proposal, 'method' | 'url'>): string => `${
 
 /** Null until the site's rate is known. */
 function perSecondOf({ agreedPerSecond, policy }: Account): number | null {
-  const rate = agreedPerSecond ?? (policy && (policy.agents.maxPerSecond ?? CEILING_PER_SECOND));
-  return rate && Math.min(CEILING_PER_SECOND, rate);
+  const asked = agreedPerSecond
+    ? [agreedPerSecond]
+    : policy && [policy.robotsPerSecond, policy.agents.maxPerSecond];
+  return asked && Math.min(CEILING_PER_SECOND, ...asked.map((rate) => rate ?? Infinity));
 }
 
 /** Decides every request of a visit. It touches no socket or timer: it is handed the clock, and the paces of all visits. */

@@ -23,7 +23,9 @@ function failOnRefusal(page: Page): void {
 
 /** Drives the visit's browser with Playwright, as any other client would. */
 export async function openPlaywrightPage(visit: OpenVisit): Promise<PlaywrightPage> {
-  const { cdpUrl } = await shareBrowser(visit);
+  const { cdpUrl, done } = await shareBrowser(visit);
+  // The caller learns of a failure when it ends the visit.
+  done.catch(() => undefined);
   const browser = await chromium.connectOverCDP(cdpUrl);
   const context = await browser.newContext({
     // The browser never uses this proxy. It blocks `page.request`, which would send from this process, ungoverned.

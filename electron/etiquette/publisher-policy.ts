@@ -6,7 +6,7 @@ import { isPublicName } from '../base/names';
 import { isRedirect } from '../census/redirects';
 import { decideRobots, parseRobots, wholeLinesOf } from '../census/robots';
 import { decodedHeader } from '../net/http/reply-parser';
-import { parseAgentsTxt } from './agents-txt';
+import { parseAgentsTxt, robotsPerSecond } from './agents-txt';
 import type { Delivery, Forwarder, Undelivered } from './forwarder';
 import { decodedBody, isOverload, isRejection } from './upstream';
 import type { PublisherPolicy, VisitLedger } from './visit-ledger';
@@ -123,5 +123,11 @@ async function readPolicy(
   const agentsFile = decideRobots(robots, AGENTS_PATH).allowed
     ? await readFile(new URL(AGENTS_PATH, origin), get)
     : NO_FILE;
-  return 'reason' in agentsFile ? agentsFile : { robots, agents: parseAgentsTxt(agentsFile, agentName) };
+  return 'reason' in agentsFile
+    ? agentsFile
+    : {
+        robots,
+        robotsPerSecond: robotsPerSecond(robotsFile, agentName),
+        agents: parseAgentsTxt(agentsFile, agentName),
+      };
 }

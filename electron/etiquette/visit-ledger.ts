@@ -8,6 +8,7 @@ export const CONSENT_AFTER = 150;
 
 export interface PublisherPolicy {
   robots: RobotsRules;
+  robotsPerSecond: number | null;
   agents: AgentsPolicy;
 }
 

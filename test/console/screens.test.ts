@@ -174,7 +174,7 @@ test('a visit waits for a confirmation in the console, and sends only what was a
   const world = await openWorld(onTestFinished, { 'a.demo': routes({ '/contact': contact }) });
   const { page, field, button, see } = await openAt(world, 'visits');
   await field('Pages').fill('a.demo/contact');
-  await page.getByRole('checkbox').check();
+  await page.getByLabel(/^Allow requests/).check();
   await button('Start the visit').click();
   await see('Send POST https://a.demo/yes?');
   await see('{"token":"••••"}');

@@ -79,7 +79,7 @@ test('the level is what the set-up reaches, and each publisher alone can find it
         }),
   );
   const { settings, visits, desk } = world.app;
-  const publish = (isWanted = (_url) => true) => {
+  const publish = (isWanted: (url: string) => boolean = () => true) => {
     for (const { url, body, headers } of settings.siteKit().publications)
       if (isWanted(url)) online[url] = { status: 200, body, headers: Object.fromEntries(headers) };
   };

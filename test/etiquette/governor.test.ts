@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { NO_RULES } from '../../electron/census/robots';
-import { parseAgentsTxt } from '../../electron/etiquette/agents-txt';
+import { parseAgentsTxt, robotsPerSecond } from '../../electron/etiquette/agents-txt';
 import { PaceStore } from '../../electron/store/pace-store';
 import { Governor } from '../../electron/etiquette/governor';
 import { VisitLedger } from '../../electron/etiquette/visit-ledger';
@@ -16,7 +16,7 @@ const proposal = {
   expected: 0,
 };
 
-function setUp(agentsTxt = '') {
+function setUp(agentsTxt = '', robotsTxt = '') {
   const clock = { at: 0, offMs: 0, now: () => clock.at, wall: () => clock.at + clock.offMs };
   const paces = new PaceStore(':memory:');
   onTestFinished(() => paces.close());
@@ -25,6 +25,7 @@ function setUp(agentsTxt = '') {
     const visit = new VisitLedger(new Set(['read']));
     visit.account(url.origin).policy = {
       robots: NO_RULES,
+      robotsPerSecond: robotsPerSecond(Buffer.from(robotsTxt), 'acme-helper'),
       agents: parseAgentsTxt(Buffer.from(agentsTxt), 'acme-helper'),
     };
     return visit;
@@ -170,6 +171,14 @@ test.each([
   const { newTask, send } = setUp(`User-agent: *\n${lines}`);
   const visit = newTask();
   expect([send(visit), send(visit), visit.haltedBecause]).toEqual([0, gap, null]);
+});
+
+test.each([
+  ['User-agent: *\nCrawl-delay: 5', 5_000],
+  ['User-agent: other\nCrawl-delay: 30\nUser-agent: *\nDisallow: /x', 2_000],
+])('the slower of the two files sets the rate: robots.txt %j', (robotsTxt, gap) => {
+  const { newTask, send } = setUp('User-agent: *\nCrawl-delay: 2', robotsTxt);
+  expect([send(newTask()), send(newTask())]).toEqual([0, gap]);
 });
 
 test.each([

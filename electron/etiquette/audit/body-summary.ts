@@ -14,7 +14,7 @@ const MOST_PARSED = 200_000;
 const IS_MASKED = {
   person: (name: string): boolean => SECRET_NAME.test(name),
   log: (name: string, value: unknown): boolean =>
-    typeof value !== 'object' && !isHarmless(name, String(value)),
+    typeof value !== 'object' && !isHarmless(name, typeof value === 'string' ? value : JSON.stringify(value)),
 };
 
 type Reader = keyof typeof IS_MASKED;

@@ -22,7 +22,7 @@ export function AgentPanel(): ReactNode {
   return (
     <Loaded query={agent}>
       {({ suffix, conformance, grant }) => (
-        <div className="stack scroll narrow">
+        <div className="stack narrow">
           <Panel title="The browser agent">
             <ActionForm action={save} verb="Save">
               <Code label="What sites will see" text={`User-Agent: (the browser's own) ${suffix}`} />

@@ -52,7 +52,7 @@ export function NewVisit(): ReactNode {
           onChange={setUrls}
         />
         <Checkbox checked={textOnly} onChange={setTextOnly}>
-          Text only: skip images, fonts and media, which is faster and lighter on the site
+          Text only: skip images, fonts and media, to finish sooner
         </Checkbox>
         <Checkbox checked={mayAct} onChange={setMayAct}>
           Allow requests that change something, such as submitting a form, after I confirm each one

@@ -99,7 +99,7 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
             min={0}
             max={1}
             placeholder="None agreed"
-            hint="At most 1. It replaces the rate in the site's agents.txt."
+            hint="At most 1. It replaces any rate in the site's robots.txt or agents.txt."
             {...bind('rate')}
           >
             <Button type="submit">Save the rate</Button>

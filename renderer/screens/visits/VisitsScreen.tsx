@@ -28,7 +28,7 @@ export function VisitsScreen(): ReactNode {
   const [, section = 'log'] = useRoute();
   const { identity } = useInfo();
   return (
-    <Page fill title="Visits" nav={<SectionNav screen="visits" current={section} />}>
+    <Page fill={section !== 'agent'} title="Visits" nav={<SectionNav screen="visits" current={section} />}>
       {!identity ? (
         <Empty
           icon={Globe}
