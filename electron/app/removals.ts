@@ -119,11 +119,7 @@ export class Removals {
         : wasListed
           ? ["the opt-out list's history"]
           : []),
-      ...new Set(
-        records
-          .ranks(name)
-          .map(({ list }) => `the domain list "${list}", which is public and holds no results`),
-      ),
+      ...new Set(records.ranks(name).map(({ list }) => `the domain list "${list}", which holds no results`)),
     ];
   }
 }

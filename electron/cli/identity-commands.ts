@@ -1,6 +1,12 @@
 import { Option } from 'commander';
+import { Problem } from '../../shared/basics/errors';
 import { splitNames } from '../../shared/desk/split-names';
-import { SIGNATURE_FORMS, userAgentOf, type IdentityInput } from '../../shared/settings/settings';
+import {
+  SIGNATURE_FORMS,
+  userAgentOf,
+  type Identity,
+  type IdentityInput,
+} from '../../shared/settings/settings';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 import { addKeyCommands } from './key-commands';
@@ -9,8 +15,8 @@ import { addSiteKitCommands } from './site-kit-commands';
 import { fields } from './table';
 import { note, plain, printJson } from './terminal';
 
-interface SetOptions extends CommonOptions, Omit<IdentityInput, 'version'> {
-  botVersion: string;
+interface SetOptions extends CommonOptions, Partial<Omit<IdentityInput, 'version'>> {
+  botVersion?: string;
 }
 
 export function addIdentityCommands(program: CliCommand): void {
@@ -21,21 +27,18 @@ export function addIdentityCommands(program: CliCommand): void {
   addCommand(
     identity,
     'set',
-    'set the bot name, version and policy URL that sites see; all three are required',
+    'set the bot name, version and policy URL that sites see; what you leave out stays as it is',
   )
-    .requiredOption(
+    .option(
       '--token <token>',
       'the bot name, which sites see in logs and use in robots.txt, such as YourBotName',
     )
-    .requiredOption('--bot-version <version>', "your bot's version, such as 1.0")
-    .requiredOption('--policy-url <url>', 'a page of yours that explains the crawl and how to opt out')
-    .option(
-      '--contact <email>',
-      'where site owners can write; the site kit needs it (default: the one that is set)',
-    )
+    .option('--bot-version <version>', "your bot's version, such as 1.0")
+    .option('--policy-url <url>', 'a page of yours that explains the crawl and how to opt out')
+    .option('--contact <email>', 'where site owners can write; the site kit needs it')
     .option(
       '--addresses <list>',
-      'the IP addresses or ranges that your requests come from, with commas between them (default: those that are set)',
+      'the IP addresses or ranges that your requests come from, with commas between them',
       splitNames,
     )
     .option(
@@ -49,12 +52,7 @@ export function addIdentityCommands(program: CliCommand): void {
       ).choices(SIGNATURE_FORMS),
     )
     .appAction(({ settings }, options: SetOptions) => {
-      settings.identities.set({
-        contact: settings.identities.get()?.contact ?? undefined,
-        addresses: settings.identities.get()?.addresses,
-        ...options,
-        version: options.botVersion,
-      });
+      settings.identities.set(changed(settings.identities.get(), options));
       showIdentity(settings.identities, options);
       note('\nNext, write the files to publish with: canvass identity site-kit --out kit');
     });
@@ -69,6 +67,22 @@ export function addIdentityCommands(program: CliCommand): void {
 
   addKeyCommands(identity);
   addSiteKitCommands(identity);
+}
+
+function changed(old: Identity | null, { botVersion, ...given }: SetOptions): IdentityInput {
+  const { token = old?.token, policyUrl = old?.policyUrl } = given;
+  const version = botVersion ?? old?.version;
+  if (token === undefined || version === undefined || policyUrl === undefined)
+    throw new Problem('bad-input', 'A first identity needs --token, --bot-version and --policy-url.');
+  // A key directory on the policy page's site moves with that page.
+  const isApart = old !== null && old.signatureAgent !== new URL(old.policyUrl).origin;
+  const kept = {
+    contact: old?.contact ?? undefined,
+    addresses: old?.addresses,
+    signatureAgent: isApart ? old.signatureAgent : undefined,
+    signatureForm: old?.signatureForm,
+  };
+  return { ...kept, ...given, token, version, policyUrl };
 }
 
 function showIdentity(identities: Identities, options: CommonOptions): void {

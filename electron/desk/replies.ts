@@ -43,27 +43,26 @@ const QUESTIONS: Partial<Record<CaseKind, string>> = {
     'Please send us the host, the time, and the Signature, Signature-Input and Signature-Agent headers of one such request, and we will check it.',
 };
 
+const listOf = (parts: readonly unknown[]): string =>
+  new Intl.ListFormat('en-GB').format(parts.filter((part) => typeof part === 'string'));
+
 function describeHeld({ cards, probes, visits }: Holdings): string {
-  return [
+  return listOf([
     cards.length > 0 && `${plural(cards.length, 'copy', 'copies')} of its Agent Card`,
     probes.length > 0 && `its replies to ${plural(probes.length, 'saved test')}`,
     visits.length > 0 && 'a log of our browser visits to it',
-  ]
-    .filter(Boolean)
-    .join(' and ');
+  ]);
 }
 
 const UNCHECKED = 'We have not yet checked our other systems.';
 
 function describeErased({ name, erased, scope, isUnfinished }: RemovalFact): string {
   const isEverywhere = scope === 'team' && !isUnfinished;
-  return [
+  return listOf([
     erased?.cards && `${isEverywhere ? 'every stored copy' : 'stored copies'} of the Agent Card of ${name}`,
     erased?.probes && `saved test requests to ${name}`,
     erased?.auditEntries && `the log of browser visits to ${name}`,
-  ]
-    .filter(Boolean)
-    .join(' and ');
+  ]);
 }
 
 function removalSentences(

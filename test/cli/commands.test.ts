@@ -95,3 +95,14 @@ test('the doctor passes a fit machine, and says how to fix an unfit one', async 
     /✗ Identity[^]*identity set[^]*✗ Resolver[^]*--dns-server[^]*! File limit[^]*ulimit -n[^]*✗ Database.*locked/,
   );
 });
+
+test('identity set keeps what is left out', async ({ expect, onTestFinished }) => {
+  const dataDir = scratchFolder(onTestFinished);
+  const set = async (...flags) => (await cliJson(dataDir, 'identity', 'set', ...flags))[0];
+  await expect(set('--token', 'TestBot')).rejects.toThrow('--bot-version');
+  await set('--token', 'TestBot', '--bot-version', '1', '--policy-url', 'https://a.demo/bot');
+  expect((await set('--policy-url', 'https://b.demo/bot')).signatureAgent).toBe('https://b.demo');
+  const apart = await set('--signature-agent', 'https://keys.demo', '--signature-form', 'dictionary');
+  expect(await set('--addresses', '192.0.2.7')).toEqual({ ...apart, addresses: ['192.0.2.7'] });
+  expect((await set('--signature-agent', '')).signatureAgent).toBe('https://b.demo');
+});

@@ -67,11 +67,11 @@ describe.concurrent('every command of the guide works as it is shown:', () => {
   });
 
   test('the support desk', async ({ expect, onTestFinished }) => {
-    const world = await openWorld(onTestFinished, { 'example.org': cardSite() });
-    await world.crawl(['example.org']);
+    const world = await openWorld(onTestFinished, { 'example.net': cardSite() });
+    await world.crawl(['example.net']);
     const logged = Object.entries(world.log.requests[0].headers).map(([name, value]) => `${name}: ${value}`);
     world.file('headers.txt', logged.join('\n'));
-    world.file('email.eml', 'From: ops@example.org\nSubject: Stop\n\nDelete what you have on example.org.');
+    world.file('email.eml', 'From: ops@example.net\nSubject: Stop\n\nDelete what you have on example.net.');
     expect(await follow('support', world)).toMatch(
       /Case 1: Unsorted[^]*Case 1: Removal[^]*we deleted every stored copy[^]*Ours/,
     );
