@@ -27,6 +27,7 @@ function saverInto(folder: string): (page: PageCapture) => void {
 }
 
 async function runBrowser({ visits }: App, options: VisitFlags): Promise<void> {
+  const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
   const browser = await visits.openBrowser(
     visitOptionsOf(options),
     options.out ? saverInto(options.out) : undefined,
@@ -38,7 +39,10 @@ async function runBrowser({ visits }: App, options: VisitFlags): Promise<void> {
     clearInterval(watch);
     note(plain(`The visit is halted, so every request is now refused. ${reason}`));
   }, 500);
-  onStopSignal(browser.close);
+  void stopped.then(() => {
+    note('Stopping…');
+    browser.close();
+  });
   note(
     'The browser is at this address. Anyone who has it can browse in your name, so do not share it. Press Ctrl-C to stop.',
   );

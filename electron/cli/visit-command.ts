@@ -12,8 +12,9 @@ export function addVisitCommand(program: CliCommand): void {
 
 async function runVisit({ visits }: App, urls: string[], options: VisitFlags): Promise<void> {
   const { out } = options;
+  const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
   const { id, pages, done } = await visits.start({ urls, ...visitOptionsOf(options) });
-  onStopSignal(() => void visits.stop(id));
+  void stopped.then(() => visits.stop(id));
   const log = await done;
   const files = out ? pages.flatMap((page, index) => savePage(out, page, index)) : [];
   const origins = visits.live(id)?.budgets ?? [];

@@ -1,11 +1,9 @@
-import { createInterface } from 'node:readline/promises';
 import { Option } from 'commander';
-import { describeQuestion } from '../../shared/visits/visit-text';
-import type { PageCapture, Question, Scope } from '../../shared/visits/visits';
+import type { PageCapture, Scope } from '../../shared/visits/visits';
 import type { StartOptions } from '../app/visits';
 import { writeFiles } from './files';
 import { wholeNumber, type CliCommand, type CommonOptions } from './options';
-import { plainLines } from './terminal';
+import { askAtTerminal } from './terminal-questions';
 
 /** What `visit` and `browser` both take. */
 export interface VisitFlags extends CommonOptions {
@@ -45,19 +43,6 @@ export function visitOptionsOf({
 }: VisitFlags): Omit<StartOptions, 'urls'> {
   const ask = process.stdin.isTTY ? askAtTerminal : undefined;
   return { scopes: [scope], templates: approve, expectedRequests: expect, textOnly, ask };
-}
-
-async function askAtTerminal(question: Question, withdrawn: AbortSignal): Promise<boolean> {
-  // Left in its usual mode, the terminal still turns Ctrl-C into a signal.
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  const body = question.kind === 'action' ? `\n${question.body}` : '';
-  const endOfInput = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const said = terminal.question(`${plainLines(describeQuestion(question) + body)}\n[y/N] `, {
-    signal: withdrawn,
-  });
-  return Promise.race([said, endOfInput])
-    .then((answer) => /^y(es)?$/i.test(answer.trim()))
-    .finally(() => terminal.close());
 }
 
 /** Returns the paths that it wrote. `index` counts from 0. */

@@ -39,17 +39,30 @@ export function passOn(request: IncomingMessage, reply: Reply, added: Header[] =
   write(request, { ...reply, headers: [...named((name) => !NOT_RETURNED.has(name)), ...added, ...length] });
 }
 
+const OWN_TEXT: Header[] = [
+  ['Content-Type', 'text/plain; charset=utf-8'],
+  ['X-Content-Type-Options', 'nosniff'],
+  ['Cache-Control', 'no-store'],
+];
+
 /** Tells whoever drives the browser that this was Canvass's decision, and not the site's. */
 export function explainRefusal(request: IncomingMessage, reason: string): void {
   const body = Buffer.from(`Refused by Canvass, not by the site. ${reason}\n`);
-  const headers: Header[] = [
-    ['Content-Type', 'text/plain; charset=utf-8'],
-    ['X-Content-Type-Options', 'nosniff'],
-    ['Cache-Control', 'no-store'],
-    [REFUSAL_HEADER, '?1'],
-    lengthOf(body),
-  ];
+  const headers: Header[] = [...OWN_TEXT, [REFUSAL_HEADER, '?1'], lengthOf(body)];
   write(request, { status: 403, statusText: 'Refused by Canvass', headers, body });
+}
+
+/** The status, the cookies and any redirect stay, so that a client does not take it for a request to send again. */
+export function passOnWithoutContent(request: IncomingMessage, reply: Reply, mark: string): void {
+  const body = Buffer.from(
+    `The site answered, but Canvass has withheld the content, which is marked ${mark}.\n`,
+  );
+  const headers = reply.headers.filter(([name]) => /^(set-cookie|location|access-control-.*)$/i.test(name));
+  passOn(request, { ...reply, headers, body }, OWN_TEXT);
+}
+
+export function answerWithNothing(request: IncomingMessage): void {
+  write(request, { status: 204, statusText: 'No Content', headers: [], body: Buffer.alloc(0) });
 }
 
 export function redirect(request: IncomingMessage, to: string): void {

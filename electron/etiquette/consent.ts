@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { getOrInsert } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
@@ -41,9 +42,6 @@ export class Consent {
   /** An answer on a budget or a scope holds for every request that waits on it. */
   private readonly standing = new Map<string, Promise<Confirmation>>();
   private readonly closing = new AbortController();
-  private readonly closed = new Promise<null>((resolve) =>
-    this.closing.signal.addEventListener('abort', () => resolve(null)),
-  );
 
   constructor(
     private readonly ledger: VisitLedger,
@@ -52,10 +50,11 @@ export class Consent {
     private readonly options: { user: string; ask?: Ask; templates: readonly string[] },
   ) {}
 
-  async obtain(question: Question, request: Outgoing): Promise<Confirmation> {
-    if (question.kind === 'action') return this.put(question, request);
+  async obtain(question: Question, request: Outgoing, abandoned: AbortSignal): Promise<Confirmation> {
+    const { signal: closed } = this.closing;
+    if (question.kind === 'action') return this.put(question, request, AbortSignal.any([closed, abandoned]));
     const key = question.kind === 'scope' ? question.scope : `${question.origin} ${question.sent}`;
-    const confirmation = await getOrInsert(this.standing, key, () => this.put(question, request));
+    const confirmation = await getOrInsert(this.standing, key, () => this.put(question, request, closed));
     // Someone may be there the next time.
     if (confirmation.by === 'nobody') this.standing.delete(key);
     return confirmation;
@@ -66,7 +65,11 @@ export class Consent {
     this.closing.abort();
   }
 
-  private async put(question: Question, { headers, body }: Outgoing): Promise<Confirmation> {
+  private async put(
+    question: Question,
+    { headers, body }: Outgoing,
+    withdrawn: AbortSignal,
+  ): Promise<Confirmation> {
     const { user, templates } = this.options;
     const withBodyFor = (reader: 'person' | 'log'): Question =>
       question.kind === 'action'
@@ -75,7 +78,7 @@ export class Consent {
     const isTemplated =
       question.kind === 'action' &&
       templates.some((template) => fits(template, question.method, question.url));
-    const answer = isTemplated || (await this.askInTurn(withBodyFor('person')));
+    const answer = isTemplated || (await this.askInTurn(withBodyFor('person'), withdrawn));
     if (answer && question.kind === 'scope') this.ledger.scopes.add(question.scope);
     if (answer && question.kind === 'budget')
       this.ledger.account(question.origin).consented = question.expected;
@@ -94,13 +97,16 @@ export class Consent {
   }
 
   /** A callback that throws has not approved. */
-  private askInTurn(question: Question): Promise<boolean | null> {
+  private askInTurn(question: Question, withdrawn: AbortSignal): Promise<boolean | null> {
     const { ask } = this.options;
     const answer = this.queue
       .then(async () => {
-        if (!ask || this.ledger.haltedBecause) return null;
+        if (!ask || this.ledger.haltedBecause || withdrawn.aborted) return null;
         this.isAsking = true;
-        const said = await Promise.race([ask(question, this.closing.signal), this.closed]);
+        const said = await Promise.race([
+          ask(question, withdrawn),
+          once(withdrawn, 'abort').then(() => null),
+        ]);
         return said === null ? null : said === true;
       })
       .catch(() => false)

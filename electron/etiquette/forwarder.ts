@@ -1,7 +1,9 @@
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/basics/errors';
 import { headerValues, type Header } from '../../shared/probes/trace';
 import type { AuditEntry, Confirmation } from '../../shared/visits/visits';
+import { sha256Of } from '../base/hashes';
 import { NetworkOptedOut, connectTo } from '../net/http/connect-to';
 import type { HttpConnection } from '../net/http/connection';
 import type { SocketTransport } from '../net/transport';
@@ -17,8 +19,8 @@ export interface AgentRequest extends Outgoing {
   isPolicyFile: boolean;
   /** Whether to tell the origin whom the visit acts for. */
   withProvenance: boolean;
-  /** True once whoever wanted it has stopped waiting. */
-  isAbandoned: () => boolean;
+  /** Aborts once whoever wanted it has stopped waiting. */
+  abandoned: AbortSignal;
 }
 
 /** A 4xx as the site sent it, and as much of it as the log may keep. */
@@ -47,6 +49,12 @@ const LONGEST_SLEEP_MS = 250;
 /** Those that both the browser and Canvass can decode. */
 const ACCEPT_ENCODING: Header = ['Accept-Encoding', 'gzip, deflate, br'];
 
+const CUT_SHORT = {
+  kind: 'failed',
+  reason: 'The visit ended before the response was complete.',
+  isCutShort: true,
+} as const;
+
 /** Carries one request past the governor and to the site, and writes it in the audit log. */
 export class Forwarder {
   private readonly waiting = new Map<string, number>();
@@ -65,6 +73,9 @@ export class Forwarder {
 
     const timestamp = new Date().toISOString();
     const started = performance.now();
+    const known = { timestamp, method, url: url.href };
+    const marks = { confirmations, ...(isPolicyFile && { isPolicyFile }) };
+    const record = this.parts.trail.expect({ ...known, ...outcomeOf(CUT_SHORT), latencyMs: 0, ...marks });
     const delivery = await this.send(request, turn).catch((error: unknown): Delivery => ({
       kind: error instanceof NetworkOptedOut ? 'refused' : 'failed',
       reason: messageOf(error),
@@ -72,15 +83,7 @@ export class Forwarder {
     const latencyMs = Math.round(performance.now() - started);
     if (delivery.kind === 'answered' && isRejection(delivery.reply.status) && !isPolicyFile)
       delivery.rejection = await this.rejectionOf(request, delivery.reply);
-    this.parts.trail.record({
-      timestamp,
-      method,
-      url: url.href,
-      ...outcomeOf(delivery),
-      latencyMs,
-      confirmations,
-      ...(isPolicyFile && { isPolicyFile }),
-    });
+    record({ ...known, ...outcomeOf(delivery), latencyMs, ...marks });
     return delivery;
   }
 
@@ -104,9 +107,13 @@ export class Forwarder {
   /** Resolves with the request's turn to go, or with the reason for a refusal. */
   private async clear(request: AgentRequest, confirmations: Confirmation[]): Promise<Turn | string> {
     const { governor, ledger, consent, expectedRequests } = this.parts;
-    const { method, url, isPolicyFile } = request;
+    const { method, url, isPolicyFile, abandoned } = request;
+    const attempt = attemptOf(request);
+    let unapproved: string | null = null;
     for (;;) {
-      if (request.isAbandoned()) return ledger.haltedBecause ?? 'The page stopped waiting for it.';
+      const reason =
+        ledger.haltedBecause ?? (abandoned.aborted ? 'The page stopped waiting for it.' : unapproved);
+      if (reason !== null) return reason;
       const isConfirmed = confirmations.some(({ question }) => question.kind === 'action');
       const expected = Math.max(
         expectedRequests,
@@ -116,6 +123,7 @@ export class Forwarder {
       const decision = governor.decide(ledger, {
         method,
         url,
+        attempt,
         isPolicyFile,
         isOptedOut,
         isConfirmed,
@@ -127,14 +135,14 @@ export class Forwarder {
         await sleep(Math.min(LONGEST_SLEEP_MS, Math.ceil(decision.ms)));
         continue;
       }
-      const confirmation = await consent.obtain(decision.question, request);
+      const confirmation = await consent.obtain(decision.question, request, abandoned);
       confirmations.push(confirmation);
       const need =
         decision.question.kind === 'budget'
           ? 'More requests to this origin need consent'
           : 'A request that changes state needs a confirmation';
       if (!confirmation.approved)
-        return `${need}, and ${confirmation.by === 'nobody' ? 'there is nobody to ask' : 'it was declined'}.`;
+        unapproved = `${need}, and ${confirmation.by === 'nobody' ? 'there is nobody to ask' : 'it was declined'}.`;
     }
   }
 
@@ -154,13 +162,16 @@ export class Forwarder {
         ...provenance,
       ];
       const exchanged = exchange(connection, { ...request, headers }, (head) =>
-        governor.answered(ledger, request, head.status, headerValues(head.headers, 'retry-after')[0]),
+        governor.answered(
+          ledger,
+          { ...request, attempt: attemptOf(request) },
+          head.status,
+          headerValues(head.headers, 'retry-after')[0],
+        ),
       );
       governor.written(ledger, turn);
       const delivery = await exchanged;
-      return delivery.kind === 'failed' && !this.connections.has(connection)
-        ? { kind: 'failed', reason: 'The visit ended before the response was complete.', isCutShort: true }
-        : delivery;
+      return delivery.kind === 'failed' && !this.connections.has(connection) ? CUT_SHORT : delivery;
     } finally {
       connection?.close();
       if (connection) this.connections.delete(connection);
@@ -178,6 +189,11 @@ export class Forwarder {
       kept: this.parts.trail.mask.response(withHead(mayKeepText ? text : ''), request),
     };
   }
+}
+
+/** With other credentials or another body, a request is a new one, and no retry. */
+function attemptOf({ headers, body }: Outgoing): string {
+  return `${sha256Of(headerValues(headers, 'authorization').join())} ${hash('sha256', body)}`;
 }
 
 function outcomeOf(

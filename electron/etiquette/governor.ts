@@ -13,6 +13,7 @@ import { CONSENT_AFTER, type Account, type VisitLedger } from './visit-ledger';
 const ERRORS_THAT_HALT = 3;
 /** A visit does not sit out a longer wait. It says when to come back. */
 const LONGEST_WAIT_MS = 300_000;
+const NEEDS_LOGIN = new Set([401, 403]);
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 
 export const changesState = (method: string): boolean => !SAFE_METHODS.has(method);
@@ -20,6 +21,8 @@ export const changesState = (method: string): boolean => !SAFE_METHODS.has(metho
 export interface Proposal {
   method: string;
   url: URL;
+  /** Tells it from other requests to the URL. */
+  attempt: string;
   isPolicyFile: boolean;
   isOptedOut: boolean;
   isConfirmed: boolean;
@@ -40,7 +43,9 @@ export type Decision =
   | { kind: 'ask'; question: Question }
   | { kind: 'refuse'; reason: string };
 
-const keyOf = ({ method, url }: Pick<Proposal, 'method' | 'url'>): string => `${method} ${url.href}`;
+type RequestKey = Pick<Proposal, 'method' | 'url' | 'attempt'>;
+
+const keyOf = ({ method, url, attempt }: RequestKey): string => `${method} ${url.href} ${attempt}`;
 
 /** Null until the site's rate is known. */
 function perSecondOf({ agreedPerSecond, policy }: Account): number | null {
@@ -90,12 +95,7 @@ export class Governor {
     this.withPace(ledger, origin, (pace, now) => pace.written(id, now));
   }
 
-  answered(
-    ledger: VisitLedger,
-    request: Pick<Proposal, 'method' | 'url'>,
-    status: number,
-    retryAfter?: string,
-  ): void {
+  answered(ledger: VisitLedger, request: RequestKey, status: number, retryAfter?: string): void {
     const { origin } = request.url;
     const account = ledger.account(origin);
     if (isOverload(status)) {
@@ -106,6 +106,9 @@ export class Governor {
       return;
     }
     if (isRejection(status)) ledger.rejected.set(keyOf(request), status);
+    // A confirmed action may have been a login, after which a page that needed one is worth asking for again.
+    else if (changesState(request.method))
+      for (const [key, earlier] of ledger.rejected) if (NEEDS_LOGIN.has(earlier)) ledger.rejected.delete(key);
     account.errorsInARow = 0;
     this.withPace(ledger, origin, (pace) => pace.recovered());
   }
@@ -159,7 +162,7 @@ function refusal(ledger: VisitLedger, { policy, sent }: Account, proposal: Propo
   if (proposal.isOptedOut) return `${url.hostname} is on the opt-out list.`;
   if (proposal.isPolicyFile) return null;
   if (!policy) return "The publisher's policy files have not been read.";
-  // By URL alone, so that a refused cross-site request is not tried again as a frame, a pop-up or a navigation.
+  // Whatever its context, so that a refused cross-site request is not tried again as a frame, a pop-up or a navigation.
   const rejected = ledger.rejected.get(keyOf(proposal));
   if (rejected) return `It was answered with ${rejected}, and is never tried again.`;
   const target = url.pathname + url.search;

@@ -3,13 +3,20 @@ import type { Header } from '../../shared/probes/trace';
 import { normaliseName } from '../base/names';
 import { readWithin } from '../base/read-within';
 import { pairsOf } from '../net/http/reply-parser';
-import { breakOff, explainRefusal, passOn, redirect } from './browser-replies';
+import {
+  answerWithNothing,
+  breakOff,
+  explainRefusal,
+  passOn,
+  passOnWithoutContent,
+  redirect,
+} from './browser-replies';
 import type { Delivery, Forwarder } from './forwarder';
 import { changesState } from './governor';
 import { PageSources } from './page-sources';
 import { isGovernable, type PolicyReader } from './publisher-policy';
-import { signalsOf, type Signals } from './signals';
-import { MAX_BODY_BYTES } from './upstream';
+import { signalsOf } from './signals';
+import { MAX_BODY_BYTES, type Reply } from './upstream';
 
 /** Those of the connection, and those that only the governor may set. */
 const NOT_FORWARDED =
@@ -47,7 +54,11 @@ export class Interceptor {
   }
 
   async handle(request: IncomingMessage): Promise<void> {
-    if (isBrowsersOwn(request)) return breakOff(request);
+    // No page asked for these: the browser's services, and its hunt for an icon.
+    if (request.headers['sec-fetch-site'] === 'none' && destinationOf(request) === 'empty')
+      return breakOff(request);
+    if (request.url === '/favicon.ico' && destinationOf(request) === 'image')
+      return answerWithNothing(request);
     if (this.options.isTextOnly && NOT_TEXT.test(destinationOf(request)))
       return explainRefusal(request, 'This visit reads only text.');
     this.open.add(request);
@@ -72,12 +83,11 @@ export class Interceptor {
       );
       return redirect(request, secure);
     }
-    const delivery = this.withholdIfMarked(request, await this.carry(request, new URL(url)));
+    const delivery = await this.carry(request, new URL(url));
     if (isNavigation(request)) this.sources.note(method, url, delivery);
     if (delivery.kind === 'failed') return breakOff(request);
     if (delivery.kind === 'refused') return explainRefusal(request, delivery.reason);
-    const hidesPictures = this.options.withholdsPages && signalsOf(delivery.reply.headers).noImageAi;
-    passOn(request, delivery.reply, hidesPictures ? [NO_PICTURES] : []);
+    this.passOnWhatIsAllowed(request, delivery.reply);
   }
 
   /** As browsers do, unless the HTTPS address is what led to plain HTTP. */
@@ -92,6 +102,8 @@ export class Interceptor {
   private async carry(request: IncomingMessage, url: URL): Promise<Delivery> {
     const { method = 'GET', headers, socket } = request;
     url.hostname = normaliseName(url.hostname);
+    const abandoned = new AbortController();
+    socket.once('close', () => abandoned.abort());
     const refuse = (reason: string): Delivery => this.forwarder.refuse(method, url.href, reason);
     if (url.protocol === 'http:') return refuse('It is a plain HTTP address, and only HTTPS is used.');
     if (!isGovernable(url)) return refuse('Only public host names on port 443 are visited.');
@@ -118,21 +130,22 @@ export class Interceptor {
       body,
       isPolicyFile: false,
       withProvenance: isNavigatedTo(url),
-      isAbandoned: () => !socket.writable,
+      abandoned: abandoned.signal,
     });
     if (delivery.kind === 'refused' && changesState(method)) this.refusedActions++;
     return delivery;
   }
 
   /** Content that is not for AI never reaches the page, so it cannot end up in its text or its picture. */
-  private withholdIfMarked(request: IncomingMessage, delivery: Delivery): Delivery {
+  private passOnWhatIsAllowed(request: IncomingMessage, reply: Reply): void {
     const destination = destinationOf(request);
-    if (delivery.kind !== 'answered' || (destination === 'document' && !this.options.withholdsPages))
-      return delivery;
-    const mark = markAgainst(destination, signalsOf(delivery.reply.headers));
-    return mark
-      ? { kind: 'refused', reason: `The response is marked ${mark}, so it is not passed on.` }
-      : delivery;
+    if (destination === 'document' && !this.options.withholdsPages) return passOn(request, reply);
+    const { noAi, noImageAi } = signalsOf(reply.headers);
+    if (noAi && !/script|style|font|worker/.test(destination))
+      return passOnWithoutContent(request, reply, 'noai');
+    if (noImageAi && /image|video|object|embed/.test(destination))
+      return passOnWithoutContent(request, reply, 'noimageai');
+    passOn(request, reply, noImageAi ? [NO_PICTURES] : []);
   }
 }
 
@@ -141,18 +154,4 @@ const destinationOf = ({ headers }: IncomingMessage): string => String(headers['
 /** Over plain HTTP, a browser sends no Sec-Fetch headers. */
 function isNavigation({ headers }: IncomingMessage): boolean {
   return headers['sec-fetch-mode'] === 'navigate' || headers['upgrade-insecure-requests'] === '1';
-}
-
-/** What no page asked for: the browser's services, and its hunt for an icon. */
-function isBrowsersOwn(request: IncomingMessage): boolean {
-  const destination = destinationOf(request);
-  return (
-    (request.headers['sec-fetch-site'] === 'none' && destination === 'empty') ||
-    (request.url === '/favicon.ico' && destination === 'image')
-  );
-}
-
-function markAgainst(destination: string, { noAi, noImageAi }: Signals): string | null {
-  if (noAi && !/script|style|font|worker/.test(destination)) return 'noai';
-  return noImageAi && /image|video|frame|object|embed/.test(destination) ? 'noimageai' : null;
 }

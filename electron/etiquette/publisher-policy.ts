@@ -52,7 +52,7 @@ export class PolicyReader {
             body: NO_FILE,
             isPolicyFile: true,
             withProvenance: withProvenance(url),
-            isAbandoned: () => false,
+            abandoned: new AbortController().signal,
           }),
         (delivery) => delivery.kind === 'answered' && !isOverload(delivery.reply.status),
       );

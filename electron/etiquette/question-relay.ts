@@ -47,16 +47,18 @@ export async function openQuestionRelay(askAtTerminal?: Ask): Promise<QuestionRe
   return {
     ask: async (question, withdrawn) => {
       const answered = new AbortController();
+      const over = AbortSignal.any([withdrawn, answered.signal]);
       const answer = new Promise<boolean | null>((resolve) => (settle = resolve));
-      const settleThis = settle;
+      over.addEventListener('abort', () => settle(null));
       show(question);
-      isAtTerminal = askAtTerminal !== undefined;
-      if (askAtTerminal)
-        Promise.resolve(askAtTerminal(question, AbortSignal.any([withdrawn, answered.signal]))).then(
-          settleThis,
-          () => settleThis(false),
-        );
-      giveUpIfAlone();
+      isAtTerminal = true;
+      void Promise.resolve(askAtTerminal?.(question, over) ?? null)
+        .catch(() => null)
+        .then((said) => {
+          if (over.aborted) return;
+          isAtTerminal = false;
+          return said === null ? giveUpIfAlone() : settle(said);
+        });
       return answer.finally(() => {
         answered.abort();
         show();

@@ -22,11 +22,9 @@ export async function shareBrowser(visit: OpenVisit): Promise<SharedBrowser> {
 
 /** Makes the browser as clients expect to find one. `onPage` is given each page that stays for long enough to be read. */
 export async function prepareForAnyAgent(
-  { browser, tabs }: OpenVisit,
+  { tabs }: OpenVisit,
   onPage?: (page: PageCapture) => void,
 ): Promise<void> {
-  // A client that wants downloads says where they go.
-  await browser.session.send('Browser.setDownloadBehavior', { behavior: 'deny' });
   await tabs.create();
   if (!onPage) return;
   tabs.on('loaded', (tab) => {

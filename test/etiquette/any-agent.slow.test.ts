@@ -9,9 +9,9 @@ import puppeteer from 'puppeteer-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { openGovernedPage } from '../../electron/library/etiquette';
-import { cliJson } from '../support/cli';
+import { cliJson, startCli } from '../support/cli';
 import { POLICY, gaps, htmlPage, picture, startBrowser } from '../support/visits';
-import { filesHolding, openWorld, routes, text, until } from '../support/world';
+import { filesHolding, hang, openWorld, routes, text, until } from '../support/world';
 
 const SITE = routes({
   [POLICY[0]]: text('User-agent: *\nDisallow: /private'),
@@ -21,6 +21,8 @@ const SITE = routes({
   '/second': htmlPage('Second'),
   '/agent': htmlPage('<body><script>document.write(navigator.userAgent)</script>'),
   '/buy?t=zzqsecret': htmlPage('Bought'),
+  '/order': { status: 303, headers: { Location: '/noai', 'X-Robots-Tag': 'noai' } },
+  '/slow': hang,
   '/noai': htmlPage('Secret', { 'X-Robots-Tag': 'noai' }),
   '/no-images': htmlPage('Words<img src=/red>', { 'X-Robots-Tag': 'noimageai' }),
   '/red': picture('red'),
@@ -58,7 +60,11 @@ test('Playwright drives it unchanged, and every tab and context is governed', as
   ]);
 
   const disguised = await (
-    await browser.newContext({ userAgent: 'Disguise', proxy: { server: 'direct://' } })
+    await browser.newContext({
+      userAgent: 'Disguise',
+      extraHTTPHeaders: { 'Sec-CH-UA': 'Other' },
+      proxy: { server: 'direct://' },
+    })
   ).newPage();
   await disguised.goto('https://a.demo/agent');
   expect(await bodyOf(disguised)).toBe(world.log.requests.at(-1).headers['user-agent']);
@@ -186,6 +192,10 @@ test('a console on the data folder answers its questions, which never reach the 
   }
   buy().catch(() => {});
   await asked();
+  await page.goto('https://a.demo/second');
+  await until(() => questions.all().length === 0);
+  buy().catch(() => {});
+  await asked();
   child.kill('SIGINT');
   await done;
   await until(() => questions.all().length === 0);
@@ -193,12 +203,72 @@ test('a console on the data folder answers its questions, which never reach the 
     [],
     [],
   ]);
-  expect(
-    world.app.visits
-      .get(1)
-      .chain.slice(3)
-      .map(({ entry }) => entry.result),
-  ).toEqual(['refused', 'answered', 'refused']);
+  const posts = world.app.visits.get(1).chain.filter(({ entry }) => entry.method === 'POST');
+  expect(posts.map(({ entry }) => entry.note)).toEqual([
+    expect.stringContaining('it was declined'),
+    null,
+    'The page stopped waiting for it.',
+    'The visit has ended.',
+  ]);
+});
+
+test.runIf(process.platform === 'linux')(
+  'an answer at the terminal that comes too late approves nothing',
+  async () => {
+    const world = await openSite();
+    // script(1) gives the command a terminal.
+    const wrapper = ['sh', '-c', `exec script -qec "'$0' '$1' $2 $3 $4" /dev/null`];
+    const { child, output, done } = startCli(world.dataDir, ['browser', '--scope', 'act'], { wrapper });
+    await until(() => /ws:\S+\s/.test(output.stdout));
+    const { questions } = world.app.visits;
+    questions.followBrowsers();
+    const page = await (await chromium.connectOverCDP(/ws:\S+/.exec(output.stdout)[0])).newPage();
+    await page.goto('https://a.demo/');
+    const post = (path) => page.evaluate(`fetch('${path}', { method: 'POST' }).then(({ status }) => status)`);
+    const first = post('/first');
+    await until(() => questions.all().length > 0 && output.stdout.includes('[y/N]'));
+    questions.answer(questions.all()[0].question.id, false);
+    await until(() => output.stdout.includes('no longer open'));
+    child.stdin.write('y\n');
+    await until(() => /^y\s/m.test(output.stdout));
+    await page.goto('https://a.demo/second');
+    const second = post('/second');
+    await until(() => output.stdout.includes('Send POST https://a.demo/second?'));
+    child.stdin.write('n\n');
+    expect([await first, await second]).toEqual([403, 403]);
+    child.stdin.write('\x03');
+    await done;
+    expectGoverned(world, ['/', '/second']);
+  },
+);
+
+test('an action that was sent is never shown as refused, nor lost from the log by a second Ctrl-C', async () => {
+  const world = await openSite();
+  const { cdpUrl, child, output, done } = await startBrowser(
+    onTestFinished,
+    world,
+    '--scope',
+    'act',
+    '--approve',
+    'POST https://a.demo/*',
+  );
+  const page = await (await chromium.connectOverCDP(cdpUrl)).newPage();
+  await page.goto('https://a.demo/');
+  const post = (path) =>
+    page.evaluate(
+      `fetch('${path}', { method: 'POST' }).then(async (reply) => [reply.status, await reply.text()])`,
+    );
+  expect(await post('/order')).toEqual([200, expect.stringContaining('The site answered')]);
+  post('/slow').catch(() => {});
+  await until(() => world.sentTo('a.demo').includes('/slow'));
+  const impatience = setInterval(() => child.kill('SIGINT'), 200);
+  await done.finally(() => clearInterval(impatience));
+  const log = world.app.visits.get(1);
+  expect([output.stderr, world.app.visits.faultOf(log), log.chain.at(-1).entry]).toMatchObject([
+    expect.stringContaining('Stopping'),
+    null,
+    { url: 'https://a.demo/slow', isCutShort: true, confirmations: [{ approved: true }] },
+  ]);
 });
 
 test("two processes share an origin's rate", async () => {

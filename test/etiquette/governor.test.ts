@@ -10,6 +10,7 @@ const url = new URL('https://a.demo/page');
 const proposal = {
   method: 'GET',
   url,
+  attempt: '',
   isPolicyFile: false,
   isOptedOut: false,
   isConfirmed: false,
@@ -198,6 +199,21 @@ test("a visit that has not read the site's policy yet keeps to the rate that ano
     kind: 'wait',
     ms: 5_000,
   });
+});
+
+test.each([
+  [401, 'send'],
+  [404, 'refuse'],
+])('a %i is not retried, but other credentials or a login can make a new request', (status, afterLogin) => {
+  const { clock, governor, newTask, send } = setUp();
+  const visit = newTask();
+  send(visit, status);
+  governor.answered(visit, { ...proposal, method: 'POST' }, 422);
+  expect(send(visit).reason).toContain('never tried again');
+  expect(governor.decide(visit, { ...proposal, attempt: 'other' }).kind).toBe('wait');
+  governor.answered(visit, { ...proposal, method: 'POST', attempt: 'other' }, 303);
+  clock.at += 1_000;
+  expect(governor.decide(visit, proposal).kind).toBe(afterLogin);
 });
 
 test('a request whose process died holds the others back only for a while', () => {

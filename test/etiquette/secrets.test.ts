@@ -13,6 +13,7 @@ test.each([
   ['/#access_token=abc', '/#access_token=*'],
   ['/cart;jsessionid=AB12/x', '/cart;jsessionid=*/x'],
   ['/reset/123e4567-e89b-12d3-a456-426614174000/now', '/reset/*/now'],
+  ['/r/aB3dE5gH7%2BjK9mN1pQ%2FsT3vW5yZ7a%3D/qhzkwmxbtrplvnsd/4111-1111-1111-1111', '/r/*/*/*'],
   ['/r/kQz_wXbN-pLmRtYvCdEfGh', '/r/*'],
   ['/2026/how-to-contact-our-2nd-support-team/jquery.someLongPluginName.js', null],
 ])('the URL %s', (path, masked) => {
@@ -33,13 +34,15 @@ test('an error page loses what it repeats of the request, and its own tokens', (
     headers: [
       ['Cookie', 'a=1; sid=crumbs'],
       ['Authorization', 'Bearer swordfish'],
+      ['X-Api-Key', 'Key.9'],
+      ['Sec-Fetch-Dest', 'page'],
       ['Referer', 'https://a.demo/?k=earlier'],
     ],
   };
   const page =
-    'No "open sesame", crumbs, swordfish or earlier on page 1234. <a href=/in?n=fresh> csrf 9f8a7b6c5d4e3f2a1b0c';
+    'No "open sesame", crumbs, Key.9, swordfish or earlier on page 1234. <a href=/in?n=fresh> csrf 9f8a7b6c5d4e3f2a1b0c';
   expect(starred(mask.response(page, request))).toBe(
-    'No "*", *, * or * on page 1234. <a href=/in?n=*> csrf *',
+    'No "*", *, *, * or * on page 1234. <a href=/in?n=*> csrf *',
   );
 });
 

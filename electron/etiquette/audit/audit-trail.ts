@@ -18,7 +18,11 @@ export class AuditTrail {
   private readonly startedAt = new Date().toISOString();
   private readonly urls: string[];
   private readonly chain: AuditLink[] = [];
+  private readonly unfinished = new Set<AuditEntry>();
   private isSealed = false;
+  /** A second Ctrl-C, or a script's own exit, leaves no time to wait for anything. */
+  private readonly sealAtExit = (): unknown =>
+    this.seal('halted', 'Canvass was stopped before the visit ended.');
 
   constructor(
     private readonly parts: TrailParts,
@@ -27,6 +31,16 @@ export class AuditTrail {
     this.mask = parts.mask;
     this.urls = urls.map((url) => this.mask.url(url));
     this.key = parts.store.begin(this.startedAt, this.urls);
+    process.on('exit', this.sealAtExit);
+  }
+
+  /** For a request that is being sent. Gives the way to record it. If the log is sealed first, it gets `meanwhile`. */
+  expect(meanwhile: AuditEntry): (entry: AuditEntry) => void {
+    this.unfinished.add(meanwhile);
+    return (entry) => {
+      this.unfinished.delete(meanwhile);
+      this.record(entry);
+    };
   }
 
   record(entry: AuditEntry): void {
@@ -42,6 +56,8 @@ export class AuditTrail {
   }
 
   seal(state: VisitState, why: string | null): VisitLog {
+    process.off('exit', this.sealAtExit);
+    for (const entry of this.unfinished) this.record(entry);
     const { startedAt, urls, chain } = this;
     const reason = why && this.mask.urlsIn(why);
     const summary = summaryDigest({ startedAt, urls, reason });

@@ -13,7 +13,14 @@ const URL_PARTS = /^([a-z]+:\/\/)(?:[^/?#]*@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?(?:
 const URL_IN_TEXT = /\b(?:https?|wss?):\/\/[^\s"<>]*[^\s"<>.,:;')]/gi;
 const SHORTEST_ECHO = 4;
 
-const isToken = (run: string): boolean => !run.split(/[-_]/).every((part) => WORD.test(part));
+/** A browser sends these with any request, and an error page may well have the same words. */
+const USUAL_HEADER =
+  /^(accept.*|cache-control|content-.*|origin|pragma|priority|referer|sec-.*|upgrade-.*|x-requested-with)$/i;
+
+function isToken(run: string): boolean {
+  const isWord = (part: string): boolean => WORD.test(part) && !/[b-df-hj-np-tv-xz]{7}/i.test(part);
+  return /(?:\d-?){13}/.test(run) || !run.split(/[-_+/=]/).every(isWord);
+}
 
 export function isHarmless(name: string, value: string): boolean {
   return (
@@ -38,7 +45,9 @@ export class SecretMask {
     return [
       scheme,
       host,
-      this.tokensIn(path.replace(/(?<=;)[^;/]+/g, (each) => this.parameter(each))),
+      path.replace(/[^;/]+/g, (part, at: number) =>
+        path[at - 1] === ';' ? this.parameter(part) : this.pathPart(part),
+      ),
       query !== undefined && `?${parameters(query)}`,
       fragment !== undefined && `#${parameters(fragment)}`,
     ]
@@ -61,10 +70,10 @@ export class SecretMask {
       const [name, value] = splitPair(pair);
       return isHarmless(name, value) ? [] : [value, unescape(value), unescape(value.replaceAll('+', ' '))];
     });
-    const echoes = [
-      ...values,
-      ...headerValues(headers, 'authorization').map((value) => value.split(' ').at(-1) ?? ''),
-    ]
+    const credentials = headers.flatMap(([name, value]) =>
+      USUAL_HEADER.test(name) ? [] : (value.split(' ').at(-1) ?? []),
+    );
+    const echoes = [...values, ...credentials]
       .filter((value) => value.length >= SHORTEST_ECHO)
       .sort((a, b) => b.length - a.length);
     const withoutEchoes = echoes.reduce((rest, echo) => rest.replaceAll(echo, this.value(echo)), text);
@@ -79,6 +88,12 @@ export class SecretMask {
 
   private tokensIn(text: string): string {
     return text.replace(LONG_RUN, (run) => (isToken(run) ? this.value(run) : run));
+  }
+
+  /** The signs of base64 are percent-encoded there. */
+  private pathPart(part: string): string {
+    const decoded = unescape(part);
+    return /^[\w+/=-]{16,}$/.test(decoded) && isToken(decoded) ? this.value(part) : this.tokensIn(part);
   }
 
   private parameter(pair: string): string {

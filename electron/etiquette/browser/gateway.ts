@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import { isObject, parseJson } from '../../../shared/basics/json';
+import { isObject, objectIn, parseJson } from '../../../shared/basics/json';
 import type { BrowserProxy } from './browser-proxy';
 import type { DevToolsSession, Message } from './devtools';
 import { openPrivateSocket, type PrivateSocket } from './private-socket';
@@ -8,13 +8,6 @@ const NO_SESSION = { code: -32001, message: 'Session with given id not found.' }
 
 /** Offers the browser to DevTools clients, as its own debugging port would, but only at a secret address. */
 export function openGateway(browser: DevToolsSession, proxy: BrowserProxy): Promise<PrivateSocket> {
-  // An empty user agent is no override. Any other would also replace or strip the client hints.
-  const ownIdentity = { userAgent: '', userAgentMetadata: undefined };
-  const imposed = new Map<string | undefined, object>([
-    ['Target.createBrowserContext', proxy.forContext],
-    ['Emulation.setUserAgentOverride', ownIdentity],
-    ['Network.setUserAgentOverride', ownIdentity],
-  ]);
   return openPrivateSocket('/devtools/browser', (client) => {
     const attached = browser.send('Target.attachToBrowserTarget');
     const relaying = attached.then(({ sessionId }) => relayFor(client, browser, sessionId));
@@ -22,9 +15,9 @@ export function openGateway(browser: DevToolsSession, proxy: BrowserProxy): Prom
     client.on('message', (data: Buffer) => {
       const command = parseJson(data.toString());
       if (!isObject(command)) return client.close(1007, 'A DevTools command is a JSON object.');
-      const { method, params } = command as Message;
+      const { params } = command as Message;
       void relaying.then(
-        (relay) => relay({ ...command, params: { ...params, ...imposed.get(method) } }),
+        (relay) => relay({ ...command, params: { ...params, ...imposedOn(command, proxy) } }),
         () => undefined,
       );
     });
@@ -36,6 +29,24 @@ export function openGateway(browser: DevToolsSession, proxy: BrowserProxy): Prom
       );
     });
   });
+}
+
+/** The parameters that a client cannot choose: another way out, or another identity. */
+function imposedOn({ method, params }: Message, proxy: BrowserProxy): object {
+  switch (method) {
+    case 'Target.createBrowserContext':
+      return proxy.forContext;
+    case 'Emulation.setUserAgentOverride':
+    case 'Network.setUserAgentOverride':
+      // An empty user agent is no override. Any other would also replace or strip the client hints.
+      return { userAgent: '', userAgentMetadata: undefined };
+    case 'Network.setExtraHTTPHeaders': {
+      const headers = Object.entries(objectIn(params?.headers));
+      return { headers: Object.fromEntries(headers.filter(([name]) => !/^sec-/i.test(name))) };
+    }
+    default:
+      return {};
+  }
 }
 
 /** Each client has a browser session to itself, which it sees as the connection's own. Gives the way to send its commands. */

@@ -1,11 +1,9 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { Problem } from '../../../shared/basics/errors';
 import type { BrowserProxy } from './browser-proxy';
 import { DevToolsPipe, DevToolsSession } from './devtools';
+import { deleteProfile, makeProfile } from './profile';
 
 const START_MS = 120_000;
 const CLOSE_MS = 5_000;
@@ -64,20 +62,6 @@ export interface LaunchOptions {
   usesDefaultContext: boolean;
 }
 
-/** Every user can read a command line, so the proxy's secret name goes into the private profile. */
-function makeProfile(proxy: BrowserProxy | undefined): string {
-  const profile = mkdtempSync(join(tmpdir(), 'canvass-browser-'));
-  const { proxyServer, proxyBypassList } = proxy?.forContext ?? {};
-  const preferences = {
-    proxy: proxy && { mode: 'fixed_servers', server: proxyServer, bypass_list: proxyBypassList },
-    // The browser's viewer would pass for a page with no text.
-    plugins: { always_open_pdf_externally: true },
-  };
-  mkdirSync(join(profile, 'Default'));
-  writeFileSync(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences));
-  return profile;
-}
-
 /** Starts a browser that can connect to nothing but the proxy, with a profile that is deleted afterwards. */
 export async function launchBrowser(
   program: string,
@@ -108,11 +92,7 @@ export async function launchBrowser(
     process.off('exit', destroy);
     child.kill('SIGKILL');
     for (const stream of child.stdio) stream?.destroy();
-    try {
-      rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
-    } catch {
-      // Windows can hold a file for longer. The profile is in the temporary folder.
-    }
+    deleteProfile(profile);
   }
   process.on('exit', destroy);
   const exited = new Promise<boolean>((resolve) => {
