@@ -11,7 +11,7 @@ import { table } from '../../electron/cli/table';
 import { startSimulatedWeb } from '../../electron/demo/simulated-web';
 import { openApp } from '../../electron/app/app';
 import { formatBytes, formatCount, formatDuration } from '../../shared/basics/format';
-import { IDENTITY, byOutcome } from '../support/world';
+import { IDENTITY, OPERATOR, byOutcome } from '../support/world';
 import { benchWeb, hostOf } from './bench-web';
 
 const { values } = parseArgs({
@@ -27,7 +27,10 @@ const { values } = parseArgs({
 const count = Number(values.domains);
 const { siteAt, outcomes, limitSeconds } = benchWeb(count, values.fast);
 let onRequest = () => {};
-const web = await startSimulatedWeb(siteAt, { onRequest: () => onRequest() });
+// The check of the operator's key directory comes before the crawl.
+const web = await startSimulatedWeb(siteAt, {
+  onRequest: ({ headers }) => headers.host !== OPERATOR && onRequest(),
+});
 
 const scratch = mkdtempSync(join(tmpdir(), 'canvass-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));

@@ -1,4 +1,5 @@
-// Times searches in a crawl of 20,000 cards of 5 KB each.
+// Times searches in a crawl of 20,000 cards of 5 KB each, and its edition. It needs GNU time.
+import { execFileSync } from 'node:child_process';
 import { CARD_PATH } from '../../shared/census/method';
 import { CardWriter } from '../../electron/store/card-writer';
 import { readFacts } from '../../shared/cards/cards';
@@ -8,6 +9,8 @@ import { cleanUps, numbered, openWorld } from '../support/world';
 const cleanUp = cleanUps();
 const world = await openWorld(cleanUp.add, {});
 await world.crawl(['first.demo']);
+// An edition checks that the totals agree with the cards.
+world.db.exec(`UPDATE totals SET outcome = 'card-v1', detail = '', count = 20000`);
 const writer = new CardWriter(world.db);
 world.db.transaction(() =>
   numbered(20_000).forEach((host, index) => {
@@ -60,4 +63,8 @@ await measure('a phrase', { search: '"rents it"' });
 await measure('a word in every card', { search: 'ships' });
 await measure('no search', {});
 await measure('a filter', { filters: { stage: ['distinct'] } });
+const report = ['dist/cli.js', 'report', '--new', '--out', world.scratch, '--data-dir', world.dataDir];
+execFileSync('time', ['-f', 'An edition: %e s, %M KiB', process.execPath, ...report], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+});
 await cleanUp.undo();

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { jsonPage, page as sitePage } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/census/method';
 import { startCli } from '../support/cli';
 import { launchBrowser, openConsole } from '../support/console';
+import { htmlPage, startBrowser } from '../support/visits';
 import { CARD, cardSite, numbered, openWorld, routes, until } from '../support/world';
 
 let browser;
@@ -187,4 +189,19 @@ test('a visit waits for a confirmation in the console, and sends only what was a
   expect(world.log.requests.filter(({ method }) => method === 'POST').map(({ path }) => path)).toEqual([
     '/yes',
   ]);
+});
+
+test('the console answers the questions of a browser that another process governs', async () => {
+  const world = await openWorld(onTestFinished, {
+    'a.demo': routes({ '/': htmlPage('Shop'), '/buy': htmlPage('Done') }),
+  });
+  const { button, see } = await openAt(world, 'crawls');
+  const { cdpUrl } = await startBrowser(onTestFinished, world, '--scope', 'act');
+  const tab = await (await chromium.connectOverCDP(cdpUrl)).newPage();
+  await tab.goto('https://a.demo/');
+  const bought = tab.evaluate(`fetch('/buy', { method: 'POST' }).then(({ status }) => status)`);
+  await see('Visit 1 is waiting for you.');
+  await button('Answer…').click();
+  await button('Approve').click();
+  expect(await bought).toBe(200);
 });
