@@ -9,7 +9,7 @@ import { scratchFolder } from '../support/world';
 test('serves data only to its own page, with the token', async () => {
   const dataDir = scratchFolder(onTestFinished);
   const [server, other] = await Promise.all([serve(onTestFinished, dataDir), serve(onTestFinished, dataDir)]);
-  expect(server.output.stdout).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\w-]{32}\n$/);
+  expect(server.output.stdout).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{48}\n$/);
   const { host, origin, search } = new URL(server.url);
   const opens = (query, headers) =>
     new Promise((resolve) => {
