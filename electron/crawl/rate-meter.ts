@@ -16,8 +16,8 @@ export class RateMeter {
 
   /** Null until there is enough to go by, and while nothing moves. */
   secondsFor(remaining: number): number | null {
-    const moving = this.samples.filter(({ count }) => count > 0);
-    const span = (moving.at(-1)?.at ?? 0) - (moving[0]?.at ?? 0);
+    const firstMoving = this.samples.find(({ count }) => count > 0);
+    const span = firstMoving ? (this.samples.at(-1)?.at ?? 0) - firstMoving.at : 0;
     // The first seconds only fill the pipeline, and would make the forecast too gloomy.
     const rate = this.over(Math.min(FORECAST_WINDOW_MS, span * 0.6));
     return span < 3_000 || rate === 0 || this.perSecond() === 0 ? null : remaining / rate;

@@ -21,6 +21,10 @@ const FIREWALLS = [
   { name: 'AWS WAF', header: 'x-amzn-waf-action', cdn: null },
 ] as const;
 
+const EACH_MARK = (Object.keys(MARKS) as Cdn[]).flatMap((cdn) =>
+  Object.entries(MARKS[cdn]).map(([header, mark]) => ({ cdn, header, mark })),
+);
+
 export type Firewall = (typeof FIREWALLS)[number]['name'];
 
 export interface CdnSigns {
@@ -33,15 +37,14 @@ export interface CdnSigns {
 
 /** Where a response shows two CDNs, it counts for the one whose firewall answered, or else for the outer one. */
 export function cdnSignsIn(headers: readonly (readonly [name: string, value: string])[]): CdnSigns {
-  const values = new Map(headers.map(([name, value]) => [name.toLowerCase(), value.trim()]));
+  const values = new Map<string, string>();
+  for (const [name, value] of headers) values.set(name.toLowerCase(), value.trim());
   const firewall = FIREWALLS.find(({ header }) => values.has(header));
-  const marked = (Object.keys(MARKS) as Cdn[]).find((cdn) =>
-    Object.entries(MARKS[cdn]).some(
-      ([name, mark]) => values.has(name) && (mark === true || mark.test(values.get(name) ?? '')),
-    ),
+  const marked = EACH_MARK.find(
+    ({ header, mark }) => values.has(header) && (mark === true || mark.test(values.get(header) ?? '')),
   );
   return {
-    cdn: firewall?.cdn ?? marked ?? null,
+    cdn: firewall?.cdn ?? marked?.cdn ?? null,
     firewall: firewall?.name ?? null,
     isChallenge: /^(challenge|captcha)$/i.test(values.get(firewall?.header ?? '') ?? ''),
   };

@@ -19,9 +19,9 @@ declare module 'http-parser-js/http-parser.js' {
     protected line: string;
     protected isChunked: boolean;
     protected body_bytes: number | null;
-    [HTTPParser.kOnHeadersComplete]: (head: ParsedHead) => void;
-    [HTTPParser.kOnBody]: (chunk: Buffer) => void;
-    [HTTPParser.kOnMessageComplete]: () => void;
+    protected [HTTPParser.kOnHeadersComplete](head: ParsedHead): void;
+    protected [HTTPParser.kOnBody](chunk: Buffer): void;
+    protected [HTTPParser.kOnMessageComplete](): void;
     execute(chunk: Buffer): number | Error;
     finish(): Error | undefined;
     protected shouldKeepAlive(): boolean;

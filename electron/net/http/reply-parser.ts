@@ -16,6 +16,8 @@ export interface ReplyListener {
 
 const MAX_HEADER_BYTES = 128 * 1024;
 const CHUNK_SIZE = /^[0-9a-f]+[ \t]*(?:;|$)/i;
+/** Nearly every header line is like this, and needs no work. */
+const TIDY_HEADER = /^[\w-]+:[ -~]*$/;
 
 HTTPParser.encoding = 'latin1';
 // Its own count depends on where the packets happen to end.
@@ -37,12 +39,6 @@ export class ReplyParser extends HTTPParser {
     private readonly method = 'GET',
   ) {
     super('RESPONSE');
-    this[HTTPParser.kOnHeadersComplete] = (head) => this.takeHead(head);
-    this[HTTPParser.kOnBody] = (chunk) => {
-      this.lineBytes = 0;
-      listener.onBody(chunk);
-    };
-    this[HTTPParser.kOnMessageComplete] = () => (this.isComplete = this.hasHead);
   }
 
   /** Returns what is wrong with the reply, if anything. */
@@ -72,7 +68,8 @@ export class ReplyParser extends HTTPParser {
     return line === undefined ? line : tidied(line, this.state);
   }
 
-  private takeHead({ statusCode: status, statusMessage, headers: raw }: ParsedHead): void {
+  protected override [HTTPParser.kOnHeadersComplete](head: ParsedHead): void {
+    const { statusCode: status, statusMessage, headers: raw } = head;
     if (status === 101 || status < 100) throw new MalformedReply(`The server answered ${status}.`);
     const headers = pairsOf(raw);
     const isBodiless = this.method === 'HEAD' || status < 200 || status === 204 || status === 304;
@@ -90,11 +87,21 @@ export class ReplyParser extends HTTPParser {
     this.hasHead = true;
     this.listener.onHead({ status, statusText: statusMessage, headers });
   }
+
+  protected override [HTTPParser.kOnBody](chunk: Buffer): void {
+    this.lineBytes = 0;
+    this.listener.onBody(chunk);
+  }
+
+  protected override [HTTPParser.kOnMessageComplete](): void {
+    this.isComplete = this.hasHead;
+  }
 }
 
 class MalformedReply extends Error {}
 
 function tidied(line: string, state: string): string {
+  if (state === 'HEADER' && TIDY_HEADER.test(line)) return line;
   if (line.includes('\0')) throw new MalformedReply('A line of the reply holds a NUL byte.');
   const text = trimBlanks(line.replaceAll('\r', ' '));
   if (state === 'RESPONSE_LINE') return text.replace(/^http\/(\S+)[ \t]+/i, 'HTTP/$1 ');
