@@ -49,6 +49,7 @@ export const STALLED_MS = 950;
 const SILENT_MS = 500;
 /** An answer to a check's first query within this time shows a slow resolver, and no silence. */
 const SLOW_ANSWER_MS = 2_000;
+const CHECKS_TO_SHOW_DISTANCE = 3;
 const MOST_KEPT = 4_096;
 
 /**
@@ -94,6 +95,7 @@ export class Observations {
   /** The addresses that the resolver gave for names that do not exist. */
   readonly forged = new Set<string>();
   private readonly usual = { site: new UsualTime(), check: new UsualTime() };
+  private quickChecksAmongSlowSites = 0;
 
   startLookUp(now: number, series = this.lookUps): LookUp {
     return series.add({ startedAt: now, endedAt: Infinity, result: 'open', lostQueries: 0 });
@@ -179,12 +181,9 @@ export class Observations {
     const isCheck = handshake === this.httpsChecks.last;
     this.heard((this.heardAt.https = endedAt));
     handshake.isSlow = this.usual[isCheck ? 'check' : 'site'].isSlow(ms, endedAt);
+    this.noticeFarSites(isCheck, handshake.isSlow);
     if (handshake.isSlow) this.slowRun = [...this.slowRun.slice(-255), handshake];
-    else if (this.slowRun.length > 0) {
-      // A quick check among slow sites shows that they are far away, and that the local connection is not the cause.
-      if (isCheck && this.slowRun.length > 2) this.usual.site = new UsualTime();
-      this.slowRun = [];
-    }
+    else if (this.slowRun.length > 0) this.slowRun = [];
     if (isCheck) return;
     const check = this.httpsChecks.last;
     if (check && startedAt >= check.startedAt && startedAt - check.startedAt < 1_000) check.hadCompany = true;
@@ -192,6 +191,21 @@ export class Observations {
     if (family === 4 || this.latest.handshake[4] === -Infinity) this.family = family;
     this.latest.handshake[family] = Math.max(this.latest.handshake[family], startedAt);
     if (!handshake.isSlow) this.latest.quickHandshake = Math.max(this.latest.quickHandshake, startedAt);
+  }
+
+  /**
+   * If checks stay quick while every site is slow, the sites are far away, and their usual time is learnt afresh.
+   * One quick check does not show that: it may have passed just as a queue on our own link cleared.
+   */
+  private noticeFarSites(isCheck: boolean, isSlow: boolean): void {
+    const isAgainst = isCheck ? isSlow : !isSlow;
+    if (isAgainst) this.quickChecksAmongSlowSites = 0;
+    else if (
+      isCheck &&
+      this.slowRun.length > 2 &&
+      ++this.quickChecksAmongSlowSites >= CHECKS_TO_SHOW_DISTANCE
+    )
+      this.usual.site = new UsualTime();
   }
 
   private heard(now: number, isPromptCheck = false): void {

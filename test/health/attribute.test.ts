@@ -193,3 +193,22 @@ describe('a request that timed out between 1 s and 6 s', () => {
     );
   });
 });
+
+describe('a request that timed out between 20 s and 25 s, with sites slow since 1 s', () => {
+  const sites = times(100, (index) => reached(1_000 + 250 * index, { ms: 700 }));
+  const check = (at, ms = 100) => reached(at, { ...HTTPS_CHECK, ms });
+  test.each([
+    ['one connectivity check was quick, as when a queue has just cleared', [check(5_000)], 'local'],
+    [
+      'three in a row were quick, so the sites are far away',
+      [3_000, 5_000, 7_000].map((at) => check(at)),
+      'site',
+    ],
+    ['a slow one came between those', [check(3_000), check(4_000, 700), check(6_000), check(8_000)], 'local'],
+    ['a quick site came between those', [check(3_000), reached(4_000), check(6_000), check(8_000)], 'local'],
+  ])('%s', (_name, others, expected) => {
+    const failed = requested(20_000, 'timeout', { ms: 5_000 });
+    const events = [check(0), reached(200), ...sites, ...others];
+    expect(verdictOn(failed, events, 27_000, { stage: 'request', state: WITH_CHECKS })).toBe(expected);
+  });
+});
