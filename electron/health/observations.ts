@@ -95,7 +95,6 @@ export class Observations {
   /** The addresses that the resolver gave for names that do not exist. */
   readonly forged = new Set<string>();
   private readonly usual = { site: new UsualTime(), check: new UsualTime() };
-  private quickChecksAmongSlowSites = 0;
 
   startLookUp(now: number, series = this.lookUps): LookUp {
     return series.add({ startedAt: now, endedAt: Infinity, result: 'open', lostQueries: 0 });
@@ -181,7 +180,7 @@ export class Observations {
     const isCheck = handshake === this.httpsChecks.last;
     this.heard((this.heardAt.https = endedAt));
     handshake.isSlow = this.usual[isCheck ? 'check' : 'site'].isSlow(ms, endedAt);
-    this.noticeFarSites(isCheck, handshake.isSlow);
+    if (isCheck && this.areSitesFarAway()) this.usual.site = new UsualTime();
     if (handshake.isSlow) this.slowRun = [...this.slowRun.slice(-255), handshake];
     else if (this.slowRun.length > 0) this.slowRun = [];
     if (isCheck) return;
@@ -194,18 +193,15 @@ export class Observations {
   }
 
   /**
-   * If checks stay quick while every site is slow, the sites are far away, and their usual time is learnt afresh.
+   * Whether checks have stayed quick while most sites were slow, so that the local connection is not the cause.
    * One quick check does not show that: it may have passed just as a queue on our own link cleared.
    */
-  private noticeFarSites(isCheck: boolean, isSlow: boolean): void {
-    const isAgainst = isCheck ? isSlow : !isSlow;
-    if (isAgainst) this.quickChecksAmongSlowSites = 0;
-    else if (
-      isCheck &&
-      this.slowRun.length > 2 &&
-      ++this.quickChecksAmongSlowSites >= CHECKS_TO_SHOW_DISTANCE
-    )
-      this.usual.site = new UsualTime();
+  private areSitesFarAway(): boolean {
+    const quickChecks = this.httpsChecks.trailing(({ result, isSlow }) => result === 'verified' && !isSlow);
+    const first = quickChecks.at(-CHECKS_TO_SHOW_DISTANCE);
+    if (!first) return false;
+    const sites = this.handshakes.between(first.startedAt).filter(({ result }) => result === 'verified');
+    return sites.filter(({ isSlow }) => isSlow).length > 0.75 * sites.length;
   }
 
   private heard(now: number, isPromptCheck = false): void {

@@ -205,7 +205,11 @@ describe('a request that timed out between 20 s and 25 s, with sites slow since 
       'site',
     ],
     ['a slow one came between those', [check(3_000), check(4_000, 700), check(6_000), check(8_000)], 'local'],
-    ['a quick site came between those', [check(3_000), reached(4_000), check(6_000), check(8_000)], 'local'],
+    [
+      'most sites between those were quick',
+      [check(3_000), ...times(20, (index) => reached(3_500 + index)), check(6_000), check(8_000)],
+      'local',
+    ],
   ])('%s', (_name, others, expected) => {
     const failed = requested(20_000, 'timeout', { ms: 5_000 });
     const events = [check(0), reached(200), ...sites, ...others];

@@ -167,6 +167,18 @@ test.each([
   expect(crawl.holds).toEqual([hold]);
 });
 
+test.each([1, 0.9])(
+  'when a share of %f of the later sites is far away, the connection is not blamed',
+  async (share) => {
+    const fault = ({ network, between, random }) =>
+      (network.roundTripMs = (host) =>
+        host && host !== POLICY_HOST && between(10) && random() < share ? 300 : 50);
+    const crawl = await simulateCrawl({ count: 3_000, fault });
+    expectExact(crawl);
+    expect(crawl.holds).toEqual([]);
+  },
+);
+
 describe('address families', () => {
   const dualStack = (index) => ({ ...mixed(index), addresses: [ownAddress(index), ipv6Of(index)] });
 

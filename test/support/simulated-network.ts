@@ -84,7 +84,7 @@ export function simulatedNetwork(clock, siteOf, random) {
       if (having('certificate').length > 0)
         return clock.sleep(160).then(() => failed('certificate', 'tls', all));
       if (!address && having('drop').length > 0) continue;
-      const tripMs = network.roundTripMs();
+      const tripMs = network.roundTripMs(host);
       if (address && clock.now() + 2 * tripMs > startedAt + limitMs) return timeOut('tls', [address]);
       await clock.sleep(address ? 2 * tripMs : tripMs);
       const ms = clock.now() - startedAt;
