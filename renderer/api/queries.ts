@@ -1,5 +1,5 @@
 import { createTanstackQueryUtils } from '@orpc/tanstack-query';
-import { QueryClient, onlineManager, type Query } from '@tanstack/react-query';
+import { QueryClient, notifyManager, onlineManager, type Query } from '@tanstack/react-query';
 import { api, useConnection } from './connection';
 
 export const queries = createTanstackQueryUtils(api);
@@ -12,6 +12,9 @@ export const queryClient = new QueryClient({
   },
 });
 
+// By default an answer reaches the screen a timer later, and so after the code that awaited it.
+notifyManager.setScheduler(queueMicrotask);
+
 // What matters is the connection to Canvass, and not whether the machine is online.
 onlineManager.setOnline(false);
 onlineManager.setEventListener((setOnline) =>
@@ -21,9 +24,14 @@ onlineManager.setEventListener((setOnline) =>
 /** For what is costly, or depends on its input alone. It is asked again only for another input. */
 export const ONCE = { staleTime: Infinity, meta: { isAskedOnce: true } };
 
-/** Stored data may have changed. An answer that is on its way may be from before that. */
+let latestRefresh: Promise<void>;
+
+/** Stored data may have changed. Resolves once the screen has the new data. */
 export async function refreshQueries(): Promise<void> {
   const filter = { predicate: ({ meta }: Query) => !meta?.isAskedOnce };
-  await queryClient.cancelQueries(filter);
-  await queryClient.invalidateQueries(filter);
+  // An answer that is on its way may be from before the change.
+  latestRefresh = queryClient.cancelQueries(filter).then(() => queryClient.invalidateQueries(filter));
+  // A later refresh cancels this one, which then ends with the old data.
+  let awaited;
+  while (awaited !== latestRefresh) await (awaited = latestRefresh);
 }

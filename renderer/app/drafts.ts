@@ -37,6 +37,15 @@ export function setDraft<Key extends keyof Drafts>(key: Key, value: Drafts[Key] 
   useDrafts.setState((drafts) => ({ ...drafts, [key]: value }));
 }
 
+/** Empties a form once `saved` is stored, unless more was typed in the meantime. */
+export function clearSavedDraft<Key extends keyof Drafts>(
+  key: Key,
+  saved: Drafts[Key],
+  rest?: Drafts[Key],
+): void {
+  if (getDraft(key) === saved) setDraft(key, rest ?? null);
+}
+
 /** After a removal. */
 export function forgetResults(): void {
   for (const key of RESULTS) setDraft(key, null);

@@ -1,7 +1,7 @@
 import { refreshQueries } from '../api/queries';
 import { useAction, type Action } from '../api/use-action';
 import type { Drafts } from '../app/draft-types';
-import { useDraft } from '../app/drafts';
+import { clearSavedDraft, useDraft } from '../app/drafts';
 import { bindFields, type Bind } from './fields';
 
 type FormKey = 'identity' | 'network' | 'agent' | 'grant' | `opt-out ${string}` | `publisher ${string}`;
@@ -29,7 +29,7 @@ export function useSavedForm<Key extends FormKey>({
   const save = useAction(async () => {
     await write(edits);
     await refreshQueries();
-    setEdits(null);
+    clearSavedDraft(draft, edits);
     onSaved?.();
   }, 'form');
   return { values, bind: bindFields(values, (change) => setEdits({ ...edits, ...change })), save };

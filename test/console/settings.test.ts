@@ -9,7 +9,7 @@ let browser;
 beforeAll(async () => (browser = await launchBrowser()));
 afterAll(() => browser.close());
 
-const openAt = (world, route) => openConsole(onTestFinished, browser, world.dataDir, { route });
+const openAt = (world, route, lagMs) => openConsole(onTestFinished, browser, world.dataDir, { route, lagMs });
 
 async function dropOnHeading(page, name, text) {
   const dataTransfer = await page.evaluateHandle(
@@ -26,7 +26,7 @@ async function dropOnHeading(page, name, text) {
 test('saving one field leaves what was changed elsewhere, and what was typed outlives a reload', async () => {
   const world = await openWorld(onTestFinished, {});
   const { identities } = world.app.settings;
-  const { page, field, button, see } = await openAt(world, 'settings');
+  const { page, field, button, see } = await openAt(world, 'settings', 600);
   await field('Version').fill('9');
   await page.reload();
   await field('Version').waitFor();
@@ -37,6 +37,28 @@ test('saving one field leaves what was changed elsewhere, and what was typed out
     { token: 'OtherBot', version: '9' },
     'OtherBot',
   ]);
+});
+
+test('a form says that it is saved only once it shows the saved values, and keeps what was typed meanwhile', async () => {
+  const world = await openWorld(onTestFinished, {});
+  const { field, button, see } = await openAt(world, 'settings/network', 600);
+  await field('Time between requests (ms)').fill('1500');
+  await button('Save network settings').click();
+  await until(() => world.app.settings.network().originIntervalMs === 1_500);
+  await field('HTTPS port').fill('8443');
+  await see('It applies from the next');
+  expect(await field('Time between requests (ms)').inputValue()).toBe('1500');
+  expect(await field('HTTPS port').inputValue()).toBe('8443');
+});
+
+test('a name that is typed while others are being opted out stays in the form', async () => {
+  const world = await openWorld(onTestFinished, {});
+  const { field, button, see } = await openAt(world, 'desk/opt-outs', 600);
+  await field('Names').fill('a.demo');
+  await button('Opt out 1 name').click();
+  await field('Names').fill('b.demo');
+  await see('Opted out a.demo');
+  expect(await field('Names').inputValue()).toBe('b.demo');
 });
 
 test('each network field is saved and then used, and a bad one is named and kept', async () => {

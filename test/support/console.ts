@@ -21,8 +21,15 @@ export async function serve(onDone, dataDir, ...flags) {
   return { ...server, url: server.output.stdout.trim() };
 }
 
+/** Everything that Canvass sends to the page arrives this much later, and in order, as on a busy machine. */
+function delayAnswers(page, lagMs) {
+  return page.routeWebSocket(/api/, (socket) =>
+    socket.connectToServer().onMessage((message) => setTimeout(() => socket.send(message), lagMs)),
+  );
+}
+
 /** The real console in a browser, through `canvass serve`. `faults` gathers page errors, CSP reports and requests to elsewhere. */
-export async function openConsole(onDone, browser, dataDir, { route = '', ...options } = {}) {
+export async function openConsole(onDone, browser, dataDir, { route = '', lagMs = 0, ...options } = {}) {
   const server = await serve(onDone, dataDir);
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
@@ -39,6 +46,7 @@ export async function openConsole(onDone, browser, dataDir, { route = '', ...opt
     'request',
     (request) => request.url().includes(new URL(server.url).host) || faults.push(request.url()),
   );
+  if (lagMs) await delayAnswers(page, lagMs);
   await page.goto(`${server.url}#/${route}`);
 
   const button = (name) => page.getByRole('button', { name, exact: typeof name === 'string' });

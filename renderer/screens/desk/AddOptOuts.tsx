@@ -6,7 +6,7 @@ import type { OptOutRequest } from '../../../shared/desk/opt-outs';
 import { splitNames } from '../../../shared/desk/split-names';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { useDraft } from '../../app/drafts';
+import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Checkbox, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
@@ -38,7 +38,8 @@ export function AddOptOuts(): ReactNode {
   const add = useAction(async () => {
     const changes = await addOptOuts(requestsIn(text));
     // What could not be added stays, to be fixed.
-    setText(changes.flatMap((change) => (change.kind === 'invalid' ? change.entry : [])).join('\n'));
+    const invalid = changes.flatMap((change) => (change.kind === 'invalid' ? change.entry : []));
+    clearSavedDraft('opt-out-names', text, invalid.join('\n'));
     setWholeSuffix(false);
   }, 'form');
 

@@ -3,13 +3,15 @@ import type { CaseFile } from '../../../shared/desk/cases';
 import { formatTime } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
-import { useDraft } from '../../app/drafts';
+import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Field, Form } from '../../components/fields';
 
 export function CaseHistory({ file: { id, history } }: { file: CaseFile }): ReactNode {
   const [text, setText] = useDraft(`note-${id}`, '');
-  const add = useAction(() => api.cases.addNote({ id, text }).then(() => setText(null)));
+  const add = useAction(() =>
+    api.cases.addNote({ id, text }).then(() => clearSavedDraft(`note-${id}`, text)),
+  );
   return (
     <div className="stack">
       <Form onSubmit={add.run}>

@@ -44,8 +44,8 @@ export function IdentityForm({
     write: async (edits) => {
       const fields = { ...formOf((await api.app.info()).identity), ...edits };
       await api.settings.setIdentity({ ...fields, addresses: splitNames(fields.addresses) });
-      onSaved();
     },
+    onSaved,
   });
 
   return (
