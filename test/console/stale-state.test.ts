@@ -9,13 +9,13 @@ let browser;
 beforeAll(async () => (browser = await launchBrowser()));
 afterAll(() => browser.close());
 
-const openAt = (world, route) => openConsole(onTestFinished, browser, world.dataDir, { route });
+const openAt = (world, route, lagMs) => openConsole(onTestFinished, browser, world.dataDir, { route, lagMs });
 
 test('a removed card is not offered, and a deleted crawl or edition is not kept as a choice', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
   for (const names of [['a.demo'], ['a.demo', 'b.demo']]) await world.crawl(names);
   await world.app.reports.createEdition(1, false);
-  const { page, button, field, link, see, faults } = await openAt(world, 'crawls/2');
+  const { page, button, field, link, see, faults } = await openAt(world, 'crawls/2', 400);
   await button('Show 2 cards').waitFor();
   await world.app.desk.removals.remove('b.demo', { optOut: true });
   await see('1 card was removed on request');

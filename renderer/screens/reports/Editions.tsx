@@ -6,7 +6,7 @@ import { headlineFigures } from '../../../shared/reports/figure-view';
 import { api } from '../../api/connection';
 import { ONCE, queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
-import { go, useRoute } from '../../app/route';
+import { go, hrefOf, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { Select } from '../../components/fields';
@@ -87,7 +87,8 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
   async function remove(): Promise<void> {
     await api.reports.deleteEdition({ id });
     await refreshQueries();
-    go('reports', 'editions');
+    // The dialog can close with its edition, and the user may have moved on since.
+    if (location.hash === hrefOf('reports', 'editions', id)) go('reports', 'editions');
   }
   const edition = useQuery(queries.reports.edition.queryOptions({ input: { id }, ...ONCE }));
   const download = useAction(async (part: 'page' | 'all') =>

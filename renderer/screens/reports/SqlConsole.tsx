@@ -63,13 +63,14 @@ export function SqlConsole(): ReactNode {
   // The chosen edition may have been deleted since.
   const query = editions?.every(({ id }) => id !== typed.editionId) ? { sql: typed.sql } : typed;
   const { sql, editionId } = query;
+  const isTargetKnown = editionId === undefined || editions !== undefined;
   const isOld =
     run && JSON.stringify([run.query.sql, run.query.editionId]) !== JSON.stringify([sql, editionId]);
 
   return (
     <div className="split sql-console">
       <div className="stack">
-        <Form onSubmit={() => run?.running ?? runQuery(query)}>
+        <Form onSubmit={() => isTargetKnown && !run?.running && runQuery(query)}>
           <Field
             label="A read-only query"
             rows={Math.min(10, Math.max(5, sql.split('\n').length + 1))}
@@ -82,6 +83,7 @@ export function SqlConsole(): ReactNode {
               type="submit"
               look="primary"
               icon={Play}
+              disabled={!isTargetKnown}
               isBusy={Boolean(run?.running)}
               title={`${MODIFIER}Enter`}
             >
