@@ -7,7 +7,8 @@ export const queries = createTanstackQueryUtils(api);
 // What leaves the screen is forgotten, so that a removed card lingers in no cache.
 export const queryClient = new QueryClient({
   defaultOptions: {
-    queries: { gcTime: 0, retry: false },
+    // A query that was cut off waits for the connection, and the screen keeps what it showed.
+    queries: { gcTime: 0, retry: () => useConnection.getState().status !== 'open' },
     mutations: { gcTime: 0, networkMode: 'always' },
   },
 });

@@ -43,7 +43,7 @@ test('a removed card is not offered, and a deleted crawl or edition is not kept 
 
 test('the list of crawls shows a crawl that has stopped as stopped, with its unprocessed domains', async () => {
   const world = await openWorld(onTestFinished, () => cardSite({ replyMs: 1_000 }));
-  const { page, server, see } = await openAt(world, 'crawls');
+  const { page, server, see } = await openAt(world, 'crawls', 1_000);
   const run = startCli(world.dataDir, ['crawl', world.listFile(numbered(5_000))]);
   onTestFinished(() => void run.child.kill('SIGKILL'));
   await see(/^Running$/);
