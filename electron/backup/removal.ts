@@ -66,7 +66,7 @@ export async function finishRemovals(
   scrub(db, unknownTo(db, tombstones), analyse);
   if (!wipeRemnants(db))
     cleared.problems.push(
-      'Another program is reading the database, so the deleted data could not be fully erased from the disk. Close it, and try again.',
+      'The database is in use, so the deleted data could not be fully erased from the disk. Stop any long query, close any other program that has the database open, and repeat the removal.',
     );
   if (tombstones.length === 0) return cleared;
   const { backups, others } = findBackups(folder);

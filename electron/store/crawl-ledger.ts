@@ -11,6 +11,7 @@ import { openDatabase } from './database';
 import { OptOutList } from './opt-out-list';
 import { OptOutStore } from './opt-out-store';
 import { storageFaultOf, type Database, type StorageFault } from './sqlite';
+import { emptyLog } from './write-ahead-log';
 
 export interface Target {
   /** Its line in the stored domain list, from 0. */
@@ -91,20 +92,20 @@ export class CrawlLedger {
     } catch (error) {
       const fault = storageFaultOf(error);
       if (!fault) throw error;
-      if (fault === 'disk-full') this.emptyLog();
+      if (fault === 'disk-full') this.tryToEmptyLog();
       return { fault };
     }
   }
 
   close(): void {
-    this.emptyLog();
+    this.tryToEmptyLog();
     this.db.close();
   }
 
   /** The write-ahead log's successive totals would hint at single results. */
-  private emptyLog(): void {
+  private tryToEmptyLog(): void {
     try {
-      this.db.pragma('wal_checkpoint(TRUNCATE)');
+      emptyLog(this.db);
     } catch {
       // A full disk or another reader leaves it for the next checkpoint.
     }

@@ -3,6 +3,7 @@ import type { Analyse } from './erasers';
 import type { Database } from './sqlite';
 import { TABLE_POLICIES } from './table-policies';
 import { coverOf, type Tombstone } from './tombstones';
+import { emptyLog } from './write-ahead-log';
 
 const PARTS: Record<string, keyof Erased> = {
   cards: 'cards',
@@ -65,9 +66,8 @@ export function scrub(
   return apply.immediate();
 }
 
-/** Rewrites the file without its free pages, and empties the write-ahead log. False if a reader kept the log. */
+/** Rewrites the file without its free pages, and empties the write-ahead log. False if the log is still in use. */
 export function wipeRemnants(db: Database): boolean {
   db.exec('VACUUM');
-  const [result] = db.pragma('main.wal_checkpoint(TRUNCATE)') as [{ busy: number }];
-  return result.busy === 0;
+  return emptyLog(db);
 }

@@ -20,7 +20,7 @@ async function measure(what, work) {
     desk.optOuts.add([{ entry: 'quiet.demo' }]);
     longestWaitMs = Math.max(longestWaitMs, Math.round(performance.now() - askedAt));
   }
-  await done;
+  const { problems } = await done;
   const { user, system } = process.cpuUsage(cpu);
   console.log(
     JSON.stringify({
@@ -28,6 +28,7 @@ async function measure(what, work) {
       seconds: Math.round(performance.now() - startedAt) / 1e3,
       cpuSeconds: Math.round((user + system) / 1e3) / 1e3,
       longestWaitMs,
+      problems,
     }),
   );
 }
