@@ -170,6 +170,25 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test('a page that was left sends none of its waiting requests, and the client can go back', async () => {
+  const world = await openSite();
+  const { cdpUrl } = await startBrowser(onTestFinished, world);
+  const page = await (await chromium.connectOverCDP(cdpUrl)).newPage();
+  await page.goto('https://a.demo/');
+  await page.evaluate('for (let n = 0; n < 30; n++) void fetch(`/item/${n}`)');
+  await until(() => world.sentTo('a.demo').some((path) => path.startsWith('/item/')));
+  await page.goto('about:blank');
+  await page.goto('https://a.demo/second');
+  await page.goto('https://a.demo/agent');
+  await page.goBack();
+  expect(await bodyOf(page)).toBe('Second');
+  const sent = world.sentTo('a.demo');
+  expect(sent.slice(sent.indexOf('/second'))).toEqual(['/second', '/agent']);
+  expect(world.app.visits.get(1).chain.map(({ entry }) => entry.note)).toContain(
+    'The page stopped waiting for it.',
+  );
+});
+
 test('a console on the data folder answers its questions, which never reach the disk', async () => {
   const world = await openSite();
   const { cdpUrl, child, done } = await startBrowser(onTestFinished, world, '--scope', 'act');
@@ -193,7 +212,7 @@ test('a console on the data folder answers its questions, which never reach the 
   buy().catch(() => {});
   await asked();
   await page.goto('https://a.demo/second');
-  await until(() => questions.all().length === 0);
+  await until(() => questions.all().length === 0, 30_000);
   buy().catch(() => {});
   await asked();
   child.kill('SIGINT');

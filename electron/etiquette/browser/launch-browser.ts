@@ -18,6 +18,8 @@ const CONFINEMENT = [
 /** The browser sends nothing of its own accord, and asks nothing of the user. */
 const QUIET = [
   '--disable-auto-reload',
+  // A page that is kept for the Back button goes on loading for a minute.
+  '--disable-back-forward-cache',
   '--disable-background-networking',
   '--disable-breakpad',
   '--disable-component-extensions-with-background-pages',
