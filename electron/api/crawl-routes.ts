@@ -20,7 +20,7 @@ export const crawls = {
   all: api.crawls.all.handler(({ context }) => context.app.crawls.all()),
   get: api.crawls.get.handler(({ context, input }) => context.app.crawls.get(input.id)),
   start: api.crawls.start.handler(async ({ context: { app, previews }, input }) => ({
-    id: (await app.crawls.start(previews.get(input.previewId), true, input.vantage)).id,
+    id: (await app.crawls.start(previews.get(input.previewId), { vantage: input.vantage })).id,
   })),
   pause: api.crawls.pause.handler(({ context, input }) => context.app.crawls.pause(input.id)),
   resume: api.crawls.resume.handler(
@@ -28,6 +28,9 @@ export const crawls = {
   ),
   override: api.crawls.override.handler(({ context, input }) =>
     context.app.crawls.override(input.id, input.override),
+  ),
+  finish: api.crawls.finish.handler(
+    async ({ context, input }) => void (await context.app.crawls.finish(input.id)),
   ),
   delete: api.crawls.delete.handler(({ context, input }) => context.app.crawls.delete(input.id)),
   export: api.crawls.export.handler(

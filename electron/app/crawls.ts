@@ -7,9 +7,9 @@ import {
   checkedVantage,
   RESTORED_CRAWL,
   type CrawlSummary,
-  type Override,
   type RecentDomain,
 } from '../../shared/crawls/crawls';
+import type { Override } from '../../shared/crawls/holds';
 import type { PreparedList } from '../../shared/crawls/lists';
 import { DEFAULT_NETWORK, policyHostOf, type NetworkSettings } from '../../shared/settings/settings';
 import { RUNTIME, VERSION } from '../base/package-info';
@@ -46,19 +46,22 @@ const UNSTORED: Record<StorageFault, string> = {
 
 const PROGRESS_MS = 250;
 
-interface ResumeOptions {
+interface RunOptions {
   checksConnectivity?: boolean;
+  /** Nobody is watching, so it finishes early or pauses where it would wait for very long. */
+  isUnattended?: boolean;
+}
+
+interface ResumeOptions extends RunOptions {
   /** The operator confirms that the sites for which the crawl was waiting really are down. */
   sitesAreDown?: boolean;
   /** The operator's word, which a restored crawl needs. */
   notResumedElsewhere?: boolean;
 }
 
-interface RunPlan {
+interface RunPlan extends ResumeOptions {
   id: number;
   network: NetworkSettings;
-  checksConnectivity: boolean;
-  sitesAreDown?: boolean;
 }
 
 /** The crawls of one data folder: this process's own, and those that another runs. */
@@ -131,16 +134,17 @@ export class Crawls extends EventEmitter<{
     lock.release();
   }
 
-  async start(list: PreparedList, checksConnectivity = true, typedVantage?: string): Promise<RunningCrawl> {
+  async start(list: PreparedList, options: RunOptions & { vantage?: string } = {}): Promise<RunningCrawl> {
     const { store, settings, lists } = this.parts;
-    const vantage = checkedVantage(typedVantage);
+    const vantage = checkedVantage(options.vantage);
     this.checkCanStart();
     this.emit('creating');
     await lists.prune([list.provenance, ...this.all().map((crawl) => crawl.list)]);
     return this.launch(() => ({
       id: store.create(list, settings.identities.require(), vantage),
       network: settings.network(),
-      checksConnectivity,
+      checksConnectivity: options.checksConnectivity ?? true,
+      isUnattended: options.isUnattended,
     }));
   }
 
@@ -150,7 +154,7 @@ export class Crawls extends EventEmitter<{
    */
   resume(
     id?: number,
-    { checksConnectivity, sitesAreDown, notResumedElsewhere }: ResumeOptions = {},
+    { checksConnectivity, sitesAreDown, notResumedElsewhere, isUnattended }: ResumeOptions = {},
   ): Promise<RunningCrawl> {
     const { settings, store } = this.parts;
     return this.launch(() => {
@@ -175,6 +179,7 @@ export class Crawls extends EventEmitter<{
         },
         checksConnectivity: checksConnectivity ?? last?.conditions?.control.absence !== 'declined',
         sitesAreDown,
+        isUnattended,
       };
     });
   }
@@ -213,6 +218,24 @@ export class Crawls extends EventEmitter<{
     return crawl;
   }
 
+  /** Ends a crawl that any process runs or has paused, and leaves the rest of its list unprocessed. Without an ID, the latest unfinished one. */
+  async finish(id?: number, onProgress?: (crawl: CrawlSummary) => void): Promise<CrawlSummary> {
+    const { lock, store } = this.parts;
+    let crawl = this.get(id ?? this.unfinished()?.id);
+    if (crawl.state === 'running') crawl = await this.stop(crawl.id, onProgress);
+    if (crawl.state === 'finished') return crawl;
+    lock.acquire();
+    try {
+      store.settleCrashes();
+      store.finishEarly(crawl.id);
+    } finally {
+      lock.release();
+    }
+    this.emit('complete', crawl.id);
+    this.emit('change');
+    return this.get(crawl.id);
+  }
+
   delete(id: number): void {
     if (this.get(id).state === 'running')
       throw new Problem('busy', `Crawl ${id} is running. Pause it first.`);
@@ -238,7 +261,7 @@ export class Crawls extends EventEmitter<{
 
   private async run(
     crawl: CrawlSummary,
-    { id, network, checksConnectivity, sitesAreDown = false }: RunPlan,
+    { id, network, checksConnectivity, sitesAreDown = false, isUnattended = false }: RunPlan,
   ): Promise<RunningCrawl> {
     const { store, lock, lists, settings, engine } = this.parts;
     const { identity, list, listed, checked, unprocessed } = crawl;
@@ -266,7 +289,12 @@ export class Crawls extends EventEmitter<{
         credentials,
         policyHost: checksConnectivity ? policyHostOf(identity) : null,
         failuresConfirmed: sitesAreDown,
+        isUnattended,
         keyDirectory: settings.keyDirectoryState(identity),
+      })
+      .then(({ fault, isCutShort }) => {
+        if (isCutShort && !fault) store.finishEarly(id);
+        return fault;
       })
       .finally(() => {
         this.own = null;

@@ -10,7 +10,7 @@ import { HOW_TO_SET_IDENTITY, type Identities } from '../identity/identities';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { checkNetworkSettings } from '../net/network-settings';
 import type { DataFolder } from '../store/data-folder';
-import { networkFindings } from '../crawl/network-findings';
+import { networkFindings } from './network-findings';
 import { inReader } from './reader';
 import type { Settings } from './settings';
 import type { CrawlSummary } from '../../shared/crawls/crawls';

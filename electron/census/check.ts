@@ -1,6 +1,6 @@
 import { cdnSignsIn } from '../../shared/census/cdn-headers';
 import type { Cdn } from '../../shared/census/cdns';
-import type { UnseenCause } from '../../shared/crawls/conditions';
+import type { SiteCause } from '../../shared/crawls/conditions';
 import {
   CARD_ACCEPT,
   CARD_PATH,
@@ -41,22 +41,25 @@ export interface CheckContext {
   bot: Bot;
   /** The opt-out entry that covers a host, if any. */
   optOutFor: (host: string) => string | null;
-  session: Pick<SiteSession, 'request'>;
+  session: Pick<SiteSession, 'request' | 'wasRefused'>;
   trace?: TraceRecorder;
 }
 
 /** A check that our own side broke off, or could not make, says nothing about the site. */
-export type CheckEnd = DomainResult | 'interrupted' | UnseenCause;
+export type CheckEnd = DomainResult | 'interrupted' | SiteCause;
 
-type Halt = { kind: 'halt'; reason: 'opted-out' | 'network-opted-out' | 'interrupted' | UnseenCause };
+type Halt = { kind: 'halt'; reason: 'opted-out' | 'network-opted-out' | 'interrupted' | SiteCause };
 
 const STEPS: readonly StepPath[] = [ROBOTS_PATH, CARD_PATH, LEGACY_CARD_PATH];
 const ROBOTS_REQUEST = { accept: ROBOTS_ACCEPT, maxBodyBytes: MAX_ROBOTS_BYTES };
 const CARD_REQUEST = { accept: CARD_ACCEPT, maxBodyBytes: MAX_CARD_BYTES };
 
 /** The method's three steps for one normalised name. A crawl and a probe both run this. */
-export function checkDomain(domain: string, context: CheckContext): Promise<CheckEnd> {
-  return new DomainCheck(domain, context).run();
+export async function checkDomain(domain: string, context: CheckContext): Promise<CheckEnd> {
+  const end = await new DomainCheck(domain, context).run();
+  if (typeof end === 'string' || !(await context.session.wasRefused())) return end;
+  context.trace?.unseen('refused', domain);
+  return 'refused';
 }
 
 class DomainCheck {

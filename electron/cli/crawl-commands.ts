@@ -71,7 +71,7 @@ export function addCrawlCommands(program: CliCommand): void {
     .addOption(
       new Option(
         '--unattended',
-        `for a scheduler: resume an unfinished crawl if there is one, and exit ${UNFINISHED} unless it finishes`,
+        `for a scheduler: resume an unfinished crawl if there is one, never wait for very long, and exit ${UNFINISHED} unless it finishes`,
       ).conflicts('dryRun'),
     )
     .option('--no-control', NO_CONTROL_HELP)
@@ -116,7 +116,10 @@ async function crawlUnattended(app: App, path: string | undefined, options: Craw
   const left = crawls.unfinished();
   if (left) {
     // Without the flag, the crawl keeps its last run's choice.
-    const running = await crawls.resume(left.id, { checksConnectivity: options.control ? undefined : false });
+    const running = await crawls.resume(left.id, {
+      checksConnectivity: options.control ? undefined : false,
+      isUnattended: true,
+    });
     note(plain(`Resuming crawl ${left.id}, of ${listLabel(left.list)}. No new crawl is started.`));
     await followCrawl(crawls, running, options);
   } else await startCrawl(app, path, options);
@@ -128,7 +131,7 @@ async function startCrawl(
   path: string | undefined,
   options: CrawlOptions,
 ): Promise<void> {
-  const { tranco, listOf, control } = options;
+  const { tranco, listOf, control, vantage, unattended: isUnattended } = options;
   const [source, another] = [
     path !== undefined && ({ kind: 'file', path } as const),
     tranco !== undefined && ({ kind: 'tranco', id: tranco } as const),
@@ -149,7 +152,11 @@ async function startCrawl(
     doctor(control).then(describeFindings).then(note),
   ]);
   note(describeList(list));
-  await followCrawl(crawls, await crawls.start(list, control, options.vantage), options);
+  await followCrawl(
+    crawls,
+    await crawls.start(list, { checksConnectivity: control, vantage, isUnattended }),
+    options,
+  );
 }
 
 function describeList({ provenance, reading }: PreparedList): string {

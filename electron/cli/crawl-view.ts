@@ -2,7 +2,6 @@ import { groupBy, sum } from '../../shared/basics/collections';
 import { CDN_NAMES, describeChallenges } from '../../shared/census/cdns';
 import {
   reportedRanges,
-  INTERRUPTION_TEXT,
   RESTORED_CRAWL,
   cardCount,
   countOf,
@@ -10,6 +9,7 @@ import {
   type CrawlSummary,
   type Total,
 } from '../../shared/crawls/crawls';
+import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { formatCount, formatShare, formatTime, plural } from '../../shared/basics/format';
 import { listLabel } from '../../shared/crawls/lists';
 import { OUTCOMES, OUTCOME_TEXT } from '../../shared/census/outcomes';

@@ -14,7 +14,11 @@ export function addDemoCommand(program: CliCommand): void {
       const { crawls, folder, lists, settings } = demo;
       note('Crawling simulated sites on this computer. Nothing is sent to the internet.\n');
       const [list] = await Promise.all([lists.read({ kind: 'demo' }), settings.checkKeyDirectory()]);
-      await followCrawl(crawls, await crawls.start(list, true, 'A simulated web on one computer'), options);
+      await followCrawl(
+        crawls,
+        await crawls.start(list, { vantage: 'A simulated web on one computer' }),
+        options,
+      );
       note(
         `\n${plain(`The demo's data is separate from yours. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
       );

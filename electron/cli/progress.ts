@@ -1,12 +1,5 @@
-import {
-  progressOf,
-  describeHold,
-  OVERRIDES,
-  type CrawlSummary,
-  type Hold,
-  type LiveStatus,
-  type Override,
-} from '../../shared/crawls/crawls';
+import { progressOf, type CrawlSummary, type LiveStatus } from '../../shared/crawls/crawls';
+import { describeHold, OVERRIDES, type Hold, type Override } from '../../shared/crawls/holds';
 import { formatCount, formatDuration, formatShare, plural } from '../../shared/basics/format';
 import { RANGE_LABELS } from '../../shared/census/ranges';
 import { clipped } from './table';
@@ -37,6 +30,7 @@ export function rangeBars(crawl: CrawlSummary): string[] {
 export function paceLine({ listed, checked, unprocessed, live }: CrawlSummary): string {
   const parts = [`${formatShare(checked + unprocessed, listed)} done`];
   if (live) parts.push(`${formatCount(live.rate)} domains/s`, `${plural(live.inFlight, 'open request')}`);
+  if (live?.waiting) parts.push(`${formatCount(live.waiting)} waiting for their servers`);
   if (live?.pausing) parts.push('pausing');
   else if (live?.secondsLeft) parts.push(`${formatDuration(live.secondsLeft)} left`);
   return parts.join(' · ');

@@ -1,4 +1,5 @@
 import { Problem } from '../../shared/basics/errors';
+import { describeFinishing } from '../../shared/crawls/crawls';
 import type { App } from '../app/app';
 import { crawlsTable, describeCrawl } from './crawl-view';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
@@ -21,12 +22,32 @@ export function addStatusCommands(program: CliCommand): void {
     },
   );
 
+  addCommand(program, 'finish', 'end a running or paused crawl, and leave the rest of its list unprocessed')
+    .argument('[id]', 'the crawl (default: the latest unfinished one)', recordId)
+    .option('--yes', 'confirm that the rest of the list will not be checked')
+    .appAction(finish);
+
   addCommand(program, 'status', "show a crawl's progress and totals")
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .option('--details', 'break each outcome down')
     .option('--watch', 'follow a running crawl until it stops')
     .option('--all', 'list every crawl')
     .appAction(showStatus);
+}
+
+async function finish(
+  { crawls }: App,
+  id: number | undefined,
+  options: CommonOptions & { yes?: boolean },
+): Promise<void> {
+  const crawl = crawls.get(id ?? crawls.unfinished()?.id);
+  if (crawl.state !== 'finished' && !options.yes)
+    throw new Problem(
+      'bad-input',
+      `Crawl ${crawl.id} was not changed. ${describeFinishing(crawl)} To confirm, run: canvass finish ${crawl.id} --yes`,
+    );
+  const view = new ProgressView();
+  show(options, await crawls.finish(crawl.id, view.show).finally(view.clear), describeCrawl);
 }
 
 async function showStatus({ crawls }: App, id: number | undefined, options: StatusOptions): Promise<void> {

@@ -7,7 +7,8 @@ import { MAX_CARD_BYTES, LEGACY_CARD_PATH, CARD_PATH } from '../../shared/census
 import { isPossibleDetail, OUTCOMES } from '../../shared/census/outcomes';
 import { RANGES } from '../../shared/census/ranges';
 import { UNSEEN_CAUSE_TEXT, KEY_DIRECTORY_TEXT, NO_CHECK_TEXT } from '../../shared/crawls/conditions';
-import { INTERRUPTION_TEXT, MAX_VANTAGE_LENGTH } from '../../shared/crawls/crawls';
+import { MAX_VANTAGE_LENGTH } from '../../shared/crawls/crawls';
+import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { SIGNATURE_FORMS } from '../../shared/settings/settings';
 import { isPublicName } from '../base/names';

@@ -1,13 +1,15 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { sum } from '../../shared/basics/collections';
 import { rangeOf } from '../../shared/census/ranges';
 import type { RunConditions, KeyDirectoryState } from '../../shared/crawls/conditions';
+import type { CrawlState, LiveStatus, RecentDomain } from '../../shared/crawls/crawls';
 import {
-  describeBusyAddresses,
-  type CrawlState,
+  PROVIDER_HOLDS,
+  WAITING_HOLDS,
+  holdFor,
   type HoldState,
-  type LiveStatus,
-  type RecentDomain,
-} from '../../shared/crawls/crawls';
+  type ProviderWait,
+} from '../../shared/crawls/holds';
 import { MAX_CLAIMED } from '../../shared/census/method';
 import type { Clock } from '../base/clock';
 import { checkDomain, type CheckContext } from '../census/check';
@@ -16,22 +18,29 @@ import type { RateLimits } from '../fetch/site-sender';
 import { SiteSession } from '../fetch/site-session';
 import { Slots } from '../fetch/slots';
 import { HealthMonitor } from '../health/monitor';
-import { resolverFilters } from '../net/dns/resolver-habits';
+import { DISPATCH, PATIENCE, STATUS, WRITING } from '../health/tuning';
 import type { Transport } from '../net/transport';
 import type { LedgerEntry, LedgerReply } from '../store/crawl-ledger';
 import type { StorageFault } from '../store/sqlite';
 import { Claims } from './claims';
 import { Dispatcher } from './dispatcher';
 import { InterruptionLog } from './interruption-log';
-import type { BusyAddresses } from './parked-domains';
 import { RateMeter } from './rate-meter';
 import { RecentDomains } from './recent-domains';
 import type { TargetQueue } from './target-queue';
 import { Throttle } from './throttle';
+import { providerWaits } from './waiting-domains';
 
 export interface CrawlerStatus {
   live: LiveStatus;
   recent: RecentDomain[];
+}
+
+export interface RunEnd {
+  /** What kept its last write from the database, if anything did. */
+  fault: StorageFault | null;
+  /** It was unattended, and paused because the rest would take too long. The caller finishes it. */
+  isCutShort: boolean;
 }
 
 export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
@@ -46,6 +55,7 @@ export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
   policyHost: string | null;
   /** The operator has said that the sites which fail at the start of this run really are down. */
   failuresConfirmed: boolean;
+  isUnattended: boolean;
   keyDirectory?: KeyDirectoryState;
   /** How many domains have no result yet. */
   remaining: number;
@@ -56,22 +66,11 @@ function reportBug(error: unknown): void {
   console.error('A check failed inside Canvass, and its domain counts as unprocessed:', error);
 }
 
-const TICK_MS = 25;
-const WRITE_EVERY_MS = 250;
-const READY = 200;
-/** While this many claimed domains wait for a slot, the next claims can wait for more to join them. */
-const ENOUGH_IN_LINE = 16;
-/** Other processes take the write lock for moments, which is no fault. */
-const LOCK_PATIENCE_MS = 2_000;
-const LAST_WRITE_PATIENCE_MS = 10_000;
-const NOTICED_WAIT_SECONDS = 5;
-const LOOP_SAMPLE_MS = 10;
-
 /** One run of a crawl: it hands targets to the dispatcher, and writes down its claims and what comes back. */
 export class Crawler {
   private readonly recent = new RecentDomains();
   private readonly meter = new RateMeter();
-  private readonly loopDelay = monitorEventLoopDelay({ resolution: LOOP_SAMPLE_MS });
+  private readonly loopDelay = monitorEventLoopDelay({ resolution: STATUS.loopSampleMs });
   private readonly claims = new Claims();
   private readonly load = new LoadMeter();
   private readonly interruptions: InterruptionLog;
@@ -87,12 +86,19 @@ export class Crawler {
   private resolverFilters = false;
   private hasBusyTail = false;
   private pausing = false;
+  private isCutShort = false;
+  private workedAt: number;
+  private status: LiveStatus | null = null;
 
   constructor(private readonly parts: CrawlerParts) {
     const { transport, clock, limits, originIntervalMs, bot, optOutFor, cpuLoad } = parts;
     const openSites = new Slots(MAX_CLAIMED);
-    const health = (this.health = new HealthMonitor(transport, parts.policyHost));
-    health.log.failuresConfirmed = parts.failuresConfirmed;
+    const health = (this.health = new HealthMonitor(
+      transport,
+      parts.policyHost,
+      parts.failuresConfirmed ? 'once-served' : 'always',
+    ));
+    this.workedAt = clock.now();
     this.interruptions = new InterruptionLog(clock);
     transport.awake.onBreak = (lastedMs) => this.interruptions.noteStall(lastedMs);
     this.throttle = new Throttle({ health, awake: transport.awake, slots: limits.slots, openSites, cpuLoad });
@@ -103,32 +109,33 @@ export class Crawler {
       addresses: limits.addresses,
       claims: this.claims,
       throttle: this.throttle,
-      startCheck: (name, owner) => {
-        const session = new SiteSession(sessionParts, owner);
-        return { session, end: checkDomain(name, { bot, optOutFor, session }) };
-      },
+      openSession: (owner) => new SiteSession(sessionParts, owner),
+      check: (name, session) => checkDomain(name, { bot, optOutFor, session }),
       onBug: reportBug,
       onSettled: ({ target, result }) => {
         this.settledCount++;
         if (typeof result !== 'string') this.recent.add(target.name, rangeOf(target.rank), result);
+        else if (result === 'local') this.interruptions.explain(Math.max(0, clock.now() - health.faultSince));
       },
     });
+    health.hasOtherWork = limits.addresses.hasOtherWork = () => this.dispatcher.hasWork;
   }
 
-  /** Runs from `opened` to its end or its pause. Gives what kept its last write from the database, if anything did. */
-  async run(opened: Promise<unknown>): Promise<StorageFault | null> {
+  /** Runs from `opened` to its end or its pause. */
+  async run(opened: Promise<unknown>): Promise<RunEnd> {
     try {
       await Promise.all([opened, this.health.checkFirst()]);
       this.loopDelay.enable();
       while (!this.isDrained()) {
         await this.step();
-        await this.parts.clock.sleep(TICK_MS);
+        await this.parts.clock.sleep(DISPATCH.tickMs);
       }
       await this.filterCheck;
-      return await this.writeEnd();
+      return { fault: await this.writeEnd(), isCutShort: this.isCutShort };
     } finally {
       this.dispatcher.recall();
       this.loopDelay.disable();
+      this.parts.limits.addresses.hasOtherWork = () => false;
       this.throttle.lift();
       this.health.close();
     }
@@ -146,17 +153,21 @@ export class Crawler {
     this.pause();
   }
 
-  private live(): LiveStatus {
-    const { remaining } = this.parts;
-    const busy = this.busyAddresses();
-    const secondsLeft = this.meter.secondsFor(remaining - this.settledCount - busy.domains);
+  private live(waits: ProviderWait[], state: HoldState | null): LiveStatus {
+    const waiting = sum(waits, ({ domains }) => domains);
+    const forOthers = this.meter.secondsFor(this.parts.remaining - this.settledCount - waiting);
     return {
       rate: this.meter.perSecond(),
       inFlight: this.parts.limits.slots.inUse,
-      secondsLeft: busy.domains > 0 ? Math.max(secondsLeft ?? 0, busy.seconds) : secondsLeft,
-      ...(this.hold() ?? { hold: null, cause: null }),
+      waiting,
+      secondsLeft:
+        waiting > 0 && !this.health.isDown
+          ? Math.max(forOthers ?? 0, ...waits.map(({ seconds }) => seconds))
+          : forOthers,
+      hold: state?.hold ?? null,
+      cause: state?.cause ?? null,
       pausing: this.pausing,
-      loopDelayMs: Math.max(0, Math.round(this.loopDelay.percentile(99) / 1e6) - LOOP_SAMPLE_MS),
+      loopDelayMs: Math.max(0, Math.round(this.loopDelay.percentile(99) / 1e6) - STATUS.loopSampleMs),
     };
   }
 
@@ -164,33 +175,53 @@ export class Crawler {
     return this.dispatcher.unfinishedCount === 0 && (this.pausing || this.parts.targets.isEmpty);
   }
 
-  /** The rest of the list is expected to favour the same addresses. */
-  private busyAddresses(): BusyAddresses {
-    const { unfinishedCount, readyCount, parked } = this.dispatcher;
-    const met = this.settledCount + unfinishedCount - readyCount;
-    return parked.summary(this.parts.clock.now(), Math.max(1, this.parts.remaining / Math.max(1, met)));
+  private get isListRead(): boolean {
+    return this.dispatcher.readyCount === 0 && this.parts.targets.isEmpty;
   }
 
-  private hold(): HoldState | null {
+  private providerWaits(): ProviderWait[] {
+    const { unfinishedCount, readyCount } = this.dispatcher;
+    const { clock, limits, remaining } = this.parts;
+    return providerWaits(limits.addresses.busyLines, {
+      now: clock.now(),
+      growth: Math.max(1, remaining / Math.max(1, this.settledCount + unfinishedCount - readyCount)),
+      requestsADomain: this.load.requestsADomain,
+    });
+  }
+
+  private hold(waits: ProviderWait[]): HoldState | null {
     const fault = this.storageFault;
-    if (fault && (fault.hold === 'disk-full' || this.parts.clock.now() - fault.since > LOCK_PATIENCE_MS))
+    if (
+      fault &&
+      (fault.hold === 'disk-full' || this.parts.clock.now() - fault.since > WRITING.lockPatienceMs)
+    )
       return { hold: fault.hold, cause: null };
     const hold = this.throttle.reason;
-    return this.health.hold() ?? (hold && { hold, cause: null }) ?? this.notice();
+    return this.health.hold() ?? (hold && { hold, cause: null }) ?? this.notice(waits);
   }
 
-  /** What the operator should know although nothing is wrong with the crawl. */
-  private notice(): HoldState | null {
-    const { parked, readyCount } = this.dispatcher;
-    if (parked.count > 0 && (parked.isFull || (readyCount === 0 && this.parts.targets.isEmpty))) {
-      const { addresses, domains, seconds } = this.busyAddresses();
-      // A wait that is over in moments is not worth a notice.
-      this.hasBusyTail ||= seconds > NOTICED_WAIT_SECONDS;
-      if (this.hasBusyTail)
-        return { hold: 'busy-addresses', cause: describeBusyAddresses(domains, addresses) };
-    }
+  /** What the operator should know although nothing is wrong on this side. */
+  private notice(waits: ProviderWait[]): HoldState | null {
+    const { domains: many, seconds: long } = STATUS.noticed;
+    const isAllThatIsLeft = this.isListRead || this.dispatcher.parked.isFull;
+    this.hasBusyTail ||= isAllThatIsLeft && waits.some(({ seconds }) => seconds > long);
+    const wait =
+      waits.find(({ state, domains }) => state !== 'busy' && domains >= many) ??
+      (isAllThatIsLeft && this.hasBusyTail && waits[0]);
+    if (wait) return holdFor(wait, waits);
     const cause = this.health.policySiteFault();
     return cause === null ? null : { hold: 'policy-site-down', cause };
+  }
+
+  /** A scheduler's crawl must not hang. */
+  private endIfHopeless({ hold, secondsLeft }: LiveStatus, now: number): void {
+    if (!hold || !WAITING_HOLDS.has(hold)) this.workedAt = now;
+    this.isCutShort =
+      this.isListRead &&
+      hold !== null &&
+      PROVIDER_HOLDS.has(hold) &&
+      (secondsLeft ?? 0) > PATIENCE.unattendedTailSeconds;
+    if (this.isCutShort || now - this.workedAt > PATIENCE.unattendedLocalMs) this.pause();
   }
 
   private conditions(): RunConditions {
@@ -201,48 +232,57 @@ export class Crawler {
       resolver: { rewrites: log.forged.size > 0, filters: this.resolverFilters },
       load: { ...this.load.totals, dnsChecks: checks.dnsCount },
       keyDirectory: this.parts.keyDirectory,
-      ...(log.failuresConfirmed && { failuresConfirmed: true }),
+      ...(this.parts.failuresConfirmed && { failuresConfirmed: true }),
     };
   }
 
   private async step(): Promise<void> {
-    const { dispatcher } = this;
-    const { transport, limits } = this.parts;
-    const targets = await this.parts.targets.take(this.pausing ? 0 : READY - dispatcher.readyCount);
+    const { dispatcher, health } = this;
+    const { limits } = this.parts;
+    const ahead = Math.min(DISPATCH.mostReady, DISPATCH.ready * 2 ** (health.everything.surge?.misses ?? 0));
+    const targets = await this.parts.targets.take(
+      this.pausing ? 0 : Math.max(0, ahead - dispatcher.readyCount),
+    );
     const now = this.parts.clock.now();
     this.throttle.adjust(now);
-    const hold = this.hold()?.hold ?? null;
-    this.interruptions.setHold(hold);
+    const hold = this.hold([])?.hold;
     dispatcher.isOpen = !this.pausing && hold !== 'disk-full' && hold !== 'database-locked';
     dispatcher.add(targets);
     if (this.pausing) this.pause();
-    // By then the resolver is known to answer.
-    if (this.settledCount > 0)
-      this.filterCheck ??= resolverFilters(transport).then(
-        (filters) => void (this.resolverFilters = filters),
-      );
+    if (this.settledCount > 0 && !health.isDown)
+      this.filterCheck ??= health.checks
+        .filterHabit()
+        .then(({ filters }) => void (this.resolverFilters = filters));
 
-    const isUrgent = limits.slots.waiting < ENOUGH_IN_LINE && !this.storageFault && this.claims.canGrant();
-    if (!isUrgent && now - this.writtenAt < WRITE_EVERY_MS) return;
+    const isUrgent =
+      limits.slots.waiting < WRITING.enoughInLine && !this.storageFault && this.claims.canGrant();
+    if (!isUrgent && now - this.writtenAt < WRITING.everyMs) return;
     this.meter.record(now, this.settledCount);
     await this.write('running');
   }
 
+  private report(now: number): void {
+    this.reportedAt = now;
+    const waits = this.providerWaits();
+    const hold = this.hold(waits);
+    this.status = this.live(waits, hold);
+    this.interruptions.setHold(hold);
+    this.parts.onStatus({ live: this.status, recent: this.recent.all() });
+    if (this.parts.isUnattended && !this.pausing) this.endIfHopeless(this.status, now);
+  }
+
   /** If the write fails, everything stays in memory for the next try. */
   private async write(state: CrawlState): Promise<void> {
-    const { write, clock, onStatus } = this.parts;
-    const live = this.live();
+    const { write, clock } = this.parts;
     this.writtenAt = clock.now();
-    if (this.writtenAt - this.reportedAt >= WRITE_EVERY_MS) {
-      this.reportedAt = this.writtenAt;
-      onStatus({ live, recent: this.recent.all() });
-    }
+    if (this.writtenAt - this.reportedAt >= WRITING.everyMs) this.report(this.writtenAt);
+    if (state !== 'running') this.interruptions.setHold(null);
     const reply = await write({
       changes: this.claims.changes(),
       interruptions: this.interruptions.changes(),
       conditions: this.conditions(),
       state,
-      live: state === 'running' ? live : null,
+      live: state === 'running' ? this.status : null,
     });
     this.storageFault = reply.fault && { hold: reply.fault, since: this.storageFault?.since ?? clock.now() };
     if (reply.fault) return;
@@ -256,14 +296,12 @@ export class Crawler {
     const state = this.recalledCount === 0 && this.parts.targets.isEmpty ? 'finished' : 'paused';
     let giveUpAt = Infinity;
     for (;;) {
-      this.interruptions.setHold(null);
       await this.write(state);
       if (!this.storageFault) return null;
       // Only someone who asked to stop is kept waiting no longer. What is unwritten is then unprocessed.
-      if (this.pausing) giveUpAt = Math.min(giveUpAt, this.parts.clock.now() + LAST_WRITE_PATIENCE_MS);
+      if (this.pausing) giveUpAt = Math.min(giveUpAt, this.parts.clock.now() + WRITING.lastPatienceMs);
       if (this.parts.clock.now() > giveUpAt) return this.storageFault.hold;
-      this.interruptions.setHold(this.hold()?.hold ?? null);
-      await this.parts.clock.sleep(WRITE_EVERY_MS);
+      await this.parts.clock.sleep(WRITING.everyMs);
     }
   }
 }

@@ -4,47 +4,40 @@ import type { CheckEnd } from '../census/check';
 import type { AddressPacer } from '../fetch/address-pacer';
 import type { Owner } from '../fetch/site-sender';
 import type { SiteSession } from '../fetch/site-session';
-import { backOffMs } from '../health/checks';
 import type { HealthMonitor } from '../health/monitor';
+import { DISPATCH } from '../health/tuning';
 import type { Target, Settled } from '../store/crawl-ledger';
 import type { Claims } from './claims';
-import { ParkedDomains } from './parked-domains';
 import type { Throttle } from './throttle';
+import { ParkedDomains } from './waiting-domains';
 
 export interface DispatcherParts {
   clock: Clock;
-  health: Pick<HealthMonitor, 'isDown' | 'isSlow' | 'isResolverStrained' | 'downForMs'>;
+  health: Pick<HealthMonitor, 'isDown' | 'isSlow' | 'isResolverStrained' | 'everything' | 'startTest'>;
   addresses: AddressPacer;
   claims: Claims;
   throttle: Pick<Throttle, 'starting'>;
-  startCheck: (name: string, owner: Owner) => { session: SiteSession; end: Promise<CheckEnd> };
+  openSession: (owner: Owner) => SiteSession;
+  check: (name: string, session: SiteSession) => Promise<CheckEnd>;
   onSettled: (settled: Settled) => void;
   /** A check threw. That is a bug of ours, and its domain is unprocessed. */
   onBug: (error: unknown) => void;
 }
 
-const MOST_STRIKES = 4;
-const BATCH = 8;
-/** Domains that come back are mixed with new ones, so that the dead among them do not look like a block. */
-const REPEAT_EVERY = 3;
-
 /** Starts domains as fast as the slots can use them, and sees each to its end. */
 export class Dispatcher {
   /** While this is false, no domain starts. */
   isOpen = true;
-  readonly parked: ParkedDomains;
+  readonly parked = new ParkedDomains();
   private readonly ready: Target[] = [];
   /** Those that a local problem interrupted before their first request. */
   private readonly later: Target[] = [];
   private readonly active = new Map<Target, SiteSession>();
   private readonly strikes = new WeakMap<Target, number>();
   private starting = 0;
-  private started = 0;
-  private startedAt = -Infinity;
+  private turns = 0;
 
-  constructor(private readonly parts: DispatcherParts) {
-    this.parked = new ParkedDomains(parts.addresses);
-  }
+  constructor(private readonly parts: DispatcherParts) {}
 
   get readyCount(): number {
     return this.ready.length;
@@ -55,10 +48,25 @@ export class Dispatcher {
     return this.ready.length + this.later.length + this.parked.count + this.active.size;
   }
 
+  /** Whether anything is left besides waiting for decisions, and for providers that have stopped. */
+  get hasWork(): boolean {
+    if (
+      !this.isOpen ||
+      this.later.length > 0 ||
+      (this.ready.length > 0 && !this.parked.isFull && this.hasRoom())
+    )
+      return true;
+    return [...this.active.values()].some(({ hasWork }) => hasWork);
+  }
+
   add(targets: readonly Target[]): void {
-    this.ready.push(...targets);
+    const { health, clock } = this.parts;
+    for (const target of targets) this.ready.push(target);
+    for (const target of this.parked.take(({ isGivenUp }) => isGivenUp))
+      this.settle({ target, result: 'refused' });
+    if (this.isOpen && health.everything.isTestDue(clock.now())) this.test();
     const due = this.parked.due();
-    for (let next; this.mayStart() && (next = due.next().value);) void this.check(next.target, next.arrived);
+    for (let next; this.mayStart() && (next = due.next().value);) this.start(next.target, next.arrived);
     this.admit();
   }
 
@@ -70,39 +78,43 @@ export class Dispatcher {
       if (session.callOff() && this.active.delete(target)) this.parts.claims.giveBack(target);
     }
     this.ready.length = this.later.length = 0;
-    this.parked.clear();
+    this.parked.take(() => true);
     return before - this.unfinishedCount;
   }
 
   private admit(): void {
-    const { claims, throttle, addresses } = this.parts;
-    // Lookups that start together share a socket, which costs more than they do.
-    if (throttle.starting - this.starting < Math.min(BATCH, throttle.starting / BATCH)) return;
-    while (
-      this.mayStart() &&
-      this.starting < throttle.starting &&
-      this.active.size + claims.unwrittenResults - addresses.startingCount < MAX_CLAIMED
-    ) {
-      const target = this.next();
+    const { starting: most } = this.parts.throttle;
+    if (most - this.starting < Math.min(DISPATCH.batch, most / DISPATCH.batch)) return;
+    while (this.mayStart() && this.starting < most && this.hasRoom()) {
+      const takesRepeat = this.later.length > 0 && ++this.turns % DISPATCH.repeatEvery === 0;
+      const target =
+        (takesRepeat || this.parked.isFull ? undefined : this.ready.shift()) ?? this.later.shift();
       if (!target) return;
-      void this.check(target);
+      this.start(target);
     }
   }
 
-  /** During an outage, a single domain now and then finds out whether it is over. */
   private mayStart(): boolean {
-    const { health, clock } = this.parts;
-    return this.isOpen && (!health.isDown || clock.now() - this.startedAt >= backOffMs(health.downForMs));
+    return this.isOpen && !this.parts.health.isDown;
   }
 
-  private next(): Target | undefined {
-    const { health } = this.parts;
-    const takesRepeat = !health.isDown && this.later.length > 0 && ++this.started % REPEAT_EVERY === 0;
-    return (takesRepeat || this.parked.isFull ? undefined : this.ready.shift()) ?? this.later.shift();
+  private hasRoom(): boolean {
+    const { claims, addresses } = this.parts;
+    return this.active.size + claims.unwrittenResults - addresses.startingCount < MAX_CLAIMED;
   }
 
-  private async check(target: Target, onStarted?: () => void): Promise<void> {
-    const { health, claims, startCheck, onBug } = this.parts;
+  /** In a surge of everything. The domain furthest ahead is the least likely to belong to a run of dead sites. */
+  private test(): void {
+    const heldUp = [...this.active.values()].filter(({ isHeldUp }) => isHeldUp);
+    const session =
+      this.ready.length === 0 && heldUp[this.turns++ % (heldUp.length + Math.sign(this.later.length))];
+    if (session) return void this.parts.health.startTest(session.reporter);
+    const target = this.ready.pop() ?? this.later.shift();
+    if (target) this.start(target);
+  }
+
+  private start(target: Target, onStarted?: () => void): void {
+    const { health, claims, openSession } = this.parts;
     let isStarting = true;
     const leaveStart = (): void => {
       if (!isStarting) return;
@@ -112,8 +124,7 @@ export class Dispatcher {
       this.admit();
     };
     this.starting++;
-    this.startedAt = this.parts.clock.now();
-    const { session, end: ending } = startCheck(target.name, {
+    const session = openSession({
       isRepeat: this.strikes.has(target),
       onProgress: (event) => {
         // Slow names make room for others, unless it is the resolver that is slow.
@@ -123,32 +134,35 @@ export class Dispatcher {
       onTried: (hasSent) => (hasSent ? claims.asked(target) : claims.giveBack(target)),
     });
     this.active.set(target, session);
+    if (health.isDown) void health.startTest(session.reporter);
+    void this.check(target, session).then(() => {
+      leaveStart();
+      this.admit();
+    });
+  }
 
-    const end = await ending.catch((error: unknown) => {
-      onBug(error);
-      return 'unprocessed' as const;
+  private async check(target: Target, session: SiteSession): Promise<void> {
+    const end = await this.parts.check(target.name, session).catch((error: unknown) => {
+      this.parts.onBug(error);
+      return 'local' as const;
     });
     session.close();
-    if (
-      this.active.delete(target) &&
-      !(end === 'interrupted' && !session.hasSent && this.putBack(target, session))
-    )
-      this.settle({ target, result: end === 'interrupted' ? 'unprocessed' : end });
-    leaveStart();
-    this.admit();
+    if (!this.active.delete(target)) return;
+    if (end !== 'interrupted' || session.hasSent || !this.putBack(target, session))
+      this.settle({ target, result: end === 'interrupted' ? 'local' : end });
   }
 
   /** False for a domain that never gets a result although the local network is working. It must not keep the crawl from ending. */
-  private putBack(target: Target, { deferredTo }: SiteSession): boolean {
-    const { isDown, isSlow } = this.parts.health;
-    const strikes = this.strikes.get(target) ?? 0;
+  private putBack(target: Target, { deferredTo, hasMetFault }: SiteSession): boolean {
+    const { health, addresses } = this.parts;
+    const strikes = (this.strikes.get(target) ?? 0) + (health.isDown || health.isSlow || deferredTo ? 0 : 1);
+    if (hasMetFault || strikes > 0) this.strikes.set(target, strikes);
+    if (strikes >= DISPATCH.mostStrikes) return false;
     if (deferredTo) {
-      if (deferredTo.wasRefused) this.strikes.set(target, strikes);
-      this.parked.add(deferredTo.address, target);
-      return true;
-    }
-    if (!isDown && !isSlow) this.strikes.set(target, strikes + 1);
-    return (this.strikes.get(target) ?? 0) < MOST_STRIKES && this.later.push(target) > 0;
+      this.parked.add(deferredTo, target);
+      addresses.watch(deferredTo);
+    } else this.later.push(target);
+    return true;
   }
 
   private settle(settled: Settled): void {

@@ -8,15 +8,16 @@ import { LoadMeter } from '../fetch/load-meter';
 import { createRateLimits } from '../fetch/site-sender';
 import { Slots } from '../fetch/slots';
 import { HealthMonitor } from '../health/monitor';
+import { WRITING } from '../health/tuning';
 import { botOf, type Credentials } from '../identity/bot';
 import { openTransport } from '../net/transport';
 import type { CrawlPosition } from '../store/crawl-store';
 import type { DataFolder } from '../store/data-folder';
 import { OptOutList } from '../store/opt-out-list';
 import { OptOutStore } from '../store/opt-out-store';
-import { openSqlite, type StorageFault } from '../store/sqlite';
+import { openSqlite } from '../store/sqlite';
 import { serve, startThread } from '../workers/threads';
-import { Crawler, type CrawlerParts, type CrawlerStatus } from './crawler';
+import { Crawler, type CrawlerParts, type CrawlerStatus, type RunEnd } from './crawler';
 import type { LedgerFunctions } from './ledger-worker';
 import { probeNames } from './prober';
 import { TargetQueue } from './target-queue';
@@ -27,7 +28,9 @@ interface Plan {
 }
 
 export interface CrawlPlan
-  extends Plan, Pick<CrawlerParts, 'policyHost' | 'failuresConfirmed' | 'remaining' | 'keyDirectory'> {
+  extends
+    Plan,
+    Pick<CrawlerParts, 'policyHost' | 'failuresConfirmed' | 'isUnattended' | 'remaining' | 'keyDirectory'> {
   id: number;
   seedsSha256: string;
   position: CrawlPosition;
@@ -53,10 +56,12 @@ function currentOptOuts({ database }: DataFolder): OptOutList {
   return optOuts;
 }
 
-async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<StorageFault | null> {
+async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<RunEnd> {
   const optOutFor = currentOptOuts(folder).entryFor;
   const transport = openTransport(plan.settings, optOutFor, clock);
-  const ledger = startThread<LedgerFunctions>('ledger', { youngGenerationMb: 3 });
+  const ledger = startThread<LedgerFunctions>('ledger', {
+    youngGenerationMb: WRITING.youngGenerationMb.ledger,
+  });
   const targets = new TargetQueue(folder.lists, plan.seedsSha256, plan.position);
   try {
     // Nothing is awaited before this, so that a pause which follows at once finds it.
@@ -89,9 +94,7 @@ async function probe(
 ): Promise<void> {
   const optOutFor = currentOptOuts(folder).entryFor;
   const transport = openTransport(settings, optOutFor, clock);
-  const health = new HealthMonitor(transport, null);
-  // A probe reports what it met, and cannot wait for the operator.
-  health.log.failuresConfirmed = true;
+  const health = new HealthMonitor(transport, null, 'never');
   const onResult = (result: ProbeResult): void => void host.onProbe.asEvent(job, result);
   await probeNames(names, {
     fetching: {

@@ -1,12 +1,9 @@
 import type { ProbeResult } from '../../shared/probes/trace';
+import { WRITING } from '../health/tuning';
 import type { DataFolder } from '../store/data-folder';
-import type { StorageFault } from '../store/sqlite';
 import { startThread, type Remote, type Thread } from '../workers/threads';
-import type { CrawlerStatus } from './crawler';
+import type { CrawlerStatus, RunEnd } from './crawler';
 import type { CrawlPlan, EngineCallbacks, EngineFunctions, ProbePlan } from './engine-worker';
-
-/** Under a crawl, V8 would grow it to 128 MiB, and be no faster for it. */
-const YOUNG_GENERATION_MB = 48;
 
 /** The engine's thread, from outside. Crawls and probes share it, and so its slots and its pacing. */
 export class Engine {
@@ -18,7 +15,7 @@ export class Engine {
 
   constructor(private readonly folder: DataFolder) {}
 
-  crawl(plan: CrawlPlan): Promise<StorageFault | null> {
+  crawl(plan: CrawlPlan): Promise<RunEnd> {
     return this.started()
       .crawl(this.folder, plan)
       .finally(() => (this.status = null));
@@ -47,7 +44,7 @@ export class Engine {
       onStatus: (status) => (this.status = status),
       onProbe: (job, result) => this.probeListeners.get(job)?.(result),
     };
-    this.thread = startThread('engine', { callbacks, youngGenerationMb: YOUNG_GENERATION_MB });
+    this.thread = startThread('engine', { callbacks, youngGenerationMb: WRITING.youngGenerationMb.engine });
     return this.thread.call;
   }
 }

@@ -1,8 +1,6 @@
-import type { Hold, Interruption } from '../../shared/crawls/crawls';
+import { isLocalFault, type HoldState, type Interruption } from '../../shared/crawls/holds';
 import type { Clock } from '../base/clock';
-
-/** Trouble that comes back within this time counts as one interruption. */
-const MERGE_MS = 10_000;
+import { STATUS } from '../health/tuning';
 
 /** The interruptions of one run, until the ledger has them. */
 export class InterruptionLog {
@@ -13,14 +11,26 @@ export class InterruptionLog {
 
   constructor(private readonly clock: Pick<Clock, 'wall'>) {}
 
-  setHold(hold: Hold | null): void {
-    if (hold === (this.current?.kind ?? null)) return;
+  setHold(state: HoldState | null): void {
+    if (state?.hold === this.current?.kind) return;
+    // A hold that takes over from another begins where that ends.
+    const lastedMs = (!this.current && state?.lastedMs) || 0;
     if (this.current) this.end(this.current);
-    this.current = hold && this.begin(hold, this.clock.wall());
+    this.current = state && this.begin(state.hold, this.clock.wall() - lastedMs);
   }
 
   noteStall(lastedMs: number): void {
     this.end(this.begin('stall', this.clock.wall() - lastedMs));
+  }
+
+  /** For a domain that a local fault has cost. The fault may have been too short for a hold. */
+  explain(lastedMs: number): void {
+    const since = this.clock.wall() - lastedMs;
+    const isExplained = [...this.latest.values()].some(
+      ({ kind, endedAt }) =>
+        isLocalFault(kind) && kind !== 'brief-fault' && (!endedAt || Date.parse(endedAt) >= since),
+    );
+    if (!isExplained) this.end(this.begin('brief-fault', since));
   }
 
   /** One that changes during the write is in the next too. */
@@ -36,8 +46,10 @@ export class InterruptionLog {
 
   private begin(kind: Interruption['kind'], at: number): Interruption {
     const earlier = this.latest.get(kind);
-    const goesOn = earlier?.endedAt && Math.abs(at - Date.parse(earlier.endedAt)) < MERGE_MS;
-    const interruption = goesOn ? earlier : { kind, startedAt: new Date(at).toISOString(), endedAt: null };
+    const gapMs = earlier?.endedAt ? at - Date.parse(earlier.endedAt) : Infinity;
+    const continues =
+      earlier && gapMs < STATUS.mergeMs && at > Date.parse(earlier.startedAt) - STATUS.mergeMs;
+    const interruption = continues ? earlier : { kind, startedAt: new Date(at).toISOString(), endedAt: null };
     interruption.endedAt = null;
     this.latest.set(kind, interruption);
     this.unwritten.add(interruption);

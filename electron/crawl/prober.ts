@@ -6,6 +6,7 @@ import { checkDomain, type CheckContext } from '../census/check';
 import type { SenderParts } from '../fetch/site-sender';
 import { SiteSession } from '../fetch/site-session';
 import { Slots } from '../fetch/slots';
+import { DISPATCH, STATUS } from '../health/tuning';
 import { TraceRecorder } from '../net/trace-recorder';
 
 export interface ProberParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
@@ -16,13 +17,9 @@ export interface ProberParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
   onResult: (result: ProbeResult) => void;
 }
 
-/** Enough to fill the slots, and few enough not to flood the resolver. */
-const MOST_AT_ONCE = 200;
-const UPDATE_MS = 80;
-
 /** Runs a crawl's own check on normalised names, and keeps the traces. */
 export async function probeNames(names: readonly string[], parts: ProberParts): Promise<void> {
-  const gate = new Slots(MOST_AT_ONCE);
+  const gate = new Slots(DISPATCH.mostProbes);
   await Promise.all(
     names.map(async (name) => {
       await gate.acquire(true);
@@ -56,7 +53,9 @@ async function probeName(domain: string, parts: ProberParts): Promise<void> {
     if (progress !== shown) onResult(result);
     shown = progress;
   }
-  const stopShowing = isWatched ? fetching.transport.awake.real.every(UPDATE_MS, showProgress) : null;
+  const stopShowing = isWatched
+    ? fetching.transport.awake.real.every(STATUS.probeUpdateMs, showProgress)
+    : null;
   const session = new SiteSession(fetching);
   const end = await checkDomain(domain, { bot, optOutFor, session, trace: recorder }).finally(() => {
     stopShowing?.();

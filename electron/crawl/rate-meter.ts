@@ -1,5 +1,6 @@
-const RATE_WINDOW_MS = 5_000;
-const FORECAST_WINDOW_MS = 60_000;
+import { STATUS } from '../health/tuning';
+
+const { forecast: FORECAST } = STATUS;
 
 /** The pace of a count that only grows. Times are milliseconds. */
 export class RateMeter {
@@ -7,20 +8,19 @@ export class RateMeter {
 
   record(at: number, count: number): void {
     this.samples.push({ at, count });
-    while ((this.samples[1]?.at ?? at) < at - FORECAST_WINDOW_MS) this.samples.shift();
+    while ((this.samples[1]?.at ?? at) < at - FORECAST.overMs) this.samples.shift();
   }
 
   perSecond(): number {
-    return this.over(RATE_WINDOW_MS);
+    return this.over(STATUS.rateOverMs);
   }
 
   /** Null until there is enough to go by, and while nothing moves. */
   secondsFor(remaining: number): number | null {
     const firstMoving = this.samples.find(({ count }) => count > 0);
     const span = firstMoving ? (this.samples.at(-1)?.at ?? 0) - firstMoving.at : 0;
-    // The first seconds only fill the pipeline, and would make the forecast too gloomy.
-    const rate = this.over(Math.min(FORECAST_WINDOW_MS, span * 0.6));
-    return span < 3_000 || rate === 0 || this.perSecond() === 0 ? null : remaining / rate;
+    const rate = this.over(Math.min(FORECAST.overMs, span * FORECAST.share));
+    return span < FORECAST.afterMs || rate === 0 || this.perSecond() === 0 ? null : remaining / rate;
   }
 
   private over(windowMs: number): number {

@@ -1,9 +1,7 @@
 import type { Range } from '../../shared/census/ranges';
 import type { RecentDomain } from '../../shared/crawls/crawls';
 import type { Classification } from '../../shared/census/outcomes';
-
-const KEPT_FOR_EACH_DETAIL = 4;
-const MOST_DETAILS = 500;
+import { STATUS } from '../health/tuning';
 
 /** The latest few domains for each outcome, detail and range. It lives in memory, and ends with the run. */
 export class RecentDomains {
@@ -12,8 +10,8 @@ export class RecentDomains {
   add(domain: string, range: Range, { outcome, detail }: Classification): void {
     const key = `${outcome} ${detail} ${range}`;
     const domains = this.latest.get(key) ?? [];
-    if (domains.unshift({ domain, range, outcome, detail }) > KEPT_FOR_EACH_DETAIL) domains.pop();
-    if (this.latest.size < MOST_DETAILS) this.latest.set(key, domains);
+    if (domains.unshift({ domain, range, outcome, detail }) > STATUS.recent.eachDetail) domains.pop();
+    if (this.latest.size < STATUS.recent.details) this.latest.set(key, domains);
   }
 
   all(): RecentDomain[] {

@@ -1,15 +1,9 @@
-import type { Hold } from '../../shared/crawls/crawls';
+import type { Hold } from '../../shared/crawls/holds';
 import { isLosingConnections, slowSince } from '../health/diagnose';
 import type { HealthMonitor } from '../health/monitor';
+import { THROTTLE } from '../health/tuning';
 import type { AwakeClock } from '../net/awake-clock';
 import type { Slots } from '../fetch/slots';
-
-/** Enough domains in DNS or in line that a freed slot is taken at once. */
-const MOST_STARTING = 64;
-const FEWEST_DOMAINS = 8;
-const FEWEST_REQUESTS = 3;
-const ADJUST_MS = 1_000;
-const BUSY_CPU_LOAD = 0.9;
 
 export interface ThrottleParts {
   health: Pick<HealthMonitor, 'log' | 'isResolverStrained'>;
@@ -49,9 +43,10 @@ export class AdaptiveLimit {
       this.peak = 0;
       this.steadySince = now;
       this.resize(Math.max(this.fewest, this.troubleAt >> 1), now);
-    } else if (now - this.changedAt >= ADJUST_MS) {
-      this.resize(Math.min(most, this.size + Math.max(2, Math.round(this.size * 0.03))), now);
-      if (this.size >= Math.min(most, 1.5 * this.troubleAt)) this.reason = null;
+    } else if (now - this.changedAt >= THROTTLE.adjustMs) {
+      const { by, share } = THROTTLE.rise;
+      this.resize(Math.min(most, this.size + Math.max(by, Math.round(this.size * share))), now);
+      if (this.size >= Math.min(most, THROTTLE.recoveredAt * this.troubleAt)) this.reason = null;
     }
   }
 
@@ -68,15 +63,15 @@ export class AdaptiveLimit {
 /** How much a crawl does at once, fitted to what the resolver, the connection, the router and this machine can bear. */
 export class Throttle {
   /** Domains that have not had a slot yet. */
-  starting = MOST_STARTING;
+  starting = THROTTLE.mostStarting;
   private startingAdjustedAt = -Infinity;
   private readonly requests: AdaptiveLimit;
   private readonly openSites: AdaptiveLimit;
   private isCpuBusy = false;
 
   constructor(private readonly parts: ThrottleParts) {
-    this.requests = new AdaptiveLimit(parts.slots, FEWEST_REQUESTS);
-    this.openSites = new AdaptiveLimit(parts.openSites, FEWEST_DOMAINS);
+    this.requests = new AdaptiveLimit(parts.slots, THROTTLE.fewestRequests);
+    this.openSites = new AdaptiveLimit(parts.openSites, THROTTLE.fewestDomains);
   }
 
   get reason(): Hold | null {
@@ -95,14 +90,15 @@ export class Throttle {
       if (log.ranShortAt > since) return 'resources';
       return log.losingAt > since && isLosingConnections(log, since, now) ? 'lost-connections' : null;
     });
-    if (now - this.startingAdjustedAt < ADJUST_MS) return;
-    this.isCpuBusy = cpuLoad() > BUSY_CPU_LOAD;
-    // Each lookup takes a socket too.
-    const isStrained = health.isResolverStrained || log.ranShortAt > this.startingAdjustedAt;
+    if (now - this.startingAdjustedAt < THROTTLE.adjustMs) return;
+    this.isCpuBusy = cpuLoad() > THROTTLE.busyCpuLoad;
+    // Each lookup takes a socket too, and after a surge the crawl resumes at half its rate.
+    const isStrained =
+      health.isResolverStrained || Math.max(log.ranShortAt, log.resumedAt) > this.startingAdjustedAt;
     this.startingAdjustedAt = now;
     this.starting = isStrained
-      ? Math.max(FEWEST_DOMAINS, this.starting >> 1)
-      : Math.min(MOST_STARTING, this.starting + 4);
+      ? Math.max(THROTTLE.fewestDomains, this.starting >> 1)
+      : Math.min(THROTTLE.mostStarting, this.starting + THROTTLE.startingRise);
   }
 
   /** Probes share the slots, and outlive the crawl. */

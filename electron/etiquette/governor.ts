@@ -6,7 +6,8 @@ import { newUid } from '../base/hashes';
 import { decideRobots, type RobotsRules } from '../census/robots';
 import { canonicalPath, matchesPattern } from '../census/robots-pattern';
 import type { PaceStore } from '../store/pace-store';
-import { CEILING_PER_SECOND, OriginPace, retryAfterMs } from './origin-pace';
+import { retryAfterMs } from '../net/http/retry-after';
+import { CEILING_PER_SECOND, OriginPace } from './origin-pace';
 import { isOverload, isRejection } from './upstream';
 import { CONSENT_AFTER, type Account, type VisitLedger } from './visit-ledger';
 

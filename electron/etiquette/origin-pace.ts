@@ -1,24 +1,12 @@
 export const CEILING_PER_SECOND = 1;
 const MOST_AT_ONCE = 3;
 const LONGEST_BACKOFF_MS = 60_000;
-const LONGEST_RETRY_AFTER_MS = 365 * 86_400_000;
 /** How soon to ask again while the wait depends on another request. */
 const RECHECK_MS = 25;
 /** Longer than connecting or an exchange can take. After that, the request's process has died. */
 const FLIGHT_LASTS_MS = 35_000;
 const REMEMBERED_MS = 600_000;
 const LONG_AGO = -Number.MAX_SAFE_INTEGER;
-
-/** Milliseconds to wait, from seconds or an HTTP date; null if it is neither. */
-export function retryAfterMs(header: string | undefined, wallNow: number): number | null {
-  const text = header?.trim() ?? '';
-  const ms = /^\d+$/.test(text)
-    ? Number(text) * 1000
-    : /[a-z]{3}.*\d\d:\d\d/i.test(text)
-      ? Date.parse(text) - wallNow
-      : NaN;
-  return Number.isNaN(ms) ? null : Math.min(LONGEST_RETRY_AFTER_MS, Math.max(0, ms));
-}
 
 /**
  * The load on one origin, from every visit of every process, which share it as JSON. Its times are on the machine's

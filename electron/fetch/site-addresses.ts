@@ -16,10 +16,10 @@ export interface Route {
 
 export type Finding =
   | { kind: 'route'; route: Route }
-  | { kind: 'no-address'; failure: Failure }
+  | { kind: 'no-address'; failure: Failure; attempt: LookUp }
   /** It has no address to use but this one, which has opted out. */
   | { kind: 'excluded'; address: string }
-  | { kind: 'unanswered'; failure: Failure; attempt: LookUp; queries: number }
+  | { kind: 'unanswered'; failure: Failure; attempt: LookUp; queries: number; isCut: boolean }
   | { kind: 'non-public'; addresses: string[]; attempt: LookUp };
 
 interface RouteRequest {
@@ -44,8 +44,8 @@ export async function findRoute(
     if (end.kind === 'no-address') log.endLookUp(attempt, awake.real.now(), 'no-address', end.lost);
     else log.endLookUp(attempt, awake.real.now(), 'failed');
     return end.kind === 'no-address'
-      ? end
-      : { kind: 'unanswered', failure: end.failure, attempt, queries: end.asked };
+      ? { ...end, attempt }
+      : { kind: 'unanswered', failure: end.failure, attempt, queries: end.asked, isCut: end.isCut };
   }
   budget.charge(end.ms, awake.real.now());
 
@@ -70,6 +70,7 @@ export async function findRoute(
   const isPublic = route.addresses.length > 0;
   const excluded = isPublic ? undefined : answers.find(excludes);
   log.endLookUp(attempt, awake.real.now(), isPublic || excluded ? 'public' : 'non-public', end.lost);
+  if (isPublic) log.knownName ??= host;
   if (excluded) return { kind: 'excluded', address: excluded };
   return isPublic ? { kind: 'route', route } : { kind: 'non-public', addresses: answers, attempt };
 }

@@ -2,14 +2,9 @@ import type { HealthMonitor } from '../health/monitor';
 import type { Connection } from '../net/http/connection';
 import type { Slots } from './slots';
 
-export interface OpenConnection {
-  connection: Connection;
-  connectedAt: number;
-}
-
 /** One domain's connections, one for each host. While it has any, it holds a place among the open sites. */
 export class SiteConnections {
-  private readonly byHost = new Map<string, OpenConnection>();
+  private readonly byHost = new Map<string, Connection>();
   private hasPlace = false;
 
   constructor(
@@ -23,16 +18,16 @@ export class SiteConnections {
     this.hasPlace = true;
   }
 
-  kept(host: string): OpenConnection | null {
+  kept(host: string): Connection | null {
     const open = this.byHost.get(host);
     if (!open) return null;
-    if (open.connection.isUsable && !this.health.brokeSince(open.connection.idleSince)) return open;
-    open.connection.close();
+    if (open.isUsable && !this.health.brokeSince(open.idleSince)) return open;
+    open.close();
     this.byHost.delete(host);
     return null;
   }
 
-  add(host: string, open: OpenConnection): void {
+  add(host: string, open: Connection): void {
     this.byHost.set(host, open);
   }
 
@@ -42,7 +37,7 @@ export class SiteConnections {
   }
 
   close(): void {
-    for (const { connection } of this.byHost.values()) connection.close();
+    for (const connection of this.byHost.values()) connection.close();
     this.byHost.clear();
     if (this.hasPlace) this.openSites.release();
     this.hasPlace = false;

@@ -3,17 +3,20 @@ import type { Failure, Header } from '../../shared/probes/trace';
 import type { Clock } from '../base/clock';
 import type { HealthMonitor } from '../health/monitor';
 import type { Handshake, Request } from '../health/observations';
+import { PATIENCE, SENDING, SURGE } from '../health/tuning';
 import type { Connection } from '../net/http/connection';
 import type { HttpResponse } from '../net/http/http-exchange';
 import type { RequestRecorder } from '../net/trace-recorder';
 import type { Transport } from '../net/transport';
-import { AddressPacer, type Turn } from './address-pacer';
+import { AddressPacer } from './address-pacer';
+import type { Line, Turn } from './line';
 import { LoadMeter } from './load-meter';
 import { OriginPacer, type EndTurn } from './origin-pacer';
 import type { Route } from './site-addresses';
-import { SiteConnections, type OpenConnection } from './site-connections';
+import { SiteConnections } from './site-connections';
 import { Slots } from './slots';
 import type { StepBudget } from './step-budget';
+import type { SurgeReporter } from './surge-reporter';
 
 /** The requests in flight and the pacing, which a crawl and any probes beside it share. */
 export interface RateLimits {
@@ -38,10 +41,10 @@ export interface SenderParts {
 
 /** How a crawl follows a domain up to its first request. */
 export interface Owner {
-  /** Whether the domain has been put back in line after a failure. */
+  /** Whether the domain has been put back after a local fault. */
   isRepeat: boolean;
   /** The domain has a slot, or will not want one soon. */
-  onProgress: (event: 'slot' | 'slow-dns' | 'busy-address') => void;
+  onProgress: (event: 'slot' | 'slow-dns' | 'waiting') => void;
   /** Resolves when the first request may be sent. */
   claim: () => Promise<void>;
   /** The try that was claimed has ended, with a request or without. */
@@ -78,34 +81,38 @@ export type TryEnd =
   | { kind: 'no-response'; failure: Failure; attempt: Request; connection: Connection; aliveAt: number }
   /** Nothing was done, since the moment is a bad one. */
   | { kind: 'later'; ms: number }
-  /** The domain has been sent nothing, and the line for its address is full. */
-  | { kind: 'busy'; address: string }
+  /** The domain has been sent nothing, and the line for its address or network is full. */
+  | { kind: 'busy'; line: Line }
+  /** Its line has stopped, and is waited for no longer. */
+  | { kind: 'unserved' }
   | { kind: 'unwanted' }
   | { kind: 'interrupted' };
 
-const SHORTAGE_WAIT_MS = 250;
-/** A domain that waits longer for its address lets go of its connections. */
-const SHORT_WAIT_MS = 1_500;
-/** For a probe, and for a crawl that is pausing. */
-export const IMPATIENT_WAIT_MS = 10_000;
-
 /** Makes single tries for one domain: it waits for every turn, connects if need be, writes once, and logs what happened. */
 export class SiteSender {
-  /** Whether any request has been written. Until then, the domain can still be checked afresh. */
-  hasSent = false;
+  requests = 0;
   isCalledOff = false;
   /** Whether it waits for as long as a fault or a busy address takes. */
   isPatient: boolean;
   readonly connections: SiteConnections;
+  /** The line that it waits in. */
+  line: Line | null = null;
+  private hasHadTurn = false;
   private readonly clock: Clock;
 
   constructor(
     private readonly parts: SenderParts,
+    private readonly reporter: SurgeReporter,
     private readonly owner?: Owner,
   ) {
     this.clock = parts.transport.awake.real;
     this.connections = new SiteConnections(parts.openSites, parts.health);
     this.isPatient = owner !== undefined;
+  }
+
+  /** Until a request has been written, the domain can still be checked afresh. */
+  get hasSent(): boolean {
+    return this.requests > 0;
   }
 
   async tryOnce(request: Sending, route: Route): Promise<TryEnd> {
@@ -116,76 +123,112 @@ export class SiteSender {
     const unsafeMs = this.waitForClose(request, this.connections.kept(request.host));
     if (unsafeMs > 0) await this.clock.sleep(unsafeMs);
     const kept = this.connections.kept(request.host);
-    const address = kept?.connection.address ?? route.addresses[0] ?? '';
-    const turn = limits.addresses.takeIfFree(address) ?? (await this.waitInLine(address, isFirst && !kept));
-    if ('kind' in turn) {
+    const address = kept?.address ?? route.addresses[0] ?? '';
+    const lines = this.reporter.linesOf(address);
+    const turn = lines.length > 0 ? await this.takeTurn(lines) : null;
+    if (turn && 'kind' in turn) {
       endOriginTurn(false);
       return turn;
     }
-    const limit = isFirst && limits.addresses.limitOf(address);
-    if (limit) limit.domains++;
     await this.connections.takePlace(isFirst);
     if (isFirst && !this.isCalledOff) await this.owner?.claim();
     await limits.slots.acquire(isFirst);
     this.owner?.onProgress('slot');
+    const { reporter } = this;
+    const scopes = [this.parts.health.everything, ...lines.map(({ scope }) => scope)];
+    const use = (at: string): boolean =>
+      (!turn || at === address) && scopes.every((scope) => scope.admits(reporter)) && (turn?.use() ?? true);
     try {
-      return await this.useSlot(request, route, turn, endOriginTurn);
+      return await this.useSlot(request, route, use, endOriginTurn);
     } finally {
-      turn.end();
+      turn?.end();
       endOriginTurn(false);
       limits.slots.release();
       if (isFirst) this.owner?.onTried(this.hasSent);
     }
   }
 
-  private async waitInLine(address: string, isNew: boolean): Promise<Turn | TryEnd> {
-    const { addresses } = this.parts.limits;
-    if (isNew && this.owner && addresses.roomAt(address) <= 0) return { kind: 'busy', address };
-    let leave!: () => void;
-    const granted = new Promise<Turn | null>((grant) => (leave = addresses.join(address, isNew, grant)));
-    this.owner?.onProgress('busy-address');
-    const stopWatching = this.clock.every(SHORT_WAIT_MS, () => {
-      this.connections.close();
-      const pauseMs = (addresses.limitOf(address)?.resumesAt ?? 0) - this.clock.now();
-      if (this.isCalledOff || (!this.isPatient && pauseMs > IMPATIENT_WAIT_MS)) leave();
-    });
-    return (await granted.finally(stopWatching)) ?? { kind: 'interrupted' };
+  /** Gives the address's turn. The network's only spaces requests out, so that a wait for one address holds up no other. */
+  private async takeTurn(lines: Line[]): Promise<Turn | TryEnd> {
+    const isNew = !this.hasHadTurn;
+    const full = isNew && this.owner && lines.find(({ room }) => room <= 0);
+    if (full) return { kind: 'busy', line: full };
+    let own: Turn | undefined;
+    for (const line of lines.at(-1)?.scope.surge ? lines.toReversed() : lines) {
+      const turn = line.takeIfFree(this.reporter) ?? (await this.waitIn(line));
+      if (!turn) {
+        own?.end();
+        return { kind: 'unserved' };
+      }
+      if (isNew) line.started++;
+      if (line.network) own = turn;
+      else if (line.pace.rate < Infinity) turn.use();
+      else turn.end();
+    }
+    this.hasHadTurn = true;
+    return own as Turn;
   }
 
-  private async useSlot(request: Sending, route: Route, turn: Turn, endOriginTurn: EndTurn): Promise<TryEnd> {
+  private async waitIn(line: Line): Promise<Turn | null> {
+    let leave!: () => void;
+    const granted = new Promise<Turn | null>(
+      (grant) => (leave = line.join({ domain: this.reporter, grant }, !this.hasSent)),
+    );
+    this.parts.limits.addresses.watch((this.line = line));
+    this.owner?.onProgress('waiting');
+    let impatientMs = 0;
+    const stopWatching = this.clock.every(SENDING.keepsConnectionMs, () => {
+      this.connections.close();
+      if (!this.isPatient && line.isStopped) impatientMs += SENDING.keepsConnectionMs;
+      if (this.isCalledOff || impatientMs > PATIENCE.impatientMs) leave();
+    });
+    const turn = await granted;
+    stopWatching();
+    this.line = null;
+    return turn;
+  }
+
+  /** `use` says whether an address may be sent something now. */
+  private async useSlot(
+    request: Sending,
+    route: Route,
+    use: (address: string) => boolean,
+    endOriginTurn: EndTurn,
+  ): Promise<TryEnd> {
     const stop = this.reasonToStop(request);
     if (stop) return stop;
     const kept = this.connections.kept(request.host);
     const unsafeMs = this.waitForClose(request, kept);
     if (unsafeMs > 0) return { kind: 'later', ms: unsafeMs };
-    if (!kept) turn.use();
-    const open = kept ?? (await this.connect(request, route));
-    if ('kind' in open) return open;
-    // Another address answered first, or the handshake outlasted the turn.
-    if (open.connection.address !== turn.address || !turn.use()) return { kind: 'later', ms: 0 };
+    if (!kept && !use(route.addresses[0] ?? '')) return { kind: 'later', ms: 0 };
+    const connection = kept ?? (await this.connect(request, route));
+    if ('kind' in connection) return connection;
+    // Another address answered first, the handshake outlasted the turn, or a surge has begun.
+    if (!use(connection.address)) return { kind: 'later', ms: 0 };
     if (request.crossing) {
       // The new handshake has measured the path once more.
       if (!request.crossing.connection.wasCrossed()) return request.crossing.end;
       request.recorder?.crossedClose();
     }
-    const end = await this.write(request, open, endOriginTurn);
-    if (end.kind === 'response' || !open.connection.wasCrossed()) return end;
-    request.crossing = { connection: open.connection, end };
+    const end = await this.write(request, connection, endOriginTurn);
+    if (end.kind === 'response' || !connection.wasCrossed()) return end;
+    request.crossing = { connection, end };
     return { kind: 'later', ms: 0 };
   }
 
-  private async connect(request: Sending, route: Route): Promise<OpenConnection | TryEnd> {
+  private async connect(request: Sending, route: Route): Promise<Connection | TryEnd> {
     const { host, budget, recorder, lost } = request;
     const { transport, health, limits, load } = this.parts;
     const { addresses, more: moreAddresses } = route;
-    const isDead = limits.addresses.limitOf(addresses[0] ?? '')?.isDead;
+    const usualLoss = limits.addresses.lineOf(addresses[0] ?? '')?.scope.usualShare('lost-connection') ?? 0;
+    const isRepeat = this.owner?.isRepeat || usualLoss >= SURGE.highestShare;
     // It was our choice to let the earlier connection go.
     budget.remainingMs += request.connectMs;
     request.connectMs = 0;
     const attempt = health.log.startHandshake(this.clock.now(), {
       host,
       address: addresses[0] ?? '',
-      attempt: lost.length > 0 ? 'retry' : this.owner?.isRepeat ? 'repeat' : isDead ? 'known-dead' : 'first',
+      attempt: lost.length > 0 ? 'retry' : isRepeat ? 'repeat' : 'first',
     });
     recorder?.enter('connect', budget.remainingMs);
     const end = await transport.connect({
@@ -202,33 +245,30 @@ export class SiteSender {
       return { kind: 'not-connected', failure: end.failure, attempt, addresses: end.addresses };
     if (end.kind === 'shortage') {
       this.connections.close();
-      return { kind: 'later', ms: SHORTAGE_WAIT_MS };
+      return { kind: 'later', ms: SENDING.shortageWaitMs };
     }
-    const open = { connection: end.opened, connectedAt: now };
-    this.connections.add(host, open);
+    this.reporter.passed('connect', end.address);
+    this.connections.add(host, end.opened);
     route.addresses = [end.address, ...route.addresses.filter((address) => address !== end.address)];
     budget.charge((request.connectMs = end.ms), now);
-    return this.reasonToStop(request) ?? open;
+    return this.reasonToStop(request) ?? end.opened;
   }
 
-  private async write(
-    request: Sending,
-    { connection, connectedAt }: OpenConnection,
-    endOriginTurn: EndTurn,
-  ): Promise<TryEnd> {
+  private async write(request: Sending, connection: Connection, endOriginTurn: EndTurn): Promise<TryEnd> {
     const { path, budget, maxBodyBytes, recorder } = request;
-    const {
-      health: { log },
-      load,
-    } = this.parts;
+    const { health, load } = this.parts;
+    const { log } = health;
+    // A request cannot be sent again, so it does not pay for what a slow link has taken.
+    if (health.isSlow) budget.refund();
     const { idleSince: aliveAt, bytesReceived } = connection;
     const headers = request.headers();
     recorder?.enter('response', budget.remainingMs);
-    this.hasSent = true;
-    const attempt = log.startRequest(this.clock.now(), connection.address, connectedAt);
+    this.requests++;
+    const attempt = log.startRequest(this.clock.now(), connection.address);
     const ending = connection.get(path, headers, { limitMs: budget.remainingMs, maxBodyBytes, recorder });
     endOriginTurn(true);
     load.requested(connection.address, attempt.startedAt);
+    for (const { pace } of this.reporter.linesOf(connection.address)) pace.sent(attempt.startedAt);
     const end = await ending;
     load.totals.bytes += connection.bytesReceived - bytesReceived;
     const now = this.clock.now();
@@ -238,14 +278,13 @@ export class SiteSender {
       return { kind: 'response', response: end.response, attempt };
     }
     const { failure } = end;
-    const isReset = failure.detail === 'reset' && !connection.wasCrossed();
-    log.endRequest(attempt, now, failure.outcome === 'timeout' ? 'timeout' : isReset ? 'reset' : 'invalid');
+    log.endRequest(attempt, now, failure.outcome === 'timeout' ? 'timeout' : 'failed');
     return { kind: 'no-response', failure, attempt, connection, aliveAt };
   }
 
   /** How long to wait for a close that is likely to be on its way. A request waits for one only. */
-  private waitForClose(request: Sending, kept: OpenConnection | null): number {
-    const ms = kept && !request.hasLetClosePass ? Math.ceil(kept.connection.unsafeForMs()) : 0;
+  private waitForClose(request: Sending, kept: Connection | null): number {
+    const ms = kept && !request.hasLetClosePass ? Math.ceil(kept.unsafeForMs()) : 0;
     request.hasLetClosePass ||= ms > 0;
     return ms;
   }

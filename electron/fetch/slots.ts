@@ -9,10 +9,6 @@ export class Slots {
     this.size = most;
   }
 
-  get isReduced(): boolean {
-    return this.size < this.most;
-  }
-
   get waiting(): number {
     return this.continuing.length + this.starting.length;
   }

@@ -1,5 +1,4 @@
-/** A phase that takes longer may have been held up by our own network. */
-const SLOW_PHASE_MS = 500;
+import { EVIDENCE } from '../health/tuning';
 
 /** The time that one step has for its DNS, connecting, hops and body. */
 export class StepBudget {
@@ -13,7 +12,7 @@ export class StepBudget {
 
   charge(ms: number, now: number): void {
     this.remainingMs -= ms;
-    if (ms > SLOW_PHASE_MS) this.slowSince = Math.min(this.slowSince, now - ms);
+    if (ms > EVIDENCE.slowPhaseMs) this.slowSince = Math.min(this.slowSince, now - ms);
   }
 
   /** For when our own network may have taken the time. */

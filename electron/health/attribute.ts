@@ -2,38 +2,27 @@
 //
 //  1. Nothing is known to have gone wrong here while it lasted: no sleep, no outage, and for a timeout no slow link.
 //  2. Something like it succeeded afterwards: first with another site, and failing that in a check of our own.
-//  3. It is not one of a crowd. A lookup or a connection among many failures is tried again, since that repeats no
-//     request. A request is not the site's failure if all open connections ended with it.
+//  3. A lookup or a connection that failed along with its neighbours is tried again, since that repeats no request.
 //
-// A failure that passes may still be a shared server's answer to our pace: see address-limit.ts.
-import type { UnseenCause } from '../../shared/crawls/conditions';
+// This is the rule for single failures. One that passes may still be part of a surge: see surge.ts.
+import type { SiteCause } from '../../shared/crawls/conditions';
 import { familyOf } from '../net/address-guard';
-import {
-  dnsLoss,
-  hasFailed,
-  isManyFailing,
-  isManyNonPublic,
-  isPolicySiteDown,
-  mostlyAnswered,
-} from './diagnose';
-import {
-  STALLED_MS,
-  overlaps,
-  type Handshake,
-  type LookUp,
-  type Observations,
-  type Request,
-} from './observations';
+import { dnsLoss, hasFailed, isPolicySiteDown, mostlyAnswered } from './diagnose';
+import { overlaps, type Handshake, type LookUp, type Observations, type Request } from './observations';
 import type { Attempt, Series } from './series';
+import { EVIDENCE, LOSS } from './tuning';
 
 /** `since` is the earliest time at which a fault of ours could have caused it. */
-export type Suspect = { since: number } & (
+export type Suspect = {
+  since: number;
+  /** The resolver cut its answer short, or the connection lost its local address. */
+  isLocal?: boolean;
+} & (
   | /** `queries` went unanswered, in `tries` lookups. */
     { stage: 'dns'; attempt: LookUp; tries: number; queries: number }
     /** `tries` holds the site's failed connections, this one last. */
   | { stage: 'connect'; attempt: Handshake; tries: readonly Handshake[] }
-  /** `aliveAt` is when its connection was last known to work. */
-  | { stage: 'request'; attempt: Request; aliveAt: number }
+  | { stage: 'request'; attempt: Request }
 );
 
 export type Check = 'dns' | 'https';
@@ -42,7 +31,7 @@ export type Verdict =
   | { kind: 'site' }
   | { kind: 'local' }
   /** This machine cannot reach the site's address family. */
-  | { kind: 'unreachable'; cause: UnseenCause }
+  | { kind: 'unreachable'; cause: SiteCause }
   | { kind: 'try-again' }
   /** There is not yet enough evidence. `check` is the extra traffic that would supply it. */
   | { kind: 'wait'; check?: Check };
@@ -52,19 +41,7 @@ const LOCAL: Verdict = { kind: 'local' };
 const TRY_AGAIN: Verdict = { kind: 'try-again' };
 const WAIT: Verdict = { kind: 'wait' };
 
-/** Of an attempt's 32 neighbours in time, 8 failing make a crowd. So do 3 of the nearest 6. */
-const NEIGHBOURS = 32;
-const CROWD = 8;
-const NEARBY_MS = 2_000;
-/** No other site will supply evidence if none has been tried for this long. */
-const IDLE_MS = 400;
-const LONGEST_WAIT_FOR_SITES_MS = 10_000;
-/** How long a network that has lost connections is distrusted. */
-const LOSS_MEMORY_MS = 180_000;
-/** How long a handshake in the less used address family shows that it works. */
-const FAMILY_MEMORY_MS = 30_000;
-const MOST_TRIES = 8;
-const TOLERATED_DOUBT = 1e-7;
+const { neighbours: NEIGHBOURS, nearbyMs: NEARBY_MS } = EVIDENCE;
 
 export function attribute(suspect: Suspect, log: Observations, now: number): Verdict {
   const { since, attempt } = suspect;
@@ -73,16 +50,13 @@ export function attribute(suspect: Suspect, log: Observations, now: number): Ver
   // An unanswered SYN is settled by the SYNs that followed it, however long we waited.
   const until = failure?.detail === 'connect' ? attempt.startedAt : attempt.endedAt;
 
-  if (log.brokeAt >= since || overlaps(log.outages, since, until)) return LOCAL;
+  if (suspect.isLocal || log.brokeAt >= since || overlaps(log.outages, since, until)) return LOCAL;
   if (isTimeout && overlaps(log.slowSpells, since, until)) return LOCAL;
 
   if (suspect.stage === 'dns')
     return resolverEvidence(suspect.attempt, log, now) ?? amongLookUps(suspect, log, now);
   const lacking = pathEvidence(suspect, { until, isTimeout }, log, now);
-  if (lacking) return lacking;
-  return suspect.stage === 'connect'
-    ? amongConnections(suspect, log, now)
-    : amongRequests(suspect.attempt, suspect.aliveAt, log, now);
+  return lacking ?? (suspect.stage === 'connect' ? amongConnections(suspect, log, now) : SITE);
 }
 
 /** Null if the resolver is shown to have worked after a lookup. */
@@ -96,8 +70,8 @@ function resolverEvidence(lookUp: LookUp, log: Observations, now: number): Verdi
   }
   // A cache can answer some names when all else is gone, so most of those around its start and its end must be answered.
   const samples = [
-    log.lookUps.around(lookUp, NEIGHBOURS, NEARBY_MS),
-    log.lookUps.between(endedAt).slice(0, CROWD),
+    log.lookUps.around(lookUp, NEIGHBOURS.wide, NEARBY_MS),
+    log.lookUps.between(endedAt).slice(0, NEIGHBOURS.crowd),
   ];
   if (samples.every(mostlyAnswered)) return null;
   return now - endedAt < NEARBY_MS && awaitsOtherSites(log, endedAt, now)
@@ -124,7 +98,7 @@ function pathEvidence(
   const [check] = log.httpsChecks.between(until).filter(({ isSlow }) => !(isSlow && isTimeout));
   const isUnproven =
     attempt.result === 'no-route' ||
-    (family !== log.family && latest.handshake[family] < until - FAMILY_MEMORY_MS);
+    (family !== log.family && latest.handshake[family] < until - EVIDENCE.familyMemoryMs);
   if (isUnproven) {
     // Nothing shows that this family works here. That is a blind spot if the rest of the network does work.
     const isElsewhere = Math.max(latest.handshake[4], latest.handshake[6]) >= until;
@@ -148,13 +122,11 @@ function dnsCheckAfter(time: number, log: Observations): Verdict | null {
 
 /** Whether other sites are about to supply evidence, or to show an outage. */
 function awaitsOtherSites(log: Observations, failedAt: number, now: number): boolean {
-  if (now - failedAt > LONGEST_WAIT_FOR_SITES_MS) return false;
-  const isRecent = ({ endedAt }: Handshake): boolean => now - endedAt < IDLE_MS;
+  if (now - failedAt > EVIDENCE.longestWaitMs) return false;
+  const isRecent = ({ endedAt }: Handshake): boolean => now - endedAt < EVIDENCE.idleMs;
   return (
-    log.lookUps.between(now - IDLE_MS).length > 0 ||
-    log.handshakes.between(now - LONGEST_WAIT_FOR_SITES_MS).findLastIndex(isRecent) >= 0 ||
-    isManyFailing(log) ||
-    isManyNonPublic(log)
+    log.lookUps.between(now - EVIDENCE.idleMs).length > 0 ||
+    log.handshakes.between(now - EVIDENCE.longestWaitMs).findLastIndex(isRecent) >= 0
   );
 }
 
@@ -164,8 +136,9 @@ function amongLookUps(
   now: number,
 ): Verdict {
   const mayBeLoss =
-    attempt.result === 'failed' && (queries < 3 || dnsLoss(log, now).rate ** queries >= TOLERATED_DOUBT);
-  if (mayBeLoss) return tries < MOST_TRIES ? TRY_AGAIN : LOCAL;
+    attempt.result === 'failed' &&
+    (queries < LOSS.fewestQueries || dnsLoss(log, now).rate ** queries >= LOSS.toleratedDoubt);
+  if (mayBeLoss) return tries < LOSS.mostTries ? TRY_AGAIN : LOCAL;
   const isDoubtful =
     attempt.lostQueries > 0 || isInCrowd(log.lookUps, attempt, ({ result }) => result === attempt.result);
   return tries < 2 && isDoubtful ? TRY_AGAIN : SITE;
@@ -179,21 +152,25 @@ function amongConnections(
   const wasAnswered = attempt.result === 'certificate' || attempt.result === 'tls';
   const isAlike = (other: Handshake): boolean =>
     other.attempt === 'first' && (wasAnswered ? other.result === attempt.result : isTroubled(other, now));
-  if (wasAnswered || log.losingAt < now - LOSS_MEMORY_MS) {
+  if (wasAnswered || log.losingAt < now - LOSS.memoryMs) {
     // A late error may answer a repeated SYN, and the neighbours of the first say nothing about that moment.
-    const isLate = attempt.failure?.outcome !== 'timeout' && durationOf(attempt) > STALLED_MS;
+    const lateMs = EVIDENCE.stalledMs + (attempt.failure?.detail === 'refused' ? log.refusalMs : 0);
+    const isLate = attempt.failure?.outcome !== 'timeout' && attempt.endedAt - attempt.startedAt > lateMs;
     if (tries.length < 2 && (isLate || isInCrowd(log.handshakes, attempt, isAlike))) return TRY_AGAIN;
     // The second tries of others may be about to show that the network loses connections.
-    const isEarly = now - attempt.endedAt < STALLED_MS;
-    return isEarly && log.handshakes.around(attempt, NEIGHBOURS, NEARBY_MS).some(isAlike) ? WAIT : SITE;
+    const isEarly = now - attempt.endedAt < EVIDENCE.stalledMs;
+    return isEarly && log.handshakes.around(attempt, NEIGHBOURS.wide, NEARBY_MS).some(isAlike) ? WAIT : SITE;
   }
   // The network loses connections, so only tries in calm moments count. TCP has already repeated an unanswered SYN.
   const isCalm = (each: Handshake): boolean => {
-    const neighbours = log.handshakes.around(each, NEIGHBOURS, NEARBY_MS);
-    return neighbours.filter(isAlike).length < CROWD / 2 && !neighbours.some(({ wasStalled }) => wasStalled);
+    const neighbours = log.handshakes.around(each, NEIGHBOURS.wide, NEARBY_MS);
+    return (
+      neighbours.filter(isAlike).length < NEIGHBOURS.crowd / 2 &&
+      !neighbours.some(({ wasStalled }) => wasStalled)
+    );
   };
-  const needed = attempt.failure?.detail === 'connect' ? 1 : 4;
-  return tries.length < MOST_TRIES && tries.filter(isCalm).length < needed ? TRY_AGAIN : SITE;
+  const needed = attempt.failure?.detail === 'connect' ? 1 : LOSS.calmTries;
+  return tries.length < LOSS.mostTries && tries.filter(isCalm).length < needed ? TRY_AGAIN : SITE;
 }
 
 function isInCrowd<Entry extends Attempt>(
@@ -203,40 +180,13 @@ function isInCrowd<Entry extends Attempt>(
 ): boolean {
   const countAmong = (nearest: number): number =>
     series.around(entry, nearest, NEARBY_MS).filter(isAlike).length;
-  return countAmong(NEIGHBOURS) >= CROWD || countAmong(6) >= 3;
+  return (
+    countAmong(NEIGHBOURS.wide) >= NEIGHBOURS.crowd || countAmong(NEIGHBOURS.near) >= NEIGHBOURS.nearCrowd
+  );
 }
 
 function isTroubled(handshake: Handshake, now: number): boolean {
   const { result, wasStalled, startedAt } = handshake;
   if (result === 'open') return now - startedAt > NEARBY_MS;
   return wasStalled || (hasFailed(handshake) && result !== 'certificate' && result !== 'tls');
-}
-
-/** A router that forgets its connections ends all that are open, and lets new ones through. */
-function amongRequests(request: Request, aliveAt: number, log: Observations, now: number): Verdict {
-  const { result, startedAt, endedAt } = request;
-  if (result === 'invalid') return SITE;
-  const cutAt = result === 'timeout' ? startedAt : endedAt;
-  const others = log.requests.between(cutAt - NEARBY_MS);
-  const answered = others.filter((other) => other.result === 'answered');
-  if (answered.some((other) => other.connectedAt <= aliveAt && other.startedAt > cutAt + IDLE_MS))
-    return SITE;
-  // Without pacing no connection lives that long, but most of those that were open still get their answers.
-  const exposed = others.filter((other) => other.connectedAt <= cutAt && other.endedAt >= cutAt);
-  if (exposed.filter((other) => other.result === 'answered').length > 0.75 * exposed.length) return SITE;
-  const alike = others.filter(
-    (other) => other.result === result && Math.abs(other.endedAt - endedAt) < NEARBY_MS,
-  );
-  // One server can fail for all its sites, but it takes about as long over that as over an answer.
-  const usualMs = answered.map(durationOf).sort((one, other) => one - other)[answered.length >> 1] ?? 0;
-  const early = alike.filter((other) => durationOf(other) < usualMs / 2);
-  const isCut =
-    new Set(alike.map(({ address }) => address)).size >= CROWD ||
-    (alike.length >= CROWD && early.length >= alike.length / 4);
-  if (!isCut) return now - endedAt < IDLE_MS ? WAIT : SITE;
-  return now - cutAt < NEARBY_MS ? WAIT : LOCAL;
-}
-
-function durationOf({ startedAt, endedAt }: Attempt): number {
-  return endedAt - startedAt;
 }

@@ -5,35 +5,27 @@ import { STEP_TIME_MS } from '../../shared/census/method';
 import type { NoCheckReason, ConnectivityTally } from '../../shared/crawls/conditions';
 import type { Failure } from '../../shared/probes/trace';
 import { lookUp } from '../net/dns/look-up';
-import { randomName } from '../net/dns/resolver-habits';
+import { HARMLESS_NAME, filterHabit, randomName, type FilterHabit } from '../net/dns/resolver-habits';
 import type { Transport } from '../net/transport';
 import type { Observations } from './observations';
 import type { Attempt, Series } from './series';
+import { CHECKS } from './tuning';
 
 type CheckTransport = Pick<
   Transport,
   'ask' | 'connect' | 'permits' | 'excludes' | 'mayReachIpv6' | 'resolvers' | 'awake'
 >;
 
-const DNS_LIMIT_MS = 2_300;
-const HTTPS_LIMIT_MS = 4_000;
-const SPACING_MS = 500;
-/** After so many in five minutes, they are spaced out to under ten a minute. */
-const BURST = { count: 30, withinMs: 300_000, spacingMs: 8_000 };
-const LONGEST_BACK_OFF_MS = 20_000;
-const MOST_FORGED = 256;
-
-/** The time between tries during a fault: a third of what it has lasted. */
-export function backOffMs(lastedMs: number): number {
-  return Math.min(LONGEST_BACK_OFF_MS, Math.max(2 * SPACING_MS, lastedMs / 3));
-}
-
 export function isDue(checks: Series<Attempt>, faultSince: number | null, now: number): boolean {
   const { last } = checks;
+  const { backOff, burst, spacingMs } = CHECKS;
   if (!last) return true;
-  if (faultSince !== null) return now - last.endedAt >= backOffMs(now - faultSince);
-  const isSpent = checks.between(now - BURST.withinMs).length >= BURST.count;
-  return last.endedAt <= now && now - last.startedAt >= (isSpent ? BURST.spacingMs : SPACING_MS);
+  if (faultSince !== null) {
+    const pauseMs = Math.max(backOff.shortestMs, backOff.share * (now - faultSince));
+    return now - last.endedAt >= Math.min(backOff.longestMs, pauseMs);
+  }
+  const isSpent = checks.between(now - burst.withinMs).length >= burst.count;
+  return last.endedAt <= now && now - last.startedAt >= (isSpent ? burst.spacingMs : spacingMs);
 }
 
 /** The addresses of the policy site, or the reason why no check can be made. */
@@ -59,6 +51,7 @@ export class Checks {
   private addresses: string[] = [];
   private isLookingUp = false;
   private hasSeenNoSuchName = false;
+  private filter: Promise<FilterHabit> | null = null;
 
   constructor(
     private readonly transport: CheckTransport,
@@ -74,15 +67,36 @@ export class Checks {
     if (log.dnsChecks.last?.result === 'failed') transport.resolvers.readServers();
     const check = log.startLookUp(this.now(), log.dnsChecks);
     this.dnsCount++;
-    const end = await transport.ask({ name: randomName(), family: 4, limitMs: DNS_LIMIT_MS });
+    const end = await transport.ask({ name: randomName(), family: 4, limitMs: CHECKS.dnsLimitMs });
     if (end.kind === 'unanswered') return log.endLookUp(check, this.now(), 'failed');
     const addresses = end.answer.kind === 'addresses' ? end.answer.addresses : [];
     const isNonPublic = addresses.length > 0 && !addresses.some(transport.permits);
     // A resolver that begins to give addresses for names that do not exist is a network's login page.
     if (addresses.length > 0 && this.hasSeenNoSuchName) return log.endLookUp(check, this.now(), 'failed');
     this.hasSeenNoSuchName ||= addresses.length === 0;
-    if (log.forged.size < MOST_FORGED) for (const address of addresses) log.forged.add(address);
+    if (log.forged.size < CHECKS.mostForged) for (const address of addresses) log.forged.add(address);
     log.endLookUp(check, this.now(), isNonPublic ? 'non-public' : 'no-address', end.lost);
+  }
+
+  /** Whether a name that resolved earlier still does, to an address other than the one at which sites fail. */
+  async resolvesKnownName(failing: string | null): Promise<boolean> {
+    const { ask, permits, mayReachIpv6 } = this.transport;
+    const { knownName, family } = this.log;
+    const plan = {
+      name: knownName ?? HARMLESS_NAME,
+      family,
+      limitMs: STEP_TIME_MS,
+      usesBoth: mayReachIpv6(),
+    };
+    const found = await lookUp(ask, plan);
+    return (
+      found.kind === 'addresses' && found.addresses.some(permits) && !found.addresses.includes(failing ?? '')
+    );
+  }
+
+  /** Call it once the resolver is known to answer. It is asked only once. */
+  filterHabit(): Promise<FilterHabit> {
+    return (this.filter ??= filterHabit(this.transport));
   }
 
   /** It looks the policy site up first, unless the last check passed. */
@@ -94,7 +108,7 @@ export class Checks {
     if (!address) return;
     const check = log.startHandshake(this.now(), { host, address, attempt: 'first' }, log.httpsChecks);
     tally.made++;
-    const end = await transport.connect({ host, addresses: this.addresses, limitMs: HTTPS_LIMIT_MS });
+    const end = await transport.connect({ host, addresses: this.addresses, limitMs: CHECKS.httpsLimitMs });
     if (end.kind === 'connected') end.opened.hangUp();
     if (end.kind === 'failure') tally.lost++;
     log.endHandshake(check, this.now(), end);
@@ -109,6 +123,7 @@ export class Checks {
     // Once the site has been found, its old address is better than none.
     if (Array.isArray(found)) this.addresses = found;
     log.hasPolicySite = this.addresses.length > 0;
+    if (log.hasPolicySite) log.knownName ??= host;
     this.tally.absence = Array.isArray(found) || log.hasPolicySite ? null : found;
   }
 

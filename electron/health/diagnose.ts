@@ -1,24 +1,18 @@
 // What the log says of our own side right now.
 import { sum } from '../../shared/basics/collections';
 import type { Failure } from '../../shared/probes/trace';
-import { familyOf } from '../net/address-guard';
 import type { Handshake, LookUp, Observations } from './observations';
+import { EVIDENCE, LOSS, SLOW_LINK } from './tuning';
 
+/** A fault that a check of our own has shown. */
 export interface Outage {
-  kind: 'offline' | 'non-public-addresses' | 'https-blocked' | 'tls-intercepted' | 'no-site-answers';
+  kind: 'no-answer' | 'non-public' | 'lost-connection' | 'bad-certificate';
   since: number;
   /** False while only the policy site is known to fail. */
   isCertain: boolean;
-  /** Of the connectivity check, if that failed too. */
+  /** Of the connectivity check. */
   failure?: Failure | null;
 }
-
-/** So many failures with no success between them are no chance, even where a fifth of all sites fail. */
-const MANY = 10;
-/** A shorter block only makes sites be tried again. */
-const SHORTEST_BLOCK_MS = 2_000;
-const RECENT_MS = 4_000;
-const STRAINED_LOSS_RATE = 0.1;
 
 const isAnswered = ({ result }: LookUp): boolean => result === 'public' || result === 'no-address';
 export const hasFailed = ({ result }: Handshake): boolean =>
@@ -28,95 +22,52 @@ const distinct = <T>(items: readonly T[], keyOf: (item: T) => unknown): number =
 
 /** Notes in the log what is wrong now, and gives the reason why nothing can be learnt about sites, if there is one. */
 export function diagnose(log: Observations, now: number): Outage | null {
-  const outage = resolverOutage(log, now) ?? pathOutage(log, now);
+  const outage = resolverOutage(log) ?? pathOutage(log);
   log.mark(log.outages, outage?.since ?? null, now);
   log.mark(log.slowSpells, slowSince(log), now);
-  if (now - log.recoveredAt.handshake < 1_000 && isLosingConnections(log, -Infinity, now)) log.losingAt = now;
+  const hasJustRecovered = now - log.recoveredAt.handshake < EVIDENCE.stalledMs;
+  if (hasJustRecovered && isLosingConnections(log, -Infinity, now)) log.losingAt = now;
   if (areRequestsStuck(log, now)) log.stuckAt = now;
   return outage;
 }
 
-function resolverOutage(log: Observations, now: number): Outage | null {
+function resolverOutage(log: Observations): Outage | null {
   const [first, ...later] = log.dnsChecks.trailing(({ result }) => result === 'failed');
   // A resolver may refuse random names alone, and other names are the better evidence.
-  if (first && !mostlyAnswered(log.lookUps.between((later.at(-1) ?? first).startedAt).slice(-32)))
-    return { kind: 'offline', since: Math.min(first.startedAt, log.heardAt.any), isCertain: true };
-  const since = log.latest.publicLookUp;
-  const run = nonPublicRun(log);
-  const isLasting = isManyNonPublic(log) && now - (run[0]?.startedAt ?? now) > SHORTEST_BLOCK_MS;
-  const isCheckNonPublic =
-    since === -Infinity && log.dnsChecks.trailing(({ result }) => result === 'non-public').length > 0;
-  return isLasting || (isCheckNonPublic && run.length > 0)
-    ? { kind: 'non-public-addresses', since, isCertain: true }
-    : null;
+  const others = first && log.lookUps.between((later.at(-1) ?? first).startedAt);
+  if (others && !mostlyAnswered(others.slice(-EVIDENCE.neighbours.wide)))
+    return { kind: 'no-answer', since: Math.min(first.startedAt, log.heardAt.any), isCertain: true };
+  const isNonPublic = ({ result }: LookUp): boolean => result === 'non-public';
+  const isEveryName =
+    log.latest.publicLookUp === -Infinity &&
+    log.dnsChecks.trailing(isNonPublic).length > 0 &&
+    log.lookUps.between(-Infinity).some(isNonPublic);
+  return isEveryName ? { kind: 'non-public', since: -Infinity, isCertain: true } : null;
 }
 
-function pathOutage(log: Observations, now: number): Outage | null {
+function pathOutage(log: Observations): Outage | null {
   const since = log.latest.handshake[log.family];
-  const run = failingRun(log);
-  const isMany = isManyFailing(log) && now - (run[0]?.startedAt ?? now) > SHORTEST_BLOCK_MS;
   const check = lostChecks(log).at(-1);
-  if (!check || check.startedAt < since || isPolicySiteDown(log))
-    return isMany ? { kind: 'no-site-answers', since, isCertain: true } : null;
+  if (!check || check.startedAt < since || isPolicySiteDown(log)) return null;
+  const passed = log.httpsChecks.between(since).findLast(({ result }) => result === 'verified');
   return {
-    kind: check.result === 'certificate' ? 'tls-intercepted' : 'https-blocked',
-    since: Math.max(
-      since,
-      log.httpsChecks.between(since).findLast(({ result }) => result === 'verified')?.startedAt ?? since,
-    ),
-    isCertain:
-      distinct(failingRun(log, ['first', 'known-dead']), ({ host }) => host) >= MANY ||
-      (since === -Infinity && run.length > 0),
+    kind: check.result === 'certificate' ? 'bad-certificate' : 'lost-connection',
+    since: passed?.startedAt ?? since,
+    isCertain: since === -Infinity && log.handshakes.between(since).some(hasFailed),
     failure: check.failure,
   };
 }
 
 export function mostlyAnswered(lookUps: readonly LookUp[]): boolean {
-  return lookUps.filter(isAnswered).length >= Math.max(6, 0.75 * lookUps.length);
+  const { fewest, share } = EVIDENCE.answered;
+  return lookUps.filter(isAnswered).length >= Math.max(fewest, share * lookUps.length);
 }
 
-function nonPublicRun(log: Observations): LookUp[] {
-  return log.lookUps.between(log.latest.publicLookUp).filter(({ result }) => result === 'non-public');
-}
-
-/** Whether many names in a row have got only non-public addresses, as from a VPN in fake-IP mode. */
-export function isManyNonPublic(log: Observations): boolean {
-  return (
-    !(log.failuresConfirmed && log.latest.publicLookUp === -Infinity) && nonPublicRun(log).length >= MANY
-  );
-}
-
-/** The failed connections since the last success in the main family. Trying a site again says nothing new. */
-function failingRun(log: Observations, attempts: Handshake['attempt'][] = ['first']): Handshake[] {
-  return log.handshakes
-    .between(log.latest.handshake[log.family])
-    .filter(
-      (each) =>
-        hasFailed(each) &&
-        attempts.includes(each.attempt) &&
-        (familyOf(each.address) === log.family || each.result === 'no-route'),
-    );
-}
-
-/** Whether connections to many different addresses have failed, and none has succeeded since. */
-export function isManyFailing(log: Observations): boolean {
-  const since = log.latest.handshake[log.family];
-  const run = failingRun(log);
-  if (run.length < MANY || (log.failuresConfirmed && since === -Infinity)) return false;
-  if (distinct(run, ({ address }) => address) >= MANY) return true;
-  // With no check to go by, the names on an address that has just worked count too.
-  if (log.hasPolicySite && !isPolicySiteDown(log)) return false;
-  const worked = new Set(
-    log.handshakes
-      .between(since - RECENT_MS, since)
-      .map((each) => each.result === 'verified' && each.address),
-  );
-  return (
-    distinct(
-      run.filter(({ address }) => worked.has(address)),
-      ({ host }) => host,
-    ) >= MANY
-  );
+/** The address of the latest failed connections, if they all went to one. */
+export function soleFailingAddress(log: Observations): string | null {
+  const latest = log.handshakes.between(-Infinity).filter(hasFailed).slice(-EVIDENCE.neighbours.nearCrowd);
+  const isSole = distinct(latest, ({ host }) => host) > 1 && distinct(latest, ({ address }) => address) === 1;
+  return (isSole && latest[0]?.address) || null;
 }
 
 export function lostChecks(log: Observations): Handshake[] {
@@ -125,46 +76,48 @@ export function lostChecks(log: Observations): Handshake[] {
 
 /** Whether the connectivity check fails, and has done so while sites could be reached. */
 export function isPolicySiteDown(log: Observations): boolean {
-  return lostChecks(log).some((check) => check.hadCompany);
+  return lostChecks(log).some((check) => check.wasSiteReached);
 }
 
 /** Whether many requests in a row have gone unanswered for a while, so that idle connections may be dead too. */
 function areRequestsStuck(log: Observations, now: number): boolean {
-  const since = Math.max(log.latest.request, now - RECENT_MS);
-  return log.requests.between(since, now - 1_500).filter(({ result }) => result === 'open').length >= MANY;
+  const since = Math.max(log.latest.request, now - LOSS.recentMs);
+  const { requests, afterMs } = EVIDENCE.stuck;
+  return (
+    log.requests.between(since, now - afterMs).filter(({ result }) => result === 'open').length >= requests
+  );
 }
 
-/** When the local connection became slow, if every handshake has been slow for a second. A check counts as four sites. */
+/** When the local connection became slow, if every handshake has been slow for a while. */
 export function slowSince(log: Observations, since = -Infinity): number | null {
   const slowRun = log.slowRun.filter(({ startedAt }) => startedAt > since);
   const [first, last] = [slowRun[0], slowRun.at(-1)];
-  if (!first || !last || last.endedAt - first.endedAt < 1_000) return null;
+  const { fewest, checkWeight, lastsMs } = SLOW_LINK.run;
+  if (!first || !last || last.endedAt - first.endedAt < lastsMs) return null;
   const checks = log.httpsChecks.between(first.startedAt - 1).filter(({ isSlow }) => isSlow).length;
-  return slowRun.length + 3 * checks >= 8 ? first.startedAt : null;
+  return slowRun.length + (checkWeight - 1) * checks >= fewest ? first.startedAt : null;
 }
 
 /** The share of recent DNS queries that were lost, estimated from the lookups that were answered in the end. */
 export function dnsLoss(log: Observations, now: number): { rate: number; isStrained: boolean } {
-  if (now - log.recoveredAt.lookUp > RECENT_MS) return { rate: 0, isStrained: false };
+  if (now - log.recoveredAt.lookUp > LOSS.recentMs) return { rate: 0, isStrained: false };
   const answered = [log.lookUps, log.dnsChecks]
-    .flatMap((series) => series.between(now - 3 * RECENT_MS))
-    .filter((each) => isAnswered(each) && each.endedAt > now - RECENT_MS);
+    .flatMap((series) => series.between(now - EVIDENCE.longestAttemptMs))
+    .filter((each) => isAnswered(each) && each.endedAt > now - LOSS.recentMs);
   const lost = sum(answered, ({ lostQueries }) => lostQueries);
-  // The four keep one or two stray losses from reading as a rate.
-  const rate = lost / (lost + answered.length + 4);
-  return { rate, isStrained: rate > STRAINED_LOSS_RATE && lost >= 4 };
+  const rate = lost / (lost + answered.length + LOSS.strayQueries);
+  return { rate, isStrained: rate > LOSS.strainedShare && lost >= LOSS.strayQueries };
 }
 
 /** Whether new connections since `since` were lost in the local network: they worked when TCP or we tried again. */
 export function isLosingConnections(log: Observations, since: number, now: number): boolean {
-  const recent = log.handshakes.between(Math.max(since, now - 2 * RECENT_MS));
+  const recent = log.handshakes.between(Math.max(since, now - LOSS.connectionsOverMs));
   const verified = recent.filter(({ result }) => result === 'verified');
   const recovered = verified.filter(({ attempt }) => attempt === 'retry').length;
-  if (recovered >= 3 && recovered > 0.02 * verified.length) return true;
-  // A short break stalls many at once, and a full router stalls them all the time.
+  if (recovered >= LOSS.recovered.fewest && recovered > LOSS.recovered.share * verified.length) return true;
   const stalled = verified.filter(({ wasStalled }) => wasStalled);
   return (
-    stalled.length > 0.15 * verified.length &&
-    distinct(stalled, ({ startedAt }) => Math.floor(startedAt / 1_000)) >= 3
+    stalled.length > LOSS.stalled.share * verified.length &&
+    distinct(stalled, ({ startedAt }) => Math.floor(startedAt / 1_000)) >= LOSS.stalled.seconds
   );
 }

@@ -1,72 +1,91 @@
-import type { HoldState } from '../../shared/crawls/crawls';
+import type { HoldState } from '../../shared/crawls/holds';
 import type { Cancel, Clock } from '../base/clock';
 import type { Transport } from '../net/transport';
 import { attribute, type Check, type Suspect, type Verdict } from './attribute';
 import { Checks, describeLostCheck, isDue } from './checks';
-import { diagnose, dnsLoss, lostChecks, type Outage } from './diagnose';
+import { diagnose, dnsLoss, lostChecks, soleFailingAddress, type Outage } from './diagnose';
+import { nameFault } from './name-fault';
 import { Observations, overlaps } from './observations';
 import type { Attempt, Series } from './series';
+import { KINDS, Scope, stoppedScopeOf, type Domain, type SiteFailure } from './surge';
+import { CHECKS, EVIDENCE, PATIENCE, SLOW_LINK, STATUS, SURGE } from './tuning';
 
-export type Decision = Exclude<Verdict, { kind: 'wait' }>;
+export type Decision = Exclude<Verdict, { kind: 'wait' }> | { kind: 'refused' };
 
-const TICK_MS = 50;
-/** How long work may be open with nothing heard before a check is made. The connectivity check goes first. */
-const QUIET_MS = { https: 800, dns: 1_000 };
-/** No attempt stays open longer. */
-const LONGEST_ATTEMPT_MS = 15_000;
-const FIRST_CHECK_WAIT_MS = 1_000;
-const SHOWN_AFTER_MS = 1_000;
-const SHORTAGE_SHOWN_MS = 3_000;
-
-/** Its value is not repeated, since it can hold a password. */
-function describeProxy(environment: NodeJS.ProcessEnv): string | undefined {
-  const name = Object.keys(environment).find((key) => /^(https?|all)_proxy$/i.test(key) && environment[key]);
-  return name && `${name} is set, but Canvass does not support proxies.`;
+/** A failure that waits for its decision. */
+interface Pending {
+  failure: SiteFailure;
+  /** Absent for an answer, and once the local network is known to have worked. `onRemote` is called at that moment. */
+  suspect?: Suspect;
+  onRemote?: () => void;
+  isPatient: () => boolean;
+  impatientSince?: number;
 }
 
-/** Keeps one job's log up to date, makes checks when evidence stops, and holds each failure until it can be attributed. */
+/** Keeps one job's log up to date, makes checks when evidence stops, and holds each failure until it is decided. */
 export class HealthMonitor {
   readonly log = new Observations();
   readonly checks: Checks;
+  readonly everything = new Scope('everything', ({ since }, now) => this.log.noteSurge(since, now));
+  /** Whether a crawl has domains left that could test it, or supply evidence. */
+  hasOtherWork = (): boolean => false;
   outage: Outage | null = null;
   isResolverStrained = false;
+  /** When the latest failure that was found to be local began. */
+  faultSince = Infinity;
   private outageSeenAt = 0;
+  private isStoppedByCheck = false;
   private readonly clock: Clock;
-  private readonly pending = new Map<Suspect, (decision: Decision) => void>();
+  private readonly pending = new Map<Pending, (decision: Decision) => void>();
   private readonly stopTicking: Cancel;
 
-  /** With a null `policyHost`, no connectivity check is made. */
+  /** With a null `policyHost`, no connectivity check is made. A probe reports what it met, and so `watches` never. */
   constructor(
     private readonly transport: Transport,
     policyHost: string | null,
+    private readonly watches: 'always' | 'once-served' | 'never',
   ) {
     this.clock = transport.awake.real;
     this.checks = new Checks(transport, this.log, policyHost);
-    this.stopTicking = this.clock.every(TICK_MS, () => this.tick());
+    this.stopTicking = this.clock.every(EVIDENCE.tickMs, () => this.tick());
   }
 
   /** For the start of a crawl. The results show how this resolver treats unknown names, and how long a check takes on an idle link. */
   async checkFirst(): Promise<void> {
     void this.checks.checkDns();
-    await Promise.race([this.checks.checkHttps(), this.clock.sleep(FIRST_CHECK_WAIT_MS)]);
+    await Promise.race([this.checks.checkHttps(), this.clock.sleep(CHECKS.firstWaitMs)]);
   }
 
-  decide(suspect: Suspect): Promise<Decision> {
-    return new Promise((resolve) => this.pending.set(suspect, resolve));
+  /** The only place where a failure is decided. */
+  decide(pending: Pending): Promise<Decision> {
+    return new Promise((resolve) => this.pending.set(pending, resolve));
+  }
+
+  get watchesSurges(): boolean {
+    return this.watches === 'once-served' ? this.everything.servedAt > -Infinity : this.watches === 'always';
   }
 
   /** Whether it is no use to send anything now. */
   get isDown(): boolean {
-    return this.outage?.isCertain ?? false;
+    return this.everything.surge !== null;
   }
 
   get isSlow(): boolean {
     return this.log.slowSpells.at(-1)?.to === Infinity;
   }
 
-  /** How long the current outage has been known. */
-  get downForMs(): number {
-    return this.outage ? this.clock.now() - this.outageSeenAt : 0;
+  /** Where names or one address fail, a name that resolved earlier is tried too, which shows whether all else works. */
+  async startTest(domain: Domain): Promise<void> {
+    const { everything } = this;
+    const { surge } = everything;
+    everything.startTest(domain, this.clock.now());
+    if (!surge || this.outage?.isCertain) return;
+    const { stage } = KINDS[surge.kind];
+    const address = stage === 'connect' ? soleFailingAddress(this.log) : null;
+    const verdict = surge.misses === 0 ? 'own' : 'stopped';
+    if (stage !== 'dns' && address === null) return;
+    if ((await this.checks.resolvesKnownName(address)) && everything.surge === surge)
+      everything.endSurge(verdict, this.clock.now());
   }
 
   /** Whether a connection that has been idle since `time` may be dead without knowing it. */
@@ -76,17 +95,14 @@ export class HealthMonitor {
   }
 
   hold(): HoldState | null {
-    const { outage, log, checks } = this;
+    const { outage, log, checks, transport } = this;
+    const { surge } = this.everything;
     const now = this.clock.now();
-    if (now - log.ranShortAt < SHORTAGE_SHOWN_MS) return { hold: 'resources', cause: null };
-    if (outage?.isCertain && this.downForMs > SHOWN_AFTER_MS) {
-      if (outage.kind === 'offline')
-        return { hold: 'offline', cause: this.transport.resolvers.describeSilence() };
-      const check = outage.failure && describeLostCheck(checks.policyHost ?? '', outage.failure);
-      const cause = [check, outage.kind !== 'non-public-addresses' && describeProxy(process.env)]
-        .filter(Boolean)
-        .join(' ');
-      return { hold: outage.kind, cause: cause || null };
+    if (now - log.ranShortAt < STATUS.shortageShownMs) return { hold: 'resources', cause: null };
+    // Until a test or a check has failed, it may be only a run of dead sites.
+    if (surge && (surge.misses > 0 || outage) && now - surge.stoppedAt > STATUS.shownAfterMs) {
+      const parts = { log, outage, policyHost: checks.policyHost, resolvers: transport.resolvers };
+      return { ...nameFault(surge, parts), lastedMs: now - Math.min(surge.since, this.outageStart(now)) };
     }
     return this.isResolverStrained ? { hold: 'resolver-strain', cause: null } : null;
   }
@@ -94,7 +110,7 @@ export class HealthMonitor {
   /** What the policy site's last check failed with, once two have failed while sites answered. */
   policySiteFault(): string | null {
     const lost = lostChecks(this.log);
-    const failure = lost.filter(({ hadCompany }) => hadCompany).length > 1 && lost.at(-1)?.failure;
+    const failure = lost.filter(({ wasSiteReached }) => wasSiteReached).length > 1 && lost.at(-1)?.failure;
     return failure ? describeLostCheck(this.checks.policyHost ?? '', failure) : null;
   }
 
@@ -103,24 +119,66 @@ export class HealthMonitor {
     for (const resolve of this.pending.values()) resolve({ kind: 'local' });
   }
 
+  private outageStart(now: number): number {
+    return this.outage && this.outage.since > -Infinity ? this.outage.since : now;
+  }
+
   private tick(): void {
-    const { log } = this;
+    const { log, everything } = this;
     log.brokeAt = this.transport.awake.lastBreakAt;
     const now = this.clock.now();
     const before = this.outage;
     this.outage = diagnose(log, now);
     if (!before) this.outageSeenAt = now;
     this.isResolverStrained = dnsLoss(log, now).isStrained;
-    // The policy site may have seemed absent only because of the outage.
-    if (before && !this.outage && !log.hasPolicySite) void this.checks.checkHttps();
+    if (before && !this.outage) this.recover(now);
+    if (this.outage?.isCertain && !everything.surge) {
+      everything.stop(this.outage.kind, now, now);
+      this.isStoppedByCheck = true;
+    }
 
     const wanted = new Set<Check | undefined>();
-    for (const [suspect, resolve] of this.pending) {
-      const verdict = attribute(suspect, log, now);
-      if (verdict.kind === 'wait') wanted.add(verdict.check);
-      else if (this.pending.delete(suspect)) resolve(verdict);
+    let hasSuspects = false;
+    for (const [pending, resolve] of this.pending) {
+      const decision = this.decisionOn(pending, now);
+      hasSuspects ||= pending.suspect !== undefined || pending.failure.cause !== null;
+      if (decision.kind === 'wait') wanted.add(decision.check);
+      else if (this.pending.delete(pending)) {
+        if (decision.kind !== 'site' && decision.kind !== 'refused') pending.failure.cause = 'local';
+        if (decision.kind === 'local') this.faultSince = pending.failure.startedAt;
+        resolve(decision);
+      }
     }
+    const isIdle = !hasSuspects && !this.outage?.isCertain && !this.hasOtherWork();
+    everything.review(now, { isIdle, canDoubt: true });
     this.makeChecks(wanted, now);
+  }
+
+  private recover(now: number): void {
+    const { everything, log } = this;
+    if (this.isStoppedByCheck) everything.endSurge('stopped', now);
+    else if (everything.surge) everything.surge.testAt = now;
+    this.isStoppedByCheck = false;
+    // The policy site may have seemed absent only because of the outage.
+    if (!log.hasPolicySite) void this.checks.checkHttps();
+  }
+
+  private decisionOn(pending: Pending, now: number): Decision | Verdict {
+    const { failure, suspect } = pending;
+    if (failure.cause) return { kind: failure.cause };
+    if (suspect) {
+      const verdict = attribute(suspect, this.log, now);
+      if (verdict.kind !== 'site') return verdict;
+      pending.suspect = undefined;
+      pending.onRemote?.();
+    }
+    if (failure.cause) return { kind: failure.cause };
+    if (failure.heldBy.size === 0) return { kind: 'site' };
+    if (pending.isPatient()) return { kind: 'wait' };
+    const waitedMs = now - (pending.impatientSince ??= now);
+    const stopped = stoppedScopeOf(failure);
+    if (waitedMs < (stopped ? PATIENCE.impatientMs : SURGE.shortestHoldMs)) return { kind: 'wait' };
+    return { kind: stopped ? (failure.cause = stopped.cause) : 'site' };
   }
 
   private makeChecks(wanted: ReadonlySet<Check | undefined>, now: number): void {
@@ -128,22 +186,31 @@ export class HealthMonitor {
     const isQuiet = (heardAt: number, quietMs: number, all: Series<Attempt>[]): boolean =>
       now - heardAt > quietMs &&
       all.some((series) =>
-        series.between(now - LONGEST_ATTEMPT_MS, now - quietMs).some(({ endedAt }) => endedAt > now),
+        series.between(now - EVIDENCE.longestAttemptMs, now - quietMs).some(({ endedAt }) => endedAt > now),
       );
     const https = [log.handshakes, log.requests];
-    const outageSince = outage && this.outageSeenAt;
+    const { surge } = this.everything;
+    const faultSince = outage ? this.outageSeenAt : (surge?.stoppedAt ?? null);
+    const stage = surge && KINDS[surge.kind].stage;
 
     const [firstLost] = lostChecks(log);
     const isSlow =
-      log.slowRun.length > 2 || (log.httpsChecks.last?.isSlow === true && log.slowRun.length > 0);
+      log.slowRun.length >= SLOW_LINK.run.checkAfter ||
+      (log.httpsChecks.last?.isSlow === true && log.slowRun.length > 0);
     const wantsHttps =
-      wanted.has('https') || firstLost || isSlow || isQuiet(log.heardAt.https, QUIET_MS.https, https);
-    if (wantsHttps && log.hasPolicySite && isDue(log.httpsChecks, firstLost?.startedAt ?? outageSince, now))
+      wanted.has('https') ||
+      stage === 'connect' ||
+      firstLost ||
+      isSlow ||
+      isQuiet(log.heardAt.https, CHECKS.quietMs.https, https);
+    if (wantsHttps && log.hasPolicySite && isDue(log.httpsChecks, firstLost?.startedAt ?? faultSince, now))
       void this.checks.checkHttps();
 
-    const isResolverOut = outage?.kind === 'offline' || outage?.kind === 'non-public-addresses';
     const wantsDns =
-      wanted.has('dns') || isResolverOut || isQuiet(log.heardAt.any, QUIET_MS.dns, [log.lookUps, ...https]);
-    if (wantsDns && isDue(log.dnsChecks, outageSince, now)) void this.checks.checkDns();
+      wanted.has('dns') ||
+      stage === 'dns' ||
+      (outage && KINDS[outage.kind].stage === 'dns') ||
+      isQuiet(log.heardAt.any, CHECKS.quietMs.dns, [log.lookUps, ...https]);
+    if (wantsDns && isDue(log.dnsChecks, faultSince, now)) void this.checks.checkDns();
   }
 }

@@ -2,6 +2,7 @@ import type { Failure } from '../../shared/probes/trace';
 import { familyOf, type Family } from '../net/address-guard';
 import type { ConnectFailure } from '../net/tls/connect';
 import { Series, UsualTime, type Attempt } from './series';
+import { CHECKS, EVIDENCE, SLOW_LINK } from './tuning';
 
 /** A lookup of a listed name, or a DNS check. */
 export interface LookUp extends Attempt {
@@ -15,21 +16,19 @@ export interface Handshake extends Attempt {
   result: 'open' | 'verified' | 'unsent' | ConnectFailure['cause'];
   host: string;
   address: string;
-  /** `retry` follows a lost connection at once. `repeat` belongs to a domain that was put back in line, and `known-dead` goes to an address that has failed before. */
-  attempt: 'first' | 'retry' | 'repeat' | 'known-dead';
+  /** `retry` follows a lost connection at once. `repeat` belongs to a domain that was put back, or goes to a server where failures are usual. */
+  attempt: 'first' | 'retry' | 'repeat';
   isSlow: boolean;
   /** It connected only after TCP had sent its first packet again. */
   wasStalled: boolean;
   failure: Failure | null;
   /** For a check: a site was reached while it was made. */
-  hadCompany?: boolean;
+  wasSiteReached?: boolean;
 }
 
 export interface Request extends Attempt {
-  result: 'open' | 'answered' | 'reset' | 'timeout' | 'invalid';
+  result: 'open' | 'answered' | 'failed' | 'timeout';
   address: string;
-  /** When its connection was opened. */
-  connectedAt: number;
 }
 
 export type HandshakeEnd =
@@ -43,30 +42,20 @@ export interface Spell {
   to: number;
 }
 
-/** TCP sends a lost SYN again after a second. */
-export const STALLED_MS = 950;
-/** A DNS check is sent after a second of quiet. If all stays quiet for this long after it, the network was unreachable. */
-const SILENT_MS = 500;
-/** An answer to a check's first query within this time shows a slow resolver, and no silence. */
-const SLOW_ANSWER_MS = 2_000;
-const CHECKS_TO_SHOW_DISTANCE = 3;
-const MOST_KEPT = 4_096;
-
 /**
  * The one log of what happened on the network, in memory only. Attribution, diagnosis and the throttle all read
  * it. All times are handed in.
  */
 export class Observations {
-  readonly lookUps = new Series<LookUp>(MOST_KEPT);
-  readonly handshakes = new Series<Handshake>(MOST_KEPT);
-  readonly requests = new Series<Request>(MOST_KEPT);
-  readonly dnsChecks = new Series<LookUp>(MOST_KEPT);
-  readonly httpsChecks = new Series<Handshake>(MOST_KEPT);
+  readonly lookUps = new Series<LookUp>(EVIDENCE.kept);
+  readonly handshakes = new Series<Handshake>(EVIDENCE.kept);
+  readonly requests = new Series<Request>(EVIDENCE.kept);
+  readonly dnsChecks = new Series<LookUp>(EVIDENCE.kept);
+  readonly httpsChecks = new Series<Handshake>(EVIDENCE.kept);
   readonly outages: Spell[] = [];
   readonly slowSpells: Spell[] = [];
   /** When the newest success of each kind began. */
   readonly latest = {
-    lookUp: -Infinity,
     publicLookUp: -Infinity,
     handshake: { 4: -Infinity, 6: -Infinity },
     quickHandshake: -Infinity,
@@ -88,8 +77,12 @@ export class Observations {
   losingAt = -Infinity;
   /** When requests were last found stuck. */
   stuckAt = -Infinity;
-  /** The operator has said that the sites which fail before the first success really are down. */
-  failuresConfirmed = false;
+  /** When a surge of everything last stopped. */
+  resumedAt = -Infinity;
+  /** A name that has resolved, and if possible one whose site then answered. */
+  knownName: string | null = null;
+  /** How long the system takes to report a refused connection. */
+  refusalMs = process.platform === 'win32' ? EVIDENCE.windowsRefusalMs : 0;
   /** Whether connectivity checks can be made. */
   hasPolicySite = false;
   /** The addresses that the resolver gave for names that do not exist. */
@@ -107,9 +100,7 @@ export class Observations {
     if (result === 'failed') return;
     if (lostQueries > 0) this.recoveredAt.lookUp = now;
     const isCheck = lookUp === this.dnsChecks.last;
-    this.heard(now, isCheck && lostQueries === 0 && now - lookUp.startedAt < SLOW_ANSWER_MS);
-    if (isCheck || result === 'non-public') return;
-    this.latest.lookUp = Math.max(this.latest.lookUp, lookUp.startedAt);
+    this.heard(now, isCheck && lostQueries === 0 && now - lookUp.startedAt < CHECKS.slowAnswerMs);
     if (result === 'public') this.latest.publicLookUp = Math.max(this.latest.publicLookUp, lookUp.startedAt);
   }
 
@@ -148,14 +139,14 @@ export class Observations {
     } else {
       handshake.result = 'verified';
       handshake.address = end.address;
-      handshake.wasStalled = end.timings.connectMs > STALLED_MS;
+      handshake.wasStalled = end.timings.connectMs > EVIDENCE.stalledMs;
       if (handshake.wasStalled || handshake.attempt === 'retry') this.recoveredAt.handshake = now;
       this.verified(handshake, end.ms);
     }
   }
 
-  startRequest(now: number, address: string, connectedAt: number): Request {
-    return this.requests.add({ startedAt: now, endedAt: Infinity, result: 'open', address, connectedAt });
+  startRequest(now: number, address: string): Request {
+    return this.requests.add({ startedAt: now, endedAt: Infinity, result: 'open', address });
   }
 
   endRequest(request: Request, now: number, result: Request['result']): void {
@@ -172,20 +163,39 @@ export class Observations {
     if (last?.to === Infinity) {
       if (from === null) last.to = now;
       else last.from = Math.min(last.from, from);
-    } else if (from !== null && spells.push({ from, to: Infinity }) > MOST_KEPT) spells.shift();
+    } else if (from !== null && spells.push({ from, to: Infinity }) > EVIDENCE.kept) spells.shift();
+  }
+
+  /** Whether sites have been reached, but never in this family. */
+  lacksFamily(family: Family): boolean {
+    const { handshake } = this.latest;
+    return handshake[family] === -Infinity && Math.max(handshake[4], handshake[6]) > -Infinity;
+  }
+
+  noteSurge(since: number, now: number): void {
+    this.resumedAt = now;
+    this.noteOutage(since, now);
+  }
+
+  private noteOutage(from: number, now: number): void {
+    if (this.outages.at(-1)?.to === Infinity) return;
+    this.mark(this.outages, from, now);
+    this.mark(this.outages, null, now);
   }
 
   private verified(handshake: Handshake, ms: number): void {
     const { startedAt, endedAt, address } = handshake;
     const isCheck = handshake === this.httpsChecks.last;
     this.heard((this.heardAt.https = endedAt));
+    this.knownName = handshake.host;
     handshake.isSlow = this.usual[isCheck ? 'check' : 'site'].isSlow(ms, endedAt);
     if (isCheck && this.areSitesFarAway()) this.usual.site = new UsualTime();
-    if (handshake.isSlow) this.slowRun = [...this.slowRun.slice(-255), handshake];
+    if (handshake.isSlow) this.slowRun = [...this.slowRun.slice(-SLOW_LINK.run.kept), handshake];
     else if (this.slowRun.length > 0) this.slowRun = [];
     if (isCheck) return;
     const check = this.httpsChecks.last;
-    if (check && startedAt >= check.startedAt && startedAt - check.startedAt < 1_000) check.hadCompany = true;
+    if (check && startedAt >= check.startedAt && startedAt - check.startedAt < CHECKS.togetherMs)
+      check.wasSiteReached = true;
     const family = familyOf(address);
     if (family === 4 || this.latest.handshake[4] === -Infinity) this.family = family;
     this.latest.handshake[family] = Math.max(this.latest.handshake[family], startedAt);
@@ -198,20 +208,19 @@ export class Observations {
    */
   private areSitesFarAway(): boolean {
     const quickChecks = this.httpsChecks.trailing(({ result, isSlow }) => result === 'verified' && !isSlow);
-    const first = quickChecks.at(-CHECKS_TO_SHOW_DISTANCE);
+    const first = quickChecks.at(-SLOW_LINK.farAway.checks);
     if (!first) return false;
     const sites = this.handshakes.between(first.startedAt).filter(({ result }) => result === 'verified');
-    return sites.filter(({ isSlow }) => isSlow).length > 0.75 * sites.length;
+    return sites.filter(({ isSlow }) => isSlow).length > SLOW_LINK.farAway.share * sites.length;
   }
 
   private heard(now: number, isPromptCheck = false): void {
     const quietSince = this.heardAt.any;
     const check = this.dnsChecks.last;
     this.heardAt.any = now;
-    if (!check || isPromptCheck || check.startedAt <= quietSince || now - check.startedAt < SILENT_MS) return;
-    if (this.outages.at(-1)?.to === Infinity) return;
-    this.mark(this.outages, quietSince, now);
-    this.mark(this.outages, null, now);
+    if (!check || isPromptCheck || check.startedAt <= quietSince || now - check.startedAt < CHECKS.silentMs)
+      return;
+    this.noteOutage(quietSince, now);
   }
 }
 

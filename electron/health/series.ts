@@ -1,7 +1,20 @@
+import { SLOW_LINK } from './tuning';
+
 export interface Attempt {
   startedAt: number;
   /** Infinity while it is open. */
   endedAt: number;
+}
+
+/** How many items at the start of a sorted list pass the test. */
+export function countUpTo<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (test(items[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** The latest attempts of one kind, in the order of their starts. */
@@ -41,36 +54,25 @@ export class Series<Entry extends Attempt> {
   }
 
   private indexAfter(time: number): number {
-    let [low, high] = [0, this.entries.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.entries[middle] as Entry).startedAt > time) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+    return countUpTo(this.entries, ({ startedAt }) => startedAt <= time);
   }
 }
-
-const BATCH = 15;
-const SLOW_EXTRA_MS = 300;
-/** After two of these, a path that has become permanently slower is accepted as normal. */
-const PERIOD_MS = 300_000;
 
 /** How long a handshake takes when nothing holds it up: the lowest median of any batch in the last minutes. */
 export class UsualTime {
   private batch: number[] = [];
   private lowest = { since: -Infinity, ms: Infinity, earlierMs: Infinity };
 
-  /** Records a time, and says whether it is slow: twice the usual and 300 ms more. */
+  /** Records a time, and says whether it is slow. */
   isSlow(ms: number, now: number): boolean {
-    if (now - this.lowest.since > PERIOD_MS)
+    if (now - this.lowest.since > SLOW_LINK.periodMs)
       this.lowest = { since: now, ms: Infinity, earlierMs: this.lowest.ms };
-    const isFull = this.batch.push(ms) === BATCH;
+    const isFull = this.batch.push(ms) === SLOW_LINK.batch;
     if (isFull || this.lowest.ms === Infinity) {
       const median = this.batch.sort((one, other) => one - other)[(this.batch.length - 1) >> 1] ?? ms;
       this.lowest.ms = Math.min(this.lowest.ms, median);
     }
     if (isFull) this.batch = [];
-    return ms > 2 * Math.min(this.lowest.ms, this.lowest.earlierMs) + SLOW_EXTRA_MS;
+    return ms > SLOW_LINK.factor * Math.min(this.lowest.ms, this.lowest.earlierMs) + SLOW_LINK.extraMs;
   }
 }

@@ -53,6 +53,8 @@ export interface Canvass {
   crawl: (options: CrawlOptions) => Promise<CrawlSummary>;
   /** As `canvass resume --json`. Without an ID, the latest unfinished crawl. */
   resume: (options?: ResumeOptions) => Promise<CrawlSummary>;
+  /** As `canvass finish --yes --json`: the rest of the list is left unprocessed. Without an ID, the latest unfinished crawl. */
+  finish: (id?: number) => Promise<CrawlSummary>;
   /** As `canvass status --json`. Without an ID, the latest crawl. */
   status: (id?: number) => Promise<CrawlSummary>;
   /** As `canvass cards --json`, in rank order. Without an ID, of the latest crawl. */
@@ -123,7 +125,10 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
           typeof source === 'string' ? { kind: 'file', path: source } : { kind: 'tranco', id: source.tranco },
           options,
         );
-        return run(await crawls.start(list, control, options.vantage), options);
+        return run(
+          await crawls.start(list, { checksConnectivity: control, vantage: options.vantage }),
+          options,
+        );
       }),
     resume: (options = {}) =>
       call(async () => {
@@ -133,6 +138,7 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
           options,
         );
       }),
+    finish: (id) => call(() => crawls.finish(id)),
     status: (id) => call(() => crawls.get(id)),
     cards: async function* (crawlId) {
       for (const { card } of await call(() => app.cards.all(crawlId))) yield card;

@@ -7,6 +7,7 @@ import { MAX_LIST_BYTES, type TrancoMetadata } from '../../shared/crawls/lists';
 import { textOf } from '../../shared/basics/text';
 import type { Clock } from '../base/clock';
 import { readWithin } from '../base/read-within';
+import { retryAfterMs } from '../net/http/retry-after';
 import { tooLarge } from './limits';
 
 const ORIGIN = 'https://tranco-list.eu';
@@ -116,10 +117,9 @@ export class TrancoClient {
       });
       const bytes = await readWithin(body, MAX_LIST_BYTES);
       if (!bytes) throw tooLarge();
-      const retryAfterMs = Number(headers['retry-after']) * 1000 || 0;
-      this.nextCallAt =
-        this.clock.now() + Math.max(CALL_INTERVAL_MS, Math.min(retryAfterMs, LONGEST_WAIT_MS));
-      return { status: statusCode, body: bytes, retryAfterMs };
+      const askedMs = retryAfterMs([headers['retry-after']].flat()[0], this.clock.wall()) ?? 0;
+      this.nextCallAt = this.clock.now() + Math.max(CALL_INTERVAL_MS, Math.min(askedMs, LONGEST_WAIT_MS));
+      return { status: statusCode, body: bytes, retryAfterMs: askedMs };
     } catch (error) {
       if (error instanceof Problem) throw error;
       throw new Problem(

@@ -14,6 +14,13 @@ export function isLoopback(address: string): boolean {
   return address.startsWith('127.') || address === '::1';
 }
 
+/** The /16 of an address, or its /32 in IPv6. */
+export function networkOf(address: string): string {
+  if (familyOf(address) === 4) return address.slice(0, address.indexOf('.', address.indexOf('.') + 1));
+  const plain = plainAddress(address);
+  return plain.kind() === 'ipv4' ? networkOf(plain.toString()) : plain.toByteArray().slice(0, 4).join();
+}
+
 export function isNetwork(text: string): boolean {
   return /^(\d+(\.\d+){3}|.*:.*)\/\d+$/.test(text) && ipaddr.isValidCIDR(text);
 }

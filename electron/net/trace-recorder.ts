@@ -1,5 +1,5 @@
 import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
-import type { UnseenCause } from '../../shared/crawls/conditions';
+import type { SiteCause } from '../../shared/crawls/conditions';
 import { MAX_CARD_BYTES, ROBOTS_PATH, type StepPath } from '../../shared/census/method';
 import type { Classification } from '../../shared/census/outcomes';
 import { textOf } from '../../shared/basics/text';
@@ -68,7 +68,7 @@ export class TraceRecorder {
     this.trace.optOut = entry;
   }
 
-  unseen(cause: UnseenCause, host: string): void {
+  unseen(cause: SiteCause, host: string): void {
     this.trace.unseen = { cause, host };
   }
 

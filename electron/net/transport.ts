@@ -20,7 +20,7 @@ export interface Transport {
   resolvers: Pick<DnsClient, 'servers' | 'readServers' | 'describeSilence'>;
   /** Whether the address guard lets a connection go there. */
   permits: (address: string) => boolean;
-  /** Whether the address is in a network that has opted out. */
+  /** Whether the address is in a network that has opted out. One that the guard stops is not, since block lists hold the reserved ranges. */
   excludes: (address: string) => boolean;
   mayReachIpv6: () => boolean;
   ask: (question: Question) => Promise<RoundEnd>;
@@ -50,13 +50,14 @@ export function openTransport(
   const allowsIpv6 = settings.allowNets.some((network) => network.includes(':'));
   const openSocket = (plan: ConnectPlan): Promise<ConnectEnd<TLSSocket>> =>
     connectTls(plan, { port: settings.httpsPort, secureContext, hasIpv6: interfaces.hasIpv6() }, awake);
+  const permits = addressGuard(settings.allowNets);
   return {
     awake,
     interfaces,
     trust: record,
     resolvers: dns,
-    permits: addressGuard(settings.allowNets),
-    excludes: (address) => optOutFor(address) !== null,
+    permits,
+    excludes: (address) => optOutFor(address) !== null && permits(address),
     mayReachIpv6: () => allowsIpv6 || interfaces.hasIpv6(),
     ask: (question) =>
       dns.ready?.then(() => askRound(dns, awake, question)) ?? askRound(dns, awake, question),

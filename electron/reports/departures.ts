@@ -1,5 +1,6 @@
 import { KEY_DIRECTORY_TEXT, describeUnseen } from '../../shared/crawls/conditions';
-import { INTERRUPTION_TEXT, type CrawlSummary } from '../../shared/crawls/crawls';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { formatCount } from '../../shared/basics/format';
 import { ORIGIN_INTERVAL_MS } from '../../shared/census/method';
 import { RANGE_LABELS } from '../../shared/census/ranges';

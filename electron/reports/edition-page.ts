@@ -1,5 +1,6 @@
 import { describeConnectivityChecks } from '../../shared/crawls/conditions';
-import { INTERRUPTION_TEXT, type CrawlSummary } from '../../shared/crawls/crawls';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { describeSample } from '../../shared/crawls/lists';
 import { html, type Html } from '../base/html';
 import { MAX_REDIRECTS, SLOTS, STEP_TIME_MS } from '../../shared/census/method';

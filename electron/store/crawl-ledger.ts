@@ -2,7 +2,8 @@ import type { Statement } from 'better-sqlite3';
 import { getOrInsert, groupBy } from '../../shared/basics/collections';
 import { visibilityOf, type Obstacles } from '../../shared/census/visibility';
 import type { UnseenCause, RunConditions } from '../../shared/crawls/conditions';
-import type { CrawlState, Interruption, LiveStatus } from '../../shared/crawls/crawls';
+import type { CrawlState, LiveStatus } from '../../shared/crawls/crawls';
+import type { Interruption } from '../../shared/crawls/holds';
 import { rangeOf } from '../../shared/census/ranges';
 import type { FoundCard } from '../../shared/cards/cards';
 import type { Classification } from '../../shared/census/outcomes';
@@ -22,7 +23,7 @@ export interface Target {
 
 export interface Settled {
   target: Target;
-  result: (Classification & Obstacles & { card?: FoundCard }) | 'unprocessed' | UnseenCause;
+  result: (Classification & Obstacles & { card?: FoundCard }) | UnseenCause;
 }
 
 export interface ClaimChanges {
@@ -161,12 +162,11 @@ export class CrawlLedger {
           'UPDATE crawl_ranges SET unprocessed = unprocessed + 1 WHERE crawl_id = :crawlId AND rank_range = ?',
           range,
         );
-        if (result !== 'unprocessed')
-          this.run(
-            'INSERT INTO unseen_totals VALUES (:crawlId, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
-            range,
-            result,
-          );
+        this.run(
+          'INSERT INTO unseen_totals VALUES (:crawlId, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
+          range,
+          result,
+        );
         continue;
       }
       this.run(

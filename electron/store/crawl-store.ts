@@ -1,16 +1,16 @@
 import { sum } from '../../shared/basics/collections';
-import type { RunConditions, UnseenTotal } from '../../shared/crawls/conditions';
+import type { RunConditions, UnseenCause, UnseenTotal } from '../../shared/crawls/conditions';
 import {
   countOf,
   type CrawlRun,
   type CrawlState,
   type CrawlSummary,
-  type Interruption,
   type LiveStatus,
   type RangeProgress,
   type Total,
   type CrawlOrigin,
 } from '../../shared/crawls/crawls';
+import type { Interruption } from '../../shared/crawls/holds';
 import type { ListProvenance, PreparedList, RangeSize } from '../../shared/crawls/lists';
 import { OUTCOMES } from '../../shared/census/outcomes';
 import { RANGES, type Range } from '../../shared/census/ranges';
@@ -49,13 +49,23 @@ const SILENCE_MS = 15_000;
 function liveStatusOf({ live, updatedAt }: CrawlRow): LiveStatus | null {
   const status = JSON.parse(live ?? 'null') as LiveStatus | null;
   if (!status || Date.now() - Date.parse(updatedAt) < SILENCE_MS) return status;
-  return { ...status, rate: 0, inFlight: 0, secondsLeft: null, hold: 'not-responding', cause: null };
+  return {
+    ...status,
+    rate: 0,
+    inFlight: 0,
+    waiting: 0,
+    secondsLeft: null,
+    hold: 'not-responding',
+    cause: null,
+  };
 }
 
 /** The crawl whose cards a new one follows. A sample, or a shorter top, is chosen only if there is nothing better. */
 const BASELINE = `
   SELECT uid FROM crawls WHERE state = 'finished' AND origin IS NULL
   ORDER BY list ->> 'sample' IS NULL DESC, (list ->> 'top' IS NULL OR list ->> 'top' >= :list ->> 'top') IS TRUE DESC, id DESC`;
+
+const LISTED = '(SELECT sum(listed) FROM crawl_ranges WHERE crawl_id = :id)';
 
 export class CrawlStore {
   constructor(private readonly db: Database) {}
@@ -126,10 +136,8 @@ export class CrawlStore {
   /** Writes off what a dead process had claimed. Only a holder of the crawl lock may call this. */
   settleCrashes(kind: 'crash' | 'restore' = 'crash'): void {
     const settle = this.db.transaction(() => {
+      for (const { id, state } of this.states()) if (state === 'running') this.writeOffClaims(id, 'crash');
       this.db.exec(`
-        UPDATE crawl_ranges SET unprocessed = claimed - (
-          SELECT coalesce(sum(count), 0) FROM totals WHERE crawl_id = crawl_ranges.crawl_id AND rank_range = crawl_ranges.rank_range
-        ) WHERE crawl_id IN (SELECT id FROM crawls WHERE state = 'running');
         INSERT OR IGNORE INTO interruptions SELECT id, updated_at, '${kind}', updated_at FROM crawls WHERE state = 'running';
         UPDATE interruptions SET ended_at = (SELECT updated_at FROM crawls WHERE id = crawl_id) WHERE ended_at IS NULL;
         UPDATE crawl_runs SET ended_at = (SELECT updated_at FROM crawls WHERE id = crawl_id) WHERE ended_at IS NULL;
@@ -137,6 +145,41 @@ export class CrawlStore {
       `);
     });
     settle.immediate();
+  }
+
+  /** Leaves the rest of a paused crawl's list unprocessed. Only a holder of the crawl lock may call this. */
+  finishEarly(id: number): void {
+    const statements = [
+      `WITH RECURSIVE rest (position) AS (
+         SELECT next_position FROM crawls WHERE id = :id AND next_position < ${LISTED}
+         UNION ALL SELECT position + 1 FROM rest WHERE position + 1 < ${LISTED}
+       ) INSERT OR IGNORE INTO unchecked_positions
+         SELECT :id, position FROM rest UNION ALL SELECT :id, position FROM released_positions WHERE crawl_id = :id`,
+      'DELETE FROM released_positions WHERE crawl_id = :id',
+      'UPDATE crawl_ranges SET claimed = listed WHERE crawl_id = :id',
+      `UPDATE crawls SET state = 'finished', next_position = ${LISTED}, is_restored = 0, finished_at = :now, updated_at = :now WHERE id = :id`,
+    ];
+    const finish = this.db.transaction(() => {
+      for (const sql of statements) this.db.prepare(sql).run({ id, now: new Date().toISOString() });
+      this.writeOffClaims(id, 'stopped');
+    });
+    finish.immediate();
+  }
+
+  /** The domains that are claimed and have no result become unprocessed. */
+  private writeOffClaims(id: number, cause: UnseenCause): void {
+    for (const { range, open } of this.ranges(id, this.totals(id)).filter(({ open }) => open > 0)) {
+      this.db
+        .prepare(
+          'UPDATE crawl_ranges SET unprocessed = unprocessed + ? WHERE crawl_id = ? AND rank_range = ?',
+        )
+        .run(open, id, range);
+      this.db
+        .prepare(
+          'INSERT INTO unseen_totals VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count',
+        )
+        .run(id, range, cause, open);
+    }
   }
 
   requestPause(id: number): void {
@@ -205,7 +248,14 @@ export class CrawlStore {
     const totals = this.totals(id);
     // A crash is shown as `settleCrashes` will store it.
     const crashedAt = state === row.state ? null : row.updatedAt;
-    const ranges = this.ranges(id, totals, crashedAt !== null);
+    const unseen = this.unseen(id);
+    const ranges = this.ranges(id, totals).map(({ open, ...progress }) => {
+      if (crashedAt === null || open === 0) return progress;
+      const earlier = unseen.find(({ range, cause }) => range === progress.range && cause === 'crash');
+      if (earlier) earlier.count += open;
+      else unseen.push({ range: progress.range, cause: 'crash', count: open });
+      return { ...progress, unprocessed: progress.unprocessed + open };
+    });
     const checked = sum(ranges, (range) => range.checked);
     const cdnRows = new CrawlTallies(this.db).cdns({ id, checked });
     return {
@@ -216,7 +266,7 @@ export class CrawlStore {
       checked,
       unprocessed: sum(ranges, (range) => range.unprocessed),
       totals,
-      unseen: this.unseen(id),
+      unseen: unseen.sort((a, b) => byRange(a, b) || a.cause.localeCompare(b.cause)),
       challenged: cdnRows && sum(cdnRows, ({ challenged }) => challenged),
       cdns:
         cdnRows &&
@@ -249,7 +299,8 @@ export class CrawlStore {
       );
   }
 
-  private ranges(id: number, totals: Total[], crashed: boolean): RangeProgress[] {
+  /** `open` counts the domains that are claimed, and have no result. */
+  private ranges(id: number, totals: Total[]): (RangeProgress & { open: number })[] {
     return this.db
       .prepare<[number], RangeSize & { claimed: number; unprocessed: number }>(
         'SELECT rank_range AS range, population, listed, claimed, unprocessed FROM crawl_ranges WHERE crawl_id = ?',
@@ -258,7 +309,7 @@ export class CrawlStore {
       .sort(byRange)
       .map(({ claimed, unprocessed, ...size }) => {
         const checked = countOf(totals, { range: size.range });
-        return { ...size, checked, unprocessed: crashed ? claimed - checked : unprocessed };
+        return { ...size, checked, unprocessed, open: claimed - checked - unprocessed };
       });
   }
 
@@ -267,8 +318,7 @@ export class CrawlStore {
       .prepare<[number], UnseenTotal>(
         'SELECT rank_range AS range, cause, count FROM unseen_totals WHERE crawl_id = ?',
       )
-      .all(id)
-      .sort(byRange);
+      .all(id);
   }
 
   private interruptions(id: number, crashedAt: string | null): Interruption[] {

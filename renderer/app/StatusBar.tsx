@@ -1,6 +1,6 @@
 import { Pause } from 'lucide-react';
 import { use, type ReactNode } from 'react';
-import { INTERRUPTION_TEXT } from '../../shared/crawls/crawls';
+import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
 import { useConnection } from '../api/connection';
 import { InfoContext, useLive } from './app-store';

@@ -38,6 +38,7 @@ export const crawls = {
   resume: procedure.input(byId.extend({ notResumedElsewhere: z.boolean().optional() })),
   /** Continues a crawl that is waiting, in a new run. */
   override: procedure.input(byId.extend({ override: z.enum(['skip-check', 'confirm-failures']) })),
+  finish: procedure.input(byId),
   delete: procedure.input(byId),
   export: procedure.input(byId).output(type<File>()),
   import: procedure.input(z.file().max(CRAWL_FILE_LIMITS.bytes)).output(type<CrawlImport>()),

@@ -76,11 +76,19 @@ export const UNSEEN_CAUSE_TEXT = {
   'no-ipv6': 'had only IPv6 addresses, and no IPv6 connection succeeded on this network',
   'no-ipv4': 'could be tried only over IPv4, and no IPv4 connection succeeded on this network',
   filtered:
-    'got the address 0.0.0.0 or ::, which is how a filtering resolver blocks a name, though a site can also publish it',
+    'got the address 0.0.0.0 or ::, or the one that the resolver gives for a name that filters block, though a site can also publish it',
+  refused: 'had a server or a provider that was refusing many of its sites at once',
+  local: 'met a problem with the computer that ran the crawl, or with its network or resolver',
+  crash:
+    'had no result when Canvass crashed or was stopped without a pause, or when a restored backup was made',
+  stopped: 'had not been checked when the crawl was finished early',
 } as const;
 
-/** Why this machine cannot see a site that others may. */
+/** Why a domain is unprocessed. */
 export type UnseenCause = keyof typeof UNSEEN_CAUSE_TEXT;
+
+/** Why this machine cannot see a site that others may. */
+export type SiteCause = Exclude<UnseenCause, 'local' | 'crash' | 'stopped'>;
 
 /** They are among the unprocessed. */
 export interface UnseenTotal {

@@ -3,6 +3,7 @@ import { Problem } from '../basics/errors';
 import { formatCount, plural } from '../basics/format';
 import type { CdnTotal } from '../census/cdns';
 import { describeUnseen, type RunConditions, type UnseenTotal } from './conditions';
+import type { Hold, HoldState, Interruption } from './holds';
 import type { ListProvenance, RangeSize } from './lists';
 import type { Classification, Outcome } from '../census/outcomes';
 import type { Range } from '../census/ranges';
@@ -20,105 +21,19 @@ export interface RangeProgress extends RangeSize {
   unprocessed: number;
 }
 
-export const INTERRUPTION_TEXT = {
-  offline: 'No network or DNS connection',
-  'non-public-addresses': 'The DNS resolver returns a private address for every name',
-  'resolver-strain': 'The DNS resolver is dropping or refusing queries',
-  'https-blocked': 'HTTPS is blocked on this network, or your policy site is down',
-  'tls-intercepted': 'This network intercepts TLS, or your policy site has a bad certificate',
-  'no-site-answers': 'No site can be reached',
-  'slow-link': 'Your network connection is overloaded',
-  'lost-connections': 'The network is dropping new connections, possibly at an overloaded router',
-  'busy-addresses': 'Waiting for servers that host many of the sites',
-  'policy-site-down': 'Your policy site does not answer, although other sites do',
-  cpu: 'This computer is short of CPU time',
-  resources: 'This computer has run out of file descriptors or local ports',
-  'disk-full': 'The disk is full',
-  'database-locked': 'Another program has locked the database',
-  'not-responding': 'The process that runs this crawl is not responding',
-  stall: 'The computer slept, Canvass was suspended, or the clock changed',
-  crash: 'Canvass crashed or was stopped without a pause',
-  restore: 'The crawl was restored from a backup that was made while it ran',
-  'failure-run': 'Hundreds of domains in a row failed, although DNS was working',
-} as const;
-
-export type InterruptionKind = keyof typeof INTERRUPTION_TEXT;
-
-/** An interruption that lasts, and that the crawl waits out or slows down for. */
-export type Hold = Exclude<InterruptionKind, 'stall' | 'crash' | 'restore' | 'failure-run'>;
-
-/** Those in which no new domain is checked. */
-export const WAITING_HOLDS: ReadonlySet<Hold> = new Set([
-  'offline',
-  'non-public-addresses',
-  'https-blocked',
-  'tls-intercepted',
-  'no-site-answers',
-  'disk-full',
-  'database-locked',
-]);
-
-export interface HoldState {
-  hold: Hold;
-  /** What was seen, as a sentence. It can name hosts, so it is shown and never published. */
-  cause: string | null;
-}
-
-const WAITING =
-  'The crawl is waiting, and will continue automatically. These failures are not counted in the results.';
-const SLOWED = 'The crawl has slowed down. Failures that this causes are not counted in the results.';
-const WITHOUT_CHECK = 'If the problem is your own site, fix it, or continue without the connectivity check.';
-
-export const HOLD_FIXES = {
-  'https-blocked': `Allow port 443 in the firewall, sign in to the network, or use another network. ${WITHOUT_CHECK}`,
-  'tls-intercepted': `Use a network without TLS inspection, or ask for this computer to be exempted. ${WITHOUT_CHECK}`,
-  'non-public-addresses':
-    "A VPN in fake-IP mode does this, and so does a network's login page. Turn that mode off, sign in, or choose another resolver.",
-} satisfies Partial<Record<Hold, string>>;
-
-const HOLD_ADVICE: Record<Hold, string> = {
-  offline: `${WAITING} If the network is up, pause, and choose another resolver in Settings or with --dns-server.`,
-  'resolver-strain': 'The crawl has slowed down, and repeats a failed DNS query before counting it.',
-  'non-public-addresses': `${WAITING} ${HOLD_FIXES['non-public-addresses']}`,
-  'https-blocked': `${WAITING} ${HOLD_FIXES['https-blocked']}`,
-  'tls-intercepted': `${WAITING} ${HOLD_FIXES['tls-intercepted']}`,
-  'no-site-answers': `${WAITING} This network may allow HTTPS only to some hosts, or only through a proxy. If so, use another network.`,
-  'slow-link': `${SLOWED} For speed, stop other downloads or use a faster connection.`,
-  'lost-connections':
-    'The crawl now keeps fewer connections open, and reconnects before it counts a failure.',
-  'busy-addresses': 'Each address gets only a few requests a second, so that its server is not overloaded.',
-  'policy-site-down': 'The crawl continues. Site owners cannot read your policy until it is back.',
-  cpu: `${SLOWED} For speed, close other busy programs.`,
-  resources: SLOWED,
-  'not-responding':
-    'It may have been suspended, or be unable to write to the database. Check the terminal or window that started it.',
-  'disk-full': 'The crawl is waiting. Free some space, and it will continue automatically.',
-  'database-locked': 'The crawl is waiting. Close that program, and the crawl will continue automatically.',
-};
-
-export function describeHold({ hold, cause }: Pick<LiveStatus, 'hold' | 'cause'>): string | null {
-  return hold && [`${INTERRUPTION_TEXT[hold]}.`, cause, HOLD_ADVICE[hold]].filter(Boolean).join(' ');
-}
-
-export function describeBusyAddresses(domains: number, addresses: number): string {
-  return `${plural(domains, 'domain')} ${domains === 1 ? 'is' : 'are'} queued for ${formatCount(addresses)} busy ${addresses === 1 ? 'address' : 'addresses'}.`;
-}
-
-/** How the operator can tell a waiting crawl that the network is fine. */
-export type Override = 'skip-check' | 'confirm-failures';
-
-export const OVERRIDES: Partial<Record<Hold, Override>> = {
-  'https-blocked': 'skip-check',
-  'tls-intercepted': 'skip-check',
-  'no-site-answers': 'confirm-failures',
-  'non-public-addresses': 'confirm-failures',
-};
-
-export function describeUnprocessed({ unseen }: CrawlSummary): string {
+export function describeUnprocessed({ unseen, unprocessed }: CrawlSummary): string {
+  const unexplained = unprocessed - sum(unseen, ({ count }) => count);
   return [
-    'Unprocessed domains were not checked, because of a problem with this computer or its network. They are left out of the results, and this crawl does not retry them.',
+    'Unprocessed domains were not checked. They are left out of the results, and this crawl does not retry them.',
     ...describeUnseen(unseen),
+    ...(unexplained > 0 ? [`No cause was recorded for ${formatCount(unexplained)} of them.`] : []),
   ].join(' ');
+}
+
+/** What finishing it now would do. */
+export function describeFinishing({ state, listed, checked, unprocessed }: CrawlSummary): string {
+  const left = plural(listed - checked - unprocessed, 'domain');
+  return `This leaves ${state === 'running' ? `up to ${left}` : left} of ${formatCount(listed)} unprocessed, and the crawl cannot be resumed afterwards. Its edition will say that it was finished early.`;
 }
 
 export const RESTORED_CRAWL =
@@ -128,12 +43,6 @@ export const RESTORED_CRAWL =
 export function describeUnfinished({ id, state, checked, listed }: CrawlSummary): string | null {
   if (state === 'finished') return null;
   return `Crawl ${id} has not finished: it has checked ${formatCount(checked)} of ${formatCount(listed)} domains, so its figures are partial.`;
-}
-
-export interface Interruption {
-  kind: InterruptionKind;
-  startedAt: string;
-  endedAt: string | null;
 }
 
 /** One stretch of a crawl, from a start or a resume to a pause or the end. */
@@ -152,6 +61,8 @@ export interface LiveStatus {
   /** Domains a second, over the last while. */
   rate: number;
   inFlight: number;
+  /** The domains that wait for a busy, slowed or stopped provider. */
+  waiting: number;
   secondsLeft: number | null;
   hold: Hold | null;
   cause: HoldState['cause'];

@@ -1,6 +1,6 @@
 import type { CardFacts } from '../cards/cards';
 import type { CardSource } from '../cards/validation';
-import type { UnseenCause } from '../crawls/conditions';
+import type { SiteCause } from '../crawls/conditions';
 import type { StepPath } from '../census/method';
 import type { Classification, NetworkFault, Outcome, Phase, RedirectFault } from '../census/outcomes';
 
@@ -104,7 +104,7 @@ export interface Trace {
   /** The name that a Tranco list would hold, where that is not this one. */
   listedAs?: string;
   /** Set if this machine cannot see a host that others may. There is then no outcome. */
-  unseen?: { cause: UnseenCause; host: string };
+  unseen?: { cause: SiteCause; host: string };
   /** The step whose result became the outcome. */
   decidedBy: StepPath | null;
   /** The opt-out entry that covers the name. */

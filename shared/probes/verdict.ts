@@ -1,7 +1,7 @@
 import { plural } from '../basics/format';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
 import type { Classification } from '../census/outcomes';
-import type { UnseenCause } from '../crawls/conditions';
+import type { SiteCause } from '../crawls/conditions';
 import { holdsCard } from './body-kind';
 import { explainStep } from './explain-step';
 import { PUBLISH, listed } from './explanation';
@@ -26,7 +26,7 @@ export interface Verdict {
 
 type Diagnosis = Omit<Verdict, 'caveats' | 'heading'>;
 
-const UNSEEN: Record<UnseenCause, (domain: string, host: string) => Diagnosis> = {
+const UNSEEN: Record<SiteCause, (domain: string, host: string) => Diagnosis> = {
   'no-ipv6': (domain, host) => ({
     sentence: `No verdict on ${domain}: ${host} has only IPv6 addresses, and no IPv6 connection succeeded on this network.`,
     steps: [`To be counted from any network, give ${host} an A record too.`],
@@ -36,10 +36,14 @@ const UNSEEN: Record<UnseenCause, (domain: string, host: string) => Diagnosis> =
     steps: ['Probe again from a network that has IPv4.'],
   }),
   filtered: (domain, host) => ({
-    sentence: `No verdict on ${domain}: the resolver gives ${host} the address 0.0.0.0 or ::. That is how filters block a name, but a site can also publish it.`,
+    sentence: `No verdict on ${domain}: the resolver gives ${host} the address 0.0.0.0 or ::, or the one that it gives for a name that filters block. That suggests a filter, but a site can also publish such an address.`,
     steps: [
       `Probe again through a resolver that does not filter. If its answer is the same, give ${host} a public A or AAAA record.`,
     ],
+  }),
+  refused: (domain, host) => ({
+    sentence: `No verdict on ${domain}: the server or network that hosts ${host} was refusing requests for many of its sites.`,
+    steps: ['Probe it again later, by itself.'],
   }),
 };
 

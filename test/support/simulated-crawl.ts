@@ -19,7 +19,8 @@ const FAILING = [
   [0.005, { reply: 'reset', truth: 'network-error reset' }],
 ];
 
-export const ownAddress = (index) => `11.${index >> 16}.${(index >> 8) & 255}.${index & 255}`;
+export const ownAddress = (index) =>
+  `${20 + (index % 61)}.${index >> 16}.${(index >> 8) & 255}.${index & 255}`;
 export const healthy = (index, more = {}) => ({
   addresses: [ownAddress(index)],
   hasCard: index % 50 === 0,
@@ -43,6 +44,7 @@ export async function simulateCrawl({
   seconds = 600,
   policyHost = POLICY_HOST,
   failuresConfirmed = false,
+  isUnattended = false,
   cpuLoad = 0,
   onSecond = undefined,
 }) {
@@ -63,27 +65,27 @@ export async function simulateCrawl({
     unseen: {},
     wrong: {},
     holds: new Set(),
+    interruptions: new Set(),
     mostClaimed: 0,
     live: [],
   };
   let [taken, claimed] = [0, 0];
   function settle({ target: { position }, result }) {
     if (typeof result === 'string') {
-      if (result === 'unprocessed') report.unprocessed++;
-      else report.unseen[result] = (report.unseen[result] ?? 0) + 1;
+      report.unprocessed++;
+      report.unseen[result] = (report.unseen[result] ?? 0) + 1;
       return;
     }
     report.checked++;
     const filed = [result.outcome, result.detail].filter(Boolean).join(' ');
-    // A name that never resolves can meet a resolver's error before its time is up.
-    if (![filed, filed.replace('network-error dns', 'timeout dns')].includes(site(position).truth))
-      report.wrong[filed] = (report.wrong[filed] ?? 0) + 1;
+    if (filed !== site(position).truth) report.wrong[filed] = (report.wrong[filed] ?? 0) + 1;
   }
   const crawler = new Crawler({
     clock,
     transport,
     policyHost,
     failuresConfirmed,
+    isUnattended,
     limits: createRateLimits(clock),
     originIntervalMs: 1_000,
     remaining: count,
@@ -101,7 +103,8 @@ export async function simulateCrawl({
           name: `s${taken++}.com`,
         })),
     },
-    write: async ({ changes, state, conditions }) => {
+    write: async ({ changes, state, conditions, interruptions }) => {
+      for (const interruption of interruptions) report.interruptions.add(interruption);
       for (const change of changes) {
         claimed += change.claimed.length - change.released.length - change.settled.length;
         change.settled.forEach(settle);
@@ -121,7 +124,13 @@ export async function simulateCrawl({
     onSecond?.(clock.now() / 1_000);
     if (clock.now() > 1_000 * (seconds + 60)) throw new Error('The crawl did not pause within a minute.');
   }
-  await run;
+  const { isCutShort } = await run;
   transport.close();
-  return { ...report, holds: [...report.holds], seconds: clock.now() / 1_000, seen: network.seen };
+  return {
+    ...report,
+    isCutShort,
+    holds: [...report.holds],
+    seconds: clock.now() / 1_000,
+    seen: network.seen,
+  };
 }

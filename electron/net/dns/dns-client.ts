@@ -2,7 +2,7 @@ import { Resolver } from 'node:dns';
 import type { Clock } from '../../base/clock';
 import type { Family } from '../address-guard';
 import { DnsBatches, type OnQueryEnd } from './dns-batches';
-import { isLinkLocal, queryLinkLocal, withZones } from './link-local-dns';
+import { isLinkLocal, queryDirectly, withZones } from './direct-dns';
 import { askWindows, isPlaceholder } from './windows-resolvers';
 
 export type DnsReply =
@@ -12,6 +12,8 @@ export type DnsReply =
   /** The resolver answered with an error: the zone's fault, or its own. */
   | { kind: 'failed'; code: string }
   | { kind: 'silent' }
+  /** The answer did not fit, and needs TCP. */
+  | { kind: 'cut' }
   /** The query never reached a resolver, or lost its socket. It says nothing of the name. */
   | { kind: 'unsent'; code: string };
 
@@ -23,6 +25,7 @@ export function isAnswer(reply: DnsReply): reply is DnsAnswer {
 
 function replyFor(code: string): DnsReply {
   if (code === 'ENOTFOUND' || code === 'EBADNAME') return { kind: 'no-such-name' };
+  if (code === 'ETRUNCATED') return { kind: 'cut' };
   if (code === 'ENODATA') return { kind: 'no-data' };
   if (code === 'ETIMEOUT' || code === 'ECANCELLED') return { kind: 'silent' };
   return {
@@ -30,6 +33,9 @@ function replyFor(code: string): DnsReply {
     code,
   };
 }
+
+/** After two queries in vain, the third shows whether the resolver cuts its answer short. */
+const DIRECT_ATTEMPT = 2;
 
 /** Single DNS queries, each sent once and waited for in full. */
 export class DnsClient {
@@ -78,8 +84,8 @@ export class DnsClient {
       onReply(reply);
     };
     const stop =
-      server && isLinkLocal(server)
-        ? queryLinkLocal(server, { name, family }, this.clock, onEnd)
+      server && (isLinkLocal(server) || attempt === DIRECT_ATTEMPT)
+        ? queryDirectly(server, { name, family }, this.clock, onEnd)
         : this.batches.query(server, { name, family }, onEnd);
     this.open.add(stop);
     return () => {

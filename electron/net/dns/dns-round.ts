@@ -6,8 +6,8 @@ import { isAnswer, type DnsAnswer, type DnsClient, type DnsReply } from './dns-c
 export type RoundEnd =
   /** `ms` is the answering query's own time: what the resolver lost before it is not the site's to pay. */
   | { kind: 'answered'; answer: DnsAnswer; lost: number; ms: number }
-  /** `asked` leaves out the queries that were `unsent`. */
-  | { kind: 'unanswered'; asked: number; code: string | null };
+  /** `asked` leaves out the queries that were `unsent`. With `isCut`, the resolver had an answer, and failed to deliver it. */
+  | { kind: 'unanswered'; asked: number; code: string | null; isCut: boolean };
 
 export interface Question extends Query {
   limitMs: number;
@@ -32,6 +32,7 @@ export function askRound(
     let ended = 0;
     let unsent = 0;
     let code: string | null = null;
+    let isCut = false;
 
     function finish(end: RoundEnd): void {
       cancelRepeat?.();
@@ -40,7 +41,7 @@ export function askRound(
     }
 
     function giveUp(): void {
-      finish({ kind: 'unanswered', asked: sent - unsent, code });
+      finish({ kind: 'unanswered', asked: sent - unsent, code, isCut });
     }
 
     function sendNextIn(ms: number): void {
@@ -58,6 +59,7 @@ export function askRound(
           if (isAnswer(reply))
             return finish({ kind: 'answered', answer: reply, lost: attempt, ms: clock.waitedSince(sentAt) });
           if (reply.kind === 'unsent') unsent++;
+          isCut ||= reply.kind === 'cut';
           if (reply.kind === 'failed') code = reply.code;
           if (++ended === QUERIES) return giveUp();
           if (ended === sent) sendNextIn(AFTER_ERROR_MS * sent);

@@ -3,7 +3,7 @@ import type { Question, RoundEnd } from './dns-round';
 
 /** Nearly every block list holds the first name, and none holds the second. Only the resolver hears of them. */
 const BLOCKED_NAME = 'doubleclick.net';
-const HARMLESS_NAME = 'iana.org';
+export const HARMLESS_NAME = 'iana.org';
 const PATIENCE_MS = 3_000;
 
 /** No cache can hold this name, so an answer, "no such name" included, has come from beyond the resolver. */
@@ -11,20 +11,28 @@ export function randomName(): string {
   return `canvass-${randomBytes(10).toString('hex')}.com`;
 }
 
+export interface FilterHabit {
+  /** The resolver withholds the public address of the blocked name. */
+  filters: boolean;
+  /** What it gives for the blocked name alone. That is a block page's address, unless a site proves to live there. */
+  addresses: string[];
+}
+
 /** A filter that says "no such name" cannot be told from the truth name by name, so it is looked for once. */
-export async function resolverFilters({
+export async function filterHabit({
   ask,
   permits,
 }: {
   ask: (question: Question) => Promise<RoundEnd>;
   permits: (address: string) => boolean;
-}): Promise<boolean> {
+}): Promise<FilterHabit> {
   const [blocked, harmless] = await Promise.all(
     [BLOCKED_NAME, HARMLESS_NAME].map(async (name) => {
       const end = await ask({ name, family: 4, limitMs: PATIENCE_MS });
-      if (end.kind === 'unanswered') return 'unknown';
-      return end.answer.kind === 'addresses' && end.answer.addresses.some(permits) ? 'given' : 'withheld';
+      if (end.kind === 'unanswered') return null;
+      return end.answer.kind === 'addresses' ? end.answer.addresses : [];
     }),
   );
-  return blocked === 'withheld' && harmless === 'given';
+  if (!blocked || !harmless?.some(permits)) return { filters: false, addresses: [] };
+  return { filters: !blocked.some(permits), addresses: blocked.filter((each) => !harmless.includes(each)) };
 }

@@ -51,6 +51,11 @@ const NEXT_ADDRESS_MS = 300;
 const SHORTAGES = new Set(['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM', 'EAGAIN', 'EADDRINUSE', 'EADDRNOTAVAIL']);
 const NO_ROUTE = new Set(['ENETUNREACH', 'ENETDOWN', 'EADDRNOTAVAIL', 'EAFNOSUPPORT']);
 
+/** macOS reports a missing IPv6 route as `EHOSTUNREACH`. In IPv4, that comes from a router near the site. */
+export function lacksRoute(address: string, code: string): boolean {
+  return NO_ROUTE.has(code) || (code === 'EHOSTUNREACH' && familyOf(address) === 6);
+}
+
 export function isTlsError(error: unknown): boolean {
   return codeOf(error).startsWith('ERR_SSL_') || codeOf(error) === 'EPROTO';
 }
@@ -90,7 +95,7 @@ export function connectTls(
     }
 
     function routedErrors(): typeof errors {
-      return errors.filter(({ error }) => !NO_ROUTE.has(codeOf(error)));
+      return errors.filter(({ address, error }) => !lacksRoute(address, codeOf(error)));
     }
 
     function allFailed(): void {

@@ -1,6 +1,11 @@
-import { Download, BookCheck, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
+import { Download, BookCheck, Flag, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { RESTORED_CRAWL, cardCount, type CrawlSummary } from '../../../shared/crawls/crawls';
+import {
+  RESTORED_CRAWL,
+  cardCount,
+  describeFinishing,
+  type CrawlSummary,
+} from '../../../shared/crawls/crawls';
 import { plural } from '../../../shared/basics/format';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
@@ -12,11 +17,8 @@ import { showCards } from '../cards/card-filters';
 import { crawlAgain } from './SourcePanel';
 import { toast } from '../../components/toasts';
 
-export function CrawlActions({
-  crawl: { id, state, live, totals, isRestored },
-}: {
-  crawl: CrawlSummary;
-}): ReactNode {
+export function CrawlActions({ crawl }: { crawl: CrawlSummary }): ReactNode {
+  const { id, state, live, totals, isRestored } = crawl;
   const pause = useAction(() => api.crawls.pause({ id }));
   const resume = useAction(() => api.crawls.resume({ id }));
   const openEdition = useAction(async () => {
@@ -29,6 +31,7 @@ export function CrawlActions({
     toast('The crawl file names each site that has a card, and a later removal does not reach it.');
   });
   const [isConfirmingResume, setConfirmingResume] = useState(false);
+  const [isFinishing, setFinishing] = useState(false);
   const [isDeleting, setDeleting] = useState(false);
   return (
     <>
@@ -38,6 +41,11 @@ export function CrawlActions({
       <Button icon={IdCard} onClick={() => showCards(id, {})}>
         Cards
       </Button>
+      {state !== 'finished' && (
+        <Button icon={Flag} onClick={() => setFinishing(true)}>
+          Finish now…
+        </Button>
+      )}
       {state === 'running' && (
         <Button icon={Pause} isBusy={pause.isBusy || live?.pausing} onClick={() => pause.run()}>
           Pause
@@ -77,6 +85,16 @@ export function CrawlActions({
           onConfirm={() => api.crawls.resume({ id, notResumedElsewhere: true })}
         >
           <p>{RESTORED_CRAWL}</p>
+        </Confirm>
+      )}
+      {isFinishing && (
+        <Confirm
+          title={`Finish crawl ${id} now?`}
+          verb="Finish the crawl"
+          onClose={() => setFinishing(false)}
+          onConfirm={() => api.crawls.finish({ id })}
+        >
+          <p>{describeFinishing(crawl)}</p>
         </Confirm>
       )}
       {isDeleting && (

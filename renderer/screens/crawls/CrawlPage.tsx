@@ -109,7 +109,7 @@ function statsOf({
         [
           'Time left',
           live.secondsLeft === null ? '–' : formatDuration(live.secondsLeft),
-          'at the recent rate',
+          live.waiting > 0 ? `${formatCount(live.waiting)} wait for their servers` : 'at the recent rate',
         ],
       ]
     : [['Time spent', formatDuration(seconds), `in ${plural(runs.length, 'run')}`]];
@@ -121,6 +121,6 @@ function statsOf({
       `${formatShare(cards, checked)} of ${list.sample ? 'the sample, unweighted' : 'checked'}`,
     ],
     ...pace,
-    ['Unprocessed', formatCount(unprocessed), unprocessed > 0 ? 'local problems' : 'none skipped'],
+    ['Unprocessed', formatCount(unprocessed), unprocessed > 0 ? 'not checked' : 'none skipped'],
   ];
 }

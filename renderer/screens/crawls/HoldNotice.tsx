@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import { OVERRIDES, describeHold, type LiveStatus, type Override } from '../../../shared/crawls/crawls';
+import type { LiveStatus } from '../../../shared/crawls/crawls';
+import { OVERRIDES, PROVIDER_HOLDS, describeHold, type Override } from '../../../shared/crawls/holds';
 import { api } from '../../api/connection';
 import { go } from '../../app/route';
 import { Confirm } from '../../components/Confirm';
@@ -29,7 +30,7 @@ export function HoldNotice({ id, live }: { id: number; live: LiveStatus }): Reac
     : live.hold === 'offline' && { label: 'Network settings', run: () => go('settings', 'network') };
   return (
     <>
-      <Notice tone={live.hold === 'busy-addresses' ? 'info' : 'warning'} action={action}>
+      <Notice tone={live.hold && PROVIDER_HOLDS.has(live.hold) ? 'info' : 'warning'} action={action}>
         {describeHold(live)}
       </Notice>
       {asked && (

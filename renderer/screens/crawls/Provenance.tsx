@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { INTERRUPTION_TEXT, type CrawlSummary } from '../../../shared/crawls/crawls';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { INTERRUPTION_TEXT } from '../../../shared/crawls/holds';
 import { formatCount, formatDuration, formatTime } from '../../../shared/basics/format';
 import { provenanceOf } from '../../../shared/crawls/provenance';
 import { Facts } from '../../components/data';
@@ -10,7 +11,11 @@ const MOST_SHOWN = 20;
 export function Provenance({ crawl }: { crawl: CrawlSummary }): ReactNode {
   const { interruptions } = crawl;
   const lasted = (from: string, to: string | null): string =>
-    to === null ? 'ongoing' : to > from ? formatDuration((Date.parse(to) - Date.parse(from)) / 1000) : '';
+    to === null
+      ? 'ongoing'
+      : to > from
+        ? formatDuration(Math.ceil((Date.parse(to) - Date.parse(from)) / 1000))
+        : '';
   return (
     <div className="columns top">
       <Panel title="Where the figures come from">

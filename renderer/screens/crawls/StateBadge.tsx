@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { WAITING_HOLDS, type CrawlSummary } from '../../../shared/crawls/crawls';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { WAITING_HOLDS } from '../../../shared/crawls/holds';
 import { useConnection } from '../../api/connection';
 import { Badge } from '../../components/data';
 

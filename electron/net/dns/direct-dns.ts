@@ -1,7 +1,9 @@
-// Node drops the zone from a resolver such as `fe80::1%eth0`, and c-ares then cannot reach it. These are asked directly.
+// Queries without c-ares. It cannot reach a resolver such as `fe80::1%eth0`, since Node drops the zone. Nor does it say
+// when an answer was cut short, and TCP then failed.
 import { randomInt } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { existsSync, readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import packet, { type DecodedPacket } from 'dns-packet';
 import { codeOf } from '../../../shared/basics/errors';
@@ -12,6 +14,7 @@ const RESOLVER_CONFIG = '/etc/resolv.conf';
 /** The size that no path fragments, and room for over seventy addresses. */
 const MAX_REPLY_BYTES = 1_232;
 const LINK_LOCAL = /^\[?(fe80:[^%\]]*)(?:%([^\]]+))?(?:\]:?(\d*))?$/i;
+const WITH_PORT = /^\[?(.*?)\]?(?::(\d+))?$/;
 /** By response code, as c-ares names them. */
 const ERROR_CODES = [null, 'EFORMERR', 'ESERVFAIL', 'ENOTFOUND', 'ENOTIMP', 'EREFUSED'];
 
@@ -39,16 +42,16 @@ function localZones(): string[] {
 }
 
 /** One query, which ends once with addresses or an error code. Returns a function that ends it now. */
-export function queryLinkLocal(
+export function queryDirectly(
   server: string,
   { name, family }: Query,
   clock: Clock,
   onEnd: OnQueryEnd,
 ): () => void {
-  const [, address, zone, port] = LINK_LOCAL.exec(server) ?? [];
+  const [, address = server, port] = isIP(server) ? [] : (WITH_PORT.exec(server) ?? []);
   const id = randomInt(65_536);
   const type = family === 4 ? 'A' : 'AAAA';
-  const socket = createSocket('udp6');
+  const socket = createSocket(address.includes(':') ? 'udp6' : 'udp4');
   let cancelTimer: Cancel | null = clock.after(QUERY_TIMEOUT_MS, () => end('ETIMEOUT'));
 
   function end(code: string | null, addresses: string[] = []): void {
@@ -66,7 +69,8 @@ export function queryLinkLocal(
     const addresses = (reply.answers ?? []).flatMap((answer) => (answer.type === type ? [answer.data] : []));
     const code = ERROR_CODES[(reply.flags ?? 0) & 0xf];
     // A reply that was cut before its first address does not say that there is none.
-    end(code === undefined || (reply.flag_tc && addresses.length === 0) ? 'EBADRESP' : code, addresses);
+    if (reply.flag_tc && addresses.length === 0) return end('ETRUNCATED');
+    end(code === undefined ? 'EBADRESP' : code, addresses);
   });
   socket.once('connect', () =>
     socket.send(
@@ -79,7 +83,7 @@ export function queryLinkLocal(
       }),
     ),
   );
-  socket.connect(Number(port || 53), `${address}%${zone}`);
+  socket.connect(Number(port || 53), address);
   return () => end('ECANCELLED');
 }
 

@@ -1,10 +1,10 @@
 import { NO_CHECK_TEXT, describeTrust } from '../../shared/crawls/conditions';
-import { HOLD_FIXES } from '../../shared/crawls/crawls';
+import { HOLD_FIXES } from '../../shared/crawls/holds';
 import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { formatMs, lowerFirst } from '../../shared/basics/format';
 import { STEP_TIME_MS } from '../../shared/census/method';
 import { describeLostCheck, findPolicySite } from '../health/checks';
-import { randomName, resolverFilters } from '../net/dns/resolver-habits';
+import { filterHabit, randomName } from '../net/dns/resolver-habits';
 import type { Transport, SocketTransport } from '../net/transport';
 
 const RESOLVER_PATIENCE_MS = 3_000;
@@ -38,9 +38,9 @@ export async function networkFindings(
 async function resolver(transport: Transport): Promise<Finding> {
   const subject = 'Resolver';
   const { resolvers: dns } = transport;
-  const [end, filters] = await Promise.all([
+  const [end, { filters }] = await Promise.all([
     transport.ask({ name: randomName(), family: 4, limitMs: RESOLVER_PATIENCE_MS }),
-    resolverFilters(transport),
+    filterHabit(transport),
   ]);
   const server = dns.servers.join(', ');
   if (end.kind === 'unanswered') {

@@ -1,0 +1,61 @@
+import { KINDS, type Surge } from '../health/surge';
+import { PACE } from '../health/tuning';
+
+/** How many requests a second an address or a network may get. */
+export class Pace {
+  /** The rate that its last surge was blamed on. */
+  refusedRate = 0;
+  private ceilingEndsAt = -Infinity;
+  private ceilingMs = PACE.ceilingMs.first;
+  private risesAt = Infinity;
+  private waitedAt = -Infinity;
+  private sentAt: number[] = [];
+
+  constructor(
+    public rate: number,
+    public most: number,
+  ) {}
+
+  sent(now: number): void {
+    if ((this.sentAt[0] ?? now) < now - 2 * PACE.keptMs)
+      this.sentAt = this.sentAt.filter((at) => at > now - PACE.keptMs);
+    this.sentAt.push(now);
+  }
+
+  /** A domain has had to wait for its turn. */
+  waited(now: number): void {
+    if (now - this.waitedAt > PACE.busyWithinMs + 1_000 / this.rate) this.risesAt = now + PACE.riseEveryMs;
+    this.waitedAt = now;
+    if (now < this.risesAt) return;
+    this.rate = this.risen(this.rate, now);
+    this.risesAt = now + PACE.riseEveryMs;
+  }
+
+  /** Half the rate at which the surge began. */
+  resume({ kind, since }: Surge, now: number): void {
+    const before = this.sentAt.filter((at) => at > since - PACE.measuredOverMs && at <= since);
+    const measured = (1_000 * before.length) / Math.max(1_000, since - (before[0] ?? since));
+    this.refusedRate = Math.min(this.rate, Math.max(PACE.leastBlamed, measured));
+    this.rate = Math.max(PACE.slowest, this.refusedRate / 2);
+    this.waitedAt = -Infinity;
+    this.ceilingEndsAt = KINDS[kind].mayBeRate ? now + this.ceilingMs : -Infinity;
+    if (KINDS[kind].mayBeRate) this.ceilingMs = Math.min(PACE.ceilingMs.most, 2 * this.ceilingMs);
+  }
+
+  /** How long so many requests will take from `startAt`, if the rate rises as it may and nothing more is refused. */
+  msFor(requests: number, startAt: number): number {
+    let [rate, ms] = [this.rate, 0];
+    while (rate < this.most && requests > (rate * PACE.riseEveryMs) / 1_000) {
+      requests -= (rate * PACE.riseEveryMs) / 1_000;
+      ms += PACE.riseEveryMs;
+      rate = this.risen(rate, startAt + ms);
+    }
+    return ms + (1_000 * requests) / rate;
+  }
+
+  private risen(rate: number, now: number): number {
+    const ceiling = now < this.ceilingEndsAt ? PACE.ceilingShare * this.refusedRate : Infinity;
+    const higher = rate + Math.max(PACE.rise.by, rate * PACE.rise.share);
+    return Math.min(this.most, Math.max(rate, Math.min(higher, ceiling)));
+  }
+}

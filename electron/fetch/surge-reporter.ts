@@ -1,0 +1,131 @@
+import { cdnSignsIn } from '../../shared/census/cdn-headers';
+import { headerValues } from '../../shared/probes/trace';
+import type { Clock } from '../base/clock';
+import type { Suspect } from '../health/attribute';
+import type { FailureKind } from '../health/evidence';
+import type { Decision, HealthMonitor } from '../health/monitor';
+import { KINDS, type Report, type SiteFailure, type Stage } from '../health/surge';
+import { SURGE, TEST } from '../health/tuning';
+import { familyOf, networkOf } from '../net/address-guard';
+import type { HttpResponse } from '../net/http/http-exchange';
+import { retryAfterMs } from '../net/http/retry-after';
+import type { AddressPacer } from './address-pacer';
+import type { Line } from './line';
+
+type Refusal = Pick<SiteFailure, 'retryAfterMs'> & { kind: 403 | 429 | 503 };
+
+/** Whether a response is one that a server gives to limit or block a client. */
+export function refusalIn({ status, headers }: HttpResponse, wallNow: number): Refusal | null {
+  if (status === 403 || cdnSignsIn(headers).firewall) return { kind: 403, retryAfterMs: 0 };
+  if (status !== 429 && status !== 503) return null;
+  const [asked, date] = ['retry-after', 'date'].map((name) => headerValues(headers, name)[0]);
+  // A date is counted from the server's own clock, where it gives that.
+  const askedMs = retryAfterMs(asked, Date.parse(date ?? '') || wallNow) ?? 0;
+  return { kind: status, retryAfterMs: Math.min(askedMs, TEST.retryAfterMs[status]) };
+}
+
+interface ReporterParts {
+  health: HealthMonitor;
+  addresses: AddressPacer;
+  /** Whether the domain was put back after a local fault. Dead sites gather among those, so they are no evidence. */
+  isRepeat: boolean;
+  isPatient: () => boolean;
+  clock: Clock;
+}
+
+/** Tells the scopes how one domain fares, and stands for that domain in them. Each domain is evidence only once. */
+export class SurgeReporter {
+  private readonly told = new Set<string>();
+  private readonly lines = new Set<Line>();
+
+  constructor(private readonly parts: ReporterParts) {}
+
+  /** The lines of an address and of its network, the wider first. */
+  linesOf(address: string | null): Line[] {
+    const line = address === null ? null : this.parts.addresses.lineOf(address);
+    const lines = line?.network ? [line.network, line] : [];
+    for (const each of lines) if (this.lines.size < this.lines.add(each).size) each.users++;
+    return lines;
+  }
+
+  passed(stage: Stage, address: string | null): void {
+    const isNews = this.isNews(`${stage} ${address}`);
+    const scopes = [this.parts.health.everything, ...this.linesOf(address).map(({ scope }) => scope)];
+    for (const scope of scopes) scope.passed(stage, this, isNews, this.parts.clock.now());
+  }
+
+  /** Gives a refusal, with the decision on it to come, unless this domain has had the same before. */
+  answered(
+    response: HttpResponse,
+    address: string,
+    startedAt: number,
+  ): { failure: SiteFailure; decision: Promise<Decision> } | null {
+    const { health, clock, isPatient } = this.parts;
+    const line = this.parts.addresses.lineOf(address);
+    line?.answered(cdnSignsIn(response.headers).cdn);
+    const refusal = line && refusalIn(response, clock.wall());
+    if (!refusal) {
+      this.passed('request', address);
+      return null;
+    }
+    health.everything.passed('request', this, this.isNews(`response ${address}`), clock.now());
+    if (this.told.has(`provider ${refusal.kind}`)) return null;
+    const isMidway = refusal.kind !== 403 && this.told.has(`request ${address}`);
+    const failure = { ...this.failure(refusal.kind, address, startedAt), ...refusal };
+    if (isMidway) failure.weight = SURGE.midwayWeight;
+    this.tellProviders(failure);
+    return { failure, decision: health.decide({ failure, isPatient }) };
+  }
+
+  /** Everything hears of a failure at once. Its address and network do only when the local network is known to have worked. */
+  failed(kind: FailureKind, address: string | null, startedAt: number, suspect?: Suspect): Promise<Decision> {
+    const { health, isPatient, clock } = this.parts;
+    const failure = this.failure(kind, address, startedAt);
+    const [network] = this.linesOf(address);
+    // A block page, or a firewall's answer for every site, is in a network that has never served us.
+    const part = address && network && network.scope.servedAt > -Infinity ? networkOf(address) : this;
+    const isLocal =
+      health.watchesSurges &&
+      !(address && health.log.lacksFamily(familyOf(address))) &&
+      health.everything.failed(failure, this.report(failure, 'local', part), clock.now());
+    const onRemote = (): void => void (isLocal || this.tellProviders(failure));
+    return health.decide({ failure, suspect, onRemote, isPatient });
+  }
+
+  end(): void {
+    const { health, clock } = this.parts;
+    health.everything.endTest(this, clock.now());
+    for (const line of this.lines) {
+      line.scope.endTest(this, clock.now());
+      line.users--;
+    }
+  }
+
+  private tellProviders(failure: SiteFailure): void {
+    const report = this.report(failure, 'provider', failure.address);
+    for (const line of this.linesOf(failure.address)) {
+      this.parts.addresses.watch(line);
+      if (line.scope.failed(failure, report, this.parts.clock.now())) return;
+    }
+  }
+
+  private report(
+    { kind, address }: SiteFailure,
+    audience: 'local' | 'provider',
+    part: Report['part'],
+  ): Report {
+    const scopes = this.linesOf(address).map(({ scope }) => scope);
+    if (!KINDS[kind].isStatus) scopes.push(this.parts.health.everything);
+    const isNews = this.isNews(`${audience} ${kind}`) && (!this.parts.isRepeat || KINDS[kind].isStatus);
+    return { part: isNews ? part : null, usual: Math.max(...scopes.map((scope) => scope.usualShare(kind))) };
+  }
+
+  private failure(kind: FailureKind, address: string | null, startedAt: number): SiteFailure {
+    const heldBy: SiteFailure['heldBy'] = new Set();
+    return { kind, domain: this, address, startedAt, weight: 1, retryAfterMs: 0, heldBy, cause: null };
+  }
+
+  private isNews(event: string): boolean {
+    return this.told.size < this.told.add(event).size;
+  }
+}

@@ -1,0 +1,269 @@
+// The one rule for faults that hit many sites. It runs for each address, for each network, and for everything.
+//
+// A failure is held until it is clear that it starts no surge. In a surge the scope stops, and one domain at a time
+// tests it. If the failures stop, none of them is counted. If they continue while the scope serves other domains, or
+// if the scope has never served us and its time is up, they are the sites' own.
+import { getOrInsert } from '../../shared/basics/collections';
+import { Evidence, Passes, logOdds, type FailureKind, type Run } from './evidence';
+import { PATIENCE, SURGE, TEST } from './tuning';
+
+export type Stage = 'dns' | 'connect' | 'request';
+
+/** `mayBeRate` says that a limit on our rate can cause it. A status is an answer, and all else a lack of one. */
+export const KINDS: Record<FailureKind, { stage: Stage; mayBeRate?: true; isStatus?: true }> = {
+  'no-address': { stage: 'dns' },
+  'no-answer': { stage: 'dns' },
+  'non-public': { stage: 'dns' },
+  'lost-connection': { stage: 'connect', mayBeRate: true },
+  'bad-certificate': { stage: 'connect' },
+  'no-response': { stage: 'request', mayBeRate: true },
+  403: { stage: 'request', mayBeRate: true, isStatus: true },
+  429: { stage: 'request', mayBeRate: true, isStatus: true },
+  503: { stage: 'request', mayBeRate: true, isStatus: true },
+};
+
+/** A surge spans `fewestParts` addresses of a network, or networks of everything. */
+const LEVELS = {
+  address: { cause: 'refused', fewestParts: 1, mostFromOnePart: Infinity },
+  network: { cause: 'refused', fewestParts: 2, mostFromOnePart: SURGE.fewestDomains },
+  everything: { cause: 'local', fewestParts: SURGE.fewestDomains, mostFromOnePart: 1 },
+} as const;
+
+/** Only its identity matters. */
+export type Domain = object;
+
+/** It counts against its site once no scope holds it, unless a scope has given it a `cause`. */
+export interface SiteFailure {
+  kind: FailureKind;
+  domain: Domain;
+  address: string | null;
+  startedAt: number;
+  weight: number;
+  retryAfterMs: number;
+  heldBy: Set<Scope>;
+  cause: 'refused' | 'local' | null;
+}
+
+/** What a failure is to one scope. `part` is null if it is no news there, as for a domain that has failed before. */
+export interface Report {
+  part: string | Domain | null;
+  /** The highest usual share of its kind in the scopes that it belongs to. */
+  usual: number;
+}
+
+export interface Surge extends Pick<Run, 'share' | 'usual'> {
+  kind: FailureKind;
+  /** When its first failure began, and when it was recognised. */
+  since: number;
+  stoppedAt: number;
+  testAt: number;
+  /** The last failure asked for a longer pause than ours. */
+  isAskedToWait: boolean;
+  tester: { domain: Domain; heardAt: number; wasServed: boolean } | null;
+  /** Failed tests since the scope last served us, or since it stopped. */
+  misses: number;
+  hasServed: boolean;
+  /** The tests that failed although the scope was serving, and the logarithm of the odds that the surge continues. */
+  relapses: number;
+  odds: number;
+}
+
+export class Scope {
+  surge: Surge | null = null;
+  servedAt = -Infinity;
+  hasHadSurge = false;
+  /** Set while its rate can go no lower. */
+  isSlowest = false;
+  readonly held = new Map<SiteFailure, { at: number; position: number; isNews: boolean }>();
+  private doubtEndsAt = Infinity;
+  private readonly passes = new Map<Stage, Passes>();
+  private readonly evidence = new Map<FailureKind, Evidence>();
+
+  constructor(
+    private readonly level: keyof typeof LEVELS,
+    /** For a surge whose failures have stopped. */
+    private readonly onResume: (surge: Surge, now: number) => void,
+  ) {}
+
+  get cause(): 'refused' | 'local' {
+    return LEVELS[this.level].cause;
+  }
+
+  usualShare(kind: FailureKind): number {
+    return this.evidenceOf(kind).usual;
+  }
+
+  admits(domain: Domain): boolean {
+    return !this.surge || this.surge.tester?.domain === domain;
+  }
+
+  isTestDue(now: number): boolean {
+    return this.surge !== null && this.surge.tester === null && now >= this.surge.testAt;
+  }
+
+  startTest(domain: Domain, now: number): void {
+    if (this.surge) this.surge.tester = { domain, heardAt: now, wasServed: false };
+  }
+
+  /** `isNews` is false for a domain that has passed this stage before. */
+  passed(stage: Stage, domain: Domain, isNews: boolean, now: number): void {
+    const { surge } = this;
+    if (isNews) this.passesOf(stage).add(now);
+    if (stage === 'request') this.servedAt = now;
+    if (surge?.tester?.domain !== domain || KINDS[surge.kind].stage !== stage) return;
+    surge.tester = { domain, heardAt: now, wasServed: true };
+    [surge.hasServed, surge.misses] = [true, 0];
+    // Many sites serve robots.txt and forbid the rest, so only a whole check shows that the 403s have stopped.
+    if (surge.kind !== 403) this.endTest(domain, now);
+  }
+
+  /** For a domain whose check or test is over. A test that showed nothing is soon followed by another. */
+  endTest(domain: Domain, now: number): void {
+    const { surge } = this;
+    if (surge?.tester?.domain !== domain) return;
+    const { wasServed } = surge.tester;
+    surge.tester = null;
+    surge.testAt = Math.max(surge.testAt, now + (wasServed ? this.gapMs(surge) : TEST.firstPauseMs));
+    if (wasServed) surge.odds += logOdds(false, surge.share, surge.usual);
+    if (surge.odds < -Math.log(TEST.stoppedOdds)) this.endSurge(this.isSlowest ? 'own' : 'stopped', now);
+  }
+
+  /** Returns whether the failure is part of a surge, which narrower scopes then need not hear of. */
+  failed(failure: SiteFailure, { part, usual }: Report, now: number): boolean {
+    const { kind, startedAt, weight } = failure;
+    const position = this.passesOf(KINDS[kind].stage).countAt(startedAt);
+    if (usual < SURGE.highestShare || this.surge?.kind === kind) {
+      this.held.set(failure, { at: now, position, isNews: part !== null });
+      failure.heldBy.add(this);
+    } else this.evidenceOf(kind).counted(weight);
+    if (this.surge?.kind !== kind && part !== null) {
+      const run = this.evidenceOf(kind).add({ position, at: now, part, weight, usual }, now);
+      if (run && run.parts >= LEVELS[this.level].fewestParts) this.stop(kind, startedAt, now, run);
+    }
+    const { surge } = this;
+    if (!surge || !belongsTo(surge, failure)) return false;
+    if (kind === surge.kind) this.pauseAfter(surge, failure, now);
+    this.releaseUnsent(surge);
+    return true;
+  }
+
+  stop(kind: FailureKind, since: number, now: number, run?: Run): void {
+    const { usual, share } = run ?? { usual: this.usualShare(kind), share: 1 };
+    const rise = Math.min(TEST.rise.most, Math.max(TEST.rise.least, (share - usual) / (1 - usual)));
+    this.hasHadSurge = true;
+    this.doubtEndsAt = Math.min(this.doubtEndsAt, now + PATIENCE.doubtMs);
+    this.surge = {
+      kind,
+      usual,
+      share: usual + rise * (1 - usual),
+      since: Math.min(since, this.surge?.since ?? since),
+      stoppedAt: now,
+      testAt: now + TEST.firstPauseMs,
+      isAskedToWait: false,
+      tester: null,
+      misses: this.surge?.misses ?? 0,
+      hasServed: false,
+      relapses: 0,
+      odds: 0,
+    };
+  }
+
+  endSurge(verdict: 'stopped' | 'own', now: number): void {
+    const { surge } = this;
+    if (!surge) return;
+    for (const failure of this.held.keys())
+      if (belongsTo(surge, failure)) this.release(failure, verdict === 'stopped');
+    for (const evidence of this.evidence.values()) evidence.clear();
+    this.surge = null;
+    if (verdict === 'stopped') this.onResume(surge, now);
+    else this.evidenceOf(surge.kind).accept(surge.hasServed ? surge.share : 1);
+  }
+
+  /** `isIdle` says that no more evidence will come. Without `canDoubt`, a scope that has never served us is not waited for. */
+  review(now: number, { isIdle, canDoubt }: { isIdle: boolean; canDoubt: boolean }): void {
+    const { surge } = this;
+    if (surge?.tester && now - surge.tester.heardAt > TEST.limitMs) this.endTest(surge.tester.domain, now);
+    const isUnknown = this.servedAt === -Infinity && this.level !== 'everything' && !surge?.isAskedToWait;
+    if (isUnknown && (!canDoubt || now > this.doubtEndsAt)) this.endSurge('own', now);
+    else if (isIdle) this.endSurge(surge && surge.odds > 0 ? 'own' : 'stopped', now);
+
+    const openFrom = new Map<FailureKind, number>();
+    const holdMs = this.hasHadSurge && this.level !== 'everything' ? SURGE.holdAfterSurgeMs : SURGE.holdMs;
+    for (const [failure, { at, position, isNews }] of this.held) {
+      const { kind, weight, cause } = failure;
+      if (!cause && this.surge && belongsTo(this.surge, failure)) continue;
+      if (!cause && !isIdle && now - at < holdMs) {
+        if (now - at < SURGE.shortestHoldMs) continue;
+        if (position >= getOrInsert(openFrom, kind, () => this.evidenceOf(kind).openFrom())) continue;
+      }
+      this.release(failure, false);
+      if (!cause && isNews) this.evidenceOf(kind).counted(weight);
+    }
+  }
+
+  /** When a crawl that has nothing else to do stops waiting for it. */
+  givesUpAt(waitingDomains: number): number {
+    const { eachDomainMs, shortestMs, longestMs } = PATIENCE;
+    const patienceMs = Math.min(longestMs, Math.max(shortestMs, eachDomainMs * waitingDomains));
+    return Math.max(this.servedAt, this.surge?.since ?? Infinity) + patienceMs;
+  }
+
+  private pauseAfter(surge: Surge, failure: SiteFailure, now: number): void {
+    const isTest = surge.tester?.domain === failure.domain;
+    if (isTest) {
+      if (surge.hasServed && surge.misses < TEST.inRow) {
+        surge.relapses++;
+        surge.odds += logOdds(true, surge.share, surge.usual);
+      }
+      surge.tester = null;
+      surge.misses++;
+    }
+    const isFree = this.level === 'everything' && KINDS[surge.kind].stage !== 'request';
+    const doubledMs = Math.max(this.gapMs(surge), TEST.firstPauseMs * 2 ** surge.misses);
+    const pauseMs = Math.min(doubledMs, isFree ? TEST.longestLocalPauseMs : TEST.longestPauseMs);
+    surge.testAt = Math.max(surge.testAt, now + Math.max(isTest ? pauseMs : 0, failure.retryAfterMs));
+    if (isTest || !surge.isAskedToWait)
+      surge.isAskedToWait = failure.retryAfterMs > pauseMs && now < this.doubtEndsAt;
+    if (surge.relapses >= SURGE.fewestDomains && surge.odds > Math.log(TEST.ownOdds))
+      this.endSurge('own', now);
+  }
+
+  /** Each relapse slows the tests down, so that a very low limit is not taken for the sites' own failures. */
+  private gapMs({ kind, relapses }: Surge): number {
+    if (this.level === 'everything' || kind === 403 || !KINDS[kind].mayBeRate) return 0;
+    return Math.min(TEST.longestGapMs, TEST.firstPauseMs * 2 ** relapses);
+  }
+
+  /** A lookup or a connection can be tried again, so it needs no verdict. */
+  private releaseUnsent(surge: Surge): void {
+    for (const failure of this.held.keys())
+      if (KINDS[failure.kind].stage !== 'request' && belongsTo(surge, failure)) this.release(failure, true);
+  }
+
+  private release(failure: SiteFailure, isOurs: boolean): void {
+    if (isOurs) failure.cause ??= this.cause;
+    failure.heldBy.delete(this);
+    this.held.delete(failure);
+  }
+
+  private passesOf(stage: Stage): Passes {
+    return getOrInsert(this.passes, stage, () => new Passes());
+  }
+
+  private evidenceOf(kind: FailureKind): Evidence {
+    const make = (): Evidence =>
+      new Evidence(kind, this.passesOf(KINDS[kind].stage), LEVELS[this.level].mostFromOnePart);
+    return getOrInsert(this.evidence, kind, make);
+  }
+}
+
+/** The scope that waits for tests to decide on it, if one does. */
+export function stoppedScopeOf(failure: SiteFailure): Scope | undefined {
+  return [...failure.heldBy].find(({ surge }) => surge && belongsTo(surge, failure));
+}
+
+/** A block also ends the attempts that were under way, in whatever stage they were. */
+function belongsTo(surge: Surge, { kind, startedAt }: SiteFailure): boolean {
+  if (kind === surge.kind) return true;
+  return startedAt < surge.stoppedAt && !KINDS[kind].isStatus && !KINDS[surge.kind].isStatus;
+}
