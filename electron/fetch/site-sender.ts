@@ -268,7 +268,8 @@ export class SiteSender {
     const ending = connection.get(path, headers, { limitMs: budget.remainingMs, maxBodyBytes, recorder });
     endOriginTurn(true);
     load.requested(connection.address, attempt.startedAt);
-    for (const { pace } of this.reporter.linesOf(connection.address)) pace.sent(attempt.startedAt);
+    for (const { scope, pace } of this.reporter.linesOf(connection.address))
+      if (!scope.surge) pace.sent(attempt.startedAt);
     const end = await ending;
     load.totals.bytes += connection.bytesReceived - bytesReceived;
     const now = this.clock.now();

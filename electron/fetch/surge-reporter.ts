@@ -37,6 +37,7 @@ interface ReporterParts {
 export class SurgeReporter {
   private readonly told = new Set<string>();
   private readonly lines = new Set<Line>();
+  private redirectedAt: string | null = null;
 
   constructor(private readonly parts: ReporterParts) {}
 
@@ -50,7 +51,9 @@ export class SurgeReporter {
 
   passed(stage: Stage, address: string | null): void {
     const isNews = this.isNews(`${stage} ${address}`);
-    const scopes = [this.parts.health.everything, ...this.linesOf(address).map(({ scope }) => scope)];
+    const scopes = this.linesOf(address).map(({ scope }) => scope);
+    // Everything takes any response as a pass.
+    if (stage !== 'request') scopes.push(this.parts.health.everything);
     for (const scope of scopes) scope.passed(stage, this, isNews, this.parts.clock.now());
   }
 
@@ -64,12 +67,11 @@ export class SurgeReporter {
     const line = this.parts.addresses.lineOf(address);
     line?.answered(cdnSignsIn(response.headers).cdn);
     const refusal = line && refusalIn(response, clock.wall());
-    if (!refusal) {
-      this.passed('request', address);
-      return null;
-    }
-    health.everything.passed('request', this, this.isNews(`response ${address}`), clock.now());
-    if (this.told.has(`provider ${refusal.kind}`)) return null;
+    // A server can redirect a client that it then refuses, so a redirect counts only if nothing follows it.
+    this.redirectedAt = !refusal && response.status >= 300 && response.status < 400 ? address : null;
+    if (!refusal && !this.redirectedAt) this.passed('request', address);
+    health.everything.passed('request', this, this.isNews('response'), clock.now());
+    if (!refusal || this.told.has(`provider ${refusal.kind}`)) return null;
     const isMidway = refusal.kind !== 403 && this.told.has(`request ${address}`);
     const failure = { ...this.failure(refusal.kind, address, startedAt), ...refusal };
     if (isMidway) failure.weight = SURGE.midwayWeight;
@@ -82,6 +84,7 @@ export class SurgeReporter {
     const { health, isPatient, clock } = this.parts;
     const failure = this.failure(kind, address, startedAt);
     const [network] = this.linesOf(address);
+    this.redirectedAt = null;
     // A block page, or a firewall's answer for every site, is in a network that has never served us.
     const part = address && network && network.scope.servedAt > -Infinity ? networkOf(address) : this;
     const isLocal =
@@ -94,6 +97,7 @@ export class SurgeReporter {
 
   end(): void {
     const { health, clock } = this.parts;
+    if (this.redirectedAt) this.passed('request', this.redirectedAt);
     health.everything.endTest(this, clock.now());
     for (const line of this.lines) {
       line.scope.endTest(this, clock.now());

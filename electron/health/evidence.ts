@@ -4,9 +4,10 @@ import { SURGE, USUAL_SHARE } from './tuning';
 
 export type FailureKind = keyof typeof USUAL_SHARE;
 
-/** `position` is how many domains had passed when its attempt began, since a timeout is known long after. */
 interface Mark {
+  /** How many domains had passed when its attempt began, and once those that began with it had. A timeout is known long after. */
   position: number;
+  end: number;
   at: number;
   part: unknown;
   weight: number;
@@ -19,9 +20,9 @@ export interface Run {
   odds: number;
   share: number;
   usual: number;
-  /** Its failures, and the different addresses or networks among them. */
+  /** Its failures, and the most that one address or network has among them. */
   count: number;
-  parts: number;
+  largestPart: number;
   from: number;
 }
 
@@ -76,9 +77,10 @@ export class Evidence {
     this.learn(weight, 1);
   }
 
-  /** For a share that tests have shown to be the sites' own. */
-  accept(share: number): void {
-    [this.learnt, this.domains, this.passesLearnt] = [share, 0, this.passes.count];
+  /** After a surge: the share that proved to be the sites' own, which may change again soon, or the one from before it. */
+  reset(share: number, isNew: boolean): void {
+    [this.learnt, this.passesLearnt] = [share, this.passes.count];
+    if (isNew) this.domains = 0;
   }
 
   clear(): void {
@@ -89,7 +91,7 @@ export class Evidence {
   add(mark: Mark, now: number): Run | null {
     const kept = this.marks.filter(({ at }) => at > now - SURGE.keptMs).slice(1 - SURGE.keptFailures);
     this.marks = [...kept, mark].sort((one, other) => one.position - other.position);
-    const run = this.runTo(mark.position);
+    const run = this.runTo(mark.end);
     const isSurge = run && run.odds > Math.log(SURGE.odds * (1 + this.passes.count));
     return isSurge && run.count >= SURGE.fewestDomains ? run : null;
   }
@@ -103,18 +105,19 @@ export class Evidence {
   private runTo(end: number): Run | null {
     const byPart = new Map<unknown, number>();
     let best: Run | null = null;
-    let [count, failures] = [0, 0];
+    let [count, failures, largestPart] = [0, 0, 0];
     for (const { position, part, weight, usual } of this.marks.toReversed()) {
       const fromPart = byPart.get(part) ?? 0;
       if (position > end || fromPart >= this.mostFromOnePart) continue;
       byPart.set(part, fromPart + 1);
+      largestPart = Math.max(largestPart, fromPart + 1);
       count++;
       failures += weight;
       const passed = end - position;
       const share = failures / (failures + passed);
       const odds = failures * logOdds(true, share, usual) + (passed && passed * logOdds(false, share, usual));
       if (share > usual && odds > (best?.odds ?? 0))
-        best = { odds, share, usual, count, parts: byPart.size, from: position };
+        best = { odds, share, usual, count, largestPart, from: position };
     }
     return best;
   }

@@ -177,7 +177,7 @@ export class HealthMonitor {
     if (pending.isPatient()) return { kind: 'wait' };
     const waitedMs = now - (pending.impatientSince ??= now);
     const stopped = stoppedScopeOf(failure);
-    if (waitedMs < (stopped ? PATIENCE.impatientMs : SURGE.shortestHoldMs)) return { kind: 'wait' };
+    if (waitedMs < (stopped ? PATIENCE.impatientMs : SURGE.togetherMs)) return { kind: 'wait' };
     return { kind: stopped ? (failure.cause = stopped.cause) : 'site' };
   }
 

@@ -22,11 +22,11 @@ export const KINDS: Record<FailureKind, { stage: Stage; mayBeRate?: true; isStat
   503: { stage: 'request', mayBeRate: true, isStatus: true },
 };
 
-/** A surge spans `fewestParts` addresses of a network, or networks of everything. */
+/** A network's surge spans several addresses, and a surge of everything several networks. */
 const LEVELS = {
-  address: { cause: 'refused', fewestParts: 1, mostFromOnePart: Infinity },
-  network: { cause: 'refused', fewestParts: 2, mostFromOnePart: SURGE.fewestDomains },
-  everything: { cause: 'local', fewestParts: SURGE.fewestDomains, mostFromOnePart: 1 },
+  address: { cause: 'refused', largestPart: 1, mostFromOnePart: Infinity },
+  network: { cause: 'refused', largestPart: SURGE.largestPart, mostFromOnePart: Infinity },
+  everything: { cause: 'local', largestPart: 1, mostFromOnePart: 1 },
 } as const;
 
 /** Only its identity matters. */
@@ -97,6 +97,13 @@ export class Scope {
     return !this.surge || this.surge.tester?.domain === domain;
   }
 
+  /** Whether a failure is part of its surge. A block ends attempts in every stage, but a dead site must not prolong a local surge. */
+  includes({ kind, startedAt }: SiteFailure): boolean {
+    const { surge } = this;
+    if (!surge || kind === surge.kind) return surge !== null;
+    return !KINDS[kind].isStatus && (this.level !== 'everything' || startedAt < surge.stoppedAt);
+  }
+
   isTestDue(now: number): boolean {
     return this.surge !== null && this.surge.tester === null && now >= this.surge.testAt;
   }
@@ -131,19 +138,20 @@ export class Scope {
   /** Returns whether the failure is part of a surge, which narrower scopes then need not hear of. */
   failed(failure: SiteFailure, { part, usual }: Report, now: number): boolean {
     const { kind, startedAt, weight } = failure;
-    const position = this.passesOf(KINDS[kind].stage).countAt(startedAt);
+    const passes = this.passesOf(KINDS[kind].stage);
+    const [position, end] = [passes.countAt(startedAt), passes.countAt(startedAt + SURGE.togetherMs)];
     if (usual < SURGE.highestShare || this.surge?.kind === kind) {
       this.held.set(failure, { at: now, position, isNews: part !== null });
       failure.heldBy.add(this);
     } else this.evidenceOf(kind).counted(weight);
     if (this.surge?.kind !== kind && part !== null) {
-      const run = this.evidenceOf(kind).add({ position, at: now, part, weight, usual }, now);
-      if (run && run.parts >= LEVELS[this.level].fewestParts) this.stop(kind, startedAt, now, run);
+      const run = this.evidenceOf(kind).add({ position, end, at: now, part, weight, usual }, now);
+      if (run && run.largestPart <= LEVELS[this.level].largestPart * run.count) this.stop(kind, startedAt, now, run);
     }
     const { surge } = this;
-    if (!surge || !belongsTo(surge, failure)) return false;
-    if (kind === surge.kind) this.pauseAfter(surge, failure, now);
-    this.releaseUnsent(surge);
+    if (!surge || !this.includes(failure)) return false;
+    if (kind === surge.kind || surge.tester?.domain === failure.domain) this.pauseAfter(surge, failure, now);
+    this.releaseUnsent();
     return true;
   }
 
@@ -172,11 +180,12 @@ export class Scope {
     const { surge } = this;
     if (!surge) return;
     for (const failure of this.held.keys())
-      if (belongsTo(surge, failure)) this.release(failure, verdict === 'stopped');
+      if (this.includes(failure)) this.release(failure, verdict === 'stopped');
     for (const evidence of this.evidence.values()) evidence.clear();
     this.surge = null;
-    if (verdict === 'stopped') this.onResume(surge, now);
-    else this.evidenceOf(surge.kind).accept(surge.hasServed ? surge.share : 1);
+    const isOwn = verdict === 'own';
+    this.evidenceOf(surge.kind).reset(isOwn ? (surge.hasServed ? surge.share : 1) : surge.usual, isOwn);
+    if (!isOwn) this.onResume(surge, now);
   }
 
   /** `isIdle` says that no more evidence will come. Without `canDoubt`, a scope that has never served us is not waited for. */
@@ -191,9 +200,9 @@ export class Scope {
     const holdMs = this.hasHadSurge && this.level !== 'everything' ? SURGE.holdAfterSurgeMs : SURGE.holdMs;
     for (const [failure, { at, position, isNews }] of this.held) {
       const { kind, weight, cause } = failure;
-      if (!cause && this.surge && belongsTo(this.surge, failure)) continue;
+      if (!cause && this.includes(failure)) continue;
       if (!cause && !isIdle && now - at < holdMs) {
-        if (now - at < SURGE.shortestHoldMs) continue;
+        if (now - at < SURGE.togetherMs || weight > 1) continue;
         if (position >= getOrInsert(openFrom, kind, () => this.evidenceOf(kind).openFrom())) continue;
       }
       this.release(failure, false);
@@ -211,7 +220,7 @@ export class Scope {
   private pauseAfter(surge: Surge, failure: SiteFailure, now: number): void {
     const isTest = surge.tester?.domain === failure.domain;
     if (isTest) {
-      if (surge.hasServed && surge.misses < TEST.inRow) {
+      if (failure.kind === surge.kind && surge.hasServed && surge.misses < TEST.inRow) {
         surge.relapses++;
         surge.odds += logOdds(true, surge.share, surge.usual);
       }
@@ -235,9 +244,9 @@ export class Scope {
   }
 
   /** A lookup or a connection can be tried again, so it needs no verdict. */
-  private releaseUnsent(surge: Surge): void {
+  private releaseUnsent(): void {
     for (const failure of this.held.keys())
-      if (KINDS[failure.kind].stage !== 'request' && belongsTo(surge, failure)) this.release(failure, true);
+      if (KINDS[failure.kind].stage !== 'request' && this.includes(failure)) this.release(failure, true);
   }
 
   private release(failure: SiteFailure, isOurs: boolean): void {
@@ -259,11 +268,5 @@ export class Scope {
 
 /** The scope that waits for tests to decide on it, if one does. */
 export function stoppedScopeOf(failure: SiteFailure): Scope | undefined {
-  return [...failure.heldBy].find(({ surge }) => surge && belongsTo(surge, failure));
-}
-
-/** A block also ends the attempts that were under way, in whatever stage they were. */
-function belongsTo(surge: Surge, { kind, startedAt }: SiteFailure): boolean {
-  if (kind === surge.kind) return true;
-  return startedAt < surge.stoppedAt && !KINDS[kind].isStatus && !KINDS[surge.kind].isStatus;
+  return [...failure.heldBy].find((scope) => scope.includes(failure));
 }

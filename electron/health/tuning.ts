@@ -16,15 +16,16 @@ export const USUAL_SHARE = {
 
 export const SURGE = {
   fewestDomains: 3, // two failures can always be chance
-  odds: 10_000, // against chance, for each domain seen, so that a long crawl has no more false alarms than a short one
+  odds: 100_000, // against chance, for each domain seen, so that a long crawl has no more false alarms than a short one
   openOdds: 7, // above these, recent failures may be the start of a surge, and wait for more evidence
   midwayWeight: 2, // a 429 or 503 for a domain that was just served is what a rate limit gives, and few sites do
+  largestPart: 0.75, // if one address has more of a network's failures, they are that address's matter
   keptFailures: 32, // enough to show a rise of a few percent
   keptMs: 300_000, // older failures say nothing about the present
   keptPasses: 8_192, // all that end while one attempt times out twice
   learnsOver: { fewest: 50, most: 500 }, // domains: quick to leave the starting share, and then steady
   highestShare: 0.9, // above it a failure is simply usual, and a rise could not show
-  shortestHoldMs: 1_000, // attempts that began together fail at about the same time
+  togetherMs: 1_000, // attempts that began together pass within this, or fail at about the same time
   holdMs: 10_000, // a held domain keeps its claim, and claims are limited
   holdAfterSurgeMs: 120_000, // a rate just over a known limit gives only a failure now and then
   mostHeld: 300, // beyond this, held claims would slow the crawl, so doubt about unknown servers ends
@@ -39,7 +40,7 @@ export const TEST = {
   stoppedOdds: 20, // to resume: a wrong guess costs only another surge
   ownOdds: 50, // to count the failures: a wrong guess costs wrong outcomes
   inRow: 2, // further failures in a row are one outage, and no sign that the failures are the sites' own
-  rise: { least: 0.2, most: 0.75 }, // the surge's assumed share, from the usual one to all: 3 to 13 tests must pass
+  rise: { least: 0.33, most: 0.75 }, // the surge's assumed share, from the usual one to all: 3 to 8 tests must pass
   retryAfterMs: { 429: 3_600_000, 503: 120_000 }, // a 503's is often about one site's maintenance
 };
 
@@ -63,7 +64,7 @@ export const PACE = {
   rise: { by: 1, share: 1 / 8 },
   busyWithinMs: 5_000, // the rate rises only while domains keep having to wait
   ceilingShare: 0.8, // of the rate that may have caused a surge
-  ceilingMs: { first: 60_000, most: 600_000 }, // it doubles with each surge
+  ceilingMs: { first: 30_000, growth: 1.5, most: 600_000 }, // a few outages cost little, and a real limit is tried seldom
   measuredOverMs: 5_000, // the rate that a surge is blamed on
   keptMs: 60_000, // of a scope's requests, and of a scope that is idle
   secondMs: 1_020, // a little more than a second, for requests that bunch up on the way
