@@ -64,6 +64,9 @@ export class Dispatcher {
     for (const target of targets) this.ready.push(target);
     for (const target of this.parked.take(({ isGivenUp }) => isGivenUp))
       this.settle({ target, result: 'refused' });
+    // A faulty resolver may have given the address that these wait for.
+    for (const target of this.parked.take(({ scope }) => health.isDown && scope.servedAt === -Infinity))
+      this.later.push(target);
     if (this.isOpen && health.everything.isTestDue(clock.now())) this.test();
     const due = this.parked.due();
     for (let next; this.mayStart() && (next = due.next().value);) this.start(next.target, next.arrived);

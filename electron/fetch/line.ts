@@ -18,6 +18,8 @@ export class Turn {
   use(): boolean {
     if (this.isReturned) return false;
     this.cancelReturn?.();
+    // A request that had to connect comes late, and some limits allow no two close together.
+    if (this.line.network && this.line.scope.hasHadSurge) this.line.spaceOut();
     this.cancelReturn = this.line.clock.after(this.line.holdMs, () => this.giveBack());
     return true;
   }
@@ -97,8 +99,12 @@ export class Line {
 
   takeIfFree(domain: Domain): Turn | null {
     const { scope, pace } = this;
-    const isFree = scope.surge ? scope.admits(domain) : this.waiting === 0 && this.taken < pace.rate;
-    return isFree ? this.take() : null;
+    const isDue = this.waiting === 0 && (!scope.hasHadSurge || this.nextAt <= this.clock.now());
+    return (scope.surge ? scope.admits(domain) : isDue && this.taken < pace.rate) ? this.take() : null;
+  }
+
+  spaceOut(): void {
+    this.nextAt = this.clock.now() + (PACE.spacing * PACE.secondMs) / this.pace.rate;
   }
 
   /** Returns a function that leaves the line. */
@@ -126,15 +132,15 @@ export class Line {
       return tester ? tester.grant(this.take()) : undefined;
     }
     while (!this.cancelWake && this.waiting > 0 && this.taken < pace.rate) {
-      if (this.nextAt > now) return this.wakeIn(this.nextAt - now);
-      this.nextAt = Math.max(this.nextAt, now - 1) + (PACE.spacing * PACE.secondMs) / pace.rate;
+      if (this.nextAt >= now + 1) return this.wakeIn(this.nextAt - now);
+      this.spaceOut();
       pace.waited(now);
       (continuing.shift() ?? starting.shift())?.grant(this.take());
     }
   }
 
   private wakeIn(ms: number): void {
-    this.cancelWake = this.clock.after(Math.ceil(ms), () => {
+    this.cancelWake = this.clock.after(Math.floor(ms), () => {
       this.cancelWake = null;
       this.handOut();
     });

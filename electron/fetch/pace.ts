@@ -39,7 +39,8 @@ export class Pace {
     this.rate = Math.max(PACE.slowest, this.refusedRate / 2);
     this.waitedAt = -Infinity;
     this.ceilingEndsAt = KINDS[kind].mayBeRate ? now + this.ceilingMs : -Infinity;
-    if (KINDS[kind].mayBeRate) this.ceilingMs = Math.min(PACE.ceilingMs.most, PACE.ceilingMs.growth * this.ceilingMs);
+    if (KINDS[kind].mayBeRate)
+      this.ceilingMs = Math.min(PACE.ceilingMs.most, PACE.ceilingMs.growth * this.ceilingMs);
   }
 
   /** How long so many requests will take from `startAt`, if the rate rises as it may and nothing more is refused. */

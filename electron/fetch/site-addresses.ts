@@ -41,8 +41,7 @@ export async function findRoute(
   const usesBoth = family === 6 || mayReachIpv6();
   const end = await lookUp(ask, { name: host, family, limitMs: budget.remainingMs, usesBoth, onSlow });
   if (end.kind !== 'addresses') {
-    if (end.kind === 'no-address') log.endLookUp(attempt, awake.real.now(), 'no-address', end.lost);
-    else log.endLookUp(attempt, awake.real.now(), 'failed');
+    log.endLookUp(attempt, awake.real.now(), end.kind === 'no-address' ? end.kind : 'failed', end.lost);
     return end.kind === 'no-address'
       ? { ...end, attempt }
       : { kind: 'unanswered', failure: end.failure, attempt, queries: end.asked, isCut: end.isCut };

@@ -144,7 +144,7 @@ export class SiteSession {
     const counted = { tries: count.tries + 1, queries: count.queries + (unanswered?.queries ?? 0) };
     const decision = await this.awaited(
       found.kind === 'no-address'
-        ? this.reporter.failed('no-address', null, since)
+        ? this.reporter.failed('no-address', null, attempt.endedAt)
         : this.reporter.failed(unanswered ? 'no-answer' : 'non-public', null, since, {
             stage: 'dns',
             attempt,

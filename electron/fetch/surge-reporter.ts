@@ -4,7 +4,7 @@ import type { Clock } from '../base/clock';
 import type { Suspect } from '../health/attribute';
 import type { FailureKind } from '../health/evidence';
 import type { Decision, HealthMonitor } from '../health/monitor';
-import { KINDS, type Report, type SiteFailure, type Stage } from '../health/surge';
+import { KINDS, stoppedScopeOf, type Report, type SiteFailure, type Stage } from '../health/surge';
 import { SURGE, TEST } from '../health/tuning';
 import { familyOf, networkOf } from '../net/address-guard';
 import type { HttpResponse } from '../net/http/http-exchange';
@@ -83,16 +83,19 @@ export class SurgeReporter {
   failed(kind: FailureKind, address: string | null, startedAt: number, suspect?: Suspect): Promise<Decision> {
     const { health, isPatient, clock } = this.parts;
     const failure = this.failure(kind, address, startedAt);
-    const [network] = this.linesOf(address);
+    const scopes = this.linesOf(address).map(({ scope }) => scope);
     this.redirectedAt = null;
-    // A block page, or a firewall's answer for every site, is in a network that has never served us.
-    const part = address && network && network.scope.servedAt > -Infinity ? networkOf(address) : this;
-    const isLocal =
-      health.watchesSurges &&
-      !(address && health.log.lacksFamily(familyOf(address))) &&
+    // A block page, or a firewall that answers for every site, looks like one network that has never served us.
+    const isKnown = scopes.some(({ servedAt, hasHadSurge }) => servedAt > -Infinity || hasHadSurge);
+    const part = address && isKnown ? networkOf(address) : this;
+    if (health.watchesSurges && !(address && health.log.lacksFamily(familyOf(address))))
       health.everything.failed(failure, this.report(failure, 'local', part), clock.now());
-    const onRemote = (): void => void (isLocal || this.tellProviders(failure));
-    return health.decide({ failure, suspect, onRemote, isPatient });
+    const tellProviders = (): boolean => {
+      if (failure.heldBy.size > 0 && (!isKnown || stoppedScopeOf(failure))) return false;
+      this.tellProviders(failure);
+      return true;
+    };
+    return health.decide({ failure, suspect, tellProviders, isPatient });
   }
 
   end(): void {
@@ -121,7 +124,11 @@ export class SurgeReporter {
     const scopes = this.linesOf(address).map(({ scope }) => scope);
     if (!KINDS[kind].isStatus) scopes.push(this.parts.health.everything);
     const isNews = this.isNews(`${audience} ${kind}`) && (!this.parts.isRepeat || KINDS[kind].isStatus);
-    return { part: isNews ? part : null, usual: Math.max(...scopes.map((scope) => scope.usualShare(kind))) };
+    return {
+      part: isNews ? part : null,
+      usual: Math.max(...scopes.map((scope) => scope.usualShare(kind))),
+      since: Math.max(...scopes.map(({ endedAt }) => endedAt)),
+    };
   }
 
   private failure(kind: FailureKind, address: string | null, startedAt: number): SiteFailure {

@@ -9,7 +9,7 @@ import { HARMLESS_NAME, filterHabit, randomName, type FilterHabit } from '../net
 import type { Transport } from '../net/transport';
 import type { Observations } from './observations';
 import type { Attempt, Series } from './series';
-import { CHECKS } from './tuning';
+import { CHECKS, TEST } from './tuning';
 
 type CheckTransport = Pick<
   Transport,
@@ -88,10 +88,16 @@ export class Checks {
       limitMs: STEP_TIME_MS,
       usesBoth: mayReachIpv6(),
     };
-    const found = await lookUp(ask, plan);
-    return (
-      found.kind === 'addresses' && found.addresses.some(permits) && !found.addresses.includes(failing ?? '')
+    const all = await Promise.all(Array.from({ length: TEST.lookUps }, () => lookUp(ask, plan)));
+    const isWorking = all.every(
+      (found) =>
+        found.kind === 'addresses' &&
+        found.addresses.some(permits) &&
+        !found.addresses.includes(failing ?? ''),
     );
+    // It may be the name that has gone, so the next that resolves takes its place.
+    if (!isWorking && failing === null) this.log.knownName = null;
+    return isWorking;
   }
 
   /** Call it once the resolver is known to answer. It is asked only once. */

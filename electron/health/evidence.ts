@@ -83,13 +83,9 @@ export class Evidence {
     if (isNew) this.domains = 0;
   }
 
-  clear(): void {
-    this.marks = [];
-  }
-
-  /** Adds a failure, and gives the run that it ends if that is a surge. */
-  add(mark: Mark, now: number): Run | null {
-    const kept = this.marks.filter(({ at }) => at > now - SURGE.keptMs).slice(1 - SURGE.keptFailures);
+  /** Adds a failure, forgets those before `since`, and gives the run that it ends if that is a surge. */
+  add(mark: Mark, since: number): Run | null {
+    const kept = this.marks.filter(({ at }) => at >= since).slice(1 - SURGE.keptFailures);
     this.marks = [...kept, mark].sort((one, other) => one.position - other.position);
     const run = this.runTo(mark.end);
     const isSurge = run && run.odds > Math.log(SURGE.odds * (1 + this.passes.count));

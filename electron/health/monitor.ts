@@ -15,9 +15,10 @@ export type Decision = Exclude<Verdict, { kind: 'wait' }> | { kind: 'refused' };
 /** A failure that waits for its decision. */
 interface Pending {
   failure: SiteFailure;
-  /** Absent for an answer, and once the local network is known to have worked. `onRemote` is called at that moment. */
+  /** Absent for an answer, and once the local network is known to have worked. */
   suspect?: Suspect;
-  onRemote?: () => void;
+  /** Called from then on, until it has told the failure's address and network. */
+  tellProviders?: () => boolean;
   isPatient: () => boolean;
   impatientSince?: number;
 }
@@ -82,10 +83,13 @@ export class HealthMonitor {
     if (!surge || this.outage?.isCertain) return;
     const { stage } = KINDS[surge.kind];
     const address = stage === 'connect' ? soleFailingAddress(this.log) : null;
-    const verdict = surge.misses === 0 ? 'own' : 'stopped';
+    const isFirst = surge.misses === 0 && !surge.hasServed;
     if (stage !== 'dns' && address === null) return;
-    if ((await this.checks.resolvesKnownName(address)) && everything.surge === surge)
-      everything.endSurge(verdict, this.clock.now());
+    const isWorking = await this.checks.resolvesKnownName(address);
+    if (everything.surge !== surge) return;
+    if (isWorking) everything.endSurge(isFirst ? 'own' : 'stopped', this.clock.now());
+    // A resolver that fails only some of the time lets domains pass too.
+    else if (stage === 'dns') [surge.odds, surge.relapses, surge.hasServed] = [0, 0, false];
   }
 
   /** Whether a connection that has been idle since `time` may be dead without knowing it. */
@@ -170,8 +174,8 @@ export class HealthMonitor {
       const verdict = attribute(suspect, this.log, now);
       if (verdict.kind !== 'site') return verdict;
       pending.suspect = undefined;
-      pending.onRemote?.();
     }
+    if (pending.tellProviders?.()) pending.tellProviders = undefined;
     if (failure.cause) return { kind: failure.cause };
     if (failure.heldBy.size === 0) return { kind: 'site' };
     if (pending.isPatient()) return { kind: 'wait' };

@@ -49,6 +49,8 @@ export interface Report {
   part: string | Domain | null;
   /** The highest usual share of its kind in the scopes that it belongs to. */
   usual: number;
+  /** When the latest surge of those scopes ended. Earlier failures are settled. */
+  since: number;
 }
 
 export interface Surge extends Pick<Run, 'share' | 'usual'> {
@@ -71,7 +73,8 @@ export interface Surge extends Pick<Run, 'share' | 'usual'> {
 export class Scope {
   surge: Surge | null = null;
   servedAt = -Infinity;
-  hasHadSurge = false;
+  /** When its last surge ended. */
+  endedAt = -Infinity;
   /** Set while its rate can go no lower. */
   isSlowest = false;
   readonly held = new Map<SiteFailure, { at: number; position: number; isNews: boolean }>();
@@ -84,6 +87,10 @@ export class Scope {
     /** For a surge whose failures have stopped. */
     private readonly onResume: (surge: Surge, now: number) => void,
   ) {}
+
+  get hasHadSurge(): boolean {
+    return this.doubtEndsAt < Infinity;
+  }
 
   get cause(): 'refused' | 'local' {
     return LEVELS[this.level].cause;
@@ -136,7 +143,7 @@ export class Scope {
   }
 
   /** Returns whether the failure is part of a surge, which narrower scopes then need not hear of. */
-  failed(failure: SiteFailure, { part, usual }: Report, now: number): boolean {
+  failed(failure: SiteFailure, { part, usual, since }: Report, now: number): boolean {
     const { kind, startedAt, weight } = failure;
     const passes = this.passesOf(KINDS[kind].stage);
     const [position, end] = [passes.countAt(startedAt), passes.countAt(startedAt + SURGE.togetherMs)];
@@ -145,8 +152,12 @@ export class Scope {
       failure.heldBy.add(this);
     } else this.evidenceOf(kind).counted(weight);
     if (this.surge?.kind !== kind && part !== null) {
-      const run = this.evidenceOf(kind).add({ position, end, at: now, part, weight, usual }, now);
-      if (run && run.largestPart <= LEVELS[this.level].largestPart * run.count) this.stop(kind, startedAt, now, run);
+      const run = this.evidenceOf(kind).add(
+        { position, end, at: now, part, weight, usual },
+        Math.max(since, now - SURGE.keptMs),
+      );
+      if (run && run.largestPart <= LEVELS[this.level].largestPart * run.count)
+        this.stop(kind, startedAt, now, run);
     }
     const { surge } = this;
     if (!surge || !this.includes(failure)) return false;
@@ -158,7 +169,6 @@ export class Scope {
   stop(kind: FailureKind, since: number, now: number, run?: Run): void {
     const { usual, share } = run ?? { usual: this.usualShare(kind), share: 1 };
     const rise = Math.min(TEST.rise.most, Math.max(TEST.rise.least, (share - usual) / (1 - usual)));
-    this.hasHadSurge = true;
     this.doubtEndsAt = Math.min(this.doubtEndsAt, now + PATIENCE.doubtMs);
     this.surge = {
       kind,
@@ -181,8 +191,7 @@ export class Scope {
     if (!surge) return;
     for (const failure of this.held.keys())
       if (this.includes(failure)) this.release(failure, verdict === 'stopped');
-    for (const evidence of this.evidence.values()) evidence.clear();
-    this.surge = null;
+    [this.surge, this.endedAt] = [null, now];
     const isOwn = verdict === 'own';
     this.evidenceOf(surge.kind).reset(isOwn ? (surge.hasServed ? surge.share : 1) : surge.usual, isOwn);
     if (!isOwn) this.onResume(surge, now);
@@ -200,9 +209,9 @@ export class Scope {
     const holdMs = this.hasHadSurge && this.level !== 'everything' ? SURGE.holdAfterSurgeMs : SURGE.holdMs;
     for (const [failure, { at, position, isNews }] of this.held) {
       const { kind, weight, cause } = failure;
-      if (!cause && this.includes(failure)) continue;
+      if (!cause && stoppedScopeOf(failure)) continue;
       if (!cause && !isIdle && now - at < holdMs) {
-        if (now - at < SURGE.togetherMs || weight > 1) continue;
+        if (now - at < SURGE.togetherMs || weight > 1 || this.servedAt < at) continue;
         if (position >= getOrInsert(openFrom, kind, () => this.evidenceOf(kind).openFrom())) continue;
       }
       this.release(failure, false);

@@ -37,6 +37,7 @@ export const TEST = {
   longestLocalPauseMs: 20_000, // for a local test that uses up no domain
   longestGapMs: 8_000, // between tests that pass: slower than any limit worth telling from the sites' own failures
   limitMs: 20_000, // a test that is stuck in another scope's line gives way
+  lookUps: 8, // of a known name, since a resolver can fail only some of the time
   stoppedOdds: 20, // to resume: a wrong guess costs only another surge
   ownOdds: 50, // to count the failures: a wrong guess costs wrong outcomes
   inRow: 2, // further failures in a row are one outage, and no sign that the failures are the sites' own

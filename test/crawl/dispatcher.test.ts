@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Claims } from '../../electron/crawl/claims';
 import { Dispatcher } from '../../electron/crawl/dispatcher';
 import { AddressPacer } from '../../electron/fetch/address-pacer';
+import { Scope } from '../../electron/health/surge';
 import { MAX_CLAIMED } from '../../shared/census/method';
 import { manualClock } from '../support/clock';
 import { numbered } from '../support/world';
@@ -11,7 +12,15 @@ const NO_CARD = { outcome: 'http-error', detail: '404' };
 
 /** A dispatcher whose checks go on only when the test says so. */
 function openDispatcher(count, starting = 2) {
-  const side = { isDown: false, downForMs: 0, isResolverStrained: false };
+  const everything = new Scope('everything', () => {});
+  const side = {
+    everything,
+    isResolverStrained: false,
+    get isDown() {
+      return everything.surge !== null;
+    },
+    startTest: (domain) => everything.startTest(domain, clock.now()),
+  };
   const clock = manualClock();
   const [checks, settled, bugs] = [[], [], []];
   const claims = new Claims();
@@ -21,18 +30,25 @@ function openDispatcher(count, starting = 2) {
     clock,
     health: side,
     addresses: new AddressPacer(clock),
-    startCheck: (name, owner) => {
-      const session = { hasSent: false, callOff: () => !session.hasSent, close: () => {} };
-      const end = new Promise((resolve, reject) =>
+    openSession: (owner) => {
+      const session = {
+        owner,
+        reporter: {},
+        hasSent: false,
+        callOff: () => !session.hasSent,
+        close: () => {},
+      };
+      return session;
+    },
+    check: (name, session) =>
+      new Promise((resolve, reject) =>
         checks.push({
           name,
           session,
-          report: owner.onProgress,
+          report: session.owner.onProgress,
           end: (result) => turn((result instanceof Error ? reject : resolve)(result)),
         }),
-      );
-      return { session, end };
-    },
+      ),
     onSettled: ({ target, result }) => settled.push([target.name, result]),
     onBug: (error) => bugs.push(error.message),
   });
@@ -53,15 +69,16 @@ test('domains start in order, as others get a slot or prove slow to resolve', ()
   expect(checks).toHaveLength(4);
 });
 
-test('during an outage, one domain starts now and then', async () => {
+test('in a surge of everything, one domain at a time starts, from far ahead in the list', async () => {
   const { dispatcher, clock, checks, side } = openDispatcher(9);
-  side.isDown = true;
+  side.everything.stop('no-answer', 0, 0);
   for (const { report } of checks) report('slot');
   expect(checks).toHaveLength(2);
-  await clock.advance(1_000);
+  await clock.advance(2_000);
   dispatcher.add([]);
-  expect(checks).toHaveLength(3);
-  side.isDown = false;
+  dispatcher.add([]);
+  expect(checks.slice(2).map(({ name }) => name)).toEqual(['site8.demo']);
+  side.everything.endSurge('stopped', 2_000);
   dispatcher.add([]);
   expect(checks).toHaveLength(4);
 });
@@ -90,7 +107,7 @@ test('an interrupted domain is never started again once it was sent something', 
   const { checks, settled } = openDispatcher(1);
   checks[0].session.hasSent = true;
   await checks[0].end('interrupted');
-  expect([settled, checks.length]).toEqual([[['site0.demo', 'unprocessed']], 1]);
+  expect([settled, checks.length]).toEqual([[['site0.demo', 'local']], 1]);
 });
 
 test('one that was sent nothing is tried as long as the fault is ours, and four times otherwise', async () => {
@@ -100,11 +117,11 @@ test('one that was sent nothing is tried as long as the fault is ours, and four 
   expect(settled).toEqual([]);
   side.isSlow = false;
   for (let round = 0; round < 4; round++) await checks.at(-1).end('interrupted');
-  expect([settled, checks.length]).toEqual([[['site0.demo', 'unprocessed']], 14]);
+  expect([settled, checks.length]).toEqual([[['site0.demo', 'local']], 14]);
 });
 
 test('a check that throws costs its own domain, and blames no site', async () => {
   const { checks, settled, bugs } = openDispatcher(3);
   await checks[0].end(new Error('Ours'));
-  expect([settled, bugs, checks.length]).toEqual([[['site0.demo', 'unprocessed']], ['Ours'], 3]);
+  expect([settled, bugs, checks.length]).toEqual([[['site0.demo', 'local']], ['Ours'], 3]);
 });

@@ -9,11 +9,7 @@ const WITH_CHECKS = { hasPolicySite: true };
 function verdictOn(failed, others, now, { state, ...suspect }) {
   const log = logOf([failed, ...others], now, state);
   const tries = suspect.stage === 'dns' ? 1 : [failed.entry];
-  const verdict = attribute(
-    { attempt: failed.entry, since: failed.at, aliveAt: failed.at, tries, ...suspect },
-    log,
-    now,
-  );
+  const verdict = attribute({ attempt: failed.entry, since: failed.at, tries, ...suspect }, log, now);
   return Object.values(verdict).join(' ');
 }
 
@@ -52,13 +48,6 @@ describe('a refused connection at 1 s', () => {
       [...run(12), reached(2_000, HTTPS_CHECK)],
       3_500,
       WITH_CHECKS,
-      'local',
-    ],
-    [
-      'the operator confirmed that',
-      [...run(12), reached(2_000, HTTPS_CHECK)],
-      3_500,
-      { ...WITH_CHECKS, failuresConfirmed: true },
       'try-again',
     ],
     [
@@ -79,6 +68,16 @@ describe('a refused connection at 1 s', () => {
   ])('%s', (_name, others, now, state, expected) => {
     expect(verdictOn(unreached(1_000), others, now, { stage: 'connect', state })).toBe(expected);
   });
+});
+
+test.each([
+  ['Linux', 0, 'try-again'],
+  ['Windows', 2_500, 'site'],
+])('a refusal that takes two seconds on %s', (_system, refusalMs, expected) => {
+  const refused = unreached(1_000, { ms: 2_100 });
+  expect(verdictOn(refused, [reached(3_200)], 4_500, { stage: 'connect', state: { refusalMs } })).toBe(
+    expected,
+  );
 });
 
 describe('a connection to an IPv6 address', () => {
@@ -128,7 +127,7 @@ describe('a name with only a non-public address', () => {
     [
       'many others have none either',
       [check('no-address'), ...times(12, (index) => lookedUp(1_001 + index, 'non-public'))],
-      'local',
+      'wait dns',
     ],
     ['a random name has one too, and no name a public one', [check('non-public')], 'local'],
   ])('%s', (_name, others, expected) => {
@@ -138,39 +137,17 @@ describe('a name with only a non-public address', () => {
   });
 });
 
-describe('a request that was reset at 1.1 s', () => {
-  const before = requested(500, 'answered');
-  const alike = times(9, (index) => requested(1_001 + index, 'reset'));
-  const onOneServer = (ms) =>
-    times(9, (index) => requested(1_001 + index, 'reset', { address: '12.0.0.1', ms }));
-  test.each([
-    ['alone', [before, reached(1_200)], 'site'],
-    ['with all other open connections', [before, ...alike, reached(1_200)], 'local'],
-    [
-      'with many, but an older connection lived on',
-      [before, ...alike, requested(2_000, 'answered', { connectedAt: 400 })],
-      'site',
-    ],
-    [
-      'with many, while far more were answered',
-      [...alike, ...times(40, (index) => requested(1_010 + index, 'answered')), reached(1_200)],
-      'site',
-    ],
-    ['among sites of one server that all reset', [before, ...onOneServer(100), reached(1_200)], 'site'],
-    [
-      'with others on one server, sooner than it answers',
-      [before, ...onOneServer(20), reached(1_200)],
-      'local',
-    ],
-  ])('%s', (_name, others, expected) => {
-    expect(verdictOn(requested(1_000, 'reset'), others, 3_500, { stage: 'request' })).toBe(expected);
-  });
+test.each([
+  ['another site was reached after it', {}, 'site'],
+  ['its connection had lost its local address', { isLocal: true }, 'local'],
+])('a request that was reset at 1.1 s: %s', (_name, more, expected) => {
+  expect(verdictOn(requested(1_000, 'failed'), [reached(1_200)], 3_500, { stage: 'request', ...more })).toBe(
+    expected,
+  );
 });
 
 describe('a request that timed out between 1 s and 6 s', () => {
   const slow = times(8, (index) => reached(2_000 + 200 * index, { ms: 900 }));
-  const hanging = (options) =>
-    times(9, (index) => requested(1_001 + index, 'timeout', { ms: 5_000, ...options }));
   test.each([
     ['while the network worked', [reached(3_000)], 'site'],
     ['while every handshake was slow', slow, 'local'],
@@ -184,8 +161,6 @@ describe('a request that timed out between 1 s and 6 s', () => {
       [lookedUp(2_000, 'no-address', { ...DNS_CHECK, ms: 1_700 })],
       'site',
     ],
-    ['with all other open connections', hanging({}), 'local'],
-    ['with many on one server', hanging({ address: '12.0.0.1' }), 'site'],
   ])('%s', (_name, others, expected) => {
     const failed = requested(1_000, 'timeout', { ms: 5_000 });
     expect(verdictOn(failed, [reached(0), ...others, reached(6_100)], 7_000, { stage: 'request' })).toBe(

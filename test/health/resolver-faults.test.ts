@@ -70,3 +70,44 @@ test.each([
   expect(summaryOf(crawl)).toEqual(exact(dead + 5));
   expect(crawl.holds).not.toContain('offline');
 });
+
+const DENIED = { kind: 'no-such-name' };
+
+test.each([
+  ['denies every name', 0, () => DENIED, 'names-denied'],
+  ['denies every name', 3, () => DENIED, 'names-denied'],
+  ['denies half of all queries', 3, (random) => (random() < 0.5 ? DENIED : undefined), 'names-denied'],
+  ['sends every name to a block page', 0, () => address('14.0.0.1'), 'same-address'],
+  ['sends every name to a block page', 3, () => address('14.0.0.1'), 'same-address'],
+])('a resolver that %s from second %i on is waited for, and named', async (_how, from, reply, hold) => {
+  const fault = ({ network, between, random }) => {
+    network.dns = () => (between(from, 100) ? reply(random) : undefined);
+    network.syn = (to) => (to === '14.0.0.1' ? 'certificate' : undefined);
+  };
+  const crawl = await simulateCrawl({ count: 1_500, site: (index) => healthy(index), fault });
+  expect(summaryOf(crawl)).toEqual(exact(1_500));
+  expect(crawl.holds).toContain(hold);
+});
+
+test('a run of names that do not exist is counted, and is no interruption', async () => {
+  const site = (index) => healthy(index, index > 100 ? { isGone: true, truth: 'network-error dns' } : {});
+  const crawl = await simulateCrawl({ count: 5_000, site });
+  expect([summaryOf(crawl), crawl.holds, crawl.seconds < 30]).toEqual([exact(5_000), [], true]);
+});
+
+test.each([
+  ['a loopback address', '127.0.0.9'],
+  ['a block page', '14.0.0.1'],
+])('names that a filter sends to %s are not blamed', async (_where, blocked) => {
+  const fault = ({ network }) => {
+    network.dns = (name) =>
+      name === 'iana.org'
+        ? address('15.0.0.1')
+        : /^(doubleclick|s\d*3\.)/.test(name)
+          ? address(blocked)
+          : undefined;
+    network.syn = (to) => (to === blocked ? 'certificate' : undefined);
+  };
+  const { wrong, unseen } = await simulateCrawl({ count: 300, site: (index) => healthy(index), fault });
+  expect([wrong, unseen]).toEqual([{}, { filtered: 30 }]);
+});

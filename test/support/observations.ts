@@ -34,11 +34,11 @@ export function lookedUp(at, result, { ms = 50, lost = 0, series = 'lookUps' } =
   };
 }
 
-export function requested(at, result, { ms = 100, connectedAt = at, address = `11.0.0.${++serial}` } = {}) {
+export function requested(at, result, { ms = 100, address = `11.0.0.${++serial}` } = {}) {
   return {
     at,
     ms,
-    start: (log) => log.startRequest(at, address, connectedAt),
+    start: (log) => log.startRequest(at, address),
     end: (log, entry) => log.endRequest(entry, at + ms, result),
   };
 }

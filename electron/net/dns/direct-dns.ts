@@ -70,7 +70,7 @@ export function queryDirectly(
     const code = ERROR_CODES[(reply.flags ?? 0) & 0xf];
     // A reply that was cut before its first address does not say that there is none.
     if (reply.flag_tc && addresses.length === 0) return end('ETRUNCATED');
-    end(code === undefined ? 'EBADRESP' : code, addresses);
+    end(code === undefined || !addresses.every(isIP) ? 'EBADRESP' : code, addresses);
   });
   socket.once('connect', () =>
     socket.send(

@@ -6,8 +6,8 @@ import { isAnswer, type DnsAnswer, type DnsClient, type DnsReply } from './dns-c
 export type RoundEnd =
   /** `ms` is the answering query's own time: what the resolver lost before it is not the site's to pay. */
   | { kind: 'answered'; answer: DnsAnswer; lost: number; ms: number }
-  /** `asked` leaves out the queries that were `unsent`. With `isCut`, the resolver had an answer, and failed to deliver it. */
-  | { kind: 'unanswered'; asked: number; code: string | null; isCut: boolean };
+  /** `asked` leaves out the queries that were `unsent`, and `lost` counts silent ones beside an error. With `isCut`, the resolver failed to deliver its answer. */
+  | { kind: 'unanswered'; asked: number; lost: number; code: string | null; isCut: boolean };
 
 export interface Question extends Query {
   limitMs: number;
@@ -41,7 +41,7 @@ export function askRound(
     }
 
     function giveUp(): void {
-      finish({ kind: 'unanswered', asked: sent - unsent, code, isCut });
+      finish({ kind: 'unanswered', asked: sent - unsent, lost: code ? sent - ended : 0, code, isCut });
     }
 
     function sendNextIn(ms: number): void {

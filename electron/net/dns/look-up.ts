@@ -18,7 +18,7 @@ export type LookUpEnd =
       rest?: () => Promise<string[] | null>;
     }
   | { kind: 'no-address'; failure: Failure; lost: number }
-  | { kind: 'unanswered'; failure: Failure; asked: number; isCut: boolean };
+  | { kind: 'unanswered'; failure: Failure; asked: number; lost: number; isCut: boolean };
 
 /**
  * Finds a host's addresses, in `family` first. Most sites are reached on those, so the other family is asked
@@ -68,7 +68,7 @@ function endOf(end: RoundEnd, before: RoundEnd): LookUpEnd {
     const failure: Failure = code
       ? { ...dnsError(`The resolver could not look up the name (${code}).`), code }
       : { outcome: 'timeout', detail: 'dns', message: 'No DNS answer came in time.' };
-    return { kind: 'unanswered', failure, asked: end.asked, isCut: end.isCut };
+    return { kind: 'unanswered', failure, asked: end.asked, lost: end.lost, isCut: end.isCut };
   }
   const { answer, lost } = end;
   const ms = end.ms + (before !== end && before.kind === 'answered' ? before.ms : 0);
