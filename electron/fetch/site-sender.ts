@@ -172,7 +172,7 @@ export class SiteSender {
   private async waitIn(line: Line): Promise<Turn | null> {
     let leave!: () => void;
     const granted = new Promise<Turn | null>(
-      (grant) => (leave = line.join({ domain: this.reporter, grant }, !this.hasSent)),
+      (grant) => (leave = line.join({ domain: this.reporter, grant }, !this.hasHadTurn)),
     );
     this.parts.limits.addresses.watch((this.line = line));
     this.owner?.onProgress('waiting');

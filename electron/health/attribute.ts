@@ -92,13 +92,12 @@ function pathEvidence(
   const family = hasRoute ? log.family : familyOf(attempt.address);
   if (latest.handshake[family] >= until && (!isTimeout || latest.quickHandshake >= until)) return null;
   if (stage === 'request' && !isTimeout && latest.request >= until) return null;
-  if (awaitsOtherSites(log, attempt.endedAt, now)) return WAIT;
-
-  const canCheck = log.hasPolicySite && !isPolicySiteDown(log);
   const [check] = log.httpsChecks.between(until).filter(({ isSlow }) => !(isSlow && isTimeout));
   const isUnproven =
     attempt.result === 'no-route' ||
     (family !== log.family && latest.handshake[family] < until - EVIDENCE.familyMemoryMs);
+  if (check?.result === 'verified' && !isUnproven) return null;
+  if (awaitsOtherSites(log, attempt.endedAt, now)) return WAIT;
   if (isUnproven) {
     // Nothing shows that this family works here. That is a blind spot if the rest of the network does work.
     const isElsewhere = Math.max(latest.handshake[4], latest.handshake[6]) >= until;
@@ -109,9 +108,8 @@ function pathEvidence(
       }
     );
   }
-  if (!canCheck) return dnsCheckAfter(until, log);
-  if (!check || check.result === 'open') return { kind: 'wait', check: 'https' };
-  return check.result === 'verified' ? null : LOCAL;
+  if (!log.hasPolicySite || isPolicySiteDown(log)) return dnsCheckAfter(until, log);
+  return !check || check.result === 'open' ? { kind: 'wait', check: 'https' } : LOCAL;
 }
 
 function dnsCheckAfter(time: number, log: Observations): Verdict | null {

@@ -8,7 +8,7 @@ interface Mark {
   /** How many domains had passed when its attempt began, and once those that began with it had. A timeout is known long after. */
   position: number;
   end: number;
-  at: number;
+  startedAt: number;
   part: unknown;
   weight: number;
   /** As it was then, so that a fault which has gone unnoticed for a while does not excuse itself. */
@@ -23,7 +23,8 @@ export interface Run {
   /** Its failures, and the most that one address or network has among them. */
   count: number;
   largestPart: number;
-  from: number;
+  /** Its first failure. */
+  first: Mark;
 }
 
 /** When domains passed one stage of their check. */
@@ -85,7 +86,7 @@ export class Evidence {
 
   /** Adds a failure, forgets those before `since`, and gives the run that it ends if that is a surge. */
   add(mark: Mark, since: number): Run | null {
-    const kept = this.marks.filter(({ at }) => at >= since).slice(1 - SURGE.keptFailures);
+    const kept = this.marks.filter(({ startedAt }) => startedAt >= since).slice(1 - SURGE.keptFailures);
     this.marks = [...kept, mark].sort((one, other) => one.position - other.position);
     const run = this.runTo(mark.end);
     const isSurge = run && run.odds > Math.log(SURGE.odds * (1 + this.passes.count));
@@ -95,14 +96,15 @@ export class Evidence {
   /** The position from which failures may yet turn out to be the start of a surge. */
   openFrom(): number {
     const run = this.runTo(this.passes.count);
-    return run && run.odds > Math.log(SURGE.openOdds) ? run.from : Infinity;
+    return run && run.odds > Math.log(SURGE.openOdds) ? run.first.position : Infinity;
   }
 
   private runTo(end: number): Run | null {
     const byPart = new Map<unknown, number>();
     let best: Run | null = null;
     let [count, failures, largestPart] = [0, 0, 0];
-    for (const { position, part, weight, usual } of this.marks.toReversed()) {
+    for (const first of this.marks.toReversed()) {
+      const { position, part, weight, usual } = first;
       const fromPart = byPart.get(part) ?? 0;
       if (position > end || fromPart >= this.mostFromOnePart) continue;
       byPart.set(part, fromPart + 1);
@@ -112,8 +114,7 @@ export class Evidence {
       const passed = end - position;
       const share = failures / (failures + passed);
       const odds = failures * logOdds(true, share, usual) + (passed && passed * logOdds(false, share, usual));
-      if (share > usual && odds > (best?.odds ?? 0))
-        best = { odds, share, usual, count, largestPart, from: position };
+      if (share > usual && odds > (best?.odds ?? 0)) best = { odds, share, usual, count, largestPart, first };
     }
     return best;
   }

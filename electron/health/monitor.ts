@@ -8,7 +8,7 @@ import { nameFault } from './name-fault';
 import { Observations, overlaps } from './observations';
 import type { Attempt, Series } from './series';
 import { KINDS, Scope, stoppedScopeOf, type Domain, type SiteFailure } from './surge';
-import { CHECKS, EVIDENCE, PATIENCE, SLOW_LINK, STATUS, SURGE } from './tuning';
+import { CHECKS, EVIDENCE, PATIENCE, SLOW_LINK, STATUS, SURGE, TEST } from './tuning';
 
 export type Decision = Exclude<Verdict, { kind: 'wait' }> | { kind: 'refused' };
 
@@ -71,8 +71,11 @@ export class HealthMonitor {
     return this.everything.surge !== null;
   }
 
+  /** Only a handshake can end a slow spell, and a tail of dead sites makes none. */
   get isSlow(): boolean {
-    return this.log.slowSpells.at(-1)?.to === Infinity;
+    const { slowSpells, slowRun } = this.log;
+    const isRecent = this.clock.now() - (slowRun.at(-1)?.endedAt ?? -Infinity) < SLOW_LINK.knownForMs;
+    return slowSpells.at(-1)?.to === Infinity && isRecent;
   }
 
   /** Where names or one address fail, a name that resolved earlier is tried too, which shows whether all else works. */
@@ -104,7 +107,8 @@ export class HealthMonitor {
     const now = this.clock.now();
     if (now - log.ranShortAt < STATUS.shortageShownMs) return { hold: 'resources', cause: null };
     // Until a test or a check has failed, it may be only a run of dead sites.
-    if (surge && (surge.misses > 0 || outage) && now - surge.stoppedAt > STATUS.shownAfterMs) {
+    const shownAfterMs = STATUS.shownAfterMs + (outage ? 0 : TEST.firstPauseMs);
+    if (surge && (surge.misses > 0 || outage) && now - surge.stoppedAt > shownAfterMs) {
       const parts = { log, outage, policyHost: checks.policyHost, resolvers: transport.resolvers };
       return { ...nameFault(surge, parts), lastedMs: now - Math.min(surge.since, this.outageStart(now)) };
     }

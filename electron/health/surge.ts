@@ -59,8 +59,8 @@ export interface Surge extends Pick<Run, 'share' | 'usual'> {
   since: number;
   stoppedAt: number;
   testAt: number;
-  /** The last failure asked for a longer pause than ours. */
-  isAskedToWait: boolean;
+  /** When its last failure asked for a longer pause than ours, if it did. */
+  askedAt: number | null;
   tester: { domain: Domain; heardAt: number; wasServed: boolean } | null;
   /** Failed tests since the scope last served us, or since it stopped. */
   misses: number;
@@ -139,7 +139,8 @@ export class Scope {
     surge.tester = null;
     surge.testAt = Math.max(surge.testAt, now + (wasServed ? this.gapMs(surge) : TEST.firstPauseMs));
     if (wasServed) surge.odds += logOdds(false, surge.share, surge.usual);
-    if (surge.odds < -Math.log(TEST.stoppedOdds)) this.endSurge(this.isSlowest ? 'own' : 'stopped', now);
+    if (surge.odds < -Math.log(TEST.stoppedOdds))
+      this.endSurge(this.isSlowest && surge.askedAt === null ? 'own' : 'stopped', now);
   }
 
   /** Returns whether the failure is part of a surge, which narrower scopes then need not hear of. */
@@ -153,11 +154,11 @@ export class Scope {
     } else this.evidenceOf(kind).counted(weight);
     if (this.surge?.kind !== kind && part !== null) {
       const run = this.evidenceOf(kind).add(
-        { position, end, at: now, part, weight, usual },
+        { position, end, startedAt, part, weight, usual },
         Math.max(since, now - SURGE.keptMs),
       );
       if (run && run.largestPart <= LEVELS[this.level].largestPart * run.count)
-        this.stop(kind, startedAt, now, run);
+        this.stop(kind, run.first.startedAt, now, run);
     }
     const { surge } = this;
     if (!surge || !this.includes(failure)) return false;
@@ -177,7 +178,7 @@ export class Scope {
       since: Math.min(since, this.surge?.since ?? since),
       stoppedAt: now,
       testAt: now + TEST.firstPauseMs,
-      isAskedToWait: false,
+      askedAt: null,
       tester: null,
       misses: this.surge?.misses ?? 0,
       hasServed: false,
@@ -201,7 +202,8 @@ export class Scope {
   review(now: number, { isIdle, canDoubt }: { isIdle: boolean; canDoubt: boolean }): void {
     const { surge } = this;
     if (surge?.tester && now - surge.tester.heardAt > TEST.limitMs) this.endTest(surge.tester.domain, now);
-    const isUnknown = this.servedAt === -Infinity && this.level !== 'everything' && !surge?.isAskedToWait;
+    const isAskedToWait = (surge?.askedAt ?? Infinity) < this.doubtEndsAt;
+    const isUnknown = this.servedAt === -Infinity && this.level !== 'everything' && !isAskedToWait;
     if (isUnknown && (!canDoubt || now > this.doubtEndsAt)) this.endSurge('own', now);
     else if (isIdle) this.endSurge(surge && surge.odds > 0 ? 'own' : 'stopped', now);
 
@@ -240,8 +242,7 @@ export class Scope {
     const doubledMs = Math.max(this.gapMs(surge), TEST.firstPauseMs * 2 ** surge.misses);
     const pauseMs = Math.min(doubledMs, isFree ? TEST.longestLocalPauseMs : TEST.longestPauseMs);
     surge.testAt = Math.max(surge.testAt, now + Math.max(isTest ? pauseMs : 0, failure.retryAfterMs));
-    if (isTest || !surge.isAskedToWait)
-      surge.isAskedToWait = failure.retryAfterMs > pauseMs && now < this.doubtEndsAt;
+    if (isTest || surge.askedAt === null) surge.askedAt = failure.retryAfterMs > pauseMs ? now : null;
     if (surge.relapses >= SURGE.fewestDomains && surge.odds > Math.log(TEST.ownOdds))
       this.endSurge('own', now);
   }

@@ -111,6 +111,7 @@ export const SLOW_LINK = {
   extraMs: 300,
   batch: 15, // handshakes, whose median is a candidate for the usual time
   periodMs: 300_000, // after two of these, a path that has become slower for good is accepted as normal
+  knownForMs: 30_000, // after the last slow handshake: longer than the pause between two checks
   run: { fewest: 8, checkWeight: 4, lastsMs: 1_000, checkAfter: 3, kept: 256 }, // slow handshakes in a row
   farAway: { checks: 3, share: 0.75 }, // one quick check may have passed just as a queue cleared
 };

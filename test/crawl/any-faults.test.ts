@@ -71,5 +71,5 @@ test('under any faults, a crawl ends, repeats no URL, and accounts for every dom
     expect(new Set(urls).size).toBe(urls.length);
     expect(crawl.mostClaimed).toBeLessThanOrEqual(MAX_CLAIMED);
   });
-  await fc.assert(property, { numRuns: Number(process.env.FAULT_RUNS ?? 30) });
-}, 3_600_000);
+  await fc.assert(property, { numRuns: 40 });
+});

@@ -42,8 +42,6 @@ test.skipIf(!NGINX || !canIsolate(SHARED_HOST))(
     // Some were refused, or the limit was never met.
     expect(crawl.unprocessed).toSatisfy((count) => count > 0 && count <= 7);
     expect(new Set(urls).size).toBe(urls.length);
-    expect(stderr).toMatch(
-      /Waiting for servers that host many of the sites\. \d+ domains are queued for 1 busy address/,
-    );
+    expect(stderr).toMatch(/\d+ domains? (is|are) waiting for one hosting provider/);
   },
 );

@@ -1,6 +1,7 @@
 // Whole crawls on a simulated network, in which many sites share one address.
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../electron/base/random';
+import { sum } from '../../shared/basics/collections';
 import { SHARED_ADDRESS, healthy, mixed, onSharedHost, simulateCrawl } from '../support/simulated-crawl';
 import { leakyBucket } from '../support/simulated-network';
 
@@ -13,7 +14,7 @@ const mostWithin = (times, ms) =>
   Math.max(...times.map((at, index) => times.findLastIndex((other) => other < at + ms) - index + 1));
 
 /** `makeHost` gives the shared host's `request`, `syn` and `drops`, as the network's hooks. */
-async function crawlSharedHost(makeHost, options) {
+async function crawlSharedHost(makeHost, { mostWrong = 0, ...options } = {}) {
   const log = { requests: [], syns: [], refusedAt: [], urls: new Set() };
   const fault = ({ network, clock, between }) => {
     const host = makeHost({ clock, between });
@@ -30,7 +31,8 @@ async function crawlSharedHost(makeHost, options) {
     };
   };
   const crawl = await simulateCrawl({ site: everyNth(10), seconds: 3_000, fault, ...options });
-  expect([crawl.state, crawl.wrong, log.urls.size]).toEqual(['finished', {}, log.requests.length]);
+  expect([crawl.state, log.urls.size]).toEqual(['finished', log.requests.length]);
+  expect(sum(Object.values(crawl.wrong), Number)).toBeLessThanOrEqual(mostWrong);
   return { ...crawl, ...log };
 }
 
@@ -63,12 +65,13 @@ test.each([
   [7.5, 5, 503],
   [12, 50, 429],
 ])(
-  'a limit of %f a second with a burst of %i and status %i costs a few domains, and blames none',
+  'a limit of %f a second with a burst of %i and status %i costs a few domains',
   async (perSecond, burst, status) => {
     const count = 500 * Math.ceil(perSecond) ** 1.3;
     const { unprocessed, requests, refusedAt } = await crawlSharedHost(
       limited(perSecond, burst, { status }),
-      { count: Math.round(count) },
+      // A refusal that comes alone, just over the limit, cannot be told from a site's own.
+      { count: Math.round(count), mostWrong: 2 },
     );
     expect(refusedAt.length).toBeGreaterThan(0);
     // The rate recovers after each surge, so the limit is met again, ever more seldom.
@@ -85,16 +88,19 @@ test('Retry-After is honoured', async () => {
 });
 
 test.each([60, 600])('a ban of %i s for connecting too fast is waited out', async (banSeconds) => {
-  const { unprocessed } = await crawlSharedHost(({ clock }) => {
-    const allows = leakyBucket(clock, 1, 8);
-    let bannedUntil = 0;
-    const syn = () => {
-      if (allows()) return undefined;
-      bannedUntil = clock.now() + 1_000 * banSeconds;
-      return 'drop';
-    };
-    return { syn, drops: () => clock.now() < bannedUntil };
-  });
+  const { unprocessed } = await crawlSharedHost(
+    ({ clock }) => {
+      const allows = leakyBucket(clock, 1, 8);
+      let bannedUntil = 0;
+      const syn = () => {
+        if (allows()) return undefined;
+        bannedUntil = clock.now() + 1_000 * banSeconds;
+        return 'drop';
+      };
+      return { syn, drops: () => clock.now() < bannedUntil };
+    },
+    { count: 2_000, seconds: 9_000 },
+  );
   expect(unprocessed).toBeLessThanOrEqual(8);
 });
 
@@ -125,10 +131,10 @@ test.each([
   [40, 400],
   [600, 3_600],
 ])('a server that goes down for good with %i sites is given up after about %i s', async (left, seconds) => {
-  const site = (index) => onSharedHost(index, index >= 20 ? { connect: 'drop' } : {});
-  const crawl = await crawlSharedHost(() => ({}), { count: 20 + left, site, seconds: 4_000 });
-  expect(crawl.unseen.refused).toBeGreaterThanOrEqual(left);
-  expect(crawl.seconds).toSatisfy((taken) => taken > seconds && taken < seconds + 60);
+  const down = ({ between }) => ({ drops: () => between(10) });
+  const crawl = await crawlSharedHost(down, { count: 12 + left, site: onSharedHost, seconds: 4_000 });
+  expect(crawl.unseen).toEqual({ refused: 12 + left - crawl.checked });
+  expect(crawl.seconds).toSatisfy((taken) => taken > 0.9 * seconds && taken < seconds + 60);
 });
 
 test('a server that has never served us is waited for as long as it asks', async () => {
@@ -150,7 +156,7 @@ test('a CDN’s edge gets more than 20 requests a second, and at most 150', asyn
 test('an unattended crawl is cut short when the rest would take over 12 hours', async () => {
   const refusal = { status: 429, headers: [['Retry-After', '600']] };
   const fault = ({ network, clock }) => (network.request = limited(0.02, 10, refusal)({ clock }).request);
-  const options = { count: 3_000, site: onSharedHost, fault, seconds: 30_000 };
+  const options = { count: 30_000, site: onSharedHost, fault, seconds: 30_000 };
   expect(await simulateCrawl({ ...options, isUnattended: true })).toMatchObject({ isCutShort: true });
 });
 

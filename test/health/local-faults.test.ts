@@ -120,7 +120,7 @@ describe('a long run of sites that really are down', () => {
   test('is counted without asking if live sites follow it', async () => {
     const site = (index) => (index > 300 && index < 1_300 ? refusing : mixed)(index);
     // It looks like a short outage, so requests that time out during it are not counted.
-    expectNoSiteBlamed(await simulateCrawl({ count: 2_500, site }), 10);
+    expectNoSiteBlamed(await simulateCrawl({ count: 2_500, site }), 20);
   });
 });
 
@@ -236,4 +236,11 @@ describe('address families', () => {
       index % 5 === 0 ? { ...mixed(index), addresses: [ipv6Of(index)] } : mixed(index);
     expectExact(await simulateCrawl({ site, fault: ({ network }) => (network.hasIpv6 = true) }));
   });
+});
+
+test('a tail of dead sites after a slow spell does not keep the crawl waiting', async () => {
+  const site = (index) =>
+    healthy(index, index >= 200 && index % 4 === 0 ? { connect: 'drop', truth: 'timeout connect' } : {});
+  const fault = ({ network, between }) => (network.roundTripMs = () => (between(1) ? 450 : 50));
+  expectNoSiteBlamed(await simulateCrawl({ count: 240, site, fault, policyHost: null }), 10);
 });

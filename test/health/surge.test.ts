@@ -39,7 +39,7 @@ test.each([
   ['address', 403, '....a.....a.....a.....', 'counted', 'rule 1: the usual share explains these'],
   ['address', 429, '....aaaaaa...', 'refused', 'rule 3: the failures stop'],
   ['address', 429, '....aaaa.a.a.a', 'counted', 'rule 4: they continue while others are served'],
-  ['address', 429, '....aaaa.aaaaaaa.....', 'refused', 'rule 4: a second outage is not that'],
+  ['address', 429, '....aaaa.aaaaaaa........', 'refused', 'rule 4: a second outage is not that'],
   ['network', 429, '....abab...', 'refused', 'a network’s surge spans several addresses'],
   ['network', 429, `....aaaa${'.'.repeat(200)}`, 'counted', 'one address is not a network'],
   ['everything', 'no-response', '....abcd...', 'local', 'a surge of everything spans several networks'],
