@@ -25,10 +25,10 @@ function adoption({ crawl, figures, sight }: Evidence): string {
   const { checked, unprocessed, list } = crawl;
   const lost =
     unprocessed > 0
-      ? ` Another ${plural(unprocessed, 'was', 'were')} not checked, because of a problem with the crawling computer or its network.`
+      ? ` Another ${plural(unprocessed, 'was', 'were')} not checked.`
       : '';
   if (checked === 0)
-    return 'No domain was checked, because of a problem with the crawling computer or its network.';
+    return 'No domain was checked.';
   if (!list.sample)
     return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatShare(sight.card, checked)}.${lost}`;
   const all = recordsIn(figures, 'estimated-adoption').at(-1);

@@ -28,7 +28,7 @@ GROUP BY value ORDER BY cards DESC, value;`,
 const COVERAGE: Query = {
   id: 'coverage',
   title: 'Coverage',
-  note: 'Selected domains are those that the crawl took from the list: all of them, or a sample. Unprocessed domains were not checked, because of a problem with the crawling computer or its network. They are left out of every figure. A card that was removed on request still counts.',
+  note: 'Selected domains are those that the crawl took from the list: all of them, or a sample. Unprocessed domains were not checked, because of a local problem, a provider that refused many sites at once, or an early finish. They are left out of every figure. A card that was removed on request still counts.',
   sql: `SELECT sum(population) AS in_the_list, sum(listed) AS listed, sum(checked) AS checked, sum(unprocessed) AS unprocessed,
   ${CARDS} AS cards,
   (SELECT count FROM counts WHERE name = 'cards removed on request') AS removed_on_request

@@ -45,3 +45,15 @@ test('a last write that failed is reported', async () => {
   await see('The last results could not be stored, and count as unprocessed: another program has locked');
   expect(world.app.crawls.get().unprocessed).toBeGreaterThan(0);
 });
+
+test('a running crawl can be finished early, and says what that leaves', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite({ replyMs: 1_000 }));
+  const { button, see, violations } = await resumeInConsole(world, 5_000);
+  await button('Pause').waitFor();
+  await button('Finish now…').click();
+  await see(/This leaves up to [\d,]+ domains of 5,000 unprocessed/);
+  expect(await violations()).toEqual([]);
+  await button('Finish the crawl').click();
+  await see(/unprocessed domains had not been checked when the crawl was finished early/);
+  expect(world.app.crawls.get().state).toBe('finished');
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { addressGuard } from '../../electron/net/address-guard';
+import { lacksRoute } from '../../electron/net/tls/connect';
+import { networkOf, addressGuard } from '../../electron/net/address-guard';
 
 // The guard is a pure function. None of these addresses is connected to.
 test.each([
@@ -42,4 +43,22 @@ test('an allowed network opens only itself', () => {
   expect(['127.0.0.3', '127.0.0.4', '::1', 'fc00::1'].map(addressGuard(['127.0.0.0/30', '::1/128']))).toEqual(
     [true, false, true, false],
   );
+});
+
+test.each([
+  ['104.21.3.4', '104.21.200.9', true],
+  ['104.21.3.4', '104.22.3.4', false],
+  ['2606:4700::1', '2606:4700:10::6816:1', true],
+  ['2606:4700::1', '2606:4701::1', false],
+  ['64:ff9b::6815:304', '104.21.0.1', true],
+])('%s and %s are in one network: %s', (one, other, expected) => {
+  expect(networkOf(one) === networkOf(other)).toBe(expected);
+});
+
+test.each([
+  ['2606:4700::1', 'EHOSTUNREACH', true],
+  ['104.21.3.4', 'EHOSTUNREACH', false],
+  ['104.21.3.4', 'ENETUNREACH', true],
+])('%s with %s lacks a local route: %s', (address, code, expected) => {
+  expect(lacksRoute(address, code)).toBe(expected);
 });

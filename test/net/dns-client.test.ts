@@ -107,3 +107,14 @@ test('closing ends every open query', async ({ onTestFinished }) => {
   dns.close();
   expect(await replies).toEqual([{ kind: 'silent' }, { kind: 'silent' }]);
 });
+
+test('an answer that is cut short, from a resolver without TCP, is known to be that', async ({ onTestFinished }) => {
+  const { dns } = await openResolver(onTestFinished);
+  const awake = new AwakeClock(systemClock);
+  onTestFinished(() => awake.close());
+  const round = (name) => askRound(dns, awake, { name, family: 4, limitMs: 5_000 });
+  expect(await Promise.all([round('truncated.demo'), round('broken.demo')])).toMatchObject([
+    { kind: 'unanswered', isCut: true },
+    { kind: 'unanswered', isCut: false },
+  ]);
+});
