@@ -37,6 +37,11 @@ export default defineConfig(
           allowTypeImports: true,
           message: 'Only main.ts and preload.ts load Electron. Inject it.',
         },
+        {
+          name: 'node:fs',
+          importNames: ['rmSync'],
+          message: 'It can fail silently on Windows. Use deletePath.',
+        },
       ],
     },
   },

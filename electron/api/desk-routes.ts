@@ -17,13 +17,18 @@ export const cases = {
     context.app.desk.cases.addNote(input.id, input.text),
   ),
   optOut: api.cases.optOut.handler(({ context, input }) => context.app.desk.cases.optOut(input.id)),
-  openReply: api.cases.openReply.handler(({ context, input }) =>
-    context.host.desktop.composeMail({ ...context.app.desk.cases.get(input.id).reply, body: input.body }),
+  openReply: api.cases.openReply.handler(async ({ context, input }) =>
+    context.host.desktop.composeMail({
+      ...(await context.app.desk.cases.get(input.id)).reply,
+      body: input.body,
+    }),
+  ),
+  saveReply: api.cases.saveReply.handler(({ context, input }) =>
+    context.app.desk.cases.saveReply(input.id, input.reply),
   ),
 };
 
 export const optOuts = {
-  all: api.optOuts.all.handler(({ context }) => context.app.desk.optOuts.all()),
   search: api.optOuts.search.handler(({ context, input }) => context.app.desk.optOuts.search(input)),
   history: api.optOuts.history.handler(({ context }) => context.app.desk.optOuts.history()),
   readFile: api.optOuts.readFile.handler(async ({ context, input }) =>
@@ -52,11 +57,14 @@ export const desk = {
     context.app.desk.exportSite(input.name, input.caseId),
   ),
   retire: api.desk.retire.handler(({ context, input }) => void context.app.desk.team.retire(input)),
+  declareOnlyMachine: api.desk.declareOnlyMachine.handler(({ context, input }) =>
+    context.app.desk.team.declareOnlyMachine(input),
+  ),
   team: api.desk.team.handler(({ context }) => context.app.desk.team.view()),
   export: api.desk.export.handler(({ context, input }) => context.app.desk.files.export(input)),
-  import: api.desk.import.handler(async ({ context, input: { file, isPreview } }) => {
+  import: api.desk.import.handler(async ({ context, input: { file, isPreview, isConfirmed } }) => {
     return context.app.desk.files
-      .import(await bytesOf(file), isPreview)
+      .import(await bytesOf(file), isPreview, isConfirmed)
       .finally(() => context.monitor.look());
   }),
 };

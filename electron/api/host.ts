@@ -30,7 +30,7 @@ export interface Workspace {
 }
 
 export interface HostOptions extends Pick<AppOptions, 'pinned'> {
-  /** Without one, the shared default is used, and a move in Settings changes that default. */
+  /** Without one, the shared default is used, and a switch in Settings changes that default. */
   dataDir?: string;
   desktop?: Desktop;
 }
@@ -79,26 +79,14 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
     if (this.workspaces.some(({ app }) => app.crawls.running))
       throw new Problem('busy', 'Pause the running crawl first.');
     const old = this.workspaces;
-    if (contents === 'everything') {
-      await from.close();
-      // The old folder forwards to the new one once the move is complete.
-      await from.backups
-        .moveTo(dataDir)
-        .finally(() => this.replace(old, openApp({ ...this.options, dataDir: from.folder.root })));
-    } else {
-      const to = openApp({ ...this.options, dataDir });
-      await bringAlong(contents, from, to).catch((error: Error) =>
-        to.close().then(() => Promise.reject(error)),
-      );
-      await this.replace(old, to);
-    }
-  }
-
-  private replace(old: readonly Workspace[], app: App): Promise<void> {
-    if (!this.dataDirGivenBy) setDefaultDataDir(app.folder.root);
-    this.own = this.adopt(app);
+    const to = openApp({ ...this.options, dataDir });
+    await bringAlong(contents, from, to).catch((error: Error) =>
+      to.close().then(() => Promise.reject(error)),
+    );
+    if (!this.dataDirGivenBy) setDefaultDataDir(to.folder.root);
+    this.own = this.adopt(to);
     this.demo = null;
-    return this.closeAll(old);
+    await this.closeAll(old);
   }
 
   /** Pauses any crawl of this process, and waits until it is written. */

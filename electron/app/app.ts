@@ -29,6 +29,7 @@ import { openDesk, type Desk } from './desk';
 import { runDoctor } from './doctor';
 import { Probes } from './probes';
 import { listReader, type ReadList } from './read-list';
+import { inReader } from './reader';
 import { Reports } from './reports';
 import { Settings } from './settings';
 import { Visits } from './visits';
@@ -113,7 +114,8 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     backups,
     actor,
     crawls: () => crawls.all(),
-    listFolder: folder.lists,
+    findInLists: (names) => lists.find(names),
+    findInDatabase: (names) => inReader((reader) => reader.placesNaming(folder, names)),
     activities,
     probe: (domain) => probes.run(domain),
   });
@@ -151,7 +153,11 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     visits,
     settings,
     backups,
-    doctor: (checksConnectivity) => runDoctor(folder, settings, crawls.all(), checksConnectivity),
+    doctor: (checksConnectivity) =>
+      runDoctor(
+        { folder, settings, crawls: crawls.all(), colleagues: desk.team.view().colleagues },
+        checksConnectivity,
+      ),
     recovered,
     close: async () => {
       const { running } = crawls;

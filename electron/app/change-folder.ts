@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { FolderContents } from '../../shared/api/console';
 import { Problem } from '../../shared/basics/errors';
-import { DATABASE_NAME, followMoves } from '../store/data-folder';
+import { DATABASE_NAME, refuseIfMoved } from '../store/data-folder';
 import type { App } from './app';
 
 /** Whether a folder that the user chose holds Canvass data already. */
@@ -13,8 +13,8 @@ export function holdsData(from: App, path: string): boolean {
     throw new Problem('bad-input', 'Choose a folder outside the current data folder.');
   if (statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new Problem('bad-input', `${path} is a file, but a folder is needed.`);
-  const root = followMoves(path);
-  return root !== from.folder.root && existsSync(join(root, DATABASE_NAME));
+  refuseIfMoved(path);
+  return existsSync(join(path, DATABASE_NAME));
 }
 
 /**
@@ -23,9 +23,11 @@ export function holdsData(from: App, path: string): boolean {
  */
 export async function bringAlong(contents: FolderContents, from: App, to: App): Promise<void> {
   if (contents !== 'essentials') return;
-  // Crawls stay behind, so replies must wait for that folder as for any other machine that holds cards.
-  const staysInTeam = from.crawls.all().length > 0 && !from.folder.standIn;
-  const { team } = from.desk;
-  await to.desk.files.adopt(staysInTeam ? team.export({ keys: [], origins: [] }) : team.shared());
-  if (!to.settings.identities.get()) to.settings.adopt(from.settings);
+  const { team, files, signatureChecks } = from.desk;
+  const takesIdentity = !to.settings.identities.get();
+  // What stays behind, cards or keys or a record of requests, makes that folder a machine of the team.
+  const leavesKeys = !takesIdentity && signatureChecks.ownSide().keys.length > 0;
+  const staysInTeam = (from.crawls.all().length > 0 || leavesKeys) && !from.folder.standIn;
+  await to.desk.files.adopt(staysInTeam ? files.content() : team.shared());
+  if (takesIdentity) to.settings.adopt(from.settings);
 }

@@ -1,7 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { AppInfo } from '../../shared/api/console';
+import { deletePath } from '../base/delete-path';
 import { DEMO_OPERATOR, SHOWCASE, demoEntries, type DemoEntry } from '../demo/demo-web';
 import type { DemoFunctions } from '../demo/demo-worker';
 import { defaultDataDir } from '../store/default-folder';
@@ -25,7 +26,7 @@ export async function openDemo(dataDir = defaultDataDir()): Promise<App & Pick<A
   const close = async (): Promise<void> => {
     await app?.close();
     await web.stop();
-    rmSync(scratch, { recursive: true, force: true });
+    deletePath(scratch);
   };
 
   try {

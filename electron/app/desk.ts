@@ -24,7 +24,7 @@ export interface Desk {
   team: Team;
   files: SyncFiles;
   /** All that is held for a name, as a file's text. With a case, its reply says that the file is attached. */
-  exportSite: (entry: string, caseId?: number, save?: (text: string) => void) => string;
+  exportSite: (entry: string, caseId?: number, save?: (text: string) => void) => Promise<string>;
 }
 
 export interface DeskParts extends Omit<RecordsParts, 'cases' | 'optOuts' | 'team'> {
@@ -40,7 +40,7 @@ export function openDesk({ db, identities, backups, activities, probe, actor, ..
   const optOuts = new OptOuts(new OptOutStore(db), actor);
   const caseStore = new CaseStore(db);
   const ownCrawls = (): CrawlSummary[] => held.crawls().filter(({ origin }) => !origin);
-  const team = new Team(db, () => ownCrawls().length > 0);
+  const team = new Team(db, activities, () => identities.get()?.addresses ?? []);
   const records = new Records({ ...held, cases: caseStore, optOuts, team });
   const cases = new Cases({ store: caseStore, optOuts, records, team, identities, probe, actor });
   const removals = new Removals({
@@ -48,14 +48,13 @@ export function openDesk({ db, identities, backups, activities, probe, actor, ..
     optOuts,
     backups,
     cases,
-    caseStore,
     team,
     count: () => removalCount(db),
   });
-  const signatureChecks = new SignatureChecks(identities, ownCrawls, cases, team, activities);
+  const signatureChecks = new SignatureChecks(identities, ownCrawls, cases, team);
   const desk = { optOuts, records, cases, removals, signatureChecks, team };
-  const exportSite: Desk['exportSite'] = (entry, caseId, save) => {
-    const lookup = records.lookUp(entry);
+  const exportSite: Desk['exportSite'] = async (entry, caseId, save) => {
+    const lookup = await records.lookUp(entry);
     const { name } = lookup;
     const text = exportOf(lookup, { ...held, optOuts });
     save?.(text);
@@ -63,5 +62,9 @@ export function openDesk({ db, identities, backups, activities, probe, actor, ..
       cases.record(caseId, { action: 'exported', name, text: `Exported what is held for ${name}` });
     return text;
   };
-  return { ...desk, files: new SyncFiles(desk), exportSite };
+  return {
+    ...desk,
+    files: new SyncFiles({ ...desk, hasBackups: () => backups.all().length > 0 }),
+    exportSite,
+  };
 }

@@ -5,6 +5,7 @@ import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
 import { formatBytes, formatCount, plural } from '../../shared/basics/format';
 import { MAX_CLAIMED } from '../../shared/census/method';
+import type { Colleague } from '../../shared/desk/team';
 import { policyHostOf, userAgentOf } from '../../shared/settings/settings';
 import { HOW_TO_SET_IDENTITY, type Identities } from '../identity/identities';
 import { storedListPath, storedListState } from '../lists/stored-list';
@@ -22,9 +23,12 @@ const SPACE_NEEDED = 20 * 1024 ** 2;
 
 /** Whether this computer is ready for a crawl. Only the operator's own site is contacted, and only if connectivity checks are on. */
 export async function runDoctor(
-  folder: DataFolder,
-  settings: Settings,
-  crawls: CrawlSummary[],
+  {
+    folder,
+    settings,
+    crawls,
+    colleagues,
+  }: { folder: DataFolder; settings: Settings; crawls: CrawlSummary[]; colleagues: Colleague[] },
   checksConnectivity = true,
 ): Promise<Finding[]> {
   checkNetworkSettings(settings.network());
@@ -38,7 +42,24 @@ export async function runDoctor(
     store(folder.database),
     domainLists(folder.lists, crawls),
   ]);
-  return [own, ...others.flat()];
+  return [own, ...others.flat(), ...colleagues.filter(({ isRetired }) => !isRetired).map(lastSyncFile)];
+}
+
+/** It is a warning at any age, since only warnings are shown before a crawl, and a newer opt-out may exist. */
+function lastSyncFile({ name, exportedAt }: Colleague): Finding {
+  const hours = Math.max(0, Date.now() - Date.parse(exportedAt)) / 3_600_000;
+  const age =
+    hours < 1
+      ? 'under an hour'
+      : hours < 48
+        ? plural(Math.floor(hours), 'hour')
+        : plural(Math.floor(hours / 24), 'day');
+  return {
+    subject: 'Team',
+    level: 'warning',
+    message: `The last team sync file of ${name} is ${age} old. Opt-outs that were added there since then are not known here.`,
+    remedy: 'Import a new one before a crawl.',
+  };
 }
 
 function identity(identities: Identities): Finding {

@@ -9,6 +9,7 @@ import { CrawlStore } from '../store/crawl-store';
 import type { DataFolder } from '../store/data-folder';
 import { openDatabase } from '../store/database';
 import { healthOf } from '../store/health';
+import { placesNaming } from '../store/name-search';
 import { openSqlite, type Database } from '../store/sqlite';
 import { serve } from '../workers/threads';
 import { storeAnalysis, findCards } from './find-cards';
@@ -41,6 +42,8 @@ async function withWritableStore<Result>(
 /** Each of these reads every card of a crawl, or the whole database. */
 const jobs = {
   healthOf,
+  placesNaming: (folder: DataFolder, names: readonly string[]) =>
+    withStore(folder, (db) => placesNaming(db, names)),
   storeAnalysis: (folder: DataFolder, crawlId: number) =>
     withWritableStore(folder, (db) => storeAnalysis(db, crawlId)),
   // Loaded on demand, since they bring in the zip and schema libraries.

@@ -19,7 +19,6 @@ import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';
 import type { Team } from '../desk/team';
 import { requireSite } from '../desk/typed-names';
-import type { CaseStore } from '../store/case-store';
 import { tombstoneFor, type Tombstone } from '../store/tombstones';
 
 export interface RemovalsParts {
@@ -27,7 +26,6 @@ export interface RemovalsParts {
   optOuts: OptOuts;
   backups: Backups;
   cases: Cases;
-  caseStore: CaseStore;
   team: Team;
   /** It rises with each removal, in whichever process. */
   count: () => number;
@@ -73,11 +71,11 @@ export class Removals {
   /** Applies a batch in one pass, and gives a receipt for each removal whose name is known. */
   async apply(removals: readonly Removal[]): Promise<{ receipts: Receipt[]; problems: string[] }> {
     if (removals.length === 0) return { receipts: [], problems: [] };
-    const { optOuts, backups, team } = this.parts;
+    const { optOuts, backups, team, records } = this.parts;
     const { erased, problems, ...cleared } = await backups.scrubEverywhere(
       removals.map(({ tombstone }) => tombstone),
     );
-    const receipts: Receipt[] = [];
+    const receipts: Omit<Receipt, 'remains'>[] = [];
     for (const [index, { tombstone, name, caseId, isOwn }] of removals.entries()) {
       const took = erased[index];
       if (!name || !took) continue;
@@ -90,9 +88,13 @@ export class Removals {
         awaits: team.removalOf(name)?.awaits ?? [],
       };
       this.recordInCases(receipt, isOwn && tombstone.uid, caseId);
-      receipts.push({ ...receipt, remains: this.remains(name) });
+      receipts.push(receipt);
     }
-    return { receipts, problems };
+    const placesOf = receipts.length > 0 ? await records.places(receipts.map(({ name }) => name)) : () => [];
+    return {
+      receipts: receipts.map((receipt) => ({ ...receipt, remains: placesOf(receipt.name) })),
+      problems,
+    };
   }
 
   /** Wherever it was made from, it belongs in every unclosed case about the site. */
@@ -107,19 +109,5 @@ export class Removals {
     const unclosed = records.casesAbout(name).filter(({ state }) => state !== 'closed');
     for (const id of new Set([caseId ?? [], unclosed.map(({ id }) => id)].flat()))
       cases.record(id, { action: 'removed', text, name, removal });
-  }
-
-  private remains(name: string): string[] {
-    const { records, optOuts, caseStore } = this.parts;
-    const wasListed = optOuts.history().some((event) => event.name === name);
-    return [
-      ...caseStore.mentioning(name).map((id) => `case ${id}, as the record of the request`),
-      ...(optOuts.covering(name)?.name === name
-        ? ['the opt-out list, so that it gets no more requests']
-        : wasListed
-          ? ["the opt-out list's history"]
-          : []),
-      ...new Set(records.ranks(name).map(({ list }) => `the domain list "${list}", which holds no results`)),
-    ];
   }
 }

@@ -1,7 +1,12 @@
+import { Problem } from '../../shared/basics/errors';
+import { quote } from '../../shared/basics/format';
+import { holdsAny } from '../../shared/desk/desk';
+import type { OptOut } from '../../shared/desk/opt-outs';
 import type { SyncImport } from '../../shared/desk/team';
 import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';
 import type { SignatureChecks } from '../desk/signature-checks';
+import type { SyncFile } from '../desk/sync-file';
 import type { Shared, Team } from '../desk/team';
 import type { Machine } from '../store/team-store';
 import { nameCovering } from '../store/tombstones';
@@ -13,6 +18,7 @@ export interface SyncFilesParts {
   records: Records;
   removals: Removals;
   signatureChecks: SignatureChecks;
+  hasBackups: () => boolean;
 }
 
 /** Loaded on demand, so that a crawl does not wait for the schema library. */
@@ -24,20 +30,53 @@ export class SyncFiles {
 
   /** `name` renames this machine. */
   async export(name?: string): Promise<string> {
-    const { team, signatureChecks } = this.parts;
-    const { keys, agentOrigins } = signatureChecks.ownSide();
-    const signing = {
-      keys: keys.map(({ publicJwk }) => publicJwk.x),
-      origins: [...agentOrigins],
-      ...signatureChecks.ownActivity(),
-    };
-    return (await format()).writeSyncFile(team.export(signing, name));
+    return (await format()).writeSyncFile(this.content(name), this.parts.team.syncKey().privateKey);
   }
 
-  async import(bytes: Uint8Array, isPreview: boolean): Promise<SyncImport> {
-    const file = (await format()).readSyncFile(bytes);
-    const { name: from, exportedAt } = file.machines.find(({ uid }) => uid === file.from) as Machine;
-    return { from, exportedAt, ...(await this.merge(file, `team sync file of ${from}`, isPreview)) };
+  content(name?: string): SyncFile {
+    const { team, records, signatureChecks } = this.parts;
+    const { keys, agentOrigins } = signatureChecks.ownSide();
+    const signing = { keys: keys.map(({ publicJwk }) => publicJwk.x), origins: [...agentOrigins] };
+    return team.export(signing, records.hostsWithContent(), name);
+  }
+
+  /** Once there is a team, a file that no known machine has signed erases and lifts nothing without `isConfirmed`. */
+  async import(bytes: Uint8Array, isPreview: boolean, isConfirmed = false): Promise<SyncImport> {
+    const { team, optOuts } = this.parts;
+    const { isSignedBy, ...file } = (await format()).readSyncFile(bytes);
+    const { name: from, exportedAt, syncKey } = file.machines.find(({ uid }) => uid === file.from) as Machine;
+    const knownKeys = team.syncKeys();
+    const key = knownKeys.get(file.from) ?? syncKey;
+    if (key && !isSignedBy(key))
+      throw new Problem(
+        'bad-input',
+        `This team sync file claims to be from ${quote(from)}, but does not have that machine's signature. Nothing was changed. Ask for a new one. If that machine's data folder was replaced, retire it first.`,
+      );
+    const isTrusted = knownKeys.has(file.from);
+    // Only a known machine is believed about another, and nobody can change a machine's key.
+    file.machines = file.machines.filter(
+      ({ uid, syncKey: claimed }) => !knownKeys.has(uid) || (isTrusted && claimed === knownKeys.get(uid)),
+    );
+
+    const actor = `team sync file of ${from}`;
+    const preview = !isTrusted && team.colleagues().length > 0 ? await this.merge(file, actor, true) : null;
+    const isNarrowed = ({ name, scope }: OptOut): boolean =>
+      scope === 'hosts' && optOuts.covering(name)?.scope === 'subtree';
+    const isHarmful =
+      preview &&
+      (preview.removals.held.length > 0 ||
+        (preview.removals.count > 0 && this.parts.hasBackups()) ||
+        preview.optOuts.lifted.length > 0 ||
+        preview.optOuts.changed.some(isNarrowed));
+    const doubt = isHarmful
+      ? `This file ${key ? 'comes from a machine whose key is not known here' : 'is not signed'}, and it would erase content or lift an opt-out. Make sure that a colleague sent it.`
+      : null;
+    if (doubt && !isPreview && !isConfirmed)
+      throw new Problem(
+        'bad-input',
+        `${doubt} Nothing was changed. See what it does with --dry-run, and confirm with --yes.`,
+      );
+    return { from, exportedAt, doubt, ...(await this.merge(file, actor, isPreview)) };
   }
 
   /** Takes over the opt-outs, removals and colleagues of the data folder that was in use before. */
@@ -49,7 +88,7 @@ export class SyncFiles {
     shared: Shared,
     actor: string,
     isPreview: boolean,
-  ): Promise<Omit<SyncImport, 'from' | 'exportedAt'>> {
+  ): Promise<Omit<SyncImport, 'from' | 'exportedAt' | 'doubt'>> {
     const { team, optOuts, records, removals, signatureChecks } = this.parts;
     // The opt-outs come first, so that a running crawl cannot store a card again behind its removal.
     const merge = team.merge(shared, actor, isPreview);
@@ -63,9 +102,7 @@ export class SyncFiles {
         name: host ? nameCovering(removal, host) : null,
       };
     });
-    const held = arrivals
-      .flatMap(({ name }) => (name ? records.holdings(name) : []))
-      .filter(({ cards, probes, visits }) => cards.length + probes.length + visits.length > 0);
+    const held = arrivals.flatMap(({ name }) => (name ? records.holdings(name) : [])).filter(holdsAny);
     const applied = isPreview ? { receipts: [], problems: [] } : await removals.apply(arrivals);
     return { ...merge, removals: { count: arrivals.length, held }, ...applied };
   }

@@ -8,6 +8,7 @@ import type {
   VisitLog,
   VisitSummary,
 } from '../../shared/visits/visits';
+import { withoutSecrets } from '../etiquette/audit/secret-mask';
 import { auditFault, removalText, signWith } from '../etiquette/audit/audit-chain';
 import type { BrowserAgent } from '../etiquette/browser-agent';
 import type { Ask } from '../etiquette/consent';
@@ -197,11 +198,12 @@ export class Visits {
     return log;
   }
 
-  /** A log that a removal has changed is signed again, so that it verifies on a colleague's machine too. */
+  /** A log with gaps, from a removal or for secrets that are left out, is signed again so that it verifies elsewhere too. */
   export(id: number): VisitLog {
-    const log = this.get(id);
+    const stored = this.get(id);
+    const log = withoutSecrets(stored);
     const ring = this.parts.settings.identities.keys.agent;
-    if (!log.isRedacted || ring.describeLoss() || this.faultOf(log) !== null) return log;
+    if (!log.isRedacted || ring.describeLoss() || this.faultOf(stored) !== null) return log;
     return { ...log, removalSeal: signWith(ring.current(), removalText(log)) };
   }
 

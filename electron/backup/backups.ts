@@ -103,12 +103,6 @@ export class Backups {
     return this.removalsUnderWay > 0 ? { done, backups } : null;
   }
 
-  /** Nothing else may have the database open, this process's own stores included. */
-  async moveTo(target: string): Promise<void> {
-    requireWritable(this.folder);
-    await this.run((upkeep) => upkeep.move(this.folder, target));
-  }
-
   private freshPath(stem: string, folder = this.folder.backups): string {
     return join(folder, `${stem}-${new Date().toISOString().replace(/[:.]/g, '-')}.zip`);
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deletePath } from '../base/delete-path';
 import type { DataFolder } from '../store/data-folder';
 
 const DRAFT_LIST = 'drafts.txt';
@@ -27,7 +28,7 @@ export class Scratch {
     try {
       return await work(folder);
     } finally {
-      rmSync(folder, { recursive: true, force: true });
+      deletePath(folder);
     }
   }
 
@@ -41,8 +42,8 @@ export class Scratch {
   clear(): void {
     const list = join(this.root, DRAFT_LIST);
     const drafts = existsSync(list) ? readFileSync(list, 'utf8').split('\n') : [];
-    for (const draft of drafts) if (DRAFT_NAME.test(draft)) rmSync(draft, { force: true });
-    rmSync(this.root, { recursive: true, force: true });
+    for (const draft of drafts) if (DRAFT_NAME.test(draft)) deletePath(draft);
+    deletePath(this.root);
   }
 
   private made(): string {

@@ -1,12 +1,15 @@
-import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
 import { tryLock } from '../store/file-lock';
 import { openSqlite } from '../store/sqlite';
 import { writeArchive } from './archive';
-import { DATABASE_ENTRY, isBackedUp, type BackupFiles } from './entries';
+import { DATABASE_ENTRY, type BackupFiles } from './entries';
 import type { Upkeep } from './upkeep';
+
+/** The folder may also hold the user's own keys. */
+const OWN_KEY_FILE = /^keys\/(census|agent|agent-id)(\.json|-[\w-]{43}\.pem)$/;
 
 /** A running crawl keeps writing: the copy is of one moment. Returns what had to be left out. */
 export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promise<string[]> {
@@ -34,10 +37,11 @@ export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promi
         );
     }
     const keys = existsSync(folder.keys) ? readdirSync(folder.keys).map((name) => `keys/${name}`) : [];
-    for (const name of keys.filter(isBackedUp)) {
+    mkdirSync(join(staging, 'keys'));
+    for (const name of keys.filter((path) => OWN_KEY_FILE.test(path))) {
       // Copied, since a rotation could change one between its hashing and its packing.
       files[name] = join(staging, name);
-      cpSync(join(folder.root, name), files[name]);
+      copyFileSync(join(folder.root, name), files[name]);
     }
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     await writeArchive(path, files, createdAt, scratch);

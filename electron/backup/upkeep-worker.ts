@@ -3,7 +3,6 @@ import type { DataFolder } from '../store/data-folder';
 import { tryLock } from '../store/file-lock';
 import { UnfinishedRemovals, type Tombstone } from '../store/tombstones';
 import { serve } from '../workers/threads';
-import { moveFolder } from './move-folder';
 import { finishRemovals, remove, type SharedProgress } from './removal';
 import { previewRestore, restoreBackup } from './restore';
 import { Scratch } from './scratch';
@@ -41,8 +40,6 @@ const jobs = {
   recover: (folder: DataFolder) => underLock(folder, recover, 0),
   remove: (folder: DataFolder, tombstones: Tombstone[], progress: SharedProgress) =>
     underLock(folder, (upkeep) => remove(upkeep, tombstones, progress)),
-  move: (folder: DataFolder, target: string) =>
-    underLock(folder, (upkeep) => recover(upkeep).then(() => moveFolder(upkeep, target))),
   backUp: (folder: DataFolder, path: string) =>
     underLock(folder, (upkeep) => recover(upkeep).then(() => takeBackup(upkeep, path))),
   previewRestore: (folder: DataFolder, path: string) =>

@@ -1,15 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { accessSync, chmodSync, constants, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { deletePath } from './delete-path';
 
 /**
  * A full disk or a kill leaves the earlier file intact. Its links and its permissions are kept.
@@ -27,7 +19,7 @@ export function replaceFile(path: string, content: string | Uint8Array, newMode?
     if (earlier) chmodSync(draft, earlier.mode);
     renameSync(draft, target);
   } catch (error) {
-    rmSync(draft, { force: true });
+    deletePath(draft);
     // The user has never heard of the draft.
     throw Object.assign(error as Error, { path });
   }

@@ -24,6 +24,7 @@ interface ChangeOptions extends CommonOptions {
   sender?: string;
   date?: string;
   withoutOptOut?: boolean;
+  withoutRemoval?: boolean;
 }
 
 function withCorrections(command: CliCommand): CliCommand {
@@ -55,7 +56,7 @@ export function addCaseCommands(program: CliCommand): void {
     } = options;
     show(
       options,
-      desk.cases.get(desk.cases.open({ ...draft, kind, domains, sender, receivedOn })),
+      await desk.cases.get(desk.cases.open({ ...draft, kind, domains, sender, receivedOn })),
       describeCase,
     );
     for (const doubt of doubtsAbout(draft, options)) note(plain(doubt));
@@ -65,41 +66,54 @@ export function addCaseCommands(program: CliCommand): void {
     ({ desk }, options: CommonOptions) => show(options, desk.cases.all(), casesTable),
   );
 
-  onCase('show', 'show a case and its history').appAction(({ desk }, id: number, options: CommonOptions) =>
-    show(options, desk.cases.get(id), describeCase),
+  onCase('show', 'show a case and its history').appAction(
+    async ({ desk }, id: number, options: CommonOptions) =>
+      show(options, await desk.cases.get(id), describeCase),
   );
 
   withCorrections(onCase('set', "change a case's state, kind, domains, sender or date"))
     .addOption(new Option('--state <state>', 'the state').choices(CASE_STATES))
     .option('--without-opt-out', 'close an opt-out case although its sites are not opted out')
-    .appAction(({ desk }, id: number, options: ChangeOptions) => {
+    .option('--without-removal', 'close a removal case although its sites were not removed')
+    .appAction(async ({ desk }, id: number, options: ChangeOptions) => {
       desk.cases.change(id, { ...options, receivedOn: options.date });
-      show(options, desk.cases.get(id), describeCase);
+      show(options, await desk.cases.get(id), describeCase);
     });
 
   onCase('note', 'add a note')
     .argument('<text>', 'the note')
-    .appAction(({ desk }, id: number, text: string, options: CommonOptions) => {
+    .appAction(async ({ desk }, id: number, text: string, options: CommonOptions) => {
       desk.cases.addNote(id, text);
-      show(options, desk.cases.get(id), describeCase);
+      show(options, await desk.cases.get(id), describeCase);
     });
 
-  onCase('optout', "opt out the case's domains").appAction(({ desk }, id: number, options: CommonOptions) => {
-    desk.cases.optOut(id);
-    show(options, desk.cases.get(id), describeCase);
-  });
+  onCase('optout', "opt out the case's domains").appAction(
+    async ({ desk }, id: number, options: CommonOptions) => {
+      desk.cases.optOut(id);
+      show(options, await desk.cases.get(id), describeCase);
+    },
+  );
 
   onCase('probe', "probe the case's domains, and put the result in its reply")
     .networkOptions()
     .appAction(async ({ desk }, id: number, options: CommonOptions) => {
       await desk.cases.probe(id);
-      show(options, desk.cases.get(id), describeCase);
+      show(options, await desk.cases.get(id), describeCase);
     });
   onCase('reply', 'print a reply that says what was done').appAction(
-    ({ desk }, id: number, options: CommonOptions) =>
-      show(options, desk.cases.get(id).reply, ({ to, subject, body }) =>
+    async ({ desk }, id: number, options: CommonOptions) => {
+      const { reply, editedReply } = await desk.cases.get(id);
+      const isCurrent = editedReply?.of === reply.body;
+      if (editedReply)
+        note(
+          isCurrent
+            ? 'This is the reply as it was edited in the console.'
+            : 'The facts have changed since the reply was edited in the console, so this is a new draft.',
+        );
+      show(options, isCurrent ? { ...reply, body: editedReply.body } : reply, ({ to, subject, body }) =>
         plainLines(`To: ${to ?? ''}\nSubject: ${subject}\n\n${body}`),
-      ),
+      );
+    },
   );
 }
 

@@ -34,16 +34,19 @@ export function addDeskCommands(program: CliCommand): void {
   )
     .option('--out <file>', 'also write all of it, with the cards, to one JSON file for the owner')
     .option('--case <id>', "with --out: say in this case's reply that the file is attached", recordId)
-    .appAction(({ desk, folder }, name: string, options: CommonOptions & { out?: string; case?: number }) => {
-      if (options.case && !options.out) throw new Problem('bad-input', '--case can be used only with --out.');
-      const lookup = desk.records.lookUp(name);
-      if (options.out) {
-        const { out } = options;
-        desk.exportSite(name, options.case, (text) => writeExport(out, text, folder));
-        note(plain(`Wrote ${out}. It has only what this data folder holds.`));
-      }
-      show(options, lookup, describeLookup);
-    });
+    .appAction(
+      async ({ desk, folder }, name: string, options: CommonOptions & { out?: string; case?: number }) => {
+        if (options.case && !options.out)
+          throw new Problem('bad-input', '--case can be used only with --out.');
+        const lookup = await desk.records.lookUp(name);
+        if (options.out) {
+          const { out } = options;
+          await desk.exportSite(name, options.case, (text) => writeExport(out, text, folder));
+          note(plain(`Wrote ${out}. It has only what this data folder holds.`));
+        }
+        show(options, lookup, describeLookup);
+      },
+    );
   addCommand(
     program,
     'remove <name>',
@@ -60,19 +63,23 @@ export function addDeskCommands(program: CliCommand): void {
     "check the signature in a site's log, or say what was running at a time; - reads standard input",
   )
     .option('--host <host>', 'the host that got the request (default: the Host header)')
-    .option('--time <time>', 'the logged time, with its zone')
+    .option('--time <time>', 'the logged time or range of times, with its zone')
     .option('--address <ip>', 'the source address, for a report with no signature')
-    .option('--case <id>', 'record the answer in this case', recordId)
+    .option(
+      '--case <id>',
+      'record the answer in this case, and read its email for what is not given',
+      recordId,
+    )
     .appAction(
       async (
         { desk },
         file: string | undefined,
         { host = '', time = '', address, ...options }: SignatureOptions,
       ) => {
-        if (!file && !time)
+        if (!file && !time && !options.case)
           throw new Problem(
             'bad-input',
-            'Give a file with the log, or --time for a report that has no signature.',
+            'Give a file with the log, --time for a report that has no signature, or --case.',
           );
         const headers = file ? await readText(file, MAX_HEADER_BYTES) : '';
         const answer = await desk.signatureChecks.check({ headers, host, time, address }, options.case);

@@ -1,5 +1,6 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { deletePath } from '../base/delete-path';
 import { REPORT_NAME } from '../identity/agent';
 import { writeFiles } from './files';
 import { reportFindings } from './findings-view';
@@ -18,7 +19,7 @@ export function addSiteKitCommands(identity: CliCommand): void {
       const written = writeFiles(options.out, files);
       for (const name of readdirSync(join(options.out, reportsFolder)))
         if (REPORT_NAME.test(name) && !(`${reportsFolder}/${name}` in files))
-          rmSync(join(options.out, reportsFolder, name));
+          deletePath(join(options.out, reportsFolder, name));
       show(
         options,
         { files: written, lapsesAt },

@@ -3,6 +3,7 @@ import { Problem } from '../../shared/basics/errors';
 import { plural, formatTime } from '../../shared/basics/format';
 import { receiptLines } from '../../shared/desk/receipt';
 import {
+  ONLY_MACHINE,
   RETIRING,
   MAX_SYNC_FILE_BYTES,
   importFacts,
@@ -37,6 +38,16 @@ export function addTeamCommands(program: CliCommand): void {
   addCommand(group, 'machines', "list the team's other machines").appAction(
     ({ desk }, options: CommonOptions) => show(options, desk.team.view().colleagues, machinesTable),
   );
+  addCommand(group, 'only-machine', 'say that you have no other machine, so that replies can speak for all')
+    .option('--undo', 'take that back')
+    .appAction(({ desk }, options: CommonOptions & { undo?: boolean }) => {
+      desk.team.declareOnlyMachine(!options.undo);
+      show(options, desk.team.view(), ({ isOnly }) =>
+        isOnly
+          ? `This is now known to be your only machine. ${ONLY_MACHINE}`
+          : 'Replies now allow for other machines.',
+      );
+    });
   addCommand(
     group,
     'retire <machine>',
@@ -51,10 +62,11 @@ export function addTeamCommands(program: CliCommand): void {
     "import a colleague's team sync file, and apply its opt-outs and removals here",
   )
     .option('--dry-run', 'show what would change')
-    .appAction(async (app, file: string, options: CommonOptions & { dryRun?: boolean }) => {
-      const { dryRun = false } = options;
+    .option('--yes', 'let a file that no known machine has signed erase content or lift opt-outs')
+    .appAction(async (app, file: string, options: CommonOptions & { dryRun?: boolean; yes?: boolean }) => {
+      const { dryRun = false, yes } = options;
       const bytes = await readInput(file, MAX_SYNC_FILE_BYTES);
-      const result = await withRemovalProgress(app, app.desk.files.import(bytes, dryRun));
+      const result = await withRemovalProgress(app, app.desk.files.import(bytes, dryRun, yes));
       show(options, result, () => describeImport(result, dryRun));
       if (result.problems.length > 0)
         throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);
@@ -79,7 +91,7 @@ function describeImport(result: SyncImport, isPreview: boolean): string {
     `${plain(`The team sync file of ${from}, made ${formatTime(exportedAt)}`)}\n${fields(importFacts(result).map(([label, value]) => [label, plain(value)]))}`,
     ...receipts.map((receipt) => plainLines(receiptLines(receipt))),
     isPreview
-      ? 'Nothing was changed. To go ahead, leave out --dry-run.'
+      ? `${result.doubt ? `${result.doubt} ` : ''}Nothing was changed. To go ahead, ${result.doubt ? 'give --yes in place of' : 'leave out'} --dry-run.`
       : `Imported.${removals.count > 0 ? ' Send a team sync file back, to confirm the removals.' : ''}`,
   ].join('\n\n');
 }

@@ -7,6 +7,7 @@ import {
   type Case,
   type CaseState,
   type CaseProposal,
+  type EditedReply,
   type EmailText,
   type EmailReading,
   type CaseDraft,
@@ -14,6 +15,7 @@ import {
   type CaseFile,
   type CaseEvent,
 } from '../../shared/desk/cases';
+import { holdsAny } from '../../shared/desk/desk';
 import { isNetworkName, exactEntry } from '../../shared/desk/opt-outs';
 import type { ProbeResult } from '../../shared/probes/trace';
 import { stepLines, verdictOf } from '../../shared/probes/verdict';
@@ -21,7 +23,7 @@ import { Identities } from '../identity/identities';
 import { CaseStore } from '../store/case-store';
 import { readCandidates } from './candidates';
 import { OptOuts } from './opt-outs';
-import { Records } from './records';
+import { Records, isUnder } from './records';
 import { draftReply } from './replies';
 import { replyFactsOf } from './reply-facts';
 import { strangersTo, ownHostsOf, isOwnAddress } from './senders';
@@ -36,6 +38,8 @@ export interface CaseChange extends Partial<CaseFacts> {
   state?: CaseState;
   /** Closes an opt-out case although its sites are not opted out. */
   withoutOptOut?: boolean;
+  /** Closes a removal case although its sites were not removed. */
+  withoutRemoval?: boolean;
 }
 
 export interface CasesParts {
@@ -71,6 +75,7 @@ export class Cases {
 
   open(draft: CaseDraft): number {
     const facts = checked(draft);
+    refuseFuture(facts.receivedOn);
     const opened = this.event({ action: 'opened', text: `Opened as: ${CASE_KIND_LABELS[facts.kind]}` });
     const id = this.parts.store.create({ ...draft, ...facts }, facts.dueOn, opened);
     this.renewOptOuts(facts);
@@ -85,41 +90,47 @@ export class Cases {
     return this.parts.store.countOverdue();
   }
 
-  get(id: number): CaseFile {
+  async get(id: number): Promise<CaseFile> {
     const found = this.stored(id);
+    const facts = await replyFactsOf(found, this.parts);
     const notOptedOut = this.notOptedOut(found);
     return {
       ...found,
       strangers: strangersTo(found.sender, found.domains),
       notOptedOut,
       candidates: this.read(found).candidates,
-      unfinished: describeUnfinishedCase(found, notOptedOut),
-      reply: draftReply(found, replyFactsOf(found, this.parts)),
+      unfinished: this.describeUnfinished(found),
+      reply: draftReply(found, facts),
     };
   }
 
+  /** Null goes back to the draft. */
+  saveReply(id: number, reply: EditedReply | null): void {
+    this.parts.store.saveReply(this.stored(id).id, reply);
+  }
+
   /** The case as it would be passes the same checks as a new one. */
-  change(id: number, { state, withoutOptOut, ...change }: CaseChange): void {
+  change(id: number, { state, withoutOptOut, withoutRemoval, ...change }: CaseChange): void {
     const before = this.stored(id);
     const { kind = before.kind, domains, sender, receivedOn = before.receivedOn } = change;
     const typed = checked({ kind, receivedOn, domains: domains ?? [], sender: sender ?? null });
+    if (receivedOn !== before.receivedOn) refuseFuture(receivedOn);
     const after = {
       ...typed,
       domains: domains ? typed.domains : before.domains,
       sender: sender === undefined ? before.sender : typed.sender,
     };
     const unfinished =
-      state === 'closed' &&
-      before.state !== 'closed' &&
-      describeUnfinishedCase(after, this.notOptedOut(after));
-    if (unfinished && !withoutOptOut)
+      state === 'closed' && before.state !== 'closed' && this.describeUnfinished({ ...before, ...after });
+    const isRemoval = kind === 'removal';
+    if (unfinished && !(isRemoval ? withoutRemoval : withoutOptOut))
       throw new Problem(
         'bad-input',
-        `${unfinished} The case was not changed. Opt out with "canvass case optout ${id}", or add --without-opt-out.`,
+        `${unfinished} The case was not changed. ${isRemoval ? `Remove with "canvass remove NAME --case ${id} --yes", or add --without-removal` : `Opt out with "canvass case optout ${id}", or add --without-opt-out`}.`,
       );
     const isRequestChanged = kind !== before.kind || after.domains.join() !== before.domains.join();
     const parts = [
-      state && state !== before.state && `State: ${state}${unfinished ? ', without the opt-out' : ''}`,
+      state && state !== before.state && `State: ${state}${unfinished ? `, without the ${kind}` : ''}`,
       kind !== before.kind && `Kind: ${CASE_KIND_LABELS[kind]}`,
       after.domains.join() !== before.domains.join() && `Domains: ${after.domains.join(', ') || 'none'}`,
       after.sender !== before.sender && `Reply to: ${after.sender ?? 'nobody'}`,
@@ -193,6 +204,23 @@ export class Cases {
     return domains.filter((domain) => !this.parts.optOuts.covering(domain));
   }
 
+  /** Why a case should not be closed yet, or null. An earlier removal does not answer a new request. */
+  private describeUnfinished(theCase: Case): string | null {
+    const { kind, domains, history } = theCase;
+    if (kind !== 'opt-out' && kind !== 'removal') return null;
+    const [what, done] = kind === 'removal' ? ['a removal', 'removed'] : ['an opt-out', 'opted out'];
+    if (domains.length === 0) return `This is ${what} case with no domain, so nothing is ${done}.`;
+    const isRemoved = (domain: string): boolean =>
+      history.some(({ action, name }) => action === 'removed' && name && isUnder(name)(domain)) &&
+      !holdsAny(this.parts.records.holdings(domain));
+    const [first, ...others] =
+      kind === 'removal'
+        ? domains.filter((name) => !isNetworkName(name) && !isRemoved(name))
+        : this.notOptedOut(theCase);
+    const more = others.length > 0 ? ` and ${plural(others.length, 'other')} are` : ' is';
+    return first ? `This is ${what} case, and ${first}${more} not ${done}.` : null;
+  }
+
   private renewOptOuts({ kind, domains }: CaseFacts): void {
     if (kind === 'opt-out' || kind === 'removal') this.parts.optOuts.renew(domains);
   }
@@ -202,13 +230,12 @@ export class Cases {
   }
 }
 
-function describeUnfinishedCase({ kind, domains }: CaseFacts, notOptedOut: readonly string[]): string | null {
-  if (kind !== 'opt-out') return null;
-  if (domains.length === 0) return 'This is an opt-out case with no domain, so nothing is opted out.';
-  const more = notOptedOut.length > 1 ? ` and ${plural(notOptedOut.length - 1, 'other')} are` : ' is';
-  return notOptedOut.length > 0
-    ? `This is an opt-out case, and ${notOptedOut[0]}${more} not opted out.`
-    : null;
+function refuseFuture(receivedOn: string): void {
+  if (receivedOn > today())
+    throw new Problem(
+      'bad-input',
+      `${receivedOn} is in the future, so the email cannot have been received then.`,
+    );
 }
 
 function checked({

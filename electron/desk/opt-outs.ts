@@ -2,8 +2,10 @@ import { domainToUnicode } from 'node:url';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import {
+  MAX_OPT_OUTS,
   exactEntry,
   isNetworkName,
+  tooManyOptOuts,
   type OptOut,
   type OptOutChange,
   type OptOutEvent,
@@ -20,6 +22,7 @@ import { isPublicSuffix } from '../base/public-suffix';
 import { OptOutList } from '../store/opt-out-list';
 
 const HISTORY_LENGTH = 50_000;
+const ALWAYS_ADDED = 1_000;
 
 export class OptOuts extends OptOutList {
   constructor(
@@ -79,11 +82,18 @@ export class OptOuts extends OptOutList {
 
   preview(requests: readonly OptOutRequest[]): OptOutChange[] {
     const entries = new Map(this.refresh());
-    return requests.flatMap(oneForEachNetwork).map((request) => {
-      const change = changeFor(request, entries, this.entryFor);
-      if (change.kind === 'add' || change.kind === 'widen') entries.set(change.optOut.name, change.optOut);
-      return change;
-    });
+    // A request that is typed in is never turned away.
+    const most = Math.max(MAX_OPT_OUTS, entries.size + ALWAYS_ADDED);
+    return requests.flatMap((whole) =>
+      oneForEachNetwork(whole).map((request) => {
+        const change = changeFor(request, entries, this.entryFor);
+        if (change.kind === 'add' || change.kind === 'widen') entries.set(change.optOut.name, change.optOut);
+        if (entries.size > most) throw tooManyOptOuts();
+        return change.kind === 'invalid' && request.line
+          ? { ...change, problem: `Line ${request.line}: ${change.problem}` }
+          : change;
+      }),
+    );
   }
 
   /** Adds every valid entry: a typing slip in one must not leave the others unprotected. */
@@ -157,7 +167,7 @@ export class OptOuts extends OptOutList {
 
 /** A range from one address to another can need several entries. */
 function oneForEachNetwork(request: OptOutRequest): OptOutRequest[] {
-  const networks = networksIn(bareEntry(request.entry));
+  const networks = request.fault ? [] : networksIn(bareEntry(request.entry));
   return networks.length > 1 ? networks.map((entry) => ({ ...request, entry })) : [request];
 }
 
@@ -174,10 +184,8 @@ function changeFor(
   networkFor: (name: string) => string | null,
 ): OptOutChange {
   const { entry, reason = '', requestedOn = today(), wholeSuffix = false } = request;
-  if (entry === '' && request.line)
-    return { kind: 'invalid', entry, problem: `Line ${request.line} has no name.` };
   const host = nameInRequest(entry);
-  const problem = problemWith(entry, host, wholeSuffix);
+  const problem = request.fault ?? problemWith(entry, host, wholeSuffix);
   if (problem) return { kind: 'invalid', entry, problem };
   if (!isDay(requestedOn)) return { kind: 'invalid', entry, problem: notADay(requestedOn) };
 

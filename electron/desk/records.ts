@@ -1,4 +1,3 @@
-import { readFileSync, existsSync } from 'node:fs';
 import { groupBy } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import type { CaseSummary } from '../../shared/desk/cases';
@@ -10,7 +9,7 @@ import { isWithin, networksIn } from '../base/networks';
 import { coveringEntry, scopeFor } from '../base/opt-out-scope';
 import { registrableDomain } from '../base/public-suffix';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import { storedListPath } from '../lists/stored-list';
+import type { Listing } from '../lists/stored-list';
 import type { CardStore } from '../store/card-store';
 import type { CaseStore } from '../store/case-store';
 import type { ProbeStore } from '../store/probe-store';
@@ -30,13 +29,16 @@ export interface RecordsParts {
   optOuts: OptOuts;
   team: Team;
   unfinishedRemovals: UnfinishedRemovals;
-  listFolder: string;
+  /** Each reads a great deal, in a thread of its own. */
+  findInLists: (names: readonly string[]) => Promise<Listing[]>;
+  findInDatabase: (names: readonly string[]) => Promise<Record<string, string[]>>;
 }
 
-const MOST_SOUGHT = 10;
+const labelOf = ([crawl]: readonly CrawlSummary[]): string =>
+  listLabel({ ...(crawl as CrawlSummary).list, sample: null });
 
 /** Whether a host is one that a request about `name` speaks for. It is what an opt-out of the name would cover. */
-function isUnder(name: string): (host: string) => boolean {
+export function isUnder(name: string): (host: string) => boolean {
   const bare = withoutWww(name);
   const scope = scopeFor(bare, false);
   return (host) => coveringEntry(host, (entry) => (entry === bare ? scope : undefined)) !== null;
@@ -61,15 +63,15 @@ export class Records {
     };
   }
 
-  /** Every host that has a card, a saved probe or an audit entry, or that a case names. */
+  /** Every host that has a card, a saved probe or an audit entry. */
+  hostsWithContent(): string[] {
+    const { cards, probes, visits } = this.parts;
+    return [...new Set([...cards.domains(), ...probes.all().map(({ domain }) => domain), ...visits.hosts()])];
+  }
+
+  /** The same, and those that a case names. */
   heldHosts(): string[] {
-    const { cards, probes, visits, cases } = this.parts;
-    return [
-      ...cards.domains(),
-      ...probes.all().map(({ domain }) => domain),
-      ...visits.hosts(),
-      ...cases.all().flatMap(({ domains }) => domains),
-    ];
+    return [...this.hostsWithContent(), ...this.parts.cases.all().flatMap(({ domains }) => domains)];
   }
 
   casesAbout(name: string): CaseSummary[] {
@@ -95,7 +97,7 @@ export class Records {
   }
 
   /** Of a domain, a URL, an email address or a network. */
-  lookUp(entry: string): Lookup {
+  async lookUp(entry: string): Promise<Lookup> {
     const { optOuts, cases, team } = this.parts;
     const [bare, sharedSite] = [bareEntry(entry), borrowedName(entry)];
     const networks = networksIn(bare);
@@ -107,7 +109,7 @@ export class Records {
     const site = networks.length > 0 || sharedSite ? null : requireName(entry);
     const name = site ?? networks[0] ?? bare;
     const address = /^[^\s@/]+@[^\s@/]+$/.test(bare) ? bare.toLowerCase() : null;
-    const crawls = this.parts.crawls();
+    const ranks = site ? (await this.ranks([site]))(site) : [];
     const isRelated = (summary: CaseSummary): boolean =>
       summary.sender?.toLowerCase() === address ||
       (site
@@ -118,54 +120,52 @@ export class Records {
         ? this.holdings(site)
         : { name, cards: [], visits: [], probes: [], isRemovalUnfinished: false }),
       optOut: sharedSite ? null : optOuts.covering(name),
-      ranks: site ? this.ranks(site, crawls) : [],
+      ranks,
       cases: cases.all().filter(isRelated),
       parent: site && registrableDomain(site) !== site ? registrableDomain(site) : null,
       removal: site ? team.removalOf(site) : null,
-      hasCrawls: crawls.length > 0,
+      hasCrawls: this.parts.crawls().length > 0,
       sharedSite,
       mentions: address === null ? null : this.mentionsOf(address),
     };
   }
 
-  ranks(name: string, crawls = this.parts.crawls()): Lookup['ranks'] {
-    return [...this.lists(crawls)].flatMap(({ file, ...list }) =>
-      [name, `www.${name}`].flatMap((form) => {
-        const comma = file.indexOf(`,${form}\n`);
-        const rank =
-          comma < 0 ? NaN : Number(file.toString('latin1', file.lastIndexOf(10, comma) + 1, comma));
-        return rank > 0 ? [{ ...list, name: form, rank }] : [];
-      }),
-    );
+  /** For each name, its ranks in the crawls' lists, as it is or with `www.`. */
+  async ranks(names: readonly string[]): Promise<(name: string) => Lookup['ranks']> {
+    const lists = groupBy(this.parts.crawls(), ({ list }) => list.populationSha256);
+    const found =
+      lists.size > 0 ? await this.parts.findInLists(names.filter((name) => !isNetworkName(name))) : [];
+    return (name) =>
+      [...lists].flatMap(([hash, crawls]) =>
+        found
+          .filter(
+            (each) =>
+              each.sha256 === hash && each.sought === name && [name, `www.${name}`].includes(each.name),
+          )
+          .map(({ name: form, rank }) => ({
+            list: labelOf(crawls),
+            crawlIds: crawls.map(({ id }) => id),
+            name: form,
+            rank,
+          })),
+      );
   }
 
-  /** Each name costs a pass over every list, so only the first few are looked for. */
-  listedAmong(names: readonly string[]): Set<string> {
-    const sought = names.filter((name) => !isNetworkName(name)).slice(0, MOST_SOUGHT);
-    const found = new Set<string>();
-    for (const { file } of sought.length > 0 ? this.lists(this.parts.crawls()) : [])
-      for (const name of sought)
-        if (found.has(name) || file.includes(`,${name}\n`) || file.includes(`,www.${name}\n`))
-          found.add(name);
-    return found;
+  /** For each name, every place in the data folder that has it, or a name below it. */
+  async places(names: readonly string[]): Promise<(name: string) => string[]> {
+    const { findInLists, findInDatabase, crawls } = this.parts;
+    const [listings, inDatabase] = await Promise.all([findInLists(names), findInDatabase(names)]);
+    const describe = ({ sha256 }: Listing): string => {
+      const users = crawls().filter(({ list }) => [list.populationSha256, list.seedsSha256].includes(sha256));
+      return `${users.length > 0 ? `the domain list "${labelOf(users)}"` : 'a domain list that no crawl uses'}, which holds no results`;
+    };
+    return (name) => [
+      ...(inDatabase[name] ?? []),
+      ...new Set(listings.filter(({ sought }) => sought === name).map(describe)),
+    ];
   }
 
-  private *lists(
-    all: readonly CrawlSummary[],
-  ): Generator<{ list: string; crawlIds: number[]; file: Buffer }> {
-    for (const [hash, crawls] of groupBy(all, ({ list }) => list.populationSha256)) {
-      const path = storedListPath(this.parts.listFolder, hash);
-      // A list that was deleted by hand no longer holds the name.
-      if (crawls[0] && existsSync(path))
-        yield {
-          list: listLabel({ ...crawls[0].list, sample: null }),
-          crawlIds: crawls.map(({ id }) => id),
-          file: readFileSync(path),
-        };
-    }
-  }
-
-  private mentionsOf(address: string): Lookup['mentions'] {
+  mentionsOf(address: string): NonNullable<Lookup['mentions']> {
     const { cards, probes } = this.parts;
     const whole = new RegExp(`(?<![\\w.+-])${address.replace(/\W/g, '\\$&')}(?![\\w-]|\\.\\w)`, 'i');
     // JSON can escape any character, and a line break ends in a letter.

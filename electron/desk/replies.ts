@@ -10,6 +10,7 @@ import { plural } from '../../shared/basics/format';
 import { isNetworkName } from '../../shared/desk/opt-outs';
 import { listed } from '../../shared/probes/explanation';
 import type { RemovalFact, NameFacts, ReplyFacts } from './reply-facts';
+import { describeRunning } from './what-was-running';
 
 const CENSUS =
   'In one crawl, we request robots.txt and at most two Agent Card URLs from each site, once each. We follow up to three redirects within the site for each, and request nothing else.';
@@ -50,18 +51,21 @@ function describeHeld({ cards, probes, visits }: Holdings): string {
   return listOf([
     cards.length > 0 && `${plural(cards.length, 'copy', 'copies')} of its Agent Card`,
     probes.length > 0 && `its replies to ${plural(probes.length, 'saved test')}`,
-    visits.length > 0 && 'a log of our browser visits to it',
+    visits.length > 0 &&
+      (visits.some(({ sent }) => sent > 0)
+        ? 'a log of our browser visits to it'
+        : 'a log of browser requests to it that we did not send'),
   ]);
 }
 
 const UNCHECKED = 'We have not yet checked our other systems.';
 
-function describeErased({ name, erased, scope, isUnfinished }: RemovalFact): string {
-  const isEverywhere = scope === 'team' && !isUnfinished;
+function describeErased({ name, erased, scope, isUnfinished, mayHoldMore }: RemovalFact): string {
+  const isEverywhere = scope === 'team' && !isUnfinished && !mayHoldMore;
   return listOf([
     erased?.cards && `${isEverywhere ? 'every stored copy' : 'stored copies'} of the Agent Card of ${name}`,
     erased?.probes && `saved test requests to ${name}`,
-    erased?.auditEntries && `the log of browser visits to ${name}`,
+    erased?.auditEntries && `our browser's log entries about ${name}`,
   ]);
 }
 
@@ -71,7 +75,7 @@ function removalSentences(
   isAlone: boolean,
 ): string | null {
   if (!removal) return null;
-  const { name, on, erased, scope, isForThisCase, hasOpenRepeat, isUnfinished } = removal;
+  const { name, on, erased, scope, isForThisCase, hasOpenRepeat, isUnfinished, mayHoldMore } = removal;
   const went = describeErased(removal);
   const places = [
     'our records of your request',
@@ -89,10 +93,11 @@ function removalSentences(
     }[scope],
     !went && erased && scope === 'team' && !isUnfinished && 'It found no content of the site to delete.',
     isUnfinished && 'We are still clearing our logs and backups.',
-    kind === 'removal' && !isForThisCase && 'That removal does not cover anything stored since.',
+    ((kind === 'removal' && !isForThisCase) || (scope === 'team' && mayHoldMore)) &&
+      'That removal does not cover anything stored since.',
     hasOpenRepeat && scope === 'team' && 'We have begun another, for anything stored since.',
     Boolean(erased?.cards) && 'Our statistics still count the card anonymously, with none of its text.',
-    `The domain name remains ${isAlone ? '' : 'at least '}in ${listed(places.filter((place) => typeof place === 'string'))}.`,
+    `The domain name remains at least in ${listed(places.filter((place) => typeof place === 'string'))}.`,
   ]);
 }
 
@@ -128,10 +133,29 @@ function holdingSentences(
   ]);
 }
 
+/** For a person who asks what is held about them. Null if nothing here has their address, and they named a site. */
+function mentionSentences({ mentions, names, isAlone }: ReplyFacts): string | null {
+  if (!mentions) return null;
+  const { address, cards, probes } = mentions;
+  const sitesOf = (rows: readonly { domain: string }[]): string =>
+    listed([...new Set(rows.map(({ domain }) => domain))]);
+  const places = listOf([
+    cards.length > 0 && `the Agent Card that we stored from ${sitesOf(cards)}`,
+    probes.length > 0 && `the replies of ${sitesOf(probes)} to our saved tests`,
+  ]);
+  if (!places && names.length > 0) return null;
+  return sentences([
+    `In the system that we checked, ${places ? `${address} appears in ${places}` : `no stored card or saved test has ${address}`}. We also keep your email, as the record of this request.`,
+    !isAlone && UNCHECKED,
+  ]);
+}
+
 const sentences = (parts: readonly (string | false | null)[]): string => parts.filter(Boolean).join(' ');
 
 /** It claims only what the case's history, the database and the team sync files show to be so. */
-export function draftReply(theCase: Case, { names, alsoRemoved, isAlone, identity }: ReplyFacts): ReplyDraft {
+export function draftReply(theCase: Case, facts: ReplyFacts): ReplyDraft {
+  const { names, alsoRemoved, isAlone, identity, activity, mentions } = facts;
+  const isMentioned = mentions !== null && mentions.cards.length + mentions.probes.length > 0;
   const { id, kind, sender, subject, message, history } = theCase;
   const latest = (wanted: CaseEvent['action'], of?: string): CaseEvent | undefined =>
     history.findLast(({ action, name }) => action === wanted && name === of);
@@ -144,21 +168,25 @@ export function draftReply(theCase: Case, { names, alsoRemoved, isAlone, identit
     'Hello,',
     OPENINGS[kind],
     lastCheck?.forReply,
+    activity &&
+      `${describeRunning(activity, 'reporter')} Our requests are signed, so the Signature and Signature-Input headers from the log would let us say for certain.`,
+    mentionSentences(facts),
     ...names.map(
       ({ name }) =>
         latest('probed', name)?.forReply ?? (kind === 'recheck' && `We have not yet checked ${name} again.`),
     ),
     exported.length > 0 &&
       `We attach a file with what the system that we checked holds for ${listed(exported)}.`,
-    ...new Set([...names, ...alsoRemoved].map((facts) => removalSentences(facts, kind, isAlone))),
-    ...names.map((facts) =>
+    ...new Set([...names, ...alsoRemoved].map((each) => removalSentences(each, kind, isAlone))),
+    ...names.map((each) =>
       sentences([
-        (facts.optOut !== null || kind !== 'recheck') && optOutSentences(facts, kind),
-        isAboutHoldings && holdingSentences(facts, kind, isAlone),
+        (each.optOut !== null || kind !== 'recheck') && optOutSentences(each, kind),
+        isAboutHoldings && holdingSentences(each, kind, isAlone),
       ]),
     ),
     names.length === 0 &&
       exported.length === 0 &&
+      !isMentioned &&
       (kind === 'abuse-report'
         ? 'If whoever reported this would like no requests from us, please send us their domains or address ranges, and we will opt them out.'
         : 'Please tell us which domain this concerns.'),

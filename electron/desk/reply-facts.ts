@@ -1,5 +1,13 @@
+import type { ActivityAnswer } from '../../shared/desk/activity';
 import type { Case } from '../../shared/desk/cases';
-import { totalErased, hasErased, type Erased, type Holdings } from '../../shared/desk/desk';
+import {
+  totalErased,
+  hasErased,
+  holdsAny,
+  type Erased,
+  type Holdings,
+  type Lookup,
+} from '../../shared/desk/desk';
 import { describeCover, isNetworkName } from '../../shared/desk/opt-outs';
 import type { Identity } from '../../shared/settings/settings';
 import { Identities } from '../identity/identities';
@@ -22,6 +30,8 @@ export interface RemovalFact {
   hasOpenRepeat: boolean;
   /** Whether backups or the log on this machine may still hold what it took. */
   isUnfinished: boolean;
+  /** Whether any machine has stored something of the site since, or may have. */
+  mayHoldMore: boolean;
 }
 
 /** How things stand now for one domain or network of a case. */
@@ -41,25 +51,31 @@ export interface ReplyFacts {
   /** Whether this machine is, as far as it knows, the only one. */
   isAlone: boolean;
   identity: Identity | null;
+  /** For the time that was last checked. */
+  activity: ActivityAnswer | null;
+  /** Where this machine holds the sender's address, if they ask what is held about them. */
+  mentions: Lookup['mentions'];
 }
 
-export function replyFactsOf(
-  { domains, history }: Case,
+export async function replyFactsOf(
+  { domains, history, kind, sender }: Case,
   {
     optOuts,
     records,
     team,
     identities,
   }: { optOuts: OptOuts; records: Records; team: Team; identities: Identities },
-): ReplyFacts {
-  const reach = team.reach();
-  const scopeOf = (awaited: number): Scope => (awaited > 0 ? 'some' : reach.areAllKnown ? 'team' : 'unknown');
+): Promise<ReplyFacts> {
   const removedNames = history.flatMap(({ action, name }) => (action === 'removed' && name ? name : []));
   const ownRemovals = new Set(history.map(({ removal }) => removal));
   const names = [...new Set([...domains, ...removedNames])];
-  const listed = records.listedAmong(names);
+  const ranksOf = await records.ranks(names);
+  const reach = team.reach();
+  const scopeOf = (awaited: number): Scope => (awaited > 0 ? 'some' : reach.areAllKnown ? 'team' : 'unknown');
+  const { question } = history.findLast(({ action }) => action === 'signature-checked') ?? {};
 
-  function removalOf(name: string, isUnfinished: boolean): RemovalFact | null {
+  function removalOf(held: Holdings, isOptedOutEverywhere: boolean): RemovalFact | null {
+    const { name, isRemovalUnfinished: isUnfinished } = held;
     const all = isNetworkName(name) ? [] : team.removalsOf(name);
     const own = all.filter(({ uid }) => ownRemovals.has(uid));
     const removals = own.length > 0 ? own : all;
@@ -81,17 +97,20 @@ export function replyFactsOf(
       scope: scopeOf(last.awaits.length),
       hasOpenRepeat: told.length < removals.length,
       isUnfinished,
+      // Without an opt-out, a colleague may have fetched it again since its last file.
+      mayHoldMore: holdsAny(held) || (reach.machines > 1 && (last.mayHoldMore || !isOptedOutEverywhere)),
     };
   }
 
   const facts = names.map((name): NameFacts => {
-    const [optOut, held] = [optOuts.covering(name), records.holdings(name)];
+    const [entry, held] = [optOuts.covering(name), records.holdings(name)];
+    const optOut = entry && { coverage: describeCover(entry), scope: scopeOf(team.lacking(entry)) };
     return {
       name,
-      optOut: optOut && { coverage: describeCover(optOut), scope: scopeOf(team.lacking(optOut)) },
+      optOut,
       held,
-      isListed: listed.has(name),
-      removal: removalOf(name, held.isRemovalUnfinished),
+      isListed: ranksOf(name).length > 0,
+      removal: removalOf(held, optOut?.scope === 'team'),
     };
   });
   return {
@@ -99,5 +118,7 @@ export function replyFactsOf(
     alsoRemoved: facts.slice(domains.length),
     isAlone: reach.machines === 1 && reach.areAllKnown,
     identity: identities.get(),
+    activity: question ? team.whatWasRunning(question) : null,
+    mentions: kind === 'access' && sender ? records.mentionsOf(sender.toLowerCase()) : null,
   };
 }

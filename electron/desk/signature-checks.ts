@@ -1,5 +1,6 @@
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
+import type { ActivityQuestion } from '../../shared/desk/activity';
 import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
 import { type SignatureAnswer } from '../../shared/desk/desk';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
@@ -8,12 +9,10 @@ import { isWithin, networksIn } from '../base/networks';
 import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { thumbprint } from '../identity/keys';
-import { ActivityStore } from '../store/activity-store';
-import type { Machine } from '../store/team-store';
 import type { Cases } from './cases';
 import { jwkOf, type Team } from './team';
 import type { KnownKey, LoggedRequest, OurSide } from './was-this-us';
-import { describeRunning, whatWasRunning } from './what-was-running';
+import { describeRunning } from './what-was-running';
 
 const AWAITS_KEYS = 'We still need to check it against the latest keys of our other systems.';
 
@@ -36,7 +35,6 @@ export class SignatureChecks {
     private readonly crawls: () => CrawlSummary[],
     private readonly cases: Cases,
     private readonly team: Team,
-    private readonly activities: ActivityStore,
   ) {}
 
   /** What this machine has signed with. */
@@ -63,64 +61,64 @@ export class SignatureChecks {
     return [...own, ...this.team.colleagues().flatMap(({ keys }) => keys)];
   }
 
-  /** What this machine tells its colleagues, so that they can answer an abuse ticket. */
-  ownActivity(): Pick<Machine, 'addresses' | 'activities'> {
-    return { addresses: this.identities.get()?.addresses ?? [], activities: this.activities.all() };
-  }
-
-  /** `address` is the source that a report without a signature gives. */
+  /** `address` is the source that a report without a signature gives. In a case, what is left blank comes from its email. */
   async check(logged: LoggedRequest & { address?: string }, caseId?: number): Promise<SignatureAnswer> {
-    const {
-      domains = [],
-      candidates = [],
-      message = '',
-    } = caseId === undefined ? {} : this.cases.get(caseId);
+    const theCase = caseId === undefined ? null : this.cases.stored(caseId);
+    const { message = '', domains = [] } = theCase ?? {};
+    const candidates = theCase ? this.cases.read(theCase).candidates : [];
     const names = [...new Set([...domains, ...candidates.map(({ domain }) => domain)])];
     const likelyHosts = names
       .filter((name) => !isNetworkName(name))
       .flatMap((domain) => [domain, `www.${domain}`]);
     // Loaded on demand, so that a crawl does not wait for the date library.
     const { wasThisUs } = await import('./was-this-us');
-    const answer = await wasThisUs({ ...logged, likelyHosts, email: message }, this.teamSide());
-    const told = answer.isUnsigned && logged.time.trim() ? await this.fromTime(logged, names) : null;
-    const { forReporter = forReply(answer), ...fromTime } = told ?? {};
-    const whole = { ...answer, ...fromTime };
-    if (caseId !== undefined)
-      this.cases.record(caseId, {
+    const headers = logged.headers || message;
+    let answer = await wasThisUs({ ...logged, headers, likelyHosts, email: message }, this.teamSide());
+    const question =
+      answer.isUnsigned && (await this.questionIn({ ...logged, headers }, names, theCase?.receivedOn));
+    if (question) {
+      const activity = this.team.whatWasRunning(question);
+      answer = {
+        ...answer,
+        activity,
+        explanation: `There is no signature to check. ${describeRunning(activity, 'staff')}`,
+      };
+    }
+    if (theCase)
+      this.cases.record(theCase.id, {
         action: 'signature-checked',
-        text: `Checked a ${told ? 'time' : 'signature'}. ${SIGNATURE_VERDICTS[whole.verdict]}: ${whole.explanation}`,
-        verdict: whole.verdict,
-        forReply: forReporter,
+        text: `Checked a ${question ? 'time' : 'signature'}. ${SIGNATURE_VERDICTS[answer.verdict]}: ${answer.explanation}`,
+        verdict: answer.verdict,
+        ...(question ? { question } : { forReply: forReply(answer) }),
       });
-    return whole;
+    return answer;
   }
 
-  private async fromTime(
-    { time, address = '' }: LoggedRequest & { address?: string },
+  /** Null if no time is given, and the text has none. A time without a year is before the email, or else before now. */
+  private async questionIn(
+    { time, headers, address = '' }: LoggedRequest & { address?: string },
     namesInEmail: readonly string[],
-  ): Promise<Pick<SignatureAnswer, 'explanation' | 'activity'> & { forReporter: string }> {
-    const { parseLoggedTime } = await import('./logged-time');
-    const { seconds, hasZone } = parseLoggedTime(time, Date.now() / 1000);
-    const own = { ...this.ownActivity(), name: this.team.view().name };
-    const [colleagues, active] = [this.team.colleagues(), this.team.active()];
-    const declared = [own, ...colleagues].flatMap(({ addresses = [] }) => addresses);
+    receivedOn?: string,
+  ): Promise<ActivityQuestion | null> {
+    const { parseLoggedTime, spanOf, timesIn } = await import('./logged-time');
+    const latest =
+      Math.min(Date.now(), receivedOn ? Date.parse(`${receivedOn}T23:59:59-12:00`) : Infinity) / 1000;
+    const span = time.trim() ? parseLoggedTime(time, latest) : spanOf(timesIn(headers, latest));
+    if (!span) return null;
     const [typed] = networksIn(address.trim());
     if (address.trim() && (!typed || typed.includes('/')))
       throw new Problem('bad-input', `${quote(address)} is not an IP address.`);
-    const source =
-      typed ?? namesInEmail.find((name) => declared.some((network) => isWithin(name, network))) ?? null;
-    const others = colleagues.map((machine) =>
-      active.some(({ uid }) => uid === machine.uid)
-        ? { ...machine, knownUntil: machine.exportedAt }
-        : { ...machine, activities: machine.activities ?? [] },
+    const declared = [this.identities.get(), ...this.team.colleagues()].flatMap(
+      (each) => each?.addresses ?? [],
     );
-    const activity = whatWasRunning(1000 * seconds, [own, ...others], source, declared);
-    const { areAllKnown } = this.team.reach();
-    const zone = hasZone ? '' : ' The time has no zone, so we read it as UTC.';
+    const isOurs = (name: string): boolean => declared.some((network) => isWithin(name, network));
+    const isoOf = (seconds: number): string => new Date(1000 * seconds).toISOString();
+    const { seconds, endSeconds, zone } = span;
     return {
-      activity,
-      explanation: `There is no signature to check. ${describeRunning(activity, 'staff', areAllKnown)}${zone}`,
-      forReporter: `${describeRunning(activity, 'reporter', areAllKnown)}${zone} Our requests are signed, so the Signature and Signature-Input headers from the log would let us say for certain.`,
+      at: isoOf(seconds),
+      until: isoOf(endSeconds),
+      zone,
+      address: typed ?? namesInEmail.find(isOurs) ?? null,
     };
   }
 
@@ -149,7 +147,7 @@ export class SignatureChecks {
       keys: [...new Map<string, KnownKey>([...theirs, ...keys].map((key) => [key.id, key])).values()],
       agentOrigins: [...new Set([...agentOrigins, ...colleagues.flatMap(({ origins }) => origins)])],
       hasLostKeys,
-      hasNoColleagues: colleagues.length === 0,
+      hasNoColleagues: !this.team.reach().areAllKnown,
       knownUntil: Math.min(...this.team.active().map(({ exportedAt }) => Date.parse(exportedAt) / 1000)),
     };
   }

@@ -24,7 +24,8 @@ export function exportOf(
     name,
     emailAddress: mentions?.address,
     createdAt: new Date().toISOString(),
-    optOut,
+    // Its reason is the staff's own note.
+    optOut: optOut && { name: optOut.name, scope: optOut.scope, requestedOn: optOut.requestedOn },
     optOutHistory: optOuts
       .history()
       .filter((event) => event.name === (optOut?.name ?? name))

@@ -1,7 +1,8 @@
+import { createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
 import { z } from 'zod';
 import { isDay } from '../../shared/basics/days';
 import { Problem } from '../../shared/basics/errors';
-import { objectIn, parseJson } from '../../shared/basics/json';
+import { objectIn, parseJson, stringIn } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import { sha256Of } from '../base/hashes';
 import { isPublicName } from '../base/names';
@@ -52,7 +53,11 @@ const machine = z.object({
   origins: z.array(z.url()),
   applied: z.record(
     z.uuid(),
-    z.object({ at: time, erased: z.object({ cards: count, probes: count, auditEntries: count }).nullable() }),
+    z.object({
+      at: time,
+      erased: z.object({ cards: count, probes: count, auditEntries: count }).nullable(),
+      holdsMore: z.boolean().optional(),
+    }),
   ),
 });
 
@@ -97,20 +102,27 @@ const CONTENT = z.object({
       merged: z.record(machineId, version),
       addresses: z.array(z.string().refine(isNetwork)).optional(),
       activities: z.array(activity).optional(),
+      completeSince: time.nullable().optional(),
+      syncKey: z.base64url().length(43).optional(),
     }),
   ),
   retired: z.record(machineId, version).default({}),
 });
 
-/** The checksum is of the values, so it outlasts what mail does to line ends. */
-export function writeSyncFile(content: SyncFile): string {
-  return `${JSON.stringify({ canvassDesk: FORMAT, sha256: sha256Of(JSON.stringify(content)), content }, null, '\t')}\n`;
+const signedText = (sha256: unknown): Buffer => Buffer.from(`canvass-team-sync ${String(sha256)}`);
+
+/** The checksum is of the values, so it and its signature outlast what mail does to line ends. */
+export function writeSyncFile(content: SyncFile, key: KeyObject): string {
+  const sha256 = sha256Of(JSON.stringify(content));
+  const signature = sign(null, signedText(sha256), key).toString('base64url');
+  return `${JSON.stringify({ canvassDesk: FORMAT, sha256, signature, content }, null, '\t')}\n`;
 }
 
-export function readSyncFile(bytes: Uint8Array): SyncFile {
+/** `isSignedBy` takes the `x` of a public key. */
+export function readSyncFile(bytes: Uint8Array): SyncFile & { isSignedBy: (x: string) => boolean } {
   const refusal = (cause: string): Problem => new Problem('bad-input', `${cause} Nothing was changed.`);
   const text = textOf(bytes);
-  const { canvassDesk: format, sha256, content } = objectIn(parseJson(text));
+  const { canvassDesk: format, sha256, signature, content } = objectIn(parseJson(text));
   if (!text.slice(0, 100).includes('"canvassDesk"') && format === undefined)
     throw refusal(
       'This is not a team sync file. Create one with "canvass desk export", or under Support → Team.',
@@ -120,5 +132,12 @@ export function readSyncFile(bytes: Uint8Array): SyncFile {
   const { data } = (format === 1 ? FORMAT_1 : CONTENT).safeParse(content);
   if (!data?.machines.some(({ uid }) => uid === data.from) || sha256 !== sha256Of(JSON.stringify(content)))
     throw refusal('This team sync file is damaged: it was cut short or changed. Ask for a new one.');
-  return data;
+  const isSignedBy = (x: string): boolean =>
+    verify(
+      null,
+      signedText(sha256),
+      createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }),
+      Buffer.from(stringIn(signature) ?? '', 'base64url'),
+    );
+  return { ...data, isSignedBy };
 }

@@ -1,23 +1,27 @@
+import { createPrivateKey } from 'node:crypto';
 import { sum } from '../../shared/basics/collections';
 import { dayOf } from '../../shared/basics/days';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
+import type { ActivityAnswer, ActivityQuestion } from '../../shared/desk/activity';
 import { totalErased, hasErased, type RemovalStanding } from '../../shared/desk/desk';
 import type { OptOut } from '../../shared/desk/opt-outs';
 import type { SyncImport, TeamView } from '../../shared/desk/team';
-import { thumbprint, type PublicJwk } from '../identity/keys';
+import { signingKeyOf, thumbprint, type PublicJwk, type SigningKey } from '../identity/keys';
+import type { ActivityStore } from '../store/activity-store';
 import { OptOutStore } from '../store/opt-out-store';
 import type { Database } from '../store/sqlite';
 import { TeamStore, type Machine } from '../store/team-store';
 import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals, appliedRemovalsIn, nameCovering } from '../store/tombstones';
 import type { SyncFile, SharedRemoval } from './sync-file';
+import { whatWasRunning } from './what-was-running';
 
 /** Which machines a reply can speak for. */
 export interface Reach {
   /** This one, and those that it has heard from and that are not retired. */
   machines: number;
-  /** False if there are signs of others: this one has sent a team sync file and had none back, or has never crawled. */
+  /** False until a colleague's team sync file has arrived, or the operator has said that there is no other machine. */
   areAllKnown: boolean;
 }
 
@@ -29,6 +33,9 @@ export type Merge = Pick<SyncImport, 'optOuts' | 'keys' | 'confirmations' | 'ret
   removals: SharedRemoval[];
 };
 
+/** What stands before the seed in such a key. */
+const ED25519_PKCS8 = Buffer.from('302e020100300506032b657004220420', 'hex');
+
 export const jwkOf = (x: string): PublicJwk => ({ kty: 'OKP', crv: 'Ed25519', x });
 
 /** What this machine shares with the others of its team, and what it knows of them. */
@@ -39,7 +46,8 @@ export class Team {
 
   constructor(
     private readonly db: Database,
-    private readonly hasCrawled: () => boolean,
+    private readonly activities: ActivityStore,
+    private readonly declaredAddresses: () => string[],
   ) {
     this.store = new TeamStore(db);
     this.optOuts = new OptOutStore(db);
@@ -78,7 +86,7 @@ export class Team {
 
   view(): TeamView {
     const active = new Set(this.active().map(({ uid }) => uid));
-    const { name, exportedAt } = this.own.get();
+    const { name, exportedAt, isOnly } = this.own.get();
     const removals = appliedRemovalsIn(this.db);
     const colleagues = this.colleagues().map(({ keys, applied, ...machine }) => ({
       uid: machine.uid,
@@ -88,14 +96,59 @@ export class Team {
       keys: keys.length,
       unconfirmedRemovals: removals.filter(({ uid }) => !applied[uid]).length,
     }));
-    return { name, exportedAt, colleagues };
+    return { name, exportedAt, isOnly, colleagues };
   }
 
   reach(): Reach {
     return {
       machines: 1 + this.active().length,
-      areAllKnown: this.colleagues().length > 0 || (this.hasCrawled() && this.own.get().exportedAt === null),
+      areAllKnown: this.colleagues().length > 0 || this.own.get().isOnly,
     };
+  }
+
+  declareOnlyMachine(isOnly: boolean): void {
+    if (isOnly && this.active().length > 0)
+      throw new Problem('bad-input', 'This machine has colleagues. Retire each that is no longer used.');
+    this.own.setOnly(isOnly);
+  }
+
+  /** From the records of all the machines that are known. */
+  whatWasRunning(question: ActivityQuestion): ActivityAnswer {
+    const active = new Set(this.active().map(({ uid }) => uid));
+    const own = {
+      ...this.own.get(),
+      exportedAt: '',
+      addresses: this.declaredAddresses(),
+      activities: this.activities.all(),
+    };
+    const records = [own, ...this.colleagues()].map(
+      ({ uid, name, addresses = [], activities = [], completeSince, exportedAt }) => ({
+        name,
+        addresses,
+        activities,
+        // An earlier release forgot a crawl when it was deleted.
+        completeFrom:
+          completeSince === undefined ? Date.parse(exportedAt) : Date.parse(completeSince ?? '') || -Infinity,
+        completeTo: active.has(uid) ? Date.parse(exportedAt) : Infinity,
+      }),
+    );
+    return whatWasRunning(question, records, this.reach().areAllKnown);
+  }
+
+  /** The public keys of this machine and the active others, by their IDs. */
+  syncKeys(): Map<string, string> {
+    const all = [{ uid: this.own.get().uid, syncKey: this.syncKey().publicJwk.x }, ...this.active()];
+    return new Map(all.flatMap(({ uid, syncKey }) => (syncKey ? [[uid, syncKey]] : [])));
+  }
+
+  syncKey(): SigningKey {
+    return signingKeyOf(
+      createPrivateKey({
+        key: Buffer.concat([ED25519_PKCS8, this.own.syncSecret()]),
+        format: 'der',
+        type: 'pkcs8',
+      }),
+    );
   }
 
   /** How many other machines are not known to have an entry of the opt-out list. */
@@ -124,6 +177,7 @@ export class Team {
         on: dayOf(new Date(Math.max(...times))),
         erased: totalErased(applications.map(({ erased }) => erased)),
         awaits: active.filter(({ applied }) => !applied[own.uid]).map(({ name }) => name),
+        mayHoldMore: active.some(({ applied }) => applied[own.uid]?.holdsMore !== false),
       };
     });
   }
@@ -152,7 +206,13 @@ export class Team {
     return { ...this.optOuts.state(), removals, machines: this.colleagues(), retired: this.store.retired() };
   }
 
-  export(signing: Pick<Machine, 'keys' | 'origins' | 'addresses' | 'activities'>, name?: string): SyncFile {
+  /** `heldHosts` are those of which anything is stored here. */
+  export(signing: Pick<Machine, 'keys' | 'origins'>, heldHosts: readonly string[], name?: string): SyncFile {
+    const holdsMore = new Set(
+      appliedRemovalsIn(this.db)
+        .filter((removal) => heldHosts.some((host) => nameCovering(removal, host)))
+        .map(({ uid }) => uid),
+    );
     const write = this.db.transaction(() => {
       const own = this.own.get();
       const shared = this.shared();
@@ -163,9 +223,13 @@ export class Team {
         version: this.own.nextVersion(),
         exportedAt: new Date().toISOString(),
         ...signing,
+        addresses: this.declaredAddresses(),
+        activities: this.activities.all(),
+        completeSince: own.completeSince,
+        syncKey: this.syncKey().publicJwk.x,
         applied: Object.fromEntries(
           appliedRemovalsIn(this.db).flatMap(({ uid, at, erased }) =>
-            unfinished.has(uid) ? [] : [[uid, { at, erased }]],
+            unfinished.has(uid) ? [] : [[uid, { at, erased, holdsMore: holdsMore.has(uid) }]],
           ),
         ),
         merged: Object.fromEntries(shared.machines.map(({ uid, version }) => [uid, version])),
@@ -189,6 +253,7 @@ export class Team {
         if (machine.uid === ownUid) this.own.nextVersion(machine.version);
         else this.store.put(machine);
       }
+      if (shared.machines.some(({ uid }) => uid !== ownUid)) this.own.setOnly(false);
       const wereActive = this.active();
       for (const [uid, through] of Object.entries(shared.retired)) this.store.retire(uid, through);
       const active = new Set(this.active().map(({ uid }) => uid));

@@ -7,7 +7,7 @@ import type { PublicJwk } from '../identity/keys';
 import { nonceOrigin } from '../identity/nonce';
 import { BACKDATED_SECONDS, signatureBase } from '../identity/web-bot-auth';
 import { looksRandom, partsOf, type LogParts, type WholeInput } from './log-text';
-import { parseLoggedTime, readLoggedTime, timesIn } from './logged-time';
+import { parseLoggedTime, timesIn, type LoggedTime } from './logged-time';
 import { nameInRequest } from './typed-names';
 
 export interface LoggedRequest {
@@ -34,7 +34,7 @@ export interface OurSide {
   agentOrigins: readonly string[];
   /** Keys have gone missing, so there may have been others that are not known. */
   hasLostKeys?: boolean;
-  /** No team sync file has been imported, so any colleague's keys are missing. */
+  /** No team sync file has been imported, and there may be colleagues whose keys are missing. */
   hasNoColleagues?: boolean;
   /** In seconds since the epoch. After it, a colleague may have made a key that has not reached us. */
   knownUntil?: number;
@@ -46,6 +46,7 @@ const MOST_HOSTS = 60;
 /** Of several requests in one log, the answer is for the one that accuses least. */
 const VERDICTS = ['ours', 'cannot-tell', 'replayed', 'not-ours'];
 const CLOCK_SKEW_SECONDS = 300;
+const HALF_YEAR_SECONDS = 182 * 86_400;
 const WIDEST_ZONE_SECONDS = 14 * 3_600;
 
 const answer = (verdict: SignatureAnswer['verdict'], explanation: string): SignatureAnswer => ({
@@ -109,7 +110,7 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
   if (ours.hasNoColleagues && (isInOurName || parts.origins.length === 0))
     return answer(
       'cannot-tell',
-      'It may be signed in our name, with a key that this data folder does not know. Import a team sync file from each other machine, and check again. If you have no other machine, the request was not yours.',
+      'It may be signed in our name, with a key that this data folder does not know. Import a team sync file from each other machine, and check again. If there is no other machine, say so under Support → Team.',
     );
   const mayBeNewer =
     isInOurName &&
@@ -199,16 +200,19 @@ function checkTime(
   signed: string,
   { time, email = '' }: LoggedRequest,
 ): SignatureAnswer {
-  const isNear = (at: number): boolean =>
-    at >= created - CLOCK_SKEW_SECONDS && at <= expires + CLOCK_SKEW_SECONDS;
+  const isNear = ({ seconds, endSeconds }: LoggedTime, offset = 0): boolean =>
+    endSeconds - offset >= created - CLOCK_SKEW_SECONDS && seconds - offset <= expires + CLOCK_SKEW_SECONDS;
+  // A time without a year gets the one that brings it nearest.
+  const latest = created + HALF_YEAR_SECONDS;
   if (time.trim() === '')
-    return timesIn(email).some((likely) => isNear(readLoggedTime(likely, created)?.seconds ?? NaN))
+    return timesIn(email, latest).some((likely) => isNear(likely))
       ? answer('ours', `${signed}, which matches a time in the email.`)
       : askFor(['the logged time'], `${signed}, but it could have been replayed later.`);
-  const { seconds, hasZone } = parseLoggedTime(time, created);
-  if (isNear(seconds)) return answer('ours', `${signed}, which matches the log.`);
+  const logged = parseLoggedTime(time, latest);
+  const { seconds, zone } = logged;
+  if (isNear(logged)) return answer('ours', `${signed}, which matches the log.`);
   const offset = Math.round((seconds - created) / 1_800) * 1_800;
-  if (!hasZone && Math.abs(offset) <= WIDEST_ZONE_SECONDS && isNear(seconds - offset)) {
+  if (zone !== 'given' && Math.abs(offset) <= WIDEST_ZONE_SECONDS && isNear(logged, offset)) {
     return askFor(
       ['the time zone of the log'],
       `${signed}. That matches the log only if its clock is ${formatDuration(Math.abs(offset))} ${offset > 0 ? 'ahead of' : 'behind'} UTC.`,

@@ -1,36 +1,52 @@
 import { formatCount, plural, formatPoints } from '../../shared/basics/format';
-import type { Activity, ActivityAnswer } from '../../shared/desk/activity';
+import type { Activity, ActivityAnswer, ActivityQuestion } from '../../shared/desk/activity';
 import { listed } from '../../shared/probes/explanation';
 import { isWithin } from '../base/networks';
 
-/** `activities` is absent if the machine's release did not share them. */
-export interface MachineActivity {
+/** One machine's record, and the time for which it is complete. */
+export interface MachineRecord {
   name: string;
-  activities?: readonly Activity[];
-  /** Absent for this machine, and for one that was retired. */
-  knownUntil?: string;
+  addresses: readonly string[];
+  activities: readonly Activity[];
+  completeFrom: number;
+  completeTo: number;
 }
 
 /** Clocks differ, and a report often gives only the minute. */
 const MARGIN_MS = 300_000;
+/** How far the same clock time can lie before and after its reading as UTC. */
+const ANY_ZONE_MS = { before: 14 * 3_600_000, after: 12 * 3_600_000 };
 const KIND_TEXT = { crawl: 'a crawl', probe: 'a test of single sites', visit: 'a browser visit' };
+const MOST_TOLD = 5;
 
+/** `areAllKnown` is false if there may be machines that have not been heard from. */
 export function whatWasRunning(
-  atMs: number,
-  machines: readonly MachineActivity[],
-  address: string | null,
-  declared: readonly string[],
+  question: ActivityQuestion,
+  machines: readonly MachineRecord[],
+  areAllKnown: boolean,
 ): ActivityAnswer {
-  const isNear = ({ from, to }: Activity): boolean =>
-    Date.parse(from) - MARGIN_MS <= atMs && atMs <= Date.parse(to) + MARGIN_MS;
+  const { at, until, zone, address } = question;
+  const [from, to] = [Date.parse(at) - MARGIN_MS, Date.parse(until) + MARGIN_MS];
+  const [earliest, latest] =
+    zone === 'given' ? [from, to] : [from - ANY_ZONE_MS.before, to + ANY_ZONE_MS.after];
+  const within = (start: number, end: number): ActivityAnswer['running'] =>
+    machines.flatMap(({ name, activities }) =>
+      activities
+        .filter((activity) => Date.parse(activity.from) <= end && start <= Date.parse(activity.to))
+        .map((activity) => ({ ...activity, machine: name })),
+    );
+  const running = zone === 'unclear' ? [] : within(from, to);
+  const declared = machines.flatMap(({ addresses }) => addresses);
   return {
-    at: new Date(atMs).toISOString(),
-    running: machines.flatMap(({ name, activities = [] }) =>
-      activities.filter(isNear).map((activity) => ({ ...activity, machine: name })),
-    ),
+    at,
+    until,
+    zone,
+    running,
+    dependsOnZone: running.length === 0 && within(earliest, latest).length > 0,
     unknownOn: machines
-      .filter(({ activities, knownUntil }) => !activities || (knownUntil && Date.parse(knownUntil) < atMs))
+      .filter(({ completeFrom, completeTo }) => completeFrom > earliest || completeTo < latest)
       .map(({ name }) => name),
+    areAllKnown,
     source:
       address === null
         ? null
@@ -41,7 +57,8 @@ export function whatWasRunning(
   };
 }
 
-const utc = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
+const clockOf = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)}`;
+const utc = (iso: string): string => `${clockOf(iso)} UTC`;
 
 function describeActivity({ kind, from, to, requests }: Activity): string {
   const seconds = Math.max(1, (Date.parse(to) - Date.parse(from)) / 1000);
@@ -51,34 +68,53 @@ function describeActivity({ kind, from, to, requests }: Activity): string {
   return `${KIND_TEXT[kind]} from ${utc(from)} to ${utc(to)}${load}`;
 }
 
-const MOST_TOLD = 5;
+/** Every crawl is told, since that is what a report is most likely about. Of the rest, the largest are. */
+function listRunning(running: ActivityAnswer['running'], reader: Reader): string {
+  const crawls = running.filter(({ kind }) => kind === 'crawl');
+  const others = running
+    .filter(({ kind }) => kind !== 'crawl')
+    .sort((a, b) => (b.requests ?? 0) - (a.requests ?? 0));
+  const told = [...crawls, ...others.slice(0, MOST_TOLD)].map(
+    (activity) => `${describeActivity(activity)}${reader === 'staff' ? ` on ${activity.machine}` : ''}`,
+  );
+  const more = running.length - told.length;
+  return [...told, ...(more > 0 ? [`and ${formatCount(more)} more tests or browser visits`] : [])].join('; ');
+}
 
-/** A reply names no machine. `areAllKnown` is false if there may be machines that have not been heard from. */
-export function describeRunning(
-  { at, running, unknownOn, source }: ActivityAnswer,
-  reader: 'staff' | 'reporter',
-  areAllKnown: boolean,
-): string {
-  const told = running
-    .slice(0, MOST_TOLD)
-    .map((activity) => `${describeActivity(activity)}${reader === 'staff' ? ` on ${activity.machine}` : ''}`);
-  const more = running.length > told.length ? `; and ${formatCount(running.length - told.length)} more` : '';
+type Reader = 'staff' | 'reporter';
+
+/** A reply names no machine. It denies only if the record is complete for every reading of the time. */
+export function describeRunning(answer: ActivityAnswer, reader: Reader): string {
+  const { at, until, zone, running, dependsOnZone, unknownOn, areAllKnown, source } = answer;
+  const isStaff = reader === 'staff';
+  const show = zone === 'given' || running.length > 0 ? utc : clockOf;
+  const time = at === until ? show(at) : `the time from ${show(at)} to ${show(until)}`;
   const isComplete = areAllKnown && unknownOn.length === 0;
+  const lack =
+    zone === 'unclear' ? "The time's zone has several meanings, or is not known" : 'The time has no zone';
   const gap =
     unknownOn.length > 0
-      ? `Nothing is known of ${listed(unknownOn)} at that time. Import a new team sync file.`
-      : 'Other machines may exist. Import their team sync files.';
+      ? `The record of ${listed(unknownOn)} is not complete for that time. For a colleague's machine, import a new team sync file.`
+      : 'Other machines may exist. Import their team sync files, or say under Support → Team that this is the only machine.';
+  const finding =
+    running.length > 0
+      ? `Within five minutes of ${time}, we were running ${listRunning(running, reader)}. That alone does not show that the traffic was ours.`
+      : dependsOnZone
+        ? `${lack}, and what we were running at ${time} depends on it. ${isStaff ? 'Add' : 'Please send us'} its offset from UTC, such as +01:00.`
+        : isComplete
+          ? `We have no record of a crawl, a test or a browser visit within five minutes of ${time}${zone === 'given' ? '' : ', in any time zone'}.`
+          : `We cannot yet say what we were running at ${time}.${isStaff ? ' The records that are here show nothing.' : ''}`;
   return [
     source &&
       source.isDeclared !== null &&
+      (source.isDeclared || areAllKnown || isStaff) &&
       `${source.address} is ${source.isDeclared ? 'one' : 'not one'} of the addresses that we have declared.`,
     source?.isDeclared === null &&
-      reader === 'staff' &&
+      isStaff &&
       'You have declared no IP addresses, so the source cannot be checked. Add them to the identity.',
-    running.length > 0
-      ? `Within five minutes of ${utc(at)}, we were running ${told.join('; ')}${more}. That alone does not show that the traffic was ours.`
-      : `${isComplete ? 'We have' : 'The systems that we checked have'} no record of a crawl, a test or a browser visit within five minutes of ${utc(at)}.`,
-    !isComplete && (reader === 'staff' ? gap : 'We have not yet checked our other systems.'),
+    finding,
+    running.length > 0 && zone === 'absent' && `${lack}, so we read it as UTC.`,
+    !isComplete && (isStaff ? gap : 'We have not yet checked all our systems for that time.'),
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,10 +1,11 @@
 // Carries the questions of `canvass browser` to the consoles that are open on its data folder. They go over a socket,
 // since a question can show a secret, which must not reach the disk. Only the socket's address is left in a file.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { WebSocket } from 'ws';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import type { Question } from '../../shared/visits/visits';
+import { deletePath } from '../base/delete-path';
 import { openPrivateSocket } from './browser/private-socket';
 import type { Ask } from './consent';
 
@@ -69,7 +70,7 @@ export async function openQuestionRelay(askAtTerminal?: Ask): Promise<QuestionRe
       writeFileSync((addressFile = file), socket.url, { mode: 0o600 });
     },
     close: () => {
-      if (addressFile) rmSync(addressFile, { force: true });
+      if (addressFile) deletePath(addressFile);
       socket.close();
     },
   };
@@ -92,7 +93,7 @@ export function answerQuestionsOf(file: string, ask: Ask, stop: AbortSignal): Pr
     );
   });
   // Its process was killed, and left the file behind.
-  socket.on('error', () => stop.aborted || rmSync(file, { force: true }));
+  socket.on('error', () => stop.aborted || deletePath(file));
   return new Promise((resolve) =>
     socket.on('close', () => {
       stop.removeEventListener('abort', leave);

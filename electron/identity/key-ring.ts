@@ -1,11 +1,13 @@
 import { execSync } from 'node:child_process';
-import { createPrivateKey, generateKeyPairSync, randomBytes, randomUUID, type JsonWebKey } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createPrivateKey, generateKeyPairSync, randomBytes, type JsonWebKey } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem, codeOf, messageOf } from '../../shared/basics/errors';
+import { Problem, messageOf } from '../../shared/basics/errors';
 import { parseJson } from '../../shared/basics/json';
 import type { KeyPurpose } from '../../shared/settings/keys';
 import { textOf } from '../../shared/basics/text';
+import { deletePath } from '../base/delete-path';
+import { replaceFile } from '../base/replace-file';
 import { signingKeyOf, type PublicJwk, type SigningKey } from './keys';
 
 export interface KeyRecord {
@@ -33,6 +35,8 @@ export interface KeyRegister {
 
 export const OVERLAP_MS = 72 * 3_600_000;
 const COMMAND_PATIENCE_MS = 60_000;
+const CLAIM_WAITS = 500;
+const CLAIM_WAIT_MS = 10;
 /** RFC 9421 publishes this key's private half, so anyone can sign with it. */
 const PUBLIC_TEST_KEY = 'poqkLGiymh_W0uP6PZFw-dvez3QJT5SolqXBCW38r0U';
 
@@ -96,19 +100,15 @@ export class KeyRing {
     if (!key.hasSigned)
       this.save(
         this.records().map((record) => (record.id === key.id ? { ...record, hasSigned: true } : record)),
-        'replace',
       );
     return key;
   }
 
   /** The current key, and those retired in the last 72 hours. Older ones lose their private half here. */
   published(): KeyRecord[] {
-    if (!existsSync(this.file)) {
-      this.refuseIfLost();
-      this.save([this.make(null)], 'unless-present');
-    }
+    if (!existsSync(this.file)) this.makeFirst();
     const records = this.records();
-    for (const record of records) if (!isPublished(record)) rmSync(this.pemFile(record.id), { force: true });
+    for (const record of records) if (!isPublished(record)) deletePath(this.pemFile(record.id));
     return records.filter(isPublished);
   }
 
@@ -128,10 +128,7 @@ export class KeyRing {
       ? { ...same, command, commandPath: made.commandPath, retiredAt: null, awaitsCommand: false }
       : made;
     const others = earlier.filter((old) => old !== same);
-    this.save(
-      [record, ...others.map((old) => ({ ...old, retiredAt: old.retiredAt ?? retiredAt }))],
-      'replace',
-    );
+    this.save([record, ...others.map((old) => ({ ...old, retiredAt: old.retiredAt ?? retiredAt }))]);
     return record;
   }
 
@@ -150,7 +147,7 @@ export class KeyRing {
   /** For a restore. A new key is made if none of these is current. */
   replace(records: readonly KeyRecord[], pems: ReadonlyMap<string, Uint8Array>): void {
     for (const [id, pem] of pems) this.writePrivate(this.pemFile(id), pem);
-    this.save(records[0]?.retiredAt === null ? [...records] : [this.make(null), ...records], 'replace');
+    this.save(records[0]?.retiredAt === null ? [...records] : [this.make(null), ...records]);
   }
 
   /** Signs with another folder's keys from now on. Its own become past keys. */
@@ -231,18 +228,24 @@ export class KeyRing {
     return key;
   }
 
-  private save(records: KeyRecord[], mode: 'replace' | 'unless-present'): void {
-    const draft = join(this.folder, `${randomUUID()}.tmp`);
-    this.writePrivate(draft, JSON.stringify(records, null, 2));
+  /** Two processes that start together must end up with one key. Making a folder is exclusive on every file system. */
+  private makeFirst(): void {
+    const claim = `${this.file}.claim`;
+    this.refuseIfLost();
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    // A claim that outlasts the wait was left by a process that died.
+    for (let waits = 0; !mkdirSync(claim, { recursive: true }) && waits < CLAIM_WAITS; waits++)
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, CLAIM_WAIT_MS);
     try {
-      // A link never overwrites, so two processes that start together end up with one key.
-      (mode === 'replace' ? renameSync : linkSync)(draft, this.file);
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-      for (const { id } of records) rmSync(this.pemFile(id), { force: true });
+      if (!existsSync(this.file)) this.save([this.make(null)]);
     } finally {
-      rmSync(draft, { force: true });
+      deletePath(claim);
     }
+  }
+
+  private save(records: KeyRecord[]): void {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    replaceFile(this.file, JSON.stringify(records, null, 2), 0o600);
     this.updateRegister();
   }
 

@@ -16,6 +16,7 @@ import { replaceFile } from '../base/replace-file';
 import { jobsOf } from '../workers/threads';
 import type { ListJob } from './prepare-list';
 import { tooLarge } from './limits';
+import type { Listing } from './stored-list';
 import type { ListJobs } from './list-worker';
 
 const UNUSED_FOR_MS = 24 * 3_600_000;
@@ -100,6 +101,11 @@ export class Lists {
       await downloader.destroy();
       transport.close();
     }
+  }
+
+  async find(names: readonly string[]): Promise<Listing[]> {
+    const hasLists = names.length > 0 && (await readdir(this.folder).catch(() => [])).length > 0;
+    return hasLists ? inThread((thread) => thread.findInLists(this.folder, names)) : [];
   }
 
   /** Deletes what previews and downloads left behind, once it is a day old. */

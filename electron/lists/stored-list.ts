@@ -1,7 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { appendFileSync, createReadStream, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, createReadStream, existsSync, readFileSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
+import { deletePath } from '../base/delete-path';
 import { sha256OfFile } from '../base/hashes';
 import { replaceFile } from '../base/replace-file';
 import { mostRowsIn } from './limits';
@@ -36,7 +37,7 @@ export function writeStoredList(folder: string, entries: Iterable<RankedName>): 
     if (!existsSync(path) || !readFileSync(path).equals(readFileSync(draft))) renameSync(draft, path);
     return sha256;
   } finally {
-    rmSync(draft, { force: true });
+    deletePath(draft);
   }
 }
 
@@ -86,4 +87,34 @@ export async function readStoredList(folder: string, sha256: string): Promise<Do
   for await (const lines of storedLines(folder, sha256))
     for (const { name, rank } of lines.map(parseStoredLine)) table.add(name, rank);
   return table;
+}
+
+export interface Listing extends RankedName {
+  sha256: string;
+  /** The name that was sought: this one, or one above it. */
+  sought: string;
+}
+
+/** Where every stored list has the names, or names below them. It holds a small piece of one list at a time. */
+export async function findInLists(folder: string, names: readonly string[]): Promise<Listing[]> {
+  const pattern = new RegExp(`[,.](?:${names.map((name) => name.replaceAll('.', '\\.')).join('|')})$`, 'gm');
+  const found: Listing[] = [];
+  for (const file of readdirSync(folder).filter((name) => /^[0-9a-f]{64}\.csv$/.test(name))) {
+    let rest = '';
+    for await (const chunk of createReadStream(join(folder, file), {
+      encoding: 'latin1',
+      highWaterMark: BATCH_LENGTH,
+    })) {
+      const text = rest + (chunk as string);
+      const end = text.lastIndexOf('\n') + 1;
+      for (const { 0: match, index } of text.slice(0, end).matchAll(pattern)) {
+        const listed = parseStoredLine(text.slice(text.lastIndexOf('\n', index) + 1, index + match.length));
+        const isSought = (name: string): boolean => `.${listed.name}`.endsWith(`.${name}`);
+        for (const sought of names.filter(isSought))
+          found.push({ ...listed, sought, sha256: file.slice(0, 64) });
+      }
+      rest = text.slice(end);
+    }
+  }
+  return found;
 }

@@ -5,6 +5,7 @@ import { parse } from 'csv-parse';
 import { Problem } from '../../shared/basics/errors';
 import { asUtf8 } from '../base/utf8';
 import { NAME_LABELS, REVERSED_LABEL, columnLabelled, isNumber, isRankAndText } from './cells';
+import { splitComment } from './comments';
 import { mostRowsIn } from './limits';
 import { SAMPLE_ROWS, isData, lineProblem, type Row, type Table } from './table';
 
@@ -20,7 +21,7 @@ const LINE_END = /\r\n?|\n/g;
  * number of cells in a row, which a title, a comment or a single column misleads.
  */
 export async function openText(file: Buffer, isName: (cell: string) => boolean): Promise<Table> {
-  const bytes = asUtf8(file);
+  const bytes = withoutComments(asUtf8(file));
   const splits = await Promise.all(
     SEPARATORS.map(async (separator) => {
       const sample = await firstRows(bytes, separator);
@@ -34,6 +35,21 @@ export async function openText(file: Buffer, isName: (cell: string) => boolean):
     size: () => ({ rows: mostRowsIn(bytes), bytes: bytes.length }),
     forEachRow: (visit) => forEachRow(bytes, separator, visit),
   };
+}
+
+/** Every line keeps its number. Common Crawl's header begins with a #, and stays. */
+function withoutComments(bytes: Buffer): Buffer {
+  if (
+    !['#', ' ;', '\t;', '\n;', '!'].some((mark) => bytes.includes(mark)) &&
+    !/^(\xef\xbb\xbf)?;/.test(bytes.toString('latin1', 0, 4))
+  )
+    return bytes;
+  const strip = (line: string): string => (/^#\S*\t/.test(line) ? line : splitComment(line)[0]);
+  const start = bytes.toString('latin1', 0, 3) === '\xef\xbb\xbf' ? 3 : 0;
+  const chunks = [...wholeLines(bytes.subarray(start))];
+  return Buffer.concat(
+    chunks.map((chunk) => Buffer.from(`${chunk.replace(/[^\r\n]+/g, strip)}\n`, 'latin1')),
+  );
 }
 
 /** The right separator leaves the most names alone in a cell, with the most ranks beside them, under a header. */

@@ -23,12 +23,8 @@ const share = (value?: SqlValue): string => formatShare(Number(value), 100);
 
 function adoption({ crawl, figures, sight }: Evidence): string {
   const { checked, unprocessed, list } = crawl;
-  const lost =
-    unprocessed > 0
-      ? ` Another ${plural(unprocessed, 'was', 'were')} not checked.`
-      : '';
-  if (checked === 0)
-    return 'No domain was checked.';
+  const lost = unprocessed > 0 ? ` Another ${plural(unprocessed, 'was', 'were')} not checked.` : '';
+  if (checked === 0) return 'No domain was checked.';
   if (!list.sample)
     return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatShare(sight.card, checked)}.${lost}`;
   const all = recordsIn(figures, 'estimated-adoption').at(-1);

@@ -1,27 +1,28 @@
 import { openApp } from '../app/app';
-import { MissingFolder, followMoves } from '../store/data-folder';
+import { MissingFolder } from '../store/data-folder';
 import { defaultDataDir, setDefaultDataDir } from '../store/default-folder';
 import type { Electron } from './electron';
 
 const [RETRY, CHOOSE, QUIT] = [0, 1, 2];
 
-function missingFolder(): string | null {
+function missingFolder(): MissingFolder | null {
   try {
-    followMoves(defaultDataDir());
+    defaultDataDir();
     return null;
   } catch (error) {
-    if (error instanceof MissingFolder) return error.path;
+    if (error instanceof MissingFolder) return error;
     throw error;
   }
 }
 
 /** Asks until the data folder is there. False if the user quits instead. */
 export async function findDataFolder({ dialog }: Electron): Promise<boolean> {
-  for (let path; (path = missingFolder());) {
+  for (let missing; (missing = missingFolder());) {
+    const { path, movedTo } = missing;
     const { response } = await dialog.showMessageBox({
       type: 'warning',
       message: 'The data folder is missing',
-      detail: `Canvass keeps its data in ${path}. Connect that drive, and try again. A new folder would have none of your opt-outs, removals or keys.`,
+      detail: `${movedTo ? `The data in ${path} was moved to ${movedTo}. Choose that folder.` : `Canvass keeps its data in ${path}. Connect that drive, and try again.`} A new folder would have none of your opt-outs, removals or keys.`,
       buttons: ['Try again', 'Choose another folder…', 'Quit'],
       defaultId: RETRY,
       cancelId: QUIT,

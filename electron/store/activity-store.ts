@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Activity } from '../../shared/desk/activity';
 import { asProblem, type Database } from './sqlite';
-/** When this machine sent requests to sites. */
+
+/** When this machine sent requests to sites. Nothing deletes from it. */
 export class ActivityStore {
   constructor(private readonly db: Database) {}
 
@@ -9,24 +10,34 @@ export class ActivityStore {
   addProbes(from: string, requests: number): void {
     try {
       this.db
-        .prepare('INSERT INTO probe_runs VALUES (NULL, ?, ?, ?, ?)')
+        .prepare(`INSERT INTO activities VALUES (NULL, ?, 'probe', ?, ?, ?)`)
         .run(randomUUID(), from, new Date().toISOString(), requests);
     } catch (error) {
       if (!asProblem(error)) throw error;
     }
   }
 
+  addVisitRequest(visitUid: string): void {
+    this.db
+      .prepare(
+        `INSERT INTO activities SELECT NULL, uid, 'visit', started_at, ?, 1 FROM visits WHERE uid = ?
+         ON CONFLICT (uid) DO UPDATE SET ended_at = excluded.ended_at, requests = requests + 1`,
+      )
+      .run(new Date().toISOString(), visitUid);
+  }
+
   /** Newest first. What is still running ends at its latest record. */
   all(): Activity[] {
     return this.db
       .prepare<[], Activity>(
-        `SELECT 'crawl' AS kind, crawl_runs.started_at AS "from", coalesce(ended_at, updated_at) AS "to", conditions ->> '$.load.requests' AS requests
-         FROM crawl_runs JOIN crawls ON crawls.id = crawl_id WHERE origin IS NULL
-         UNION ALL SELECT 'probe', started_at, ended_at, requests FROM probe_runs
-         UNION ALL SELECT 'visit', started_at, coalesce(max(entry ->> 'timestamp'), started_at), sum(coalesce(entry ->> 'result', '') <> 'refused')
-         FROM visits JOIN audit_entries ON visit_uid = visits.uid GROUP BY visits.id
-         ORDER BY 2 DESC`,
+        'SELECT kind, started_at AS "from", ended_at AS "to", requests FROM activities ORDER BY 2 DESC',
       )
       .all();
   }
 }
+
+/** For a crawl's ledger, which runs it with each write. It takes the time and the run's requests. */
+export const NOTE_CRAWL_RUN = `
+  INSERT INTO activities SELECT NULL, uid || ' ' || crawl_runs.started_at, 'crawl', crawl_runs.started_at, ?, ?
+  FROM crawl_runs JOIN crawls ON crawls.id = crawl_id WHERE crawl_id = :crawlId ORDER BY crawl_runs.id DESC LIMIT 1
+  ON CONFLICT (uid) DO UPDATE SET ended_at = excluded.ended_at, requests = excluded.requests`;

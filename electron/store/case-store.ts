@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import type { Case, CaseDraft, CaseEvent, CaseSummary } from '../../shared/desk/cases';
+import type { Case, CaseDraft, CaseEvent, CaseSummary, EditedReply } from '../../shared/desk/cases';
 import { today } from '../../shared/basics/days';
 import type { Database } from './sqlite';
 
-type CaseRecord = Omit<Case, 'domains' | 'history' | 'isOverdue'> & { domains: string; history: string };
+type CaseRecord = Omit<Case, 'domains' | 'history' | 'isOverdue' | 'editedReply'> & {
+  domains: string;
+  history: string;
+  editedReply: string | null;
+};
 
 const SUMMARY_COLUMNS =
   'id, kind, state, domains, sender, subject, received_on AS receivedOn, due_on AS dueOn';
 
-function summaryOf<Record extends Omit<CaseRecord, 'message' | 'history'>>(
+function summaryOf<Record extends Omit<CaseRecord, 'message' | 'history' | 'editedReply'>>(
   record: Record,
 ): Omit<Record, 'domains'> & CaseSummary {
   return {
@@ -49,19 +53,17 @@ export class CaseStore {
 
   get(id: number): Case | null {
     const record = this.db
-      .prepare<[number], CaseRecord>(`SELECT ${SUMMARY_COLUMNS}, message, history FROM cases WHERE id = ?`)
+      .prepare<[number], CaseRecord>(
+        `SELECT ${SUMMARY_COLUMNS}, message, history, edited_reply AS editedReply FROM cases WHERE id = ?`,
+      )
       .get(id);
-    return record ? { ...summaryOf(record), history: JSON.parse(record.history) as CaseEvent[] } : null;
+    if (!record) return null;
+    const editedReply = JSON.parse(record.editedReply ?? 'null') as EditedReply | null;
+    return { ...summaryOf(record), history: JSON.parse(record.history) as CaseEvent[], editedReply };
   }
 
-  /** Cases whose email or history has the text. */
-  mentioning(text: string): number[] {
-    return this.db
-      .prepare<[string], number>(
-        `SELECT id FROM cases WHERE instr(lower(concat(domains, sender, subject, message, history)), ?)`,
-      )
-      .pluck()
-      .all(text);
+  saveReply(id: number, reply: EditedReply | null): void {
+    this.db.prepare('UPDATE cases SET edited_reply = ? WHERE id = ?').run(reply && JSON.stringify(reply), id);
   }
 
   countOverdue(): number {

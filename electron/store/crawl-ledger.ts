@@ -7,6 +7,7 @@ import type { Interruption } from '../../shared/crawls/holds';
 import { rangeOf } from '../../shared/census/ranges';
 import type { FoundCard } from '../../shared/cards/cards';
 import type { Classification } from '../../shared/census/outcomes';
+import { NOTE_CRAWL_RUN } from './activity-store';
 import { CardWriter } from './card-writer';
 import { openDatabase } from './database';
 import { OptOutList } from './opt-out-list';
@@ -190,6 +191,7 @@ export class CrawlLedger {
 
   private report({ interruptions, conditions, state, live }: LedgerEntry): void {
     const now = new Date().toISOString();
+    this.run(NOTE_CRAWL_RUN, now, conditions.load?.requests ?? null);
     for (const { kind, startedAt, endedAt } of interruptions) {
       this.run('INSERT OR REPLACE INTO interruptions VALUES (:crawlId, ?, ?, ?)', startedAt, kind, endedAt);
     }

@@ -7,11 +7,11 @@ import {
   mkdirSync,
   mkdtempSync,
   readFileSync,
-  rmSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
+import { deletePath } from '../base/delete-path';
 import { READ_ONLY } from './sqlite';
 
 export interface DataFolder {
@@ -32,42 +32,30 @@ export interface DataFolder {
 }
 
 export const DATABASE_NAME = 'canvass.db';
-/** Left where the data was, with the path of the folder that it was moved to. */
-export const FORWARDING_NOTE = 'canvass-moved-to.txt';
-
-const MOST_MOVES = 20;
+/** An earlier release left it in a folder whose data it had moved, with the new path. */
+const FORWARDING_NOTE = 'canvass-moved-to.txt';
 
 /** A folder that once held the data, and no longer does. Starting an empty one would lose the opt-outs. */
 export class MissingFolder extends Problem {
   constructor(
     readonly path: string,
-    pointer: string,
+    message: string,
+    readonly movedTo?: string,
   ) {
-    super(
-      'not-found',
-      `The data folder ${path} is missing. Connect its drive and try again, or give another with --data-dir. To stop using it, delete ${pointer}.`,
-    );
+    super('not-found', message);
   }
 }
 
-/** The folder whose path a file holds, or null if there is no such file. */
-export function folderNamedIn(pointer: string): string | null {
-  const dir = existsSync(pointer) && readFileSync(pointer, 'utf8').trim();
-  if (!dir) return null;
-  if (![DATABASE_NAME, FORWARDING_NOTE].some((name) => existsSync(join(dir, name))))
-    throw new MissingFolder(dir, pointer);
-  return dir;
-}
-
-/** Where the data that was in `dir` is now. A folder that has a database is in use, whatever note it holds. */
-export function followMoves(dir: string): string {
-  let root = resolve(dir);
-  for (let moves = 0; moves < MOST_MOVES && !existsSync(join(root, DATABASE_NAME)); moves++) {
-    const next = folderNamedIn(join(root, FORWARDING_NOTE));
-    if (next === null) break;
-    root = next;
-  }
-  return root;
+/** The data may be in both places, and two folders with one identity would send sites the same requests twice. */
+export function refuseIfMoved(root: string): void {
+  const note = join(root, FORWARDING_NOTE);
+  if (!existsSync(note)) return;
+  const movedTo = readFileSync(note, 'utf8').trim();
+  throw new MissingFolder(
+    root,
+    `The data in ${root} was moved to ${movedTo}. Use that folder, with --data-dir or CANVASS_DATA_DIR.`,
+    movedTo,
+  );
 }
 
 function isWritable(path: string): boolean {
@@ -90,7 +78,8 @@ function copyForReading(database: string): string {
 }
 
 export function openDataFolder(dir: string): DataFolder {
-  const root = followMoves(dir);
+  const root = resolve(dir);
+  refuseIfMoved(root);
   const [lists, database] = [join(root, 'lists'), join(root, DATABASE_NAME)];
   const standIn =
     existsSync(database) && ![root, database].every(isWritable) ? copyForReading(database) : null;
@@ -114,7 +103,7 @@ export function openDataFolder(dir: string): DataFolder {
 }
 
 export function closeDataFolder({ standIn }: DataFolder): void {
-  if (standIn) rmSync(standIn, { recursive: true, force: true });
+  if (standIn) deletePath(standIn);
 }
 
 export function requireWritable({ standIn }: DataFolder): void {

@@ -15,14 +15,25 @@ export interface TablePolicy {
   anonymous?: string[];
   /** These lose all of that to `erase`. */
   erased?: string[];
-  /** These may still name a removed site, as the record of its request. A receipt says so. */
+  /** These may still name a removed site, as the record of its request. */
   record?: string[];
+  /** What a receipt calls it, if any of its text still has the name. `#` is the row's number. */
+  place?: string;
 }
+
+const OTHER_CARD = "another site's card";
+const OPT_OUT_LIST = 'the opt-out list';
 
 /** What a removal and a restore do to each table. Parents come first. */
 export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.entries<TablePolicy>({
-  settings: { restore: 'replace', anonymous: ['key'], record: ['value'] },
+  settings: {
+    restore: 'replace',
+    anonymous: ['key'],
+    record: ['value'],
+    place: 'the settings, as in an agreed visit rate',
+  },
   crawls: {
+    place: 'the description of crawl #',
     restore: 'crawl',
     anonymous: [
       'uid',
@@ -61,6 +72,7 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   totals: { restore: 'crawl', anonymous: ['rank_range', 'outcome', 'detail'] },
   unseen_totals: { restore: 'crawl', anonymous: ['rank_range', 'cause'] },
   cards: {
+    place: OTHER_CARD,
     restore: 'crawl',
     erase: anonymiseCards,
     anonymous: ['rank_range', 'standing'],
@@ -74,25 +86,29 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
       ...FACTS.map(({ column }) => column),
     ],
   },
-  card_bodies: { restore: 'crawl', erase: 'cards', erased: ['body'] },
-  card_search_texts: { restore: 'crawl', erase: 'cards', erased: ['text'] },
+  card_bodies: { restore: 'crawl', erase: 'cards', erased: ['body'], place: OTHER_CARD },
+  card_search_texts: { restore: 'crawl', erase: 'cards', erased: ['text'], place: OTHER_CARD },
   saved_probes: {
+    place: 'saved probe #, of another site',
     restore: 'replace',
     erase: deleteProbes,
     erased: ['domain', 'outcome', 'saved_at', 'result'],
   },
   opt_outs: {
+    place: OPT_OUT_LIST,
     restore: 'opt-outs',
     anonymous: ['scope', 'requested_on'],
     record: ['name', 'reason'],
   },
   opt_out_additions: {
+    place: OPT_OUT_LIST,
     restore: 'opt-outs',
     anonymous: ['id', 'made_by', 'scope', 'requested_on'],
     record: ['name', 'reason'],
   },
   cancelled_opt_outs: { restore: 'opt-outs', anonymous: ['id'] },
   opt_out_events: {
+    place: "the opt-out list's history",
     restore: 'opt-outs',
     anonymous: ['action', 'scope', 'requested_on', 'at', 'actor'],
     record: ['name', 'reason'],
@@ -100,14 +116,22 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   cases: {
     restore: 'merge',
     anonymous: ['uid', 'kind', 'state', 'received_on', 'due_on'],
-    record: ['domains', 'sender', 'subject', 'message', 'history'],
+    record: ['domains', 'sender', 'subject', 'message', 'history', 'edited_reply'],
+    place: 'case #, as the record of the request',
   },
   removals: { restore: 'merge', anonymous: ['uid', 'name_hash', 'scope', 'at', 'made_at', 'erased'] },
   unfinished_removals: { restore: 'keep', anonymous: ['uid'] },
-  this_machine: { restore: 'keep', anonymous: ['uid', 'name', 'exported_at', 'place'] },
-  probe_runs: { restore: 'merge', anonymous: ['uid', 'started_at', 'ended_at'] },
+  this_machine: {
+    restore: 'keep',
+    anonymous: ['uid', 'name', 'exported_at', 'place', 'complete_since', 'sync_secret'],
+  },
+  activities: { restore: 'merge', anonymous: ['uid', 'kind', 'started_at', 'ended_at'] },
   own_keys: { restore: 'merge', anonymous: ['uid', 'purpose', 'x'] },
-  colleagues: { restore: 'merge', anonymous: ['uid', 'record'] },
+  colleagues: {
+    restore: 'merge',
+    anonymous: ['uid', 'record'],
+    place: "a colleague's description of their machine",
+  },
   editions: {
     restore: 'merge',
     anonymous: [

@@ -12,13 +12,17 @@ export interface Machine {
   keys: string[];
   /** What it has sent as Signature-Agent. */
   origins: string[];
-  /** The removals that it has completed, by their `uid`. */
-  applied: Record<string, { at: string; erased: Erased | null }>;
+  /** The removals that it has completed, by their `uid`. With `holdsMore`, it has stored something of that site since. */
+  applied: Record<string, { at: string; erased: Erased | null; holdsMore?: boolean }>;
   /** For each other machine, the version of the file whose content it had merged. */
   merged: Record<string, number>;
-  /** The networks from which its operator says that it sends. Both are absent from an earlier release's file. */
+  /** The networks from which its operator says that it sends. This and the rest are absent from an earlier release's file. */
   addresses?: string[];
   activities?: Activity[];
+  /** Null if its activities are complete from the start. */
+  completeSince?: string | null;
+  /** The public key that signs its team sync files. */
+  syncKey?: string;
 }
 
 export class TeamStore {

@@ -1,14 +1,16 @@
 import { realpathSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, join } from 'node:path';
 import { newUid } from '../base/hashes';
-import { DATABASE_NAME, followMoves } from './data-folder';
 import { openSqlite, type Database } from './sqlite';
 
 export interface OwnMachine {
   uid: string;
   name: string;
   exportedAt: string | null;
+  /** Its record of what ran is complete from then on. Null if it always was. */
+  completeSince: string | null;
+  /** The operator has said that there is no other machine. */
+  isOnly: boolean;
 }
 
 /** Where a database lies. It is no identity: it only shows that the file has been copied or moved. */
@@ -22,11 +24,11 @@ function placeOf(file: string): Place {
   return { host: hostname(), path: realpathSync(file), inode: String(statSync(file, { bigint: true }).ino) };
 }
 
-/** The machine whose database is at `file`, or has moved on from there to anywhere but `own`. */
+/** The machine whose database is at `file`, unless that is `own`. */
 function machineAt(file: string, own: string): string | undefined {
   let db: Database | undefined;
   try {
-    const path = realpathSync(join(followMoves(dirname(file)), DATABASE_NAME));
+    const path = realpathSync(file);
     if (path === own) return undefined;
     db = openSqlite(path, { readonly: true, fileMustExist: true });
     return db.prepare<[], string>('SELECT uid FROM this_machine').pluck().get();
@@ -44,9 +46,19 @@ export class ThisMachine {
 
   get(): OwnMachine {
     const own = this.db
-      .prepare('SELECT uid, name, exported_at AS exportedAt FROM this_machine')
+      .prepare(
+        'SELECT uid, name, exported_at AS exportedAt, complete_since AS completeSince, is_only AS isOnly FROM this_machine',
+      )
       .get() as OwnMachine;
-    return { ...own, name: own.name || hostname() };
+    return { ...own, name: own.name || hostname(), isOnly: Boolean(own.isOnly) };
+  }
+
+  syncSecret(): Buffer {
+    return this.db.prepare('SELECT sync_secret FROM this_machine').pluck().get() as Buffer;
+  }
+
+  setOnly(isOnly: boolean): void {
+    this.db.prepare('UPDATE this_machine SET is_only = ?').run(Number(isOnly));
   }
 
   /** A number above all of its earlier ones, and above `seen`. It also skips ahead to the time, so that a folder which is
@@ -59,7 +71,7 @@ export class ThisMachine {
   }
 
   noteExport(name: string, exportedAt: string): void {
-    this.db.prepare('UPDATE this_machine SET name = ?, exported_at = ?').run(name, exportedAt);
+    this.db.prepare('UPDATE this_machine SET name = ?, exported_at = ?, is_only = 0').run(name, exportedAt);
   }
 
   /**
@@ -79,7 +91,10 @@ export class ThisMachine {
         const isMove =
           last.host === place.host &&
           (last.path === place.path || machineAt(last.path, place.path) !== this.get().uid);
-        if (!isMove) db.prepare('UPDATE this_machine SET uid = ?, name = NULL').run(newUid());
+        if (!isMove)
+          db.prepare(
+            'UPDATE this_machine SET uid = ?, name = NULL, is_only = 0, sync_secret = randomblob(32)',
+          ).run(newUid());
       }
       db.prepare('UPDATE this_machine SET place = ?').run(JSON.stringify(place));
     });

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ROBOTS_PATH } from '../../shared/census/method';
+import type { HeldVisit } from '../../shared/desk/desk';
 import {
   AGENTS_PATH,
   type AuditEntry,
@@ -10,6 +11,7 @@ import {
   type VisitState,
   type VisitSummary,
 } from '../../shared/visits/visits';
+import { ActivityStore } from './activity-store';
 import { tryLock, type Release } from './file-lock';
 import type { Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
@@ -67,6 +69,7 @@ export class VisitStore {
       const isRemoved =
         this.summary(id)?.isRedacted || removalNamedIn(JSON.stringify(entry), this.removalsDuring(id));
       if (isRemoved) redactSummary(this.db, id);
+      if (entry?.result !== 'refused') new ActivityStore(this.db).addVisitRequest(uid);
       this.db
         .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
         .run(
@@ -165,10 +168,10 @@ export class VisitStore {
   }
 
   /** How many entries each visit has for each host that ends in `name`. */
-  endingIn(name: string): { id: number; host: string; requests: number }[] {
+  endingIn(name: string): HeldVisit[] {
     return this.db
-      .prepare<{ name: string }, { id: number; host: string; requests: number }>(
-        `SELECT visits.id, host, count(*) AS requests FROM audit_entries JOIN visits ON visits.uid = visit_uid
+      .prepare<{ name: string }, HeldVisit>(
+        `SELECT visits.id, host, count(*) AS requests, sum(${SENT}) AS sent FROM audit_entries JOIN visits ON visits.uid = visit_uid
          WHERE substr(host, -length(:name)) = :name GROUP BY 1, 2 ORDER BY 1 DESC`,
       )
       .all({ name });

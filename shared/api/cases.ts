@@ -41,10 +41,14 @@ export const cases = {
       sender: line.nullable().optional(),
       receivedOn: line.optional(),
       withoutOptOut: z.boolean().optional(),
+      withoutRemoval: z.boolean().optional(),
     }),
   ),
   addNote: procedure.input(byId.extend({ text: longText })),
   optOut: procedure.input(byId),
+  saveReply: procedure.input(
+    byId.extend({ reply: z.object({ of: z.string(), body: z.string().max(MAX_EMAIL_BYTES) }).nullable() }),
+  ),
   probe: procedure.input(byId.extend({ domain: line })),
   /** For the desktop app, whose pages may open only https links. True if the body went to the clipboard. */
   openReply: procedure.input(byId.extend({ body: longText })).output(type<boolean>()),

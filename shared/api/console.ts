@@ -28,7 +28,7 @@ export function screenTitle(screen: Screen): string {
 export type ShellCommand = { kind: 'go'; route: string } | { kind: 'palette' };
 
 /** What goes along to another data folder. The essentials are the opt-outs, the removals and the identity. */
-export const FOLDER_CONTENTS = ['everything', 'essentials', 'nothing'] as const;
+export const FOLDER_CONTENTS = ['essentials', 'nothing'] as const;
 export type FolderContents = (typeof FOLDER_CONTENTS)[number];
 
 export interface AppInfo {

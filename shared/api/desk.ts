@@ -24,10 +24,17 @@ export const desk = {
   exportSite: procedure.input(z.object({ name: line, caseId: id.optional() })).output(type<string>()),
   /** It takes the machine's ID. */
   retire: procedure.input(line),
+  declareOnlyMachine: procedure.input(z.boolean()),
   team: procedure.output(type<TeamView>()),
   /** It takes this machine's name. */
   export: procedure.input(line).output(type<string>()),
   import: procedure
-    .input(z.object({ file: z.file().max(MAX_SYNC_FILE_BYTES), isPreview: z.boolean() }))
+    .input(
+      z.object({
+        file: z.file().max(MAX_SYNC_FILE_BYTES),
+        isPreview: z.boolean(),
+        isConfirmed: z.boolean().optional(),
+      }),
+    )
     .output(type<SyncImport>()),
 };

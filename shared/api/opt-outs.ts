@@ -1,7 +1,7 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
 import {
-  MAX_OPT_OUT_BATCH,
+  MAX_OPT_OUTS,
   MAX_OPT_OUT_FILE_BYTES,
   type OptOutRequest,
   type OptOut,
@@ -18,24 +18,22 @@ const requests = z
       requestedOn: line.optional(),
       wholeSuffix: z.boolean().optional(),
       line: z.int().optional(),
+      fault: line.optional(),
     }),
   )
-  .max(MAX_OPT_OUT_BATCH);
+  .max(2 * MAX_OPT_OUTS);
 
 const entry = z.object({ name: line, scope: z.enum(['subtree', 'hosts']), reason: line, requestedOn: line });
 
 export const optOuts = {
-  all: procedure.output(type<OptOut[]>()),
   search: procedure.input(line).output(type<OptOut[]>()),
   history: procedure.output(type<OptOutEvent[]>()),
   readFile: procedure.input(z.file().max(MAX_OPT_OUT_FILE_BYTES)).output(type<OptOutRequest[]>()),
   export: procedure.input(z.enum(['csv', 'text'])).output(type<string>()),
   preview: procedure.input(requests).output(type<OptOutChange[]>()),
   add: procedure.input(requests).output(type<OptOutChange[]>()),
-  delete: procedure.input(z.array(line).max(MAX_OPT_OUT_BATCH)).output(type<OptOut[]>()),
+  delete: procedure.input(z.array(line).max(MAX_OPT_OUTS)).output(type<OptOut[]>()),
   /** Sets entries to exactly these values, for an edit or an undo. */
-  put: procedure.input(z.array(entry).max(MAX_OPT_OUT_BATCH)),
-  takeBack: procedure.input(
-    z.array(z.object({ name: line, before: entry.optional() })).max(MAX_OPT_OUT_BATCH),
-  ),
+  put: procedure.input(z.array(entry).max(MAX_OPT_OUTS)),
+  takeBack: procedure.input(z.array(z.object({ name: line, before: entry.optional() })).max(MAX_OPT_OUTS)),
 };

@@ -107,7 +107,8 @@ const HOLD_ADVICE: Record<Hold, string> = {
   'slow-link': `${SLOWED} For speed, stop other downloads or use a faster connection.`,
   'lost-connections':
     'The crawl now keeps fewer connections open, and reconnects before it counts a failure.',
-  'busy-addresses': 'Each address gets a limited number of requests a second, so that its server is not overloaded.',
+  'busy-addresses':
+    'Each address gets a limited number of requests a second, so that its server is not overloaded.',
   'provider-slowed': 'It gets fewer requests for a while, and the rest of the list continues.',
   'provider-stopped':
     'The rest of the list continues. If the failures stop, they are not counted. If the provider does not recover, its domains are left unprocessed.',

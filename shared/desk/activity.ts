@@ -7,12 +7,24 @@ export interface Activity {
   requests: number | null;
 }
 
-/** What was running at a time that someone asks about. */
-export interface ActivityAnswer {
+/** `unclear` is a zone with several meanings, or one that is not known. */
+export type ZoneState = 'given' | 'absent' | 'unclear';
+
+/** A time or a range that someone asks about, and the address that they saw. */
+export interface ActivityQuestion {
   at: string;
+  until: string;
+  zone: ZoneState;
+  address: string | null;
+}
+
+export interface ActivityAnswer extends Omit<ActivityQuestion, 'address'> {
   running: (Activity & { machine: string })[];
-  /** The machines whose latest team sync file does not cover that time. */
+  /** Nothing is in `running`, but something would be in another time zone. */
+  dependsOnZone: boolean;
+  /** The machines whose record is not complete for that time. */
   unknownOn: string[];
+  areAllKnown: boolean;
   /** Null if no address was given. `isDeclared` is null if the operator has declared none. */
   source: { address: string; isDeclared: boolean | null } | null;
 }

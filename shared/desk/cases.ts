@@ -1,3 +1,5 @@
+import type { ActivityQuestion } from './activity';
+
 /** A case is unsorted until a person chooses. The last four are the feedback categories of the browser-agent etiquette. */
 export const CASE_KIND_LABELS = {
   unsorted: 'Unsorted',
@@ -88,6 +90,8 @@ export interface CaseEvent {
   verdict?: keyof typeof SIGNATURE_VERDICTS;
   /** How a reply states the result of a signature check or a probe. */
   forReply?: string;
+  /** For a check of a time. A reply answers it from what is known when the reply is drafted. */
+  question?: ActivityQuestion;
 }
 
 export interface CaseSummary extends Omit<CaseDraft, 'message'> {
@@ -100,6 +104,13 @@ export interface CaseSummary extends Omit<CaseDraft, 'message'> {
 export interface Case extends CaseSummary {
   message: string;
   history: CaseEvent[];
+  editedReply: EditedReply | null;
+}
+
+export interface EditedReply {
+  /** The draft that was edited. If the draft differs now, the facts have changed. */
+  of: string;
+  body: string;
 }
 
 export interface ReplyDraft {

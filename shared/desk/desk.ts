@@ -9,12 +9,20 @@ export interface HeldCard extends Pick<NumberedCard, 'id' | 'domain' | 'shape' |
   crawlId: number;
 }
 
+/** `requests` counts the audit entries, of which only `sent` were not refused. */
+export interface HeldVisit {
+  id: number;
+  host: string;
+  requests: number;
+  sent: number;
+}
+
 /** What is stored for a name, its `www.` form and all below it: what a removal would take. */
 export interface Holdings {
   name: string;
   cards: HeldCard[];
   probes: SavedProbe[];
-  visits: { id: number; host: string; requests: number }[];
+  visits: HeldVisit[];
   /** A removal has left the tables, but backups or the log may still hold what it took. */
   isRemovalUnfinished: boolean;
 }
@@ -29,6 +37,8 @@ export interface RemovalStanding {
   erased: Erased | null;
   /** The active machines that are not known to have applied it. */
   awaits: string[];
+  /** Whether an active colleague has stored something of the site since it applied the removal, or has not said. */
+  mayHoldMore: boolean;
 }
 
 export interface Lookup extends Holdings {
@@ -106,6 +116,10 @@ export interface SignatureAnswer {
   isUnsigned?: true;
   /** Given if the log has no signature, and a time is known. */
   activity?: ActivityAnswer;
+}
+
+export function holdsAny({ cards, probes, visits }: Holdings): boolean {
+  return cards.length + probes.length + visits.length > 0;
 }
 
 export function hasErased(erased: Erased | null): boolean {

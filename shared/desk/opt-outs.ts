@@ -1,5 +1,16 @@
-export const MAX_OPT_OUT_BATCH = 1_000_000;
-export const MAX_OPT_OUT_FILE_BYTES = 200 * 1024 * 1024;
+import { Problem } from '../basics/errors';
+import { formatCount } from '../basics/format';
+
+/** So many are stored within a lock's patience, fit in a team sync file, and take little of a crawl's memory. */
+export const MAX_OPT_OUTS = 100_000;
+export const MAX_OPT_OUT_FILE_BYTES = 10 * 1024 * 1024;
+
+export function tooManyOptOuts(): Problem {
+  return new Problem(
+    'bad-input',
+    `Nothing was added: an import can bring the opt-out list to at most ${formatCount(MAX_OPT_OUTS)} entries. Use ranges in place of single addresses, or leave out what is not an opt-out.`,
+  );
+}
 
 /** `subtree` covers the name and all below it; `hosts` only the name and its `www.` form. */
 export type OptOutScope = 'subtree' | 'hosts';
@@ -25,8 +36,9 @@ export interface OptOutRequest {
   reason?: string;
   requestedOn?: string;
   wholeSuffix?: boolean;
-  /** Set for a row of a file that has no name. */
+  /** Its line in a file, and why that could not be read, if it could not. */
   line?: number;
+  fault?: string;
 }
 
 /** What adding one entry does, or would do. */

@@ -20,7 +20,10 @@ export function receiptLines({ name, at, removed, optOut, remains, problems, awa
       : 'Not opted out: a later crawl may store its card again.',
     ...(remains.length > 0
       ? ['The name remains in:', ...remains.map((place) => `  - ${place}`)]
-      : ['The name remains nowhere.']),
+      : [`The name remains nowhere${removed.backups > 0 ? ' outside the backups' : ''}.`]),
+    ...(removed.backups > 0
+      ? ['Each backup keeps its own cases, opt-outs, settings and domain lists, which may have the name.']
+      : []),
     'Exports, and backups kept outside the data folder, were not changed.',
     ...(awaits.length > 0 ? [describeAwaited(awaits)] : []),
   ];

@@ -21,6 +21,8 @@ export interface Colleague {
 export interface TeamView {
   name: string;
   exportedAt: string | null;
+  /** The operator has said that there is no other machine. */
+  isOnly: boolean;
   colleagues: Colleague[];
 }
 
@@ -40,7 +42,12 @@ export interface SyncImport {
   receipts: Receipt[];
   /** What a removal could not clear. */
   problems: string[];
+  /** Why it must be confirmed before it is imported, or null. */
+  doubt: string | null;
 }
+
+export const ONLY_MACHINE =
+  'Replies then speak for your whole operation from this data folder alone, and a signature with an unknown key is "Not ours". Exporting or importing a team sync file undoes this.';
 
 export const RETIRING =
   'Replies will no longer wait for it to confirm removals and opt-outs, so make sure that its data folder and backups have been deleted. Its public keys stay known. A newer team sync file from it brings it back.';

@@ -10,7 +10,8 @@ export function describeWithheld({ reason, redirect }: WithheldTrace): string {
   if (reason === 'invalid-domain') return 'The name is not a public host name';
   if (reason === 'robots-failed') return 'robots.txt could not be read, so no more requests are sent';
   if (reason === 'card-found') return 'The first card path already gave a card';
-  if (reason === 'interrupted') return 'A local network problem, or a provider that was refusing many sites, prevented it';
+  if (reason === 'interrupted')
+    return 'A local network problem, or a provider that was refusing many sites, prevented it';
   if (redirect) return REDIRECT_TEXT[reason];
   if (reason === 'opted-out') return 'The opt-out list covers the site';
   return reason === 'already-requested'

@@ -96,7 +96,7 @@ test('a double click closes one case, an edited reply outlives a reload, and a c
   await page.getByRole('checkbox', { name: 'd.demo' }).check();
   await button('Create the case').click();
   await see('Case 3');
-  expect(cases.get(3).domains).toEqual(['d.demo']);
+  expect((await cases.get(3)).domains).toEqual(['d.demo']);
 });
 
 test('the welcome screen restores a backup, whose paused crawl asks before it resumes', async () => {

@@ -9,7 +9,10 @@ test('a running crawl is finished early only with --yes, and then exports and co
   const run = startCli(world.dataDir, ['crawl', world.listFile(numbered(900))]);
   await until(() => world.log.requests.length > 0);
   const refused = await runCli(world.dataDir, 'finish');
-  expect([refused.code, refused.stderr]).toEqual([1, expect.stringMatching(/leaves up to \d+ domains of 900/)]);
+  expect([refused.code, refused.stderr]).toEqual([
+    1,
+    expect.stringMatching(/leaves up to \d+ domains of 900/),
+  ]);
 
   const [crawl] = await cliJson(world.dataDir, 'finish', '--yes');
   await run.done;
@@ -34,5 +37,8 @@ test('what a crash cost keeps its own cause, before and after the crawl is finis
   await run.done;
   const { unprocessed, checked, unseen } = world.app.crawls.get();
   expect(unseen).toEqual([{ range: '1-1000', cause: 'crash', count: unprocessed }]);
-  expect(causesOf(await world.app.crawls.finish())).toEqual({ crash: unprocessed, stopped: 900 - checked - unprocessed });
+  expect(causesOf(await world.app.crawls.finish())).toEqual({
+    crash: unprocessed,
+    stopped: 900 - checked - unprocessed,
+  });
 });

@@ -33,13 +33,16 @@ describe('a resolver', () => {
     },
   );
 
-  test.concurrent('that gives a reserved address is not excused by a block list', async ({ expect, onTestFinished }) => {
-    const sites = { [OPERATOR]: {}, 'card.demo': cardSite(), 'inner.demo': { dns: [BLOCKED_ADDRESS] } };
-    const world = await openWorld(onTestFinished, sites);
-    world.app.desk.optOuts.add([{ entry: BLOCKED_ADDRESS }]);
-    const { totals } = await world.crawl(['card.demo', 'inner.demo']);
-    expect(totals.map(({ detail }) => detail)).toEqual([null, 'private-address']);
-  });
+  test.concurrent(
+    'that gives a reserved address is not excused by a block list',
+    async ({ expect, onTestFinished }) => {
+      const sites = { [OPERATOR]: {}, 'card.demo': cardSite(), 'inner.demo': { dns: [BLOCKED_ADDRESS] } };
+      const world = await openWorld(onTestFinished, sites);
+      world.app.desk.optOuts.add([{ entry: BLOCKED_ADDRESS }]);
+      const { totals } = await world.crawl(['card.demo', 'inner.demo']);
+      expect(totals.map(({ detail }) => detail)).toEqual([null, 'private-address']);
+    },
+  );
 
   test.concurrent('that is not there is named, with the setting', async ({ expect, onTestFinished }) => {
     const world = await openWorld(onTestFinished, {});

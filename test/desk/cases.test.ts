@@ -69,12 +69,12 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
     'open',
     world.file('mail.txt', 'From: ops@a.demo\nSubject: Now\n\nDelete what you have on a.demo.'),
   );
-  expect(cases.get(id)).toMatchObject({
+  expect(await cases.get(id)).toMatchObject({
     kind: 'unsorted',
     domains: ['a.demo'],
     candidates: [{ domain: 'a.demo', held: 'a card' }],
   });
-  expect(cases.get(id).reply.body).not.toMatch(/delete|request to/);
+  expect((await cases.get(id)).reply.body).not.toMatch(/delete|request to/);
   cases.change(id, { kind: 'removal' });
   const late = cases.open({ ...cases.get(id), receivedOn: '2020-01-01', domains: ['b.demo'] });
   expect(cases.all()).toMatchObject([
@@ -83,19 +83,19 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
   ]);
   cases.change(late, { state: 'closed' });
   expect(cases.all()).toMatchObject([{ id }, { id: late, isOverdue: false }]);
-  expect(records.lookUp('Ops <ops@A.demo>')).toMatchObject({
+  expect(await records.lookUp('Ops <ops@A.demo>')).toMatchObject({
     optOut: null,
     ranks: [{ rank: 2 }],
     cards: [{ crawlId: 1 }],
     cases: [{ id }, { id: late }],
   });
 
-  expect(cases.get(id).reply.body).toMatch(
+  expect((await cases.get(id)).reply.body).toMatch(
     /a.demo is not on our opt-out list yet. For a.demo, the system that we checked still holds 1 copy/,
   );
   expect((await removals.remove('a.demo', { optOut: true, caseId: id })).remains[0]).toContain(`case ${id}`);
   cases.addNote(id, 'Private remark');
-  const { reply, history } = cases.get(id);
+  const { reply, history } = await cases.get(id);
   expect(reply).toMatchObject({
     to: 'ops@a.demo',
     subject: 'Re: Now',
@@ -108,9 +108,9 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
     ['removed', true],
     ['note', true],
   ]);
-  expect(new Set(CASE_KINDS.map((kind) => (cases.change(id, { kind }), cases.get(id).reply.body))).size).toBe(
-    CASE_KINDS.length,
-  );
+  expect(
+    new Set(CASE_KINDS.map((kind) => (cases.change(id, { kind }), (await cases.get(id)).reply.body))).size,
+  ).toBe(CASE_KINDS.length);
 });
 
 test("an email's text cannot add to the reply's address line", () => {

@@ -357,3 +357,22 @@ test('a pasted list loses its comments and its people', () => {
     '192.0.2.0-192.0.2.9',
   ]);
 });
+
+const LETTER = eml(plain(STOP));
+const inMbox = (mail) => `From ${OWNER} Tue Mar  4 12:15:00 2025\n${mail}\n`;
+
+test.each([
+  ['an mbox file', inMbox(LETTER)],
+  [
+    'an .emlx file',
+    `${LETTER.length}      \n${LETTER}<?xml version="1.0"?>\n<plist version="1.0">www.apple.com</plist>`,
+  ],
+  ['a file with a line before its headers', `Saved from the support mailbox\n${LETTER}`],
+  ['a file with CR line ends', LETTER.replaceAll('\n', '\r')],
+])('an email in %s reads like the bare one', async (_, saved) => {
+  expect(await read(saved)).toEqual(await read(LETTER));
+});
+
+test('an mbox file with two emails is refused, so that neither is lost', async () => {
+  await expect(read(inMbox(LETTER) + inMbox(LETTER))).rejects.toThrow('an mbox file with 2 emails');
+});

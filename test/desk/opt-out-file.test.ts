@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readOptOutFile } from '../../electron/desk/opt-out-file';
+import { MAX_OPT_OUTS } from '../../shared/desk/opt-outs';
 import { cliJson, runCli } from '../support/cli';
 import { openWorld } from '../support/world';
 
 const read = async (text) =>
-  (await readOptOutFile(Buffer.from(text))).map(({ entry, reason, requestedOn }) =>
-    [entry, reason, requestedOn].filter(Boolean).join('|'),
+  readOptOutFile(Buffer.from(text)).map(({ entry, reason, requestedOn, line, fault }) =>
+    (fault ? [`line ${line} not read`] : [entry, reason, requestedOn]).filter(Boolean).join('|'),
   );
 
 test.each([
@@ -21,6 +22,41 @@ test.each([
   '# by hand\na.com 2026-01-13 # asked twice\nb.org 2026-02-01',
 ])('reads form %#', async (file) => {
   expect(await read(file)).toEqual(['a.com|asked twice|2026-01-13', 'b.org|2026-02-01']);
+});
+
+test.each([
+  [
+    'comments',
+    '# From IANA, see iana.org\n#old.com\n; gone.org\n192.0.2.0/24 # see rfc.net',
+    ['192.0.2.0/24|see rfc.net'],
+  ],
+  ['a range in two columns', 'start,end\n192.0.2.0,192.0.2.255', ['192.0.2.0-192.0.2.255']],
+  ['a netmask', '192.0.2.0 255.255.255.0', ['192.0.2.0/255.255.255.0']],
+  ['a netmask in a column', 'network,netmask\n192.0.2.0,255.255.255.0', ['192.0.2.0/255.255.255.0']],
+  [
+    'ranges in words',
+    '192.0.2.0 to 192.0.2.9\n192.0.2.16 - 192.0.2.31',
+    ['192.0.2.0-192.0.2.9', '192.0.2.16-192.0.2.31'],
+  ],
+  ['two addresses that may be a range', 'a.com\n192.0.2.0 192.0.2.9', ['a.com', 'line 2 not read']],
+  [
+    'a quotation mark in a comment',
+    'a.com # said "stop\nb.org\nc.net # now"',
+    ['a.com|said "stop', 'b.org', 'c.net|now"'],
+  ],
+  ['an unreadable first row', '192.0.2.300/24\nb.org', ['line 1 not read', 'b.org']],
+  ['a hosts file', '0.0.0.0 a.com\n127.0.0.1 b.org c.net', ['a.com', 'b.org', 'c.net']],
+])('accounts for every line with %s', async (_, file, expected) => {
+  expect(await read(file)).toEqual(expected);
+});
+
+test('a file with more than a list can hold is refused, and nothing is added', async () => {
+  const { optOuts } = (await openWorld(onTestFinished, {})).app.desk;
+  const names = (count) => Array.from({ length: count }, (_, index) => `n${index}.com`);
+  await expect(read(names(3 * MAX_OPT_OUTS).join('\n'))).rejects.toThrow('100,000');
+  const requests = await optOuts.readFile(Buffer.from(names(MAX_OPT_OUTS + 1).join('\n')));
+  expect(() => optOuts.add(requests)).toThrow('100,000');
+  expect(optOuts.all()).toEqual([]);
 });
 
 test('drops no name of a row that has several', async () => {
@@ -48,8 +84,8 @@ test('a blank name or a total is reported, and the other rows are added', async 
   const file = 'name,contact,date\na.com,,2026-01-13\n,kim@c.net,2026-01-14\nTotal,,2 rows';
   expect(optOuts.add(await optOuts.readFile(Buffer.from(file))).map(({ problem }) => problem)).toEqual([
     undefined,
-    'Line 3 has no name.',
-    '"Total" is not a public domain name, an IP address or a range.',
+    'Line 3: It has no name.',
+    'Line 4: "Total" is not a public domain name, an IP address or a range.',
   ]);
   expect(optOuts.all().map(({ name }) => name)).toEqual(['a.com']);
 });

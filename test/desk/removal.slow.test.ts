@@ -138,7 +138,7 @@ test('a restore revives no removed card, and drops no newer opt-out, case or key
   expect([
     elsewhere.settings.identities.credentials().key.id,
     elsewhere.desk.optOuts.covering('new.demo')?.name,
-    elsewhere.desk.cases.get(1).kind,
+    (await elsewhere.desk.cases.get(1)).kind,
   ]).toEqual([newKey, 'new.demo', 'unsorted']);
 });
 

@@ -63,7 +63,7 @@ test('networks are listed, looked up, exported and imported like names', async (
       optOuts.entryFor,
     ),
   ).toEqual(['192.0.2.0/24', '192.0.2.0/24', null, null, '192.0.2.0/24', '2001:db8::/32']);
-  expect([records.lookUp('192.0.2.9').optOut.name, optOuts.search('192.0.2.9').length]).toEqual([
+  expect([(await records.lookUp('192.0.2.9')).optOut.name, optOuts.search('192.0.2.9').length]).toEqual([
     '192.0.2.0/24',
     1,
   ]);
@@ -139,10 +139,10 @@ test("an abuse ticket is answered from its time and address, on the team's machi
       { headers: '', host: '', time, ...more },
       id,
     );
-    return [activity, support.desk.cases.get(id).reply.body];
+    return [activity, (await support.desk.cases.get(id)).reply.body];
   };
   expect((await ask())[1]).toMatch(
-    /The systems that we checked have no record[^]*not yet checked our other systems/,
+    /We cannot yet say what we were running[^]*not yet checked all our systems/,
   );
   await pass(lab.app, support, 'Lab');
   const [activity, reply] = await ask();
@@ -154,7 +154,7 @@ test("an abuse ticket is answered from its time and address, on the team's machi
     source: { address: '198.51.100.7', isDeclared: true },
   });
   expect(reply).toMatch(
-    /198.51.100.7 is one of the addresses[^]*we were running a test[^]*a crawl from[^]*address ranges/,
+    /198.51.100.7 is one of the addresses[^]*we were running a crawl from[^]*a test[^]*address ranges/,
   );
   expect(reply).not.toContain('Lab');
   expect((await ask({ time: '2020-01-01T00:00:00Z', address: '203.0.113.9' }))[1]).toMatch(
@@ -178,7 +178,7 @@ test("everything held for a site goes into one file, and a person's address is f
   const { desk } = world.app;
   const id = await open(desk, 'access', 'From: ops@a.demo\n\nWhat do you hold on a.demo?');
   desk.cases.addNote(id, 'A private remark');
-  expect(desk.cases.get(id).reply.body).not.toContain('We attach');
+  expect((await desk.cases.get(id)).reply.body).not.toContain('We attach');
   const out = join(world.scratch, 'held.json');
   await cliJson(world.dataDir, 'lookup', 'a.demo', '--out', out, '--case', `${id}`);
   const text = readFileSync(out, 'utf8');
@@ -189,15 +189,15 @@ test("everything held for a site goes into one file, and a person's address is f
     cases: [{ id }],
   });
   expect(text).not.toMatch(/private remark|b\.demo/);
-  expect(desk.cases.get(id).reply.body).toContain('We attach a file');
+  expect((await desk.cases.get(id)).reply.body).toContain('We attach a file');
 
-  const { sharedSite, name, mentions } = desk.records.lookUp('Kim <kim@gmail.com>');
+  const { sharedSite, name, mentions } = await desk.records.lookUp('Kim <kim@gmail.com>');
   expect([name, mentions.cards.map(({ domain }) => domain).sort(), mentions.probes.length]).toEqual([
     'kim@gmail.com',
     ['a.demo', 'b.demo'],
     1,
   ]);
-  expect([sharedSite, desk.records.lookUp('https://www.linkedin.com/in/kim').sharedSite]).toEqual([
+  expect([sharedSite, (await desk.records.lookUp('https://www.linkedin.com/in/kim')).sharedSite]).toEqual([
     expect.stringContaining('mailbox'),
     expect.stringContaining('page'),
   ]);
@@ -208,7 +208,7 @@ test('a probe from a case goes into its reply, and the latest one counts', async
   const world = await openWorld(onTestFinished, () => (isFixed ? cardSite() : {}));
   const id = await open(world.app.desk, 'recheck', 'From: ops@a.demo\n\nWe fixed a.demo.');
   const replyAfterProbe = async () => (await cliJson(world.dataDir, 'case', 'probe', `${id}`))[0].reply.body;
-  expect(world.app.desk.cases.get(id).reply.body).toContain('We have not yet checked a.demo again');
+  expect((await world.app.desk.cases.get(id)).reply.body).toContain('We have not yet checked a.demo again');
   expect(await replyAfterProbe()).toContain('a.demo has no counted card');
   isFixed = true;
   expect((await replyAfterProbe()).match(/we checked again.*/g)).toEqual([
@@ -249,8 +249,60 @@ test('an edit passes the checks of a new case, and an opt-out case does not clos
   expect(cases.countOverdue()).toBe(1);
   cases.optOut(id);
   cases.change(id, { state: 'closed' });
-  expect([cases.countOverdue(), cases.get(id).reply.body]).toEqual([
+  expect([cases.countOverdue(), (await cases.get(id)).reply.body]).toEqual([
     0,
     expect.stringContaining('every site at an address in 192.0.2.0/24'),
   ]);
+});
+
+test('a removal case does not close until its site is removed, unless that is meant', async () => {
+  const { desk } = openSupport();
+  const [id, other] = [
+    await open(desk, 'removal', 'Delete.', ['a.demo']),
+    await open(desk, 'removal', 'Delete.', ['b.demo']),
+  ];
+  expect(() => desk.cases.change(id, { state: 'closed' })).toThrow('a.demo is not removed');
+  await desk.removals.remove('a.demo', { optOut: false });
+  desk.cases.change(id, { state: 'closed' });
+  desk.cases.change(other, { state: 'closed', withoutRemoval: true });
+  expect(desk.cases.stored(other).history.at(-1).text).toBe('State: closed, without the removal');
+});
+
+test('an edited reply outlasts a restart, and a date in the future is refused', async () => {
+  const first = openSupport();
+  const id = await open(first.desk, 'unsorted', 'Hello.');
+  const { reply } = await first.desk.cases.get(id);
+  first.desk.cases.saveReply(id, { body: 'In my own words.', of: reply.body });
+  const second = openApp({ dataDir: first.folder.root });
+  onTestFinished(second.close);
+  expect((await second.desk.cases.get(id)).editedReply.body).toBe('In my own words.');
+  expect(() => second.desk.cases.change(id, { receivedOn: '2999-01-01' })).toThrow('in the future');
+});
+
+test('a reply names the crawl among many probes, and the holdings of every domain', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  const { desk } = world.app;
+  const names = Array.from({ length: 12 }, (_, index) => `n${index}.demo`);
+  await world.crawl(names);
+  for (const name of names) await world.probe(name);
+  const id = await open(desk, 'rate-limit', `It was at ${new Date().toISOString()}.`, names);
+  await desk.signatureChecks.check({ headers: '', host: '', time: '' }, id);
+  const { body } = (await desk.cases.get(id)).reply;
+  expect([body.includes('we were running a crawl'), body.match(/holds 1 copy/g).length]).toEqual([true, 12]);
+});
+
+test('a person whose address a card has is told where, and not asked for a domain', async () => {
+  const card = { ...CARD, description: 'Write to kim@gmail.com.' };
+  const world = await openWorld(onTestFinished, () => routes({ [CARD_PATH]: jsonPage(card) }));
+  await world.crawl(['a.demo']);
+  const { desk } = world.app;
+  const id = await open(
+    desk,
+    'access',
+    'From: kim@gmail.com\nSubject: My data\n\nWhat do you hold about me?',
+    [],
+  );
+  const { body } = (await desk.cases.get(id)).reply;
+  expect(body).toContain('kim@gmail.com appears in the Agent Card that we stored from a.demo');
+  expect(body).not.toContain('which domain');
 });

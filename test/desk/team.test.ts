@@ -96,7 +96,7 @@ test('a reply speaks only of the machines that have confirmed', async () => {
   const [{ app: lab }, support, third] = [await openLab(), openSupport(), openSupport()];
   const { cases, removals } = support.desk;
   const id = await openCase(cases, 'removal');
-  const reply = () => cases.get(id).reply.body;
+  const reply = () => (await cases.get(id)).reply.body;
   expect(reply()).toContain('holds no card for gone.demo. We have not yet checked our other systems');
 
   await pass(lab, third);
@@ -125,11 +125,13 @@ test('a removal made outside a case is in it, and in the reply to a later one', 
   const open = async () => await openCase(cases, 'removal');
   const before = await open();
   await removals.remove('gone.demo', { optOut: true });
-  expect(cases.get(before).history.map(({ action }) => action)).toEqual(['opened', 'removed']);
+  expect((await cases.get(before)).history.map(({ action }) => action)).toEqual(['opened', 'removed']);
   for (const id of [before, await open()]) {
-    expect(cases.get(id).reply.body.match(/we deleted every stored copy/g)).toHaveLength(1);
-    expect(cases.get(id).reply.body).not.toContain('never stored');
-    expect(cases.get(id).reply.body.includes('does not cover anything stored since')).toBe(id !== before);
+    expect((await cases.get(id)).reply.body.match(/we deleted every stored copy/g)).toHaveLength(1);
+    expect((await cases.get(id)).reply.body).not.toContain('never stored');
+    expect((await cases.get(id)).reply.body.includes('does not cover anything stored since')).toBe(
+      id !== before,
+    );
   }
 });
 
@@ -178,9 +180,9 @@ test('a denial is withdrawn from the reply when new keys arrive', async () => {
   expect((await check()).verdict).toBe('cannot-tell');
   await pass(openSupport(), support);
   await check();
-  expect(cases.get(id).reply.body).toContain('does not match any signing key');
+  expect((await cases.get(id)).reply.body).toContain('does not match any signing key');
   await pass(lab.app, support);
-  expect(cases.get(id).reply.body).toContain('We still need to check it against the latest keys');
+  expect((await cases.get(id)).reply.body).toContain('We still need to check it against the latest keys');
 });
 
 test("a repeated request outlives a colleague's earlier deletion", async () => {

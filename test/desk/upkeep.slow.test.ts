@@ -124,7 +124,7 @@ test('a removal that could not clear a backup is not called finished', async () 
   );
   expect((await removals.remove('gone.demo', { optOut: false })).problems).toHaveLength(1);
   expect((await runCli(world.dataDir, 'lookup', 'www.gone.demo')).stdout).toContain('is not finished');
-  expect(cases.get(caseId).reply.body).toContain('We are still clearing our logs and backups');
+  expect((await cases.get(caseId)).reply.body).toContain('We are still clearing our logs and backups');
 
   writeFileSync(path, whole);
   await removals.remove('other.demo', { optOut: false });

@@ -147,26 +147,45 @@ test("a time in a case's email can confirm a request, and never makes it a repla
 });
 
 test.each([
-  ['[05/Mar/2026:15:04:09 +0100]', true],
-  ['2026/03/05 14:04:09', false],
-  ['[Thu Mar 05 14:04:09.204817 2026]', false],
-  ['Thu Mar  5 15:04:09 CET 2026', true],
-  ['Thu, 5 Mar 2026 08:34:09 -0530', true],
-  ['March 5, 2026 9:04:09 AM EST', true],
-  ['2026-03-05\t14:04:09,204', false],
-  ['2026-03-05T16:04:09+02:00', true],
-  ['20260305T140409Z', true],
-  ['2026-03-05 14:04:09Z', true],
-  ['2026-03-05 09:04:09-05', true],
-  ['2026-03-05 14:04:09 GET /', false],
-  ['2026-03-05 14:04:09 IST', false],
-  ['Mar 5, 2026 @ 14:04:09.123', false],
-  ['2026/03/05 - 14:04:09', false],
-  ['2026-03-05:14:04:09', false],
-  ['Mar  5 14:04:09', false],
-  ['1772719449000000000', true],
-])('the time %j is read', (text, hasZone) => {
-  expect(readLoggedTime(text, 1_772_000_000)).toEqual({ seconds: 1_772_719_449, hasZone });
+  ['[05/Mar/2026:15:04:09 +0100]', 'given'],
+  ['2026/03/05 14:04:09', 'absent'],
+  ['[Thu Mar 05 14:04:09.204817 2026]', 'absent'],
+  ['Thu Mar  5 15:04:09 CET 2026', 'given'],
+  ['Thu, 5 Mar 2026 08:34:09 -0530', 'given'],
+  ['March 5, 2026 9:04:09 AM EST', 'given'],
+  ['2026-03-05\t14:04:09,204', 'absent'],
+  ['2026-03-05T16:04:09+02:00', 'given'],
+  ['20260305T140409Z', 'given'],
+  ['2026-03-05 14:04:09Z', 'given'],
+  ['2026-03-05 09:04:09-05', 'given'],
+  ['2026-03-05 14:04:09 GET /', 'absent'],
+  ['2026-03-05 14:04:09 IST', 'unclear'],
+  ['Mar 5, 2026 @ 14:04:09.123', 'absent'],
+  ['2026/03/05 - 14:04:09', 'absent'],
+  ['2026-03-05:14:04:09', 'absent'],
+  ['Mar  5 14:04:09', 'absent'],
+  ['1772719449000000000', 'given'],
+])('the time %j is read', (text, zone) => {
+  const seconds = 1_772_719_449;
+  expect(readLoggedTime(text, 1_773_000_000)).toEqual({ seconds, endSeconds: seconds, zone });
+});
+
+test.each([
+  ['2026-07-01 07:50-08:10 UTC', '2026-07-01T07:50', '2026-07-01T08:10', 'given'],
+  ['2026-07-01 between 23:50 and 00:10 UTC', '2026-07-01T23:50', '2026-07-02T00:10', 'given'],
+  ['2026-07-01 07:00-08:00', '2026-07-01T07:00', '2026-07-01T08:00', 'unclear'],
+  ['2026-07-01 08:00 to 2026-07-03 09:00 CEST', '2026-07-01T06:00', '2026-07-03T07:00', 'given'],
+  ['Dec 31 23:00:00', '2026-12-31T23:00', '2026-12-31T23:00', 'absent'],
+  ['2026-07-01 10:00 Europe/Berlin', '2026-07-01T08:00', '2026-07-01T08:00', 'given'],
+  ['2026-01-05 10:00 ET', '2026-01-05T15:00', '2026-01-05T15:00', 'given'],
+  ['2026-01-05 10:00 SGT', '2026-01-05T02:00', '2026-01-05T02:00', 'given'],
+  ['2026-01-05 10:00 CST', '2026-01-05T10:00', '2026-01-05T10:00', 'unclear'],
+  ['2026-10-25 02:30 Europe/Berlin', '2026-10-25T02:30', '2026-10-25T02:30', 'unclear'],
+])('on 2 January 2027, %j is from %s to %s UTC, with a zone that is %s', (text, from, to, zone) => {
+  const [seconds, endSeconds, now] = [from, to, '2027-01-02T09:00'].map(
+    (time) => Date.parse(`${time}Z`) / 1000,
+  );
+  expect(readLoggedTime(text, now)).toEqual({ seconds, endSeconds, zone });
 });
 
 test.each([
@@ -196,5 +215,5 @@ test('an answer about one of several signatures says so', async () => {
   const headers = `${lines(sent)}\n\n${lines(foreign)}`;
   const { explanation } = await signatureChecks.check({ headers, host: 'a.demo', time: inHours(0) }, id);
   expect(explanation).toContain('2 signatures');
-  expect(cases.get(id).reply.body).toContain('one of the requests in your log. It was ours.');
+  expect((await cases.get(id)).reply.body).toContain('one of the requests in your log. It was ours.');
 });

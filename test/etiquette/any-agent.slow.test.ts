@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
 import { chromium } from 'playwright-core';
 import puppeteer from 'puppeteer-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { openGovernedPage } from '../../electron/library/etiquette';
 import { cliJson, startCli } from '../support/cli';
@@ -42,6 +42,32 @@ function expectGoverned(world, paths) {
   expect(new Set(log.chain.map(({ entry }) => new URL(entry.url).host))).toEqual(new Set(['a.demo']));
   expect([log.state, world.app.visits.faultOf(log)]).toEqual(['finished', null]);
 }
+
+test('a page saves a file only into a folder that the client has named', async () => {
+  const world = await openSite();
+  const [home, named] = [join(world.scratch, 'home'), join(world.scratch, 'named')];
+  mkdirSync(join(home, 'Downloads'), { recursive: true });
+  vi.stubEnv('HOME', home);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { cdpUrl } = await startBrowser(onTestFinished, world);
+  const browser = await puppeteer.connect({ browserWSEndpoint: cdpUrl });
+  const [page] = await browser.pages();
+  await page.goto('https://a.demo/second');
+  const session = await browser.target().createCDPSession();
+  async function download(behaviour) {
+    const states = [];
+    session.on('Browser.downloadProgress', ({ state }) => states.push(state));
+    await session.send('Browser.setDownloadBehavior', { ...behaviour, eventsEnabled: true });
+    await page.evaluate(
+      `Object.assign(document.createElement('a'), { href: 'data:,made', download: 'made.txt' }).click()`,
+    );
+    await until(() => states.some((state) => state !== 'inProgress'));
+    return states.at(-1);
+  }
+  expect(await download({ behavior: 'default' })).toBe('canceled');
+  expect(await download({ behavior: 'allow', downloadPath: named })).toBe('completed');
+  expect([readdirSync(join(home, 'Downloads')), readdirSync(named)]).toEqual([[], ['made.txt']]);
+});
 
 test('Playwright drives it unchanged, and every tab and context is governed', async () => {
   const world = await openSite();

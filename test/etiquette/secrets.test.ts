@@ -1,7 +1,9 @@
 import { createHmac } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { linkAfter } from '../../electron/etiquette/audit/audit-chain';
+import { AuditTrail } from '../../electron/etiquette/audit/audit-trail';
 import { summariseBody } from '../../electron/etiquette/audit/body-summary';
-import { SecretMask } from '../../electron/etiquette/audit/secret-mask';
+import { SecretMask, withoutSecrets } from '../../electron/etiquette/audit/secret-mask';
 
 const mask = new SecretMask((value) => createHmac('sha256', 'key').update(value).digest('hex'));
 const starred = (text) => text.replace(/redacted-[0-9a-f]{12}/g, '*');
@@ -74,4 +76,38 @@ test.each([
     shown,
     logged,
   ]);
+});
+
+const entryFor = (url, confirmations = []) => ({ url, note: null, confirmations });
+
+test("an export empties an earlier release's entries with a token or the digest of a body", () => {
+  const entries = [
+    entryFor('https://a.demo/?page=2'),
+    entryFor('https://a.demo/?token=abc'),
+    entryFor('https://a.demo/login', [{ question: 'Send?', bodySha256: 'f'.repeat(64) }]),
+  ];
+  const log = {
+    urls: ['https://a.demo/?token=abc'],
+    reason: null,
+    chain: entries.map((entry) => ({ entry })),
+  };
+  expect(withoutSecrets(log)).toMatchObject({
+    urls: [],
+    chain: [{ entry: entries[0] }, { entry: null }, { entry: null }],
+    isRedacted: true,
+  });
+});
+
+test('an entry that could not be written leaves no gap in the chain', () => {
+  const [written, faults] = [[], []];
+  const append = (_, position, link) => {
+    if (link.entry.url.endsWith('/lost')) throw new Error('The disk is full.');
+    written.push({ position, ...link });
+  };
+  const store = { begin: () => ({}), append };
+  const trail = new AuditTrail({ store, mask, onUnwritable: (fault) => faults.push(fault) }, []);
+  onTestFinished(() => void process.off('exit', trail.sealAtExit));
+  for (const path of ['first', 'lost', 'last']) trail.record(entryFor(`https://a.demo/${path}`));
+  expect([written.map(({ position }) => position), faults.length]).toEqual([[1, 2], 1]);
+  expect(written[1]).toMatchObject(linkAfter(written[0], written[1].entry));
 });

@@ -108,7 +108,9 @@ test('closing ends every open query', async ({ onTestFinished }) => {
   expect(await replies).toEqual([{ kind: 'silent' }, { kind: 'silent' }]);
 });
 
-test('an answer that is cut short, from a resolver without TCP, is known to be that', async ({ onTestFinished }) => {
+test('an answer that is cut short, from a resolver without TCP, is known to be that', async ({
+  onTestFinished,
+}) => {
   const { dns } = await openResolver(onTestFinished);
   const awake = new AwakeClock(systemClock);
   onTestFinished(() => awake.close());

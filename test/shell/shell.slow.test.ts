@@ -233,21 +233,18 @@ test('a second instance quits before it opens the store', async () => {
   expect([app.seen.hasQuit, app.seen.windows, readdirSync(dataDir)]).toEqual([true, [], []]);
 });
 
-test('a missing data folder is named until it is back, and no empty one is made', async () => {
+test('a folder whose data was moved is refused, and no empty one is made', async () => {
   const [dataDir, drive] = [scratchFolder(onTestFinished), scratchFolder(onTestFinished)];
   writeFileSync(join(dataDir, 'canvass-moved-to.txt'), join(drive, 'data'));
   const app = await loadMain(dataDir);
   const { showMessageBox } = app.electron.dialog;
-  showMessageBox.mockResolvedValueOnce({ response: 0 }).mockImplementationOnce(async () => {
-    expect(readdirSync(drive)).toEqual([]);
-    cpSync('test/fixtures/format-9/data', join(drive, 'data'), { recursive: true });
-    return { response: 0 };
-  });
+  showMessageBox.mockResolvedValueOnce({ response: 0 }).mockResolvedValueOnce({ response: 2 });
   await app.becomeReady();
-  await until(() => app.seen.windows.length > 0);
-  expect(showMessageBox.mock.calls.map(([{ message }]) => message)).toEqual(
-    Array(2).fill('The data folder is missing'),
+  await until(() => app.seen.hasQuit);
+  expect(showMessageBox.mock.calls.map(([{ detail }]) => detail)).toEqual(
+    Array(2).fill(expect.stringContaining(`was moved to ${join(drive, 'data')}`)),
   );
+  expect([readdirSync(dataDir), readdirSync(drive)]).toEqual([['canvass-moved-to.txt'], []]);
 });
 
 test('a failure at start-up is shown in a dialog', async () => {

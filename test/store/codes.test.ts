@@ -17,7 +17,7 @@ function upgraded(format, sql = '') {
 }
 
 test.each([4, 9])("a reply still tells of format %i's removal", (format) => {
-  const { history, reply } = upgraded(format).desk.cases.get(1);
+  const { history, reply } = await upgraded(format).desk.cases.get(1);
   const day = history.find(({ action }) => action === 'removed').at.slice(0, 10);
   expect(reply.body.match(/On \S+ we deleted .*the Agent Card of angry\.demo/g)).toEqual([
     expect.stringContaining(day),
@@ -49,9 +49,9 @@ test('an old "not ours" is withdrawn when new keys arrive', () => {
     9,
     `UPDATE cases SET history = json_insert(history, '$[#]', json('${JSON.stringify(event)}'))`,
   );
-  expect(desk.cases.get(1).reply.body).toContain('Not from us.');
+  expect((await desk.cases.get(1)).reply.body).toContain('Not from us.');
   desk.signatureChecks.withdrawDenials();
-  expect(desk.cases.get(1).reply.body).toMatch(/We could not tell whether/);
+  expect((await desk.cases.get(1)).reply.body).toMatch(/We could not tell whether/);
 });
 
 test('a password in a saved probe is erased', () => {

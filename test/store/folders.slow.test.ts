@@ -53,55 +53,40 @@ async function stockedFolder() {
 }
 
 describe('switching to another folder', () => {
-  async function switchFolder(contents, prepare = undefined) {
+  async function switchFolder(contents) {
     const [world, target] = [await stockedFolder(), freshPath()];
-    prepare?.(world.dataDir);
     const host = new Host({ dataDir: world.dataDir });
     onTestFinished(() => host.close());
     await host.switchTo(target, contents);
     return { world, target, app: host.own.app };
   }
 
-  test('can move everything, and the old path leads to the new', async () => {
-    const { world, target, app } = await switchFolder('everything');
-    expect([app.folder.root, await machineOf(app), app.backups.all().length]).toEqual([
-      target,
-      world.machine,
-      1,
-    ]);
-    expect((await (await app.crawls.resume(2)).done).runs.at(-1).keyId).toBe(world.key);
-    expect(readdirSync(world.dataDir).filter((name) => !name.endsWith('.lock'))).toEqual([
-      'canvass-moved-to.txt',
-    ]);
-    expect(await cliJson(world.dataDir, 'status')).toMatchObject([{ id: 2, state: 'finished' }]);
-  });
-
-  test('moves links as links, leaves a copy another machine, and never deletes a database that is put back', async () => {
-    const [linked, copy] = [freshPath(), freshPath()];
-    const { world, app } = await switchFolder('everything', (dataDir) => {
-      cpSync(dataDir, copy, { recursive: true });
-      renameSync(join(dataDir, 'keys'), linked);
-      symlinkSync(linked, join(dataDir, 'keys'));
-    });
-    expect([readdirSync(linked).length, app.settings.identities.credentials().key.id]).toEqual([
-      2,
-      world.key,
-    ]);
-    cpSync(join(copy, 'canvass.db'), join(world.scratch, 'kept.db'));
-    expect(await machineOf(open(copy))).not.toBe(world.machine);
-    renameSync(join(world.scratch, 'kept.db'), join(world.dataDir, 'canvass.db'));
-    expect(open(world.dataDir).folder.root).toBe(world.dataDir);
-  });
-
-  test('moves nothing while another program has the folder open', async () => {
+  test('a folder that is moved by hand is the same machine, and its crawl resumes', async () => {
     const [world, target] = [await stockedFolder(), freshPath()];
-    open(world.dataDir);
+    renameSync(world.dataDir, target);
+    const app = open(target);
+    expect([await machineOf(app), app.backups.all().length]).toEqual([world.machine, 1]);
+    expect((await (await app.crawls.resume(2)).done).runs.at(-1).keyId).toBe(world.key);
+  });
+
+  test('a folder whose data an earlier release moved is refused, with the new place named', async () => {
+    const { dataDir } = await stockedFolder();
+    writeFileSync(join(dataDir, 'canvass-moved-to.txt'), '/mnt/census\n');
+    expect(await runCli(dataDir, 'status')).toMatchObject({
+      stderr: expect.stringContaining('was moved to /mnt/census'),
+    });
+  });
+
+  test("a fresh start in a folder that has an identity still knows the old machine's keys", async () => {
+    const [world, target] = [await stockedFolder(), freshPath()];
+    await open(target).settings.identities.set(IDENTITY);
     const host = new Host({ dataDir: world.dataDir });
     onTestFinished(() => host.close());
-    await expect(host.switchTo(target, 'everything')).rejects.toThrow(
-      'Another program has the data folder open',
-    );
-    expect([host.own.app.crawls.all().length, existsSync(target)]).toEqual([2, false]);
+    await host.switchTo(target, 'essentials');
+    const [{ headers, host: site }] = world.log.requests;
+    const lines = Object.entries(headers).map((pair) => pair.join(': '));
+    const logged = { headers: lines.join('\n'), host: site, time: '' };
+    expect(await host.own.app.desk.signatureChecks.check(logged)).toMatchObject({ verdict: 'ours' });
   });
 
   test('can start a fresh one with the opt-outs, removals and identity', async () => {

@@ -58,6 +58,14 @@ describe.each(readdirSync('test/fixtures'))('what a release of %s stored', (name
     fresh.close();
   });
 
+  test('exports its audit log without secrets, and the export verifies', () => {
+    const { visits, settings } = openCopy();
+    settings.identities.keys.agent.rotate();
+    const exported = visits.export(1);
+    expect(JSON.stringify(exported)).not.toMatch(/bodySha256|[?&]token=(?!redacted)/);
+    expect(visits.faultOf(exported)).toBeNull();
+  });
+
   test('is restored from its backup', async () => {
     const dataDir = scratchFolder(onTestFinished);
     await cliJson(dataDir, 'restore', join(fixture, 'backup.zip'), '--yes');

@@ -30,14 +30,16 @@ const MOST_ATTACHMENTS = 20;
 const MIME_HEADER = /^(?:mime-version|content-type|received|message-id|content-transfer-encoding):/im;
 const HEADER_LINES = /^(?:(?:[\w-]+:|[ \t]|From ).*\r?\n)*/;
 
+const MBOX_SEPARATOR = /^From \S+ .*\d{4}.*\r?\n[\w-]+:/gm;
+const MOST_LINES_BEFORE = 3;
+
 /** From an .eml file, or from pasted text, which is all body. */
 export async function openMail(saved: Uint8Array): Promise<Mail> {
   const source = asUtf8(Buffer.from(saved));
-  const head = HEADER_LINES.exec(textOf(source.subarray(0, 64 * 1024)).trimStart())?.[0] ?? '';
-  const isMime =
-    MIME_HEADER.test(head) && /^(from|subject|mime-version|content-transfer-encoding):/im.test(head);
-  const mail = isMime
-    ? await parsed(source[0] === 0xef ? source.subarray(3) : source, 0)
+  const mime = mimeIn(source);
+  const isMime = mime !== null;
+  const mail = mime
+    ? await parsed(mime, 0)
     : { ...NO_HEADING, text: tidied(textOf(source)), attachments: [], enclosed: [] };
   if (mail.text.includes('\0'))
     throw new Problem('bad-input', 'This is not an email in text form. Save it as .eml, or paste its text.');
@@ -48,6 +50,28 @@ export async function openMail(saved: Uint8Array): Promise<Mail> {
       'The email is not UTF-8, and does not say what it is. Save it as UTF-8, or paste its text.',
     );
   return mail;
+}
+
+/** The email in a file, less what a mail program or a person has put around it. Null for text that is no such file. */
+function mimeIn(source: Buffer): Buffer | null {
+  const saved = source.toString('latin1', source[0] === 0xef ? 3 : 0);
+  // Apple Mail puts the email's length before it, and its own notes after it.
+  const [count = '', length] = /^(\d+) *\n/.exec(saved) ?? [];
+  const whole =
+    length && saved.includes('<plist') ? saved.slice(count.length, count.length + Number(length)) : saved;
+  const lines = whole.includes('\n') ? whole : whole.replaceAll('\r', '\n');
+  const start =
+    new RegExp(`^(?:.*\\r?\\n){0,${MOST_LINES_BEFORE}}?(?=[\\w-]+:|From )`).exec(lines)?.[0].length ?? 0;
+  const head = HEADER_LINES.exec(lines.slice(start, start + 64 * 1024))?.[0] ?? '';
+  if (!MIME_HEADER.test(head) || !/^(from|subject|mime-version|content-transfer-encoding):/im.test(head))
+    return null;
+  const mails = head.startsWith('From ') ? (lines.match(MBOX_SEPARATOR)?.length ?? 1) : 1;
+  if (mails > 1)
+    throw new Problem(
+      'bad-input',
+      `This is an mbox file with ${mails} emails, and a case is for one. Save each as its own .eml file.`,
+    );
+  return Buffer.from(lines.slice(start), 'latin1');
 }
 
 /** One character more than is kept shows that there was more. */

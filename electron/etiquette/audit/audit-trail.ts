@@ -49,7 +49,8 @@ export class AuditTrail {
     const masked = { ...entry, url: mask.url(entry.url), note: entry.note && mask.urlsIn(entry.note) };
     const link = linkAfter(chain.at(-1), masked);
     try {
-      this.parts.store.append(this.key, chain.push(link), link);
+      this.parts.store.append(this.key, chain.length + 1, link);
+      chain.push(link);
     } catch (error) {
       this.parts.onUnwritable(`The audit log cannot be written: ${messageOf(error)}`);
     }

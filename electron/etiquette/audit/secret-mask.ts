@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { headerValues, type Header } from '../../../shared/probes/trace';
+import type { AuditEntry, VisitLog } from '../../../shared/visits/visits';
 
 /** A secret can go by any name, so the list is of the names that are known to hold none. */
 const HARMLESS_NAME = /^(q|query|search|page|lang|locale|hl|sort|order|limit|offset|format|v|ver|version)$/i;
@@ -107,4 +108,21 @@ export class SecretMask {
 function splitPair(pair: string): [name: string, value: string] {
   const at = pair.search(/=[^=]|(?<=^[a-z_]{1,15})=$/);
   return at < 0 ? ['', pair] : [pair.slice(0, at), pair.slice(at + 1)];
+}
+
+/** Earlier releases logged whole URLs, and plain digests of request bodies. Such entries are emptied, as by a removal. */
+export function withoutSecrets(log: VisitLog): VisitLog {
+  const mask = new SecretMask(() => '0'.repeat(12));
+  const isBare = (text: string | null): boolean => text !== null && mask.urlsIn(text) !== text;
+  const hasSecret = ({ url, note, confirmations }: AuditEntry): boolean =>
+    isBare(url) ||
+    isBare(note) ||
+    confirmations.some((each) => 'bodySha256' in each || isBare(JSON.stringify(each.question)));
+  const chain = log.chain.map((link) =>
+    link.entry && hasSecret(link.entry) ? { ...link, entry: null } : link,
+  );
+  if (chain.every((link, index) => link === log.chain[index]) && ![...log.urls, log.reason].some(isBare))
+    return log;
+  const reason = 'Entries that may hold secrets were left out of this export.';
+  return { ...log, chain, urls: log.urls.filter((url) => !isBare(url)), reason, isRedacted: true };
 }

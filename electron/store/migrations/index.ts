@@ -11,6 +11,7 @@ import { ids } from './010-ids';
 import { codes } from './011-codes';
 import { peerReview } from './012-peer-review';
 import { support } from './013-support';
+import { completeRecords } from './014-complete-records';
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -27,4 +28,5 @@ export const MIGRATIONS: readonly string[] = [
   codes,
   peerReview,
   support,
+  completeRecords,
 ];

@@ -13,7 +13,7 @@ import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 import { addOptOuts } from './opt-out-actions';
-import { ChangeList, effectiveChanges } from './ChangeList';
+import { ChangeList, countValid } from './ChangeList';
 
 export function AddOptOuts(): ReactNode {
   const [text, setText] = useDraft('opt-out-names', '');
@@ -30,7 +30,7 @@ export function AddOptOuts(): ReactNode {
       queryKey: ['opt-out preview', text.trim() && settled, requestedOn, wholeSuffix],
     }),
   );
-  const count = effectiveChanges(preview.data).length;
+  const count = countValid(preview.data);
   const hasSuffix = preview.data?.some(
     (change) => change.kind !== 'invalid' && change.optOut.scope === 'hosts',
   );
@@ -40,6 +40,10 @@ export function AddOptOuts(): ReactNode {
     // What could not be added stays, to be fixed.
     const invalid = changes.flatMap((change) => (change.kind === 'invalid' ? change.entry : []));
     clearSavedDraft('opt-out-names', text, invalid.join('\n'));
+    if (invalid.length > 0) return;
+    // The next site has a reason and a date of its own.
+    clearSavedDraft('opt-out-reason', reason);
+    clearSavedDraft('opt-out-date', requestedOn);
     setWholeSuffix(false);
   }, 'form');
 

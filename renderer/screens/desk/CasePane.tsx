@@ -59,12 +59,19 @@ export function CasePane({ id }: { id: number }): ReactNode {
             />
             {isConfirmingClose && (
               <Confirm
-                title="Close the case without an opt-out?"
+                title={`Close the case without ${file.kind === 'removal' ? 'a removal' : 'an opt-out'}?`}
                 verb="Close it anyway"
-                onConfirm={() => api.cases.change({ id, state: 'closed', withoutOptOut: true })}
+                onConfirm={() =>
+                  api.cases.change({ id, state: 'closed', withoutOptOut: true, withoutRemoval: true })
+                }
                 onClose={() => setConfirmingClose(false)}
               >
-                <p>{file.unfinished} Later crawls will still send requests there.</p>
+                <p>
+                  {file.unfinished}{' '}
+                  {file.kind === 'removal'
+                    ? 'Anything that is stored from there is kept.'
+                    : 'Later crawls will still send requests there.'}
+                </p>
               </Confirm>
             )}
           </Panel>

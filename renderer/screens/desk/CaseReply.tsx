@@ -1,6 +1,7 @@
 import { Check, Mail } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { mailtoOf, type CaseFile } from '../../../shared/desk/cases';
+import { messageOf } from '../../../shared/basics/errors';
+import { mailtoOf, type CaseFile, type EditedReply } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';
@@ -11,14 +12,23 @@ import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 
 export function CaseReply({
-  file: { id, state, reply },
+  file: { id, state, reply, editedReply },
   onClose,
 }: {
   file: CaseFile;
   onClose: () => void;
 }): ReactNode {
   const { isDesktop } = useInfo();
-  const [edit, setEdit] = useDraft(`reply-${id}`, undefined);
+  // What is typed shows at once, and is stored with the case as it changes.
+  const [typed, setTyped] = useDraft(`reply-${id}`, undefined);
+  const latest = typed ?? editedReply;
+  const edit = latest?.body === latest?.of ? null : latest;
+  function setEdit(next: EditedReply | null): void {
+    setTyped(next ?? { of: reply.body, body: reply.body });
+    api.cases
+      .saveReply({ id, reply: next })
+      .catch((error: unknown) => toast(`The edit was not saved. ${messageOf(error)}`, { tone: 'problem' }));
+  }
   const body = edit?.body ?? reply.body;
 
   const openMail = useAction(async () => {

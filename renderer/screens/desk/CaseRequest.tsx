@@ -19,7 +19,8 @@ export function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => vo
   const [removing, setRemoving] = useState<string>();
   const optOut = useAction(() => api.cases.optOut({ id }));
   const probe = useAction((domain: string) => api.cases.probe({ id, domain }));
-  const isSorted = kind !== 'unsorted' && (domains.length > 0 || kind === 'abuse-report');
+  const isSorted =
+    kind !== 'unsorted' && (domains.length > 0 || kind === 'abuse-report' || kind === 'access');
   return (
     <div className="stack">
       <SenderWarning {...file} />
@@ -32,7 +33,7 @@ export function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => vo
       )}
       {kind === 'abuse-report' && (
         <Notice tone="info">
-          Enter the ticket's time under "Was this us?". The reply then says what was running.
+          Check the ticket's time under "Was this us?". The reply then says what was running.
         </Notice>
       )}
       {domains.map((domain) => {

@@ -10,19 +10,18 @@ const KINDS: Record<OptOutChange['kind'], [string, Tone]> = {
   invalid: ['Invalid', 'problem'],
   widen: ['Widened', 'warning'],
   add: ['New', 'ok'],
-  present: ['Listed', 'neutral'],
+  present: ['Renewed', 'neutral'],
 };
 
-export function effectiveChanges(
-  changes: readonly OptOutChange[] = [],
-): Extract<OptOutChange, { kind: 'add' | 'widen' }>[] {
-  return changes.filter((change) => change.kind === 'add' || change.kind === 'widen');
+/** A name that is listed already counts too: adding it again makes it outlive a colleague's earlier deletion. */
+export function countValid(changes: readonly OptOutChange[] = []): number {
+  return changes.filter(({ kind }) => kind !== 'invalid').length;
 }
 
 function describe(change: OptOutChange): string {
   if (change.kind === 'invalid') return change.problem;
   if (change.kind === 'present')
-    return `${change.optOut.name} is on the list since ${change.optOut.requestedOn}`;
+    return `${change.optOut.name} has been on the list since ${change.optOut.requestedOn}, and its request is renewed`;
   const already = change.kind === 'add' && change.coveredBy ? ` (${change.coveredBy} covers it already)` : '';
   return `Covers ${describeCover(change.optOut)}${already}`;
 }

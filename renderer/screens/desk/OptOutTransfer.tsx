@@ -11,7 +11,7 @@ import { Modal } from '../../components/Modal';
 import { saveFile } from '../../components/save-file';
 import { ErrorNotice } from '../../components/states';
 import { addOptOuts } from './opt-out-actions';
-import { ChangeList, effectiveChanges } from './ChangeList';
+import { ChangeList, countValid } from './ChangeList';
 
 export function OptOutTransfer(): ReactNode {
   const [open, setOpen] = useState<'import' | 'export'>();
@@ -50,7 +50,7 @@ function Import({ onClose }: { onClose: () => void }): ReactNode {
     const requests = await api.optOuts.readFile(file);
     setRead({ name: file.name, requests, changes: await api.optOuts.preview(requests) });
   }, 'form');
-  const count = effectiveChanges(read?.changes).length;
+  const count = countValid(read?.changes);
   return (
     <Confirm
       title="Import opt-outs"

@@ -7,7 +7,8 @@ import { api } from '../../api/connection';
 import { ONCE, queries } from '../../api/queries';
 import { Confirm } from '../../components/Confirm';
 import { Facts } from '../../components/data';
-import { ErrorNotice, Loading } from '../../components/states';
+import { Checkbox } from '../../components/fields';
+import { ErrorNotice, Loading, Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { Receipts } from './Receipts';
 import { RemovalProgress } from './RemovalProgress';
@@ -22,10 +23,11 @@ export function SyncImportDialog({ file, onClose }: { file: File; onClose: () =>
     }),
   );
   const [receipts, setReceipts] = useState<Receipt[]>();
+  const [isSenderChecked, setSenderChecked] = useState(false);
   if (receipts) return <Receipts receipts={receipts} onClose={onClose} />;
 
   async function merge(): Promise<void> {
-    const result = await api.desk.import({ file, isPreview: false });
+    const result = await api.desk.import({ file, isPreview: false, isConfirmed: isSenderChecked });
     if (result.problems.length > 0) toast(result.problems.join(' '), { tone: 'problem' });
     else
       toast(
@@ -40,7 +42,7 @@ export function SyncImportDialog({ file, onClose }: { file: File; onClose: () =>
       title={preview ? `Import the team sync file from ${preview.from}?` : 'Import a team sync file'}
       look={erases ? 'danger' : 'primary'}
       verb={erases ? 'Import and remove site data' : 'Import'}
-      disabled={!preview}
+      disabled={!preview || (preview.doubt !== null && !isSenderChecked)}
       staysOpen
       onConfirm={merge}
       onClose={onClose}
@@ -51,6 +53,14 @@ export function SyncImportDialog({ file, onClose }: { file: File; onClose: () =>
         <ErrorNotice error={error} />
       ) : (
         <Loading />
+      )}
+      {preview?.doubt && (
+        <>
+          <Notice tone="warning">{preview.doubt}</Notice>
+          <Checkbox checked={isSenderChecked} onChange={setSenderChecked}>
+            I have checked that a colleague sent this file
+          </Checkbox>
+        </>
       )}
       <RemovalProgress />
     </Confirm>

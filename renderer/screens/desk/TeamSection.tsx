@@ -3,7 +3,7 @@ import { Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { today } from '../../../shared/basics/days';
 import { formatTime, plural } from '../../../shared/basics/format';
-import { RETIRING, type Colleague, type TeamView } from '../../../shared/desk/team';
+import { ONLY_MACHINE, RETIRING, type Colleague, type TeamView } from '../../../shared/desk/team';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
@@ -11,7 +11,7 @@ import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Confirm } from '../../components/Confirm';
 import { Badge } from '../../components/data';
-import { DropZone, Field, Form } from '../../components/fields';
+import { Checkbox, DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { ErrorNotice, Loaded } from '../../components/states';
@@ -30,7 +30,11 @@ export function TeamSection(): ReactNode {
               You see what it will do before anything changes.
             </DropZone>
           </Panel>
-          {view.colleagues.length > 0 && <Colleagues colleagues={view.colleagues} />}
+          {view.colleagues.length > 0 ? (
+            <Colleagues colleagues={view.colleagues} />
+          ) : (
+            <OnlyMachine isOnly={view.isOnly} />
+          )}
           {file && <SyncImportDialog file={file} onClose={() => setFile(undefined)} />}
         </div>
       )}
@@ -65,6 +69,18 @@ function Export({ team }: { team: TeamView }): ReactNode {
         </Field>
         <ErrorNotice error={save.error} />
       </Form>
+    </Panel>
+  );
+}
+
+function OnlyMachine({ isOnly }: { isOnly: boolean }): ReactNode {
+  const declare = useAction((value: boolean) => api.desk.declareOnlyMachine(value));
+  return (
+    <Panel title="No other machine?">
+      <Checkbox checked={isOnly} onChange={declare.run}>
+        This is our only machine
+      </Checkbox>
+      <p className="muted">{ONLY_MACHINE}</p>
     </Panel>
   );
 }

@@ -2,12 +2,11 @@ import { plural } from '../../../shared/basics/format';
 import type { OptOutChange, OptOutRequest } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { toast } from '../../components/toasts';
-import { effectiveChanges } from './ChangeList';
 
 /** Adds entries, and offers to undo exactly what that changed. */
 export async function addOptOuts(requests: OptOutRequest[]): Promise<OptOutChange[]> {
   const changes = await api.optOuts.add(requests);
-  const made = effectiveChanges(changes);
+  const made = changes.filter((change) => change.kind === 'add' || change.kind === 'widen');
   const undo = (): Promise<unknown> =>
     api.optOuts.takeBack(
       made.map((change) => ({
@@ -15,7 +14,9 @@ export async function addOptOuts(requests: OptOutRequest[]): Promise<OptOutChang
         before: change.kind === 'widen' ? change.before : undefined,
       })),
     );
-  toast(`Opted out ${made.length === 1 ? made[0]?.optOut.name : plural(made.length, 'name')}.`, { undo });
+  if (made.length === 0) toast('The opt-out was renewed.');
+  else
+    toast(`Opted out ${made.length === 1 ? made[0]?.optOut.name : plural(made.length, 'name')}.`, { undo });
   return changes;
 }
 

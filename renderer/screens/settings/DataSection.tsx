@@ -32,12 +32,12 @@ export function DataSection(): ReactNode {
           value={path}
           onChange={setPath}
           disabled={isDemo}
-          hint="In the next step, you choose what to bring to the new folder."
+          hint="Choose a folder that has Canvass data to open it, or any other to start a fresh one."
         />
         {dataDirGivenBy && !isDemo && (
           <Notice tone="info">
             Canvass was started with <code>{dataDirGivenBy}</code>, which selects the folder again at the next
-            start. Unless you move the data, change that value too.
+            start. Change that value too.
           </Notice>
         )}
         <ErrorNotice error={change.error} />
@@ -52,6 +52,12 @@ export function DataSection(): ReactNode {
           )}
         </div>
       </Form>
+      <h3>Moving the data</h3>
+      <ol className="muted">
+        <li>Pause any crawl, and quit Canvass everywhere: the app, and every terminal.</li>
+        <li>Move the whole folder with your file manager, and keep no copy in use.</li>
+        <li>Start Canvass, and choose the folder in its new place.</li>
+      </ol>
       {holdsData !== null && (
         <SwitchFolder path={path} holdsData={holdsData} onClose={() => setHoldsData(null)} />
       )}

@@ -1,19 +1,16 @@
 import { useState, type ReactNode } from 'react';
-import type { FolderContents } from '../../../shared/api/console';
+import { FOLDER_CONTENTS, type FolderContents } from '../../../shared/api/console';
 import { api } from '../../api/connection';
 import { Confirm } from '../../components/Confirm';
 import { Select } from '../../components/fields';
 import { Notice } from '../../components/states';
 
 const CHOICES: Record<FolderContents, { label: string; verb: string }> = {
-  everything: { label: 'Everything: move the data there', verb: 'Move the data' },
   essentials: { label: 'The opt-outs, removals and identity', verb: 'Switch' },
   nothing: { label: 'Nothing', verb: 'Switch without them' },
 };
 
 function consequenceOf(contents: FolderContents, holdsData: boolean): string {
-  if (contents === 'everything')
-    return 'The database, domain lists, keys and backups are moved out of the current folder. A note that is left there points Canvass to the new one.';
   if (contents === 'nothing')
     return 'A crawl from that folder will not know of the opt-outs and removals in this one, and may contact sites that opted out.';
   return holdsData
@@ -30,13 +27,10 @@ export function SwitchFolder({
   holdsData: boolean;
   onClose: () => void;
 }): ReactNode {
-  const offered: FolderContents[] = holdsData
-    ? ['essentials', 'nothing']
-    : ['everything', 'essentials', 'nothing'];
-  const [contents, setContents] = useState<FolderContents>(holdsData ? 'essentials' : 'everything');
+  const [contents, setContents] = useState<FolderContents>('essentials');
   return (
     <Confirm
-      title="Switch to another data folder?"
+      title={holdsData ? 'Open another data folder?' : 'Start a fresh data folder?'}
       look={contents === 'nothing' ? 'danger' : 'primary'}
       verb={CHOICES[contents].verb}
       onConfirm={() => api.settings.setDataDir({ path, contents })}
@@ -48,7 +42,7 @@ export function SwitchFolder({
       <Select
         label="What to bring"
         value={contents}
-        options={offered.map((each) => [each, CHOICES[each].label] as const)}
+        options={FOLDER_CONTENTS.map((each) => [each, CHOICES[each].label] as const)}
         onChange={setContents}
       />
       <Notice tone={contents === 'nothing' ? 'warning' : 'info'}>{consequenceOf(contents, holdsData)}</Notice>

@@ -1,0 +1,33 @@
+export const completeRecords = `
+-- When requests were sent, with no name or result. A row outlives its crawl, and the audit entries of its visit.
+CREATE TABLE activities (
+  id INTEGER PRIMARY KEY,
+  uid TEXT NOT NULL UNIQUE,
+  kind TEXT NOT NULL,
+  started_at TEXT NOT NULL,
+  ended_at TEXT NOT NULL,
+  requests INTEGER
+) STRICT;
+INSERT OR IGNORE INTO activities (uid, kind, started_at, ended_at, requests)
+  SELECT uid || ' ' || crawl_runs.started_at, 'crawl', crawl_runs.started_at, coalesce(ended_at, updated_at), conditions ->> '$.load.requests'
+  FROM crawl_runs JOIN crawls ON crawls.id = crawl_id WHERE origin IS NULL
+  UNION ALL SELECT uid, 'probe', started_at, ended_at, requests FROM probe_runs
+  UNION ALL SELECT visits.uid, 'visit', started_at, coalesce(max(entry ->> 'timestamp'), started_at), count(*)
+  FROM visits JOIN audit_entries ON visit_uid = visits.uid WHERE coalesce(entry ->> 'result', '') <> 'refused' GROUP BY visits.id;
+DROP TABLE probe_runs;
+
+-- A crawl that was deleted earlier left no record, so nothing can be denied about the time before this.
+ALTER TABLE this_machine ADD COLUMN complete_since TEXT;
+UPDATE this_machine SET complete_since = strftime('%Y-%m-%dT%H:%M:%fZ')
+  WHERE (SELECT seq FROM sqlite_sequence WHERE name = 'crawls') > (SELECT count(*) FROM crawls);
+
+-- The operator has said that the team has no other machine.
+ALTER TABLE this_machine ADD COLUMN is_only INTEGER NOT NULL DEFAULT 0;
+
+-- The seed of the Ed25519 key that signs this machine's team sync files, and nothing else.
+ALTER TABLE this_machine ADD COLUMN sync_secret BLOB;
+UPDATE this_machine SET sync_secret = randomblob(32);
+
+-- The reply as a person has edited it, as JSON.
+ALTER TABLE cases ADD COLUMN edited_reply TEXT;
+`;
