@@ -109,7 +109,9 @@ function rowsOf(lines: string[]): Row[] {
   const delimiter = SEPARATORS[counts.indexOf(Math.max(...counts))] as string;
   const rows: Row[] = [];
   for (let index = 0; index < lines.length; index++) {
-    const [text, comment] = splitComment(lines[index] as string);
+    const line = lines[index] as string;
+    const beginsWithEmptyCell = delimiter === ';' && /^;\S/.test(line);
+    const [text, comment] = beginsWithEmptyCell ? [line, ''] : splitComment(line);
     const row: Row = { line: index + 1, cells: text.split(delimiter), comment };
     if (row.cells.length > 1 && text.includes('"')) {
       const record = csvRecord([text, ...lines.slice(index + 1, index + MOST_LINES_IN_A_CELL)], delimiter);

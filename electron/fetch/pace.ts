@@ -6,7 +6,8 @@ export class Pace {
   /** The rate that its last surge was blamed on. */
   refusedRate = 0;
   private ceilingEndsAt = -Infinity;
-  private ceilingMs = PACE.ceilingMs.first;
+  /** The surges that its rate may have caused. */
+  private refusals = 0;
   private risesAt = Infinity;
   private waitedAt = -Infinity;
   private sentAt: number[] = [];
@@ -38,13 +39,16 @@ export class Pace {
     this.refusedRate = Math.min(this.rate, Math.max(PACE.leastBlamed, measured));
     this.rate = Math.max(PACE.slowest, this.refusedRate / 2);
     this.waitedAt = -Infinity;
-    this.ceilingEndsAt = KINDS[kind].mayBeRate ? now + this.ceilingMs : -Infinity;
-    if (KINDS[kind].mayBeRate)
-      this.ceilingMs = Math.min(PACE.ceilingMs.most, PACE.ceilingMs.growth * this.ceilingMs);
+    const { first, growth, most } = PACE.ceilingMs;
+    this.ceilingEndsAt = KINDS[kind].mayBeRate
+      ? now + Math.min(most, first * growth ** this.refusals++)
+      : -Infinity;
   }
 
-  /** How long so many requests will take from `startAt`, if the rate rises as it may and nothing more is refused. */
+  /** How long so many requests will take from `startAt`, if the rate rises as it may, or keeps to a limit that it has often met. */
   msFor(requests: number, startAt: number): number {
+    if (this.refusals >= PACE.refusalsOfLimit && this.rate < 2 * this.refusedRate)
+      return (1_000 * requests) / (PACE.ceilingShare * this.refusedRate);
     let [rate, ms] = [this.rate, 0];
     while (rate < this.most && requests > (rate * PACE.riseEveryMs) / 1_000) {
       requests -= (rate * PACE.riseEveryMs) / 1_000;

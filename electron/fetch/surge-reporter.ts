@@ -37,6 +37,7 @@ interface ReporterParts {
 export class SurgeReporter {
   private readonly told = new Set<string>();
   private readonly lines = new Set<Line>();
+  private readonly firstFailedAt = new Map<FailureKind, number>();
   private redirectedAt: string | null = null;
 
   constructor(private readonly parts: ReporterParts) {}
@@ -85,6 +86,7 @@ export class SurgeReporter {
     const failure = this.failure(kind, address, startedAt);
     const scopes = this.linesOf(address).map(({ scope }) => scope);
     this.redirectedAt = null;
+    if (!this.firstFailedAt.has(kind)) this.firstFailedAt.set(kind, startedAt);
     // A block page, or a firewall that answers for every site, looks like one network that has never served us.
     const isKnown = scopes.some(({ servedAt, hasHadSurge }) => servedAt > -Infinity || hasHadSurge);
     const part = address && isKnown ? networkOf(address) : this;
@@ -117,7 +119,7 @@ export class SurgeReporter {
   }
 
   private report(
-    { kind, address }: SiteFailure,
+    { kind, address, startedAt }: SiteFailure,
     audience: 'local' | 'provider',
     part: Report['part'],
   ): Report {
@@ -128,6 +130,7 @@ export class SurgeReporter {
       part: isNews ? part : null,
       usual: Math.max(...scopes.map((scope) => scope.usualShare(kind))),
       since: Math.max(...scopes.map(({ endedAt }) => endedAt)),
+      firstAt: this.firstFailedAt.get(kind) ?? startedAt,
     };
   }
 

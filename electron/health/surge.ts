@@ -51,6 +51,8 @@ export interface Report {
   usual: number;
   /** When the latest surge of those scopes ended. Earlier failures are settled. */
   since: number;
+  /** When the domain first failed so. Its later tries are among those of other dead sites, which says nothing. */
+  firstAt: number;
 }
 
 export interface Surge extends Pick<Run, 'share' | 'usual'> {
@@ -144,10 +146,10 @@ export class Scope {
   }
 
   /** Returns whether the failure is part of a surge, which narrower scopes then need not hear of. */
-  failed(failure: SiteFailure, { part, usual, since }: Report, now: number): boolean {
+  failed(failure: SiteFailure, { part, usual, since, firstAt }: Report, now: number): boolean {
     const { kind, startedAt, weight } = failure;
     const passes = this.passesOf(KINDS[kind].stage);
-    const [position, end] = [passes.countAt(startedAt), passes.countAt(startedAt + SURGE.togetherMs)];
+    const [position, end] = [passes.countAt(firstAt), passes.countAt(firstAt + SURGE.togetherMs)];
     if (usual < SURGE.highestShare || this.surge?.kind === kind) {
       this.held.set(failure, { at: now, position, isNews: part !== null });
       failure.heldBy.add(this);

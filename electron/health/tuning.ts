@@ -66,6 +66,7 @@ export const PACE = {
   busyWithinMs: 5_000, // the rate rises only while domains keep having to wait
   ceilingShare: 0.8, // of the rate that may have caused a surge
   ceilingMs: { first: 30_000, growth: 1.5, most: 600_000 }, // a few outages cost little, and a real limit is tried seldom
+  refusalsOfLimit: 5, // the estimate then expects the limit to stay; fewer may have been outages
   measuredOverMs: 5_000, // the rate that a surge is blamed on
   keptMs: 60_000, // of a scope's requests, and of a scope that is idle
   secondMs: 1_020, // a little more than a second, for requests that bunch up on the way

@@ -108,9 +108,12 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
     ['removed', true],
     ['note', true],
   ]);
-  expect(
-    new Set(CASE_KINDS.map((kind) => (cases.change(id, { kind }), (await cases.get(id)).reply.body))).size,
-  ).toBe(CASE_KINDS.length);
+  const bodies = new Set();
+  for (const kind of CASE_KINDS) {
+    cases.change(id, { kind });
+    bodies.add((await cases.get(id)).reply.body);
+  }
+  expect(bodies.size).toBe(CASE_KINDS.length);
 });
 
 test("an email's text cannot add to the reply's address line", () => {
@@ -125,12 +128,14 @@ test('a reply owns up to a saved probe, and does not ask for a signature that th
   const { cases } = world.app.desk;
   probes.save(await world.probe('a.demo'));
   const replyTo = async (text) =>
-    cases.get(
-      cases.open({
-        ...(await cases.propose(Buffer.from(text))),
-        kind: 'identity-spoofing',
-        domains: ['a.demo'],
-      }),
+    (
+      await cases.get(
+        cases.open({
+          ...(await cases.propose(Buffer.from(text))),
+          kind: 'identity-spoofing',
+          domains: ['a.demo'],
+        }),
+      )
     ).reply.body;
 
   expect(await replyTo('Was this you, on https://a.demo/?')).toMatch(

@@ -7,6 +7,7 @@ import { openApp } from '../../electron/app/app';
 import { analyser } from '../../electron/backup/removal';
 import { OptOuts } from '../../electron/desk/opt-outs';
 import { Team } from '../../electron/desk/team';
+import { ActivityStore } from '../../electron/store/activity-store';
 import { openDatabase } from '../../electron/store/database';
 import { OptOutStore } from '../../electron/store/opt-out-store';
 import { scrub } from '../../electron/store/scrub';
@@ -50,13 +51,13 @@ test('property: three machines end in one state, with no removed card, lost opt-
     // `knows` holds the steps that it has heard of.
     return {
       db,
-      team: new Team(db, () => true),
+      team: new Team(db, new ActivityStore(db), () => []),
       optOuts: new OptOuts(new OptOutStore(db), () => 'test'),
       knows: new Set(),
     };
   }
   const fileOf = ({ team, knows }) => ({
-    content: team.export({ keys: [], origins: [] }),
+    content: team.export({ keys: [], origins: [] }, []),
     knows: new Set(knows),
   });
   const step = fc.record({

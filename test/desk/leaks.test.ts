@@ -19,7 +19,7 @@ const fileOf = async ({ desk }, name?) => Buffer.from(await desk.files.export(na
 
 test.each([
   ['nothing else', () => {}],
-  ['an agreed visit rate', (app) => app.visits.agent.agreeRate(SITE, 2)],
+  ['an agreed visit rate', (app) => app.visits.agent.agreeRate(SITE, 0.5)],
   ["a subdomain's opt-out", (app) => app.desk.optOuts.add([{ entry: `shop.${SITE}` }])],
   [
     "another opt-out's reason",

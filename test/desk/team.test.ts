@@ -96,32 +96,33 @@ test('a reply speaks only of the machines that have confirmed', async () => {
   const [{ app: lab }, support, third] = [await openLab(), openSupport(), openSupport()];
   const { cases, removals } = support.desk;
   const id = await openCase(cases, 'removal');
-  const reply = () => (await cases.get(id)).reply.body;
-  expect(reply()).toContain('holds no card for gone.demo. We have not yet checked our other systems');
+  const reply = async () => (await cases.get(id)).reply.body;
+  expect(await reply()).toContain('holds no card for gone.demo. We have not yet checked our other systems');
 
   await pass(lab, third);
   await pass(third, support);
   expect((await removals.remove('gone.demo', { optOut: true })).awaits).toHaveLength(2);
-  expect(reply()).toMatch(
+  expect(await reply()).toMatch(
     /The removal is not yet finished on all our systems[^]*not yet confirmed that all our systems have it/,
   );
-  expect(reply()).not.toMatch(/We hold no|never stored|deleted|no more requests/);
+  expect(await reply()).not.toMatch(/We hold no|never stored|deleted|no more requests/);
 
   await pass(support, lab);
   await pass(lab, support);
-  expect(reply()).toContain(
+  expect(await reply()).toContain(
     'deleted stored copies of the Agent Card of gone.demo. The removal is not yet finished',
   );
 
   await pass(lab, third);
   await pass(third, support);
-  expect(reply()).toMatch(
+  expect(await reply()).toMatch(
     /deleted every stored copy of the Agent Card of gone.demo. All our systems have applied that removal[^]*gets no more requests from us/,
   );
 });
 
 test('a removal made outside a case is in it, and in the reply to a later one', async () => {
-  const { cases, removals } = (await openLab()).app.desk;
+  const { cases, removals, team } = (await openLab()).app.desk;
+  team.declareOnlyMachine(true);
   const open = async () => await openCase(cases, 'removal');
   const before = await open();
   await removals.remove('gone.demo', { optOut: true });

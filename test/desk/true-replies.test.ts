@@ -137,11 +137,14 @@ test('property: every claim of a draft is true of the whole team', async () => {
         }
         const replyTo = async ({ machine, id }) => (await machine.cases.get(id)).reply.body;
         const reports = [];
-        if (startsInSync) await exchangeAll();
+        let hasMet = startsInSync;
+        if (hasMet) await exchangeAll();
         for (const [index, { who, pick, name, action }] of steps.entries()) {
           const machine = active[who % active.length];
           vi.setSystemTime(Date.now() + (1 + (pick % 6)) * MINUTE);
           const draft = { domains: [name], sender: null, subject: '', message: '', receivedOn: today() };
+          // A machine cannot allow for one that it has never heard of, so a team begins with everyone's file.
+          if (!hasMet && (hasMet = action === 'import' || action === 'retire')) await exchangeAll();
           if (action === 'crawl') machine.crawl(name, index);
           else if (action === 'deleteCrawls') machine.deleteCrawls();
           else if (action === 'ask') {

@@ -76,7 +76,7 @@ test.each([
     expect(refusedAt.length).toBeGreaterThan(0);
     // The rate recovers after each surge, so the limit is met again, ever more seldom.
     expect(unprocessed).toBeLessThanOrEqual(20);
-    expect(refusedAt.length / requests.length).toBeLessThan(0.05);
+    expect(refusedAt.length).toBeLessThan(10 + 0.04 * requests.length);
   },
 );
 

@@ -39,6 +39,7 @@ async function mockTranco(onDone, replies) {
   const waits = [];
   const clock = {
     now: () => waits.reduce((total, ms) => total + ms, 0),
+    wall: Date.now,
     sleep: async (ms) => waits.push(ms),
   };
   const lists = new Lists(world.app.folder.lists, {

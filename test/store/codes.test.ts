@@ -16,7 +16,7 @@ function upgraded(format, sql = '') {
   return app;
 }
 
-test.each([4, 9])("a reply still tells of format %i's removal", (format) => {
+test.each([4, 9])("a reply still tells of format %i's removal", async (format) => {
   const { history, reply } = await upgraded(format).desk.cases.get(1);
   const day = history.find(({ action }) => action === 'removed').at.slice(0, 10);
   expect(reply.body.match(/On \S+ we deleted .*the Agent Card of angry\.demo/g)).toEqual([
@@ -37,7 +37,7 @@ test.each([4, 9])(
   },
 );
 
-test('an old "not ours" is withdrawn when new keys arrive', () => {
+test('an old "not ours" is withdrawn when new keys arrive', async () => {
   const event = {
     action: 'signature-checked',
     text: 'Checked a signature. Not ours: no key.',
