@@ -2,7 +2,7 @@ import { Problem } from '../basics/errors';
 import { formatCount } from '../basics/format';
 
 /** So many are stored within a lock's patience, fit in a team sync file, and take little of a crawl's memory. */
-export const MAX_OPT_OUTS = 100_000;
+export const MAX_OPT_OUTS = 50_000;
 export const MAX_OPT_OUT_FILE_BYTES = 10 * 1024 * 1024;
 
 export function tooManyOptOuts(): Problem {

@@ -26,7 +26,7 @@ const delay = monitorEventLoopDelay();
 delay.enable();
 const { ranks } = await world.app.desk.records.lookUp('site500000.demo');
 const longestStallMs = Math.round(delay.max / 1e6);
-const command = [process.execPath, 'dist/cli.js', '--data-dir', world.dataDir, 'lookup', 'site500000.demo'];
+const command = [process.execPath, 'dist/cli.js', 'lookup', 'site500000.demo', '--data-dir', world.dataDir];
 const { stderr } = spawnSync('time', ['-f', '%e %M', ...command], { encoding: 'utf8' });
 const [seconds, kib] = stderr.split(' ').map(Number);
 console.log(

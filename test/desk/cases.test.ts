@@ -76,7 +76,7 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
   });
   expect((await cases.get(id)).reply.body).not.toMatch(/delete|request to/);
   cases.change(id, { kind: 'removal' });
-  const late = cases.open({ ...cases.get(id), receivedOn: '2020-01-01', domains: ['b.demo'] });
+  const late = cases.open({ ...cases.stored(id), receivedOn: '2020-01-01', domains: ['b.demo'] });
   expect(cases.all()).toMatchObject([
     { id: late, isOverdue: true },
     { id, isOverdue: false },

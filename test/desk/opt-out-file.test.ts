@@ -53,9 +53,9 @@ test.each([
 test('a file with more than a list can hold is refused, and nothing is added', async () => {
   const { optOuts } = (await openWorld(onTestFinished, {})).app.desk;
   const names = (count) => Array.from({ length: count }, (_, index) => `n${index}.com`);
-  await expect(read(names(3 * MAX_OPT_OUTS).join('\n'))).rejects.toThrow('100,000');
+  await expect(read(names(3 * MAX_OPT_OUTS).join('\n'))).rejects.toThrow('50,000');
   const requests = await optOuts.readFile(Buffer.from(names(MAX_OPT_OUTS + 1).join('\n')));
-  expect(() => optOuts.add(requests)).toThrow('100,000');
+  expect(() => optOuts.add(requests)).toThrow('50,000');
   expect(optOuts.all()).toEqual([]);
 });
 

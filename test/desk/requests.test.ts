@@ -243,7 +243,7 @@ test('an edit passes the checks of a new case, and an opt-out case does not clos
     { domains: ['0.0.0.0/1'] },
   ]) {
     expect(() => cases.change(id, change)).toThrow();
-    expect(() => cases.open({ ...cases.get(id), ...change })).toThrow();
+    expect(() => cases.open({ ...cases.stored(id), ...change })).toThrow();
   }
   expect(() => cases.change(id, { state: 'closed' })).toThrow('a.org and 1 other are not opted out');
   expect(cases.countOverdue()).toBe(1);
