@@ -2,9 +2,8 @@ import type { LiveSnapshot, ShellCommand } from '../../shared/api/console';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { holdsData } from '../app/change-folder';
 import { RUNTIME, VERSION } from '../base/package-info';
-import { api } from './base';
 import { zipOf } from '../base/zip';
-import { eventsOf } from './streams';
+import { api, eventsOf } from './base';
 
 export const app = {
   info: api.app.info.handler(({ context: { host, app, examples } }) => ({
@@ -58,10 +57,10 @@ export const keys = {
     ({ context, input }) => void context.app.settings.identities.keys[input].rotate(),
   ),
   siteKit: api.keys.siteKit.handler(async ({ context }) => {
-    const { files, lapsesAt } = context.app.settings.siteKit();
-    return { zip: new File([await zipOf(files)], 'site-kit.zip'), lapsesAt };
+    const { files, expiresAt } = context.app.site.kit();
+    return { zip: new File([await zipOf(files)], 'site-kit.zip'), expiresAt };
   }),
-  checkSite: api.keys.checkSite.handler(({ context }) => context.app.settings.checkSite()),
+  checkSite: api.keys.checkSite.handler(({ context }) => context.app.site.check()),
 };
 
 export const backups = {

@@ -1,12 +1,56 @@
 import { ORPCError, ValidationError, implement } from '@orpc/server';
+import { on, type EventEmitter } from 'node:events';
 import type { z } from 'zod';
 import { ERRORS } from '../../shared/api/base';
-import { contract } from '../../shared/api/contract';
 import { WORKSPACE_HEADER } from '../../shared/api/console';
+import { contract } from '../../shared/api/contract';
 import { messageOf } from '../../shared/basics/errors';
+import { formatBytes, formatCount } from '../../shared/basics/format';
 import { asProblem } from '../store/sqlite';
 import type { Host } from './host';
-import { describeInvalidInput } from './invalid-input';
+
+const FIELD_NAMES: Record<string, string> = {
+  token: 'bot name',
+  policyUrl: 'policy URL',
+  signatureAgent: 'key directory site',
+  dnsServer: 'DNS server',
+  caFile: 'path of the certificate authority',
+  httpsPort: 'HTTPS port',
+  allowNets: 'list of allowed networks',
+  originIntervalMs: 'time between requests',
+  perRange: 'sample size',
+  perSecond: 'rate',
+  requestedOn: 'date',
+  receivedOn: 'date',
+  entry: 'name',
+  sql: 'query',
+  urls: 'list of pages',
+  domains: 'list of domains',
+  headers: 'text from the log',
+  id: 'ID',
+};
+
+/** What the contract refused, in the words of the screen. */
+function describeInvalidInput(issue: z.core.$ZodIssue): string {
+  const key = issue.path.findLast((part) => typeof part === 'string');
+  const origin = 'origin' in issue ? issue.origin : '';
+  const field = key
+    ? (FIELD_NAMES[key] ?? key.replace(/[A-Z]/g, ' $&').toLowerCase())
+    : origin === 'file'
+      ? 'file'
+      : 'input';
+  const subject = `${typeof issue.path.at(-1) === 'number' ? 'An entry in the' : 'The'} ${field}`;
+  if (issue.code === 'too_big') {
+    const most = Number(issue.maximum);
+    const unit = origin === 'string' ? ' characters' : origin === 'array' ? ' entries' : '';
+    return `${subject} is over the limit of ${origin === 'file' ? formatBytes(most) : formatCount(most) + unit}.`;
+  }
+  if (issue.code === 'too_small')
+    return origin === 'string' || origin === 'array' ? `${subject} is empty.` : `${subject} is too small.`;
+  if (issue.code === 'invalid_type' && /number|int/.test(issue.expected))
+    return `${subject} must be a ${issue.expected === 'int' ? 'whole ' : ''}number.`;
+  return `${subject} is not valid.`;
+}
 
 export interface CallContext {
   host: Host;
@@ -40,3 +84,20 @@ export const api = implement(contract)
       throw asApiError(error);
     }
   });
+
+export async function bytesOf(file: File): Promise<Buffer> {
+  return Buffer.from(await file.arrayBuffer());
+}
+
+/** An emitter's events as a stream, which ends quietly when the caller leaves or the emitter closes. */
+export async function* eventsOf<T>(
+  emitter: EventEmitter,
+  name: string,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<T> {
+  try {
+    for await (const [event] of on(emitter, name, { signal, close: ['closed'] })) yield event as T;
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+  }
+}

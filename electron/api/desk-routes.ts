@@ -1,5 +1,4 @@
-import { api } from './base';
-import { bytesOf } from './files';
+import { api, bytesOf } from './base';
 
 export const cases = {
   all: api.cases.all.handler(({ context }) => context.app.desk.cases.all()),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { AppInfo, FolderContents, ShellCommand, Theme, WorkspaceName } from '../../shared/api/console';
 import { Problem } from '../../shared/basics/errors';
@@ -7,9 +8,33 @@ import type { ProbeResult } from '../../shared/probes/trace';
 import { openApp, type App, type AppOptions } from '../app/app';
 import { bringAlong, holdsData } from '../app/change-folder';
 import { openDemo } from '../app/demo';
-import { setDefaultDataDir } from '../store/default-folder';
+import { setDefaultDataDir } from '../store/data-folder';
 import { Monitor } from './monitor';
-import { RecentResults } from './recent-results';
+
+const SIZE = 20;
+
+/** The last few things shown to the user, held in memory so that a later call acts on exactly what was seen. */
+class RecentResults<T> {
+  private readonly items = new Map<string, T>();
+
+  constructor(private readonly whenGone: string) {}
+
+  put(item: T, id: string = randomUUID()): string {
+    this.items.set(id, item);
+    for (const old of [...this.items.keys()].slice(0, -SIZE)) this.items.delete(old);
+    return id;
+  }
+
+  clear(): void {
+    this.items.clear();
+  }
+
+  get(id: string): T {
+    const item = this.items.get(id);
+    if (item === undefined) throw new Problem('not-found', this.whenGone);
+    return item;
+  }
+}
 
 /** What only the desktop shell can do. */
 export interface Desktop {

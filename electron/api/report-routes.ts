@@ -3,19 +3,19 @@ import { api } from './base';
 
 export const reports = {
   editions: api.reports.editions.handler(({ context }) => context.app.reports.editions()),
-  edition: api.reports.edition.handler(({ context, input }) => context.app.reports.edition(input.id).edition),
+  page: api.reports.page.handler(async ({ context, input }) =>
+    String((await context.app.reports.filesOf(input.id))['index.html']),
+  ),
   createEdition: api.reports.createEdition.handler(async ({ context, input }) => ({
     id: await context.app.reports.createEdition(input.crawlId, input.anew, input),
   })),
   deleteEdition: api.reports.deleteEdition.handler(({ context, input }) =>
     context.app.reports.deleteEdition(input.id),
   ),
-  download: api.reports.download.handler(async ({ context, input: { id, part } }) => {
-    const { reports } = context.app;
-    const bytes =
-      part === 'all' ? reports.edition(id).zip : ((await reports.filesOf(id))['index.html'] ?? []);
-    return new File([new Uint8Array(bytes)], `edition-${id}`);
-  }),
+  download: api.reports.download.handler(
+    ({ context, input: { id } }) =>
+      new File([new Uint8Array(context.app.reports.edition(id).zip)], `edition-${id}`),
+  ),
   compare: api.reports.compare.handler(({ context, input, signal }) =>
     context.app.reports.compare(input.a, input.b, signal),
   ),

@@ -3,9 +3,8 @@ import { RequestHeadersPlugin } from '@orpc/server/plugins';
 import { contract } from '../../shared/api/contract';
 import { app, backups, keys, settings } from './app-routes';
 import type { CallContext } from './base';
-import { cards, crawls, lists } from './crawl-routes';
+import { cards, crawls, lists, probes } from './crawl-routes';
 import { cases, desk, optOuts } from './desk-routes';
-import { probes } from './probe-routes';
 import { reports, validator } from './report-routes';
 import { visits } from './visit-routes';
 

@@ -5,7 +5,7 @@ import { RPCHandler } from '@orpc/server/ws';
 import { WebSocketServer } from 'ws';
 import { Problem, codeOf } from '../../shared/basics/errors';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
-import { isSecret, newSecret } from '../base/secrets';
+import { isSecret, newSecret } from '../base/hashes';
 import { consoleFile } from './console-files';
 import type { Host } from './host';
 import { handlerOptions, router } from './router';

@@ -10,15 +10,13 @@ import { Lists } from '../lists/lists';
 import { ActivityStore } from '../store/activity-store';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
-import { CrawlLock } from '../store/crawl-lock';
 import { CrawlStore } from '../store/crawl-store';
-import { closeDataFolder, openDataFolder, type DataFolder } from '../store/data-folder';
+import { closeDataFolder, defaultDataDir, openDataFolder, type DataFolder } from '../store/data-folder';
 import { openDatabase } from '../store/database';
-import { defaultDataDir } from '../store/default-folder';
-import { OwnKeys } from '../store/own-keys';
+import { CrawlLock } from '../store/locks';
 import { ProbeStore } from '../store/probe-store';
 import { SettingsStore } from '../store/settings-store';
-import { ThisMachine } from '../store/this-machine';
+import { OwnKeys, ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals } from '../store/tombstones';
 import { VisitStore } from '../store/visit-store';
 import { Analyses } from './analyses';
@@ -27,6 +25,7 @@ import { CrawlFiles } from './crawl-files';
 import { Crawls } from './crawls';
 import { openDesk, type Desk } from './desk';
 import { runDoctor } from './doctor';
+import { OwnSite } from './own-site';
 import { Probes } from './probes';
 import { listReader, type ReadList } from './read-list';
 import { inReader } from './reader';
@@ -46,6 +45,7 @@ export interface App {
   reports: Reports;
   visits: Visits;
   settings: Settings;
+  site: OwnSite;
   backups: Backups;
   doctor: (checksConnectivity?: boolean) => Promise<Finding[]>;
   /** Resolves when what a dead process had begun is finished, with what could not be. */
@@ -75,21 +75,15 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
   };
   const optOutFor = (name: string): string | null => desk.optOuts.entryFor(name);
   const settingsStore = new SettingsStore(db);
-  const settings: Settings = new Settings(
-    settingsStore,
-    folder.keys,
-    new OwnKeys(db),
-    pinned,
-    {
-      hasAny: () => stores.visits.all().length > 0,
-      reports: () =>
-        agent.publishers().map((report) => ({ ...report, urls: stores.visits.urlsOf(report.host) })),
-    },
-    optOutFor,
-  );
+  const settings: Settings = new Settings(settingsStore, folder.keys, new OwnKeys(db), pinned, optOutFor);
+  const site: OwnSite = new OwnSite(settings, settingsStore, {
+    hasAny: () => stores.visits.all().length > 0,
+    reports: () =>
+      agent.publishers().map((report) => ({ ...report, urls: stores.visits.urlsOf(report.host) })),
+  });
   const { identities } = settings;
   for (const ring of Object.values(identities.keys)) ring.updateRegister();
-  if (folder.standIn) {
+  if (folder.readOnlyCopy) {
     // Reading the visits settles any that crashed. After that, a change to the copy would only seem to be stored.
     stores.visits.all();
     db.pragma('query_only = ON');
@@ -102,7 +96,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     userAgent: () => botOf(identities.credentials()).userAgent,
     clock: systemClock,
   });
-  const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings });
+  const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings, site });
   const analyses = new Analyses(folder, new AnalysisStore(db), (id) => crawls.get(id).state === 'running');
   crawls.on('complete', (id) => analyses.prepare(id));
   const probes = new Probes(engine, stores.probes, settings, activities);
@@ -152,10 +146,11 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     reports: new Reports(folder, db, crawls, analyses),
     visits,
     settings,
+    site,
     backups,
     doctor: (checksConnectivity) =>
       runDoctor(
-        { folder, settings, crawls: crawls.all(), colleagues: desk.team.view().colleagues },
+        { folder, settings, site, crawls: crawls.all(), colleagues: desk.team.view().colleagues },
         checksConnectivity,
       ),
     recovered,

@@ -27,6 +27,7 @@ import type { CardStore } from '../store/card-store';
 import type { DataFolder } from '../store/data-folder';
 import { Analyses } from './analyses';
 import type { Crawls } from './crawls';
+import { fetchAsBot } from './fetch-as-bot';
 import type { Probes } from './probes';
 import { inReader } from './reader';
 import type { Settings } from './settings';
@@ -117,11 +118,9 @@ export class Cards {
         throw new Error(
           'A redirect is followed only to a public https:// address. To check that URL, type it.',
         );
-      return settings.withFetcher((get) => get(url.href, 0));
+      return fetchAsBot(settings, (get) => get(url.href, 0));
     }
-    const headers = botOf(settings.identities.signer())
-      .headersFor(url.host)
-      .filter(([name]) => name !== 'Accept-Encoding');
+    const headers = botOf(settings.identities.signer()).headersFor(url.host);
     const transport = settings.openTransport();
     return fetchTypedUrl(
       url,
@@ -141,7 +140,7 @@ export class Cards {
     const { settings, optOutFor } = this.parts;
     const { verifySignatures } = await import('../cards/verify-signatures');
     const fetch: Fetcher = (url, redirects) =>
-      settings.withFetcher((get) => get(url, redirects), STEP_TIME_MS);
+      fetchAsBot(settings, (get) => get(url, redirects), STEP_TIME_MS);
     return verifySignatures(text, { supplied, fetch, optOutFor });
   }
 }

@@ -27,7 +27,7 @@ export async function bringAlong(contents: FolderContents, from: App, to: App): 
   const takesIdentity = !to.settings.identities.get();
   // What stays behind, cards or keys or a record of requests, makes that folder a machine of the team.
   const leavesKeys = !takesIdentity && signatureChecks.ownSide().keys.length > 0;
-  const staysInTeam = (from.crawls.all().length > 0 || leavesKeys) && !from.folder.standIn;
+  const staysInTeam = (from.crawls.all().length > 0 || leavesKeys) && !from.folder.readOnlyCopy;
   await to.desk.files.adopt(staysInTeam ? files.content() : team.shared());
   if (takesIdentity) to.settings.adopt(from.settings);
 }

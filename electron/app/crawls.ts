@@ -17,10 +17,11 @@ import type { Engine } from '../crawl/engine';
 import type { Lists } from '../lists/lists';
 import { verifyStoredList } from '../lists/stored-list';
 import { checkNetworkSettings } from '../net/network-settings';
-import type { CrawlLock } from '../store/crawl-lock';
+import type { CrawlLock } from '../store/locks';
 import type { CrawlStore } from '../store/crawl-store';
 import type { StorageFault } from '../store/sqlite';
 import type { Settings } from './settings';
+import type { OwnSite } from './own-site';
 
 export interface CrawlsParts {
   store: CrawlStore;
@@ -28,6 +29,7 @@ export interface CrawlsParts {
   engine: Engine;
   lists: Lists;
   settings: Settings;
+  site: OwnSite;
 }
 
 export interface RunningCrawl {
@@ -266,7 +268,7 @@ export class Crawls extends EventEmitter<{
     const { store, lock, lists, settings, engine } = this.parts;
     const { identity, list, listed, checked, unprocessed } = crawl;
     checkNetworkSettings(network);
-    await verifyStoredList(lists.folder, list.seedsSha256);
+    await verifyStoredList(lists.folder, list.selectedSha256);
     const credentials = settings.identities.signer(identity);
     store.beginRun(
       id,
@@ -282,7 +284,7 @@ export class Crawls extends EventEmitter<{
     const done = engine
       .crawl({
         id,
-        seedsSha256: list.seedsSha256,
+        selectedSha256: list.selectedSha256,
         position: store.position(id),
         remaining: listed - checked - unprocessed,
         settings: network,
@@ -290,7 +292,7 @@ export class Crawls extends EventEmitter<{
         policyHost: checksConnectivity ? policyHostOf(identity) : null,
         failuresConfirmed: sitesAreDown,
         isUnattended,
-        keyDirectory: settings.keyDirectoryState(identity),
+        keyDirectory: this.parts.site.keyDirectoryState(identity),
       })
       .then(({ fault, isCutShort }) => {
         if (isCutShort && !fault) store.finishEarly(id);

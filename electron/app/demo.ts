@@ -2,10 +2,10 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { AppInfo } from '../../shared/api/console';
-import { deletePath } from '../base/delete-path';
+import { deletePath } from '../base/files';
 import { DEMO_OPERATOR, SHOWCASE, demoEntries, type DemoEntry } from '../demo/demo-web';
 import type { DemoFunctions } from '../demo/demo-worker';
-import { defaultDataDir } from '../store/default-folder';
+import { defaultDataDir } from '../store/data-folder';
 import { startThread, type Remote } from '../workers/threads';
 import { openApp, type App } from './app';
 
@@ -45,7 +45,7 @@ export async function openDemo(dataDir = defaultDataDir()): Promise<App & Pick<A
 }
 
 async function setUp(
-  { crawls, settings, desk }: App,
+  { crawls, settings, site, desk }: App,
   web: Remote<DemoFunctions>,
   entries: readonly DemoEntry[],
 ): Promise<void> {
@@ -54,7 +54,7 @@ async function setUp(
     const optedOut = entries.filter(({ outcome }) => outcome === 'opted-out');
     desk.optOuts.add(optedOut.map(({ host }) => ({ entry: host, reason: 'Requested by email' })));
   }
-  const published = settings.identities.get()?.contact ? settings.siteKit().publications : [];
+  const published = settings.identities.get()?.contact ? site.kit().publications : [];
   for (const { url, body, headers } of published)
     await web.publish(url, { status: 200, body, headers: Object.fromEntries(headers) });
   // The web changes before each new crawl, so that a comparison has something to find.

@@ -1,20 +1,25 @@
 import { execFile } from 'node:child_process';
 import { statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
-import { formatBytes, formatCount, plural } from '../../shared/basics/format';
-import { MAX_CLAIMED } from '../../shared/census/method';
+import { formatBytes, formatCount, formatMs, lowerFirst, plural } from '../../shared/basics/format';
+import { MAX_CLAIMED, STEP_TIME_MS } from '../../shared/census/method';
+import { NO_CHECK_TEXT, describeTrust } from '../../shared/crawls/conditions';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { ok, problem, type Finding } from '../../shared/crawls/doctor';
+import { HOLD_FIXES } from '../../shared/crawls/holds';
 import type { Colleague } from '../../shared/desk/team';
 import { policyHostOf, userAgentOf } from '../../shared/settings/settings';
+import { describeLostCheck, findPolicySite } from '../health/checks';
 import { HOW_TO_SET_IDENTITY, type Identities } from '../identity/identities';
 import { storedListPath, storedListState } from '../lists/stored-list';
+import { filterHabit, randomName } from '../net/dns/resolver-habits';
 import { checkNetworkSettings } from '../net/network-settings';
+import type { SocketTransport, Transport } from '../net/transport';
 import type { DataFolder } from '../store/data-folder';
-import { networkFindings } from './network-findings';
+import type { OwnSite } from './own-site';
 import { inReader } from './reader';
 import type { Settings } from './settings';
-import type { CrawlSummary } from '../../shared/crawls/crawls';
 
 /** Two connections for each domain under way, and room for DNS and files. */
 const FILES_WANTED = 2 * MAX_CLAIMED + 600;
@@ -26,9 +31,16 @@ export async function runDoctor(
   {
     folder,
     settings,
+    site,
     crawls,
     colleagues,
-  }: { folder: DataFolder; settings: Settings; crawls: CrawlSummary[]; colleagues: Colleague[] },
+  }: {
+    folder: DataFolder;
+    settings: Settings;
+    site: OwnSite;
+    crawls: CrawlSummary[];
+    colleagues: Colleague[];
+  },
   checksConnectivity = true,
 ): Promise<Finding[]> {
   checkNetworkSettings(settings.network());
@@ -36,7 +48,7 @@ export async function runDoctor(
   const own = identity(settings.identities);
   const others = await Promise.all([
     networkFindings(settings.openTransport(), operator && policyHostOf(operator)),
-    operator && own.level === 'ok' ? keyDirectory(settings) : [],
+    operator && own.level === 'ok' ? keyDirectory(site) : [],
     fileLimit(),
     diskSpace(folder.root),
     store(folder.database),
@@ -77,8 +89,8 @@ function identity(identities: Identities): Finding {
 }
 
 /** A crawl can run without one, but no site could then tell it from an impostor. */
-async function keyDirectory(settings: Settings): Promise<Finding[]> {
-  const found = await settings.checkKeyDirectory();
+async function keyDirectory(site: OwnSite): Promise<Finding[]> {
+  const found = await site.checkKeyDirectory();
   return found.map((finding) => (finding.level === 'problem' ? { ...finding, level: 'warning' } : finding));
 }
 
@@ -130,12 +142,12 @@ async function store(file: string): Promise<Finding> {
 
 async function domainLists(folder: string, all: CrawlSummary[]): Promise<Finding[]> {
   const subject = 'Domain lists';
-  const hashes = new Set(all.flatMap(({ list }) => [list.seedsSha256, list.populationSha256]));
+  const hashes = new Set(all.flatMap(({ list }) => [list.selectedSha256, list.populationSha256]));
   const faults: Finding[] = [];
   for (const sha256 of hashes) {
     const state = await storedListState(folder, sha256);
     if (state === 'whole') continue;
-    const stuck = all.find((crawl) => crawl.state !== 'finished' && crawl.list.seedsSha256 === sha256);
+    const stuck = all.find((crawl) => crawl.state !== 'finished' && crawl.list.selectedSha256 === sha256);
     faults.push({
       subject,
       level: stuck || state === 'changed' ? 'problem' : 'warning',
@@ -147,4 +159,101 @@ async function domainLists(folder: string, all: CrawlSummary[]): Promise<Finding
   return faults.length > 0 || hashes.size === 0
     ? faults
     : [ok(subject, `${plural(hashes.size, 'list')}, unchanged`)];
+}
+
+const RESOLVER_PATIENCE_MS = 3_000;
+const SLOW_RESOLVER_MS = 1_000;
+const ANOTHER_RESOLVER = 'choose another resolver in Settings or with --dns-server.';
+
+/** What stands between this machine and the sites. Only the resolver and the operator's own site are contacted. It closes the transport. */
+async function networkFindings(transport: SocketTransport, policyHost: string | null): Promise<Finding[]> {
+  try {
+    const dns = await resolver(transport);
+    const canConnect = policyHost !== null && dns.level !== 'problem';
+    return [
+      dns,
+      ...(canConnect ? [await policySite(transport, policyHost)] : []),
+      ok('Certificates', `Trusted certificate authorities: ${lowerFirst(describeTrust(transport.trust))}`),
+      ok(
+        'IPv6',
+        transport.interfaces.hasIpv6()
+          ? 'This computer has a public IPv6 address'
+          : 'This computer has no public IPv6 address. Sites that have only IPv6 addresses are reported as unprocessed (not checked)',
+      ),
+    ];
+  } finally {
+    transport.close();
+  }
+}
+
+async function resolver(transport: Transport): Promise<Finding> {
+  const subject = 'Resolver';
+  const { resolvers: dns } = transport;
+  const [end, { filters }] = await Promise.all([
+    transport.ask({ name: randomName(), family: 4, limitMs: RESOLVER_PATIENCE_MS }),
+    filterHabit(transport),
+  ]);
+  const server = dns.servers.join(', ');
+  if (end.kind === 'unanswered') {
+    const silence = end.code ? `${server} does not answer (${end.code.slice(1)}).` : dns.describeSilence();
+    return problem(
+      subject,
+      `${silence} A crawl would wait for it.`,
+      `Check the network connection, or ${ANOTHER_RESOLVER}`,
+    );
+  }
+  const warn = (message: string, remedy: string): Finding => ({
+    subject,
+    level: 'warning',
+    message: `${server} ${message}`,
+    remedy,
+  });
+  if (filters)
+    return warn(
+      'does not resolve a well-known advertising domain, so it seems to filter. Sites that it blocks would be unprocessed, or counted as having no address.',
+      `Turn the filter off, or ${ANOTHER_RESOLVER}`,
+    );
+  if (end.answer.kind === 'addresses' && !end.answer.addresses.some(transport.permits))
+    return warn(
+      'gives a non-public address for a name that does not exist. If it does so for every name, a crawl waits.',
+      HOLD_FIXES['non-public-addresses'],
+    );
+  if (end.answer.kind === 'addresses')
+    return warn(
+      'gives an address for a name that does not exist. This slows a crawl, which must connect to that address to find out whether a site exists.',
+      `Sign in to the network if it has a login page, or ${ANOTHER_RESOLVER}`,
+    );
+  if (end.lost > 0 || end.ms > SLOW_RESOLVER_MS)
+    return warn(
+      'is slow or loses queries.',
+      `A crawl will slow down to suit it. For speed, ${ANOTHER_RESOLVER}`,
+    );
+  return ok(subject, `${server} answered in ${formatMs(end.ms)}`);
+}
+
+async function policySite(transport: Transport, host: string): Promise<Finding> {
+  const subject = 'HTTPS';
+  const addresses = await findPolicySite(transport, host);
+  const end = Array.isArray(addresses)
+    ? await transport.connect({ host, addresses, limitMs: STEP_TIME_MS })
+    : null;
+  if (end?.kind === 'connected') {
+    end.opened.hangUp();
+    return ok(subject, `A test connection to ${host}, your policy site, took ${formatMs(end.ms)}`);
+  }
+  if (end?.kind === 'failure') {
+    const cause = `${describeLostCheck(host, end.failure)} If other sites fail too, a crawl waits.`;
+    return problem(
+      subject,
+      cause,
+      HOLD_FIXES[end.cause === 'certificate' ? 'tls-intercepted' : 'https-blocked'],
+    );
+  }
+  const why = Array.isArray(addresses) ? 'this computer had no free socket' : NO_CHECK_TEXT[addresses];
+  return {
+    subject,
+    level: 'warning',
+    message: `Not tested, since ${why}. A crawl will rely only on other sites to detect a local network problem.`,
+    remedy: `Serve HTTPS at a public address of ${host}.`,
+  };
 }

@@ -7,37 +7,23 @@ import { compareCrawls } from '../reports/compare';
 import { CardStore } from '../store/card-store';
 import { CrawlStore } from '../store/crawl-store';
 import type { DataFolder } from '../store/data-folder';
-import { openDatabase } from '../store/database';
-import { healthOf } from '../store/health';
+import { openDatabase, openSnapshot } from '../store/database';
 import { placesNaming } from '../store/name-search';
-import { openSqlite, type Database } from '../store/sqlite';
+import { healthOf, type Database } from '../store/sqlite';
 import { serve } from '../workers/threads';
-import { storeAnalysis, findCards } from './find-cards';
+import { findCards, storeAnalysis } from './find-cards';
 
-/** All that `read` sees is of one moment. */
-async function withStore<Result>(
-  folder: DataFolder,
-  read: (db: Database) => Result,
-): Promise<Awaited<Result>> {
-  const db = openSqlite(folder.database, { readonly: true }).exec('BEGIN');
-  try {
-    return await read(db);
-  } finally {
-    db.close();
-  }
-}
-
-async function withWritableStore<Result>(
-  folder: DataFolder,
-  write: (db: Database) => Result,
-): Promise<Awaited<Result>> {
-  const db = openDatabase(folder.database);
-  try {
-    return await write(db);
-  } finally {
-    db.close();
-  }
-}
+const withDatabase =
+  (open: (file: string) => Database) =>
+  async <Result>(folder: DataFolder, work: (db: Database) => Result): Promise<Awaited<Result>> => {
+    const db = open(folder.database);
+    try {
+      return await work(db);
+    } finally {
+      db.close();
+    }
+  };
+const [withStore, withWritableStore] = [withDatabase(openSnapshot), withDatabase(openDatabase)];
 
 /** Each of these reads every card of a crawl, or the whole database. */
 const jobs = {

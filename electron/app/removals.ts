@@ -13,7 +13,7 @@ import type { Receipt, RemovalPreview } from '../../shared/desk/desk';
 import { describeRemoved } from '../../shared/desk/receipt';
 import type { Backups } from '../backup/backups';
 import { withoutWww } from '../base/names';
-import { scopeFor } from '../base/opt-out-scope';
+import { scopeFor } from '../base/public-suffix';
 import type { Cases } from '../desk/cases';
 import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';

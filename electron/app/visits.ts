@@ -134,7 +134,7 @@ export class Visits {
         id: visit.id,
         cdpUrl,
         done: done.finally(relay.close),
-        haltedBecause: () => (visit.isEnding() ? null : visit.ledger.haltedBecause),
+        haltedBecause: () => (visit.isEnding() ? null : visit.tally.haltedBecause),
         close: () => void visit.end().catch(() => undefined),
       };
     } catch (error) {
@@ -179,7 +179,7 @@ export class Visits {
   async stop(id: number): Promise<void> {
     const own = this.own.get(id);
     if (!own) throw new Problem('not-found', `Visit ${id} is not running in this process.`);
-    own.visit.ledger.haltedBecause ??= 'The user stopped the visit.';
+    own.visit.tally.haltedBecause ??= 'The user stopped the visit.';
     await own.visit.end();
   }
 

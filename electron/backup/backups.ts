@@ -8,8 +8,8 @@ import type {
   RestoreReport,
 } from '../../shared/settings/backups';
 import { Problem, messageOf } from '../../shared/basics/errors';
-import { absolutePath } from '../base/paths';
-import type { CrawlLock } from '../store/crawl-lock';
+import { absolutePath } from '../base/files';
+import type { CrawlLock } from '../store/locks';
 import { requireWritable, type DataFolder } from '../store/data-folder';
 import type { Tombstone, UnfinishedRemovals } from '../store/tombstones';
 import { asProblem } from '../store/sqlite';
@@ -17,9 +17,9 @@ import { jobsOf, type Remote } from '../workers/threads';
 import { findBackups } from './find-backups';
 import type { RemovalOutcome } from './removal';
 import { Scratch } from './scratch';
-import type { UpkeepJobs } from './upkeep-worker';
+import type { MaintenanceJobs } from './maintenance-worker';
 
-const inUpkeep = jobsOf<UpkeepJobs>('upkeep');
+const inMaintenance = jobsOf<MaintenanceJobs>('maintenance');
 
 function describe(path: string): BackupInfo {
   const { size, mtime } = statSync(path);
@@ -49,10 +49,10 @@ export class Backups {
 
   /** Finishes a removal and deletes the copies that a dead process left. Gives what could not be cleared. */
   async recover(removals: UnfinishedRemovals): Promise<string[]> {
-    if (this.folder.standIn) return [];
+    if (this.folder.readOnlyCopy) return [];
     if (!removals.wasCutOff() && !new Scratch(this.folder).isInUse) return [];
     // While the lock is taken, what looks like a job that was cut off is one that is under way.
-    return this.run((upkeep) => upkeep.recover(this.folder)).catch((error: unknown) =>
+    return this.run((maintenance) => maintenance.recover(this.folder)).catch((error: unknown) =>
       error instanceof Problem && error.kind === 'busy' ? [] : [messageOf(error)],
     );
   }
@@ -68,13 +68,13 @@ export class Backups {
     const isFolder = target === undefined || statSync(target, { throwIfNoEntry: false })?.isDirectory();
     const path = resolve(isFolder ? this.freshPath('canvass', target) : target);
     if (existsSync(path)) throw new Problem('bad-input', `${path} exists already. Choose another name.`);
-    const problems = await this.run((upkeep) => upkeep.backUp(this.folder, path));
+    const problems = await this.run((maintenance) => maintenance.backUp(this.folder, path));
     return { ...describe(path), problems };
   }
 
   async previewRestore(path: string): Promise<RestorePreview> {
     const file = backupAt(path);
-    return await this.run((upkeep) => upkeep.previewRestore(this.folder, file));
+    return await this.run((maintenance) => maintenance.previewRestore(this.folder, file));
   }
 
   async restore(path: string): Promise<RestoreReport> {
@@ -82,7 +82,9 @@ export class Backups {
     requireWritable(this.folder);
     this.lock.acquire();
     try {
-      return await this.run((upkeep) => upkeep.restore(this.folder, file, this.freshPath('before-restore')));
+      return await this.run((maintenance) =>
+        maintenance.restore(this.folder, file, this.freshPath('before-restore')),
+      );
     } finally {
       this.lock.release();
     }
@@ -92,9 +94,9 @@ export class Backups {
   scrubEverywhere(tombstones: Tombstone[]): Promise<RemovalOutcome> {
     requireWritable(this.folder);
     this.removalsUnderWay++;
-    return this.run((upkeep) => upkeep.remove(this.folder, tombstones, this.cleared.fill(0))).finally(
-      () => this.removalsUnderWay--,
-    );
+    return this.run((maintenance) =>
+      maintenance.remove(this.folder, tombstones, this.cleared.fill(0)),
+    ).finally(() => this.removalsUnderWay--);
   }
 
   /** Null unless this process is removing something. */
@@ -107,8 +109,8 @@ export class Backups {
     return join(folder, `${stem}-${new Date().toISOString().replace(/[:.]/g, '-')}.zip`);
   }
 
-  private run<Result>(job: (upkeep: Remote<UpkeepJobs>) => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(() => inUpkeep(job));
+  private run<Result>(job: (maintenance: Remote<MaintenanceJobs>) => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(() => inMaintenance(job));
     this.queue = result.catch(() => undefined);
     return result.catch((error: unknown) => Promise.reject(asProblem(error) ?? (error as Error)));
   }

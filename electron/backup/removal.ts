@@ -7,13 +7,14 @@ import { analyseCards } from '../cards/analyse';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
 import type { Analyse } from '../store/erasers';
-import { scrub, unknownTo, wipeRemnants } from '../store/scrub';
+import { scrub, scrubCopy, unknownTo, wipeRemnants } from '../store/scrub';
 import { asProblem } from '../store/sqlite';
 import { UnfinishedRemovals, type Tombstone } from '../store/tombstones';
 import { unpackArchive, writeArchive } from './archive';
 import { DATABASE_ENTRY } from './entries';
 import { findBackups } from './find-backups';
-import { openForUpkeep, type Upkeep } from './upkeep';
+import { type Maintenance } from './scratch';
+import { openForMaintenance } from '../store/database';
 
 interface Cleared {
   backups: number;
@@ -41,25 +42,25 @@ export function analyser(): Analyse {
 
 /** The tables and the note that more is to do change together, so a removal that is cut off is never lost. */
 export async function remove(
-  upkeep: Upkeep,
+  maintenance: Maintenance,
   tombstones: readonly Tombstone[],
   progress: SharedProgress,
 ): Promise<RemovalOutcome> {
-  const { db } = upkeep;
+  const { db } = maintenance;
   const analyse = analyser();
   const erased = scrub(db, tombstones, analyse, () => {
     for (const { uid } of tombstones) new UnfinishedRemovals(db).add(uid);
   });
-  return { erased, ...(await finishRemovals(upkeep, analyse, progress)) };
+  return { erased, ...(await finishRemovals(maintenance, analyse, progress)) };
 }
 
 /** Clears the log and the free pages, and the backups for every removal that has yet to. */
 export async function finishRemovals(
-  upkeep: Upkeep,
+  maintenance: Maintenance,
   analyse = analyser(),
   progress?: SharedProgress,
 ): Promise<Cleared> {
-  const { folder, db } = upkeep;
+  const { folder, db } = maintenance;
   const unfinished = new UnfinishedRemovals(db);
   const tombstones = unfinished.all();
   const cleared: Cleared = { backups: 0, problems: [] };
@@ -73,7 +74,7 @@ export async function finishRemovals(
   for (const [index, path] of backups.entries()) {
     progress?.set([index, backups.length]);
     try {
-      await scrubBackup(upkeep, path, tombstones, analyse);
+      await scrubBackup(maintenance, path, tombstones, analyse);
       cleared.backups++;
     } catch (error) {
       cleared.problems.push(
@@ -92,25 +93,16 @@ export async function finishRemovals(
 
 /** One that holds nothing for the names is left as it is. */
 function scrubBackup(
-  { scratch }: Upkeep,
+  { scratch }: Maintenance,
   path: string,
   tombstones: readonly Tombstone[],
   analyse: Analyse,
 ): Promise<void> {
   return scratch.withFolder(async (staging) => {
     const { files, createdAt } = await unpackArchive(path, staging);
-    const db = openForUpkeep(files[DATABASE_ENTRY] ?? '');
+    const db = openForMaintenance(files[DATABASE_ENTRY] ?? '');
     try {
-      // This copy is thrown away if anything goes wrong.
-      db.pragma('journal_mode = OFF');
-      db.pragma('synchronous = OFF');
-      const news = unknownTo(db, tombstones);
-      const changes = (): number => db.prepare('SELECT total_changes()').pluck().get() as number;
-      const before = changes();
-      scrub(db, news, analyse);
-      // Remembering the removals changes a row for each. Any more were erased.
-      if (changes() === before + news.length) return;
-      wipeRemnants(db);
+      if (!scrubCopy(db, tombstones, analyse)) return;
     } finally {
       db.close();
     }

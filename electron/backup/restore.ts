@@ -1,30 +1,31 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { RestorePreview, RestoreReport } from '../../shared/settings/backups';
 import { sum } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
-import { KEY_PURPOSES } from '../../shared/settings/keys';
+import type { RestorePreview, RestoreReport } from '../../shared/settings/backups';
+import { KEY_PURPOSES } from '../../shared/settings/settings';
 import { KeyRing } from '../identity/key-ring';
 import { mergeRing, type RingMerge } from '../identity/ring-merge';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
-import { OwnKeys } from '../store/own-keys';
+import { openForMaintenance } from '../store/database';
+import { planRestore } from '../store/restore-plan';
+import { restoreTables, withBackupAttached } from '../store/restore-tables';
 import { scrub, unknownTo } from '../store/scrub';
-import { storageFaultOf, type Database } from '../store/sqlite';
+import { requireIntact, storageFaultOf, type Database } from '../store/sqlite';
+import { OwnKeys } from '../store/this-machine';
 import { tombstonesIn, type Tombstone } from '../store/tombstones';
 import { damaged, unpackArchive } from './archive';
 import { DATABASE_ENTRY, type BackupFiles } from './entries';
 import { analyser, finishRemovals } from './removal';
-import { planRestore } from './restore-plan';
-import { restoreTables } from './restore-tables';
+import { type Maintenance } from './scratch';
 import { takeBackup } from './take-backup';
-import { openForUpkeep, type Upkeep } from './upkeep';
 
 /** Says what a restore would do. It changes nothing, and may run during a crawl. */
-export function previewRestore(upkeep: Upkeep, path: string): Promise<RestorePreview> {
-  return withStaged(upkeep, path, ({ files, createdAt }) => {
-    const { crawls, lost, notes } = planRestore(upkeep.db);
-    const keyNotes = keyMerges(upkeep, files).flatMap(({ note }) => note ?? []);
+export function previewRestore(maintenance: Maintenance, path: string): Promise<RestorePreview> {
+  return withStaged(maintenance, path, ({ files, createdAt }) => {
+    const { crawls, lost, notes } = planRestore(maintenance.db);
+    const keyNotes = keyMerges(maintenance, files).flatMap(({ note }) => note ?? []);
     return Promise.resolve({ createdAt, crawls, lost, notes: [...keyNotes, ...notes] });
   });
 }
@@ -33,21 +34,25 @@ export function previewRestore(upkeep: Upkeep, path: string): Promise<RestorePre
  * The caller holds the crawl lock. Lists and keys are only added to, and the database then changes in one
  * transaction. So a restore that is cut off loses nothing, and other processes can keep the database open.
  */
-export function restoreBackup(upkeep: Upkeep, path: string, safetyBackup: string): Promise<RestoreReport> {
-  const { folder, db } = upkeep;
-  return withStaged(upkeep, path, async ({ files, createdAt, keptRemoved }) => {
+export function restoreBackup(
+  maintenance: Maintenance,
+  path: string,
+  safetyBackup: string,
+): Promise<RestoreReport> {
+  const { folder, db } = maintenance;
+  return withStaged(maintenance, path, async ({ files, createdAt, keptRemoved }) => {
     new CrawlStore(db).settleCrashes();
-    await takeBackup(upkeep, safetyBackup);
+    await takeBackup(maintenance, safetyBackup);
     const listNotes = await moveListsIn(files, folder.lists);
-    const keys = keyMerges(upkeep, files);
+    const keys = keyMerges(maintenance, files);
     for (const { apply } of keys) apply();
 
     const restore = db.transaction(() => {
       const plan = planRestore(db);
-      return { plan, ...restoreTables(db, plan) };
+      return { plan, ...restoreTables(db, plan, analyser()) };
     });
     const { plan, cardsKeptRemoved, optOutsAdded } = restore.immediate();
-    const { problems } = await finishRemovals(upkeep);
+    const { problems } = await finishRemovals(maintenance);
     return {
       createdAt,
       crawls: plan.crawls,
@@ -62,7 +67,7 @@ export function restoreBackup(upkeep: Upkeep, path: string, safetyBackup: string
 
 /** `work` runs with the backup's database attached as `backup`. */
 function withStaged<Result>(
-  { db, scratch }: Upkeep,
+  { db, scratch }: Maintenance,
   path: string,
   work: (staged: { files: BackupFiles; createdAt: string; keptRemoved: number }) => Promise<Result>,
 ): Promise<Result> {
@@ -70,12 +75,11 @@ function withStaged<Result>(
     const { files, createdAt } = await unpackArchive(path, staging);
     const staged = files[DATABASE_ENTRY] ?? '';
     const keptRemoved = prepare(staged, path, tombstonesIn(db));
-    db.prepare('ATTACH ? AS backup').run(staged);
-    return work({ files, createdAt, keptRemoved }).finally(() => db.exec('DETACH backup'));
+    return withBackupAttached(db, staged, () => work({ files, createdAt, keptRemoved }));
   });
 }
 
-function keyMerges({ folder, db }: Upkeep, files: BackupFiles): RingMerge[] {
+function keyMerges({ folder, db }: Maintenance, files: BackupFiles): RingMerge[] {
   const fileOf = (name: string): Buffer | undefined => {
     const file = files[`keys/${name}`];
     return file === undefined ? undefined : readFileSync(file);
@@ -87,9 +91,8 @@ function keyMerges({ folder, db }: Upkeep, files: BackupFiles): RingMerge[] {
 function prepare(staged: string, path: string, tombstones: readonly Tombstone[]): number {
   let db: Database | undefined;
   try {
-    const opened = (db = openForUpkeep(staged));
-    const verdict = opened.pragma('integrity_check(1)', { simple: true });
-    if (verdict !== 'ok') throw new Error(String(verdict));
+    const opened = (db = openForMaintenance(staged));
+    requireIntact(opened);
     return sum(scrub(opened, unknownTo(opened, tombstones), analyser()), ({ cards }) => cards);
   } catch (error) {
     if (error instanceof Problem) throw new Problem(error.kind, error.message.replace(staged, path));

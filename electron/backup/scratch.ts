@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { deletePath } from '../base/delete-path';
+import { deletePath } from '../base/files';
 import type { DataFolder } from '../store/data-folder';
+import type { Database } from '../store/sqlite';
 
 const DRAFT_LIST = 'drafts.txt';
 const DRAFT_NAME = /\.[0-9a-f-]{36}\.part$/;
 
 /**
  * Where a backup, a restore or a removal keeps its copies. The data folder may lie among the user's own files,
- * so nothing is deleted but this folder and the drafts that it lists. Only the holder of the upkeep lock uses it.
+ * so nothing is deleted but this folder and the drafts that it lists. Only the holder of the maintenance lock uses it.
  */
 export class Scratch {
   private readonly root: string;
@@ -50,4 +51,11 @@ export class Scratch {
     mkdirSync(this.root, { recursive: true, mode: 0o700 });
     return this.root;
   }
+}
+
+/** What a job works with while it holds the maintenance lock. */
+export interface Maintenance {
+  folder: DataFolder;
+  db: Database;
+  scratch: Scratch;
 }

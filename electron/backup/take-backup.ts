@@ -2,17 +2,17 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
-import { tryLock } from '../store/file-lock';
-import { openSqlite } from '../store/sqlite';
+import { tryLock } from '../store/locks';
+import { copyDatabase, openSqlite } from '../store/sqlite';
 import { writeArchive } from './archive';
 import { DATABASE_ENTRY, type BackupFiles } from './entries';
-import type { Upkeep } from './upkeep';
+import type { Maintenance } from './scratch';
 
 /** The folder may also hold the user's own keys. */
 const OWN_KEY_FILE = /^keys\/(census|agent|agent-id)(\.json|-[\w-]{43}\.pem)$/;
 
 /** A running crawl keeps writing: the copy is of one moment. Returns what had to be left out. */
-export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promise<string[]> {
+export function takeBackup({ folder, db, scratch }: Maintenance, path: string): Promise<string[]> {
   const createdAt = new Date().toISOString();
   return scratch.withFolder(async (staging) => {
     const copy = join(staging, DATABASE_ENTRY);
@@ -23,7 +23,7 @@ export function takeBackup({ folder, db, scratch }: Upkeep, path: string): Promi
     } finally {
       release?.();
     }
-    db.prepare('VACUUM INTO ?').run(copy);
+    copyDatabase(db, copy);
     const files: BackupFiles = { [DATABASE_ENTRY]: copy };
     const problems: string[] = [];
 

@@ -1,4 +1,6 @@
 import { getDomain, getPublicSuffix, parse } from 'tldts';
+import type { OptOutScope } from '../../shared/desk/opt-outs';
+import { withoutWww } from './names';
 
 /** Under a suffix such as `github.io`, each name is somebody else's site. */
 const WITH_PRIVATE_SUFFIXES = { allowPrivateDomains: true };
@@ -15,4 +17,22 @@ export function hasKnownSuffix(name: string): boolean {
 /** The name under which a Tranco list would hold a host. */
 export function registrableDomain(host: string): string {
   return getDomain(host, WITH_PRIVATE_SUFFIXES) ?? host;
+}
+
+/** Whoever runs `www.gov.uk` does not speak for every site under `gov.uk`. */
+export function scopeFor(name: string, wholeSuffix: boolean): OptOutScope {
+  return isPublicSuffix(name) && !wholeSuffix ? 'hosts' : 'subtree';
+}
+
+/** The entry that covers a normalised host. `scopeOf` looks up an entry by its name, which has no `www.`. */
+export function coveringEntry(
+  host: string,
+  scopeOf: (name: string) => OptOutScope | undefined,
+): string | null {
+  const bare = withoutWww(host);
+  if (scopeOf(bare)) return bare;
+  for (let name = host; ; name = name.slice(name.indexOf('.') + 1)) {
+    if (scopeOf(name) === 'subtree') return name;
+    if (!name.includes('.')) return null;
+  }
 }

@@ -1,20 +1,55 @@
-import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
-import { objectIn, arrayIn, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
+import {
+  findNodeAtLocation,
+  parseTree,
+  printParseErrorCode,
+  visit,
+  type JSONVisitor,
+  type Node,
+} from 'jsonc-parser';
+import { arrayIn, isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import { shapeOf } from '../../shared/cards/shape';
+import type { Position } from '../../shared/cards/validation';
 import {
   WRAPPINGS,
+  type CardFinding,
+  type ValidateOptions,
   type Validation,
   type Wrapping,
-  type ValidateOptions,
-  type CardFinding,
 } from '../../shared/cards/validation';
 import { MAX_CARD_BYTES } from '../../shared/census/method';
 import { childPath } from '../base/json-path';
 import { FieldCheck } from './check-fields';
 import { checkMeaning, isHybrid } from './check-meaning';
 import { Findings } from './findings';
-import { locator } from './positions';
 import { CARD_FIELDS, type SpecVersion } from './schema';
+
+const SEGMENT = /\.(\w+)|\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
+
+function treeOf(text: string): Node | undefined {
+  try {
+    return parseTree(text);
+  } catch {
+    // It nests too deep to follow.
+    return undefined;
+  }
+}
+
+/** Gives the way to find where a path is in a JSON text: at its key, or else at the nearest part of it that exists. */
+function locator(text: string): (path: string) => Position {
+  const root = treeOf(text);
+  const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(({ 0: end, index }) => index + end.length)];
+  return (path) => {
+    let node = root;
+    for (const [, name, literal = ''] of path.matchAll(SEGMENT)) {
+      const child = node && findNodeAtLocation(node, [name ?? (JSON.parse(literal) as string | number)]);
+      if (!child) break;
+      node = child;
+    }
+    const offset = (node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0;
+    const line = lineStarts.findLastIndex((start) => start <= offset);
+    return { line: line + 1, column: offset - (lineStarts[line] ?? 0) + 1 };
+  };
+}
 
 const FIX_SYNTAX =
   'Fix the syntax there. JSON allows no comments, trailing commas, no-break spaces, or single or curly quotation marks.';

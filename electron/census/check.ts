@@ -13,7 +13,7 @@ import {
   type CardPath,
   type StepPath,
 } from '../../shared/census/method';
-import { visibilityOf, isHalfSeen } from '../../shared/census/visibility';
+import { visibilityOf, isInconclusive } from '../../shared/census/visibility';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
 import type { SiteSession } from '../fetch/site-session';
 import { StepBudget } from '../fetch/step-budget';
@@ -103,7 +103,7 @@ class DomainCheck {
       return this.decide(CARD_PATH, first);
     }
     this.context.trace?.outranked(first);
-    return this.decide(LEGACY_CARD_PATH, second, isHalfSeen(first, second));
+    return this.decide(LEGACY_CARD_PATH, second, isInconclusive(first, second));
   }
 
   private async cardStep(path: CardPath): Promise<DomainResult | Halt> {
@@ -189,13 +189,13 @@ class DomainCheck {
     return decision.allowed;
   }
 
-  private decide(step: StepPath, result: DomainResult, wasHalfSeen = false): DomainResult {
+  private decide(step: StepPath, result: DomainResult, wasInconclusive = false): DomainResult {
     this.context.trace?.decidedBy(step);
     // A challenge for robots.txt hides nothing if the card paths then answer.
     const isChallenged =
       ['noCard', 'couldNotSee'].includes(visibilityOf(result)) &&
       [...this.challengedSteps].some((each) => each === step || each !== ROBOTS_PATH);
-    const isInconclusive = wasHalfSeen || (isChallenged && visibilityOf(result) === 'noCard');
+    const isInconclusive = wasInconclusive || (isChallenged && visibilityOf(result) === 'noCard');
     return { ...result, cdn: this.cdn, isChallenged, isInconclusive };
   }
 

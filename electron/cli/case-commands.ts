@@ -14,8 +14,9 @@ import {
 import { formatTime } from '../../shared/basics/format';
 import { readInput } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
-import { clipped, fields, table } from './table';
+import { clipped, described, table } from './table';
 import { bold, note, plain, plainLines } from './terminal';
+import { caseFacts } from '../../shared/desk/descriptions';
 
 interface ChangeOptions extends CommonOptions {
   kind?: CaseKind;
@@ -149,17 +150,18 @@ function casesTable(cases: CaseSummary[]): string {
 }
 
 function describeCase(file: CaseFile): string {
-  const { id, kind, state, isOverdue, dueOn, sender, subject, domains, strangers, message, history } = file;
-  const facts = fields([
-    ['Due', `${dueOn}${isOverdue ? ' (overdue)' : ''}`],
-    ['From', sender && plain(sender)],
-    ['Subject', plain(subject)],
-    ['Domains', domains.join(', ') || 'none selected; choose them with "canvass case set --domains"'],
-    ['Caution', strangers.length > 0 ? `the sender's domain differs from ${strangers.join(', ')}` : null],
+  const { id, kind, state, domains, strangers, message, history } = file;
+  const facts = described([
+    ...caseFacts(file),
+    [
+      'Domains',
+      [{ text: domains.join(', ') || 'none selected; choose them with "canvass case set --domains"' }],
+    ],
   ]);
   const events = history.map(({ at, actor, text }) => plain(`${formatTime(at)}  ${actor}  ${text}`));
   return [
     `${bold(`Case ${id}`)}: ${CASE_KIND_LABELS[kind]}, ${state}\n${facts}`,
+    strangers.length > 0 && `Caution: the sender's domain differs from ${strangers.join(', ')}.`,
     plainLines(clipped(message, 2_000)),
     describeCandidates(file),
     events.join('\n'),

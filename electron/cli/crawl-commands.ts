@@ -12,8 +12,8 @@ import {
   type PreparedList,
 } from '../../shared/crawls/lists';
 import type { App } from '../app/app';
-import { describeFindings } from './findings-view';
-import { followCrawl } from './follow-crawl';
+import { describeFindings } from './findings';
+import { followCrawl } from './progress';
 import { addCommand, recordId, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
 import { note, plain, plainLines } from './terminal';
 

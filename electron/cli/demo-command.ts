@@ -1,4 +1,4 @@
-import { followCrawl } from './follow-crawl';
+import { followCrawl } from './progress';
 import { addCommand, type CliCommand, type CommonOptions } from './options';
 import { note, plain } from './terminal';
 
@@ -11,9 +11,9 @@ export function addDemoCommand(program: CliCommand): void {
     const { openDemo } = await import('../app/demo');
     const demo = await openDemo(options.dataDir);
     try {
-      const { crawls, folder, lists, settings } = demo;
+      const { crawls, folder, lists, site } = demo;
       note('Crawling simulated sites on this computer. Nothing is sent to the internet.\n');
-      const [list] = await Promise.all([lists.read({ kind: 'demo' }), settings.checkKeyDirectory()]);
+      const [list] = await Promise.all([lists.read({ kind: 'demo' }), site.checkKeyDirectory()]);
       await followCrawl(
         crawls,
         await crawls.start(list, { vantage: 'A simulated web on one computer' }),

@@ -1,15 +1,14 @@
-import { SIGNATURE_VERDICTS, CASE_KIND_LABELS } from '../../shared/desk/cases';
-import { holdingsNote, type Holdings, type Lookup } from '../../shared/desk/desk';
+import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
+import { holdingsNote, type Lookup } from '../../shared/desk/desk';
 import { Problem } from '../../shared/basics/errors';
-import { formatCount, formatTime } from '../../shared/basics/format';
-import { isNetworkName, describeCover } from '../../shared/desk/opt-outs';
 import { receiptLines } from '../../shared/desk/receipt';
 import type { App } from '../app/app';
 import { writeExport, readText } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
-import { withRemovalProgress } from './removal-progress';
-import { fields } from './table';
+import { withRemovalProgress } from './progress';
+import { described } from './table';
 import { note, bold, plain, plainLines } from './terminal';
+import { lookUpFacts, removalFacts } from '../../shared/desk/descriptions';
 
 interface RemoveOptions extends CommonOptions {
   yes?: boolean;
@@ -92,56 +91,12 @@ export function addDeskCommands(program: CliCommand): void {
     );
 }
 
-function holdingRows({ cards, probes, visits }: Holdings): [string, string][] {
-  return [
-    ...visits.map(({ id, host, requests }): [string, string] => [
-      'Visit',
-      `${id}: ${requests} audit entries for ${host}`,
-    ]),
-    ...cards.map(({ domain, crawlId, fetchedAt }): [string, string] => [
-      'Card',
-      `${domain} in crawl ${crawlId}, ${formatTime(fetchedAt)}`,
-    ]),
-    ...probes.map(({ domain, savedAt }): [string, string] => [
-      'Saved probe',
-      `${plain(domain)}, ${formatTime(savedAt)}`,
-    ]),
-  ];
-}
-
 function describeLookup(lookup: Lookup): string {
-  const { name, optOut, ranks, cases, cards, parent, mentions, sharedSite } = lookup;
-  const isSite = !sharedSite && !isNetworkName(name);
-  const rows = fields([
-    [
-      'Opted out',
-      optOut
-        ? `since ${optOut.requestedOn}, by the entry that covers ${describeCover(optOut)}`
-        : sharedSite
-          ? null
-          : 'no',
-    ],
-    ...ranks.map(({ list, rank }) => ['Rank', `${formatCount(rank)} in ${plain(list)}`] as const),
-    ...holdingRows(lookup),
-    ...(mentions
-      ? holdingRows({ ...lookup, ...mentions, visits: [] }).map(
-          ([, where]) => ['Has the address', where] as const,
-        )
-      : []),
-    ...cases.map(({ id, kind, state }) => ['Case', `${id}: ${CASE_KIND_LABELS[kind]}, ${state}`] as const),
-  ]);
+  const { name, parent } = lookup;
   return [
     bold(plain(name)),
-    rows,
-    [
-      isSite && cards.length === 0 && !lookup.isRemovalUnfinished && 'No card is stored.',
-      mentions &&
-        mentions.cards.length + mentions.probes.length === 0 &&
-        'No stored card or saved probe has this email address.',
-      plain(holdingsNote(lookup) ?? ''),
-    ]
-      .filter(Boolean)
-      .join(' '),
+    described(lookUpFacts(lookup)),
+    plain(holdingsNote(lookup) ?? ''),
     parent && `Tranco lists only main domains, so look up ${parent} too.`,
   ]
     .filter(Boolean)
@@ -152,15 +107,7 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
   const { removals } = app.desk;
   if (!options.yes) {
     const preview = removals.preview(name);
-    const rows = [
-      ...holdingRows(preview),
-      ...preview.backups.map((path): [string, string] => ['Also erased from', plain(path)]),
-    ];
-    show(options, preview, () =>
-      rows.length > 0
-        ? fields(rows)
-        : `No cards, saved probes or audit entries are stored for ${preview.name}.`,
-    );
+    show(options, preview, () => described(removalFacts(preview)));
     throw new Problem(
       'bad-input',
       `Nothing was removed. To carry out the removal${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,

@@ -4,7 +4,7 @@ import { Problem, unreadableFile } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { textOf } from '../../shared/basics/text';
 import { readWithin } from '../base/read-within';
-import { replaceFile } from '../base/replace-file';
+import { replaceFile } from '../base/files';
 import { DATABASE_NAME, type DataFolder } from '../store/data-folder';
 import { plain } from './terminal';
 

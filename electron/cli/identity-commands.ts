@@ -1,19 +1,26 @@
 import { Option } from 'commander';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
+import { formatTime } from '../../shared/basics/format';
 import { splitNames } from '../../shared/desk/split-names';
 import {
+  KEY_PURPOSES,
   SIGNATURE_FORMS,
   userAgentOf,
   type Identity,
   type IdentityInput,
+  type KeyPurpose,
 } from '../../shared/settings/settings';
+import { deletePath } from '../base/files';
+import { REPORT_NAME } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
-import { addKeyCommands } from './key-commands';
+import { writeFiles } from './files';
+import { reportFindings } from './findings';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
-import { addSiteKitCommands } from './site-kit-commands';
-import { fields } from './table';
-import { note, plain, printJson } from './terminal';
+import { fields, table } from './table';
+import { note, plain, plainLines, printJson, warn } from './terminal';
 
 interface SetOptions extends CommonOptions, Partial<Omit<IdentityInput, 'version'>> {
   botVersion?: string;
@@ -98,4 +105,70 @@ function showIdentity(identities: Identities, options: CommonOptions): void {
       ['Key directory', identity.signatureAgent + DIRECTORY_PATH],
     ]),
   );
+}
+
+function addKeyCommands(identity: CliCommand): void {
+  addCommand(identity, 'keys', 'list the current and past keys').appAction(
+    ({ settings }, options: CommonOptions) => {
+      const keys = settings.identities.keyInfo();
+      warn(settings.identities.missingKeys().map(({ message }) => message));
+      const rows = keys.map(({ id, purpose, source, createdAt, retiredAt, isPublished }) => [
+        purpose,
+        id,
+        source,
+        formatTime(createdAt),
+        retiredAt ? `retired${isPublished ? ', still published' : ''}` : 'in use',
+      ]);
+      show(options, keys, () => table(['For', 'Key', 'Source', 'Created', 'State'], rows));
+    },
+  );
+
+  addCommand(identity, 'rotate', 'sign with a new key; the old one stays published for 72 hours')
+    .addOption(
+      new Option(
+        '--key <purpose>',
+        'census signs crawls and probes; agent and agent-id are for governed visits',
+      )
+        .choices(KEY_PURPOSES)
+        .default('census'),
+    )
+    .option(
+      '--key-command <command>',
+      "a command that prints the private key as PEM or JWK, such as a secret manager's",
+    )
+    .appAction(({ settings }, options: CommonOptions & { key: KeyPurpose; keyCommand?: string }) => {
+      const { id } = settings.identities.keys[options.key].rotate(options.keyCommand);
+      show(
+        options,
+        { purpose: options.key, keyId: id },
+        () =>
+          `The ${options.key} key is now ${id}. Publish a new site kit before you use it: canvass identity site-kit --out kit`,
+      );
+    });
+}
+
+function addSiteKitCommands(identity: CliCommand): void {
+  addCommand(
+    identity,
+    'site-kit',
+    'write the files to publish before a crawl: a policy page, and a key directory with your public keys',
+  )
+    .requiredOption('--out <dir>', 'the folder to write to')
+    .appAction(({ site }, options: CommonOptions & { out: string }) => {
+      const { files, expiresAt, reportsFolder } = site.kit();
+      const written = writeFiles(options.out, files);
+      for (const name of readdirSync(join(options.out, reportsFolder)))
+        if (REPORT_NAME.test(name) && !(`${reportsFolder}/${name}` in files))
+          deletePath(join(options.out, reportsFolder, name));
+      show(
+        options,
+        { files: written, expiresAt },
+        () =>
+          `${plainLines(written)}\n\nREADME.txt says how to publish them. The key directory expires on ${expiresAt.slice(0, 10)}, so publish a new kit before then.`,
+      );
+    });
+
+  addCommand(identity, 'check-site', 'fetch your policy page and key directory, and report what is wrong')
+    .networkOptions()
+    .appAction(async ({ site }, options: CommonOptions) => reportFindings(await site.check(), options));
 }

@@ -4,28 +4,23 @@ import { codeOf } from '../../shared/basics/errors';
 import { VERSION } from '../base/package-info';
 import { asProblem } from '../store/sqlite';
 import { addBackupCommands } from './backup-commands';
-import { addCardsCommand } from './cards-command';
+import { addCardsCommand, addValidateCommand } from './card-commands';
 import { addCaseCommands } from './case-commands';
-import { addCompareCommand } from './compare-command';
 import { addCrawlCommands } from './crawl-commands';
-import { addCrawlFileCommands } from './crawl-file-commands';
 import { addDemoCommand } from './demo-command';
 import { addDeskCommands } from './desk-commands';
-import { addDoctorCommand } from './doctor-command';
+import { addDoctorCommand } from './findings';
 import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
 import { CliCommand } from './options';
 import { addProbeCommand } from './probe-command';
-import { addReportCommand } from './report-command';
+import { addCompareCommand, addReportCommand, addSqlCommand } from './report-commands';
 import { addServeCommand } from './serve-command';
-import { addSqlCommand } from './sql-command';
-import { addStatusCommands } from './status-commands';
+import { addCrawlFileCommands, addStatusCommands } from './stored-crawl-commands';
 import { addTeamCommands } from './team-commands';
-import { addValidateCommand } from './validate-command';
-import { addBrowserCommand } from './browser-command';
-import { addVisitCommand } from './visit-command';
-import { addVisitsCommands } from './visits-commands';
 import { note, plain } from './terminal';
+import { addBrowserCommand, addVisitCommand } from './visit-commands';
+import { addVisitsCommands } from './visit-log-commands';
 
 const program = new CliCommand('canvass')
   .description('A polite, verifiable census of public A2A Agent Cards.')

@@ -62,13 +62,11 @@ export function addOptOutCommands(program: CliCommand): void {
     optout,
     'delete <names...>',
     'cancel opt-outs, so that the sites can be crawled again (to erase data, use "canvass remove")',
-  )
-    .alias('remove')
-    .appAction(({ desk }, names: string[], options: CommonOptions) => {
-      for (const optOut of desk.optOuts.delete(names)) {
-        show(options, optOut, () => `Deleted the opt-out for ${optOut.name}.`);
-      }
-    });
+  ).appAction(({ desk }, names: string[], options: CommonOptions) => {
+    for (const optOut of desk.optOuts.delete(names)) {
+      show(options, optOut, () => `Deleted the opt-out for ${optOut.name}.`);
+    }
+  });
 
   addCommand(optout, 'list', 'show the list').appAction(({ desk }, options: CommonOptions) => {
     const all = desk.optOuts.all();

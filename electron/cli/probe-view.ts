@@ -14,7 +14,7 @@ import {
   describeRobotsDecision,
   describeTiming,
   describeWithheld,
-} from '../../shared/probes/trace-text';
+} from '../../shared/probes/trace-export';
 import { stepLines, verdictOf } from '../../shared/probes/verdict';
 import { chargedMs } from '../../shared/probes/waterfall';
 import { clipped, fields } from './table';

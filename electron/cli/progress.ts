@@ -1,9 +1,15 @@
-import { progressOf, type CrawlSummary, type LiveStatus } from '../../shared/crawls/crawls';
-import { describeHold, OVERRIDES, type Hold, type Override } from '../../shared/crawls/holds';
+import { Problem } from '../../shared/basics/errors';
 import { formatCount, formatDuration, formatShare, plural } from '../../shared/basics/format';
 import { RANGE_LABELS } from '../../shared/census/ranges';
+import { progressOf, type CrawlSummary, type LiveStatus } from '../../shared/crawls/crawls';
+import { describeHold, OVERRIDES, type Hold, type Override } from '../../shared/crawls/holds';
+import { describeRemovalProgress } from '../../shared/settings/backups';
+import type { App } from '../app/app';
+import type { Crawls, RunningCrawl } from '../app/crawls';
+import { describeCrawl } from './crawl-view';
+import { show, type CommonOptions } from './options';
 import { clipped } from './table';
-import { note, plain } from './terminal';
+import { note, onStopSignal, plain } from './terminal';
 
 const BAR_WIDTH = 28;
 const LOG_EVERY_MS = 10_000;
@@ -72,4 +78,34 @@ export class ProgressView {
     if (this.linesDrawn > 0) process.stderr.write(`\r\x1b[${this.linesDrawn}A\x1b[J`);
     this.linesDrawn = 0;
   };
+}
+
+/** Shows this process's crawl to its end or its pause, and prints the totals. */
+export async function followCrawl(
+  crawls: Crawls,
+  running: RunningCrawl,
+  options: CommonOptions,
+): Promise<void> {
+  const view = new ProgressView();
+  onStopSignal(() => {
+    crawls.pause(running.id);
+    view.say(
+      'Pausing after the domains that are in progress. Press Ctrl-C again to stop at once, which leaves them unprocessed.',
+    );
+  });
+  show(options, await crawls.follow(running.id, view.show).finally(view.clear), describeCrawl);
+  if (running.failure) throw new Problem('unavailable', running.failure);
+}
+
+const EVERY_MS = 1_000;
+
+/** Says on standard error how far a removal has come, once it has taken a second. */
+export function withRemovalProgress<Result>({ backups }: App, work: Promise<Result>): Promise<Result> {
+  let shown = '';
+  const timer = setInterval(() => {
+    const progress = backups.removalProgress();
+    const text = progress ? describeRemovalProgress(progress) : shown;
+    if (text !== shown) note((shown = text));
+  }, EVERY_MS);
+  return work.finally(() => clearInterval(timer));
 }

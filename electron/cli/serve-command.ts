@@ -2,8 +2,7 @@ import { DEFAULT_NETWORK, type NetworkOptions } from '../../shared/settings/sett
 import { pinnedBy } from '../app/settings';
 import { checkNetworkSettings } from '../net/network-settings';
 import { addCommand, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
-import { onStopSignal } from './stop-signals';
-import { note } from './terminal';
+import { note, onStopSignal } from './terminal';
 
 export function addServeCommand(program: CliCommand): void {
   addCommand(program, 'serve', 'serve the console to a browser on this computer')

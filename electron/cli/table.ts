@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
-import { dim } from './terminal';
+import type { Fact } from '../../shared/desk/descriptions';
+import { dim, plain } from './terminal';
 
 const NUMBER = /^(?:[+−]?[\d,.]+(?:%| ms| s)?|–|)$/;
 
@@ -40,4 +41,14 @@ export function fields(
 export function clipped(text: string, width: number): string {
   // Measuring is slow, and no character takes more than a few code units.
   return cliTruncate(text.slice(0, 20 * width), width);
+}
+
+export function described(facts: readonly Fact[]): string {
+  const rows = facts.flatMap(([label, lines]) => {
+    const texts = lines.map(({ subject, text }) => plain(subject ? `${subject.name} · ${text}` : text));
+    return (texts.length > 0 ? texts : ['None']).map(
+      (text, index) => [index === 0 ? label : '', text] as const,
+    );
+  });
+  return fields(rows);
 }

@@ -12,7 +12,7 @@ import {
 } from '../../shared/desk/team';
 import { readInput, writeExport } from './files';
 import { addCommand, show, type CliCommand, type CommonOptions } from './options';
-import { withRemovalProgress } from './removal-progress';
+import { withRemovalProgress } from './progress';
 import { table, fields } from './table';
 import { plain, plainLines } from './terminal';
 

@@ -1,5 +1,5 @@
-import { OUTCOME_COLOURS } from '../../shared/census/outcome-colours';
 import type { Outcome } from '../../shared/census/outcomes';
+import { OUTCOME_COLOURS } from '../../shared/census/outcomes';
 
 /** Control characters, and those that reverse the direction of text. */
 const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
@@ -61,4 +61,20 @@ export function paragraphs(texts: readonly (string | false | null)[]): string {
 
 export function warn(warnings: readonly (string | null)[]): void {
   for (const warning of warnings) if (warning) note(plain(`Warning: ${warning}`));
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** A wrapper such as npx passes on the Ctrl-C that this process has already had. */
+const SAME_KEYPRESS_MS = 300;
+
+/** The first request to stop calls `stopGently`. A second ends the process at once. */
+export function onStopSignal(stopGently: () => void): void {
+  let firstAt: number | null = null;
+  for (const signal of STOP_SIGNALS) {
+    process.on(signal, () => {
+      if (firstAt === null) stopGently();
+      firstAt ??= performance.now();
+      if (performance.now() - firstAt > SAME_KEYPRESS_MS) process.exit(130);
+    });
+  }
 }

@@ -5,6 +5,7 @@ import { cardCount, countOf } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { DomainTable } from '../lists/domain-table';
 import { parseStoredLine } from '../lists/stored-list';
+import { CRAWL_FILE_TABLES } from '../store/crawl-transfer';
 import { damaged, linesIn, type CrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
 const STORED_LINE = /^[1-9]\d{0,15},/;
@@ -17,28 +18,16 @@ export function checkFigures(file: CrawlFile): void {
   checkTallies(file.summary);
 }
 
-function checkKeys({
-  ranges,
-  totals,
-  unseen,
-  halfSeen,
-  cdns,
-  fates,
-  interruptions,
-  uncheckedPositions,
-}: FileSummary): void {
-  const keys = [
-    ranges.map(({ range }) => range),
-    totals.map(({ range, outcome, detail }) => `${range} ${outcome} ${detail}`),
-    unseen.map(({ range, cause }) => `${range} ${cause}`),
-    halfSeen?.map(([range]) => range) ?? [],
-    cdns?.map(({ name }) => name) ?? [],
-    fates.rows.map(({ outcome, detail }) => `${outcome} ${detail}`),
-    interruptions.map(({ startedAt, kind }) => `${startedAt} ${kind}`),
-    uncheckedPositions ?? [],
-  ];
-  if (keys.some((each) => new Set<unknown>(each).size < each.length))
-    damaged('it repeats a row of its totals');
+function checkKeys(summary: FileSummary): void {
+  for (const [, member] of CRAWL_FILE_TABLES) {
+    const rows = Reflect.get(summary, member) as object[];
+    const keys = rows.map((row) =>
+      Object.entries(row)
+        .filter(([field, value]) => typeof value !== 'number' || field === 'position')
+        .join(),
+    );
+    if (new Set(keys).size < keys.length) damaged('it repeats a row of its totals');
+  }
 }
 
 function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): void {
@@ -59,11 +48,11 @@ function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): voi
         damaged(`line ${lines} of its list is repeated, or is not from the list that it samples`);
       names.add(name, rank);
       sizes.set(rangeOf(rank), (sizes.get(rangeOf(rank)) ?? 0) + 1);
-      if (sha256 === list.seedsSha256 && unlisted.get(name) === rank) unlisted.delete(name);
+      if (sha256 === list.selectedSha256 && unlisted.get(name) === rank) unlisted.delete(name);
     }
     const agrees = ({ range, population, listed }: FileSummary['ranges'][number]): boolean =>
       (sha256 !== list.populationSha256 || sizes.get(range) === population) &&
-      (sha256 !== list.seedsSha256 || sizes.get(range) === listed) &&
+      (sha256 !== list.selectedSha256 || sizes.get(range) === listed) &&
       listed <= population &&
       (list.sample !== null || listed === population);
     if (lines === 0 || sizes.size !== ranges.length || !ranges.every(agrees))
@@ -73,10 +62,10 @@ function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): voi
   if (unlisted.size > 0) damaged('it has a card for a domain that is not on its list');
 }
 
-function checkRanges({ summary: { ranges, totals, unseen, halfSeen }, cards }: CrawlFile): void {
+function checkRanges({ summary: { ranges, totals, unseen, inconclusive }, cards }: CrawlFile): void {
   const all = [...cards.held, ...cards.removed];
   for (const range of RANGES) {
-    const { listed = 0, unprocessed = 0 } = ranges.find((each) => each.range === range) ?? {};
+    const { listed = 0, claimed = 0, unprocessed = 0 } = ranges.find((each) => each.range === range) ?? {};
     const inRange = <Row extends { range: Range }>(rows: readonly Row[]): Row[] =>
       rows.filter((row) => row.range === range);
     const noCard = countOf(
@@ -85,8 +74,9 @@ function checkRanges({ summary: { ranges, totals, unseen, halfSeen }, cards }: C
     );
     if (
       countOf(totals, { range }) + unprocessed !== listed ||
+      claimed !== listed ||
       sum(inRange(unseen), ({ count }) => count) > unprocessed ||
-      (new Map(halfSeen).get(range) ?? 0) > noCard
+      sum(inRange(inconclusive), ({ count }) => count) > noCard
     )
       damaged('its totals do not add up');
     for (const outcome of ['card-v1', 'card-v0.3'] as const)
@@ -97,12 +87,12 @@ function checkRanges({ summary: { ranges, totals, unseen, halfSeen }, cards }: C
   }
 }
 
-function checkTallies({ ranges, totals, halfSeen, cdns, fates, uncheckedPositions }: FileSummary): void {
+function checkTallies({ ranges, totals, inconclusive, cdns, fates, uncheckedPositions }: FileSummary): void {
   const couldNotSee =
     countOf(
       totals.filter((total) => visibilityOf(total) === 'couldNotSee'),
       {},
-    ) + sum(halfSeen ?? [], ([, count]) => count);
+    ) + sum(inconclusive, ({ count }) => count);
   const listed = sum(ranges, (range) => range.listed);
   const byResult = new Map(
     [...groupBy(totals, ({ outcome, detail }) => `${outcome} ${detail}`)].map(([key, rows]) => [
@@ -111,18 +101,19 @@ function checkTallies({ ranges, totals, halfSeen, cdns, fates, uncheckedPosition
     ]),
   );
   const areCdnsSound =
-    !cdns ||
+    // A crawl that began before they were kept has too few, which are never shown.
+    sum(cdns, (cdn) => cdn.domains) < countOf(totals, {}) ||
     (sum(cdns, (cdn) => cdn.domains) === countOf(totals, {}) &&
       sum(cdns, (cdn) => cdn.cards) === cardCount(totals) &&
       sum(cdns, (cdn) => cdn.couldNotSee) === couldNotSee &&
       cdns.every((cdn) => cdn.challenged <= cdn.couldNotSee && cdn.cards + cdn.couldNotSee <= cdn.domains));
   if (
     !areCdnsSound ||
-    fates.rows.some(
+    fates.some(
       ({ outcome, detail, count, inconclusive }) =>
         inconclusive > count || count > (byResult.get(`${outcome} ${detail}`) ?? 0),
     ) ||
-    uncheckedPositions?.some((position) => position >= listed)
+    uncheckedPositions.some(({ position }) => position >= listed)
   )
     damaged('its totals do not add up');
 }

@@ -1,4 +1,6 @@
 import { hash } from 'node:crypto';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { FileEntry } from '@zip.js/zip.js';
 import { z } from 'zod';
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes, quote } from '../../shared/basics/format';
@@ -11,7 +13,7 @@ import { cardCount } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS, MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import { isSameSite } from '../base/names';
 import { bytesIn, entriesOf } from '../base/zip';
-import { cardNameIn } from '../store/card-writer';
+import { cardNameIn } from '../store/card-rows';
 import { hostOfUrl } from '../store/visit-redaction';
 import {
   CARD,
@@ -22,6 +24,7 @@ import {
   SUMMARY_ENTRY,
   type FileSummary,
   type FileCard,
+  FORMAT_1,
 } from './schema';
 export interface CrawlFile {
   summary: FileSummary;
@@ -30,6 +33,9 @@ export interface CrawlFile {
   /** By their hashes. */
   lists: Map<string, Buffer>;
 }
+
+/** A card and its headers, with every character escaped. */
+const LONGEST_CARD_LINE = 8 * 1024 ** 2;
 
 function refuse(cause: string): never {
   throw new Problem('bad-input', `${cause} Nothing was imported.`);
@@ -51,28 +57,30 @@ export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
     refuse(
       'This is not a crawl file, or it was cut short. A crawl file is made by "canvass export-crawl", or by Export on a crawl\'s page.',
     );
-  const read = (name: string, maxBytes: number): Promise<Buffer> => {
+  const entryOf = (name: string, maxBytes: number): FileEntry => {
     const entry = entries.get(name) ?? damaged(`it has no ${name}`);
     if (entry.uncompressedSize > maxBytes)
       refuse(`In this crawl file, ${name} is over the limit of ${formatBytes(maxBytes)} unpacked.`);
-    return bytesIn(entry).catch(() => damaged(`${name} cannot be unpacked`));
+    return entry;
   };
+  const read = (name: string, maxBytes: number): Promise<Buffer> =>
+    bytesIn(entryOf(name, maxBytes)).catch(() => damaged(`${name} cannot be unpacked`));
 
   const json = parseJson(String(await read(SUMMARY_ENTRY, CRAWL_FILE_LIMITS.summaryBytes)));
   const { canvassCrawl: format } = objectIn(json);
   if (typeof format === 'number' && format > FORMAT)
     refuse('This crawl file was made by a newer release of Canvass. Upgrade to import it.');
-  const summary = parsed(SUMMARY, json, SUMMARY_ENTRY);
+  const summary = parsed(SUMMARY, format === 1 ? parsed(FORMAT_1, json, SUMMARY_ENTRY) : json, SUMMARY_ENTRY);
   if (cardCount(summary.totals) > CRAWL_FILE_LIMITS.cards)
     refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
 
   const lists = new Map<string, Buffer>();
-  for (const sha256 of new Set([summary.list.populationSha256, summary.list.seedsSha256])) {
+  for (const sha256 of new Set([summary.list.populationSha256, summary.list.selectedSha256])) {
     // A stored list also has a rank on each line.
     const list = await read(listEntry(sha256), MAX_LIST_BYTES + 8 * MAX_LIST_ROWS);
     lists.set(sha256, hash('sha256', list) === sha256 ? list : damaged('its list does not match its hash'));
   }
-  return { summary, lists, cards: cardsIn(await read(CARDS_ENTRY, CRAWL_FILE_LIMITS.cardBytes)) };
+  return { summary, lists, cards: await cardsIn(entryOf(CARDS_ENTRY, CRAWL_FILE_LIMITS.cardBytes)) };
 }
 
 export function* linesIn(bytes: Buffer): Generator<string> {
@@ -82,16 +90,17 @@ export function* linesIn(bytes: Buffer): Generator<string> {
   }
 }
 
-function cardsIn(bytes: Buffer): CrawlCards {
-  const bodies = new Map<number, string>();
+/** The cards are read as they are unpacked, and their texts are kept packed, so that memory follows the file's own size. */
+async function cardsIn(entry: FileEntry): Promise<CrawlCards> {
+  const bodies = new Map<number, Buffer>();
   const cards: CrawlCards = {
     held: [],
     removed: [],
     keptGroups: new Map(),
-    bodyOf: (id) => bodies.get(id) ?? '',
+    bodyOf: (id) => String(inflateRawSync(bodies.get(id) as Buffer)),
   };
   let id = 0;
-  for (const line of linesIn(bytes)) {
+  function add(line: string): void {
     if (++id > CRAWL_FILE_LIMITS.cards) refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
     const card = parsed(CARD, parseJson(line), `card ${id}`);
     const group = card.domain === null ? card.standing?.group : card.keptGroup;
@@ -99,9 +108,21 @@ function cardsIn(bytes: Buffer): CrawlCards {
     if (card.domain === null) cards.removed.push({ ...card, id, finalUrl: '', provider: null });
     else {
       cards.held.push(heldCardOf(card, id));
-      bodies.set(id, card.body);
+      // Copied, since the result is a part of a much larger buffer.
+      bodies.set(id, Buffer.from(deflateRawSync(card.body, { level: 1 })));
     }
   }
+  let rest = Buffer.alloc(0);
+  function write(chunk: Uint8Array): void {
+    const bytes = Buffer.concat([rest, chunk]);
+    const end = bytes.lastIndexOf(10) + 1;
+    for (const line of linesIn(bytes.subarray(0, end))) add(line);
+    if ((rest = bytes.subarray(end)).length > LONGEST_CARD_LINE) damaged(`card ${id + 1} is too large`);
+  }
+  await entry.getData(new WritableStream({ write })).catch((error: unknown) => {
+    throw error instanceof Problem ? error : damaged(`${CARDS_ENTRY} cannot be unpacked`);
+  });
+  if (rest.length > 0) damaged('a part of it ends in the middle of a line');
   cards.held.sort((a, b) => a.rank - b.rank);
   return cards;
 }

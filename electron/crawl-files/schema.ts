@@ -12,8 +12,9 @@ import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { SIGNATURE_FORMS } from '../../shared/settings/settings';
 import { isPublicName } from '../base/names';
+import { CRAWL_FILE_TABLES } from '../store/crawl-transfer';
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const SUMMARY_ENTRY = 'crawl.json';
 export const CARDS_ENTRY = 'cards.jsonl';
 export const listEntry = (sha256: string): string => `lists/${sha256}.csv`;
@@ -21,14 +22,22 @@ export const listEntry = (sha256: string): string => `lists/${sha256}.csv`;
 const count = z.int().min(0).max(MAX_LIST_ROWS);
 const large = z.int().min(0);
 const time = z.iso.datetime({ precision: 3 });
-const text = z.string().max(500);
+/** The limits on the entries bound it, so that whatever a crawl has stored fits. */
+const text = z.string();
 const uid = z.hex().length(32);
 const digest = z.string().regex(/^[0-9a-f]{64}$/);
 const range = z.enum(RANGES);
 const keyOf = <Table extends object>(table: Table): z.ZodType<keyof Table> =>
   z.enum(Object.keys(table)) as z.ZodType as z.ZodType<keyof Table>;
 const few = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item).max(1_000);
-const classified = { outcome: z.enum(OUTCOMES), detail: text.nullable(), count };
+/** A table's row. A column that is not named must hold counts, so only one with text needs a rule here. */
+const row = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> =>
+  z.object(shape).catchall(large) as z.ZodType as z.ZodObject<Shape>;
+const classified = {
+  outcome: z.enum(OUTCOMES),
+  detail: text.nullable().transform((detail) => detail || null),
+  count,
+};
 
 const list = z.object({
   name: text,
@@ -45,14 +54,14 @@ const list = z.object({
     .nullable(),
   sha256: digest,
   populationSha256: digest,
-  seedsSha256: digest,
+  selectedSha256: digest,
   top: large.nullable(),
   sample: z.object({ perRange: large, seed: large }).nullable(),
   isShuffled: z.boolean().optional(),
   isRanked: z.boolean().optional(),
 });
 
-const httpsUrl = z.url({ protocol: /^https$/ }).max(1_000);
+const httpsUrl = z.url({ protocol: /^https$/ });
 const identity = z.object({
   token: z.string().regex(/^[A-Za-z_-]{1,64}$/),
   version: z.string().regex(/^[\w.+-]{1,32}$/),
@@ -86,7 +95,7 @@ const run = z.object({
     caFile: text.nullable(),
     httpsPort: count,
     allowNets: few(text),
-    originIntervalMs: count,
+    originIntervalMs: large,
   }),
   canvassVersion: text,
   runtime: text,
@@ -94,6 +103,7 @@ const run = z.object({
 });
 
 export const SUMMARY = z.object({
+  ...Object.fromEntries(CRAWL_FILE_TABLES.map(([, member]) => [member, row({}).array().default([])])),
   uid,
   list,
   identity,
@@ -101,31 +111,51 @@ export const SUMMARY = z.object({
   startedAt: time,
   finishedAt: time,
   runs: z.array(run).min(1).max(10_000),
-  interruptions: z
-    .array(z.object({ kind: keyOf(INTERRUPTION_TEXT), startedAt: time, endedAt: time.nullable() }))
-    .max(100_000),
-  ranges: few(z.object({ range, population: count, listed: count, unprocessed: count })),
-  totals: z.array(z.object({ range, ...classified }).refine(isPossibleDetail)).max(100_000),
-  unseen: few(z.object({ range, cause: keyOf(UNSEEN_CAUSE_TEXT), count })),
-  // Each of these three is null if the crawl did not record it.
-  halfSeen: few(z.tuple([range, count])).nullable(),
-  cdns: few(
-    z.object({
-      name: z.union([keyOf(CDN_NAMES), z.literal('')]),
-      domains: count,
-      cards: count,
-      challenged: count,
-      couldNotSee: count,
-    }),
-  ).nullable(),
-  uncheckedPositions: z.array(count).max(MAX_LIST_ROWS).nullable(),
-  fates: z.object({
-    baseline: uid.nullable(),
-    rows: z.array(z.object({ ...classified, inconclusive: count }).refine(isPossibleDetail)).max(100_000),
-  }),
+  baseline: uid.nullable(),
+  countsInconclusive: z.boolean(),
+  interruptions: row({ kind: keyOf(INTERRUPTION_TEXT), startedAt: time, endedAt: time.nullable() }).array(),
+  ranges: row({ range, population: count, listed: count, claimed: count, unprocessed: count }).array(),
+  totals: row({ range, ...classified })
+    .refine(isPossibleDetail)
+    .array(),
+  unseen: row({ range, cause: keyOf(UNSEEN_CAUSE_TEXT), count }).array(),
+  inconclusive: row({ range, count }).array(),
+  cdns: row({
+    name: z.union([keyOf(CDN_NAMES), z.literal('')]),
+    domains: count,
+    cards: count,
+    challenged: count,
+    couldNotSee: count,
+  }).array(),
+  uncheckedPositions: row({ position: count }).array(),
+  fates: row({ ...classified, inconclusive: count })
+    .refine(isPossibleDetail)
+    .array(),
 });
 
-const header = z.string().max(100_000).nullable();
+/** Gives a summary of the first format the present layout. */
+export const FORMAT_1 = z
+  .looseObject({
+    list: z.looseObject({ seedsSha256: digest }),
+    ranges: z.array(z.looseObject({ listed: count })),
+    halfSeen: z.array(z.tuple([range, count])).nullable(),
+    cdns: z.array(z.unknown()).nullable(),
+    uncheckedPositions: z.array(count).nullable(),
+    fates: z.object({ baseline: uid.nullable(), rows: z.unknown() }),
+  })
+  .transform(({ list, ranges, halfSeen, cdns, uncheckedPositions, fates, ...rest }) => ({
+    ...rest,
+    list: { ...list, selectedSha256: list.seedsSha256 },
+    ranges: ranges.map((each) => ({ ...each, claimed: each.listed })),
+    countsInconclusive: halfSeen !== null,
+    inconclusive: (halfSeen ?? []).map(([range, count]) => ({ range, count })),
+    cdns: cdns ?? [],
+    uncheckedPositions: (uncheckedPositions ?? []).map((position) => ({ position })),
+    baseline: fates.baseline,
+    fates: fates.rows,
+  }));
+
+const header = text.nullable();
 const served = {
   path: z.enum([CARD_PATH, LEGACY_CARD_PATH]),
   status: z.int().min(200).max(299),
@@ -140,7 +170,7 @@ const heldCard = z.object({
   domain: z.string().refine(isPublicName),
   rank: z.int().min(1),
   fetchedAt: time,
-  finalUrl: z.string().max(100_000),
+  finalUrl: text,
   body: z.string().max(MAX_CARD_BYTES),
   /** Set if its group has lost a card. */
   keptGroup: large.optional(),

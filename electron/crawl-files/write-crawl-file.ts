@@ -20,6 +20,7 @@ import {
   type FileSummary,
   type FileCard,
 } from './schema';
+import { rowsOfCrawl } from '../store/crawl-transfer';
 
 export async function writeCrawlFile(
   crawl: CrawlSummary,
@@ -27,7 +28,7 @@ export async function writeCrawlFile(
   listFolder: string,
 ): Promise<Uint8Array> {
   const files: ZipFiles = {
-    [SUMMARY_ENTRY]: JSON.stringify({ canvassCrawl: FORMAT, ...summaryOf(crawl, new CrawlTallies(db)) }),
+    [SUMMARY_ENTRY]: JSON.stringify({ canvassCrawl: FORMAT, ...summaryOf(crawl, db) }),
   };
   const lines = cardsOf(new CardStore(db).ofCrawl(crawl.id)).map((card) =>
     Buffer.from(`${JSON.stringify(card)}\n`),
@@ -42,7 +43,7 @@ export async function writeCrawlFile(
   )
     throw tooLarge;
   files[CARDS_ENTRY] = Buffer.concat(lines);
-  for (const sha256 of [crawl.list.populationSha256, crawl.list.seedsSha256]) {
+  for (const sha256 of [crawl.list.populationSha256, crawl.list.selectedSha256]) {
     await verifyStoredList(listFolder, sha256);
     files[listEntry(sha256)] = readFileSync(storedListPath(listFolder, sha256));
   }
@@ -61,8 +62,8 @@ function fitted<Schema extends z.ZodType>(schema: Schema, value: unknown): z.inf
   );
 }
 
-function summaryOf(crawl: CrawlSummary, tallies: CrawlTallies): FileSummary {
-  const [halfSeen, unchecked] = [tallies.halfSeen(crawl), tallies.uncheckedPositions(crawl)];
+function summaryOf(crawl: CrawlSummary, db: Database): FileSummary {
+  const tallies = new CrawlTallies(db);
   return fitted(SUMMARY, {
     ...crawl,
     // A path can name a person.
@@ -70,10 +71,9 @@ function summaryOf(crawl: CrawlSummary, tallies: CrawlTallies): FileSummary {
       ...run,
       network: { ...run.network, caFile: run.network.caFile && '(not exported)' },
     })),
-    halfSeen: halfSeen && [...halfSeen],
-    cdns: tallies.cdns(crawl),
-    uncheckedPositions: unchecked && [...unchecked],
-    fates: tallies.fates(crawl),
+    baseline: tallies.fates(crawl).baseline,
+    countsInconclusive: tallies.inconclusive(crawl) !== null,
+    ...rowsOfCrawl(db, crawl.id),
   });
 }
 

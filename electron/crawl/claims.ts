@@ -1,5 +1,5 @@
 import { MAX_CLAIMED, MAX_CLAIMED_UNASKED } from '../../shared/census/method';
-import type { ClaimChanges, Target, Settled } from '../store/crawl-ledger';
+import type { ClaimChanges, Target, Settled } from '../store/crawl-writer';
 import { sum } from '../../shared/basics/collections';
 
 /**

@@ -1,7 +1,8 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { sum } from '../../shared/basics/collections';
+import { MAX_CLAIMED } from '../../shared/census/method';
 import { rangeOf } from '../../shared/census/ranges';
-import type { RunConditions, KeyDirectoryState } from '../../shared/crawls/conditions';
+import type { KeyDirectoryState, RunConditions } from '../../shared/crawls/conditions';
 import type { CrawlState, LiveStatus, RecentDomain } from '../../shared/crawls/crawls';
 import {
   PROVIDER_HOLDS,
@@ -10,7 +11,6 @@ import {
   type HoldState,
   type ProviderWait,
 } from '../../shared/crawls/holds';
-import { MAX_CLAIMED } from '../../shared/census/method';
 import type { Clock } from '../base/clock';
 import { checkDomain, type CheckContext } from '../census/check';
 import { LoadMeter } from '../fetch/load-meter';
@@ -20,13 +20,12 @@ import { Slots } from '../fetch/slots';
 import { HealthMonitor } from '../health/monitor';
 import { DISPATCH, PATIENCE, STATUS, WRITING } from '../health/tuning';
 import type { Transport } from '../net/transport';
-import type { LedgerEntry, LedgerReply } from '../store/crawl-ledger';
+import type { WriterEntry, WriterReply } from '../store/crawl-writer';
 import type { StorageFault } from '../store/sqlite';
 import { Claims } from './claims';
 import { Dispatcher } from './dispatcher';
 import { InterruptionLog } from './interruption-log';
-import { RateMeter } from './rate-meter';
-import { RecentDomains } from './recent-domains';
+import { RateMeter, RecentDomains } from './live-figures';
 import type { TargetQueue } from './target-queue';
 import { Throttle } from './throttle';
 import { providerWaits } from './waiting-domains';
@@ -45,7 +44,7 @@ export interface RunEnd {
 
 export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
   targets: Pick<TargetQueue, 'take' | 'isEmpty'>;
-  write: (entry: LedgerEntry) => Promise<LedgerReply>;
+  write: (entry: WriterEntry) => Promise<WriterReply>;
   transport: Transport;
   originIntervalMs: number;
   cpuLoad: () => number;

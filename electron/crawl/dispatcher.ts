@@ -6,7 +6,7 @@ import type { Owner } from '../fetch/site-sender';
 import type { SiteSession } from '../fetch/site-session';
 import type { HealthMonitor } from '../health/monitor';
 import { DISPATCH } from '../health/tuning';
-import type { Target, Settled } from '../store/crawl-ledger';
+import type { Target, Settled } from '../store/crawl-writer';
 import type { Claims } from './claims';
 import type { Throttle } from './throttle';
 import { ParkedDomains } from './waiting-domains';

@@ -18,7 +18,7 @@ import { OptOutStore } from '../store/opt-out-store';
 import { openSqlite } from '../store/sqlite';
 import { serve, startThread } from '../workers/threads';
 import { Crawler, type CrawlerParts, type CrawlerStatus, type RunEnd } from './crawler';
-import type { LedgerFunctions } from './ledger-worker';
+import type { WriterFunctions } from './writer-worker';
 import { probeNames } from './prober';
 import { TargetQueue } from './target-queue';
 
@@ -32,7 +32,7 @@ export interface CrawlPlan
     Plan,
     Pick<CrawlerParts, 'policyHost' | 'failuresConfirmed' | 'isUnattended' | 'remaining' | 'keyDirectory'> {
   id: number;
-  seedsSha256: string;
+  selectedSha256: string;
   position: CrawlPosition;
 }
 
@@ -59,16 +59,16 @@ function currentOptOuts({ database }: DataFolder): OptOutList {
 async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<RunEnd> {
   const optOutFor = currentOptOuts(folder).entryFor;
   const transport = openTransport(plan.settings, optOutFor, clock);
-  const ledger = startThread<LedgerFunctions>('ledger', {
-    youngGenerationMb: WRITING.youngGenerationMb.ledger,
+  const writer = startThread<WriterFunctions>('writer', {
+    youngGenerationMb: WRITING.youngGenerationMb.writer,
   });
-  const targets = new TargetQueue(folder.lists, plan.seedsSha256, plan.position);
+  const targets = new TargetQueue(folder.lists, plan.selectedSha256, plan.position);
   try {
     // Nothing is awaited before this, so that a pause which follows at once finds it.
     const own = (crawler = new Crawler({
       ...plan,
       targets,
-      write: ledger.call.write,
+      write: writer.call.write,
       transport,
       originIntervalMs: plan.settings.originIntervalMs,
       cpuLoad: cpuLoadMeter(),
@@ -78,12 +78,12 @@ async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<RunEnd> {
       optOutFor,
       onStatus: (status) => void host.onStatus.asEvent(status),
     }));
-    return await own.run(Promise.all([ledger.call.open(folder.database, plan.id), targets.take(0)]));
+    return await own.run(Promise.all([writer.call.open(folder.database, plan.id), targets.take(0)]));
   } finally {
     crawler = undefined;
     transport.close();
-    await Promise.allSettled([targets.close(), ledger.call.close()]);
-    await ledger.stop();
+    await Promise.allSettled([targets.close(), writer.call.close()]);
+    await writer.stop();
   }
 }
 

@@ -2,7 +2,7 @@ import { isLocalFault, type HoldState, type Interruption } from '../../shared/cr
 import type { Clock } from '../base/clock';
 import { STATUS } from '../health/tuning';
 
-/** The interruptions of one run, until the ledger has them. */
+/** The interruptions of one run, until the writer has them. */
 export class InterruptionLog {
   private readonly latest = new Map<Interruption['kind'], Interruption>();
   private readonly unwritten = new Set<Interruption>();

@@ -1,5 +1,5 @@
 import { parseStoredLine, storedLines } from '../lists/stored-list';
-import type { Target } from '../store/crawl-ledger';
+import type { Target } from '../store/crawl-writer';
 import type { CrawlPosition } from '../store/crawl-store';
 
 /** The targets that are not yet claimed, in order. It holds one chunk of the list at a time. */

@@ -2,7 +2,7 @@ import { getOrInsert, sum } from '../../shared/basics/collections';
 import type { ProviderWait } from '../../shared/crawls/holds';
 import type { Line } from '../fetch/line';
 import { DISPATCH } from '../health/tuning';
-import type { Target } from '../store/crawl-ledger';
+import type { Target } from '../store/crawl-writer';
 
 /** The domains that wait outside the line of an address or a network. Each is only its line of the list: no claim, lookup or connection. */
 export class ParkedDomains {

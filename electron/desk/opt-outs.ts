@@ -1,4 +1,5 @@
 import { domainToUnicode } from 'node:url';
+import { isDay, notADay, today } from '../../shared/basics/days';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import {
@@ -11,15 +12,13 @@ import {
   type OptOutEvent,
   type OptOutRequest,
 } from '../../shared/desk/opt-outs';
-import { isPublicName, withoutWww } from '../base/names';
-import { networksIn, isWithin } from '../base/networks';
-import { coveringEntry, scopeFor } from '../base/opt-out-scope';
-import type { OptOutStore } from '../store/opt-out-store';
-import { isDay, notADay, today } from '../../shared/basics/days';
-import { severalNames, networkProblem, bareEntry, borrowedName, nameInRequest } from './typed-names';
 import { toCsv } from '../base/csv';
-import { isPublicSuffix } from '../base/public-suffix';
+import { isPublicName, withoutWww } from '../base/names';
+import { isWithin, networksIn } from '../base/networks';
+import { coveringEntry, isPublicSuffix, scopeFor } from '../base/public-suffix';
 import { OptOutList } from '../store/opt-out-list';
+import type { OptOutStore } from '../store/opt-out-store';
+import { bareEntry, borrowedName, nameInRequest, networkProblem, severalNames } from './typed-names';
 
 const HISTORY_LENGTH = 50_000;
 const ALWAYS_ADDED = 1_000;

@@ -1,14 +1,13 @@
 import { groupBy } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { listLabel } from '../../shared/crawls/lists';
 import type { CaseSummary } from '../../shared/desk/cases';
 import type { Holdings, Lookup } from '../../shared/desk/desk';
-import { listLabel } from '../../shared/crawls/lists';
 import { isNetworkName } from '../../shared/desk/opt-outs';
 import { withoutWww } from '../base/names';
 import { isWithin, networksIn } from '../base/networks';
-import { coveringEntry, scopeFor } from '../base/opt-out-scope';
-import { registrableDomain } from '../base/public-suffix';
-import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { coveringEntry, registrableDomain, scopeFor } from '../base/public-suffix';
 import type { Listing } from '../lists/stored-list';
 import type { CardStore } from '../store/card-store';
 import type { CaseStore } from '../store/case-store';
@@ -18,7 +17,7 @@ import type { VisitStore } from '../store/visit-store';
 import type { OptOuts } from './opt-outs';
 import { hostOfAddress } from './senders';
 import type { Team } from './team';
-import { borrowedName, bareEntry, requireName } from './typed-names';
+import { bareEntry, borrowedName, requireName } from './typed-names';
 
 export interface RecordsParts {
   cards: CardStore;
@@ -156,7 +155,9 @@ export class Records {
     const { findInLists, findInDatabase, crawls } = this.parts;
     const [listings, inDatabase] = await Promise.all([findInLists(names), findInDatabase(names)]);
     const describe = ({ sha256 }: Listing): string => {
-      const users = crawls().filter(({ list }) => [list.populationSha256, list.seedsSha256].includes(sha256));
+      const users = crawls().filter(({ list }) =>
+        [list.populationSha256, list.selectedSha256].includes(sha256),
+      );
       return `${users.length > 0 ? `the domain list "${labelOf(users)}"` : 'a domain list that no crawl uses'}, which holds no results`;
     };
     return (name) => [

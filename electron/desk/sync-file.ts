@@ -75,7 +75,7 @@ const FORMAT_1 = z
     ...rest,
     additions: optOuts.map(({ setAt, setBy, ...entry }) => ({
       ...entry,
-      id: `${sha256Of(entry.name)}/${setAt}`,
+      id: sha256Of(entry.name),
       version: setAt,
       madeBy: setBy,
     })),
@@ -139,5 +139,20 @@ export function readSyncFile(bytes: Uint8Array): SyncFile & { isSignedBy: (x: st
       createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }),
       Buffer.from(stringIn(signature) ?? '', 'base64url'),
     );
-  return { ...data, isSignedBy };
+  return { ...data, ...withOrdinaryIds(data), isSignedBy };
+}
+
+/** Format 9 of the database knew an addition by its name's hash, and old files still do. Migration 14 converts those alike. */
+function withOrdinaryIds(state: OptOutState): OptOutState {
+  const idsFor = (id: string): string[] =>
+    id.length < 64 ? [id] : [0, 1].map((isSubtree) => id.slice(0, 31) + isSubtree);
+  const additions = state.additions.map((each) =>
+    each.id.length < 64
+      ? each
+      : { ...each, id: idsFor(each.id)[Number(each.scope === 'subtree')] as string, madeBy: null },
+  );
+  const cancelled = Object.entries(state.cancelled)
+    .sort(([, one], [, other]) => one - other)
+    .flatMap(([id, through]) => idsFor(id).map((each) => [each, through] as const));
+  return { additions, cancelled: Object.fromEntries(cancelled) };
 }

@@ -10,7 +10,7 @@ import type { SyncImport, TeamView } from '../../shared/desk/team';
 import { signingKeyOf, thumbprint, type PublicJwk, type SigningKey } from '../identity/keys';
 import type { ActivityStore } from '../store/activity-store';
 import { OptOutStore } from '../store/opt-out-store';
-import type { Database } from '../store/sqlite';
+import { inTransaction, type Database } from '../store/sqlite';
 import { TeamStore, type Machine } from '../store/team-store';
 import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals, appliedRemovalsIn, nameCovering } from '../store/tombstones';
@@ -243,8 +243,7 @@ export class Team {
   /** All but the removals, in one transaction. A preview does the same, and rolls it back. */
   merge(shared: Shared, actor: string, isPreview = false): Merge {
     const { db } = this;
-    db.exec('BEGIN IMMEDIATE');
-    try {
+    const mergeAll = (): Merge => {
       const ownUid = this.own.get().uid;
       const before = this.colleagues();
       const known = new Set(appliedRemovalsIn(db).map(({ uid }) => uid));
@@ -258,18 +257,15 @@ export class Team {
       for (const [uid, through] of Object.entries(shared.retired)) this.store.retire(uid, through);
       const active = new Set(this.active().map(({ uid }) => uid));
       const news = this.colleagues().map((machine) => newsOf(machine, before, known));
-      const merge = {
+      return {
         optOuts: this.optOuts.merge(shared, actor),
         removals: shared.removals.filter(({ uid }) => !known.has(uid)),
         retired: wereActive.filter(({ uid }) => !active.has(uid)).map(({ name }) => name),
         keys: news.flatMap(({ keys }) => keys),
         confirmations: sum(news, ({ confirmations }) => confirmations),
       };
-      if (!isPreview) db.exec('COMMIT');
-      return merge;
-    } finally {
-      if (db.inTransaction) db.exec('ROLLBACK');
-    }
+    };
+    return inTransaction(db, mergeAll, isPreview);
   }
 }
 

@@ -2,7 +2,7 @@ import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { AgentSettings, OAuthGrant, PublisherReport } from '../../shared/visits/visits';
 import { isPublicName, nameIn } from '../base/names';
-import { absolutePath } from '../base/paths';
+import { absolutePath } from '../base/files';
 import { AGENT_NAME } from '../identity/agent';
 import { checkGrant } from '../identity/conformance';
 import type { SettingsStore } from '../store/settings-store';

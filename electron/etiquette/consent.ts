@@ -8,7 +8,7 @@ import type { AgentIdentity } from './agent-identity';
 import { summariseBody } from './audit/body-summary';
 import type { SecretMask } from './audit/secret-mask';
 import type { Outgoing } from './upstream';
-import type { VisitLedger } from './visit-ledger';
+import type { VisitTally } from './visit-tally';
 
 /** Null says that nobody was there to answer. `withdrawn` aborts when the answer no longer matters. */
 export type Ask = (question: Question, withdrawn: AbortSignal) => boolean | null | Promise<boolean | null>;
@@ -44,7 +44,7 @@ export class Consent {
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly ledger: VisitLedger,
+    private readonly tally: VisitTally,
     private readonly identity: AgentIdentity,
     private readonly mask: SecretMask,
     private readonly options: { user: string; ask?: Ask; templates: readonly string[] },
@@ -79,9 +79,9 @@ export class Consent {
       question.kind === 'action' &&
       templates.some((template) => fits(template, question.method, question.url));
     const answer = isTemplated || (await this.askInTurn(withBodyFor('person'), withdrawn));
-    if (answer && question.kind === 'scope') this.ledger.scopes.add(question.scope);
+    if (answer && question.kind === 'scope') this.tally.scopes.add(question.scope);
     if (answer && question.kind === 'budget')
-      this.ledger.account(question.origin).consented = question.expected;
+      this.tally.account(question.origin).consented = question.expected;
 
     const timestamp = new Date().toISOString();
     const logged = withBodyFor('log');
@@ -101,7 +101,7 @@ export class Consent {
     const { ask } = this.options;
     const answer = this.queue
       .then(async () => {
-        if (!ask || this.ledger.haltedBecause || withdrawn.aborted) return null;
+        if (!ask || this.tally.haltedBecause || withdrawn.aborted) return null;
         this.isAsking = true;
         const said = await Promise.race([
           ask(question, withdrawn),

@@ -13,7 +13,7 @@ import type { Consent } from './consent';
 import type { Governor, Turn } from './governor';
 import { signalsOf } from './signals';
 import { bodyTextOf, exchange, isRejection, type Exchanged, type Outgoing, type Reply } from './upstream';
-import type { VisitLedger } from './visit-ledger';
+import type { VisitTally } from './visit-tally';
 
 export interface AgentRequest extends Outgoing {
   isPolicyFile: boolean;
@@ -34,7 +34,7 @@ export type Delivery = { kind: 'answered'; reply: Reply; rejection?: Rejection }
 
 export interface ForwarderParts {
   governor: Governor;
-  ledger: VisitLedger;
+  tally: VisitTally;
   identity: AgentIdentity;
   consent: Consent;
   trail: AuditTrail;
@@ -106,21 +106,21 @@ export class Forwarder {
 
   /** Resolves with the request's turn to go, or with the reason for a refusal. */
   private async clear(request: AgentRequest, confirmations: Confirmation[]): Promise<Turn | string> {
-    const { governor, ledger, consent, expectedRequests } = this.parts;
+    const { governor, tally, consent, expectedRequests } = this.parts;
     const { method, url, isPolicyFile, abandoned } = request;
     const attempt = attemptOf(request);
     let unapproved: string | null = null;
     for (;;) {
       const reason =
-        ledger.haltedBecause ?? (abandoned.aborted ? 'The page stopped waiting for it.' : unapproved);
+        tally.haltedBecause ?? (abandoned.aborted ? 'The page stopped waiting for it.' : unapproved);
       if (reason !== null) return reason;
       const isConfirmed = confirmations.some(({ question }) => question.kind === 'action');
       const expected = Math.max(
         expectedRequests,
-        ledger.account(url.origin).sent + (this.waiting.get(url.origin) ?? 0),
+        tally.account(url.origin).sent + (this.waiting.get(url.origin) ?? 0),
       );
       const isOptedOut = this.isOptedOut(url);
-      const decision = governor.decide(ledger, {
+      const decision = governor.decide(tally, {
         method,
         url,
         attempt,
@@ -147,13 +147,13 @@ export class Forwarder {
   }
 
   private async send(request: AgentRequest, turn: Turn): Promise<Delivery> {
-    const { governor, ledger, identity, transport, browserUserAgent } = this.parts;
+    const { governor, tally, identity, transport, browserUserAgent } = this.parts;
     const { url } = request;
     let connection: HttpConnection | undefined;
     try {
-      const provenance = request.withProvenance ? await identity.provenanceFor(url, ledger.scopes) : [];
+      const provenance = request.withProvenance ? await identity.provenanceFor(url, tally.scopes) : [];
       connection = await connectTo(transport, url.hostname, transport.connect);
-      if (ledger.haltedBecause) return { kind: 'refused', reason: ledger.haltedBecause };
+      if (tally.haltedBecause) return { kind: 'refused', reason: tally.haltedBecause };
       this.connections.add(connection);
       const headers = [
         ...request.headers,
@@ -163,19 +163,19 @@ export class Forwarder {
       ];
       const exchanged = exchange(connection, { ...request, headers }, (head) =>
         governor.answered(
-          ledger,
+          tally,
           { ...request, attempt: attemptOf(request) },
           head.status,
           headerValues(head.headers, 'retry-after')[0],
         ),
       );
-      governor.written(ledger, turn);
+      governor.written(tally, turn);
       const delivery = await exchanged;
       return delivery.kind === 'failed' && !this.connections.has(connection) ? CUT_SHORT : delivery;
     } finally {
       connection?.close();
       if (connection) this.connections.delete(connection);
-      governor.ended(ledger, turn);
+      governor.ended(tally, turn);
     }
   }
 

@@ -9,7 +9,7 @@ import type { PaceStore } from '../store/pace-store';
 import { retryAfterMs } from '../net/http/retry-after';
 import { CEILING_PER_SECOND, OriginPace } from './origin-pace';
 import { isOverload, isRejection } from './upstream';
-import { CONSENT_AFTER, type Account, type VisitLedger } from './visit-ledger';
+import { CONSENT_AFTER, type Account, type VisitTally } from './visit-tally';
 
 const ERRORS_THAT_HALT = 3;
 /** A visit does not sit out a longer wait. It says when to come back. */
@@ -66,21 +66,21 @@ export class Governor {
   }
 
   /** After `send`, the caller must call `written` if it writes the request, and `ended` in any case. */
-  decide(ledger: VisitLedger, proposal: Proposal): Decision {
+  decide(tally: VisitTally, proposal: Proposal): Decision {
     const { origin } = proposal.url;
-    const account = ledger.account(origin);
-    const reason = ledger.haltedBecause ?? refusal(ledger, account, proposal);
+    const account = tally.account(origin);
+    const reason = tally.haltedBecause ?? refusal(tally, account, proposal);
     if (reason !== null) return { kind: 'refuse', reason };
-    const question = questionFor(ledger, account, proposal);
+    const question = questionFor(tally, account, proposal);
     if (question) return { kind: 'ask', question };
 
-    const decision = this.withPace(ledger, origin, (pace, now): Decision | undefined => {
+    const decision = this.withPace(tally, origin, (pace, now): Decision | undefined => {
       const perSecond = perSecondOf(account);
       if (perSecond) pace.learn(perSecond);
       const ms = pace.waitMs(now, perSecond);
       if (ms > LONGEST_WAIT_MS) {
         const wish = `${origin} asked for no requests in the next ${formatDuration(ms / 1000)}.`;
-        if (pace.backoffUntil - now > LONGEST_WAIT_MS) ledger.haltedBecause = wish;
+        if (pace.backoffUntil - now > LONGEST_WAIT_MS) tally.haltedBecause = wish;
         return { kind: 'refuse', reason: wish };
       }
       if (ms > 0) return { kind: 'wait', ms };
@@ -89,37 +89,37 @@ export class Governor {
       account.sent++;
       return { kind: 'send', turn };
     });
-    return decision ?? { kind: 'refuse', reason: ledger.haltedBecause ?? '' };
+    return decision ?? { kind: 'refuse', reason: tally.haltedBecause ?? '' };
   }
 
-  written(ledger: VisitLedger, { origin, id }: Turn): void {
-    this.withPace(ledger, origin, (pace, now) => pace.written(id, now));
+  written(tally: VisitTally, { origin, id }: Turn): void {
+    this.withPace(tally, origin, (pace, now) => pace.written(id, now));
   }
 
-  answered(ledger: VisitLedger, request: RequestKey, status: number, retryAfter?: string): void {
+  answered(tally: VisitTally, request: RequestKey, status: number, retryAfter?: string): void {
     const { origin } = request.url;
-    const account = ledger.account(origin);
+    const account = tally.account(origin);
     if (isOverload(status)) {
       const wall = this.clock.wall();
-      this.withPace(ledger, origin, (pace, now) => pace.backOff(now, wall, retryAfterMs(retryAfter, wall)));
+      this.withPace(tally, origin, (pace, now) => pace.backOff(now, wall, retryAfterMs(retryAfter, wall)));
       if (++account.errorsInARow >= ERRORS_THAT_HALT)
-        ledger.haltedBecause ??= `${origin} answered ${ERRORS_THAT_HALT} requests in a row with 429 or 5xx, the last with ${status}.`;
+        tally.haltedBecause ??= `${origin} answered ${ERRORS_THAT_HALT} requests in a row with 429 or 5xx, the last with ${status}.`;
       return;
     }
-    if (isRejection(status)) ledger.rejected.set(keyOf(request), status);
+    if (isRejection(status)) tally.rejected.set(keyOf(request), status);
     // A confirmed action may have been a login, after which a page that needed one is worth asking for again.
     else if (changesState(request.method))
-      for (const [key, earlier] of ledger.rejected) if (NEEDS_LOGIN.has(earlier)) ledger.rejected.delete(key);
+      for (const [key, earlier] of tally.rejected) if (NEEDS_LOGIN.has(earlier)) tally.rejected.delete(key);
     account.errorsInARow = 0;
-    this.withPace(ledger, origin, (pace) => pace.recovered());
+    this.withPace(tally, origin, (pace) => pace.recovered());
   }
 
-  ended(ledger: VisitLedger, { origin, id }: Turn): void {
-    this.withPace(ledger, origin, (pace) => pace.end(id));
+  ended(tally: VisitTally, { origin, id }: Turn): void {
+    this.withPace(tally, origin, (pace) => pace.end(id));
   }
 
-  budgets(ledger: VisitLedger): OriginBudget[] {
-    return [...ledger.accounts].map(([origin, account]) => ({
+  budgets(tally: VisitTally): OriginBudget[] {
+    return [...tally.accounts].map(([origin, account]) => ({
       origin,
       sent: account.sent,
       limit: Math.min(account.consented, account.policy?.agents.maxRequests ?? Infinity),
@@ -132,7 +132,7 @@ export class Governor {
 
   /** Without the shared pace no request is safe to send, so a failure halts the visit. */
   private withPace<Result>(
-    ledger: VisitLedger,
+    tally: VisitTally,
     origin: string,
     use: (pace: OriginPace, now: number) => Result,
   ): Result | undefined {
@@ -142,12 +142,12 @@ export class Governor {
         const now = this.clock.now();
         const pace = OriginPace.at(now, this.clock.wall(), state);
         result = use(pace, now);
-        ledger.account(origin).backoffUntil = pace.backoffUntil;
+        tally.account(origin).backoffUntil = pace.backoffUntil;
         return JSON.stringify(pace);
       });
       return result;
     } catch (error) {
-      ledger.haltedBecause ??= `The request rate cannot be shared with other visits: ${messageOf(error)}`;
+      tally.haltedBecause ??= `The request rate cannot be shared with other visits: ${messageOf(error)}`;
       return undefined;
     }
   }
@@ -158,13 +158,13 @@ function disallowedBy(file: string, rules: RobotsRules, target: string): string 
   return allowed ? null : `${file} disallows it, in line ${rule?.line}: ${rule?.text}`;
 }
 
-function refusal(ledger: VisitLedger, { policy, sent }: Account, proposal: Proposal): string | null {
+function refusal(tally: VisitTally, { policy, sent }: Account, proposal: Proposal): string | null {
   const { method, url } = proposal;
   if (proposal.isOptedOut) return `${url.hostname} is on the opt-out list.`;
   if (proposal.isPolicyFile) return null;
   if (!policy) return "The publisher's policy files have not been read.";
   // Whatever its context, so that a refused cross-site request is not tried again as a frame, a pop-up or a navigation.
-  const rejected = ledger.rejected.get(keyOf(proposal));
+  const rejected = tally.rejected.get(keyOf(proposal));
   if (rejected) return `It was answered with ${rejected}, and is never tried again.`;
   const target = url.pathname + url.search;
   const { paths, disallowedActions, maxRequests } = policy.agents;
@@ -181,7 +181,7 @@ function refusal(ledger: VisitLedger, { policy, sent }: Account, proposal: Propo
 }
 
 function questionFor(
-  ledger: VisitLedger,
+  tally: VisitTally,
   { sent, consented }: Account,
   { method, url, isConfirmed, expected }: Proposal,
 ): Question | null {
@@ -193,7 +193,7 @@ function questionFor(
       expected: Math.max(expected, sent + CONSENT_AFTER / 3),
     };
   if (!changesState(method) || isConfirmed) return null;
-  return ledger.scopes.has('act')
+  return tally.scopes.has('act')
     ? { kind: 'action', method, url: url.href, body: '' }
     : { kind: 'scope', scope: 'act', method, url: url.href };
 }

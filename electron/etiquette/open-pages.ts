@@ -55,13 +55,13 @@ function troubleWith({ url, isErrorPage, source }: Shown<PageSource>, asked: str
 
 /** Waits until the page has loaded and gone quiet, or `isOver`. */
 async function settle(
-  { interceptor, ledger, consent }: OpenVisit,
+  { interceptor, tally, consent }: OpenVisit,
   tab: Tab<PageSource>,
   isOver: () => boolean,
 ): Promise<void> {
   let busyAt = performance.now();
   let deadline = busyAt + LONGEST_SETTLE_MS;
-  for (; !ledger.haltedBecause && !isOver(); await sleep(50)) {
+  for (; !tally.haltedBecause && !isOver(); await sleep(50)) {
     const now = performance.now();
     if (interceptor.isPageLoading) busyAt = now;
     if (consent.isAsking || tab.isLoading) deadline = now + LONGEST_SETTLE_MS;
@@ -91,7 +91,7 @@ async function load(
 
 /** Each page has a new tab, so that nothing that an earlier one does can disturb it. */
 async function readPage(visit: OpenVisit, context: string, url: string): Promise<PageCapture | Trouble> {
-  const { browser, tabs, interceptor, ledger } = visit;
+  const { browser, tabs, interceptor, tally } = visit;
   const earlier = [...tabs.open.keys()];
   const tab = await tabs.create(context);
   for (const targetId of earlier) browser.session.tell('Target.closeTarget', { targetId });
@@ -105,9 +105,9 @@ async function readPage(visit: OpenVisit, context: string, url: string): Promise
   const refusedBefore = interceptor.refusedActions;
 
   let trouble = await load(visit, tab, url, url);
-  for (let tries = 1; trouble?.retry && tries < TRIES && !ledger.haltedBecause; tries++)
+  for (let tries = 1; trouble?.retry && tries < TRIES && !tally.haltedBecause; tries++)
     trouble = await load(visit, tab, trouble.retry, url);
-  if (ledger.haltedBecause) return { state: 'halted', reason: ledger.haltedBecause };
+  if (tally.haltedBecause) return { state: 'halted', reason: tally.haltedBecause };
   if (trouble) return trouble;
 
   const page = await capturePage(tab, 'showing');
@@ -127,7 +127,7 @@ export async function openPages(
   urls: readonly string[],
   onPage: (page: PageCapture) => void,
 ): Promise<VisitLog> {
-  const { browser, proxy, tabs, ledger } = visit;
+  const { browser, proxy, tabs, tally } = visit;
   tabs.on('dialog', (session) => session.tell('Page.handleJavaScriptDialog', { accept: false }));
   // A context other than the default keeps nothing on the disk.
   const context = browser.session
@@ -142,13 +142,13 @@ export async function openPages(
       .then((id) => readPage(visit, id, url))
       .catch((error: unknown): Trouble => ({
         state: 'halted',
-        reason: ledger.haltedBecause ?? `${url} could not be read. ${messageOf(error)}`,
+        reason: tally.haltedBecause ?? `${url} could not be read. ${messageOf(error)}`,
       }));
     if ('state' in read) troubles.push(read);
     else onPage(read);
-    if (ledger.haltedBecause) break;
+    if (tally.haltedBecause) break;
   }
-  if (ledger.haltedBecause) troubles.push({ state: 'halted', reason: ledger.haltedBecause });
+  if (tally.haltedBecause) troubles.push({ state: 'halted', reason: tally.haltedBecause });
   const state: VisitState =
     WORST_FIRST.find((worst) => troubles.some((trouble) => trouble.state === worst)) ?? 'finished';
   const joined = (texts: string[]): string | null => [...new Set(texts)].join('\n') || null;

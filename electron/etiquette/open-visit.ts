@@ -18,7 +18,7 @@ import { Governor } from './governor';
 import { Interceptor } from './interceptor';
 import type { PageSource } from './page-sources';
 import { PolicyReader } from './publisher-policy';
-import { VisitLedger } from './visit-ledger';
+import { VisitTally } from './visit-tally';
 
 export interface VisitOptions {
   urls: string[];
@@ -48,7 +48,7 @@ export interface OpenVisit {
   proxy: BrowserProxy;
   tabs: Tabs<PageSource>;
   interceptor: Interceptor;
-  ledger: VisitLedger;
+  tally: VisitTally;
   consent: Consent;
   isEnding: () => boolean;
   budgets: () => OriginBudget[];
@@ -81,12 +81,12 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
   checkTemplates(options.templates, options.scopes);
   const identity = new AgentIdentity(identities, settings, options.user);
   const program = findBrowser(settings.browserPath);
-  const ledger = new VisitLedger(
+  const tally = new VisitTally(
     new Set(['read', ...options.scopes]),
     new Map(Object.entries(settings.agreedRates ?? {})),
   );
   const mask = new SecretMask((value) => identity.digestOf(`value ${identity.session} ${value}`));
-  const consent = new Consent(ledger, identity, mask, options);
+  const consent = new Consent(tally, identity, mask, options);
   let abandonLog = (): unknown => undefined;
   try {
     const transport = closedLater(parts.openTransport());
@@ -96,14 +96,14 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
         store,
         mask,
         sign: (text) => identity.sign(text),
-        onUnwritable: (reason) => (ledger.haltedBecause ??= reason),
+        onUnwritable: (reason) => (tally.haltedBecause ??= reason),
       },
       options.urls,
     );
     abandonLog = () => trail.seal('halted', 'The browser did not start.');
     const forwarder = new Forwarder({
       governor,
-      ledger,
+      tally,
       identity,
       consent,
       trail,
@@ -112,7 +112,7 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
       expectedRequests,
       browserUserAgent: () => browser.userAgent,
     });
-    const policies = new PolicyReader(forwarder, ledger, identity.agent.name, machineClock);
+    const policies = new PolicyReader(forwarder, tally, identity.agent.name, machineClock);
     const interceptor = new Interceptor(forwarder, policies, { isTextOnly, withholdsPages: isForAnyAgent });
     closers.push(() => drain(interceptor, forwarder));
     const proxy = closedLater(
@@ -124,7 +124,7 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
     const browser = closedLater(
       await launchBrowser(program, proxy, { headless, usesDefaultContext: isForAnyAgent }),
     );
-    void browser.exited.then((isOrderly) => isOrderly || (ledger.haltedBecause ??= 'The browser crashed.'));
+    void browser.exited.then((isOrderly) => isOrderly || (tally.haltedBecause ??= 'The browser crashed.'));
     const tabs = new Tabs(browser.session, {
       userAgent: `${browser.userAgent} ${identity.agent.suffix}`,
       sourceOf: (url) => interceptor.sources.of(url),
@@ -134,10 +134,11 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
     let isEnding = false;
     async function end(state: VisitState, reason: string | null): Promise<VisitLog> {
       isEnding = true;
-      ledger.haltedBecause ??= 'The visit has ended.';
+      tally.haltedBecause ??= 'The visit has ended.';
       consent.close();
       await closeAll();
-      return trail.seal(state, reason);
+      trail.seal(state, reason);
+      return store.get(trail.key.id) as VisitLog;
     }
     let ending: Promise<VisitLog> | undefined;
     return {
@@ -146,11 +147,11 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
       proxy,
       tabs,
       interceptor,
-      ledger,
+      tally,
       consent,
       isEnding: () => isEnding,
-      budgets: () => governor.budgets(ledger),
-      end: (state = ledger.haltedBecause ? 'halted' : 'finished', reason = ledger.haltedBecause) =>
+      budgets: () => governor.budgets(tally),
+      end: (state = tally.haltedBecause ? 'halted' : 'finished', reason = tally.haltedBecause) =>
         (ending ??= end(state, reason)),
     };
   } catch (error) {

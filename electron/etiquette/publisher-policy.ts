@@ -9,7 +9,7 @@ import { decodedHeader } from '../net/http/reply-parser';
 import { parseAgentsTxt, robotsPerSecond } from './agents-txt';
 import type { Delivery, Forwarder, Undelivered } from './forwarder';
 import { decodedBody, isOverload, isRejection } from './upstream';
-import type { PublisherPolicy, VisitLedger } from './visit-ledger';
+import type { PublisherPolicy, VisitTally } from './visit-tally';
 
 /** RFC 9309 §2.3.1.2. */
 const MOST_REDIRECTS = 5;
@@ -33,12 +33,12 @@ export class PolicyReader {
 
   constructor(
     private readonly forwarder: Pick<Forwarder, 'deliver'>,
-    private readonly ledger: VisitLedger,
+    private readonly tally: VisitTally,
     private readonly agentName: string,
     private readonly clock: Pick<Clock, 'now'>,
   ) {}
 
-  /** Resolves with null once the policy is in the ledger, or with why it could not be read. */
+  /** Resolves with null once the policy is in the tally, or with why it could not be read. */
   read({ origin }: URL, withProvenance: (url: URL) => boolean): Promise<Undelivered | null> {
     const get: Get = (url) =>
       this.remembered(
@@ -56,13 +56,13 @@ export class PolicyReader {
           }),
         (delivery) => delivery.kind === 'answered' && !isOverload(delivery.reply.status),
       );
-    const readIntoLedger = async (): Promise<Undelivered | null> => {
+    const readIntoTally = async (): Promise<Undelivered | null> => {
       const policy = await readPolicy(origin, this.agentName, get);
       if ('reason' in policy) return policy;
-      this.ledger.account(origin).policy = policy;
+      this.tally.account(origin).policy = policy;
       return null;
     };
-    return this.remembered(this.policies, origin, readIntoLedger, (unread) => unread === null);
+    return this.remembered(this.policies, origin, readIntoTally, (unread) => unread === null);
   }
 
   private remembered<Value>(

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { WebSocket } from 'ws';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import type { Question } from '../../shared/visits/visits';
-import { deletePath } from '../base/delete-path';
+import { deletePath } from '../base/files';
 import { openPrivateSocket } from './browser/private-socket';
 import type { Ask } from './consent';
 

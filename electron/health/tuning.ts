@@ -165,7 +165,7 @@ export const WRITING = {
   enoughInLine: 16, // while so many claimed domains wait for a slot, the next claims can wait for more to join them
   lockPatienceMs: 2_000, // other processes take the write lock for moments, which is no fault
   lastPatienceMs: 10_000,
-  youngGenerationMb: { engine: 48, ledger: 3 }, // V8 would grow the engine's to 128, and be no faster for it
+  youngGenerationMb: { engine: 48, writer: 3 }, // V8 would grow the engine's to 128, and be no faster for it
 };
 
 export const STATUS = {

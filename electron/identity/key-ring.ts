@@ -4,10 +4,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem, messageOf } from '../../shared/basics/errors';
 import { parseJson } from '../../shared/basics/json';
-import type { KeyPurpose } from '../../shared/settings/keys';
 import { textOf } from '../../shared/basics/text';
-import { deletePath } from '../base/delete-path';
-import { replaceFile } from '../base/replace-file';
+import type { KeyPurpose } from '../../shared/settings/settings';
+import { deletePath, replaceFile } from '../base/files';
 import { signingKeyOf, type PublicJwk, type SigningKey } from './keys';
 
 export interface KeyRecord {

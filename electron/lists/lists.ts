@@ -12,10 +12,10 @@ import {
 } from '../../shared/crawls/lists';
 import type { SocketTransport } from '../net/transport';
 import type { Clock } from '../base/clock';
-import { replaceFile } from '../base/replace-file';
+import { replaceFile } from '../base/files';
 import { jobsOf } from '../workers/threads';
 import type { ListJob } from './prepare-list';
-import { tooLarge } from './limits';
+import { tooLarge } from './table';
 import type { Listing } from './stored-list';
 import type { ListJobs } from './list-worker';
 
@@ -111,7 +111,10 @@ export class Lists {
   /** Deletes what previews and downloads left behind, once it is a day old. */
   async prune(inUse: readonly ListProvenance[]): Promise<void> {
     const kept = new Set(
-      inUse.flatMap(({ populationSha256, seedsSha256 }) => [`${populationSha256}.csv`, `${seedsSha256}.csv`]),
+      inUse.flatMap(({ populationSha256, selectedSha256 }) => [
+        `${populationSha256}.csv`,
+        `${selectedSha256}.csv`,
+      ]),
     );
     const ours = (await readdir(this.folder)).filter((name) => OWN_FILE.test(name) && !kept.has(name));
     for (const file of ours.map((name) => join(this.folder, name))) {

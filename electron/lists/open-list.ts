@@ -1,11 +1,11 @@
-import { gunzipSync } from 'node:zlib';
 import type { FileEntry } from '@zip.js/zip.js';
+import { gunzipSync } from 'node:zlib';
 import { Problem, codeOf } from '../../shared/basics/errors';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import { looksLikeName } from './cells';
 import { looksLikeJson, openJson } from './json-table';
-import { tooLarge } from './limits';
 import type { Table } from './table';
+import { tooLarge } from './table';
 import { openText } from './text-table';
 
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;

@@ -1,19 +1,20 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Problem } from '../../shared/basics/errors';
+import { rangeOf, type Range } from '../../shared/census/ranges';
 import type {
   ListProvenance,
   ListSelection,
   PreparedList,
   RangeSize,
+  SampleDesign,
   TrancoMetadata,
 } from '../../shared/crawls/lists';
-import { rangeOf, type Range } from '../../shared/census/ranges';
 import { isPublicName } from '../base/names';
-import { readList, type ReadList } from './read-list';
-import { sampler, shuffled } from './sample';
-import { readStoredList, writeStoredList } from './stored-list';
+import { seededRandom } from '../base/random';
 import type { RankedName } from './domain-table';
+import { readList, type ReadList } from './read-list';
+import { readStoredList, writeStoredList } from './stored-list';
 
 export interface ListJob {
   /** A file's path, its content, or a list that is stored already. */
@@ -54,14 +55,14 @@ export async function prepareList({
   const chosen = sample ? new Tally() : whole;
   const isDrawn = sample && sampler(ranges, sample);
   const drawn = isDrawn && population.filter((index) => isDrawn(rangeOf(table.rankAt(index))));
-  const seedsSha256 = drawn ? store(shuffled(drawn, sample), chosen) : populationSha256;
+  const selectedSha256 = drawn ? store(shuffled(drawn, sample), chosen) : populationSha256;
   return {
     provenance: {
       name,
       tranco,
       sha256,
       populationSha256,
-      seedsSha256,
+      selectedSha256,
       top,
       sample,
       ...(sample && { isShuffled: true }),
@@ -114,4 +115,32 @@ class Tally {
       yield entry;
     }
   }
+}
+
+/**
+ * Returns a test to put to each name of a list in turn. It draws exactly `listed` names from each range,
+ * every such set being equally likely (selection sampling).
+ */
+export function sampler(ranges: readonly RangeSize[], { seed }: SampleDesign): (range: Range) => boolean {
+  const random = seededRandom(seed);
+  const left = new Map(
+    ranges.map(({ range, population, listed }) => [range, { unseen: population, wanted: listed }]),
+  );
+  return (range) => {
+    const counts = left.get(range);
+    if (!counts || random() * counts.unseen-- >= counts.wanted) return false;
+    counts.wanted--;
+    return true;
+  };
+}
+
+/** A sample is checked in random order, so that what a crash or a pause leaves out is a random part. It works in place. */
+function shuffled(indexes: Uint32Array, { seed }: SampleDesign): Uint32Array {
+  // Another stream than the draw's, so that a name's place does not depend on its being drawn.
+  const random = seededRandom(~seed);
+  for (let last = indexes.length - 1; last > 0; last--) {
+    const other = Math.floor(random() * (last + 1));
+    [indexes[last], indexes[other]] = [indexes[other] ?? 0, indexes[last] ?? 0];
+  }
+  return indexes;
 }

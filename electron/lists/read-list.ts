@@ -2,11 +2,10 @@ import { plural, quote } from '../../shared/basics/format';
 import { MAX_LIST_ROWS, type ListReading, type SkipReason } from '../../shared/crawls/lists';
 import { nameIn } from '../base/names';
 import { isBlank, isTotalRow, looksLikeName, numberIn } from './cells';
-import { layoutOf, reversed, type Layout } from './layout';
-import { tooLarge } from './limits';
-import { openList } from './open-list';
 import { DomainTable } from './domain-table';
-import { lineProblem, type Row } from './table';
+import { layoutOf, reversed, type Layout } from './layout';
+import { openList } from './open-list';
+import { lineProblem, tooLarge, type Row } from './table';
 
 export interface ReadList extends Pick<
   ListReading,

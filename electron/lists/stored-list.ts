@@ -2,11 +2,10 @@ import { createHash, randomUUID } from 'node:crypto';
 import { appendFileSync, createReadStream, existsSync, readFileSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
-import { deletePath } from '../base/delete-path';
+import { deletePath, replaceFile } from '../base/files';
 import { sha256OfFile } from '../base/hashes';
-import { replaceFile } from '../base/replace-file';
-import { mostRowsIn } from './limits';
 import { DomainTable, type RankedName } from './domain-table';
+import { mostRowsIn } from './table';
 
 const BATCH_LENGTH = 256 * 1024;
 

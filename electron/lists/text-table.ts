@@ -1,19 +1,20 @@
+import { parse } from 'csv-parse';
 import { isAscii } from 'node:buffer';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { parse } from 'csv-parse';
 import { Problem } from '../../shared/basics/errors';
+import { formatBytes } from '../../shared/basics/format';
 import { asUtf8 } from '../base/utf8';
 import { NAME_LABELS, REVERSED_LABEL, columnLabelled, isNumber, isRankAndText } from './cells';
 import { splitComment } from './comments';
-import { mostRowsIn } from './limits';
-import { SAMPLE_ROWS, isData, lineProblem, type Row, type Table } from './table';
+import { SAMPLE_ROWS, isData, lineProblem, mostRowsIn, type Row, type Table } from './table';
 
 /** In the order that wins a tie. */
 const SEPARATORS = [',', ';', '\t', '|', ' '] as const;
 type Separator = (typeof SEPARATORS)[number];
 
 const CHUNK_BYTES = 64 * 1024;
+const LONGEST_LINE_BYTES = 1024 * 1024;
 const LINE_END = /\r\n?|\n/g;
 
 /**
@@ -21,7 +22,9 @@ const LINE_END = /\r\n?|\n/g;
  * number of cells in a row, which a title, a comment or a single column misleads.
  */
 export async function openText(file: Buffer, isName: (cell: string) => boolean): Promise<Table> {
-  const bytes = withoutComments(asUtf8(file));
+  const text = asUtf8(file);
+  refuseLongLines(text);
+  const bytes = withoutComments(text);
   const splits = await Promise.all(
     SEPARATORS.map(async (separator) => {
       const sample = await firstRows(bytes, separator);
@@ -35,6 +38,18 @@ export async function openText(file: Buffer, isName: (cell: string) => boolean):
     size: () => ({ rows: mostRowsIn(bytes), bytes: bytes.length }),
     forEachRow: (visit) => forEachRow(bytes, separator, visit),
   };
+}
+
+/** Before anything is split, since a list that is all on one line would take many times its size. */
+function refuseLongLines(bytes: Buffer): void {
+  for (let start = 0; start + LONGEST_LINE_BYTES <= bytes.length; start += LONGEST_LINE_BYTES) {
+    const part = bytes.subarray(start, start + LONGEST_LINE_BYTES);
+    if (!part.includes(10) && !part.includes(13))
+      throw new Problem(
+        'bad-input',
+        `The list has a line of over ${formatBytes(LONGEST_LINE_BYTES)}. Put each domain on a line of its own.`,
+      );
+  }
 }
 
 /** Every line keeps its number. Common Crawl's header begins with a #, and stays. */

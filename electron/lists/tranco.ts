@@ -8,7 +8,7 @@ import { textOf } from '../../shared/basics/text';
 import type { Clock } from '../base/clock';
 import { readWithin } from '../base/read-within';
 import { retryAfterMs } from '../net/http/retry-after';
-import { tooLarge } from './limits';
+import { tooLarge } from './table';
 
 const ORIGIN = 'https://tranco-list.eu';
 const LIST_ID = /^[A-Za-z0-9]{3,16}$/;

@@ -5,7 +5,7 @@ import { Parser } from 'htmlparser2';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { looksLikeName } from './cells';
-import { isData, measure, type Row, type Table } from './table';
+import { isData, lineProblem, measure, type Row, type Table } from './table';
 
 type Attributes = Record<string, string>;
 
@@ -16,7 +16,9 @@ interface XmlHandler {
 }
 
 const CHUNK_BYTES = 64 * 1024;
-const MOST_COLUMNS = 16_384;
+const MOST_COLUMNS = 256;
+/** A workbook needs about ten. The parser's time grows with the square of the depth. */
+const MOST_DEPTH = 64;
 
 /** The one visible sheet of an .xlsx file that has domain names. `read` gives a part's XML, which is empty if there is none. */
 export async function openWorkbook(read: (path: string) => Promise<Buffer>): Promise<Table> {
@@ -53,11 +55,16 @@ export async function openWorkbook(read: (path: string) => Promise<Buffer>): Pro
 
 function parseXml(xml: Buffer, { open, close }: XmlHandler): void {
   const withoutPrefix = (name: string): string => name.slice(name.indexOf(':') + 1);
-  let text = '';
+  let [text, depth] = ['', 0];
   // Japanese cells carry their pronunciation as a second text.
   let isPronunciation = false;
   const handlers = {
     onopentag(name: string, attributes: Attributes): void {
+      if (++depth > MOST_DEPTH)
+        throw new Problem(
+          'bad-input',
+          'The workbook is damaged: its tags are nested too deeply. Save it again, or as CSV.',
+        );
       text = '';
       isPronunciation ||= withoutPrefix(name) === 'rPh';
       open?.(withoutPrefix(name), attributes);
@@ -65,6 +72,7 @@ function parseXml(xml: Buffer, { open, close }: XmlHandler): void {
     ontext: (part: string): void => void (text += part),
     onclosetag(name: string): void {
       const tag = withoutPrefix(name);
+      depth--;
       close?.(tag, (tag === 't' || tag === 'v') && !isPronunciation ? text : '');
       isPronunciation &&= tag !== 'rPh';
     },
@@ -114,7 +122,18 @@ function parseSheet(
 ): void {
   let row: Row = { line: 0, cells: [] };
   let cell: Attributes = {};
-  let value = '';
+  let [value, column] = ['', -1];
+  /** Empty cells are left out of the file, or are there only for their style. */
+  function addCell(text: string): void {
+    if (text === '') return;
+    if (column >= MOST_COLUMNS)
+      throw lineProblem(
+        row.line,
+        `a list can have up to ${MOST_COLUMNS} columns. Delete those that you do not need.`,
+      );
+    while (row.cells.length < column) row.cells.push('');
+    row.cells.push(text);
+  }
   function textOfCell({ t: type = 'n', s: style }: Attributes): string {
     if (type === 's') return strings[parseInt(value)] ?? '';
     if (type === 'b') return value === '1' ? 'TRUE' : 'FALSE';
@@ -123,14 +142,12 @@ function parseSheet(
   parseXml(xml, {
     open(tag, attributes) {
       if (tag === 'row') row = { line: Number(attributes.r) || row.line + 1, cells: [] };
-      if (tag !== 'c') return;
-      [cell, value] = [attributes, ''];
-      // Empty cells are left out of the file.
-      for (const column = columnOf(cell.r); row.cells.length < column;) row.cells.push('');
+      if (tag === 'row') column = -1;
+      if (tag === 'c') [cell, value, column] = [attributes, '', Math.max(column + 1, columnOf(attributes.r))];
     },
     close(tag, text) {
       value += text;
-      if (tag === 'c') row.cells.push(unescaped(textOfCell(cell)).trim());
+      if (tag === 'c') addCell(unescaped(textOfCell(cell)).trim());
       if (tag === 'row' && isData(row.cells)) visit(row);
     },
   });
@@ -144,10 +161,5 @@ function unescaped(text: string): string {
 /** From 0, for an address such as AB12. */
 function columnOf(address = ''): number {
   const letters = [...address.replace(/\d+$/, '')];
-  return (
-    Math.min(
-      MOST_COLUMNS,
-      letters.reduce((column, letter) => 26 * column + parseInt(letter, 36) - 9, 0),
-    ) - 1
-  );
+  return letters.reduce((column, letter) => 26 * column + parseInt(letter, 36) - 9, 0) - 1;
 }

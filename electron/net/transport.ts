@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import type { TrustRecord } from '../../shared/crawls/conditions';
 import type { NetworkSettings } from '../../shared/settings/settings';
@@ -31,6 +32,8 @@ export interface Transport {
 export interface SocketTransport extends Transport {
   interfaces: Interfaces;
   connect: (plan: ConnectPlan) => Promise<ConnectEnd<HttpConnection>>;
+  /** For a socket that the caller has opened. */
+  over: (host: string, address: string, socket: Socket) => HttpConnection;
   /** For downloads, which use another HTTP client. */
   openSocket: (plan: ConnectPlan) => Promise<ConnectEnd<TLSSocket>>;
 }
@@ -50,6 +53,8 @@ export function openTransport(
   const allowsIpv6 = settings.allowNets.some((network) => network.includes(':'));
   const openSocket = (plan: ConnectPlan): Promise<ConnectEnd<TLSSocket>> =>
     connectTls(plan, { port: settings.httpsPort, secureContext, hasIpv6: interfaces.hasIpv6() }, awake);
+  const over: SocketTransport['over'] = (...target) =>
+    new HttpConnection(...target, { clock: awake, history, interfaces });
   const permits = addressGuard(settings.allowNets);
   return {
     awake,
@@ -62,12 +67,12 @@ export function openTransport(
     ask: (question) =>
       dns.ready?.then(() => askRound(dns, awake, question)) ?? askRound(dns, awake, question),
     openSocket,
+    over,
     connect: async (plan) => {
       const end = await openSocket(plan);
       if (end.kind !== 'connected') return end;
       history.connected(end.address, end.timings);
-      const parts = { clock: awake, history, interfaces };
-      return { ...end, opened: new HttpConnection(plan.host, end.address, end.opened, parts) };
+      return { ...end, opened: over(plan.host, end.address, end.opened) };
     },
     close: () => {
       awake.close();

@@ -18,7 +18,7 @@ export interface EditionSource {
   crawl: CrawlSummary;
   cards: CrawlCards;
   /** Null if the crawl did not count them. */
-  halfSeen: Map<Range, number> | null;
+  inconclusive: Map<Range, number> | null;
   cdns: CdnRow[] | null;
   /** Of the data folder, as it is now. Null for an imported crawl. */
   support: Record<'optOuts' | 'cases' | 'removals', number> | null;
@@ -79,7 +79,7 @@ export function buildAggregates(source: EditionSource): Database {
   return db.exec('VACUUM');
 }
 
-function addDomains(db: Database, { crawl, halfSeen }: EditionSource): void {
+function addDomains(db: Database, { crawl, inconclusive }: EditionSource): void {
   const { insert, add } = writerFor(db);
   for (const { range, population, listed, checked, unprocessed } of crawl.ranges)
     insert(
@@ -101,7 +101,7 @@ function addDomains(db: Database, { crawl, halfSeen }: EditionSource): void {
     add('totals', total.range, total.outcome, publishedDetail(total), total.count);
     add('class_counts', total.range, 'sight', visibilityOf(total), total.count);
   }
-  for (const [range, count] of halfSeen ?? []) {
+  for (const [range, count] of inconclusive ?? []) {
     add('class_counts', range, 'sight', 'noCard', -count);
     add('class_counts', range, 'sight', 'couldNotSee', count);
     add('counts', 'moved to could not see', count);

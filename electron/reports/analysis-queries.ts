@@ -94,15 +94,15 @@ const SAMPLE_ESTIMATES: Query[] = [
   },
 ];
 
-function countQueries({ isRanked, countsHalfSeen, countsChallenges }: Recorded): Query[] {
-  const halfSeen = countsHalfSeen
+function countQueries({ isRanked, countsInconclusive, countsChallenges }: Recorded): Query[] {
+  const inconclusive = countsInconclusive
     ? 'A domain also counts as blocked or unreachable if agent-card.json failed or was disallowed, and the older agent.json had no card.'
     : 'In this crawl, "No card" also includes domains where agent-card.json failed or was disallowed, and the older agent.json had no card.';
   return [
     {
       id: 'sight',
       title: 'Visibility',
-      note: `${VISIBILITY_RULE} ${halfSeen}${countsChallenges ? '' : ' This crawl did not record bot challenges, so some may count as "No card".'}`,
+      note: `${VISIBILITY_RULE} ${inconclusive}${countsChallenges ? '' : ' This crawl did not record bot challenges, so some may count as "No card".'}`,
       sql: counted('sight', 'sight', 'domains', CHECKED),
     },
     ...(countsChallenges ? [CDNS] : []),

@@ -5,13 +5,13 @@ import type { Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/load';
 import type { Fate } from '../../shared/reports/comparison';
-import { headlineFigures } from '../../shared/reports/figure-view';
+import { headlineFigures } from './figure-view';
 import type { Citation, EditionContent, Figure, SqlValue } from '../../shared/reports/reports';
 import { toCsv } from '../base/csv';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
-import { buildAggregates, type EditionSource } from './aggregates';
+import { buildAggregates } from './aggregates';
 import { analysisQueries, changeQueries } from './analysis-queries';
 import { chartOf } from './chart';
 import { bibtexOf, referenceTo } from './citation';
@@ -65,22 +65,22 @@ export async function buildEdition(
     );
   }
   const tallies = new CrawlTallies(store);
-  const [halfSeen, cdns] = [tallies.halfSeen(crawl), tallies.cdns(crawl)];
+  const [inconclusive, cdns] = [tallies.inconclusive(crawl), tallies.cdns(crawl)];
   const change =
     earlier && (await compareCrawls(earlier, crawl, [crawl, earlier], store, listFolder, ANONYMOUS));
   const db = buildAggregates({
     crawl,
     cards,
-    halfSeen,
+    inconclusive,
     cdns,
     change,
-    support: crawl.origin ? null : supportCounts(store),
+    support: crawl.origin ? null : tallies.supportCounts(),
   });
   const isSample = crawl.list.sample !== null;
   const recorded = {
     isSample,
     isRanked: crawl.list.isRanked !== false,
-    countsHalfSeen: halfSeen !== null,
+    countsInconclusive: inconclusive !== null,
     countsChallenges: cdns !== null,
   };
   const figuresOf = (queries: Query[]): Figure[] =>
@@ -98,7 +98,15 @@ export async function buildEdition(
   };
   const figures = Object.values(parts).flat();
   const [sight, funnel] = [classCounts<Visibility>(db, 'sight'), classCounts<Stage>(db, 'stage')];
+  const labelledCdns =
+    cdns &&
+    db
+      .prepare<[], NonNullable<EditionContent['cdns']>[number]>(
+        'SELECT label, domains, cards, challenged FROM cdns WHERE is_cdn ORDER BY position',
+      )
+      .all();
   const findings = findingsOf({
+    cdns: labelledCdns,
     crawl,
     figures,
     sight,
@@ -118,13 +126,7 @@ export async function buildEdition(
     sight,
     funnel,
     challenged: crawl.challenged,
-    cdns:
-      cdns &&
-      db
-        .prepare<[], NonNullable<EditionContent['cdns']>[number]>(
-          'SELECT label, domains, cards, challenged FROM cdns WHERE is_cdn ORDER BY position',
-        )
-        .all(),
+    cdns: labelledCdns,
     protocolVersions: recordsIn(figures, 'protocol-versions').map(({ version, cards }) => ({
       version: String(version),
       count: Number(cards),
@@ -162,14 +164,6 @@ export async function buildEdition(
   const zip = await zipOf({ ...texts, 'aggregates.sqlite': db.serialize() });
   db.close();
   return { ...content, zip };
-}
-
-function supportCounts(store: Database): EditionSource['support'] {
-  return store
-    .prepare(
-      'SELECT (SELECT count(*) FROM opt_outs) AS optOuts, (SELECT count(*) FROM cases) AS cases, (SELECT count(*) FROM removals) AS removals',
-    )
-    .get() as EditionSource['support'];
 }
 
 function classCounts<Name extends string>(db: Database, kind: string): Record<Name, number> {

@@ -4,7 +4,7 @@ import { FACTS, type NumberedCard } from '../../shared/cards/cards';
 import { isCard } from '../../shared/census/outcomes';
 import { visibilityOf, type Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
-import type { CardChange, CardChanges } from '../../shared/reports/comparison';
+import { ABSENCE, type CardChange, type CardChanges } from '../../shared/reports/comparison';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies, type FateRow } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
@@ -38,8 +38,8 @@ export async function cardChanges(
     [...side.cards.values()]
       .filter(({ domain }) => !other.cards.has(domain))
       .map(({ id, domain, shape }) => {
-        const absence = absences.get(domain) ?? (kind === 'gone' ? 'left the list' : 'joined the list');
-        const wasAsked = absence === 'listed, no card recorded';
+        const absence = absences.get(domain) ?? (kind === 'gone' ? ABSENCE.left : ABSENCE.joined);
+        const wasAsked = absence === ABSENCE.checked;
         return {
           domain,
           kind: wasAsked ? kind : 'not-asked',
@@ -107,7 +107,7 @@ export async function cardChanges(
     changes,
     counts,
     unchanged,
-    cannotTell: changes.filter(({ absence }) => absence === 'cannot tell').length,
+    cannotTell: changes.filter(({ absence }) => absence === ABSENCE.unknown).length,
     whyGone: knowsWhy ? fates.map(({ outcome, detail, count }) => ({ outcome, detail, count })) : null,
     goneAs: knowsWhy && b.challenged !== null ? goneAs(fates) : null,
     changedFields: tallies.top(MOST_TALLIES),

@@ -1,4 +1,4 @@
-import { barsOf, cellsOf } from '../../shared/reports/figure-view';
+import { barsOf, cellsOf } from './figure-view';
 import type { Figure } from '../../shared/reports/reports';
 import { html, type Html } from '../base/html';
 

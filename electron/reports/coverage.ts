@@ -2,7 +2,7 @@ import { rangeOf } from '../../shared/census/ranges';
 import { countOf, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
 import { isNetworkName, type OptOutScope } from '../../shared/desk/opt-outs';
 import type { Absence } from '../../shared/reports/comparison';
-import { coveringEntry } from '../base/opt-out-scope';
+import { coveringEntry } from '../base/public-suffix';
 import { parseStoredLine, storedLines, verifyStoredList } from '../lists/stored-list';
 import type { RankedName } from '../lists/domain-table';
 import { CrawlStore } from '../store/crawl-store';

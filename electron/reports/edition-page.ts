@@ -4,7 +4,7 @@ import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { describeSample } from '../../shared/crawls/lists';
 import { html, type Html } from '../base/html';
 import { MAX_REDIRECTS, SLOTS, STEP_TIME_MS } from '../../shared/census/method';
-import { barsOf, cellsOf, columnLabel, headlineFigures } from '../../shared/reports/figure-view';
+import { barsOf, cellsOf, columnLabel, headlineFigures } from './figure-view';
 import { acrossRuns, describeAuthorities } from '../../shared/crawls/provenance';
 import type { EditionContent, Figure } from '../../shared/reports/reports';
 import { chartOf } from './chart';

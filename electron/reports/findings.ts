@@ -4,14 +4,15 @@ import type { Visibility } from '../../shared/census/visibility';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
 import { describeGone, describeSharedAdoption, describeWhyGone } from '../../shared/reports/comparison-view';
-import { recordsOf } from '../../shared/reports/figure-view';
-import type { Figure, SqlValue } from '../../shared/reports/reports';
+import { recordsOf } from './figure-view';
+import type { EditionAnalysis, Figure, SqlValue } from '../../shared/reports/reports';
 
 export interface Evidence {
   crawl: CrawlSummary;
   figures: readonly Figure[];
   sight: Record<Visibility, number>;
   funnel: Record<Stage, number>;
+  cdns: EditionAnalysis['cdns'];
   /** Cards that were removed before their stage was kept. */
   unknown: number;
 }
@@ -48,13 +49,11 @@ function visibilityFinding({ crawl, figures, sight }: Evidence): string | false 
   );
 }
 
-function challengeFinding({ crawl: { challenged, list }, figures, sight }: Evidence): string | false {
+function challengeFinding({ crawl: { challenged, list }, cdns, sight }: Evidence): string | false {
   if (!challenged) return false;
-  const [most] = recordsIn(figures, 'cdns')
-    .filter(({ cdn }) => String(cdn).startsWith('CDN'))
-    .sort((a, b) => Number(b.challenged) - Number(a.challenged));
+  const [most] = (cdns ?? []).toSorted((a, b) => b.challenged - a.challenged);
   const source = most?.challenged
-    ? ` Sites behind ${most.cdn} account for ${count(most.challenged)} of the challenges.`
+    ? ` Sites behind ${most.label} account for ${count(most.challenged)} of the challenges.`
     : '';
   return `Of the ${plural(sight.couldNotSee, 'blocked or unreachable domain')}${list.sample ? ' in the sample' : ''}, ${formatCount(challenged)} (${formatShare(challenged, sight.couldNotSee)}) answered with a bot challenge.${source}`;
 }

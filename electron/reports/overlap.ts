@@ -2,7 +2,7 @@ import { sum } from '../../shared/basics/collections';
 import type { NumberedCard } from '../../shared/cards/cards';
 import { rangeOf } from '../../shared/census/ranges';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import type { Absence, SharedAdoption } from '../../shared/reports/comparison';
+import { ABSENCE, type Absence, type SharedAdoption } from '../../shared/reports/comparison';
 import { DomainTable, type RankedName } from '../lists/domain-table';
 import type { Database } from '../store/sqlite';
 import { coverOf, tombstonesIn } from '../store/tombstones';
@@ -38,21 +38,18 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
     const lacksCard = (name: string): boolean => other.cards.has(name) && !side.cards.has(name);
     if (list.sample)
       await forEachName(folder, list.populationSha256, ({ name }) => {
-        if (lacksCard(name)) absences.set(name, 'not in the sample');
+        if (lacksCard(name)) absences.set(name, ABSENCE.notSampled);
       });
     const stateOf = targetStates(db, side.crawl, other.crawl);
-    await forEachName(folder, list.seedsSha256, (target, position) => {
+    await forEachName(folder, list.selectedSha256, (target, position) => {
       const state = side.cards.has(target.name) ? 'checked' : stateOf(target, position);
-      if (state === 'cannot tell') isExact = false;
-      if (state === 'checked' || state === 'cannot tell') visit(target);
+      if (state === ABSENCE.unknown) isExact = false;
+      if (state === 'checked' || state === ABSENCE.unknown) visit(target);
       if (!lacksCard(target.name)) return;
       // It may have had a card, which has lost its name.
       const wasRemoved = side.hasRemovedCards && cover(target.name);
       if (wasRemoved) removed.add(target.name);
-      absences.set(
-        target.name,
-        state !== 'checked' ? state : wasRemoved ? 'cannot tell' : 'listed, no card recorded',
-      );
+      absences.set(target.name, state !== 'checked' ? state : wasRemoved ? ABSENCE.unknown : ABSENCE.checked);
     });
   }
 

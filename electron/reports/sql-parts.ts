@@ -23,7 +23,7 @@ export const FACT_ROWS = `(
 export interface Recorded {
   isSample: boolean;
   isRanked: boolean;
-  countsHalfSeen: boolean;
+  countsInconclusive: boolean;
   countsChallenges: boolean;
 }
 

@@ -1,6 +1,6 @@
+import type { BrowserWindow } from 'electron';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { BrowserWindow } from 'electron';
 import type { ShellCommand } from '../../shared/api/console';
 import { messageOf } from '../../shared/basics/errors';
 import { Host, type Desktop } from '../api/host';
@@ -8,12 +8,11 @@ import { asProblem } from '../store/sqlite';
 import { serveConsole } from './console-bridge';
 import { attendCrawls } from './crawl-presence';
 import { SCHEME, type Electron } from './electron';
-import { findDataFolder } from './missing-folder';
 import { composeMail, offerDownloads } from './hand-overs';
 import { installMenu } from './menu';
-import { confinePages } from './page-rules';
+import { findDataFolder } from './missing-folder';
 import { drainBeforeQuit } from './quitting';
-import { openWindow } from './window';
+import { confinePages, openWindow } from './window';
 
 /** Everything here that Electron needs before `ready` is synchronous, and `ready` is never awaited at the top level. */
 export function launch(electron: Electron): void {

@@ -1,6 +1,5 @@
 import { openApp } from '../app/app';
-import { MissingFolder } from '../store/data-folder';
-import { defaultDataDir, setDefaultDataDir } from '../store/default-folder';
+import { defaultDataDir, MissingFolder, setDefaultDataDir } from '../store/data-folder';
 import type { Electron } from './electron';
 
 const [RETRY, CHOOSE, QUIT] = [0, 1, 2];

@@ -1,6 +1,6 @@
+import type { BrowserWindow, Rectangle } from 'electron';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { BrowserWindow, Rectangle } from 'electron';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import { PACKAGE_ROOT, builtFile } from '../base/package-info';
 import { CONSOLE_URL, type Electron } from './electron';
@@ -59,4 +59,21 @@ function visibleBounds(
         x < area.x + area.width && x + width > area.x && y >= area.y - 20 && y < area.y + area.height,
     );
   return isVisible ? { x, y, width, height } : { width, height };
+}
+
+/** No page leaves the console, opens a window or embeds another. Only https links go to the system's browser. */
+export function confinePages({ app, shell }: Electron): void {
+  app.on('web-contents-created', (_event, contents) => {
+    contents.on('will-navigate', (event) => {
+      if (!event.url.startsWith(CONSOLE_URL)) event.preventDefault();
+    });
+    contents.on('will-attach-webview', (event) => event.preventDefault());
+    contents.on('preload-error', (_error, path, error) =>
+      console.error(`The preload script ${path} failed:`, error),
+    );
+    contents.setWindowOpenHandler(({ url }) => {
+      if (URL.canParse(url) && new URL(url).protocol === 'https:') void shell.openExternal(url);
+      return { action: 'deny' };
+    });
+  });
 }

@@ -1,12 +1,38 @@
-import { html, type Html } from '../base/html';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { userAgentOf, type Identity } from '../../shared/settings/settings';
 import { describeLevel } from '../../shared/visits/visit-text';
 import type { OAuthGrant } from '../../shared/visits/visits';
-import { isInForce } from '../identity/conformance';
-import { plainPage } from './plain-page';
+import { Html, html } from '../base/html';
 import type { Agent } from '../identity/agent';
+import { isInForce } from '../identity/conformance';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
+
+const STYLE = new Html(`
+  :root { color-scheme: light dark; }
+  body { max-width: 44rem; margin: 3rem auto; padding: 0 1.25rem; font: 16px/1.6 system-ui, sans-serif; }
+  h2 { margin-top: 2rem; font-size: 1.15rem; }
+  table { width: 100%; max-width: 28rem; border-collapse: collapse; }
+  th, td { padding: 0.2rem 0; border-bottom: 1px solid #8883; text-align: left; }
+  tr > :last-child { text-align: right; font-variant-numeric: tabular-nums; }
+  code, pre { font: 0.88em ui-monospace, monospace; overflow-wrap: anywhere; }
+  pre { padding: 0.8rem 1rem; border-radius: 6px; background: #8882; white-space: pre-wrap; }`);
+
+/** A page that any host can serve, and that loads nothing else. */
+export function plainPage(title: string, body: Html, isListed = true): string {
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8" />
+<meta name="viewport" content="width=device-width, initial-scale=1" />
+${!isListed && html`<meta name="robots" content="noindex" /><meta name="referrer" content="no-referrer" />`}
+<title>${title}</title>
+<style>${STYLE}</style>
+<main>
+<h1>${title}</h1>
+${body}
+</main>
+</html>
+`.text;
+}
 
 /** The level that the operator reaches by publishing the kit that this page is in. */
 function levelText(grant: OAuthGrant | undefined): Html {

@@ -4,7 +4,7 @@ import { formatCount, formatShare } from '../../shared/basics/format';
 import type { PublisherReport } from '../../shared/visits/visits';
 import { html, type Html } from '../base/html';
 import type { Agent } from '../identity/agent';
-import { plainPage } from './plain-page';
+import { plainPage } from './policy-page';
 
 /** With all of its URLs, and not only the most requested. */
 export type WholeReport = PublisherReport & { urls: PublisherReport['topUrls'] };

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path/posix';
 import { Problem } from '../../shared/basics/errors';
-import type { KeyPurpose } from '../../shared/settings/keys';
+import type { KeyPurpose } from '../../shared/settings/settings';
 import { groupBy } from '../../shared/basics/collections';
 import type { AgentSettings } from '../../shared/visits/visits';
 import { JWKS_PATH, REPORTS_PATH, agentDigest, agentOf, reportUrl } from '../identity/agent';
@@ -13,7 +13,7 @@ import { publisherPage, reportsIndex, type WholeReport } from './publisher-pages
 export interface SiteKit {
   publications: Publication[];
   /** When the directory's signature expires. */
-  lapsesAt: string;
+  expiresAt: string;
   /** By path: a folder for each host, and instructions. */
   files: Record<string, string>;
   /** It replaces an earlier kit's, which may have the report of a site that has been removed since. */
@@ -65,7 +65,7 @@ export function buildSiteKit(
       headers: [['Content-Type', 'application/json']],
     },
   ];
-  const lapsesAt = new Date(expires * 1000).toISOString();
+  const expiresAt = new Date(expires * 1000).toISOString();
   const digestOf = agentDigest(identities.keys.agent);
   const index = page(agent.origin + REPORTS_PATH, reportsIndex(agent, policyUrl));
   const all = [
@@ -77,8 +77,8 @@ export function buildSiteKit(
   ];
   return {
     publications: all,
-    lapsesAt,
-    files: { ...filesFor(all), 'README.txt': instructions(publications, lapsesAt) },
+    expiresAt,
+    files: { ...filesFor(all), 'README.txt': instructions(publications, expiresAt) },
     reportsFolder: dirname(fileOf(index)),
   };
 }
@@ -96,7 +96,7 @@ function filesFor(publications: readonly Publication[]): Record<string, string> 
   return files;
 }
 
-function instructions(publications: readonly Publication[], lapsesAt: string): string {
+function instructions(publications: readonly Publication[], expiresAt: string): string {
   const [policy, directory, agent] = publications.map(({ url }) => new URL(url).hostname);
   const policyFile = publications[0] as Publication;
   const describe = (publication: Publication): string =>
@@ -117,7 +117,7 @@ The kit holds no private key. Each host has a folder:
     report for each site that you have visited. Publish it as you do the key directory, and replace
     all of reports/ each time. A policy page that states level 4 is true only while it is online.
 
-The key directory's signature expires on ${lapsesAt.slice(0, 10)}. Export and publish a new kit
+The key directory's signature expires on ${expiresAt.slice(0, 10)}. Export and publish a new kit
 before then, and after every change of key.
 
 1. Publish the key directory in one of these ways

@@ -36,7 +36,7 @@ export class ActivityStore {
   }
 }
 
-/** For a crawl's ledger, which runs it with each write. It takes the time and the run's requests. */
+/** For a crawl's writer, which runs it with each write. It takes the time and the run's requests. */
 export const NOTE_CRAWL_RUN = `
   INSERT INTO activities SELECT NULL, uid || ' ' || crawl_runs.started_at, 'crawl', crawl_runs.started_at, ?, ?
   FROM crawl_runs JOIN crawls ON crawls.id = crawl_id WHERE crawl_id = :crawlId ORDER BY crawl_runs.id DESC LIMIT 1

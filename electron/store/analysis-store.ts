@@ -1,6 +1,6 @@
 import { standingIn, type CardAnalysis, type Standing } from '../../shared/cards/analysis';
 import type { AnalysedCard } from '../../shared/cards/cards';
-import { CARD_MEMBERS } from './card-columns';
+import { CARD_MEMBERS } from './card-rows';
 import type { Database } from './sqlite';
 
 export type NumberedAnalysedCard = AnalysedCard & { id: number };

@@ -2,7 +2,7 @@ import type { Statement } from 'better-sqlite3';
 import type { Standing } from '../../shared/cards/analysis';
 import type { CrawlCards, NumberedCard } from '../../shared/cards/cards';
 import type { HeldCard } from '../../shared/desk/desk';
-import { CARD_MEMBERS } from './card-columns';
+import { CARD_MEMBERS } from './card-rows';
 import type { Database } from './sqlite';
 
 /** Reads the cards that crawls found. A removed card has no domain, and is left out. */

@@ -75,7 +75,7 @@ export class CrawlStore {
     const insert = this.db.transaction(() => {
       const { lastInsertRowid: id } = this.db
         .prepare(
-          `INSERT INTO crawls (uid, state, list, identity, started_at, updated_at, counts_half_seen, baseline, vantage)
+          `INSERT INTO crawls (uid, state, list, identity, started_at, updated_at, counts_inconclusive, baseline, vantage)
            VALUES (:uid, 'paused', :list, :identity, :now, :now, 1, (${BASELINE}), :vantage)`,
         )
         .run({
@@ -214,7 +214,7 @@ export class CrawlStore {
   listHashes(): string[] {
     return this.db
       .prepare<[], string>(
-        `SELECT DISTINCT value FROM crawls, json_each(list) WHERE key IN ('populationSha256', 'seedsSha256')`,
+        `SELECT DISTINCT value FROM crawls, json_each(list) WHERE key IN ('populationSha256', 'selectedSha256')`,
       )
       .pluck()
       .all();

@@ -14,12 +14,12 @@ export type FateRow = Fate & { inconclusive: number };
 export class CrawlTallies {
   constructor(private readonly db: Database) {}
 
-  halfSeen({ id }: CrawlSummary): Map<Range, number> | null {
-    if (!this.db.prepare('SELECT counts_half_seen FROM crawls WHERE id = ?').pluck().get(id)) return null;
+  inconclusive({ id }: CrawlSummary): Map<Range, number> | null {
+    if (!this.db.prepare('SELECT counts_inconclusive FROM crawls WHERE id = ?').pluck().get(id)) return null;
     return new Map(
       this.db
         .prepare<[number], [Range, number]>(
-          'SELECT rank_range, count FROM half_seen_totals WHERE crawl_id = ?',
+          'SELECT rank_range, count FROM inconclusive_totals WHERE crawl_id = ?',
         )
         .raw()
         .all(id),
@@ -46,6 +46,13 @@ export class CrawlTallies {
         )
         .all(id),
     };
+  }
+
+  /** Of the whole data folder, for an edition's account of its ethics. */
+  supportCounts(): Record<'optOuts' | 'cases' | 'removals', number> {
+    const count = (table: string): number =>
+      this.db.prepare(`SELECT count(*) FROM ${table}`).pluck().get() as number;
+    return { optOuts: count('opt_outs'), cases: count('cases'), removals: count('removals') };
   }
 
   /** Null if some of them were not recorded, as after a restore. */

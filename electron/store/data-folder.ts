@@ -1,9 +1,10 @@
+import envPaths from 'env-paths';
 import {
   accessSync,
+  chmodSync,
   constants,
   copyFileSync,
   existsSync,
-  chmodSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -11,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
-import { deletePath } from '../base/delete-path';
+import { deletePath, replaceFile } from '../base/files';
 import { READ_ONLY } from './sqlite';
 
 export interface DataFolder {
@@ -22,13 +23,13 @@ export interface DataFolder {
   visitPaces: string;
   /** Where each `canvass browser` that is running tells consoles how to reach it. */
   browsers: string;
-  upkeepLock: string;
+  maintenanceLock: string;
   scratch: string;
   lists: string;
   keys: string;
   backups: string;
   /** Set if the folder is read-only. The database is then a copy in this temporary folder, as are the locks. */
-  standIn: string | null;
+  readOnlyCopy: string | null;
 }
 
 export const DATABASE_NAME = 'canvass.db';
@@ -69,32 +70,32 @@ function isWritable(path: string): boolean {
 
 /** SQLite needs to write beside a database even to read it, and an older one must be upgraded. */
 function copyForReading(database: string): string {
-  const standIn = mkdtempSync(join(tmpdir(), 'canvass-read-only-'));
+  const readOnlyCopy = mkdtempSync(join(tmpdir(), 'canvass-read-only-'));
   for (const suffix of ['', '-wal'].filter((each) => existsSync(database + each))) {
-    copyFileSync(database + suffix, join(standIn, DATABASE_NAME + suffix));
-    chmodSync(join(standIn, DATABASE_NAME + suffix), 0o600);
+    copyFileSync(database + suffix, join(readOnlyCopy, DATABASE_NAME + suffix));
+    chmodSync(join(readOnlyCopy, DATABASE_NAME + suffix), 0o600);
   }
-  return standIn;
+  return readOnlyCopy;
 }
 
 export function openDataFolder(dir: string): DataFolder {
   const root = resolve(dir);
   refuseIfMoved(root);
   const [lists, database] = [join(root, 'lists'), join(root, DATABASE_NAME)];
-  const standIn =
+  const readOnlyCopy =
     existsSync(database) && ![root, database].every(isWritable) ? copyForReading(database) : null;
   // Apart, so that an error names the folder that was chosen.
-  for (const folder of standIn ? [] : [root, lists]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const inWritable = (name: string): string => join(standIn ?? root, name);
+  for (const folder of readOnlyCopy ? [] : [root, lists]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const inWritable = (name: string): string => join(readOnlyCopy ?? root, name);
   return {
     root,
-    standIn,
+    readOnlyCopy,
     database: inWritable(DATABASE_NAME),
     crawlLock: inWritable('crawl.lock'),
     visitsLock: inWritable('visits.lock'),
     visitPaces: inWritable('visit-paces.db'),
     browsers: inWritable('browsers'),
-    upkeepLock: inWritable('upkeep.lock'),
+    maintenanceLock: inWritable('upkeep.lock'),
     scratch: inWritable('.canvass-scratch'),
     lists,
     keys: join(root, 'keys'),
@@ -102,10 +103,32 @@ export function openDataFolder(dir: string): DataFolder {
   };
 }
 
-export function closeDataFolder({ standIn }: DataFolder): void {
-  if (standIn) deletePath(standIn);
+export function closeDataFolder({ readOnlyCopy }: DataFolder): void {
+  if (readOnlyCopy) deletePath(readOnlyCopy);
 }
 
-export function requireWritable({ standIn }: DataFolder): void {
-  if (standIn) throw new Problem('unavailable', READ_ONLY);
+export function requireWritable({ readOnlyCopy }: DataFolder): void {
+  if (readOnlyCopy) throw new Problem('unavailable', READ_ONLY);
+}
+
+const PATHS = envPaths('canvass', { suffix: '' });
+const POINTER = join(PATHS.config, 'data-folder.txt');
+
+/** The desktop app and the command line share it. */
+export function defaultDataDir(): string {
+  const chosen = process.env.CANVASS_DATA_DIR
+    ? ''
+    : existsSync(POINTER) && readFileSync(POINTER, 'utf8').trim();
+  const dir = process.env.CANVASS_DATA_DIR || chosen || PATHS.data;
+  refuseIfMoved(dir);
+  if (!chosen || existsSync(join(chosen, DATABASE_NAME))) return dir;
+  throw new MissingFolder(
+    chosen,
+    `The data folder ${chosen} is missing. Connect its drive and try again, or give another with --data-dir. To stop using it, delete ${POINTER}.`,
+  );
+}
+
+export function setDefaultDataDir(dir: string): void {
+  mkdirSync(PATHS.config, { recursive: true });
+  replaceFile(POINTER, `${dir}\n`);
 }

@@ -72,3 +72,15 @@ function migrate(db: Database): void {
   });
   while (formatOf(db) < MIGRATIONS.length) step.immediate();
 }
+
+/** SQLite's working copies would otherwise be held in memory, and are as large as the database. */
+export function openForMaintenance(file: string): Database {
+  const db = openDatabase(file);
+  db.pragma('temp_store = FILE');
+  return db;
+}
+
+/** All that is read through it is of one moment. */
+export function openSnapshot(file: string): Database {
+  return openSqlite(file, { readonly: true }).exec('BEGIN');
+}

@@ -1,7 +1,7 @@
 import type { Standing } from '../../shared/cards/analysis';
 import { FACTS } from '../../shared/cards/cards';
 import { AnalysisStore } from './analysis-store';
-import { columnValues } from './card-columns';
+import { columnValues } from './card-rows';
 import { CardStore } from './card-store';
 import type { Database } from './sqlite';
 import type { Cover, Tombstone } from './tombstones';

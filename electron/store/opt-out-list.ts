@@ -1,6 +1,6 @@
 import { isNetworkName, type OptOut } from '../../shared/desk/opt-outs';
 import { prefixOf, networksAround } from '../base/networks';
-import { coveringEntry } from '../base/opt-out-scope';
+import { coveringEntry } from '../base/public-suffix';
 import type { OptOutStore } from './opt-out-store';
 
 /** How long a change by another thread or process can go unseen. */

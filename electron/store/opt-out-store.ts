@@ -14,15 +14,14 @@ export type NumberedEvent = OptOutEvent & { id: number };
 export interface Addition extends OptOut {
   id: string;
   version: number;
-  /** Null if it is older than machines' IDs. */
+  /** Null if no machine owns it. */
   madeBy: string | null;
 }
 
 /** A name is on the list while it has an addition that is not cancelled. No clock plays a part. */
 export interface OptOutState {
   additions: Addition[];
-  /** By an addition's ID, the version up to which it is cancelled. A deletion cancels only what it saw. An
-   * addition from format 9 has the ID `hash/version`, and that format's deletions cancel by the hash alone. */
+  /** By an addition's ID, the version up to which it is cancelled. A deletion cancels only what it saw. */
   cancelled: Record<string, number>;
 }
 
@@ -107,9 +106,7 @@ export class OptOutStore {
         for (const each of seen)
           if (action === 'deleted' || (scope === 'hosts' && each.scope === 'subtree'))
             change.cancelled[each.id] = each.version;
-        const id =
-          seen.find((each) => each.madeBy === madeBy && !each.id.includes('/'))?.id ??
-          randomBytes(12).toString('hex');
+        const id = seen.find((each) => each.madeBy === madeBy)?.id ?? randomBytes(12).toString('hex');
         if (action === 'added')
           change.additions.push({ id, version, madeBy, name, scope, reason, requestedOn });
       }
@@ -128,20 +125,18 @@ export class OptOutStore {
     );
     const drop = db
       .prepare<[{ id: string; through: number }], string>(
-        `DELETE FROM opt_out_additions WHERE id BETWEEN :id AND :id || '/~' AND version <= :through RETURNING name`,
+        `DELETE FROM opt_out_additions WHERE id = :id AND version <= :through RETURNING name`,
       )
       .pluck();
     const add = db.prepare(
       `INSERT OR REPLACE INTO opt_out_additions
        SELECT :id, :version, :madeBy, :name, :scope, :reason, :requestedOn,
          coalesce((SELECT held_since FROM opt_out_additions WHERE id = :id AND scope = :scope), :heldSince)
-       WHERE :version > coalesce((SELECT max(through) FROM cancelled_opt_outs WHERE id IN (:id, substr(:id, 1, 64))), -1)
+       WHERE :version > coalesce((SELECT through FROM cancelled_opt_outs WHERE id = :id), -1)
          AND :version > coalesce((SELECT version FROM opt_out_additions WHERE id = :id), -1)`,
     );
     // A repeated request keeps its confirmations, unless a machine has deleted the earlier one.
-    const unconfirm = db.prepare(
-      `UPDATE opt_out_additions SET held_since = :heldSince WHERE id BETWEEN :id AND :id || '/~'`,
-    );
+    const unconfirm = db.prepare(`UPDATE opt_out_additions SET held_since = :heldSince WHERE id = :id`);
     const touched = new Set<string>();
     for (const [id, through] of Object.entries(cancelled)) {
       if (cancel.run(id, through).changes > 0) unconfirm.run({ id, heldSince });

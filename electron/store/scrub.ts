@@ -1,9 +1,9 @@
 import type { Erased } from '../../shared/desk/desk';
 import type { Analyse } from './erasers';
 import type { Database } from './sqlite';
+import { emptyLog } from './sqlite';
 import { TABLE_POLICIES } from './table-policies';
 import { coverOf, type Tombstone } from './tombstones';
-import { emptyLog } from './write-ahead-log';
 
 const PARTS: Record<string, keyof Erased> = {
   cards: 'cards',
@@ -70,4 +70,18 @@ export function scrub(
 export function wipeRemnants(db: Database): boolean {
   db.exec('VACUUM');
   return emptyLog(db);
+}
+
+/** For a working copy, which is thrown away if anything goes wrong. False if it held nothing for the names. */
+export function scrubCopy(db: Database, tombstones: readonly Tombstone[], analyse: Analyse): boolean {
+  db.pragma('journal_mode = OFF');
+  db.pragma('synchronous = OFF');
+  const news = unknownTo(db, tombstones);
+  const changes = (): number => db.prepare('SELECT total_changes()').pluck().get() as number;
+  const before = changes();
+  scrub(db, news, analyse);
+  // Remembering the removals changes a row for each. Any more were erased.
+  if (changes() === before + news.length) return false;
+  wipeRemnants(db);
+  return true;
 }

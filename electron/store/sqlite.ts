@@ -1,8 +1,9 @@
+import type Sqlite from 'better-sqlite3';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type Sqlite from 'better-sqlite3';
 import { Problem, codeOf, describeFileFault, messageOf } from '../../shared/basics/errors';
+import type { TableSchema } from '../../shared/reports/reports';
 
 export type Database = Sqlite.Database;
 
@@ -59,4 +60,68 @@ export function asProblem(error: unknown): Problem | null {
       codeOf(error),
     );
   return isFileError ? new Problem('unavailable', describeFileFault(error) ?? messageOf(error)) : null;
+}
+
+export function columnsOf(db: Database, table: string): string[] {
+  return db.prepare<[string], string>('SELECT name FROM pragma_table_info(?)').pluck().all(table);
+}
+
+export function schemaOf(db: Database): TableSchema[] {
+  const sql = `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%' ORDER BY name`;
+  const columns = db.prepare<[string], TableSchema['columns'][number]>(
+    'SELECT name, type FROM pragma_table_info(?)',
+  );
+  return db
+    .prepare<[], string>(sql)
+    .pluck()
+    .all()
+    .map((name) => ({ name, columns: columns.all(name) }));
+}
+
+/** One transaction that holds the write lock from its start. A dry run rolls it back. */
+export function inTransaction<Result>(db: Database, work: () => Result, isDryRun = false): Result {
+  db.exec('BEGIN IMMEDIATE');
+  try {
+    const result = work();
+    if (!isDryRun) db.exec('COMMIT');
+    return result;
+  } finally {
+    if (db.inTransaction) db.exec('ROLLBACK');
+  }
+}
+
+export function copyDatabase(db: Database, file: string): void {
+  db.prepare('VACUUM INTO ?').run(file);
+}
+
+const CHECKPOINT_PATIENCE_MS = 30_000;
+const RETRY_MS = 10;
+
+/** Moves the log into the database and truncates it. False if a reader or a writer kept it. This blocks the thread. */
+export function emptyLog(db: Database): boolean {
+  for (let waitedMs = 0; ; waitedMs += RETRY_MS) {
+    const [{ busy, log }] = db.pragma('main.wal_checkpoint(TRUNCATE)') as [{ busy: number; log: number }];
+    // Any write to a long log starts a checkpoint. SQLite waits for readers and writers, but not for that.
+    const isBehindCheckpoint = busy === 1 && log === -1;
+    if (!isBehindCheckpoint || waitedMs >= CHECKPOINT_PATIENCE_MS) return busy === 0;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+  }
+}
+
+/** Gives `ok`, a storage fault, or SQLite's account of the damage. It reads every page. */
+export function healthOf(file: string): string {
+  const db = openSqlite(file, { timeout: 2_000, fileMustExist: true });
+  try {
+    db.exec('BEGIN IMMEDIATE; ROLLBACK');
+    return String(db.pragma('quick_check(1)', { simple: true }));
+  } catch (error) {
+    return storageFaultOf(error) ?? messageOf(error);
+  } finally {
+    db.close();
+  }
+}
+
+export function requireIntact(db: Database): void {
+  const verdict = db.pragma('integrity_check(1)', { simple: true });
+  if (verdict !== 'ok') throw new Error(String(verdict));
 }

@@ -9,6 +9,8 @@ export interface TablePolicy {
    * `opt-outs`: merged as a colleague's list is, but none is lifted. `keep`: a restore leaves it alone.
    */
   restore: 'replace' | 'crawl' | 'merge' | 'opt-outs' | 'keep';
+  /** The member of a crawl file's summary that has a crawl's rows, with every column. */
+  inCrawlFile?: string;
   /** Takes a removed site out, and says from how many rows. Or the table whose eraser covers this one too. */
   erase?: Eraser | 'cards' | 'audit_entries';
   /** Every text and blob column is in one of these three. These hold nothing that names a site or that it wrote. */
@@ -24,7 +26,7 @@ export interface TablePolicy {
 const OTHER_CARD = "another site's card";
 const OPT_OUT_LIST = 'the opt-out list';
 
-/** What a removal and a restore do to each table. Parents come first. */
+/** What a removal, a restore and a crawl file do with each table. Parents come first. */
 export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.entries<TablePolicy>({
   settings: {
     restore: 'replace',
@@ -49,7 +51,7 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
       'origin',
     ],
   },
-  crawl_ranges: { restore: 'crawl', anonymous: ['rank_range'] },
+  crawl_ranges: { restore: 'crawl', inCrawlFile: 'ranges', anonymous: ['rank_range'] },
   crawl_runs: {
     restore: 'crawl',
     anonymous: [
@@ -63,14 +65,18 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
       'saved_network',
     ],
   },
-  interruptions: { restore: 'crawl', anonymous: ['started_at', 'kind', 'ended_at'] },
+  interruptions: {
+    restore: 'crawl',
+    inCrawlFile: 'interruptions',
+    anonymous: ['started_at', 'kind', 'ended_at'],
+  },
   released_positions: { restore: 'crawl' },
-  unchecked_positions: { restore: 'crawl' },
-  half_seen_totals: { restore: 'crawl', anonymous: ['rank_range'] },
-  cdn_totals: { restore: 'crawl', anonymous: ['name'] },
-  card_fates: { restore: 'crawl', anonymous: ['outcome', 'detail'] },
-  totals: { restore: 'crawl', anonymous: ['rank_range', 'outcome', 'detail'] },
-  unseen_totals: { restore: 'crawl', anonymous: ['rank_range', 'cause'] },
+  unchecked_positions: { restore: 'crawl', inCrawlFile: 'uncheckedPositions' },
+  inconclusive_totals: { restore: 'crawl', inCrawlFile: 'inconclusive', anonymous: ['rank_range'] },
+  cdn_totals: { restore: 'crawl', inCrawlFile: 'cdns', anonymous: ['name'] },
+  card_fates: { restore: 'crawl', inCrawlFile: 'fates', anonymous: ['outcome', 'detail'] },
+  totals: { restore: 'crawl', inCrawlFile: 'totals', anonymous: ['rank_range', 'outcome', 'detail'] },
+  unseen_totals: { restore: 'crawl', inCrawlFile: 'unseen', anonymous: ['rank_range', 'cause'] },
   cards: {
     place: OTHER_CARD,
     restore: 'crawl',

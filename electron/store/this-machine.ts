@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
+import type { KeyPurpose } from '../../shared/settings/settings';
 import { newUid } from '../base/hashes';
 import { openSqlite, type Database } from './sqlite';
 
@@ -99,5 +100,26 @@ export class ThisMachine {
       db.prepare('UPDATE this_machine SET place = ?').run(JSON.stringify(place));
     });
     note.immediate();
+  }
+}
+
+/** The public half of every key that this folder has had. `x` is null for one that was lost before it was noted. */
+export class OwnKeys {
+  constructor(private readonly db: Database) {}
+
+  of(purpose: KeyPurpose): { id: string; x: string | null }[] {
+    return this.db
+      .prepare<[string], { id: string; x: string | null }>(
+        'SELECT uid AS id, x FROM own_keys WHERE purpose = ? ORDER BY own_keys.id DESC',
+      )
+      .all(purpose);
+  }
+
+  add(purpose: KeyPurpose, id: string, x: string): void {
+    this.db
+      .prepare(
+        'INSERT INTO own_keys (uid, purpose, x) VALUES (?, ?, ?) ON CONFLICT (uid) DO UPDATE SET x = excluded.x',
+      )
+      .run(id, purpose, x);
   }
 }

@@ -3,7 +3,7 @@ import { getOrInsert } from '../../shared/basics/collections';
 import type { Erased } from '../../shared/desk/desk';
 import type { OptOutScope } from '../../shared/desk/opt-outs';
 import { sha256Of } from '../base/hashes';
-import { coveringEntry } from '../base/opt-out-scope';
+import { coveringEntry } from '../base/public-suffix';
 import type { Database } from './sqlite';
 
 /** A removal as it is remembered: enough to recognise the name, without holding it. */

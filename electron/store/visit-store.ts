@@ -12,7 +12,7 @@ import {
   type VisitSummary,
 } from '../../shared/visits/visits';
 import { ActivityStore } from './activity-store';
-import { tryLock, type Release } from './file-lock';
+import { tryLock, type Release } from './locks';
 import type { Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
 import { hostOfUrl, redactSummary, removalNamedIn } from './visit-redaction';

@@ -1,6 +1,6 @@
 import { QueryClientProvider, useQuery } from '@tanstack/react-query';
 import { Unplug } from 'lucide-react';
-import { useLayoutEffect, type ReactNode } from 'react';
+import { Component, useLayoutEffect, type ReactNode } from 'react';
 import { SCREENS, type Screen } from '../../shared/api/console';
 import { useConnection } from '../api/connection';
 import { queries, queryClient } from '../api/queries';
@@ -14,7 +14,6 @@ import { ReportsScreen } from '../screens/reports/ReportsScreen';
 import { SettingsScreen } from '../screens/settings/SettingsScreen';
 import { VisitsScreen } from '../screens/visits/VisitsScreen';
 import { InfoContext, useApp } from './app-store';
-import { CrashGuard } from './CrashGuard';
 import { DemoBanner, LostBanner, QuestionBanner } from './banners';
 import './frame.css';
 import { Palette } from './Palette';
@@ -79,4 +78,21 @@ function Frame(): ReactNode {
       </div>
     </InfoContext>
   );
+}
+
+/** A bug in one screen leaves the frame, and so the way to the others, in place. */
+class CrashGuard extends Component<{ children: ReactNode }, { error: Error | null }> {
+  override state: { error: Error | null } = { error: null };
+
+  static getDerivedStateFromError(error: Error): { error: Error } {
+    return { error };
+  }
+
+  override render(): ReactNode {
+    return this.state.error ? (
+      <Failed error={this.state.error} retry={() => this.setState({ error: null })} />
+    ) : (
+      this.props.children
+    );
+  }
 }

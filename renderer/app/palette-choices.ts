@@ -13,7 +13,7 @@ import {
 import { SCREENS, THEMES, screenTitle, type Screen } from '../../shared/api/console';
 import { api } from '../api/connection';
 import { refreshQueries } from '../api/queries';
-import { lookUp } from '../screens/desk/look-up';
+import { lookUp } from '../screens/desk/site-actions';
 import { showSavedProbes, startProbe } from '../screens/probe/probe-store';
 import { switchWorkspace, useIsDemo, useLive } from './app-store';
 import { setDraft } from './drafts';

@@ -11,7 +11,19 @@ function readRoute(): string[] {
 /** The parts of the address after `#/`, such as `['crawls', '3']`. */
 export const useRoute = create<string[]>(readRoute);
 
-window.addEventListener('hashchange', () => useRoute.setState(readRoute(), true));
+let holds = 0;
+
+/** Until the returned function is called, only the code that is running can change the screen. */
+export function holdRoute(): () => void {
+  holds++;
+  return () => void holds--;
+}
+
+export const isRouteHeld = (): boolean => holds > 0;
+
+window.addEventListener('hashchange', () =>
+  isRouteHeld() ? location.replace(hrefOf(...useRoute.getState())) : useRoute.setState(readRoute(), true),
+);
 
 export function hrefOf(...parts: (string | number)[]): string {
   return `#/${parts.map(encodeURIComponent).join('/')}`;

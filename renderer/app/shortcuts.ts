@@ -1,7 +1,7 @@
 import { SCREENS } from '../../shared/api/console';
 import { searchBoxOfScreen } from '../components/focus';
 import { useApp } from './app-store';
-import { go } from './route';
+import { go, isRouteHeld } from './route';
 
 export const MODIFIER = /Mac/.test(navigator.userAgent) ? '⌘' : 'Ctrl+';
 
@@ -18,7 +18,7 @@ function actionFor({ key, code, ctrlKey, metaKey, altKey }: KeyboardEvent): (() 
 
 export function obeyShortcuts(): void {
   window.addEventListener('keydown', (event) => {
-    const action = actionFor(event);
+    const action = isRouteHeld() ? null : actionFor(event);
     if (action) event.preventDefault();
     action?.();
   });

@@ -1,6 +1,5 @@
 import { Fragment, type ReactNode } from 'react';
-import { OUTCOME_COLOURS } from '../../shared/census/outcome-colours';
-import { OUTCOME_TEXT, type Outcome } from '../../shared/census/outcomes';
+import { OUTCOME_COLOURS, OUTCOME_TEXT, type Outcome } from '../../shared/census/outcomes';
 import './data.css';
 import type { Tone } from './states';
 

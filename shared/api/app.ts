@@ -1,9 +1,10 @@
 import { eventIterator, type } from '@orpc/contract';
 import { z } from 'zod';
 import type { Finding } from '../crawls/doctor';
-import { FOLDER_CONTENTS, THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from './console';
-import { SIGNATURE_FORMS } from '../settings/settings';
+import type { BackupInfo, NewBackup, RestorePreview, RestoreReport } from '../settings/backups';
+import { KEY_PURPOSES, SIGNATURE_FORMS, type KeyInfo } from '../settings/settings';
 import { line, procedure } from './base';
+import { FOLDER_CONTENTS, THEMES, type AppInfo, type LiveSnapshot, type ShellCommand } from './console';
 
 export const app = {
   info: procedure.output(type<AppInfo>()),
@@ -41,4 +42,18 @@ export const settings = {
   /** A native dialog. It gives null if it is cancelled. */
   choosePath: procedure.input(z.enum(['file', 'folder'])).output(type<string | null>()),
   revealDataDir: procedure,
+};
+
+export const backups = {
+  all: procedure.output(type<BackupInfo[]>()),
+  create: procedure.output(type<NewBackup>()),
+  previewRestore: procedure.input(z.object({ path: line })).output(type<RestorePreview>()),
+  restore: procedure.input(z.object({ path: line })).output(type<RestoreReport>()),
+};
+
+export const keys = {
+  all: procedure.output(type<KeyInfo[]>()),
+  rotate: procedure.input(z.enum(KEY_PURPOSES)),
+  siteKit: procedure.output(type<{ zip: File; expiresAt: string }>()),
+  checkSite: procedure.output(type<Finding[]>()),
 };

@@ -1,7 +1,6 @@
-import type { RemovalProgress } from '../settings/backups';
-import type { MissingKey } from '../settings/keys';
 import type { CrawlSummary, RecentDomain, ThroughputPoint } from '../crawls/crawls';
-import type { Identity, NetworkSettings } from '../settings/settings';
+import type { RemovalProgress } from '../settings/backups';
+import type { Identity, MissingKey, NetworkSettings } from '../settings/settings';
 import type { OpenQuestion } from '../visits/visits';
 
 /** Sent with every call. The demo works on data of its own. */

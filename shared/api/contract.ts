@@ -1,11 +1,6 @@
-import { app, settings } from './app';
-import { cards, crawls, lists } from './crawls';
-import { backups } from './backups';
-import { cases } from './cases';
-import { desk } from './desk';
-import { keys } from './keys';
-import { optOuts } from './opt-outs';
-import { probes } from './probes';
+import { app, backups, keys, settings } from './app';
+import { cards, crawls, lists, probes } from './crawls';
+import { cases, desk, optOuts } from './desk';
 import { reports, validator } from './reports';
 import { visits } from './visits';
 

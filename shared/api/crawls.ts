@@ -1,10 +1,11 @@
-import { type } from '@orpc/contract';
+import { eventIterator, type } from '@orpc/contract';
 import { z } from 'zod';
 import { FACETS, type FoundCards, type StoredCard } from '../cards/cards';
+import { RANGES } from '../census/ranges';
 import { CRAWL_FILE_LIMITS, type CrawlImport } from '../crawls/crawl-files';
 import type { CrawlSummary } from '../crawls/crawls';
-import { RANGES } from '../census/ranges';
 import { MAX_LIST_BYTES, MAX_SEED, type PreparedList } from '../crawls/lists';
+import type { ProbeResult, SavedProbe } from '../probes/trace';
 import { byId, id, line, procedure } from './base';
 
 const listSource = z.discriminatedUnion('kind', [
@@ -61,4 +62,16 @@ export const cards = {
   export: procedure
     .input(cardQuery.extend({ format: z.enum(['csv', 'json']), ids: z.array(id).optional() }))
     .output(type<string>()),
+};
+
+export const probes = {
+  /** The trace so far, whenever it has grown. The last event is `done`. */
+  run: procedure
+    .input(z.object({ domain: line.min(1) }))
+    .output(eventIterator(type<{ runId: string; result: ProbeResult }>())),
+  save: procedure.input(z.object({ runId: z.uuid() })).output(type<{ id: number }>()),
+  saved: procedure.output(type<SavedProbe[]>()),
+  open: procedure.input(byId).output(type<ProbeResult>()),
+  delete: procedure.input(byId).output(type<{ undoId: string }>()),
+  undoDelete: procedure.input(z.object({ undoId: z.uuid() })),
 };

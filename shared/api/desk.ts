@@ -1,8 +1,26 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
+import {
+  CASE_KINDS,
+  CASE_STATES,
+  MAX_CASE_DOMAINS,
+  MAX_EMAIL_BYTES,
+  type CaseFile,
+  type CaseProposal,
+  type CaseSummary,
+  type EmailReading,
+} from '../desk/cases';
 import type { Lookup, Receipt, RemovalPreview, SignatureAnswer } from '../desk/desk';
+import {
+  MAX_OPT_OUTS,
+  MAX_OPT_OUT_FILE_BYTES,
+  type OptOut,
+  type OptOutChange,
+  type OptOutEvent,
+  type OptOutRequest,
+} from '../desk/opt-outs';
 import { MAX_SYNC_FILE_BYTES, type SyncImport, type TeamView } from '../desk/team';
-import { id, line, longText, procedure } from './base';
+import { byId, id, line, longText, procedure } from './base';
 
 export const desk = {
   lookUp: procedure.input(line).output(type<Lookup>()),
@@ -37,4 +55,74 @@ export const desk = {
       }),
     )
     .output(type<SyncImport>()),
+};
+
+const domains = z.array(line).max(MAX_CASE_DOMAINS);
+
+export const cases = {
+  all: procedure.output(type<CaseSummary[]>()),
+  get: procedure.input(byId).output(type<CaseFile>()),
+  propose: procedure.input(z.file().max(MAX_EMAIL_BYTES)).output(type<CaseProposal>()),
+  read: procedure
+    .input(z.object({ subject: line, message: longText, sender: line.nullable() }))
+    .output(type<EmailReading>()),
+  open: procedure
+    .input(
+      z.object({
+        kind: z.enum(CASE_KINDS),
+        domains,
+        sender: line.nullable(),
+        subject: line,
+        message: longText,
+        receivedOn: line,
+      }),
+    )
+    .output(type<{ id: number }>()),
+  change: procedure.input(
+    byId.extend({
+      kind: z.enum(CASE_KINDS).optional(),
+      state: z.enum(CASE_STATES).optional(),
+      domains: domains.optional(),
+      sender: line.nullable().optional(),
+      receivedOn: line.optional(),
+      withoutOptOut: z.boolean().optional(),
+      withoutRemoval: z.boolean().optional(),
+    }),
+  ),
+  addNote: procedure.input(byId.extend({ text: longText })),
+  optOut: procedure.input(byId),
+  saveReply: procedure.input(
+    byId.extend({ reply: z.object({ of: z.string(), body: z.string().max(MAX_EMAIL_BYTES) }).nullable() }),
+  ),
+  probe: procedure.input(byId.extend({ domain: line })),
+  /** For the desktop app, whose pages may open only https links. True if the body went to the clipboard. */
+  openReply: procedure.input(byId.extend({ body: longText })).output(type<boolean>()),
+};
+
+const requests = z
+  .array(
+    z.object({
+      entry: line,
+      reason: line.optional(),
+      requestedOn: line.optional(),
+      wholeSuffix: z.boolean().optional(),
+      line: z.int().optional(),
+      fault: line.optional(),
+    }),
+  )
+  .max(2 * MAX_OPT_OUTS);
+
+const entry = z.object({ name: line, scope: z.enum(['subtree', 'hosts']), reason: line, requestedOn: line });
+
+export const optOuts = {
+  search: procedure.input(line).output(type<OptOut[]>()),
+  history: procedure.output(type<OptOutEvent[]>()),
+  readFile: procedure.input(z.file().max(MAX_OPT_OUT_FILE_BYTES)).output(type<OptOutRequest[]>()),
+  export: procedure.input(z.enum(['csv', 'text'])).output(type<string>()),
+  preview: procedure.input(requests).output(type<OptOutChange[]>()),
+  add: procedure.input(requests).output(type<OptOutChange[]>()),
+  delete: procedure.input(z.array(line).max(MAX_OPT_OUTS)).output(type<OptOut[]>()),
+  /** Sets entries to exactly these values, for an edit or an undo. */
+  put: procedure.input(z.array(entry).max(MAX_OPT_OUTS)),
+  takeBack: procedure.input(z.array(z.object({ name: line, before: entry.optional() })).max(MAX_OPT_OUTS)),
 };

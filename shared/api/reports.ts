@@ -1,7 +1,7 @@
 import { type } from '@orpc/contract';
 import { z } from 'zod';
 import type { Comparison } from '../reports/comparison';
-import type { Edition, EditionSummary, SqlAnswer, TableSchema } from '../reports/reports';
+import type { EditionSummary, SqlAnswer, TableSchema } from '../reports/reports';
 import {
   MAX_CARD_FILE_BYTES,
   WRAPPINGS,
@@ -23,7 +23,8 @@ const cardSource = z.object({
 
 export const reports = {
   editions: procedure.output(type<EditionSummary[]>()),
-  edition: procedure.input(byId).output(type<Edition>()),
+  /** Its stored index.html. */
+  page: procedure.input(byId).output(type<string>()),
   createEdition: procedure
     .input(
       z.object({
@@ -36,7 +37,7 @@ export const reports = {
     )
     .output(type<{ id: number }>()),
   deleteEdition: procedure.input(byId),
-  download: procedure.input(byId.extend({ part: z.enum(['page', 'all']) })).output(type<File>()),
+  download: procedure.input(byId).output(type<File>()),
   compare: procedure.input(z.object({ a: id, b: id })).output(type<Comparison>()),
   /** Of the edition with this ID, or else of the database. */
   schema: procedure.input(id.optional()).output(type<TableSchema[]>()),

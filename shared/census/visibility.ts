@@ -31,7 +31,7 @@ export function visibilityOf({ outcome, detail, isInconclusive }: Classification
 }
 
 /** Whether "no card" at the old path has outranked a new path that got no answer or was disallowed. */
-export function isHalfSeen(atNewPath: Classification, atOldPath: Classification): boolean {
+export function isInconclusive(atNewPath: Classification, atOldPath: Classification): boolean {
   const { outcome, detail } = atNewPath;
   const isDisallowed = outcome === 'robots-disallowed' || detail === 'robots-disallowed';
   return (

@@ -52,7 +52,7 @@ export interface ListProvenance {
   /** Of the distinct names in rank order, kept as `lists/<hash>.csv`. */
   populationSha256: string;
   /** Of the names to be checked, kept likewise. It differs from the last only for a sample. */
-  seedsSha256: string;
+  selectedSha256: string;
   top: number | null;
   sample: SampleDesign | null;
   /** Set for a sample that is checked in random order. */

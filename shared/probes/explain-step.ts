@@ -9,7 +9,7 @@ import { explainBody } from './explain-body';
 import { WAIVE_CLIENT_CERTIFICATE, explainFailure } from './explain-failure';
 import { PUBLISH, listed, type Explanation } from './explanation';
 import { lastRequestOf, type RequestTrace, type Trace } from './trace';
-import { describeWithheld } from './trace-text';
+import { describeWithheld } from './trace-export';
 
 const ANSWER_ROBOTS = 'Answer robots.txt with 200, or with 404 if there is none.';
 const OPEN_TO_ALL =

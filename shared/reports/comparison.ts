@@ -7,16 +7,18 @@ export interface FieldChange {
   after: string | null;
 }
 
-/** All that the data allows one to say of a card that a crawl lacks. Only the first means that it was checked. */
-export type Absence =
-  | 'listed, no card recorded'
-  | 'left the list'
-  | 'joined the list'
-  | 'not in the sample'
-  | 'not reached yet'
-  | 'unprocessed'
-  | 'opted out'
-  | 'cannot tell';
+/** All that the data allows one to say of a card that a crawl lacks. The values are documented codes, and never change. */
+export const ABSENCE = {
+  checked: 'listed, no card recorded',
+  left: 'left the list',
+  joined: 'joined the list',
+  notSampled: 'not in the sample',
+  notReached: 'not reached yet',
+  unprocessed: 'unprocessed',
+  optedOut: 'opted out',
+  unknown: 'cannot tell',
+} as const;
+export type Absence = (typeof ABSENCE)[keyof typeof ABSENCE];
 
 export interface CardChange {
   domain: string;

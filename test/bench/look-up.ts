@@ -1,7 +1,7 @@
 // Times a look-up in a data folder with twenty lists of a million rows, and how long it keeps the main thread busy. It needs GNU time.
 import { spawnSync } from 'node:child_process';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { identityFrom } from '../../electron/identity/identity-rules';
+import { identityFrom } from '../../electron/identity/identities';
 import { writeStoredList } from '../../electron/lists/stored-list';
 import { CrawlStore } from '../../electron/store/crawl-store';
 import { IDENTITY, cleanUps, openWorld } from '../support/world';

@@ -1,7 +1,7 @@
 // Times searches in a crawl of 20,000 cards of 5 KB each, and its edition. It needs GNU time.
 import { execFileSync } from 'node:child_process';
 import { CARD_PATH } from '../../shared/census/method';
-import { CardWriter } from '../../electron/store/card-writer';
+import { CardWriter } from '../../electron/store/card-rows';
 import { readFacts } from '../../shared/cards/cards';
 import { validCard } from '../support/cards';
 import { cleanUps, numbered, openWorld } from '../support/world';

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { ownCard } from '../support/cards';
 import { launchBrowser, openConsole } from '../support/console';
 import { cardSite, numbered, openWorld } from '../support/world';
+import { tryLock } from '../../electron/store/locks';
 
 let browser;
 beforeAll(async () => (browser = await launchBrowser()));
@@ -36,7 +37,7 @@ test('the SQL console exports what it shows, and keeps the query and its result'
   expect(await editor.inputValue()).toBe('SELECT 2');
 });
 
-test('an edition opens its cards, is published again for its own crawl, and can be deleted', async () => {
+test('an edition shows its exported page, is published again for its own crawl, and can be deleted', async () => {
   const world = await openWorld(onTestFinished, (host) =>
     host.startsWith('site') ? ownCard(host) : cardSite(),
   );
@@ -45,16 +46,14 @@ test('an edition opens its cards, is published again for its own crawl, and can 
   const { id, done } = await world.start(numbered(900));
   world.app.crawls.pause(id);
   await done;
-  const { page, field, button, link, see, faults } = await openConsole(
+  const { page, field, button, link, see, edition, faults } = await openConsole(
     onTestFinished,
     browser,
     world.dataDir,
     { route: 'reports/editions' },
   );
-  await link('Valid').click();
-  await see(/^2 cards$/);
+  await edition.getByText(world.app.reports.editions()[0].uid).first().waitFor();
 
-  await link('Reports').click();
   await button('Create another edition…').click();
   await field('URL').fill('nowhere');
   await button('Create edition').click();
@@ -62,11 +61,11 @@ test('an edition opens its cards, is published again for its own crawl, and can 
   await field('URL').fill('');
   await field('Title').fill('Second thoughts');
   await button('Create edition').click();
-  await see('Second thoughts');
+  await edition.getByRole('heading', { name: 'Second thoughts' }).waitFor();
   expect(world.app.reports.editions().map(({ crawlId }) => crawlId)).toEqual([1, 1]);
   await button('Delete this edition').click();
   await button('Delete the edition').click();
-  await see(/^Findings$/);
+  await page.getByTitle('Edition 1').waitFor();
   expect(world.app.reports.editions()).toMatchObject([{ id: 1 }]);
 
   await link('Compare').click();
@@ -75,4 +74,23 @@ test('an edition opens its cards, is published again for its own crawl, and can 
   await page.reload();
   await see('are reversed');
   expect(faults).toEqual([]);
+});
+
+test('a dialog cannot be left while its action runs, and then shows the result', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  await world.crawl(['a.demo']);
+  const { page, button, see } = await openConsole(onTestFinished, browser, world.dataDir, {
+    route: 'desk/look-up',
+  });
+  await page.getByRole('searchbox').fill('a.demo');
+  await button('Look up').click();
+  await button('Remove its data…').click();
+  const release = tryLock(world.app.folder.maintenanceLock, 'exclusive');
+  await button('Remove permanently').click();
+  await page.getByRole('button', { name: 'Cancel', disabled: true }).waitFor();
+  await page.keyboard.press('Escape');
+  await page.evaluate(() => (location.hash = '#/crawls'));
+  await page.waitForURL(/look-up/);
+  release();
+  await see('has been deleted from this data folder');
 });

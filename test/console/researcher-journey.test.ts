@@ -3,7 +3,16 @@ import { expect, onTestFinished, test } from 'vitest';
 import { unzip } from '../../electron/base/zip';
 import { launchBrowser, openConsole } from '../support/console';
 import { hostedKit } from '../support/hosted-kit';
-import { byOutcome, cardSite, filesHolding, hang, numbered, openWorld, until } from '../support/world';
+import {
+  byOutcome,
+  cardSite,
+  filesHolding,
+  numbered,
+  openWorld,
+  routes,
+  text,
+  until,
+} from '../support/world';
 
 const NAMES = numbered(600);
 
@@ -15,19 +24,18 @@ const SPREADSHEET = [
   ...NAMES.map((name, index) => `${name.toUpperCase()};${(10 * index + 1).toLocaleString('de')}`),
 ].join('\r\n');
 
-/** The sites that time out rank best, so that they are done before the network goes. */
+/** The failures are answers, and rank best. A timeout would be left unprocessed if this machine stalled during it. */
 function listedSite(host, replyMs) {
   const index = NAMES.indexOf(host);
   if (index < 0) return undefined;
-  if (index < 6) return { tls: 'hang' };
-  if (index < 8) return { reply: () => hang };
+  if (index < 6) return routes({ '/robots.txt': text('User-agent: *\nDisallow: /') });
+  if (index < 8) return routes({ '/robots.txt': { status: 500 } });
   return index % 10 === 0 ? cardSite({ replyMs }) : { replyMs };
 }
 
 test(
   'a researcher goes from a first start to a checked edition and a comparison',
-  // If this machine stalls while a site hangs, the crawl rightly leaves that site unprocessed, and the counts below move.
-  { timeout: 300_000, retry: 1 },
+  { timeout: 300_000 },
   async () => {
     let operatorSite;
     let replyMs = 0;
@@ -74,7 +82,7 @@ test(
       replyMs = 500;
       await button('Crawl the whole list…').click();
       await button('Start crawl').click();
-      await button('Timed out, all ranks: 8').waitFor();
+      await button('Blocked by robots.txt, all ranks: 8').waitFor();
       await button('Pause').click();
       await see(/^Paused$/);
       expect(crawls.get(2)).toMatchObject({
@@ -86,7 +94,7 @@ test(
       expect((await first.server.done).code).toBe(0);
     }
 
-    const { page, button, link, see, download, command, faults } = await openConsole(
+    const { page, button, link, see, download, command, edition, faults } = await openConsole(
       onTestFinished,
       browser,
       world.dataDir,
@@ -110,28 +118,27 @@ test(
     const cards = byOutcome(whole)['card-v1'];
     expect(byOutcome(whole)).toEqual({
       'card-v1': cards,
-      timeout: 8,
+      'robots-disallowed': 8,
       'http-error': 600 - whole.unprocessed - cards - 8,
     });
     expect(world.repeatedUrls()).toBe(0);
 
-    await button('Timed out, all ranks: 8').click();
+    await button('Blocked by robots.txt, all ranks: 8').click();
     expect(
-      await page.getByRole('region', { name: 'Timed out' }).locator('summary').allTextContents(),
-    ).toEqual(['tlsThe TLS handshake did not finish in time6', 'responseThe server did not answer in time2']);
+      await page.getByRole('region', { name: 'Blocked by robots.txt' }).locator('summary').allTextContents(),
+    ).toEqual([expect.stringMatching(/^rules.*6$/), expect.stringMatching(/^500.*2$/)]);
 
     await button('Open the report').click();
-    const figure = page.getByRole('region', { name: 'Adoption by rank range' });
-    await figure.getByRole('button', { name: 'SQL' }).click();
     const total = async (rows, role) =>
       (await rows.last().getByRole(role).allTextContents()).slice(1, 4).map(parseFloat);
-    const published = await total(figure.getByRole('row'), 'cell');
+    await edition.locator('#adoption').waitFor();
+    const published = await total(edition.locator('#adoption').getByRole('row'), 'cell');
     expect(published).toEqual([whole.checked, cards, expect.closeTo((100 * cards) / whole.checked, 1)]);
-    const edition = await unzip(readFileSync(await download('Download the edition')));
-    expect(Buffer.from(edition['queries.sql']).toString()).toContain(
-      await figure.getByLabel(/^The query behind/).textContent(),
-    );
-    await figure.getByRole('button', { name: 'Run' }).click();
+    const files = await unzip(readFileSync(await download('Download the edition')));
+    await button('Query its data').click();
+    await see(/rows in/);
+    await page.getByRole('textbox').fill(/-- adoption: .*\n([^;]*)/.exec(files['queries.sql'])[1]);
+    await button('Run').click();
     await see(/^3 rows in/);
     expect(await total(page.getByRole('row'), 'gridcell')).toEqual([
       whole.checked,
@@ -145,7 +152,7 @@ test(
     await see(/\d+ on domains that only one crawl checked/);
     expect(
       await page
-        .getByRole('row', { name: /^Timed out/ })
+        .getByRole('row', { name: /^Blocked by robots.txt/ })
         .getByRole('cell')
         .nth(1)
         .textContent(),

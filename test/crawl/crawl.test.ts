@@ -49,7 +49,7 @@ test('counts by range, records its provenance, and stores no domain without a ca
   expect(await cliJson(world.dataDir, 'cards')).toMatchObject([
     { domain: 'has-card.demo', rank: 1000, shape: 'card-v1', bindings: ['JSONRPC'] },
   ]);
-  expect(filesHolding(world.dataDir, 'cardless')).toEqual([`lists/${crawl.list.seedsSha256}.csv`]);
+  expect(filesHolding(world.dataDir, 'cardless')).toEqual([`lists/${crawl.list.selectedSha256}.csv`]);
 });
 
 test('fills the 60 slots and no more, with one connection a site, closed at its end', async () => {
@@ -143,7 +143,7 @@ test('a changed domain list stops a resume', async () => {
   const world = await openWorld(onTestFinished, () => cardSite());
   const { id, done } = await world.start(numbered(500));
   world.app.crawls.pause(id);
-  appendFileSync(storedListPath(world.app.folder.lists, (await done).list.seedsSha256), '501,more.demo\n');
+  appendFileSync(storedListPath(world.app.folder.lists, (await done).list.selectedSha256), '501,more.demo\n');
   await expect(world.app.crawls.resume(id)).rejects.toThrow(/has been changed/);
 });
 

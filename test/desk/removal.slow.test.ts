@@ -103,7 +103,7 @@ test('without an opt-out, only the domain list keeps the name', async () => {
   const world = await openWorld(onTestFinished, sites);
   const { list } = await world.crawl(['gone.demo']);
   await cliJson(world.dataDir, 'remove', 'gone.demo', '--yes', '--no-opt-out');
-  expect(filesHolding(world.dataDir, 'gone.demo')).toEqual([`lists/${list.seedsSha256}.csv`]);
+  expect(filesHolding(world.dataDir, 'gone.demo')).toEqual([`lists/${list.selectedSha256}.csv`]);
 });
 
 test('a restore revives no removed card, and drops no newer opt-out, case or key', async () => {

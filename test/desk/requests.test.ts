@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openApp } from '../../electron/app/app';
+import { fetchAsBot } from '../../electron/app/fetch-as-bot';
 import { networksIn } from '../../electron/base/networks';
 import { CLOSED_ADDRESS, SITE_ADDRESS, jsonPage } from '../../electron/demo/site';
 import { CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
@@ -101,7 +102,7 @@ test('no connection is made to a network that has opted out, and its cards are n
     'opted-out network',
   ]);
   expect(verdictText(await world.probe('inside.demo'))).toContain('the opt-out entry 127.0.0.0/31 covers it');
-  await expect(world.app.settings.withFetcher((fetch) => fetch('https://inside.demo/', 0))).rejects.toThrow(
+  await expect(fetchAsBot(world.app.settings, (fetch) => fetch('https://inside.demo/', 0))).rejects.toThrow(
     'on the opt-out list',
   );
   expect(world.log.handshakes).toEqual([]);
@@ -125,7 +126,7 @@ test('a network that opts out during a check gets no further request', async () 
 test("an abuse ticket is answered from its time and address, on the team's machines", async () => {
   const [lab, support] = [await openWorld(onTestFinished, () => cardSite()), openSupport()];
   lab.app.settings.identities.set({ ...IDENTITY, contact: 'a@b.demo', addresses: ['198.51.100.0/28'] });
-  expect(lab.app.settings.siteKit().publications[0].body).toContain('198.51.100.0/28');
+  expect(lab.app.site.kit().publications[0].body).toContain('198.51.100.0/28');
   await lab.crawl(['a.demo']);
   await lab.probe('b.demo');
   const time = new Date().toISOString();

@@ -80,7 +80,7 @@ test('the level is what the set-up reaches, and each publisher alone can find it
   );
   const { settings, visits, desk } = world.app;
   const publish = (isWanted: (url: string) => boolean = () => true) => {
-    for (const { url, body, headers } of settings.siteKit().publications)
+    for (const { url, body, headers } of site.kit().publications)
       if (isWanted(url)) online[url] = { status: 200, body, headers: Object.fromEntries(headers) };
   };
   const conformance = async () => (await cliJson(world.dataDir, 'visits', 'agent'))[0].conformance;
@@ -108,10 +108,10 @@ test('the level is what the set-up reaches, and each publisher alone can find it
   const reportUrl = world.log.requests.at(-1).headers['agent-report'];
 
   publish((url) => !url.endsWith('jwks.json'));
-  await settings.checkSite();
+  await site.check();
   expect(await conformance()).toEqual({ level: 3, needs: [expect.stringContaining('AgentID key')] });
   publish();
-  expect((await settings.checkSite()).filter(({ level }) => level !== 'ok')).toEqual([]);
+  expect((await site.check()).filter(({ level }) => level !== 'ok')).toEqual([]);
   expect(await conformance()).toEqual({ level: 4, needs: [] });
   expect(online[IDENTITY.policyUrl].body).toMatch(/conformance level 4.*login.demo/);
 
@@ -130,7 +130,7 @@ test('the level is what the set-up reaches, and each publisher alone can find it
 
   visits.recordGrant(null);
   expect((await conformance()).level).toBe(2);
-  expect(await settings.checkSite()).toContainEqual(
+  expect(await site.check()).toContainEqual(
     expect.objectContaining({ message: expect.stringContaining('level above 2') }),
   );
 });

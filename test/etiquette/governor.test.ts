@@ -4,7 +4,7 @@ import { NO_RULES } from '../../electron/census/robots';
 import { parseAgentsTxt, robotsPerSecond } from '../../electron/etiquette/agents-txt';
 import { PaceStore } from '../../electron/store/pace-store';
 import { Governor } from '../../electron/etiquette/governor';
-import { VisitLedger } from '../../electron/etiquette/visit-ledger';
+import { VisitTally } from '../../electron/etiquette/visit-tally';
 
 const url = new URL('https://a.demo/page');
 const proposal = {
@@ -23,7 +23,7 @@ function setUp(agentsTxt = '', robotsTxt = '') {
   onTestFinished(() => paces.close());
   const governor = new Governor(paces, clock);
   const newTask = () => {
-    const visit = new VisitLedger(new Set(['read']));
+    const visit = new VisitTally(new Set(['read']));
     visit.account(url.origin).policy = {
       robots: NO_RULES,
       robotsPerSecond: robotsPerSecond(Buffer.from(robotsTxt), 'acme-helper'),
@@ -195,7 +195,7 @@ test.each([
 test("a visit that has not read the site's policy yet keeps to the rate that another has read", () => {
   const { governor, newTask, send } = setUp('User-agent: *\nCrawl-delay: 5');
   send(newTask());
-  expect(governor.decide(new VisitLedger(new Set()), { ...proposal, isPolicyFile: true })).toEqual({
+  expect(governor.decide(new VisitTally(new Set()), { ...proposal, isPolicyFile: true })).toEqual({
     kind: 'wait',
     ms: 5_000,
   });

@@ -30,9 +30,7 @@ async function exportKit() {
 
 async function expectVerifiable({ app, settings }) {
   expect(
-    (await app.settings.checkSite()).map(({ subject, level, message }) =>
-      level === 'ok' ? subject : message,
-    ),
+    (await app.site.check()).map(({ subject, level, message }) => (level === 'ok' ? subject : message)),
   ).toEqual(['Policy page', 'Key directory']);
   // A verifier that accepts compression must still get the bytes that were signed.
   const [response] = await once(

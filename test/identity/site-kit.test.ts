@@ -28,9 +28,7 @@ async function publishKit() {
   for (const { url, body, headers } of kit.publications)
     pages[url] = { status: 200, body, headers: Object.fromEntries(headers) };
   const faults = async () =>
-    (await world.app.settings.checkSite())
-      .filter(({ level }) => level !== 'ok')
-      .map(({ message }) => message);
+    (await world.app.site.check()).filter(({ level }) => level !== 'ok').map(({ message }) => message);
   return {
     world,
     kit,
@@ -47,7 +45,7 @@ test('a published kit passes the check, and holds nothing private', async () => 
   expect(kit.files['operator.demo/bot/index.html']).toMatch(
     /agent-card.json[^]*How to verify[^]*User-agent: TestBot[^]*bot@operator.demo/,
   );
-  expect(kit.files['README.txt']).toContain(kit.lapsesAt.slice(0, 10));
+  expect(kit.files['README.txt']).toContain(kit.expiresAt.slice(0, 10));
   expect(Object.values(kit.files).join()).not.toMatch(/"d":|PRIVATE|nonceSecret/);
 });
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createVerifier, httpbis } from 'http-message-signatures';
 import { expect, onTestFinished, test } from 'vitest';
 import { forwardingToWww } from '../../electron/demo/behaviours';
-import { identityFrom } from '../../electron/identity/identity-rules';
+import { identityFrom } from '../../electron/identity/identities';
 import { KeyRing } from '../../electron/identity/key-ring';
 import { signingKeyOf } from '../../electron/identity/keys';
 import { freshStamp, signDirectory, signRequest } from '../../electron/identity/web-bot-auth';

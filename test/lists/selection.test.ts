@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { prepareList } from '../../electron/lists/prepare-list';
-import { sampler } from '../../electron/lists/sample';
+import { sampler } from '../../electron/lists/prepare-list';
 import { storedListPath } from '../../electron/lists/stored-list';
 import { cliJson } from '../support/cli';
 import { byOutcome, openWorld, scratchFolder } from '../support/world';
@@ -21,7 +21,7 @@ async function select(selection) {
   return {
     ...reading,
     ...provenance,
-    lines: readFileSync(storedListPath(folder, provenance.seedsSha256), 'utf8').trim().split('\n'),
+    lines: readFileSync(storedListPath(folder, provenance.selectedSha256), 'utf8').trim().split('\n'),
   };
 }
 
@@ -64,7 +64,7 @@ test("an earlier crawl's list is taken whole, under its own provenance and withi
     ...sample.list,
     sample: null,
     isShuffled: undefined,
-    seedsSha256: sample.list.populationSha256,
+    selectedSha256: sample.list.populationSha256,
   });
   expect(byOutcome(whole)).toEqual({ 'network-error': 2, 'invalid-domain': 1 });
 });
@@ -77,6 +77,6 @@ test('a name and its www. form are one site, at the better rank, unless the name
   const list = await prepareList({ source, name: 'list', tranco: null, selection: { top: 4 }, folder });
   expect([
     list.reading.repeats,
-    readFileSync(storedListPath(folder, list.provenance.seedsSha256), 'utf8'),
+    readFileSync(storedListPath(folder, list.provenance.selectedSha256), 'utf8'),
   ]).toEqual([2, '1,www.a.com\n2,b.org\n5,gov.uk\n6,www.gov.uk\n']);
 });

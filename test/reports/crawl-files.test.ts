@@ -97,6 +97,22 @@ test("a card that the other lab may not have asked for is not called gone, and o
   expect(Object.keys(await unzip(await canvass.exportCrawl()))).toContain('cards.jsonl');
 });
 
+test('a crawl file of the first format gives the crawl that was exported', async () => {
+  const { crawl } = await openOther().crawlFiles.import(readFileSync('test/reports/crawl-file-format-1.zip'));
+  const { shown } = JSON.parse(readFileSync('test/fixtures/format-13/expected.json', 'utf8'));
+  const { uid, totals, ranges, cdns, challenged } = shown.crawls.find(({ id }) => id === 1);
+  expect(crawl).toMatchObject({ uid, totals, ranges, cdns, challenged });
+});
+
+test('a card with very long headers travels', async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  await world.crawl(['a.demo']);
+  world.db.prepare('UPDATE cards SET etag = ?').run('e'.repeat(110_000));
+  const other = openOther();
+  await other.crawlFiles.import((await world.app.crawlFiles.export()).bytes);
+  expect((await other.cards.all(1))[0].card.etag).toHaveLength(110_000);
+});
+
 const edited = (name, edit) => async () => {
   const files = await unzip(bytes);
   const entry = Object.keys(files).find((each) => each.startsWith(name));
@@ -113,9 +129,9 @@ test.each([
   ['not a crawl file', async () => Buffer.from('1,example.org')],
   ['cut short', async () => bytes.subarray(0, -40)],
   ['cannot be unpacked', async () => Buffer.from(bytes).fill(0, 200, 220)],
-  ['newer release', summaryWith((summary) => (summary.canvassCrawl = 2))],
+  ['newer release', summaryWith((summary) => (summary.canvassCrawl = 3))],
   ['over the limit', edited('crawl.json', (text) => text.padEnd(51 * 1024 ** 2))],
-  ['not valid at "list.seedsSha256"', summaryWith(({ list }) => (list.seedsSha256 = '../keys/census'))],
+  ['not valid at "list.selectedSha256"', summaryWith(({ list }) => (list.selectedSha256 = '../keys/census'))],
   ['not valid at "totals.0"', summaryWith(({ totals }) => (totals[0].detail = 'rival.example'))],
   ['repeats a row', summaryWith(({ totals }) => totals.push({ ...totals[0], count: 0 }))],
   ['totals do not add up', summaryWith(({ totals }) => totals.at(-1).count++)],

@@ -3,7 +3,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { cellsOf } from '../../shared/reports/figure-view';
+import { cellsOf } from '../../electron/reports/figure-view';
 import { jsonPage, page as sitePage } from '../../electron/demo/site';
 import { openSqlite } from '../../electron/store/sqlite';
 import { CARD_PATH } from '../../shared/census/method';

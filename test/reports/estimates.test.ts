@@ -101,7 +101,7 @@ test('with kills at random moments, the intervals still cover the truth', async 
       selection,
       folder,
     });
-    const seeds = readFileSync(storedListPath(folder, provenance.seedsSha256), 'utf8')
+    const seeds = readFileSync(storedListPath(folder, provenance.selectedSha256), 'utf8')
       .trim()
       .split('\n')
       .map(parseStoredLine);

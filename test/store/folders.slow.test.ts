@@ -327,9 +327,9 @@ test('a move that is killed, or that fills the disk, leaves one whole folder in 
     const limit = `--fsize=${fault === 'full' ? 40_000 + Math.floor(random() * 100_000) : 'unlimited'}`;
     const job = `import('node:worker_threads').then(async ({ Worker }) => {
       const { createBirpc } = await import('birpc');
-      const worker = new Worker('./dist/upkeep-worker.cjs');
-      const upkeep = createBirpc({}, { post: (data) => worker.postMessage(data), on: (listener) => worker.on('message', listener) });
-      await upkeep.move(...JSON.parse(process.argv[1])).finally(() => process.exit());
+      const worker = new Worker('./dist/maintenance-worker.cjs');
+      const maintenance = createBirpc({}, { post: (data) => worker.postMessage(data), on: (listener) => worker.on('message', listener) });
+      await maintenance.move(...JSON.parse(process.argv[1])).finally(() => process.exit());
     })`;
     const child = spawn('prlimit', [
       limit,

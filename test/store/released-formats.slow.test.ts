@@ -18,6 +18,10 @@ describe.each(readdirSync('test/fixtures'))('what a release of %s stored', (name
         ...each,
         warnings: each.warnings.map((text) => expect.stringContaining(text.slice(0, 30))),
       }));
+    if (value?.seedsSha256) {
+      const { seedsSha256, ...list } = value;
+      return { ...list, selectedSha256: seedsSha256 };
+    }
     if (key === 'explanation') return expect.stringContaining(value.split(',')[0]);
     // Earlier reports counted a missing robots.txt and agents.txt as errors.
     if (key === 'publishers') return value.map((report) => ({ ...report, errors: 0 }));

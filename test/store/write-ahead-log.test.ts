@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test } from 'vitest';
 import { openSqlite } from '../../electron/store/sqlite';
-import { emptyLog } from '../../electron/store/write-ahead-log';
+import { emptyLog } from '../../electron/store/sqlite';
 import { scratchFolder, until } from '../support/world';
 
 function openWithLog(timeout) {

@@ -66,13 +66,15 @@ export async function openConsole(onDone, browser, dataDir, { route = '', lagMs 
       await page.keyboard.type(words);
       await page.keyboard.press('Enter');
     },
+    /** Where an edition's page is shown. No script runs there, not even axe. */
+    edition: page.frameLocator('iframe'),
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
     download: async (name) => {
       const [download] = await Promise.all([page.waitForEvent('download'), button(name).click()]);
       return download.path();
     },
     violations: async () => {
-      return (await new AxeBuilder({ page }).analyze()).violations.map(
+      return (await new AxeBuilder({ page }).exclude('iframe').analyze()).violations.map(
         ({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)} ${nodes[0].failureSummary}`,
       );
     },

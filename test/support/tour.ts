@@ -62,12 +62,10 @@ export async function tourDemo(ui, stop) {
   await field('Compare with an earlier crawl').selectOption('1');
   await stop('publish');
   await button('Create edition').click();
-  await see(/^Since the crawl of/);
-  await stop('findings');
   await page
-    .getByRole('region', { name: 'Adoption by rank range' })
-    .getByRole('button', { name: 'SQL' })
-    .click();
+    .frameLocator('iframe')
+    .getByText(/^Since the crawl of/)
+    .waitFor();
   await stop('edition');
   await link('Compare').click();
   await see('Adoption over time');

@@ -1,10 +1,10 @@
-import { today } from '../../../shared/basics/days';
+import { dayOf, today } from '../../../shared/basics/days';
 import { Problem } from '../../../shared/basics/errors';
 import { formatBytes } from '../../../shared/basics/format';
 import { MAX_EMAIL_BYTES, type ReadEmail } from '../../../shared/desk/cases';
+import { orderShownBy, readDate, writtenDay } from '../written-dates';
 import { headingsIn } from './headings';
-import { dayOfMail } from './mail-day';
-import { MAX_MESSAGE_LENGTH, wholeText, openMail, type Mail, type Heading } from './mail-file';
+import { MAX_MESSAGE_LENGTH, openMail, wholeText, type Heading, type Mail } from './mail-file';
 
 const CUT_MARK = '\n[The rest of the email was too long to keep.]';
 /** A mail program's rule, such as "----- Forwarded message -----". Any other text above a heading makes it a quote's. */
@@ -48,4 +48,18 @@ export async function readEmail(
     isDated: Boolean(day),
     isPartial,
   };
+}
+
+/** The day of a date as a mail program wrote it. Null if it is unreadable, ambiguous or in the future. */
+function dayOfMail(written: string): string | null {
+  // Only the American order is used with AM and PM.
+  const date = readDate(
+    written,
+    orderShownBy([written]) ?? (/\d\s?[AP]M\b/.test(written) ? 'month-first' : null),
+  );
+  if (!date || date === 'ambiguous') return null;
+  const day = date.start.isCertain('timezoneOffset') ? dayOf(date.start.date()) : writtenDay(date);
+  if (day <= today()) return day;
+  // Webmail leaves out the year of a recent email.
+  return date.start.isCertain('year') ? null : `${Number(day.slice(0, 4)) - 1}${day.slice(4)}`;
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../shared/basics/errors';
-import type { AuditEntry, AuditLink, AuditSeal, VisitLog, VisitState } from '../../../shared/visits/visits';
+import type { AuditEntry, AuditLink, AuditSeal, VisitState } from '../../../shared/visits/visits';
 import type { VisitKey, VisitStore } from '../../store/visit-store';
 import { linkAfter, sealedText, summaryDigest } from './audit-chain';
 import type { SecretMask } from './secret-mask';
@@ -17,7 +17,9 @@ export class AuditTrail {
   readonly key: VisitKey;
   private readonly startedAt = new Date().toISOString();
   private readonly urls: string[];
-  private readonly chain: AuditLink[] = [];
+  /** The earlier links are only in the database, since a shared browser can run for days. */
+  private last: AuditLink | undefined;
+  private length = 0;
   private readonly unfinished = new Set<AuditEntry>();
   private isSealed = false;
   /** A second Ctrl-C, or a script's own exit, leaves no time to wait for anything. */
@@ -45,26 +47,29 @@ export class AuditTrail {
 
   record(entry: AuditEntry): void {
     if (this.isSealed) return;
-    const { mask, chain } = this;
+    const { mask } = this;
     const masked = { ...entry, url: mask.url(entry.url), note: entry.note && mask.urlsIn(entry.note) };
-    const link = linkAfter(chain.at(-1), masked);
+    const link = linkAfter(this.last, masked);
     try {
-      this.parts.store.append(this.key, chain.length + 1, link);
-      chain.push(link);
+      this.parts.store.append(this.key, this.length + 1, link);
+      this.last = link;
+      this.length++;
     } catch (error) {
       this.parts.onUnwritable(`The audit log cannot be written: ${messageOf(error)}`);
     }
   }
 
-  seal(state: VisitState, why: string | null): VisitLog {
+  seal(state: VisitState, why: string | null): void {
     process.off('exit', this.sealAtExit);
     for (const entry of this.unfinished) this.record(entry);
-    const { startedAt, urls, chain } = this;
+    const { startedAt, urls, last } = this;
     const reason = why && this.mask.urlsIn(why);
     const summary = summaryDigest({ startedAt, urls, reason });
-    const seal = { ...this.parts.sign(sealedText({ startedAt, state, chain }, summary)), summary };
+    const seal = {
+      ...this.parts.sign(sealedText({ startedAt, state, chain: last ? [last] : [] }, summary)),
+      summary,
+    };
     this.isSealed = true;
     this.parts.store.end(this.key.id, state, reason, seal);
-    return { id: this.key.id, startedAt, urls, state, reason, isRedacted: false, chain, seal };
   }
 }

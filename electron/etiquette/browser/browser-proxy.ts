@@ -5,7 +5,7 @@ import { createServer as createHttpsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
-import { isSecret, newSecret } from '../../base/secrets';
+import { isSecret, newSecret } from '../../base/hashes';
 import { Authority } from '../../net/tls/authority';
 
 export interface BrowserProxy {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { isSecret, newSecret } from '../../base/secrets';
+import { isSecret, newSecret } from '../../base/hashes';
 
 export interface PrivateSocket {
   /** It ends in the secret. */

@@ -1,9 +1,8 @@
 import { validateHeaderValue } from 'node:http';
-import type { TLSSocket } from 'node:tls';
+import type { Socket } from 'node:net';
 import type { Header } from '../../../shared/probes/trace';
 import type { AwakeClock } from '../awake-clock';
 import type { Interfaces } from '../interfaces';
-import { afterIo } from './after-io';
 import { HttpExchange, type ExchangeEnd, type ExchangePlan } from './http-exchange';
 import {
   LEAST_IDLE_MS,
@@ -68,7 +67,7 @@ export class HttpConnection implements Connection {
   constructor(
     private readonly host: string,
     readonly address: string,
-    private readonly socket: TLSSocket,
+    private readonly socket: Socket,
     private readonly parts: ConnectionParts,
   ) {
     this.idleSince = this.now();
@@ -173,4 +172,19 @@ export class HttpConnection implements Connection {
     this.exchange?.closed(error);
     this.close();
   }
+}
+
+let waited: Promise<void> | null = null;
+
+/**
+ * Resolves once the event loop has served every socket that is ready. All waiting callers continue together, and the same
+ * code run many times in a row takes less CPU than it does between handshakes, which empty the caches.
+ */
+function afterIo(): Promise<void> {
+  return (waited ??= new Promise((resolve) =>
+    setImmediate(() => {
+      waited = null;
+      resolve();
+    }),
+  ));
 }

@@ -15,13 +15,13 @@ const SHORTEST_ROUND_TRIP_MS = 20;
 /**
  * How long to hold back a request, so as not to write it while a close is likely to be on its way. Idle
  * timeouts are whole seconds, and a request written less than `leadMs` before one is full arrives too late.
- * `luck` is a random number below 1.
+ * `jitter` is a random number below 1.
  */
-export function waitForLikelyClose(idleMs: number, leadMs: number, luck: number): number {
+export function waitForLikelyClose(idleMs: number, leadMs: number, jitter: number): number {
   if (idleMs < JUST_ANSWERED_MS) return JUST_ANSWERED_MS - idleMs;
   const timeoutMs = Math.max(1, Math.ceil((idleMs - MARGIN_MS) / 1000)) * 1000;
   const isLikely = idleMs > timeoutMs - Math.min(leadMs, LONGEST_LEAD_MS) - MARGIN_MS;
-  return isLikely ? timeoutMs + MARGIN_MS + luck * SPREAD_MS - idleMs : 0;
+  return isLikely ? timeoutMs + MARGIN_MS + jitter * SPREAD_MS - idleMs : 0;
 }
 
 /** Whether a request would reach the server too near its idle timeout. */

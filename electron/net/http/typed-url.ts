@@ -1,18 +1,16 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { get as getHttp, type IncomingMessage } from 'node:http';
-import { get as getHttps } from 'node:https';
-import { isIP } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
 import { formatBytes } from '../../../shared/basics/format';
 import { STEP_TIME_MS } from '../../../shared/census/method';
-import type { Header } from '../../../shared/probes/trace';
+import { headerValues, type Header } from '../../../shared/probes/trace';
 import type { NetworkSettings } from '../../../shared/settings/settings';
 import { isPublicName } from '../../base/names';
-import { readWithin } from '../../base/read-within';
 import { familyOf } from '../address-guard';
 import { lookUp } from '../dns/look-up';
 import { loadTrust } from '../tls/trust';
-import type { Transport } from '../transport';
+import type { SocketTransport, Transport } from '../transport';
 import type { Fetched } from './fetcher';
 
 const DEADLINE_MS = 20_000;
@@ -34,35 +32,63 @@ async function addressesOf(
 export async function fetchTypedUrl(
   url: URL,
   headers: Header[],
-  transport: Transport,
+  transport: SocketTransport,
   settings: NetworkSettings,
-  maxBytes: number,
+  maxBodyBytes: number,
 ): Promise<Fetched> {
   const hostname = url.hostname.replace(/^\[|\]$/g, '');
   const all = await addressesOf(hostname, transport, settings);
-  const addresses = all
-    .filter((address) => !transport.excludes(address))
-    .map((address) => ({ address, family: familyOf(address) }));
+  const addresses = all.filter((address) => !transport.excludes(address));
   if (addresses.length === 0) throw new Error(`${hostname} is at ${all[0]}, which is on the opt-out list.`);
-  const isSecure = url.protocol === 'https:';
-  const options = {
-    hostname,
-    port: url.port || (isSecure ? settings.httpsPort : 80),
+  const socket = await connectToAny(url, hostname, addresses, settings);
+  const connection = transport.over(url.host, socket.remoteAddress ?? '', socket);
+  const request = {
+    method: 'GET',
     path: url.pathname + url.search,
-    headers: { ...Object.fromEntries(headers), Host: url.host },
-    agent: false,
-    signal: AbortSignal.timeout(DEADLINE_MS),
-    autoSelectFamily: true,
-    lookup: (_host: string, _options: unknown, done: (error: null, found: typeof addresses) => void) =>
-      done(null, addresses),
-    secureContext: isSecure ? loadTrust(settings.caFile).secureContext : undefined,
+    headers: [['connection', 'close'] as Header, ...headers],
   };
-  const [response] = (await once((isSecure ? getHttps : getHttp)(options), 'response')) as [IncomingMessage];
-  const body = await readWithin(response, maxBytes);
-  if (!body) throw new Error(`The response is over ${formatBytes(maxBytes)}.`);
+  const end = await connection
+    .send(request, { limitMs: DEADLINE_MS, maxBodyBytes })
+    .finally(() => connection.close());
+  if (end.kind === 'failure') throw new Error(end.failure.message);
+  const { status, headers: received, body } = end.response;
+  if (body && body.end !== 'whole')
+    throw new Error(`The response is over ${formatBytes(maxBodyBytes)}, or cannot be decoded.`);
   return {
-    status: response.statusCode ?? 0,
-    header: (name) => [response.headers[name] ?? []].flat().join(', '),
-    body,
+    status,
+    header: (name) => headerValues(received, name).join(', '),
+    body: Buffer.from(body?.bytes ?? []),
   };
+}
+
+/** Unlike a crawl, it takes plain HTTP, any port and a bare IP address. */
+async function connectToAny(
+  url: URL,
+  host: string,
+  addresses: string[],
+  settings: NetworkSettings,
+): Promise<Socket> {
+  const isSecure = url.protocol === 'https:';
+  const found = addresses.map((address) => ({ address, family: familyOf(address) }));
+  const options = {
+    host,
+    port: Number(url.port) || (isSecure ? settings.httpsPort : 80),
+    autoSelectFamily: true,
+    lookup: (_host: string, _options: unknown, done: (error: null, all: typeof found) => void) =>
+      done(null, found),
+  };
+  const socket = isSecure
+    ? connectTls({
+        ...options,
+        servername: isIP(host) ? undefined : host,
+        secureContext: loadTrust(settings.caFile).secureContext,
+      })
+    : connect(options);
+  try {
+    await once(socket, isSecure ? 'secureConnect' : 'connect', { signal: AbortSignal.timeout(DEADLINE_MS) });
+    return socket;
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
 }

@@ -30,4 +30,19 @@ UPDATE this_machine SET sync_secret = randomblob(32);
 
 -- The reply as a person has edited it, as JSON.
 ALTER TABLE cases ADD COLUMN edited_reply TEXT;
+
+-- Format 9's additions had the IDs hash/version, and its deletions cancelled by the name's hash. Each name and scope gets
+-- one ordinary ID, as desk/sync-file.ts gives it. No machine owns that ID, so none raises its version.
+INSERT INTO opt_out_additions
+  SELECT substr(id, 1, 31) || (scope = 'subtree'), max(version), NULL, name, scope, reason, requested_on, held_since
+  FROM opt_out_additions WHERE length(id) >= 64 GROUP BY 1;
+INSERT INTO cancelled_opt_outs
+  SELECT substr(cancelled_opt_outs.id, 1, 31) || value, max(through) FROM cancelled_opt_outs, json_each('[0, 1]')
+  WHERE length(cancelled_opt_outs.id) >= 64 GROUP BY 1;
+DELETE FROM opt_out_additions WHERE length(id) >= 64;
+DELETE FROM cancelled_opt_outs WHERE length(id) >= 64;
+
+UPDATE crawls SET list = json_remove(json_set(list, '$.selectedSha256', list ->> 'seedsSha256'), '$.seedsSha256');
+ALTER TABLE crawls RENAME COLUMN counts_half_seen TO counts_inconclusive;
+ALTER TABLE half_seen_totals RENAME TO inconclusive_totals;
 `;

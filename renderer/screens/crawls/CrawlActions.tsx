@@ -11,7 +11,7 @@ import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
+import { Confirm } from '../../components/dialogs';
 import { saveFile } from '../../components/save-file';
 import { showCards } from '../cards/card-filters';
 import { crawlAgain } from './SourcePanel';

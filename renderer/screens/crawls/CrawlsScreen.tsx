@@ -1,23 +1,29 @@
 import { useQuery } from '@tanstack/react-query';
-import { Upload, Plus, Radar } from 'lucide-react';
+import { Plus, Radar, Upload } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { describeOrigin, cardCount, type CrawlSummary } from '../../../shared/crawls/crawls';
-import { formatCount, formatTime } from '../../../shared/basics/format';
+import { formatBytes, formatCount, formatTime } from '../../../shared/basics/format';
+import { CRAWL_FILE_LIMITS, describeCrawlImport, LIMITS_TEXT } from '../../../shared/crawls/crawl-files';
+import { cardCount, describeOrigin, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { listLabel } from '../../../shared/crawls/lists';
+import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useInfo, useLive } from '../../app/app-store';
 import { go, hrefOf, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
+import { Confirm } from '../../components/dialogs';
+import { DropZone } from '../../components/fields';
+import type { Column } from '../../components/Grid';
 import { Page, Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
-import { RestoreDialog } from '../settings/RestoreDialog';
+import { toast } from '../../components/toasts';
+import { RestoreDialog } from '../settings/BackupsPanel';
 import { Welcome } from '../welcome/Welcome';
 import { CrawlPage } from './CrawlPage';
-import { ImportCrawlDialog } from './ImportCrawlDialog';
 import './crawls.css';
 import { NewCrawl } from './NewCrawl';
 import { OutcomeBar } from './RangeBars';
 import { StateBadge } from './StateBadge';
+import { Table } from '../../components/Table';
 
 export function CrawlsScreen(): ReactNode {
   const [, part] = useRoute();
@@ -71,24 +77,13 @@ function CrawlList({ isImporting }: { isImporting: boolean }): ReactNode {
             </Empty>
           ) : (
             <Panel flush>
-              <table className="table crawl-list">
-                <thead>
-                  <tr>
-                    <th>Crawl</th>
-                    <th>State</th>
-                    <th>Started</th>
-                    <th>Outcomes</th>
-                    <th className="number">Checked</th>
-                    <th className="number">Unprocessed</th>
-                    <th className="number">Cards</th>
-                  </tr>
-                </thead>
-                <tbody>
-                  {all.map((crawl) => (
-                    <CrawlRow key={crawl.id} crawl={crawl.id === running?.id ? running : crawl} />
-                  ))}
-                </tbody>
-              </table>
+              <Table
+                label="Crawls"
+                className="crawl-list"
+                columns={COLUMNS}
+                rows={all.map((crawl) => (crawl.id === running?.id ? running : crawl))}
+                rowProps={({ id }) => ({ className: 'clickable', onClick: () => go('crawls', id) })}
+              />
             </Panel>
           )
         }
@@ -97,26 +92,55 @@ function CrawlList({ isImporting }: { isImporting: boolean }): ReactNode {
   );
 }
 
-function CrawlRow({ crawl }: { crawl: CrawlSummary }): ReactNode {
-  return (
-    <tr className="clickable" onClick={() => go('crawls', crawl.id)}>
-      <th>
+const COLUMNS: Column<CrawlSummary>[] = [
+  {
+    heading: 'Crawl',
+    cell: (crawl) => (
+      <>
         <a className="link" href={hrefOf('crawls', crawl.id)}>
           <strong>Crawl {crawl.id}</strong>
         </a>
         <div className="muted small wrap">{listLabel(crawl.list)}</div>
         {crawl.origin && <div className="muted small wrap">{describeOrigin(crawl)}</div>}
-      </th>
-      <td>
-        <StateBadge crawl={crawl} />
-      </td>
-      <td className="muted">{formatTime(crawl.startedAt)}</td>
-      <td>
-        <OutcomeBar totals={crawl.totals} listed={crawl.listed} />
-      </td>
-      <td className="number">{formatCount(crawl.checked)}</td>
-      <td className="number">{formatCount(crawl.unprocessed)}</td>
-      <td className="number">{formatCount(cardCount(crawl.totals))}</td>
-    </tr>
+      </>
+    ),
+  },
+  { heading: 'State', cell: (crawl) => <StateBadge crawl={crawl} /> },
+  { heading: 'Started', muted: true, cell: ({ startedAt }) => formatTime(startedAt) },
+  { heading: 'Outcomes', cell: ({ totals, listed }) => <OutcomeBar totals={totals} listed={listed} /> },
+  { heading: 'Checked', numeric: true, cell: ({ checked }) => formatCount(checked) },
+  { heading: 'Unprocessed', numeric: true, cell: ({ unprocessed }) => formatCount(unprocessed) },
+  { heading: 'Cards', numeric: true, cell: ({ totals }) => formatCount(cardCount(totals)) },
+];
+
+function ImportCrawlDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [file, setFile] = useState<File>();
+
+  async function add(): Promise<void> {
+    if (!file) return;
+    // The connection would close on a message of this size.
+    if (file.size > CRAWL_FILE_LIMITS.bytes) throw new Error(`This file is too large. ${LIMITS_TEXT}`);
+    const result = await api.crawls.import(file);
+    toast(describeCrawlImport(result));
+    go('crawls', result.crawl.id);
+  }
+  return (
+    <Confirm
+      title="Import a crawl"
+      verb="Import the crawl"
+      look="primary"
+      disabled={!file}
+      onConfirm={add}
+      onClose={onClose}
+    >
+      <p className="muted">
+        A crawl file holds one finished crawl from another lab or data folder. Once it is imported, you can
+        search it, compare it with yours, and create its edition. Your removals apply to it, and no site is
+        contacted.
+      </p>
+      <DropZone title={file?.name ?? 'Drop a crawl file here, or choose one'} onFile={setFile}>
+        {file ? formatBytes(file.size) : "Its author creates it with Export, on the crawl's page."}
+      </DropZone>
+    </Confirm>
   );
 }

@@ -2,20 +2,19 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ArrowRight, ChevronRight, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { groupBy } from '../../../shared/basics/collections';
+import { formatCount, formatShare, plural } from '../../../shared/basics/format';
+import { OUTCOME_COLOURS, OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/census/outcomes';
+import { RANGE_LABELS } from '../../../shared/census/ranges';
 import {
-  reportedRanges,
   countOf,
+  reportedRanges,
   type CrawlSummary,
   type RecentDomain,
   type Total,
 } from '../../../shared/crawls/crawls';
-import { formatCount, formatShare, plural } from '../../../shared/basics/format';
-import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
-import { OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/census/outcomes';
-import { RANGE_LABELS } from '../../../shared/census/ranges';
 import { api } from '../../api/connection';
-import type { Cell } from '../../app/draft-types';
 import { useLive } from '../../app/app-store';
+import type { Cell } from '../../app/draft-types';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';

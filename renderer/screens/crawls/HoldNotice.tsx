@@ -3,7 +3,7 @@ import type { LiveStatus } from '../../../shared/crawls/crawls';
 import { OVERRIDES, PROVIDER_HOLDS, describeHold, type Override } from '../../../shared/crawls/holds';
 import { api } from '../../api/connection';
 import { go } from '../../app/route';
-import { Confirm } from '../../components/Confirm';
+import { Confirm } from '../../components/dialogs';
 import { Notice } from '../../components/states';
 
 const OVERRIDE_TEXT: Record<Override, { label: string; verb: string; warning: string }> = {

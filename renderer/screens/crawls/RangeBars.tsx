@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react';
+import { formatCount } from '../../../shared/basics/format';
+import { OUTCOMES, OUTCOME_COLOURS, OUTCOME_TEXT } from '../../../shared/census/outcomes';
+import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/census/ranges';
 import {
+  countOf,
   progressOf,
   reportedRanges,
-  countOf,
   type CrawlSummary,
   type Total,
 } from '../../../shared/crawls/crawls';
-import { formatCount } from '../../../shared/basics/format';
-import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
-import { OUTCOMES, OUTCOME_TEXT } from '../../../shared/census/outcomes';
-import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/census/ranges';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';
 

@@ -1,19 +1,22 @@
 import { useQuery } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { formatTime } from '../../../shared/basics/format';
+import type { CaseFile } from '../../../shared/desk/cases';
 import { CASE_KIND_LABELS, CASE_STATES, CASE_STATE_LABELS, type CaseState } from '../../../shared/desk/cases';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
+import type { CaseChoice } from '../../app/draft-types';
+import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
-import { Segmented } from '../../components/fields';
+import { Confirm } from '../../components/dialogs';
+import { Field, Form, Segmented } from '../../components/fields';
 import { Panel, Tabs } from '../../components/layout';
 import { Loaded } from '../../components/states';
-import { CaseHistory } from './CaseHistory';
+import { CaseChooser, domainsOf } from './CaseChooser';
 import { CaseReply } from './CaseReply';
 import { CaseRequest } from './CaseRequest';
-import { EditCase } from './EditCase';
 import { SignatureCheck } from './SignatureCheck';
 
 const STATES = CASE_STATES.map((state) => [state, CASE_STATE_LABELS[state]] as const);
@@ -78,5 +81,60 @@ export function CasePane({ id }: { id: number }): ReactNode {
         )
       }
     </Loaded>
+  );
+}
+
+function CaseHistory({ file: { id, history } }: { file: CaseFile }): ReactNode {
+  const [text, setText] = useDraft(`note-${id}`, '');
+  const add = useAction(() =>
+    api.cases.addNote({ id, text }).then(() => clearSavedDraft(`note-${id}`, text)),
+  );
+  return (
+    <div className="stack">
+      <Form onSubmit={add.run}>
+        <Field label="Note" required value={text} onChange={setText}>
+          <Button type="submit">Add note</Button>
+        </Field>
+      </Form>
+      <ol className="timeline">
+        {history.toReversed().map(({ at, actor, text: said, action }, index) => (
+          <li key={index} className="wrap">
+            <span className="muted small">
+              {formatTime(at)} · {actor}
+              {action === 'note' ? ' noted' : ''}
+            </span>
+            <p>{said}</p>
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
+
+function EditCase({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
+  const { id, kind, domains, sender, receivedOn } = file;
+  const [choice, setChoice] = useState<CaseChoice>({
+    kind,
+    ticked: domains,
+    others: '',
+    sender: sender ?? '',
+    receivedOn,
+  });
+  const save = useAction(
+    () => api.cases.change({ id, ...choice, domains: domainsOf(choice) }).then(onClose),
+    'form',
+  );
+  return (
+    <Panel title={`Edit case ${id}`}>
+      <CaseChooser
+        email={file}
+        choice={choice}
+        onChange={(change) => setChoice({ ...choice, ...change })}
+        action={save}
+        verb="Save"
+        takesFocus
+        beside={<Button onClick={onClose}>Cancel</Button>}
+      />
+    </Panel>
   );
 }

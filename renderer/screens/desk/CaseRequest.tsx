@@ -1,21 +1,20 @@
-import { ScanSearch, BellOff, Search, Trash2 } from 'lucide-react';
+import { BellOff, ScanSearch, Search, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { CaseFile } from '../../../shared/desk/cases';
+import { caseFacts } from '../../../shared/desk/descriptions';
 import { isNetworkName } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
-import { Badge, Facts } from '../../components/data';
+import { Badge } from '../../components/data';
 import { Notice } from '../../components/states';
-import { ExportSiteButton } from './ExportSiteButton';
-import { SenderWarning } from './SenderWarning';
-import { lookUp } from './look-up';
+import { Described } from './Described';
 import { RemovalDialog } from './RemovalDialog';
-import { VisitButton } from './VisitButton';
+import { SenderWarning } from './SenderWarning';
+import { ExportSiteButton, lookUp, VisitButton } from './site-actions';
 
 export function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): ReactNode {
-  const { id, kind, history, domains, notOptedOut, sender, subject, receivedOn, dueOn, isOverdue, message } =
-    file;
+  const { id, kind, history, domains, notOptedOut, sender, message } = file;
   const [removing, setRemoving] = useState<string>();
   const optOut = useAction(() => api.cases.optOut({ id }));
   const probe = useAction((domain: string) => api.cases.probe({ id, domain }));
@@ -84,19 +83,7 @@ export function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => vo
           </Button>
         </div>
       )}
-      <Facts
-        facts={[
-          ['From', sender],
-          ['Subject', subject || null],
-          ['Received', receivedOn],
-          [
-            'Due',
-            <>
-              {dueOn} {isOverdue && <Badge tone="problem">Overdue</Badge>}
-            </>,
-          ],
-        ]}
-      />
+      <Described facts={caseFacts(file)} />
       <p className="email wrap" dir="auto">
         {message}
       </p>

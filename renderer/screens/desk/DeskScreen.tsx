@@ -2,12 +2,11 @@ import type { ReactNode } from 'react';
 import { useRoute } from '../../app/route';
 import { Page, Panel, SectionNav } from '../../components/layout';
 import { CaseList } from './CaseList';
-import { TeamSection } from './TeamSection';
 import './desk.css';
 import { LookUpSection } from './LookUpSection';
-import { OptOutHistory } from './OptOutHistory';
-import { OptOutList } from './OptOutList';
+import { OptOutHistory, OptOutList } from './OptOutList';
 import { SignatureCheck } from './SignatureCheck';
+import { TeamSection } from './TeamSection';
 
 export function DeskScreen(): ReactNode {
   const [, section = 'look-up'] = useRoute();

@@ -1,26 +1,22 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { BellOff, Inbox, ScanSearch, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { CASE_KIND_LABELS } from '../../../shared/desk/cases';
+import { lookUpFacts } from '../../../shared/desk/descriptions';
 import { holdingsNote, type Lookup } from '../../../shared/desk/desk';
-import { formatCount } from '../../../shared/basics/format';
-import { isNetworkName, describeCover } from '../../../shared/desk/opt-outs';
+import { isNetworkName } from '../../../shared/desk/opt-outs';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
-import { go, hrefOf } from '../../app/route';
+import { go } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Badge, Facts } from '../../components/data';
 import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
-import { ExportSiteButton } from './ExportSiteButton';
+import { Described } from './Described';
 import { addOptOuts } from './opt-out-actions';
-import { HeldCards, HeldProbes, HeldVisits } from './holdings';
-import { lookUp } from './look-up';
 import { RemovalDialog } from './RemovalDialog';
-import { VisitButton } from './VisitButton';
+import { ExportSiteButton, lookUp, VisitButton } from './site-actions';
 
 export function LookUpSection(): ReactNode {
   const [text, setText] = useDraft('look-up-text', '');
@@ -55,12 +51,11 @@ export function LookUpSection(): ReactNode {
 }
 
 function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode {
-  const { name, optOut, ranks, cards, probes, visits, cases, parent, sharedSite, mentions } = lookup;
+  const { name, optOut, parent, sharedSite, mentions } = lookup;
   const isSite = !sharedSite && !isNetworkName(name);
   const note = holdingsNote(lookup);
   const [isRemoving, setRemoving] = useState(false);
   const addOptOut = useAction(() => addOptOuts([{ entry: name }]));
-  const none = (text: string): ReactNode => <span className="muted">{text}</span>;
   const actions = (
     <>
       {isSite && <VisitButton domain={name} isOptedOut={optOut !== null} />}
@@ -84,62 +79,7 @@ function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode
   );
   return (
     <Panel title={name} actions={actions} className="look-up">
-      <Facts
-        facts={[
-          [
-            'Opt-out',
-            sharedSite ? null : optOut ? (
-              <>
-                <Badge tone="warning">Opted out</Badge> since {optOut.requestedOn}
-                {optOut.reason && ` (${optOut.reason})`}. The entry covers {describeCover(optOut)}.
-              </>
-            ) : (
-              none('Not opted out')
-            ),
-          ],
-          [
-            'Rank',
-            !isSite
-              ? null
-              : ranks.length === 0
-                ? none('In no stored list')
-                : ranks.map(({ list, rank, name: form, crawlIds }) => (
-                    <div key={`${crawlIds[0]} ${form}`}>
-                      No. {formatCount(rank)} in {list}
-                      {form === name ? '' : `, as ${form}`}
-                    </div>
-                  )),
-          ],
-          ['Cards', isSite && (cards.length === 0 ? none('None') : <HeldCards cards={cards} />)],
-          ['Visits', isSite && (visits.length === 0 ? none('None') : <HeldVisits visits={visits} />)],
-          ['Saved probes', isSite && (probes.length === 0 ? none('None') : <HeldProbes probes={probes} />)],
-          [
-            'The address is in',
-            mentions &&
-              (mentions.cards.length + mentions.probes.length === 0 ? (
-                none('No stored card or saved probe')
-              ) : (
-                <>
-                  <HeldCards cards={mentions.cards} />
-                  <HeldProbes probes={mentions.probes} />
-                </>
-              )),
-          ],
-          [
-            'Cases',
-            cases.length === 0
-              ? none('None')
-              : cases.map(({ id, kind, state }) => (
-                  <div key={id}>
-                    <a className="link" href={hrefOf('desk', 'cases', id)}>
-                      Case {id}
-                    </a>{' '}
-                    · {CASE_KIND_LABELS[kind]}, {state}
-                  </div>
-                )),
-          ],
-        ]}
-      />
+      <Described facts={lookUpFacts(lookup)} />
       {note && (
         <Notice tone={lookup.isRemovalUnfinished || lookup.removal?.awaits.length ? 'warning' : 'neutral'}>
           {note}

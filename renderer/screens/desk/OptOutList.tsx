@@ -1,18 +1,24 @@
 import { useQuery } from '@tanstack/react-query';
-import { BellOff, SearchX } from 'lucide-react';
+import { BellOff, History, SearchX, Trash2, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { plural } from '../../../shared/basics/format';
-import type { OptOut } from '../../../shared/desk/opt-outs';
+import { formatTime, plural } from '../../../shared/basics/format';
+import type { OptOut, OptOutEvent } from '../../../shared/desk/opt-outs';
+import { describeCover, exactEntry } from '../../../shared/desk/opt-outs';
+import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
+import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
+import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { SearchBox } from '../../components/fields';
+import { ActionForm, Field, SearchBox } from '../../components/fields';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
+import { toast } from '../../components/toasts';
+import { useSavedForm } from '../../components/use-saved-form';
 import { useSettled } from '../../components/use-settled';
 import { AddOptOuts } from './AddOptOuts';
-import { EditOptOut } from './EditOptOut';
+import { deleteOptOut } from './opt-out-actions';
 import { OptOutTransfer } from './OptOutTransfer';
 
 const COLUMNS: Column<OptOut>[] = [
@@ -73,5 +79,64 @@ export function OptOutList(): ReactNode {
         <AddOptOuts />
       )}
     </div>
+  );
+}
+
+function EditOptOut({ optOut, onClose }: { optOut: OptOut; onClose: () => void }): ReactNode {
+  const { bind, save } = useSavedForm({
+    draft: `opt-out ${optOut.name}`,
+    saved: optOut,
+    write: (edits) => api.optOuts.put([{ ...optOut, ...edits }]),
+    onSaved: () => toast(`Saved ${optOut.name}.`, { undo: () => api.optOuts.put([optOut]) }),
+  });
+  const remove = useAction(() => deleteOptOut(exactEntry(optOut.name)));
+  const removeButton = (
+    <Button icon={Trash2} isBusy={remove.isBusy} onClick={() => remove.run()}>
+      Delete the opt-out
+    </Button>
+  );
+  return (
+    <Panel
+      title={optOut.name}
+      actions={<Button small look="quiet" icon={X} aria-label="Close the entry" onClick={onClose} />}
+    >
+      <p className="muted wrap">It covers {describeCover(optOut)}.</p>
+      <ActionForm action={save} verb="Save" beside={removeButton}>
+        <Field label="Reason" {...bind('reason')} />
+        <Field label="Date of the request" type="date" required {...bind('requestedOn')} />
+      </ActionForm>
+    </Panel>
+  );
+}
+
+const HISTORY_COLUMNS: Column<OptOutEvent>[] = [
+  { heading: 'When', width: '140px', muted: true, cell: ({ at }) => formatTime(at) },
+  {
+    heading: 'Change',
+    width: '70px',
+    cell: ({ action }) =>
+      action === 'added' ? <Badge tone="ok">Added</Badge> : <Badge tone="warning">Deleted</Badge>,
+  },
+  { heading: 'Name', cell: ({ name }) => name },
+  { heading: 'Reason', muted: true, cell: ({ reason }) => reason },
+  { heading: 'By', width: '110px', cell: ({ actor }) => actor },
+];
+
+export function OptOutHistory(): ReactNode {
+  const history = useQuery(queries.optOuts.history.queryOptions());
+  return (
+    <Panel flush className="grow">
+      <Loaded query={history}>
+        {(events) =>
+          events.length > 0 ? (
+            <Grid label="Opt-out history" rows={events} columns={HISTORY_COLUMNS} />
+          ) : (
+            <Empty icon={History} title="No changes yet">
+              Every addition and deletion is recorded here.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Panel>
   );
 }

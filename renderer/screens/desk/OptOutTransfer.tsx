@@ -5,13 +5,12 @@ import type { OptOutChange, OptOutRequest } from '../../../shared/desk/opt-outs'
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
+import { Confirm, Modal } from '../../components/dialogs';
 import { DropZone } from '../../components/fields';
-import { Modal } from '../../components/Modal';
 import { saveFile } from '../../components/save-file';
 import { ErrorNotice } from '../../components/states';
-import { addOptOuts } from './opt-out-actions';
 import { ChangeList, countValid } from './ChangeList';
+import { addOptOuts } from './opt-out-actions';
 
 export function OptOutTransfer(): ReactNode {
   const [open, setOpen] = useState<'import' | 'export'>();

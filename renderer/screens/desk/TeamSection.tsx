@@ -3,19 +3,28 @@ import { Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { today } from '../../../shared/basics/days';
 import { formatTime, plural } from '../../../shared/basics/format';
-import { ONLY_MACHINE, RETIRING, type Colleague, type TeamView } from '../../../shared/desk/team';
+import type { Receipt } from '../../../shared/desk/desk';
+import {
+  importFacts,
+  ONLY_MACHINE,
+  RETIRING,
+  type Colleague,
+  type TeamView,
+} from '../../../shared/desk/team';
 import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
+import { ONCE, queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
-import { Badge } from '../../components/data';
+import { Badge, Facts } from '../../components/data';
+import { Confirm } from '../../components/dialogs';
 import { Checkbox, DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
-import { ErrorNotice, Loaded } from '../../components/states';
-import { SyncImportDialog } from './SyncImportDialog';
+import { ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
+import { toast } from '../../components/toasts';
+import { Receipts, RemovalProgress } from './RemovalDialog';
+import { Table } from '../../components/Table';
 
 export function TeamSection(): ReactNode {
   const team = useQuery(queries.desk.team.queryOptions());
@@ -85,48 +94,36 @@ function OnlyMachine({ isOnly }: { isOnly: boolean }): ReactNode {
   );
 }
 
+function removalsOf({ isRetired, unconfirmedRemovals }: Colleague): ReactNode {
+  if (isRetired) return <Badge>Retired</Badge>;
+  if (unconfirmedRemovals === 0) return <Badge tone="ok">All confirmed</Badge>;
+  return <Badge tone="warning">{plural(unconfirmedRemovals, 'removal')} not yet confirmed by it</Badge>;
+}
+
 function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): ReactNode {
   const [retiring, setRetiring] = useState<Colleague>();
   return (
     <Panel flush title="Other machines">
-      <table className="table">
-        <thead>
-          <tr>
-            <th>Machine</th>
-            <th>Last sync file</th>
-            <th className="number">Keys</th>
-            <th>Removals</th>
-            <td />
-          </tr>
-        </thead>
-        <tbody>
-          {colleagues.map(({ uid, name, exportedAt, keys, unconfirmedRemovals, isRetired }, index) => (
-            <tr key={uid}>
-              <th className="wrap">{name}</th>
-              <td className="muted">{formatTime(exportedAt)}</td>
-              <td className="number">{keys}</td>
-              <td>
-                {isRetired ? (
-                  <Badge>Retired</Badge>
-                ) : unconfirmedRemovals > 0 ? (
-                  <Badge tone="warning">
-                    {plural(unconfirmedRemovals, 'removal')} not yet confirmed by it
-                  </Badge>
-                ) : (
-                  <Badge tone="ok">All confirmed</Badge>
-                )}{' '}
-              </td>
-              <td className="number">
-                {!isRetired && (
-                  <Button small onClick={() => setRetiring(colleagues[index])}>
-                    Retire…
-                  </Button>
-                )}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <Table
+        label="Other machines"
+        rows={colleagues}
+        columns={[
+          { heading: 'Machine', cell: ({ name }) => <span className="wrap">{name}</span> },
+          { heading: 'Last sync file', muted: true, cell: ({ exportedAt }) => formatTime(exportedAt) },
+          { heading: 'Keys', numeric: true, cell: ({ keys }) => keys },
+          { heading: 'Removals', cell: removalsOf },
+          {
+            heading: '',
+            numeric: true,
+            cell: (colleague) =>
+              !colleague.isRetired && (
+                <Button small onClick={() => setRetiring(colleague)}>
+                  Retire…
+                </Button>
+              ),
+          },
+        ]}
+      />
       {retiring && (
         <Confirm
           title={`Retire ${retiring.name}?`}
@@ -138,5 +135,56 @@ function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): React
         </Confirm>
       )}
     </Panel>
+  );
+}
+
+/** A preview, a confirmation, and then the receipts. */
+function SyncImportDialog({ file, onClose }: { file: File; onClose: () => void }): ReactNode {
+  const { data: preview, error } = useQuery(
+    queries.desk.import.queryOptions({
+      input: { file, isPreview: true },
+      queryKey: ['team sync file', file.name, file.lastModified],
+      ...ONCE,
+    }),
+  );
+  const [isSenderChecked, setSenderChecked] = useState(false);
+
+  async function merge(): Promise<Receipt[]> {
+    const result = await api.desk.import({ file, isPreview: false, isConfirmed: isSenderChecked });
+    if (result.problems.length > 0) toast(result.problems.join(' '), { tone: 'problem' });
+    else
+      toast(
+        `Imported.${result.removals.count > 0 ? ' Send a team sync file back, to confirm the removals.' : ''}`,
+      );
+    return result.receipts;
+  }
+  const erases = Boolean(preview?.removals.held.length);
+  return (
+    <Confirm
+      title={preview ? `Import the team sync file from ${preview.from}?` : 'Import a team sync file'}
+      look={erases ? 'danger' : 'primary'}
+      verb={erases ? 'Import and remove site data' : 'Import'}
+      disabled={!preview || (preview.doubt !== null && !isSenderChecked)}
+      onConfirm={merge}
+      showResult={(receipts) => receipts.length > 0 && <Receipts receipts={receipts} onClose={onClose} />}
+      onClose={onClose}
+    >
+      {preview ? (
+        <Facts facts={[['Created', formatTime(preview.exportedAt)], ...importFacts(preview)]} />
+      ) : error ? (
+        <ErrorNotice error={error} />
+      ) : (
+        <Loading />
+      )}
+      {preview?.doubt && (
+        <>
+          <Notice tone="warning">{preview.doubt}</Notice>
+          <Checkbox checked={isSenderChecked} onChange={setSenderChecked}>
+            I have checked that a colleague sent this file
+          </Checkbox>
+        </>
+      )}
+      <RemovalProgress />
+    </Confirm>
   );
 }

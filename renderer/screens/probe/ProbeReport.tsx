@@ -5,10 +5,8 @@ import { decidingRequest, requestsOf, type ProbeResult } from '../../../shared/p
 import { Panel, Tabs } from '../../components/layout';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';
-import { CertificateDetail } from './CertificateDetail';
 import { useProbeView } from './probe-store';
-import { RequestDetail } from './RequestDetail';
-import { RobotsDetail } from './RobotsDetail';
+import { CertificateDetail, RequestDetail, RobotsDetail } from './RequestDetail';
 import { VerdictPanel } from './VerdictPanel';
 import { Waterfall } from './Waterfall';
 

@@ -17,6 +17,9 @@ import { toast } from '../../components/toasts';
 import './probe.css';
 import { openSavedProbe, startProbe, useProbeView } from './probe-store';
 import { ProbeReport } from './ProbeReport';
+import type { SavedProbe } from '../../../shared/probes/trace';
+import type { Column } from '../../components/Grid';
+import { Table } from '../../components/Table';
 
 export function ProbeScreen(): ReactNode {
   const { identity, version } = useInfo();
@@ -67,6 +70,31 @@ function Start(): ReactNode {
     const undoId = await api.probes.delete({ id });
     toast(`Deleted the probe of ${domain}.`, { undo: () => api.probes.undoDelete(undoId) });
   });
+  const columns: Column<SavedProbe>[] = [
+    {
+      heading: 'Domain',
+      cell: ({ id, domain }) => (
+        <button className="link wrap" onClick={() => open.run(id)}>
+          {domain}
+        </button>
+      ),
+    },
+    { heading: 'Outcome', cell: ({ outcome }) => <OutcomeTag outcome={outcome} /> },
+    { heading: 'Saved', muted: true, cell: ({ savedAt }) => formatTime(savedAt) },
+    {
+      heading: '',
+      numeric: true,
+      cell: ({ id, domain }) => (
+        <Button
+          small
+          look="quiet"
+          icon={Trash2}
+          aria-label={`Delete the probe of ${domain}`}
+          onClick={() => remove.run(id, domain)}
+        />
+      ),
+    },
+  ];
   return (
     <>
       <Empty
@@ -85,32 +113,7 @@ function Start(): ReactNode {
       <ErrorNotice error={saved.error} />
       {saved.data && saved.data.length > 0 && (
         <Panel flush title="Saved probes">
-          <table className="table">
-            <tbody>
-              {saved.data.map(({ id, domain, outcome, savedAt }) => (
-                <tr key={id}>
-                  <th>
-                    <button className="link wrap" onClick={() => open.run(id)}>
-                      {domain}
-                    </button>
-                  </th>
-                  <td>
-                    <OutcomeTag outcome={outcome} />
-                  </td>
-                  <td className="muted number">{formatTime(savedAt)}</td>
-                  <td className="number">
-                    <Button
-                      small
-                      look="quiet"
-                      icon={Trash2}
-                      aria-label={`Delete the probe of ${domain}`}
-                      onClick={() => remove.run(id, domain)}
-                    />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <Table label="Saved probes" rows={saved.data} columns={columns} />
         </Panel>
       )}
     </>

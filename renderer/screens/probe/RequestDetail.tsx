@@ -1,12 +1,18 @@
 import type { ReactNode } from 'react';
 import { formatBytes } from '../../../shared/basics/format';
+import { ROBOTS_PATH } from '../../../shared/census/method';
 import type { RequestTrace } from '../../../shared/probes/trace';
-import { RESENT_NOTE, describeTiming } from '../../../shared/probes/trace-text';
+import { lastRequestOf, type Trace } from '../../../shared/probes/trace';
+import {
+  RESENT_NOTE,
+  asCurl,
+  describeRobotsDecision,
+  describeTiming,
+} from '../../../shared/probes/trace-export';
 import { CopyButton } from '../../components/Button';
-import { JsonCode } from '../../components/Code';
-import { Facts } from '../../components/data';
+import { Code, JsonCode } from '../../components/Code';
+import { Badge, Facts } from '../../components/data';
 import { Notice } from '../../components/states';
-import { asCurl } from '../../../shared/probes/trace-export';
 
 /** A failure's explanation first, and then everything in the order of the wire. */
 export function RequestDetail({
@@ -74,6 +80,76 @@ export function RequestDetail({
           )}
         </div>
       </div>
+    </div>
+  );
+}
+
+export function CertificateDetail({ requests }: { requests: readonly RequestTrace[] }): ReactNode {
+  return (
+    <div className="columns top">
+      {requests.map(({ url, tls, failure }, index) => (
+        <div key={index} className="stack">
+          <h3 className="row">
+            {new URL(url).host}
+            {failure?.detail === 'tls' ? (
+              <Badge tone="problem">Not accepted</Badge>
+            ) : (
+              <Badge tone="ok">Verified</Badge>
+            )}
+          </h3>
+          {tls?.chain.map(({ subject, issuer, names, validFrom, validTo, fingerprint }) => (
+            <div key={fingerprint} className="certificate">
+              <Facts
+                facts={[
+                  ['Subject', subject],
+                  ['Names', names.join(', ') || null],
+                  ['Issuer', issuer],
+                  ['Valid', `${validFrom} to ${validTo}`],
+                  ['SHA-256', <code key="hash">{fingerprint}</code>],
+                ]}
+              />
+            </div>
+          ))}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+const CONTEXT_LINES = 6;
+const LINES_WITHOUT_A_RULE = 40;
+
+export function RobotsDetail({ trace }: { trace: Trace }): ReactNode {
+  const file = lastRequestOf(trace, ROBOTS_PATH);
+  const lines =
+    file?.response && file.response.status < 300 ? (file.body?.text.trimEnd().split(/\r\n?|\n/) ?? []) : [];
+  const deciding = trace.robots.flatMap(({ rule }) => rule?.line ?? []);
+  const isShown = (line: number): boolean =>
+    deciding.length > 0
+      ? deciding.some((each) => Math.abs(each - line) <= CONTEXT_LINES)
+      : line <= LINES_WITHOUT_A_RULE;
+  const excerpt = lines.flatMap((text, index) =>
+    isShown(index + 1) ? (
+      <span key={index} className="source-line" data-decided={deciding.includes(index + 1)}>
+        <span>{index + 1}</span>
+        {text.slice(0, 300)}
+      </span>
+    ) : (
+      []
+    ),
+  );
+  return (
+    <div className="stack">
+      {trace.robots.map((decision, index) => (
+        <p key={index} className="wrap">
+          <Badge tone={decision.allowed ? 'ok' : 'problem'}>
+            {decision.allowed ? 'Allowed' : 'Disallowed'}
+          </Badge>{' '}
+          <code>{decision.target}</code>
+          <span className="muted">: {describeRobotsDecision(decision)}</span>
+        </p>
+      ))}
+      {excerpt.length > 0 && <Code label="robots.txt" text={excerpt} />}
     </div>
   );
 }

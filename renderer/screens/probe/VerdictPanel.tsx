@@ -1,7 +1,7 @@
 import { Bookmark, Check, Download, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatTime } from '../../../shared/basics/format';
-import { OUTCOME_COLOURS } from '../../../shared/census/outcome-colours';
+import { OUTCOME_COLOURS } from '../../../shared/census/outcomes';
 import type { ProbeResult } from '../../../shared/probes/trace';
 import { asHar, asText, harFileName } from '../../../shared/probes/trace-export';
 import { verdictOf } from '../../../shared/probes/verdict';

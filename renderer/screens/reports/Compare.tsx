@@ -19,6 +19,7 @@ import { Empty, Loaded, Notice } from '../../components/states';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 import { AdoptionChart } from './AdoptionChart';
 import { CardChanges } from './CardChanges';
+import { Table } from '../../components/Table';
 
 const FIELDS_SHOWN = 8;
 
@@ -98,40 +99,30 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                 ))}
               </ul>
             </Panel>
-            <div className="columns roomy">
-              <Panel flush>
-                <table className="table" aria-label="Totals side by side">
-                  <thead>
-                    <tr>
-                      <th>Outcome</th>
-                      <th className="number">Crawl {comparison.a}</th>
-                      <th className="number">Crawl {comparison.b}</th>
-                      <th className="number">Change</th>
-                    </tr>
-                  </thead>
-                  <tbody>
-                    {totalsSideBySide(comparison, withDetails).map(({ outcome, detail, cells }) => (
-                      <tr key={`${outcome} ${detail}`}>
-                        <th>
-                          {detail ? (
-                            <span className="detail-row muted wrap">{detail}</span>
-                          ) : (
-                            <OutcomeTag outcome={outcome} />
-                          )}
-                        </th>
-                        {cells.map((text, column) => (
-                          <td key={column} className="number">
-                            {text}
-                          </td>
-                        ))}
-                      </tr>
-                    ))}
-                  </tbody>
-                </table>
-                {!comparison.areCountsComparable && <p className="muted small table-note">{SHARES_NOTE}</p>}
-              </Panel>
-              <AdoptionChart adoption={comparison.adoption} />
-            </div>
+            <Panel flush>
+              <Table
+                label="Totals side by side"
+                rows={totalsSideBySide(comparison, withDetails)}
+                columns={[
+                  {
+                    heading: 'Outcome',
+                    cell: ({ outcome, detail }) =>
+                      detail ? (
+                        <span className="detail-row muted wrap">{detail}</span>
+                      ) : (
+                        <OutcomeTag outcome={outcome} />
+                      ),
+                  },
+                  ...[`Crawl ${a}`, `Crawl ${b}`, 'Change'].map((heading, index) => ({
+                    heading,
+                    numeric: true,
+                    cell: ({ cells }: { cells: string[] }) => cells[index],
+                  })),
+                ]}
+              />
+              {!comparison.areCountsComparable && <p className="muted small table-note">{SHARES_NOTE}</p>}
+            </Panel>
+            <AdoptionChart adoption={comparison.adoption} />
             <CardChanges key={`${a} ${b}`} comparison={comparison} />
           </>
         )}

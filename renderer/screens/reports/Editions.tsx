@@ -1,20 +1,20 @@
 import { useQuery } from '@tanstack/react-query';
-import { BookCheck, Download, FileText, Trash2 } from 'lucide-react';
+import { BookCheck, Database, Download, FileText, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatTime } from '../../../shared/basics/format';
-import { headlineFigures } from '../../../shared/reports/figure-view';
+import { formatDate, formatTime } from '../../../shared/basics/format';
+import { isLater, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { api } from '../../api/connection';
 import { ONCE, queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
+import { useDraft } from '../../app/drafts';
 import { go, hrefOf, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
-import { Select } from '../../components/fields';
-import { Panel } from '../../components/layout';
+import { Confirm } from '../../components/dialogs';
+import { Field, Select, bindFields } from '../../components/fields';
 import { saveFile } from '../../components/save-file';
-import { Empty, Loaded, Notice } from '../../components/states';
-import { FigurePanel } from './FigurePanel';
-import { CreateEditionDialog } from './CreateEditionDialog';
+import { Empty, Loaded } from '../../components/states';
+import { CrawlPicker } from '../crawls/CrawlPicker';
+import { openQuery } from './SqlConsole';
 
 export function Editions(): ReactNode {
   const [, , part] = useRoute();
@@ -57,7 +57,7 @@ export function Editions(): ReactNode {
                   <span className="push" />
                   {createButton}
                 </div>
-                <EditionView key={id} id={id} crawlId={own?.id} />
+                <EditionView key={id} id={id} />
               </>
             ) : (
               <Empty
@@ -82,7 +82,7 @@ export function Editions(): ReactNode {
   );
 }
 
-function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNode {
+function EditionView({ id }: { id: number }): ReactNode {
   const [isDeleting, setDeleting] = useState(false);
   async function remove(): Promise<void> {
     await api.reports.deleteEdition({ id });
@@ -90,22 +90,22 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
     // The dialog can close with its edition, and the user may have moved on since.
     if (location.hash === hrefOf('reports', 'editions', id)) go('reports', 'editions');
   }
-  const edition = useQuery(queries.reports.edition.queryOptions({ input: { id }, ...ONCE }));
-  const download = useAction(async (part: 'page' | 'all') =>
-    saveFile(`edition-${id}.${part === 'all' ? 'zip' : 'html'}`, await api.reports.download({ id, part })),
-  );
+  const edition = useQuery(queries.reports.page.queryOptions({ input: { id }, ...ONCE }));
+  const download = useAction(async () => saveFile(`edition-${id}.zip`, await api.reports.download({ id })));
   return (
     <Loaded query={edition}>
-      {({ figures, findings, warnings, citation }) => (
+      {(page) => (
         <>
           <div className="row">
-            <Button look="primary" icon={Download} onClick={() => download.run('all')}>
+            <Button look="primary" icon={Download} onClick={() => download.run()}>
               Download the edition
             </Button>
-            <Button icon={FileText} onClick={() => download.run('page')}>
+            <Button icon={FileText} onClick={() => saveFile(`edition-${id}.html`, page)}>
               Download the page only
             </Button>
-            <span className="muted small">The full edition has the page, its data and the SQL.</span>
+            <Button icon={Database} onClick={() => openQuery({ sql: 'SELECT * FROM totals', editionId: id })}>
+              Query its data
+            </Button>
             <span className="push" />
             <Button
               look="quiet"
@@ -127,31 +127,93 @@ function EditionView({ id, crawlId }: { id: number; crawlId?: number }): ReactNo
               </p>
             </Confirm>
           )}
-          {findings.length > 0 ? (
-            <Panel title={citation?.title ?? 'Findings'}>
-              <ul className="stack tight">
-                {findings.map((finding) => (
-                  <li key={finding}>{finding}</li>
-                ))}
-              </ul>
-            </Panel>
-          ) : (
-            <Notice tone="info">
-              Create a new edition to add the visibility, validity and duplicate figures.
-            </Notice>
-          )}
-          {warnings.length > 0 && (
-            <Notice tone="warning">
-              <strong>This crawl differs from the standard method.</strong> {warnings.join(' ')}
-            </Notice>
-          )}
-          <div className="figures">
-            {[...new Set([...headlineFigures(figures), ...figures])].map((figure) => (
-              <FigurePanel key={figure.id} figure={figure} editionId={id} crawlId={crawlId} />
-            ))}
-          </div>
+          {/* No script runs in it. Its one link opens in the browser. */}
+          <iframe
+            className="edition"
+            title={`Edition ${id}`}
+            sandbox="allow-popups allow-popups-to-escape-sandbox"
+            srcDoc={`${page}<base target="_blank">`}
+          />
         </>
       )}
     </Loaded>
+  );
+}
+
+const NO_CRAWL = 0;
+
+/** `crawls` are the finished ones, newest first. */
+function CreateEditionDialog({
+  crawls,
+  first,
+  onClose,
+}: {
+  crawls: CrawlSummary[];
+  first: number;
+  onClose: () => void;
+}): ReactNode {
+  const [{ crawlId, since }, choose] = useState({ crawlId: first, since: NO_CRAWL });
+  const [words, setWords] = useDraft('citation', { title: '', authors: '', licence: '', url: '' });
+  const bind = bindFields(words, (change) => setWords({ ...words, ...change }));
+  const [vantage, setVantage] = useState('');
+  const crawl = crawls.find(({ id }) => id === crawlId);
+  const earlier = crawls.filter((other) => crawl && isLater(crawl, other));
+  async function create(): Promise<void> {
+    const citation = { ...words, authors: words.authors.split(';') };
+    const { id } = await api.reports.createEdition({
+      crawlId,
+      anew: true,
+      since: since || undefined,
+      citation,
+      vantage: crawl?.vantage ? undefined : vantage,
+    });
+    go('reports', 'editions', id);
+  }
+  return (
+    <Confirm
+      title="Create an edition"
+      verb="Create edition"
+      look="primary"
+      onConfirm={create}
+      onClose={onClose}
+    >
+      <p className="muted">
+        An edition is a citable report of one finished crawl, with its data. It never changes.
+      </p>
+      <CrawlPicker
+        label="Finished crawl"
+        crawls={crawls}
+        value={crawlId}
+        onChange={(id) => choose({ crawlId: id, since: NO_CRAWL })}
+      />
+      {earlier.length > 0 && (
+        <Select
+          label="Compare with an earlier crawl"
+          value={since}
+          onChange={(id) => choose({ crawlId, since: id })}
+          options={[
+            [NO_CRAWL, 'No earlier crawl'],
+            ...earlier.map(({ id, startedAt }) => [id, `Crawl ${id} · ${formatDate(startedAt)}`] as const),
+          ]}
+        />
+      )}
+      <Field label="Title" placeholder="Public A2A Agent Cards, and the date" {...bind('title')} />
+      <Field label="Authors" placeholder="With semicolons between them" {...bind('authors')} />
+      <Field label="Licence" placeholder="Such as CC BY 4.0" {...bind('licence')} />
+      <Field label="URL" placeholder="Where it will be published" {...bind('url')} />
+      {!crawl?.vantage && (
+        <Field
+          label="Vantage point"
+          placeholder="Where the crawl ran, such as: university network, Germany"
+          value={vantage}
+          onChange={setVantage}
+        />
+      )}
+      <p className="muted small">
+        {' '}
+        These text fields are optional, and appear in the edition as you write them. The edition is stored on
+        this computer, and is not uploaded anywhere.
+      </p>
+    </Confirm>
   );
 }

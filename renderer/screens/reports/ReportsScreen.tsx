@@ -11,7 +11,7 @@ export function ReportsScreen(): ReactNode {
   const [, section = 'editions'] = useRoute();
   return (
     <Page
-      fill={section === 'sql' || section === 'validator'}
+      fill={section !== 'compare'}
       title="Reports"
       nav={<SectionNav screen="reports" current={section} />}
     >

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { formatMs, plural } from '../../../shared/basics/format';
 import type { SqlAnswer, SqlQuery, SqlValue } from '../../../shared/reports/reports';
 import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
+import { ONCE, queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import type { SqlRun } from '../../app/draft-types';
 import { getDraft, setDraft, useDraft } from '../../app/drafts';
@@ -16,8 +16,7 @@ import { Field, Form, Select } from '../../components/fields';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
-import { Empty, ErrorNotice } from '../../components/states';
-import { SchemaPanel } from './SchemaPanel';
+import { Empty, ErrorNotice, Loaded } from '../../components/states';
 
 const EXAMPLE: SqlQuery = {
   sql: 'SELECT outcome, detail, sum(count) AS domains\nFROM totals WHERE crawl_id = (SELECT max(id) FROM crawls)\nGROUP BY outcome, detail ORDER BY domains DESC',
@@ -152,6 +151,31 @@ function Result({ answer, query, isOld }: { answer: SqlAnswer; query: SqlQuery; 
           <Facts mono facts={columns.map((name, column) => [name, String(selected[column] ?? 'NULL')])} />
         </div>
       )}
+    </Panel>
+  );
+}
+
+function SchemaPanel({ editionId }: { editionId?: number }): ReactNode {
+  const schema = useQuery(queries.reports.schema.queryOptions({ input: editionId, ...ONCE }));
+  return (
+    <Panel title="Schema">
+      <Loaded query={schema}>
+        {(tables) => (
+          <div className="scroll schema mono">
+            {tables.map(({ name, columns }) => (
+              <details key={name} open={name === 'totals'}>
+                <summary>{name}</summary>
+                {columns.map((column) => (
+                  <div key={column.name} className="row">
+                    {column.name}
+                    <span className="muted push">{column.type.toLowerCase()}</span>
+                  </div>
+                ))}
+              </details>
+            ))}
+          </div>
+        )}
+      </Loaded>
     </Panel>
   );
 }

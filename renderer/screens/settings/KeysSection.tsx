@@ -1,17 +1,19 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { formatDate } from '../../../shared/basics/format';
-import type { KeyInfo } from '../../../shared/settings/keys';
+import type { KeyInfo } from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useInfo } from '../../app/app-store';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/Confirm';
+import { Confirm } from '../../components/dialogs';
 import { Badge } from '../../components/data';
 import { Panel } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
 import { SitePanel } from './SitePanel';
+import type { Column } from '../../components/Grid';
+import { Table } from '../../components/Table';
 
 const PURPOSES: Record<KeyInfo['purpose'], string> = {
   census: 'Crawls and probes',
@@ -23,6 +25,29 @@ export function KeysSection(): ReactNode {
   const keys = useQuery(queries.keys.all.queryOptions());
   const [rotating, setRotating] = useState<Pick<KeyInfo, 'purpose'>>();
   const { missingKeys } = useInfo();
+  const isMissing = (key: Pick<KeyInfo, 'purpose'>): boolean =>
+    missingKeys.some(({ purpose }) => purpose === key.purpose);
+  function stateOf(key: KeyInfo): ReactNode {
+    if (key.retiredAt) return <Badge>{key.isPublished ? 'Retired, still published' : 'Retired'}</Badge>;
+    return isMissing(key) ? <Badge tone="problem">Missing</Badge> : <Badge tone="ok">In use</Badge>;
+  }
+  const columns: Column<KeyInfo>[] = [
+    { heading: 'For', cell: ({ purpose }) => PURPOSES[purpose] },
+    { heading: 'Key', cell: ({ id }) => <code title={id}>{id.slice(0, 10)}…</code> },
+    { heading: 'Source', cell: ({ source }) => (source === 'file' ? 'File' : 'Command') },
+    { heading: 'Created', muted: true, cell: ({ createdAt }) => formatDate(createdAt) },
+    { heading: 'State', cell: stateOf },
+    {
+      heading: '',
+      numeric: true,
+      cell: (key) =>
+        !key.retiredAt && (
+          <Button small onClick={() => setRotating(key)}>
+            Rotate…
+          </Button>
+        ),
+    },
+  ];
   return (
     <>
       {missingKeys.map((missing) => (
@@ -44,55 +69,13 @@ export function KeysSection(): ReactNode {
       <SitePanel key={keys.data?.filter(({ retiredAt }) => retiredAt).length ?? 0} />
       <Panel flush title="Signing keys">
         <Loaded query={keys}>
-          {(all) => (
-            <table className="table">
-              <thead>
-                <tr>
-                  <th>For</th>
-                  <th>Key</th>
-                  <th>Source</th>
-                  <th>Created</th>
-                  <th>State</th>
-                  <td />
-                </tr>
-              </thead>
-              <tbody>
-                {all.length === 0 && (
-                  <tr>
-                    <td colSpan={6} className="muted">
-                      There are no keys.
-                    </td>
-                  </tr>
-                )}
-                {all.map((key) => (
-                  <tr key={key.id}>
-                    <th>{PURPOSES[key.purpose]}</th>
-                    <td>
-                      <code title={key.id}>{key.id.slice(0, 10)}…</code>
-                    </td>
-                    <td>{key.source === 'file' ? 'File' : 'Command'}</td>
-                    <td className="muted">{formatDate(key.createdAt)}</td>
-                    <td>
-                      {!key.retiredAt && missingKeys.some(({ purpose }) => purpose === key.purpose) ? (
-                        <Badge tone="problem">Missing</Badge>
-                      ) : !key.retiredAt ? (
-                        <Badge tone="ok">In use</Badge>
-                      ) : (
-                        <Badge>{key.isPublished ? 'Retired, still published' : 'Retired'}</Badge>
-                      )}
-                    </td>
-                    <td className="number">
-                      {!key.retiredAt && (
-                        <Button small onClick={() => setRotating(key)}>
-                          Rotate…
-                        </Button>
-                      )}
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          )}
+          {(all) =>
+            all.length > 0 ? (
+              <Table label="Signing keys" rows={all} columns={columns} />
+            ) : (
+              <p className="muted table-note">There are no keys.</p>
+            )
+          }
         </Loaded>
       </Panel>
       <p className="muted small">
@@ -109,7 +92,7 @@ export function KeysSection(): ReactNode {
         >
           <p>
             This creates a new signing key, in a file that only you can read.{' '}
-            {missingKeys.some(({ purpose }) => purpose === rotating.purpose)
+            {isMissing(rotating)
               ? 'The missing one is no longer used.'
               : 'The old one stays in the key directory for 72 hours, and "Was this us?" can always check its signatures.'}
           </p>

@@ -1,8 +1,13 @@
 import type { ReactNode } from 'react';
+import type { Theme } from '../../../shared/api/console';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useInfo } from '../../app/app-store';
 import { useRoute } from '../../app/route';
+import { Facts } from '../../components/data';
+import { Segmented } from '../../components/fields';
 import { Page, Panel, SectionNav } from '../../components/layout';
 import { toast } from '../../components/toasts';
-import { AppearanceSection } from './AppearanceSection';
 import { BackupsPanel } from './BackupsPanel';
 import { DataSection } from './DataSection';
 import { IdentityForm } from './IdentityForm';
@@ -30,5 +35,35 @@ export function SettingsScreen(): ReactNode {
         {section === 'appearance' && <AppearanceSection />}
       </div>
     </Page>
+  );
+}
+
+function AppearanceSection(): ReactNode {
+  const { theme, version, runtime } = useInfo();
+  const setTheme = useAction((next: Theme) => api.settings.setTheme(next));
+  return (
+    <>
+      <Panel title="Theme">
+        <Segmented<Theme>
+          label="Theme"
+          value={theme}
+          onChange={setTheme.run}
+          options={[
+            ['system', 'System'],
+            ['light', 'Light'],
+            ['dark', 'Dark'],
+          ]}
+        />
+      </Panel>
+      <Panel title="About">
+        <Facts
+          facts={[
+            ['Canvass', version],
+            ['Runtime', runtime],
+            ['Licence', 'MIT'],
+          ]}
+        />
+      </Panel>
+    </>
   );
 }

@@ -13,12 +13,12 @@ import { ErrorNotice, Findings, Notice } from '../../components/states';
 
 export function SitePanel(): ReactNode {
   const { identity } = useInfo();
-  const [lapsesAt, setLapsesAt] = useState<string>();
+  const [expiresAt, setExpiresAt] = useState<string>();
   const [findings, setFindings] = useState<Finding[]>();
   const exportKit = useAction(async () => {
     const kit = await api.keys.siteKit();
     saveFile('site-kit.zip', kit.zip);
-    setLapsesAt(kit.lapsesAt);
+    setExpiresAt(kit.expiresAt);
   }, 'form');
   const check = useAction(async () => setFindings(await api.keys.checkSite()), 'form');
   return (
@@ -49,10 +49,10 @@ export function SitePanel(): ReactNode {
         </Button>
       </div>
       <ErrorNotice error={exportKit.error ?? check.error} />
-      {lapsesAt && (
+      {expiresAt && (
         <Notice tone="info">
           The README.txt in the kit has the steps for each host. The key directory expires on{' '}
-          {formatDate(lapsesAt)}, so publish a new kit before then.
+          {formatDate(expiresAt)}, so publish a new kit before then.
         </Notice>
       )}
       {findings && <Findings findings={findings} />}

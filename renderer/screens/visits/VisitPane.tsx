@@ -1,20 +1,20 @@
 import { useQuery } from '@tanstack/react-query';
-import { Download, Square } from 'lucide-react';
+import { Download, FileX, Square } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
-import { formatTime } from '../../../shared/basics/format';
+import { formatTime, plural } from '../../../shared/basics/format';
+import { describeQuestion } from '../../../shared/visits/visit-text';
+import type { OpenQuestion, OriginBudget } from '../../../shared/visits/visits';
 import { api } from '../../api/connection';
-import { queries, refreshQueries } from '../../api/queries';
+import { ONCE, queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
+import { Badge, Facts } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
-import { Loaded, Notice } from '../../components/states';
+import { Empty, Loaded, Notice } from '../../components/states';
 import { AuditLog } from './AuditLog';
-import { Budget } from './Budget';
 import { VisitBadge } from './VisitBadge';
-import { NoPages, VisitPages } from './VisitPages';
-import { VisitQuestion } from './VisitQuestion';
 
 const REFRESH_MS = 500;
 export function VisitPane({ id }: { id: number }): ReactNode {
@@ -86,5 +86,96 @@ export function VisitPane({ id }: { id: number }): ReactNode {
         </Panel>
       )}
     </Loaded>
+  );
+}
+
+function Budget({
+  budget: { origin, sent, limit, perSecond, backoffSeconds, feedback, authEndpoint },
+}: {
+  budget: OriginBudget;
+}): ReactNode {
+  return (
+    <div className="small">
+      <div className="row">
+        <span className="clip grow">{origin}</span>
+        {backoffSeconds > 0 && <Badge tone="warning">backing off, {backoffSeconds} s</Badge>}
+        <progress value={sent} max={limit} aria-label={`Requests to ${origin}`} />
+        <span className="muted number">
+          {plural(sent, 'request')} (limit {limit}), {perSecond} per second
+        </span>
+      </div>
+      <p className="muted wrap">
+        {[feedback && `Feedback: ${feedback}`, authEndpoint && `Authorises agents at ${authEndpoint}`]
+          .filter(Boolean)
+          .join(' · ')}
+      </p>
+    </div>
+  );
+}
+
+function VisitQuestion({ question }: Pick<OpenQuestion, 'question'>): ReactNode {
+  const answer = useAction((approved: boolean) => api.visits.answer({ questionId: question.id, approved }));
+  return (
+    <div role="alert">
+      <Notice tone="warning">
+        <div className="stack tight">
+          <strong>{describeQuestion(question)}</strong>
+          {question.kind === 'action' && <Code label="What it would send" text={question.body} />}
+          <div className="row">
+            <Button small onClick={() => answer.run(false)}>
+              Decline
+            </Button>
+            <Button small look="primary" onClick={() => answer.run(true)}>
+              Approve
+            </Button>
+          </div>
+        </div>
+      </Notice>
+    </div>
+  );
+}
+
+function VisitPages({ id, count }: { id: number; count: number }): ReactNode {
+  const pages = useQuery(
+    queries.visits.pages.queryOptions({
+      input: { id },
+      queryKey: ['pages', id, count],
+      placeholderData: (pages, query) => (query?.queryKey[1] === id && count > 0 ? pages : undefined),
+      ...ONCE,
+    }),
+  );
+  return (
+    <Loaded query={pages}>
+      {(all) => (
+        <div className="stack">
+          <p className="muted small">Pages are held in memory, and are not stored.</p>
+          {all.map(({ url, text, screenshot, withheld, addresses }, index) => (
+            <div key={index} className="stack tight">
+              <strong className="wrap">{url}</strong>
+              {withheld && <Notice tone="info">{withheld}</Notice>}
+              {addresses.length > 0 && <Facts facts={[['Mail links', addresses.join(', ')]]} />}
+              {screenshot && (
+                <img
+                  className="page-picture"
+                  alt={`The page at ${url}`}
+                  src={`data:image/png;base64,${screenshot}`}
+                />
+              )}
+              {text && <Code label={`The text of ${url}`} text={text.slice(0, 50_000)} />}
+            </div>
+          ))}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function NoPages({ isHeld, isRunning }: { isHeld: boolean; isRunning: boolean }): ReactNode {
+  return (
+    <Empty icon={FileX} title={isHeld && isRunning ? 'No page has loaded yet' : 'No pages to show'}>
+      {!isHeld
+        ? 'Pages are never stored. They stay in memory for the last few visits that this console made, until it closes.'
+        : !isRunning && 'No page opened, or a site of this visit has been removed. The audit log says which.'}
+    </Empty>
   );
 }

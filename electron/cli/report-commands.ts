@@ -1,0 +1,176 @@
+import { Option } from 'commander';
+import { Problem } from '../../shared/basics/errors';
+import { formatCount, formatTime } from '../../shared/basics/format';
+import { OUTCOME_TEXT } from '../../shared/census/outcomes';
+import { describeUnfinished } from '../../shared/crawls/crawls';
+import type { CardChange, Comparison } from '../../shared/reports/comparison';
+import {
+  SHARES_NOTE,
+  changeLabel,
+  describeChanges,
+  describeFieldTally,
+  describeShare,
+  summariseChanges,
+  totalsSideBySide,
+} from '../../shared/reports/comparison-view';
+import type { App } from '../app/app';
+import { recordsOf } from '../reports/figure-view';
+import { printData, writeFiles } from './files';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { table } from './table';
+import {
+  bold,
+  dim,
+  inColourOf,
+  note,
+  paragraphs,
+  plain,
+  plainLines,
+  print,
+  printJson,
+  warn,
+} from './terminal';
+
+interface ReportOptions extends CommonOptions {
+  out: string;
+  new?: boolean;
+  edition?: string;
+  since?: number;
+  title?: string;
+  authors?: string;
+  licence?: string;
+  url?: string;
+  vantage?: string;
+}
+
+export function addReportCommand(program: CliCommand): void {
+  addCommand(
+    program,
+    'report',
+    "write a finished crawl's edition: a fixed report with its data, created on first use",
+  )
+    .argument('[id]', 'the crawl (default: the latest)', recordId)
+    .requiredOption('--out <dir>', 'the folder to write to')
+    .option('--new', 'create a new edition from what is stored now; earlier ones stay as they are')
+    .option('--edition <n>', 'write out this earlier edition, by its number or its permanent ID')
+    .optionsGroup('Each of these creates a new edition:')
+    .option('--since <id>', 'add the change since this earlier crawl', recordId)
+    .option('--title <text>', "the edition's title")
+    .option('--authors <names>', 'its authors, with semicolons between them')
+    .option('--licence <text>', 'its licence, such as "CC BY 4.0"')
+    .option('--url <url>', 'where it will be published')
+    .option('--vantage <text>', 'where the crawl ran, if that was not given when it started')
+    .appAction(async ({ reports }, id: number | undefined, options: ReportOptions) => {
+      const { since, title, authors, licence, url, vantage } = options;
+      if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url ?? vantage))
+        throw new Problem(
+          'bad-input',
+          '--edition writes an existing edition, so it cannot be combined with a crawl ID, --new, --since, --vantage or citation options.',
+        );
+      const citation = { title, authors: authors?.split(';'), licence, url };
+      const { edition } = reports.edition(
+        options.edition ??
+          (await reports.createEdition(id, options.new ?? false, { since, citation, vantage })),
+      );
+      const files = writeFiles(options.out, await reports.filesOf(edition.id));
+      warn(edition.warnings);
+      if (!edition.sight)
+        note('Create a new edition with --new to add the visibility, validity and duplicate figures.');
+      show(options, { ...edition, files }, () =>
+        plainLines([
+          ...edition.findings,
+          `The edition's permanent ID, for citing, is ${edition.uid}.`,
+          `Edition ${edition.id}, of crawl ${edition.crawlId}, created ${formatTime(edition.publishedAt)}:`,
+          ...files,
+        ]),
+      );
+    });
+}
+
+export function addCompareCommand(program: CliCommand): void {
+  addCommand(program, 'compare', 'compare two crawls: totals, and cards that are new, gone or changed')
+    .argument('<a>', 'the earlier crawl', recordId)
+    .argument('<b>', 'the later crawl', recordId)
+    .option('--details', 'break each outcome down')
+    .appAction(
+      async ({ reports, crawls }, a: number, b: number, options: CommonOptions & { details?: boolean }) => {
+        const comparison = await reports.compare(a, b);
+        warn([a, b].map((id) => describeUnfinished(crawls.get(id))));
+        show(options, comparison, () => describeComparison(comparison, options.details));
+      },
+    );
+}
+
+function describeChange(change: CardChange, { a, b }: Comparison): string {
+  const { domain, onlyIn, absence, fields, fieldCount } = change;
+  return plainLines([
+    `${changeLabel(change).padEnd(9)} ${domain}${absence ? `  (in crawl ${onlyIn === a ? b : a}: ${absence})` : ''}`,
+    ...fields.map(({ path, before, after }) => `    ${path}: ${before ?? 'absent'} → ${after ?? 'absent'}`),
+    ...(fieldCount > fields.length ? [`    and ${formatCount(fieldCount - fields.length)} more`] : []),
+  ]);
+}
+
+function describeComparison(comparison: Comparison, withDetails?: boolean): string {
+  const { a, b, warnings, adoption, areCountsComparable, changes, changedFields } = comparison;
+  return paragraphs([
+    warnings.map((warning) => `Warning: ${warning}`).join('\n'),
+    table(
+      ['Crawl', 'Started', 'Cards found', 'Adoption', 'Of'],
+      adoption.map((each) => [
+        String(each.crawlId),
+        formatTime(each.startedAt),
+        formatCount(each.cards),
+        `${describeShare(each)}${each.interval ? ', estimated' : ''}`,
+        each.scope,
+      ]),
+    ),
+    table(
+      ['Outcome', `Crawl ${a}`, `Crawl ${b}`, 'Change'],
+      totalsSideBySide(comparison, withDetails).map(({ outcome, detail, cells }) => [
+        detail ? dim(`    ${plain(detail)}`) : `${inColourOf(outcome, '●')} ${OUTCOME_TEXT[outcome].label}`,
+        ...cells,
+      ]),
+    ),
+    !areCountsComparable && SHARES_NOTE,
+    bold(summariseChanges(comparison)),
+    plainLines(describeChanges(comparison)),
+    plainLines(changedFields.map(describeFieldTally)),
+    changes.map((change) => describeChange(change, comparison)).join('\n'),
+  ]);
+}
+
+interface SqlOptions extends CommonOptions {
+  edition?: number;
+  csv?: boolean;
+}
+
+export function addSqlCommand(program: CliCommand): void {
+  addCommand(program, 'sql <query>', "run one read-only query on the database, or on an edition's aggregates")
+    .option('--edition <n>', "run it on this edition's aggregates", recordId)
+    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
+    .addHelpText('after', '\nTo see the tables: canvass sql "SELECT sql FROM sqlite_schema"')
+    .appAction(runQuery);
+}
+
+async function runQuery(
+  { reports, crawls }: App,
+  sql: string,
+  { edition, csv, json }: SqlOptions,
+): Promise<void> {
+  const query = { sql, editionId: edition };
+  if (!edition) warn(crawls.all().map(describeUnfinished));
+  if (csv) return printData(await reports.sql.csv(query));
+  const { columns, rows } = await reports.sql.whole(query);
+  if (!json)
+    return print(
+      table(
+        columns.map(plain),
+        rows.map((row) => row.map((value) => plain(String(value ?? 'NULL')))),
+      ),
+    );
+  // A join can give two columns one name, and an object can hold only one of them.
+  const names = columns.map((name, column) =>
+    columns.indexOf(name) === column ? name : `${name}:${column + 1}`,
+  );
+  recordsOf({ columns: names, rows }).forEach(printJson);
+}

@@ -1,0 +1,187 @@
+import { Option } from 'commander';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { createInterface, type Interface } from 'node:readline';
+import { messageOf } from '../../shared/basics/errors';
+import { plural } from '../../shared/basics/format';
+import { describeQuestion } from '../../shared/visits/visit-text';
+import type { PageCapture, Question, Scope } from '../../shared/visits/visits';
+import type { App } from '../app/app';
+import type { StartOptions } from '../app/visits';
+import { describeLog } from './audit-log-view';
+import { writeFiles } from './files';
+import { addCommand, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
+import { note, onStopSignal, plain, plainLines, print, printJson } from './terminal';
+
+export function addVisitCommand(program: CliCommand): void {
+  const description = 'open pages in a real browser that identifies itself and obeys the rules of each site';
+  withVisitOptions(addCommand(program, 'visit <urls...>', description)).appAction(runVisit);
+}
+
+async function runVisit({ visits }: App, urls: string[], options: VisitFlags): Promise<void> {
+  const { out } = options;
+  const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
+  const { id, pages, done } = await visits.start({ urls, ...visitOptionsOf(options) });
+  void stopped.then(() => visits.stop(id));
+  const log = await done;
+  const files = out ? pages.flatMap((page, index) => savePage(out, page, index)) : [];
+  const origins = visits.live(id)?.budgets ?? [];
+  for (const { url, withheld } of pages) if (withheld) note(plain(`${url}: ${withheld}`));
+  if (options.json)
+    return printJson({
+      id,
+      state: log.state,
+      reason: log.reason,
+      audit: log.chain.map(({ entry }) => entry),
+      origins,
+      files,
+      pages: pages.map(({ url, addresses, withheld }) => ({ url, addresses, withheld })),
+    });
+  const offers = origins.flatMap(({ origin, feedback, authEndpoint }) => [
+    feedback && `${origin} takes feedback at ${feedback}`,
+    authEndpoint && `${origin} authorises agents at ${authEndpoint}`,
+  ]);
+  const contacts = pages.map(
+    ({ url, addresses }) => addresses.length > 0 && `${url} links to ${addresses.join(', ')}`,
+  );
+  // What may not be saved can still be read.
+  for (const { url, text, isOnlyShown } of pages) if (isOnlyShown) print(plainLines(`${url}\n\n${text}\n`));
+  print(
+    [
+      describeLog(log),
+      ...[...contacts, ...offers, ...files].flatMap((line) => (line ? plain(line) : [])),
+    ].join('\n'),
+  );
+}
+
+export function addBrowserCommand(program: CliCommand): void {
+  const description = 'start a governed browser for Playwright, Puppeteer or any other DevTools client';
+  withVisitOptions(addCommand(program, 'browser', description)).appAction(runBrowser);
+}
+
+function saverInto(folder: string): (page: PageCapture) => void {
+  mkdirSync(folder, { recursive: true });
+  let count = 0;
+  return (page) => {
+    if (page.withheld) note(plain(`${page.url}: ${page.withheld}`));
+    try {
+      savePage(folder, page, count++);
+    } catch (error) {
+      note(plain(`${page.url} could not be saved: ${messageOf(error)}`));
+    }
+  };
+}
+
+async function runBrowser({ visits }: App, options: VisitFlags): Promise<void> {
+  const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
+  const browser = await visits.openBrowser(
+    visitOptionsOf(options),
+    options.out ? saverInto(options.out) : undefined,
+  );
+  const { id, cdpUrl } = browser;
+  const watch = setInterval(() => {
+    const reason = browser.haltedBecause();
+    if (reason === null) return;
+    clearInterval(watch);
+    note(plain(`The visit is halted, so every request is now refused. ${reason}`));
+  }, 500);
+  void stopped.then(() => {
+    note('Stopping…');
+    browser.close();
+  });
+  note(
+    'The browser is at this address. Anyone who has it can browse in your name, so do not share it. Press Ctrl-C to stop.',
+  );
+  show(options, { cdpUrl }, () => cdpUrl);
+  const { state, reason, chain } = await browser.done.finally(() => clearInterval(watch));
+  const logged = plural(chain.length, 'entry', 'entries');
+  note(
+    plain(
+      `Visit ${id}: ${state}. ${reason ? `${reason} ` : ''}Its log is sealed, with ${logged}: canvass visits log ${id}`,
+    ),
+  );
+}
+
+/** What `visit` and `browser` both take. */
+export interface VisitFlags extends CommonOptions {
+  out?: string;
+  scope: Scope;
+  approve?: string[];
+  expect?: number;
+  textOnly?: boolean;
+}
+
+function withVisitOptions(command: CliCommand): CliCommand {
+  return command
+    .option('--out <dir>', "save each page's text and screenshot there")
+    .option('--text-only', 'skip images, fonts and media, which is faster and lighter on the site')
+    .addOption(
+      new Option('--scope <scope>', 'act allows requests that change something, after you confirm each one')
+        .choices(['read', 'act'])
+        .default('read'),
+    )
+    .option(
+      '--approve <template...>',
+      'requests that need no confirmation, such as "POST https://example.org/search*"',
+    )
+    .option(
+      '--expect <n>',
+      'how many requests you expect an origin to get, for when consent is asked',
+      wholeNumber(1),
+    )
+    .networkOptions();
+}
+
+function visitOptionsOf({ scope, approve = [], expect, textOnly }: VisitFlags): Omit<StartOptions, 'urls'> {
+  const ask = process.stdin.isTTY ? askAtTerminal : undefined;
+  return { scopes: [scope], templates: approve, expectedRequests: expect, textOnly, ask };
+}
+
+/** Returns the paths that it wrote. `index` counts from 0. */
+function savePage(folder: string, page: PageCapture, index: number): string[] {
+  const { url, text, screenshot, addresses, isOnlyShown } = page;
+  if (text === null || isOnlyShown) return [];
+  const stem = `${index + 1}-${new URL(url).hostname}`;
+  return writeFiles(folder, {
+    [`${stem}.txt`]: [text, ...addresses.map((address) => `mailto:${address}`)].join('\n'),
+    ...(screenshot !== null && { [`${stem}.png`]: Buffer.from(screenshot, 'base64') }),
+  });
+}
+
+let typed: Interface | undefined;
+
+/** A job that reads the terminal from the background is stopped. Without `ps`, as on Windows, it is taken to be in front. */
+function isInBackground(): boolean {
+  const { status, stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(process.pid)], {
+    encoding: 'utf8',
+  });
+  return status === 0 && !stdout.includes('+');
+}
+
+/** Null if the terminal cannot answer, or the question is withdrawn. */
+async function askAtTerminal(question: Question, withdrawn: AbortSignal): Promise<boolean | null> {
+  if (process.stdin.readableEnded || isInBackground()) return null;
+  // Left in its usual mode, the terminal still turns Ctrl-C into a signal.
+  const lines = (typed ??= createInterface({ input: process.stdin, terminal: false }));
+  lines.resume();
+  const body = question.kind === 'action' ? `\n${question.body}` : '';
+  process.stderr.write(`${plainLines(describeQuestion(question) + body)}\n[y/N] `);
+  return new Promise((resolve) => {
+    function settle(answer: boolean | null): void {
+      lines.off('line', onLine).off('close', onGone);
+      withdrawn.removeEventListener('abort', onGone);
+      resolve(answer);
+    }
+    function onLine(line: string): void {
+      lines.pause();
+      settle(/^y(es)?$/i.test(line.trim()));
+    }
+    // Reading goes on, so that a late answer is dropped, and not taken for the next question's.
+    function onGone(): void {
+      note('\nThat question is no longer open here.');
+      settle(null);
+    }
+    lines.on('line', onLine).on('close', onGone);
+    withdrawn.addEventListener('abort', onGone);
+  });
+}

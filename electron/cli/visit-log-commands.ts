@@ -1,0 +1,147 @@
+import { Option } from 'commander';
+import { Problem } from '../../shared/basics/errors';
+import { formatTime, plural } from '../../shared/basics/format';
+import { isObject, objectIn, parseJson } from '../../shared/basics/json';
+import { describeLevel, publisherReportText } from '../../shared/visits/visit-text';
+import type { VisitLog } from '../../shared/visits/visits';
+import { GRANT_TYPES, type Conformance, type OAuthGrant } from '../../shared/visits/visits';
+import { describeLog } from './audit-log-view';
+import { readText } from './files';
+import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { clipped, table } from './table';
+import { plain, plainLines } from './terminal';
+
+const MAX_LOG_BYTES = 200 * 1024 * 1024;
+
+export function addVisitsCommands(program: CliCommand): void {
+  const visits = program
+    .command('visits')
+    .description('read the logs of visits and the report for each site, and set up the browser agent');
+  addLogCommands(visits);
+  addAgentCommands(visits);
+}
+
+function logIn(value: unknown, file: string): VisitLog {
+  const { chain, seal, removalSeal, startedAt } = objectIn(value);
+  const isWhole = (each: unknown): boolean =>
+    typeof objectIn(each).signature === 'string' && isObject(objectIn(each).publicKey);
+  const areSealsWhole = (!seal || isWhole(seal)) && (removalSeal === undefined || isWhole(removalSeal));
+  if (typeof startedAt === 'string' && Array.isArray(chain) && chain.every(isObject) && areSealsWhole)
+    return value as VisitLog;
+  throw new Problem('bad-input', `${file} is not an exported audit log, or parts of it were taken out.`);
+}
+
+function addLogCommands(group: CliCommand): void {
+  addCommand(group, 'list', 'list the visits').appAction(({ visits }, options: CommonOptions) =>
+    show(options, visits.all(), (all) =>
+      table(
+        ['ID', 'State', 'Started', 'Pages'],
+        all.map(({ id, state, startedAt, urls }) => [
+          String(id),
+          state,
+          formatTime(startedAt),
+          clipped(plain(urls.join(' ')), 70),
+        ]),
+      ),
+    ),
+  );
+
+  addCommand(group, 'log', "show a visit's audit log; --json exports it, with its hashes and its seal")
+    .argument('<id>', 'the visit', recordId)
+    .appAction(({ visits }, id: number, options: CommonOptions) =>
+      show(options, visits.export(id), describeLog),
+    );
+
+  addCommand(group, 'verify <file>', 'check that an exported audit log has not been changed').appAction(
+    async ({ visits }, file: string, options: CommonOptions) => {
+      const log = logIn(parseJson(await readText(file, MAX_LOG_BYTES)), file);
+      const fault = visits.faultOf(log);
+      const emptied = log.chain.filter(({ entry }) => !entry).length;
+      const gaps = emptied > 0 ? ` A removal has emptied ${plural(emptied, 'entry', 'entries')}.` : '';
+      show(
+        options,
+        { intact: fault === null, fault },
+        () => fault ?? `The log is intact, and sealed with a key of this data folder or of your team.${gaps}`,
+      );
+      if (fault) process.exitCode = 1;
+    },
+  );
+
+  addCommand(
+    group,
+    'publishers [host]',
+    'report the requests that visits sent to each site, or to one',
+  ).appAction(({ visits }, host: string | undefined, options: CommonOptions) => {
+    const reports = visits.agent.publishers(host);
+    show(
+      options,
+      reports,
+      () => plainLines(reports.map(publisherReportText).join('\n\n\n')) || 'No such visit is on record.',
+    );
+  });
+}
+
+type GrantFlags = CommonOptions &
+  Pick<OAuthGrant, 'type' | 'scope'> & {
+    issuer?: string;
+    id?: string;
+    expires?: string;
+    user?: string;
+    withdraw?: boolean;
+  };
+
+function describeConformance({ level, needs }: Conformance): string {
+  const next = needs.length > 0 ? ` Level ${level + 1} needs:` : '';
+  return [`This set-up reaches ${describeLevel(level)}.${next}`, ...needs.map((need) => `- ${need}`)].join(
+    '\n',
+  );
+}
+
+function addAgentCommands(group: CliCommand): void {
+  addCommand(group, 'agent', "show the agent's conformance level, or set its name and its browser")
+    .option('--name <vendor-product>', 'its name in the user agent, robots.txt and agents.txt')
+    .option('--browser <path>', 'the program of Chrome, Edge or Chromium')
+    .appAction(({ visits }, options: CommonOptions & { name?: string; browser?: string }) => {
+      visits.agent.configure({ name: options.name, browserPath: options.browser });
+      const agent = visits.publicFace();
+      const conformance = visits.conformance();
+      show(
+        options,
+        { ...visits.agent.settings(), ...agent, conformance },
+        () => `${agent.suffix}\n\n${describeConformance(conformance)}`,
+      );
+    });
+
+  addCommand(group, 'grant', 'record the OAuth grant by which the user authorised the agent')
+    .option('--issuer <url>', 'the authorisation server that made the grant')
+    .option('--id <id>', "the server's ID for the grant, which sites will see; never a token")
+    .addOption(
+      new Option('--type <type>', 'how it was made').choices(GRANT_TYPES).default('authorization_code'),
+    )
+    .addOption(new Option('--scope <scope>', 'what it allows').choices(['read', 'act']).default('read'))
+    .option('--expires <YYYY-MM-DD>', 'its last day')
+    .option('--user <name>', 'whose grant it is (default: you)')
+    .option('--withdraw', 'forget the recorded grant')
+    .appAction(({ visits }, options: GrantFlags) => {
+      const { issuer = '', id = '', type, scope, expires = null, user, withdraw } = options;
+      if (!withdraw && !(issuer && id))
+        throw new Problem('bad-input', 'Give --issuer and --id, or --withdraw.');
+      visits.recordGrant(withdraw ? null : { issuer, id, type, scope, expiresOn: expires, user });
+      const conformance = visits.conformance();
+      show(
+        options,
+        { grant: visits.agent.settings().grant ?? null, conformance },
+        () =>
+          `${withdraw ? 'Withdrawn' : 'Recorded'}. Publish a new site kit, since the policy page states the level.\n\n${describeConformance(conformance)}`,
+      );
+    });
+
+  addCommand(
+    group,
+    'rate <host> <per-second>',
+    'record a rate agreed with the owner of a site, up to 1 request a second; "none" withdraws it',
+  ).appAction(({ visits }, host: string, rate: string, options: CommonOptions) => {
+    visits.agent.agreeRate(host, rate === 'none' ? null : Number(rate));
+    show(options, visits.agent.settings().agreedRates, () => 'Recorded.');
+  });
+}

@@ -1,0 +1,94 @@
+import { formatBytes, formatCount, formatShare, formatSignedPoints } from '../../shared/basics/format';
+import { OUTCOMES, OUTCOME_COLOURS, OUTCOME_TEXT } from '../../shared/census/outcomes';
+import type { Figure, SqlResult, SqlValue } from '../../shared/reports/reports';
+
+/** Lengths are percentages of the chart's width. */
+export interface FigureBar {
+  length: number;
+  interval: [low: number, high: number] | null;
+  colour: string;
+}
+
+const outcomeIn = (value: SqlValue | undefined): (typeof OUTCOMES)[number] | undefined =>
+  OUTCOMES.find((outcome) => outcome === value);
+
+const LABELS: Record<string, string> = {
+  percent: '%',
+  sight: 'Visibility',
+  listed: 'Selected',
+  rank_range: 'Ranks',
+  percent_of_groups: '% of groups',
+  lower_percent: 'Lower limit',
+  upper_percent: 'Upper limit',
+  change_points: 'Change, in points',
+  lower_points: 'Lower limit',
+  upper_points: 'Upper limit',
+  percent_of_blocked: '% of all blocked',
+  cdn: 'CDN',
+  bytes_received: 'Data received',
+  dns_checks: 'DNS checks',
+  opt_out_entries: 'Opt-out entries',
+};
+
+export function columnLabel(column: string): string {
+  const words = column
+    .split('_')
+    .map((word) => LABELS[word] ?? word)
+    .join(' ');
+  return LABELS[column] ?? words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** The query's values, with thousands marked and each percentage to the digits that it deserves. */
+export function cellsOf({ columns, rows }: SqlResult): string[][] {
+  return rows.map((row) =>
+    row.map((value, column) => {
+      if (typeof value === 'number' && columns[column]?.endsWith('_points')) return formatSignedPoints(value);
+      if (typeof value === 'number' && columns[column] === 'bytes_received') return formatBytes(value);
+      if (typeof value === 'number')
+        return columns[column]?.includes('percent') ? formatShare(value, 100) : formatCount(value);
+      const outcome = columns[column] === 'outcome' && outcomeIn(value);
+      return outcome ? OUTCOME_TEXT[outcome].label : (value ?? '–');
+    }),
+  );
+}
+
+/** A figure's rows, each as its values by their columns' names. */
+export function recordsOf({ columns, rows }: SqlResult): Record<string, SqlValue>[] {
+  return rows.map((row) => Object.fromEntries(columns.map((name, column) => [name, row[column] ?? null])));
+}
+
+/** A bar for each row, from its share or else its last column. The page and the charts draw the same. */
+export function barsOf(result: SqlResult): FigureBar[] | null {
+  if (result.rows.every((row) => row.every((value) => typeof value !== 'string'))) return null;
+  const drawn =
+    result.columns.find((name) => /^(estimated_)?percent$/.test(name)) ?? result.columns.at(-1) ?? '';
+  const bars = recordsOf(result).map((record) => {
+    const value = Number(record[drawn]);
+    // A bound that is a count stands to its estimate as its share does.
+    const population = Number(record.in_the_list ?? (100 * Number(record.estimated_domains)) / value);
+    const bounds = ['lower', 'upper'].map((side) =>
+      Number(record[`${side}_percent`] ?? (100 * Number(record[`${side}_bound`] ?? NaN)) / population),
+    ) as [number, number];
+    const outcome = outcomeIn(record.outcome);
+    return {
+      value,
+      bounds: bounds.every(Number.isFinite) ? bounds : null,
+      colour: outcome ? OUTCOME_COLOURS[outcome] : '#5161e4',
+    };
+  });
+  const longest = Math.max(...bars.map(({ value, bounds }) => bounds?.[1] ?? value)) || 1;
+  const scaled = (value: number): number => Math.round((1000 * value) / longest) / 10;
+  return bars.map(({ value, bounds, colour }) => ({
+    length: scaled(value),
+    interval: bounds && [scaled(bounds[0]), scaled(bounds[1])],
+    colour,
+  }));
+}
+
+/** The figures that carry an edition's findings. A sample's estimates take the place of its counts. */
+export function headlineFigures(figures: readonly Figure[]): Figure[] {
+  return ['adoption-intervals', 'funnel', 'sight'].flatMap(
+    (wanted) =>
+      figures.find(({ id }) => id === `estimated-${wanted}`) ?? figures.find(({ id }) => id === wanted) ?? [],
+  );
+}

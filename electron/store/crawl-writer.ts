@@ -1,0 +1,223 @@
+import type { Statement } from 'better-sqlite3';
+import { getOrInsert, groupBy } from '../../shared/basics/collections';
+import type { FoundCard } from '../../shared/cards/cards';
+import type { Classification } from '../../shared/census/outcomes';
+import { rangeOf } from '../../shared/census/ranges';
+import { visibilityOf, type Obstacles } from '../../shared/census/visibility';
+import type { RunConditions, UnseenCause } from '../../shared/crawls/conditions';
+import type { CrawlState, LiveStatus } from '../../shared/crawls/crawls';
+import type { Interruption } from '../../shared/crawls/holds';
+import { NOTE_CRAWL_RUN } from './activity-store';
+import { CardWriter } from './card-rows';
+import { openDatabase } from './database';
+import { OptOutList } from './opt-out-list';
+import { OptOutStore } from './opt-out-store';
+import { emptyLog, storageFaultOf, type Database, type StorageFault } from './sqlite';
+
+export interface Target {
+  /** Its line in the stored domain list, from 0. */
+  position: number;
+  rank: number;
+  name: string;
+}
+
+export interface Settled {
+  target: Target;
+  result: (Classification & Obstacles & { card?: FoundCard }) | UnseenCause;
+}
+
+export interface ClaimChanges {
+  claimed: readonly Target[];
+  settled: readonly Settled[];
+  released: readonly Target[];
+}
+
+/** All of it is written, or none. */
+export interface WriterEntry {
+  /** In the order in which they came about. */
+  changes: readonly ClaimChanges[];
+  interruptions: readonly Interruption[];
+  conditions: RunConditions;
+  state: CrawlState;
+  live: LiveStatus | null;
+}
+
+export type WriterReply = { fault: StorageFault } | { fault: null; isPauseRequested: boolean };
+
+/** Rides out another process's short write. */
+const LOCK_WAIT_MS = 100;
+
+const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = :crawlId AND position = ?';
+/** Without each `+`, SQLite plans this anew for every value. */
+const COUNT_FATE = `
+  INSERT INTO card_fates SELECT :crawlId, ?, ?, 1, ? FROM cards JOIN crawls ON crawls.id = crawl_id
+  WHERE domain = +? AND uid = (SELECT baseline FROM crawls WHERE id = +:crawlId)
+  ON CONFLICT DO UPDATE SET count = count + 1, inconclusive = inconclusive + excluded.inconclusive`;
+const COUNT_CDN = `
+  INSERT INTO cdn_totals VALUES (:crawlId, ?, 1, ?, ?, ?)
+  ON CONFLICT DO UPDATE SET domains = domains + 1, cards = cards + excluded.cards,
+    challenged = challenged + excluded.challenged, could_not_see = could_not_see + excluded.could_not_see`;
+
+/** A running crawl's writes. */
+export class CrawlWriter {
+  private readonly db: Database;
+  private readonly optOuts: OptOutList;
+  private readonly statements = new Map<string, Statement>();
+  private readonly cards: CardWriter;
+
+  constructor(
+    file: string,
+    private readonly crawlId: number,
+  ) {
+    this.db = openDatabase(file);
+    this.db.pragma(`busy_timeout = ${LOCK_WAIT_MS}`);
+    // Without it, macOS leaves a write in the drive's cache.
+    this.db.pragma('fullfsync = ON');
+    this.optOuts = new OptOutList(new OptOutStore(this.db));
+    this.cards = new CardWriter(this.db);
+  }
+
+  /** Unless there is a fault, the entry would survive a power cut when this returns. */
+  write(entry: WriterEntry): WriterReply {
+    const apply = this.db.transaction(() => {
+      for (const { claimed, settled, released } of entry.changes) {
+        this.claim(claimed);
+        this.settle(settled.map((each) => this.unlessOptedOut(each)));
+        this.release(released);
+      }
+      this.report(entry);
+      return this.ofCrawl('pause_requested') === 1;
+    });
+    try {
+      return { fault: null, isPauseRequested: apply.immediate() };
+    } catch (error) {
+      const fault = storageFaultOf(error);
+      if (!fault) throw error;
+      if (fault === 'disk-full') this.tryToEmptyLog();
+      return { fault };
+    }
+  }
+
+  close(): void {
+    this.tryToEmptyLog();
+    this.db.close();
+  }
+
+  /** The write-ahead log's successive totals would hint at single results. */
+  private tryToEmptyLog(): void {
+    try {
+      emptyLog(this.db);
+    } catch {
+      // A full disk or another reader leaves it for the next checkpoint.
+    }
+  }
+
+  /** An opt-out can arrive between a card's response and its storing. */
+  private unlessOptedOut({ target, result }: Settled): Settled {
+    const isWithdrawn = typeof result !== 'string' && result.card && this.optOuts.covering(target.name);
+    return { target, result: isWithdrawn ? { outcome: 'opted-out', detail: null } : result };
+  }
+
+  /** Targets are claimed out of order. All before `next_position` are claimed, but for the released positions. */
+  private claim(targets: readonly Target[]): void {
+    if (targets.length === 0) return;
+    this.addClaims(targets, 1);
+    const positions = new Set(targets.map(({ position }) => position));
+    const next = this.ofCrawl('next_position');
+    const last = Math.max(...positions);
+    for (const position of positions) {
+      this.run('INSERT OR IGNORE INTO unchecked_positions VALUES (:crawlId, ?)', position);
+      if (position < next)
+        this.run('DELETE FROM released_positions WHERE crawl_id = :crawlId AND position = ?', position);
+    }
+    for (let position = next; position < last; position++) {
+      if (!positions.has(position)) this.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
+    }
+    this.run('UPDATE crawls SET next_position = ? WHERE id = :crawlId', Math.max(next, last + 1));
+  }
+
+  private release(targets: readonly Target[]): void {
+    this.addClaims(targets, -1);
+    for (const { position } of targets) {
+      this.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
+      this.run(FORGET_POSITION, position);
+    }
+  }
+
+  private addClaims(targets: readonly Target[], sign: 1 | -1): void {
+    for (const [range, inRange] of groupBy(targets, ({ rank }) => rangeOf(rank))) {
+      this.run(
+        'UPDATE crawl_ranges SET claimed = claimed + ? WHERE crawl_id = :crawlId AND rank_range = ?',
+        sign * inRange.length,
+        range,
+      );
+    }
+  }
+
+  private settle(settled: readonly Settled[]): void {
+    for (const { target, result } of settled) {
+      const range = rangeOf(target.rank);
+      if (typeof result === 'string') {
+        this.run(
+          'UPDATE crawl_ranges SET unprocessed = unprocessed + 1 WHERE crawl_id = :crawlId AND rank_range = ?',
+          range,
+        );
+        this.run(
+          'INSERT INTO unseen_totals VALUES (:crawlId, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
+          range,
+          result,
+        );
+        continue;
+      }
+      this.run(
+        'INSERT INTO totals VALUES (:crawlId, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
+        range,
+        result.outcome,
+        result.detail ?? '',
+      );
+      this.run(FORGET_POSITION, target.position);
+      if (result.isInconclusive)
+        this.run(
+          'INSERT INTO inconclusive_totals VALUES (:crawlId, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
+          range,
+        );
+      const flags = [result.card, result.isChallenged, visibilityOf(result) === 'couldNotSee'];
+      this.run(COUNT_CDN, result.cdn ?? '', ...flags.map((flag) => (flag ? 1 : 0)));
+      this.run(COUNT_FATE, result.outcome, result.detail ?? '', result.isInconclusive ? 1 : 0, target.name);
+      if (result.card) this.cards.addFound(this.crawlId, target.rank, target.name, result.card);
+    }
+  }
+
+  private report({ interruptions, conditions, state, live }: WriterEntry): void {
+    const now = new Date().toISOString();
+    this.run(NOTE_CRAWL_RUN, now, conditions.load?.requests ?? null);
+    for (const { kind, startedAt, endedAt } of interruptions) {
+      this.run('INSERT OR REPLACE INTO interruptions VALUES (:crawlId, ?, ?, ?)', startedAt, kind, endedAt);
+    }
+    this.run(
+      'UPDATE crawls SET state = ?, live = ?, updated_at = ?, finished_at = ? WHERE id = :crawlId',
+      state,
+      live && JSON.stringify(live),
+      now,
+      state === 'finished' ? now : null,
+    );
+    this.run(
+      'UPDATE crawl_runs SET conditions = ?, ended_at = ? WHERE id = (SELECT max(id) FROM crawl_runs WHERE crawl_id = :crawlId)',
+      JSON.stringify(conditions),
+      state === 'running' ? null : now,
+    );
+  }
+
+  private ofCrawl(column: 'pause_requested' | 'next_position'): number {
+    return this.prepared(`SELECT ${column} FROM crawls WHERE id = ?`).pluck().get(this.crawlId) as number;
+  }
+
+  /** `values` fill each `?`, and `:crawlId` is this crawl. */
+  private run(sql: string, ...values: unknown[]): void {
+    this.prepared(sql).run(...values, { crawlId: this.crawlId });
+  }
+
+  private prepared(sql: string): Statement {
+    return getOrInsert(this.statements, sql, () => this.db.prepare(sql));
+  }
+}

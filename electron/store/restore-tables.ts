@@ -1,0 +1,108 @@
+import { sum } from '../../shared/basics/collections';
+import type { RestoreReport } from '../../shared/settings/backups';
+import { CrawlStore } from './crawl-store';
+import { OptOutStore } from './opt-out-store';
+import { prepareErasure } from './scrub';
+import { columnsOf, type Database } from './sqlite';
+import { TABLE_POLICIES, type TablePolicy } from './table-policies';
+import { UnfinishedRemovals, tombstonesOnlyInBackup } from './tombstones';
+import type { Analyse } from './erasers';
+import type { RestorePlan } from './restore-plan';
+
+const tablesTo = (action: TablePolicy['restore']): string[] =>
+  TABLE_POLICIES.filter(([, { restore }]) => restore === action).map(([table]) => table);
+
+/** `work` runs with a staged backup's database attached as `backup`. */
+export function withBackupAttached<Result>(
+  db: Database,
+  file: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  db.prepare('ATTACH ? AS backup').run(file);
+  return work().finally(() => db.exec('DETACH backup'));
+}
+
+/** Takes each table from the attached backup, by its policy. Call it in a transaction. */
+export function restoreTables(
+  db: Database,
+  plan: RestorePlan,
+  analyse: Analyse,
+): Pick<RestoreReport, 'cardsKeptRemoved' | 'optOutsAdded'> {
+  const arriving = tombstonesOnlyInBackup(db);
+  db.exec(`DELETE FROM main.crawls WHERE id NOT IN (${plan.kept.join()})`);
+  // They apply to what stays here. What the backup holds for those names came after them.
+  const erased = prepareErasure(db, arriving, analyse)();
+  restoreCrawls(db, plan);
+  for (const table of tablesTo('replace'))
+    db.exec(`DELETE FROM main.${table}; INSERT INTO main.${table} SELECT * FROM backup.${table}`);
+  for (const table of tablesTo('merge')) mergeByUid(db, table);
+  // The backups that lie here have yet to hear of these.
+  for (const { uid } of arriving) new UnfinishedRemovals(db).add(uid);
+  return {
+    cardsKeptRemoved: sum(erased, ({ cards }) => cards),
+    optOutsAdded: mergeOptOuts(db),
+  };
+}
+
+function restoreCrawls(db: Database, { kept, cutOff }: RestorePlan): void {
+  // A crawl's rows in every other table go with it.
+  db.exec(`
+    DELETE FROM backup.crawls WHERE id IN (${kept.join()});
+    UPDATE backup.crawls SET is_restored = 1 WHERE state = 'paused';
+    DELETE FROM backup.released_positions WHERE crawl_id IN (${cutOff.join()});
+    UPDATE backup.crawl_ranges SET claimed = listed WHERE crawl_id IN (${cutOff.join()});
+    UPDATE backup.crawls SET next_position = (SELECT sum(listed) FROM backup.crawl_ranges WHERE crawl_id = crawls.id)
+      WHERE id IN (${cutOff.join()})`);
+  // Runs and cards are numbered across crawls, so the backup's move past the kept ones if any would clash.
+  const shift = db
+    .prepare<[], number>(
+      `SELECT iif(EXISTS (SELECT id FROM main.cards INTERSECT SELECT id FROM backup.cards)
+                  OR EXISTS (SELECT id FROM main.crawl_runs INTERSECT SELECT id FROM backup.crawl_runs),
+                  (SELECT max(id) FROM (SELECT id FROM main.cards UNION ALL SELECT id FROM main.crawl_runs)), 0)`,
+    )
+    .pluck()
+    .get();
+  for (const table of tablesTo('crawl')) {
+    const columns = columnsOf(db, table);
+    const values = columns.map((column) =>
+      table !== 'crawls' && /^(id|card_id)$/.test(column) ? `${column} + ${shift}` : column,
+    );
+    db.exec(`INSERT INTO main.${table} (${columns.join()}) SELECT ${values.join()} FROM backup.${table}`);
+  }
+  new CrawlStore(db).settleCrashes('restore');
+}
+
+function mergeByUid(db: Database, table: string): void {
+  const columns = columnsOf(db, table)
+    .filter((name) => name !== 'id')
+    .join();
+  const missing = `FROM backup.${table} WHERE uid NOT IN (SELECT uid FROM main.${table}) ORDER BY id`;
+  // A record keeps its number, which people quote, unless another has taken it.
+  db.exec(
+    `INSERT OR IGNORE INTO main.${table} SELECT * ${missing}; INSERT INTO main.${table} (${columns}) SELECT ${columns} ${missing}`,
+  );
+}
+
+/** The current list stands. An entry comes back unless it was deleted here after the backup had it. */
+function mergeOptOuts(db: Database): number {
+  const store = new OptOutStore(db);
+  const present = store.state().additions;
+  const [ids, names] = [new Set(present.map(({ id }) => id)), new Set(present.map(({ name }) => name))];
+  const { additions, cancelled } = store.state('backup');
+  // The history of a name that is new here comes as it was. Other processes follow it, so it must end as the list will.
+  db.prepare(
+    `INSERT INTO main.opt_out_events (action, name, scope, reason, requested_on, at, actor)
+     SELECT action, name, scope, reason, requested_on, at, actor FROM backup.opt_out_events
+     WHERE name NOT IN (SELECT name FROM main.opt_out_events) AND name NOT IN (
+       SELECT name FROM backup.opt_out_additions JOIN main.cancelled_opt_outs USING (id) WHERE version <= through
+     ) ORDER BY id`,
+  ).run();
+  const { added } = store.merge(
+    {
+      additions: additions.filter(({ name }) => !names.has(name)),
+      cancelled: Object.fromEntries(Object.entries(cancelled).filter(([id]) => !ids.has(id))),
+    },
+    'restore',
+  );
+  return added.length;
+}

@@ -1,0 +1,112 @@
+import { Dialog } from 'radix-ui';
+import { useEffect, useState, type ReactNode } from 'react';
+import { useAction } from '../api/use-action';
+import { holdRoute } from '../app/route';
+import { Button, CopyButton } from './Button';
+import { Form } from './fields';
+import { returnFocus } from './focus';
+import { ErrorNotice } from './states';
+import { Code } from './Code';
+
+export function Modal({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  /** Without it, the dialog cannot be closed, and the screen behind it cannot be left. */
+  onClose?: () => void;
+  children: ReactNode;
+}): ReactNode {
+  const [opener] = useState(document.activeElement);
+  useEffect(() => (onClose ? undefined : holdRoute()), [onClose]);
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay" />
+        <Dialog.Content
+          className="dialog modal stack"
+          aria-describedby={undefined}
+          onCloseAutoFocus={() => returnFocus(opener)}
+        >
+          <Dialog.Title className="wrap">{title}</Dialog.Title>
+          {children}
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+interface ConfirmProps<Result> {
+  title: string;
+  verb: string;
+  look?: 'primary' | 'danger';
+  disabled?: boolean;
+  onConfirm: () => Promise<Result>;
+  /** What takes the dialog's place afterwards, such as a receipt. Without anything, it closes. */
+  showResult?: (result: Result) => ReactNode;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A dialog that does one thing. It cannot be closed while that runs, so its result or its error is always shown. */
+export function Confirm<Result>({
+  title,
+  verb,
+  look = 'danger',
+  disabled,
+  onConfirm,
+  showResult,
+  onClose,
+  children,
+}: ConfirmProps<Result>): ReactNode {
+  const [result, setResult] = useState<ReactNode>();
+  const confirm = useAction(async () => {
+    const outcome = await onConfirm();
+    const shown = showResult?.(outcome);
+    if (shown) setResult(shown);
+    else onClose();
+  }, 'form');
+  if (result) return result;
+  return (
+    <Modal title={title} onClose={confirm.isBusy ? undefined : onClose}>
+      <Form onSubmit={confirm.run}>
+        {children}
+        <ErrorNotice error={confirm.error} />
+        <div className="row push">
+          <Button disabled={confirm.isBusy} onClick={onClose}>
+            Cancel
+          </Button>
+          <Button type="submit" look={look} isBusy={confirm.isBusy} disabled={disabled}>
+            {verb}
+          </Button>
+        </div>
+      </Form>
+    </Modal>
+  );
+}
+
+interface ReportProps {
+  title: string;
+  label: string;
+  lines: readonly string[];
+  onClose: () => void;
+  children?: ReactNode;
+}
+
+/** What an action did. */
+export function Report({ title, label, lines, onClose, children }: ReportProps): ReactNode {
+  const text = lines.join('\n');
+  return (
+    <Modal title={title} onClose={onClose}>
+      {children}
+      <Code label={label} text={text} />
+      <div className="row push">
+        <CopyButton small={false} text={() => text} />
+        <Button look="primary" autoFocus onClick={onClose}>
+          Done
+        </Button>
+      </div>
+    </Modal>
+  );
+}
