@@ -8,13 +8,20 @@ export const lists = {
     context.app.lists.upload(await bytesOf(input)),
   ),
   preview: api.lists.preview.handler(async ({ context, input }) => {
-    const { top, sample } = input.selection;
+    const { top, sample, breakdown } = input.selection;
     const list = await context.app.lists.read(input.source, {
       top,
+      breakdown,
       sample: sample?.perRange,
       seed: sample?.seed,
     });
-    return { ...list, previewId: context.previews.put(list) };
+    const { provenance, reading } = list;
+    return {
+      provenance,
+      reading,
+      forecast: context.app.studies.forecast(list),
+      previewId: context.previews.put(list),
+    };
   }),
 };
 

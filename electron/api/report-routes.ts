@@ -1,5 +1,5 @@
 import { toCsv } from '../base/csv';
-import { api } from './base';
+import { api, bytesOf } from './base';
 
 export const reports = {
   editions: api.reports.editions.handler(({ context }) => context.app.reports.editions()),
@@ -18,6 +18,10 @@ export const reports = {
   ),
   compare: api.reports.compare.handler(({ context, input, signal }) =>
     context.app.reports.compare(input.a, input.b, signal),
+  ),
+  trend: api.reports.trend.handler(({ context, input, signal }) => context.app.studies.trend(input, signal)),
+  reconcile: api.reports.reconcile.handler(async ({ context, input }) =>
+    context.app.studies.reconcile(input.id, await bytesOf(input.file), input.probes),
   ),
   schema: api.reports.schema.handler(({ context, input }) => context.app.reports.sql.schema(input)),
   query: api.reports.query.handler(({ context, input, signal }) =>

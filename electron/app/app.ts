@@ -32,6 +32,7 @@ import { inReader } from './reader';
 import { Reports } from './reports';
 import { Settings } from './settings';
 import { Visits } from './visits';
+import { Studies } from './studies';
 
 /** The use cases, on one data folder. The command line, the console and the library all call these. */
 export interface App {
@@ -43,6 +44,7 @@ export interface App {
   cards: Cards;
   desk: Desk;
   reports: Reports;
+  studies: Studies;
   visits: Visits;
   settings: Settings;
   site: OwnSite;
@@ -144,6 +146,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     crawlFiles: new CrawlFiles(folder, crawls),
     desk,
     reports: new Reports(folder, db, crawls, analyses),
+    studies: new Studies({ folder, crawls, probes, settings }),
     visits,
     settings,
     site,

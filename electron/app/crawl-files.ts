@@ -1,4 +1,3 @@
-import { Problem } from '../../shared/basics/errors';
 import type { CrawlImport } from '../../shared/crawls/crawl-files';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { requireWritable, type DataFolder } from '../store/data-folder';
@@ -14,12 +13,7 @@ export class CrawlFiles {
 
   /** Of the latest crawl if none is named. */
   async export(crawlId?: number): Promise<{ crawl: CrawlSummary; bytes: Uint8Array }> {
-    const crawl = this.crawls.get(crawlId);
-    if (crawl.state !== 'finished')
-      throw new Problem(
-        'bad-input',
-        `Crawl ${crawl.id} is ${crawl.state}. Only a finished crawl can be exported.`,
-      );
+    const crawl = this.crawls.finished(crawlId, 'A crawl file');
     return { crawl, bytes: await inReader((reader) => reader.exportCrawl(this.folder, crawl)) };
   }
 

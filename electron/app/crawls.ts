@@ -22,6 +22,7 @@ import type { CrawlStore } from '../store/crawl-store';
 import type { StorageFault } from '../store/sqlite';
 import type { Settings } from './settings';
 import type { OwnSite } from './own-site';
+import { plural } from '../../shared/basics/format';
 
 export interface CrawlsParts {
   store: CrawlStore;
@@ -108,6 +109,17 @@ export class Crawls extends EventEmitter<{
     // The database cannot say that it is full or locked.
     const live = this.parts.engine.status?.live ?? summary.live;
     return { ...summary, live: live && { ...live, pausing: live.pausing || this.own.isPausing } };
+  }
+
+  /** `purpose` names what needs it, such as "An edition". */
+  finished(crawlId: number | undefined, purpose: string): CrawlSummary {
+    const crawl = this.get(crawlId);
+    const { id, state, listed, checked, unprocessed } = crawl;
+    if (state === 'finished') return crawl;
+    throw new Problem(
+      'bad-input',
+      `Crawl ${id} is ${state}, with ${plural(listed - checked - unprocessed, 'domain')} to go. ${purpose} needs a finished crawl, because partial figures would be misleading.${state === 'paused' ? ' Resume it.' : ''}`,
+    );
   }
 
   /** The crawl that any process is running or has left paused, and a mark that changes when one starts, stops or is deleted. */

@@ -6,11 +6,21 @@ import {
   type SavedProbe,
   type Trace,
 } from '../../shared/probes/trace';
+import { verdictOf } from '../../shared/probes/verdict';
 import { nameIn } from '../base/names';
+import { validateCard } from '../cards/validate';
 import type { Engine } from '../crawl/engine';
+import { servedCard } from '../demo/served-cards';
 import { ActivityStore } from '../store/activity-store';
 import type { ProbeStore } from '../store/probe-store';
 import type { Settings } from './settings';
+
+function judged(result: ProbeResult): ProbeResult {
+  const served = result.card && servedCard(result);
+  const findings = served ? validateCard(served.text, served.wrappings).findings : null;
+  const cardErrors = findings?.filter(({ severity }) => severity === 'error').length;
+  return { ...result, reason: verdictOf(result).code, ...(findings && { cardErrors }) };
+}
 
 export class Probes {
   /** The count of removals when each probe began. */
@@ -41,7 +51,8 @@ export class Probes {
       this.removalsBefore.set(result.trace, removals);
       if (result.done) requests += requestsOf(result.trace).filter(({ address }) => address !== null).length;
       if (result.done && --unfinished === 0 && requests > 0) this.activities.addProbes(startedAt, requests);
-      (result.done ? finishers.get(result.domain) : onProgress)?.(result);
+      if (result.done) finishers.get(result.domain)?.(judged(result));
+      else onProgress?.(result);
     });
     const results = new Map(
       names.map((name) => [

@@ -4,6 +4,7 @@ import { Problem } from '../../shared/basics/errors';
 import { MAX_SEED, type ListChoice, type ListSelection, type PreparedList } from '../../shared/crawls/lists';
 import type { Lists } from '../lists/lists';
 import type { Crawls } from './crawls';
+import { MOST_BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
 
 export type ReadList = (
   source: ListSource | { kind: 'file'; path: string },
@@ -11,7 +12,7 @@ export type ReadList = (
   onProgress?: (message: string) => void,
 ) => Promise<PreparedList>;
 
-function selectionOf({ top, sample, seed }: ListChoice): ListSelection {
+function selectionOf({ top, sample, seed, breakdown = [] }: ListChoice): ListSelection {
   const isWithin = (value: number | undefined, least: number, most = Infinity): boolean =>
     value === undefined || (Number.isInteger(value) && value >= least && value <= most);
   if (!isWithin(top, 1) || !isWithin(sample, 1) || !isWithin(seed, 0, MAX_SEED))
@@ -21,7 +22,13 @@ function selectionOf({ top, sample, seed }: ListChoice): ListSelection {
     );
   if (seed !== undefined && !sample)
     throw new Problem('bad-input', 'A random seed can be given only with a sample.');
-  return { top, sample: sample ? { perRange: sample, seed: seed ?? randomInt(MAX_SEED) } : undefined };
+  if (!Array.isArray(breakdown) || breakdown.length > MOST_BREAKDOWN_COLUMNS)
+    throw new Problem('bad-input', `A breakdown is a list of up to ${MOST_BREAKDOWN_COLUMNS} columns.`);
+  return {
+    top,
+    breakdown,
+    sample: sample ? { perRange: sample, seed: seed ?? randomInt(MAX_SEED) } : undefined,
+  };
 }
 
 /** Gives the way to turn any source into a stored domain list. Nothing is sent to its sites. */

@@ -12,6 +12,9 @@ import { placesNaming } from '../store/name-search';
 import { healthOf, type Database } from '../store/sqlite';
 import { serve } from '../workers/threads';
 import { findCards, storeAnalysis } from './find-cards';
+import { uncheckedPlaces } from '../reports/coverage';
+import { reconcile } from '../reports/reconcile';
+import { trendFiles, trendOf } from '../reports/trend';
 
 const withDatabase =
   (open: (file: string) => Database) =>
@@ -35,7 +38,12 @@ const jobs = {
   // Loaded on demand, since they bring in the zip and schema libraries.
   exportCrawl: (folder: DataFolder, crawl: CrawlSummary) =>
     withStore(folder, async (db) =>
-      (await import('../crawl-files/write-crawl-file')).writeCrawlFile(crawl, db, folder.lists),
+      (await import('../crawl-files/write-crawl-file')).writeCrawlFile(
+        crawl,
+        await uncheckedPlaces(db, crawl, folder.lists),
+        db,
+        folder.lists,
+      ),
     ),
   importCrawl: async (folder: DataFolder, bytes: Uint8Array) => {
     const { importCrawl } = await import('../crawl-files/import-crawl');
@@ -68,6 +76,13 @@ const jobs = {
     }),
   buildEdition: (folder: DataFolder, plan: EditionPlan) =>
     withStore(folder, (db) => buildEdition(plan, db, folder.lists)),
+  trendOf: (folder: DataFolder, crawls: CrawlSummary[]) =>
+    withStore(folder, async (db) => {
+      const points = await trendOf(crawls, db, folder.lists);
+      return { points, files: trendFiles(points) };
+    }),
+  reconcile: (folder: DataFolder, crawl: CrawlSummary, file: Uint8Array) =>
+    withStore(folder, (db) => reconcile(crawl, file, db, folder.lists)),
   compareCrawls: (folder: DataFolder, pair: readonly [CrawlSummary, CrawlSummary], all: CrawlSummary[]) =>
     withStore(folder, (db) => {
       // A running crawl has moved on since it was summarised.

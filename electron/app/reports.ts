@@ -1,6 +1,5 @@
 import { Problem } from '../../shared/basics/errors';
-import { formatCount } from '../../shared/basics/format';
-import { checkedVantage, isLater, type CrawlSummary } from '../../shared/crawls/crawls';
+import { checkedVantage, isLater } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
 import type { Edition, EditionOptions, EditionSummary } from '../../shared/reports/reports';
 import { checkedCitation } from '../reports/citation';
@@ -51,8 +50,8 @@ export class Reports {
     anew: boolean,
     options: EditionOptions = {},
   ): Promise<number> {
-    const crawl = this.finished(crawlId);
-    const earlier = options.since === undefined ? null : this.finished(options.since);
+    const crawl = this.crawls.finished(crawlId, 'An edition');
+    const earlier = options.since === undefined ? null : this.crawls.finished(options.since, 'An edition');
     if (earlier && !isLater(crawl, earlier))
       throw new Problem(
         'bad-input',
@@ -66,6 +65,7 @@ export class Reports {
       reader.buildEdition(this.folder, {
         crawl: { ...crawl, vantage: vantage ?? crawl.vantage },
         earlier,
+        all: this.crawls.all(),
         citation,
       }),
     );
@@ -79,15 +79,5 @@ export class Reports {
   compare(a: number, b: number, signal?: AbortSignal): Promise<Comparison> {
     const pair = [this.crawls.get(a), this.crawls.get(b)] as const;
     return inReader((reader) => reader.compareCrawls(this.folder, pair, this.crawls.all()), signal);
-  }
-
-  private finished(crawlId: number | undefined): CrawlSummary {
-    const crawl = this.crawls.get(crawlId);
-    const { id, state, listed, checked, unprocessed } = crawl;
-    if (state === 'finished') return crawl;
-    throw new Problem(
-      'bad-input',
-      `Crawl ${id} is ${state}, with ${formatCount(listed - checked - unprocessed)} domains to go. An edition needs a finished crawl, because partial figures would be misleading.${state === 'paused' ? ' Resume it.' : ''}`,
-    );
   }
 }

@@ -36,3 +36,9 @@ export function coveringEntry(
     if (!name.includes('.')) return null;
   }
 }
+
+/** A name and its `www.` form are one site, but www.gov.uk is not gov.uk. */
+export function siteOf(name: string): string {
+  const bare = withoutWww(name);
+  return bare === name || isPublicSuffix(bare) ? name : bare;
+}

@@ -1,3 +1,4 @@
+import { PassThrough, Writable } from 'node:stream';
 import { open, type FileHandle } from 'node:fs/promises';
 import {
   Reader,
@@ -54,6 +55,17 @@ export async function entriesOf(zip: Uint8Array | FileReader): Promise<Map<strin
 
 export async function bytesIn(entry: FileEntry): Promise<Buffer> {
   return Buffer.from(await entry.arrayBuffer());
+}
+
+/** An entry's bytes as they are unpacked. `fail` throws for a damaged one. */
+export async function* chunksIn(entry: FileEntry, fail: () => never): AsyncGenerator<Uint8Array> {
+  const stream = new PassThrough();
+  entry.getData(Writable.toWeb(stream)).catch((error: Error) => stream.destroy(error));
+  try {
+    yield* stream;
+  } catch {
+    fail();
+  }
 }
 
 export async function unzip(zip: Uint8Array): Promise<Record<string, Buffer>> {

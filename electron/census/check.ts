@@ -1,4 +1,3 @@
-import { cdnSignsIn } from '../../shared/census/cdn-headers';
 import type { Cdn } from '../../shared/census/cdns';
 import type { SiteCause } from '../../shared/crawls/conditions';
 import {
@@ -13,7 +12,7 @@ import {
   type CardPath,
   type StepPath,
 } from '../../shared/census/method';
-import { visibilityOf, isInconclusive } from '../../shared/census/visibility';
+import { visibilityOf } from '../../shared/census/visibility';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
 import type { SiteSession } from '../fetch/site-session';
 import { StepBudget } from '../fetch/step-budget';
@@ -28,6 +27,7 @@ import {
 import { isPublicName } from '../base/names';
 import { decideRedirect, isRedirect, targetKey, urlOf, type Target } from './redirects';
 import { NO_RULES, decideRobots, rulesStrongerThanAllow, type RobotsRules } from './robots';
+import { signsIn } from '../net/http/http-exchange';
 
 /** Who is asking. */
 export interface Bot {
@@ -65,6 +65,7 @@ export async function checkDomain(domain: string, context: CheckContext): Promis
 class DomainCheck {
   private readonly requested = new Set<string>();
   private legacyPathRequested = false;
+  private leadsOffSite = false;
   private rules: RobotsRules = NO_RULES;
   private cdn: Cdn | undefined;
   private readonly challengedSteps = new Set<StepPath>();
@@ -103,7 +104,8 @@ class DomainCheck {
       return this.decide(CARD_PATH, first);
     }
     this.context.trace?.outranked(first);
-    return this.decide(LEGACY_CARD_PATH, second, isInconclusive(first, second));
+    // The method lets an answer at the old path outrank a failure at the new one, where a card may be.
+    return this.decide(LEGACY_CARD_PATH, second, visibilityOf(first) !== 'noCard');
   }
 
   private async cardStep(path: CardPath): Promise<DomainResult | Halt> {
@@ -156,7 +158,7 @@ class DomainCheck {
       }
 
       const { response } = reply;
-      const { cdn, isChallenge } = cdnSignsIn(response.headers);
+      const { cdn, isChallenge } = signsIn(response);
       if (cdn && (isChallenge || !this.cdn)) this.cdn = cdn;
       if (isChallenge) this.challengedSteps.add(step);
       if (!isRedirect(response.status)) return { kind: 'response', url: urlOf(target), response };
@@ -168,6 +170,7 @@ class DomainCheck {
         wasRequested: (next) => this.requested.has(targetKey(next)),
       });
       if (redirect.kind === 'refuse') {
+        this.leadsOffSite ||= step !== ROBOTS_PATH && redirect.fault === 'cross-host';
         trace?.withheld(step, redirect.url, redirect.fault, true);
         return { kind: 'redirect-refused', fault: redirect.fault };
       }
@@ -189,14 +192,20 @@ class DomainCheck {
     return decision.allowed;
   }
 
-  private decide(step: StepPath, result: DomainResult, wasInconclusive = false): DomainResult {
+  private decide(step: StepPath, result: DomainResult, isNewPathUnseen = false): DomainResult {
     this.context.trace?.decidedBy(step);
     // A challenge for robots.txt hides nothing if the card paths then answer.
     const isChallenged =
       ['noCard', 'couldNotSee'].includes(visibilityOf(result)) &&
       [...this.challengedSteps].some((each) => each === step || each !== ROBOTS_PATH);
-    const isInconclusive = wasInconclusive || (isChallenged && visibilityOf(result) === 'noCard');
-    return { ...result, cdn: this.cdn, isChallenged, isInconclusive };
+    const isInconclusive = (isNewPathUnseen || isChallenged) && visibilityOf(result) === 'noCard';
+    return {
+      ...result,
+      cdn: this.cdn,
+      isChallenged,
+      isInconclusive,
+      leadsOffSite: this.leadsOffSite && !result.card,
+    };
   }
 
   private halt(reason: Halt['reason'], stepsLeft: readonly StepPath[]): CheckEnd {

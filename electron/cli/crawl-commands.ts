@@ -6,6 +6,7 @@ import {
   MAX_LIST_ROWS,
   MAX_SEED,
   describeColumns,
+  describeLabels,
   describeSkipped,
   listLabel,
   type ListChoice,
@@ -15,7 +16,10 @@ import type { App } from '../app/app';
 import { describeFindings } from './findings';
 import { followCrawl } from './progress';
 import { addCommand, recordId, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
-import { note, plain, plainLines } from './terminal';
+import { note, paragraphs, plain, plainLines } from './terminal';
+import { columnsIn } from '../../shared/crawls/breakdown';
+import { describeForecast } from '../../shared/reports/study';
+import { fields } from './table';
 
 interface RunOptions extends CommonOptions {
   control?: boolean;
@@ -59,7 +63,7 @@ export function addCrawlCommands(program: CliCommand): void {
     .option('--top <n>', 'check only the n best-ranked names', wholeNumber(1))
     .option(
       '--sample <n>',
-      'check n random domains from each rank range (1-1,000, 1,001-10,000 and so on)',
+      'rehearse on n random domains from each rank range (1-1,000, 1,001-10,000 and so on)',
       wholeNumber(1),
     )
     .option('--seed <n>', 'the seed of the sample (default: a random one)', wholeNumber(0, MAX_SEED))
@@ -67,7 +71,12 @@ export function addCrawlCommands(program: CliCommand): void {
       '--vantage <text>',
       'where the crawl runs, for its edition, such as "university network, Germany"',
     )
-    .option('--dry-run', 'say how the list was read, and send nothing to its sites')
+    .option(
+      '--breakdown <columns>',
+      'keep totals for each label in these columns of the list, such as sector,tld',
+      columnsIn,
+    )
+    .option('--dry-run', 'say how the list was read, forecast the load, and send nothing to its sites')
     .addOption(
       new Option(
         '--unattended',
@@ -127,7 +136,7 @@ async function crawlUnattended(app: App, path: string | undefined, options: Craw
 }
 
 async function startCrawl(
-  { lists, crawls, doctor }: App,
+  { lists, crawls, studies, doctor }: App,
   path: string | undefined,
   options: CrawlOptions,
 ): Promise<void> {
@@ -144,7 +153,17 @@ async function startCrawl(
     );
   if (options.seed !== undefined && !options.sample)
     throw new Problem('bad-input', '--seed can be used only with --sample.');
-  if (options.dryRun) return show(options, await lists.read(source, options, note), describeList);
+  if (options.dryRun) {
+    const { provenance, reading } = await lists.read(source, options, note);
+    const list = { provenance, reading, forecast: studies.forecast({ provenance, reading }) };
+    return show(options, list, ({ forecast }) =>
+      paragraphs([
+        describeList(list),
+        plainLines(describeForecast(forecast)),
+        fields(forecast.ethics.map(([term, text]) => [term, plain(text)])),
+      ]),
+    );
+  }
   crawls.checkCanStart();
   // The crawl starts whatever the doctor finds: it waits out the same faults when they come later.
   const [list] = await Promise.all([
@@ -178,5 +197,6 @@ function describeList({ provenance, reading }: PreparedList): string {
     ...(repeats > 0 ? [`${plural(repeats, 'duplicate was', 'duplicates were')} dropped.`] : []),
     ...describeSkipped(reading),
     ...(columns ? [columns] : []),
+    ...reading.breakdown.map(describeLabels),
   ]);
 }

@@ -18,6 +18,7 @@ import { RANGE_LABELS } from '../../shared/census/ranges';
 import { holdNote, paceLine, rangeBars } from './progress';
 import { fields, table } from './table';
 import { bold, dim, inColourOf, paragraphs, plain } from './terminal';
+import type { BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
 
 export function describeCrawl(crawl: CrawlSummary, withDetails = false): string {
   const { id, state, listed, checked, unprocessed, totals, live } = crawl;
@@ -30,6 +31,7 @@ export function describeCrawl(crawl: CrawlSummary, withDetails = false): string 
     checked > 0 &&
       crawl.list.sample !== null &&
       'These are unweighted counts in the sample. Its edition has estimates for the whole list.',
+    ...breakdownTables(crawl),
     cdnTable(crawl),
     describeChallenges(crawl.cdns ?? []),
     provenance(crawl),
@@ -39,6 +41,15 @@ export function describeCrawl(crawl: CrawlSummary, withDetails = false): string 
         ? `${RESTORED_CRAWL} Otherwise, resume it with: canvass resume ${id} --not-resumed-elsewhere`
         : `To resume it, run: canvass resume ${id}`),
   ]);
+}
+
+function breakdownTables({ breakdown }: CrawlSummary): string[] {
+  return [...groupBy(breakdown ?? [], ({ column }) => column)].map(([column, totals]) =>
+    table(
+      [plain(column), ...BREAKDOWN_COLUMNS.slice(1).map(([heading]) => heading)],
+      totals.map((total) => BREAKDOWN_COLUMNS.map(([, cell]) => plain(cell(total)))),
+    ),
+  );
 }
 
 function cdnTable({ cdns }: CrawlSummary): string | null {

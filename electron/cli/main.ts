@@ -14,7 +14,7 @@ import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
 import { CliCommand } from './options';
 import { addProbeCommand } from './probe-command';
-import { addCompareCommand, addReportCommand, addSqlCommand } from './report-commands';
+import { addCompareCommand, addReportCommand, addSqlCommand, addStudyCommands } from './report-commands';
 import { addServeCommand } from './serve-command';
 import { addCrawlFileCommands, addStatusCommands } from './stored-crawl-commands';
 import { addTeamCommands } from './team-commands';
@@ -43,6 +43,7 @@ for (const add of [
   addValidateCommand,
   addReportCommand,
   addCompareCommand,
+  addStudyCommands,
   addSqlCommand,
   addCrawlFileCommands,
   addOptOutCommands,

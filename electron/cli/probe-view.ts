@@ -1,12 +1,13 @@
 import { listFacts, type CardFacts } from '../../shared/cards/cards';
 import { formatBytes, formatMs } from '../../shared/basics/format';
 import { OUTCOME_TEXT } from '../../shared/census/outcomes';
-import type {
-  Header,
-  ProbeResult,
-  RequestTrace,
-  RobotsDecision,
-  WithheldTrace,
+import {
+  leadOf,
+  type Header,
+  type ProbeResult,
+  type RequestTrace,
+  type RobotsDecision,
+  type WithheldTrace,
 } from '../../shared/probes/trace';
 import {
   RESENT_NOTE,
@@ -26,7 +27,8 @@ const indented = (lines: readonly (string | false | null | undefined)[]): string
   lines.flatMap((line) => (line ? [`    ${plain(line)}`] : []));
 
 export function describeProbe(probe: ProbeResult, verbose: boolean): string {
-  const { outcome, detail, card, trace } = probe;
+  const { card, trace } = probe;
+  const { outcome, detail } = leadOf(probe);
   const verdict = verdictOf(probe);
   const steps = stepLines(verdict).map(plain);
   const label = outcome

@@ -5,7 +5,7 @@ import { OUTCOME_TEXT } from '../../shared/census/outcomes';
 import { describeUnfinished } from '../../shared/crawls/crawls';
 import type { CardChange, Comparison } from '../../shared/reports/comparison';
 import {
-  SHARES_NOTE,
+  describeTotals,
   changeLabel,
   describeChanges,
   describeFieldTally,
@@ -15,7 +15,7 @@ import {
 } from '../../shared/reports/comparison-view';
 import type { App } from '../app/app';
 import { recordsOf } from '../reports/figure-view';
-import { printData, writeFiles } from './files';
+import { printData, readInput, writeFiles } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { table } from './table';
 import {
@@ -30,6 +30,14 @@ import {
   printJson,
   warn,
 } from './terminal';
+import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
+import {
+  TREND_HEADINGS,
+  trendCells,
+  describeTrend,
+  RELATIONS,
+  summariseReconciled,
+} from '../../shared/reports/study';
 
 interface ReportOptions extends CommonOptions {
   out: string;
@@ -111,18 +119,20 @@ function describeChange(change: CardChange, { a, b }: Comparison): string {
 }
 
 function describeComparison(comparison: Comparison, withDetails?: boolean): string {
-  const { a, b, warnings, adoption, areCountsComparable, changes, changedFields } = comparison;
+  const { a, b, warnings, adoption, changes, changedFields } = comparison;
   return paragraphs([
     warnings.map((warning) => `Warning: ${warning}`).join('\n'),
     table(
       ['Crawl', 'Started', 'Cards found', 'Adoption', 'Of'],
-      adoption.map((each) => [
-        String(each.crawlId),
-        formatTime(each.startedAt),
-        formatCount(each.cards),
-        `${describeShare(each)}${each.interval ? ', estimated' : ''}`,
-        each.scope,
-      ]),
+      adoption
+        .filter(({ crawlId }) => crawlId === a || crawlId === b)
+        .map((each) => [
+          String(each.crawlId),
+          formatTime(each.startedAt),
+          formatCount(each.cards),
+          `${describeShare(each)}${each.interval ? ', estimated' : ''}`,
+          each.scope,
+        ]),
     ),
     table(
       ['Outcome', `Crawl ${a}`, `Crawl ${b}`, 'Change'],
@@ -131,12 +141,52 @@ function describeComparison(comparison: Comparison, withDetails?: boolean): stri
         ...cells,
       ]),
     ),
-    !areCountsComparable && SHARES_NOTE,
+    describeTotals(comparison) ?? '',
     bold(summariseChanges(comparison)),
     plainLines(describeChanges(comparison)),
     plainLines(changedFields.map(describeFieldTally)),
     changes.map((change) => describeChange(change, comparison)).join('\n'),
   ]);
+}
+
+export function addStudyCommands(program: CliCommand): void {
+  addCommand(
+    program,
+    'trend',
+    'follow cards over several crawls, and on the domains that all of them checked',
+  )
+    .argument('<ids...>', 'the crawls', (id, earlier: number[] = []) => [...earlier, recordId(id)])
+    .option('--out <dir>', 'also write trend.csv and trend.svg there')
+    .appAction(async ({ studies }, ids: number[], options: CommonOptions & { out?: string }) => {
+      const { points, files } = await studies.trend(ids);
+      show(options, points, () =>
+        paragraphs([table(TREND_HEADINGS, points.map(trendCells)), describeTrend(points)]),
+      );
+      if (options.out) note(plain(`Wrote ${writeFiles(options.out, files).join(' and ')}`));
+    });
+
+  addCommand(program, 'reconcile', "set another census's card domains beside those of a crawl")
+    .argument('<id>', 'the crawl', recordId)
+    .argument('<file>', 'their domains that have a card, in any form that a list can have')
+    .option('--probe', 'probe each domain that has a card only in their list, to find out why')
+    .networkOptions()
+    .appAction(
+      async ({ studies }, id: number, file: string, options: CommonOptions & { probe?: boolean }) => {
+        const rows = await studies.reconcile(
+          id,
+          await readInput(file, MAX_LIST_BYTES),
+          options.probe ?? false,
+        );
+        const cells = rows.map(({ domain, relation, reason }) => [
+          plain(domain),
+          RELATIONS[relation],
+          plain(reason ?? ''),
+        ]);
+        show(options, rows, () =>
+          paragraphs([table(['Domain', 'Card', 'Reason'], cells), summariseReconciled(rows)]),
+        );
+      },
+    );
 }
 
 interface SqlOptions extends CommonOptions {

@@ -87,7 +87,15 @@ function checkRanges({ summary: { ranges, totals, unseen, inconclusive }, cards 
   }
 }
 
-function checkTallies({ ranges, totals, inconclusive, cdns, fates, uncheckedPositions }: FileSummary): void {
+function checkTallies({
+  ranges,
+  totals,
+  inconclusive,
+  cdns,
+  breakdown,
+  fates,
+  uncheckedPositions,
+}: FileSummary): void {
   const couldNotSee =
     countOf(
       totals.filter((total) => visibilityOf(total) === 'couldNotSee'),
@@ -109,6 +117,11 @@ function checkTallies({ ranges, totals, inconclusive, cdns, fates, uncheckedPosi
       cdns.every((cdn) => cdn.challenged <= cdn.couldNotSee && cdn.cards + cdn.couldNotSee <= cdn.domains));
   if (
     !areCdnsSound ||
+    [...groupBy(breakdown, ({ heading }) => heading).values()].some(
+      (rows) =>
+        sum(rows, ({ checked }) => checked) !== countOf(totals, {}) ||
+        sum(rows, ({ cards }) => cards) !== cardCount(totals),
+    ) ||
     fates.some(
       ({ outcome, detail, count, inconclusive }) =>
         inconclusive > count || count > (byResult.get(`${outcome} ${detail}`) ?? 0),

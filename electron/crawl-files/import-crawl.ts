@@ -38,6 +38,7 @@ export async function importCrawl(
     const id = addImportedCrawl(db, summary, {
       importedAt: new Date().toISOString(),
       sha256: hash('sha256', bytes),
+      listsAllUnchecked: summary.listsAllUnchecked,
       rangesWithRemovals: [...new Set(cards.removed.map(({ range }) => range))],
     });
     insertCards(db, id, cards, standings, removed);

@@ -12,7 +12,7 @@ import { LIMITS_TEXT, CRAWL_FILE_LIMITS } from '../../shared/crawls/crawl-files'
 import { cardCount } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS, MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import { isSameSite } from '../base/names';
-import { bytesIn, entriesOf } from '../base/zip';
+import { bytesIn, chunksIn, entriesOf } from '../base/zip';
 import { cardNameIn } from '../store/card-rows';
 import { hostOfUrl } from '../store/visit-redaction';
 import {
@@ -113,15 +113,12 @@ async function cardsIn(entry: FileEntry): Promise<CrawlCards> {
     }
   }
   let rest = Buffer.alloc(0);
-  function write(chunk: Uint8Array): void {
+  for await (const chunk of chunksIn(entry, () => damaged(`${CARDS_ENTRY} cannot be unpacked`))) {
     const bytes = Buffer.concat([rest, chunk]);
     const end = bytes.lastIndexOf(10) + 1;
     for (const line of linesIn(bytes.subarray(0, end))) add(line);
     if ((rest = bytes.subarray(end)).length > LONGEST_CARD_LINE) damaged(`card ${id + 1} is too large`);
   }
-  await entry.getData(new WritableStream({ write })).catch((error: unknown) => {
-    throw error instanceof Problem ? error : damaged(`${CARDS_ENTRY} cannot be unpacked`);
-  });
   if (rest.length > 0) damaged('a part of it ends in the middle of a line');
   cards.held.sort((a, b) => a.rank - b.rank);
   return cards;

@@ -24,6 +24,7 @@ const large = z.int().min(0);
 const time = z.iso.datetime({ precision: 3 });
 /** The limits on the entries bound it, so that whatever a crawl has stored fits. */
 const text = z.string();
+const label = z.string().regex(/^[^\p{Cc}]{1,100}$/u);
 const uid = z.hex().length(32);
 const digest = z.string().regex(/^[0-9a-f]{64}$/);
 const range = z.enum(RANGES);
@@ -83,6 +84,7 @@ const conditions = z.object({
   load: z
     .object({ requests: large, connections: large, bytes: large, peakAddressRate: large, dnsChecks: large })
     .optional(),
+  providerSeconds: large.optional(),
   keyDirectory: keyOf(KEY_DIRECTORY_TEXT).optional(),
   failuresConfirmed: z.literal(true).optional(),
 });
@@ -113,6 +115,10 @@ export const SUMMARY = z.object({
   runs: z.array(run).min(1).max(10_000),
   baseline: uid.nullable(),
   countsInconclusive: z.boolean(),
+  redirectedOffSite: count.nullable().default(null),
+  /** Whether `uncheckedPositions` also has the places of opted-out and removed sites. */
+  listsAllUnchecked: z.boolean().default(false),
+  breakdown: row({ heading: label, number: count, label, checked: count, cards: count }).array().default([]),
   interruptions: row({ kind: keyOf(INTERRUPTION_TEXT), startedAt: time, endedAt: time.nullable() }).array(),
   ranges: row({ range, population: count, listed: count, claimed: count, unprocessed: count }).array(),
   totals: row({ range, ...classified })

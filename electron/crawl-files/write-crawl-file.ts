@@ -22,13 +22,15 @@ import {
 } from './schema';
 import { rowsOfCrawl } from '../store/crawl-transfer';
 
+/** `unchecked` has every place in its list that it is not known to have checked, if that can be told. */
 export async function writeCrawlFile(
   crawl: CrawlSummary,
+  unchecked: readonly number[] | null,
   db: Database,
   listFolder: string,
 ): Promise<Uint8Array> {
   const files: ZipFiles = {
-    [SUMMARY_ENTRY]: JSON.stringify({ canvassCrawl: FORMAT, ...summaryOf(crawl, db) }),
+    [SUMMARY_ENTRY]: JSON.stringify({ canvassCrawl: FORMAT, ...summaryOf(crawl, unchecked, db) }),
   };
   const lines = cardsOf(new CardStore(db).ofCrawl(crawl.id)).map((card) =>
     Buffer.from(`${JSON.stringify(card)}\n`),
@@ -62,7 +64,7 @@ function fitted<Schema extends z.ZodType>(schema: Schema, value: unknown): z.inf
   );
 }
 
-function summaryOf(crawl: CrawlSummary, db: Database): FileSummary {
+function summaryOf(crawl: CrawlSummary, unchecked: readonly number[] | null, db: Database): FileSummary {
   const tallies = new CrawlTallies(db);
   return fitted(SUMMARY, {
     ...crawl,
@@ -74,6 +76,10 @@ function summaryOf(crawl: CrawlSummary, db: Database): FileSummary {
     baseline: tallies.fates(crawl).baseline,
     countsInconclusive: tallies.inconclusive(crawl) !== null,
     ...rowsOfCrawl(db, crawl.id),
+    ...(unchecked && {
+      listsAllUnchecked: true,
+      uncheckedPositions: unchecked.map((position) => ({ position })),
+    }),
   });
 }
 

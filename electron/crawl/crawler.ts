@@ -230,6 +230,7 @@ export class Crawler {
       control: checks.tally,
       resolver: { rewrites: log.forged.size > 0, filters: this.resolverFilters },
       load: { ...this.load.totals, dnsChecks: checks.dnsCount },
+      providerSeconds: Math.round(this.parts.limits.addresses.busiestSeconds),
       keyDirectory: this.parts.keyDirectory,
       ...(this.parts.failuresConfirmed && { failuresConfirmed: true }),
     };
@@ -292,6 +293,7 @@ export class Crawler {
 
   private async writeEnd(): Promise<StorageFault | null> {
     this.recalledCount += this.dispatcher.recall();
+    this.parts.limits.addresses.sweep(this.parts.clock.now());
     const state = this.recalledCount === 0 && this.parts.targets.isEmpty ? 'finished' : 'paused';
     let giveUpAt = Infinity;
     for (;;) {

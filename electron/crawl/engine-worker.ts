@@ -62,6 +62,7 @@ async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<RunEnd> {
   const writer = startThread<WriterFunctions>('writer', {
     youngGenerationMb: WRITING.youngGenerationMb.writer,
   });
+  limits.addresses.forgetLoad();
   const targets = new TargetQueue(folder.lists, plan.selectedSha256, plan.position);
   try {
     // Nothing is awaited before this, so that a pause which follows at once finds it.

@@ -8,6 +8,7 @@ import { SiteSession } from '../fetch/site-session';
 import { Slots } from '../fetch/slots';
 import { DISPATCH, STATUS } from '../health/tuning';
 import { TraceRecorder } from '../net/trace-recorder';
+import { visibilityOf } from '../../shared/census/visibility';
 
 export interface ProberParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
   fetching: SenderParts;
@@ -65,6 +66,7 @@ async function probeName(domain: string, parts: ProberParts): Promise<void> {
     outcome: end.outcome,
     detail: end.detail,
     card: end.card?.facts ?? null,
+    visibility: visibilityOf(end),
   };
-  onResult({ ...result, ...finding, done: true });
+  onResult({ ...result, visibility: null, ...finding, done: true });
 }

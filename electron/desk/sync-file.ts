@@ -143,16 +143,15 @@ export function readSyncFile(bytes: Uint8Array): SyncFile & { isSignedBy: (x: st
 }
 
 /** Format 9 of the database knew an addition by its name's hash, and old files still do. Migration 14 converts those alike. */
-function withOrdinaryIds(state: OptOutState): OptOutState {
-  const idsFor = (id: string): string[] =>
-    id.length < 64 ? [id] : [0, 1].map((isSubtree) => id.slice(0, 31) + isSubtree);
-  const additions = state.additions.map((each) =>
-    each.id.length < 64
-      ? each
-      : { ...each, id: idsFor(each.id)[Number(each.scope === 'subtree')] as string, madeBy: null },
-  );
-  const cancelled = Object.entries(state.cancelled)
-    .sort(([, one], [, other]) => one - other)
-    .flatMap(([id, through]) => idsFor(id).map((each) => [each, through] as const));
-  return { additions, cancelled: Object.fromEntries(cancelled) };
+function withOrdinaryIds({ additions, cancelled }: OptOutState): OptOutState {
+  const idFor = (id: string, version: number): string =>
+    id.length < 64 ? id : sha256Of(id.length === 64 ? `${id}/${version}` : id).slice(0, 32);
+  return {
+    additions: additions.map((each) => ({ ...each, id: idFor(each.id, each.version) })),
+    cancelled: Object.fromEntries(
+      Object.entries(cancelled)
+        .sort(([, one], [, other]) => one - other)
+        .map(([id, through]) => [idFor(id, through), through]),
+    ),
+  };
 }

@@ -13,6 +13,8 @@ export class AddressPacer {
   private readonly watched = new Set<Line>();
   private stopReviewing: Cancel | null = null;
   private sweptAt = 0;
+  /** Of the address or network that has needed longest, as of the last sweep. */
+  busiestSeconds = 0;
 
   constructor(private readonly clock: Clock) {}
 
@@ -51,13 +53,21 @@ export class AddressPacer {
     addresses.sort((one, other) => urgencyOf(other) - urgencyOf(one));
   }
 
+  /** For a new run. */
+  forgetLoad(): void {
+    this.busiestSeconds = 0;
+    for (const { pace } of this.lines.values()) pace.sentInAll = 0;
+  }
+
   watch(line: Line): void {
     this.watched.add(line);
     this.stopReviewing ??= this.clock.every(PACE.reviewMs, () => this.review());
   }
 
-  private sweep(now: number): void {
+  sweep(now: number): void {
     this.sweptAt = now;
+    for (const { pace } of this.lines.values())
+      this.busiestSeconds = Math.max(this.busiestSeconds, pace.leastSeconds);
     const isKept = (line: Line): boolean =>
       line.users > 0 || line.scope.hasHadSurge || this.watched.has(line) || now - line.usedAt < PACE.keptMs;
     const networks = new Set([...this.lines.values()].filter(isKept).map(({ network }) => network));

@@ -5,6 +5,7 @@ import { PACE } from '../health/tuning';
 export class Pace {
   /** The rate that its last surge was blamed on. */
   refusedRate = 0;
+  sentInAll = 0;
   private ceilingEndsAt = -Infinity;
   /** The surges that its rate may have caused. */
   private refusals = 0;
@@ -17,7 +18,13 @@ export class Pace {
     public most: number,
   ) {}
 
+  /** What its requests so far would take at the highest rate that it allows. */
+  get leastSeconds(): number {
+    return this.sentInAll / (this.refusals > 0 ? PACE.ceilingShare * this.refusedRate : this.most);
+  }
+
   sent(now: number): void {
+    this.sentInAll++;
     if ((this.sentAt[0] ?? now) < now - 2 * PACE.keptMs)
       this.sentAt = this.sentAt.filter((at) => at > now - PACE.keptMs);
     this.sentAt.push(now);

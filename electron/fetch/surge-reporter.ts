@@ -7,7 +7,7 @@ import type { Decision, HealthMonitor } from '../health/monitor';
 import { KINDS, stoppedScopeOf, type Report, type SiteFailure, type Stage } from '../health/surge';
 import { SURGE, TEST } from '../health/tuning';
 import { familyOf, networkOf } from '../net/address-guard';
-import type { HttpResponse } from '../net/http/http-exchange';
+import { signsIn, type HttpResponse } from '../net/http/http-exchange';
 import { retryAfterMs } from '../net/http/retry-after';
 import type { AddressPacer } from './address-pacer';
 import type { Line } from './line';
@@ -15,8 +15,9 @@ import type { Line } from './line';
 type Refusal = Pick<SiteFailure, 'retryAfterMs'> & { kind: 403 | 429 | 503 };
 
 /** Whether a response is one that a server gives to limit or block a client. */
-export function refusalIn({ status, headers }: HttpResponse, wallNow: number): Refusal | null {
-  if (status === 403 || cdnSignsIn(headers).firewall) return { kind: 403, retryAfterMs: 0 };
+export function refusalIn(response: HttpResponse, wallNow: number): Refusal | null {
+  const { status, headers } = response;
+  if (status === 403 || signsIn(response).firewall) return { kind: 403, retryAfterMs: 0 };
   if (status !== 429 && status !== 503) return null;
   const [asked, date] = ['retry-after', 'date'].map((name) => headerValues(headers, name)[0]);
   // A date is counted from the server's own clock, where it gives that.

@@ -89,8 +89,7 @@ export class Evidence {
     const kept = this.marks.filter(({ startedAt }) => startedAt >= since).slice(1 - SURGE.keptFailures);
     this.marks = [...kept, mark].sort((one, other) => one.position - other.position);
     const run = this.runTo(mark.end);
-    const isSurge = run && run.odds > Math.log(SURGE.odds * (1 + this.passes.count));
-    return isSurge && run.count >= SURGE.fewestDomains ? run : null;
+    return run && run.odds > Math.log(SURGE.odds * (1 + this.passes.count)) ? run : null;
   }
 
   /** The position from which failures may yet turn out to be the start of a surge. */

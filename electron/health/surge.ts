@@ -24,9 +24,14 @@ export const KINDS: Record<FailureKind, { stage: Stage; mayBeRate?: true; isStat
 
 /** A network's surge spans several addresses, and a surge of everything several networks. */
 const LEVELS = {
-  address: { cause: 'refused', largestPart: 1, mostFromOnePart: Infinity },
-  network: { cause: 'refused', largestPart: SURGE.largestPart, mostFromOnePart: Infinity },
-  everything: { cause: 'local', largestPart: 1, mostFromOnePart: 1 },
+  address: { cause: 'refused', fewest: SURGE.fewestDomains, largestPart: 1, mostFromOnePart: Infinity },
+  network: {
+    cause: 'refused',
+    fewest: SURGE.fewestDomains,
+    largestPart: SURGE.largestPart,
+    mostFromOnePart: Infinity,
+  },
+  everything: { cause: 'local', fewest: SURGE.fewestEverywhere, largestPart: 1, mostFromOnePart: 1 },
 } as const;
 
 /** Only its identity matters. */
@@ -159,7 +164,8 @@ export class Scope {
         { position, end, startedAt, part, weight, usual },
         Math.max(since, now - SURGE.keptMs),
       );
-      if (run && run.largestPart <= LEVELS[this.level].largestPart * run.count)
+      const { fewest, largestPart } = LEVELS[this.level];
+      if (run && run.count >= fewest && run.largestPart <= largestPart * run.count)
         this.stop(kind, run.first.startedAt, now, run);
     }
     const { surge } = this;

@@ -16,6 +16,7 @@ export const USUAL_SHARE = {
 
 export const SURGE = {
   fewestDomains: 3, // two failures can always be chance
+  fewestEverywhere: 8, // a short list of dead names must not wait for the operator
   odds: 100_000, // against chance, for each domain seen, so that a long crawl has no more false alarms than a short one
   openOdds: 7, // above these, recent failures may be the start of a surge, and wait for more evidence
   midwayWeight: 2, // a 429 or 503 for a domain that was just served is what a rate limit gives, and few sites do

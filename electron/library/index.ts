@@ -2,8 +2,9 @@ import { Problem, type ProblemKind } from '../../shared/basics/errors';
 import type { CardFacts, AnalysedCard } from '../../shared/cards/cards';
 import type { Outcome } from '../../shared/census/outcomes';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import type { ListChoice } from '../../shared/crawls/lists';
+import type { ListChoice, PreparedList } from '../../shared/crawls/lists';
 import type { ProbeResult } from '../../shared/probes/trace';
+import type { Forecast, Reconciled, TrendPoint } from '../../shared/reports/study';
 import type { NetworkOptions } from '../../shared/settings/settings';
 import { openApp, type App } from '../app/app';
 import type { RunningCrawl } from '../app/crawls';
@@ -13,6 +14,7 @@ import { asProblem } from '../store/sqlite';
 export { Problem };
 export { validate } from './validate';
 export type { CardFinding, ValidateOptions, Validation } from '../../shared/cards/validation';
+export type { Forecast, Reconciled, TrendPoint };
 export type { CardFacts, CrawlSummary, NetworkOptions, Outcome, ProbeResult, ProblemKind, AnalysedCard };
 
 export interface CanvassOptions {
@@ -63,6 +65,12 @@ export interface Canvass {
   exportCrawl: (crawlId?: number) => Promise<Uint8Array>;
   /** As `canvass import-crawl --json`, from the file's bytes. */
   importCrawl: (file: Uint8Array) => Promise<CrawlSummary>;
+  /** As the `forecast` of `canvass crawl --dry-run --json`. */
+  forecast: (options: Pick<CrawlOptions, 'list'> & ListChoice) => Promise<Forecast>;
+  /** As `canvass trend --json`. */
+  trend: (crawlIds: number[]) => Promise<TrendPoint[]>;
+  /** As `canvass reconcile --json`, from the bytes of the other census's list. */
+  reconcile: (crawlId: number, file: Uint8Array, options?: { probe?: boolean }) => Promise<Reconciled[]>;
   /** Pauses a crawl that is running, waits for the open calls, and lets go of the data folder. */
   close: () => Promise<void>;
 }
@@ -73,6 +81,11 @@ async function explained<Result>(work: () => Result | Promise<Result>): Promise<
   } catch (error) {
     throw asProblem(error) ?? error;
   }
+}
+
+function bytesGiven(file: Uint8Array): Uint8Array {
+  if (file instanceof Uint8Array) return file;
+  throw new Problem('bad-input', "Give the file's bytes, such as readFile gives, and not its path.");
 }
 
 async function runToEnd(
@@ -113,22 +126,25 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
   const run = (running: RunningCrawl, { signal, onProgress }: RunOptions): Promise<CrawlSummary> =>
     runToEnd(app, running, AbortSignal.any([closing.signal, signal ?? []].flat()), onProgress);
 
+  async function readList({
+    list,
+    ...choice
+  }: Pick<CrawlOptions, 'list'> & ListChoice): Promise<PreparedList> {
+    if (!list)
+      throw new Problem('bad-input', "A crawl needs a list: a file's path, or { tranco: 'latest' }.");
+    return app.lists.read(
+      typeof list === 'string' ? { kind: 'file', path: list } : { kind: 'tranco', id: list.tranco },
+      choice,
+    );
+  }
+
   return {
     probe: (domain) => call(() => app.probes.run(domain)),
     crawl: (options) =>
       call(async () => {
-        const { list: source, control } = options;
-        if (!source)
-          throw new Problem('bad-input', "A crawl needs a list: a file's path, or { tranco: 'latest' }.");
-        crawls.checkCanStart();
-        const list = await app.lists.read(
-          typeof source === 'string' ? { kind: 'file', path: source } : { kind: 'tranco', id: source.tranco },
-          options,
-        );
-        return run(
-          await crawls.start(list, { checksConnectivity: control, vantage: options.vantage }),
-          options,
-        );
+        const { control: checksConnectivity, vantage } = options;
+        if (options.list) crawls.checkCanStart();
+        return run(await crawls.start(await readList(options), { checksConnectivity, vantage }), options);
       }),
     resume: (options = {}) =>
       call(async () => {
@@ -144,12 +160,11 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
       for (const { card } of await call(() => app.cards.all(crawlId))) yield card;
     },
     exportCrawl: (crawlId) => call(async () => (await app.crawlFiles.export(crawlId)).bytes),
-    importCrawl: (file) =>
-      call(async () => {
-        if (!(file instanceof Uint8Array))
-          throw new Problem('bad-input', "importCrawl takes a crawl file's bytes, such as readFile gives.");
-        return (await app.crawlFiles.import(file)).crawl;
-      }),
+    importCrawl: (file) => call(async () => (await app.crawlFiles.import(bytesGiven(file))).crawl),
+    forecast: (options) => call(async () => app.studies.forecast(await readList(options))),
+    trend: (crawlIds) => call(async () => (await app.studies.trend(crawlIds)).points),
+    reconcile: (crawlId, file, { probe = false } = {}) =>
+      call(() => app.studies.reconcile(crawlId, bytesGiven(file), probe)),
     close: () => {
       closing.abort();
       return (closed ??= Promise.allSettled(open).then(app.close));

@@ -1,5 +1,4 @@
-import { withoutWww } from '../base/names';
-import { isPublicSuffix } from '../base/public-suffix';
+import { siteOf } from '../base/public-suffix';
 
 export interface RankedName {
   rank: number;
@@ -34,13 +33,15 @@ export class DomainTable {
     return this.indexOf(name) >= 0;
   }
 
-  add(name: string, rank: number): void {
+  /** Gives the name's index, or -1 if it is there already with as good a rank. */
+  add(name: string, rank: number): number {
     const hash = hashOf(name);
     const slot = this.slotFor(name, hash);
     if (this.slots[slot] !== EMPTY) {
       const index = (this.slots[slot] ?? 0) - 1;
-      this.ranks[index] = Math.min(rank, this.rankAt(index));
-      return;
+      if (rank >= this.rankAt(index)) return -1;
+      this.ranks[index] = rank;
+      return index;
     }
     const start = this.bounds[this.size] ?? 0;
     const room = start + 3 * name.length;
@@ -49,6 +50,7 @@ export class DomainTable {
     this.hashes[this.size] = hash;
     this.slots[slot] = ++this.size;
     this.bounds[this.size] = start + this.text.write(name, start);
+    return this.size - 1;
   }
 
   /** The indexes of the names. Equal ranks keep the order of the file. */
@@ -63,9 +65,9 @@ export class DomainTable {
     const isRepeat = new Uint8Array(this.size);
     for (let index = 0; index < this.size; index++) {
       const name = this.nameAt(index);
-      const bare = withoutWww(name);
+      const bare = siteOf(name);
       const twin = bare === name ? -1 : this.indexOf(bare);
-      if (twin >= 0 && !isPublicSuffix(bare)) isRepeat[this.compare(index, twin) > 0 ? index : twin] = 1;
+      if (twin >= 0) isRepeat[this.compare(index, twin) > 0 ? index : twin] = 1;
     }
     return this.rankOrder().filter((index) => !isRepeat[index]);
   }
@@ -78,7 +80,7 @@ export class DomainTable {
     return this.rankAt(a) - this.rankAt(b) || a - b;
   }
 
-  private indexOf(name: string): number {
+  indexOf(name: string): number {
     return (this.slots[this.slotFor(name, hashOf(name))] ?? EMPTY) - 1;
   }
 
@@ -96,7 +98,7 @@ export class DomainTable {
     return this.ranks[index] ?? 0;
   }
 
-  private nameAt(index: number): string {
+  nameAt(index: number): string {
     return this.text.toString('utf8', this.bounds[index], this.bounds[index + 1]);
   }
 }

@@ -12,9 +12,12 @@ import type {
 } from '../../shared/crawls/lists';
 import { isPublicName } from '../base/names';
 import { seededRandom } from '../base/random';
-import type { RankedName } from './domain-table';
+import type { DomainTable, RankedName } from './domain-table';
 import { readList, type ReadList } from './read-list';
 import { readStoredList, writeStoredList } from './stored-list';
+import { quote } from '../../shared/basics/format';
+import { TLD_COLUMN } from '../../shared/crawls/breakdown';
+import { LabelColumn } from './labels';
 
 export interface ListJob {
   /** A file's path, its content, or a list that is stored already. */
@@ -35,7 +38,13 @@ export async function prepareList({
   selection,
   folder,
 }: ListJob): Promise<PreparedList> {
-  const { table, sha256, ...read } = await readSource(source, folder);
+  const columns = [...new Map(selection.breakdown?.map((column) => [column.toLowerCase(), column])).values()];
+  const isTld = (column: string): boolean => column.toLowerCase() === TLD_COLUMN;
+  const { table, sha256, labels, ...read } = await readSource(
+    source,
+    folder,
+    columns.filter((column) => !isTld(column)),
+  );
   if (table.size === 0) throw new Problem('bad-input', 'The list has no rows.');
   const { top = null, sample = null } = selection;
 
@@ -56,7 +65,10 @@ export async function prepareList({
   const isDrawn = sample && sampler(ranges, sample);
   const drawn = isDrawn && population.filter((index) => isDrawn(rangeOf(table.rankAt(index))));
   const selectedSha256 = drawn ? store(shuffled(drawn, sample), chosen) : populationSha256;
+  if (columns.some(isTld)) labels.push(tldsOf(table));
+  const settled = labels.map((column) => column.settle(drawn ?? population));
   return {
+    labelNumbers: settled.map(({ numbers }) => numbers),
     provenance: {
       name,
       tranco,
@@ -74,18 +86,36 @@ export async function prepareList({
       repeats: read.rows - sites.length,
       invalid: chosen.invalid,
       firstEntries: chosen.firstEntries,
+      breakdown: settled.map(({ column, labels }) => ({ column, labels })),
     },
   };
+}
+
+function tldsOf(table: DomainTable): LabelColumn {
+  const tlds = new LabelColumn(TLD_COLUMN, table.size);
+  for (let index = 0; index < table.size; index++)
+    tlds.set(index, /(?<=\.)[a-z][a-z\d-]*$/.exec(table.nameAt(index))?.[0] ?? 'other');
+  return tlds;
 }
 
 const isStored = (source: ListJob['source']): source is ListProvenance =>
   typeof source === 'object' && 'populationSha256' in source;
 
-async function readSource(source: ListJob['source'], folder: string): Promise<ReadList & { sha256: string }> {
+async function readSource(
+  source: ListJob['source'],
+  folder: string,
+  labelled: readonly string[],
+): Promise<ReadList & { sha256: string }> {
   if (isStored(source)) {
+    if (labelled[0])
+      throw new Problem(
+        'bad-input',
+        `A stored list keeps only its names and ranks. To break it down by ${quote(labelled[0])}, choose the original file.`,
+      );
     const table = await readStoredList(folder, source.populationSha256);
     return {
       table,
+      labels: [],
       sha256: source.sha256,
       rows: table.size,
       ranked: source.isRanked !== false,
@@ -98,7 +128,7 @@ async function readSource(source: ListJob['source'], folder: string): Promise<Re
     typeof source === 'string'
       ? readFileSync(source)
       : Buffer.from(source.buffer, source.byteOffset, source.length);
-  return { ...(await readList(file)), sha256: createHash('sha256').update(file).digest('hex') };
+  return { ...(await readList(file, labelled)), sha256: createHash('sha256').update(file).digest('hex') };
 }
 
 class Tally {

@@ -1,8 +1,11 @@
 import { plural, quote } from '../../shared/basics/format';
+import { TLD_COLUMN } from '../../shared/crawls/breakdown';
 import { MAX_LIST_ROWS, type ListReading, type SkipReason } from '../../shared/crawls/lists';
 import { nameIn } from '../base/names';
+import { Problem } from '../library';
 import { isBlank, isTotalRow, looksLikeName, numberIn } from './cells';
 import { DomainTable } from './domain-table';
+import { LabelColumn } from './labels';
 import { layoutOf, reversed, type Layout } from './layout';
 import { openList } from './open-list';
 import { lineProblem, tooLarge, type Row } from './table';
@@ -12,20 +15,23 @@ export interface ReadList extends Pick<
   'rows' | 'ranked' | 'headings' | 'skipped' | 'skippedCount'
 > {
   table: DomainTable;
+  labels: LabelColumn[];
 }
 
 const MAX_SKIPPED_SHOWN = 20;
 /** Longer than any valid name, so that cutting one here never makes it valid. */
 const MAX_NAME_LENGTH = 300;
 
-/** Reads a list as people save them, into its distinct names. */
-export async function readList(file: Buffer): Promise<ReadList> {
+/** Reads a list as people save them, into its distinct names, with their labels in the `labelled` columns. */
+export async function readList(file: Buffer, labelled: readonly string[] = []): Promise<ReadList> {
   const { sample, separator, size, forEachRow } = await openList(file);
   const { rows, bytes } = size();
   // An unclosed quotation mark also leaves the sample empty, and only a full reading reports it.
   if (sample.length === 0) await forEachRow(() => undefined);
   const layout = layoutOf(sample);
+  const columns = labelled.map((heading) => columnCalled(heading, layout));
   const list: ReadList = {
+    labels: labelled.map((heading) => new LabelColumn(heading, rows)),
     table: new DomainTable(rows, bytes),
     rows: 0,
     ranked: layout.rankColumn !== null,
@@ -43,10 +49,11 @@ export async function readList(file: Buffer): Promise<ReadList> {
       list.skipped.push({ line: row.line, text: row.cells.filter(Boolean).join(' ').slice(0, 200), reason });
     if (reason) return;
     if (++list.rows > MAX_LIST_ROWS) throw tooLarge();
-    list.table.add(
+    const index = list.table.add(
       nameOf(row, layout),
       layout.rankColumn === null ? list.rows : rankOf(row, layout.rankColumn),
     );
+    if (index >= 0) columns.forEach((column, at) => list.labels[at]?.set(index, row.cells[column] ?? ''));
   });
   if (unranked[0] && unranked.length > Math.max(1, list.rows / 10))
     throw lineProblem(
@@ -54,6 +61,16 @@ export async function readList(file: Buffer): Promise<ReadList> {
       `the rank is missing, as it is in ${plural(unranked.length - 1, 'later row')}. Give every row a rank, or delete the rank column.`,
     );
   return list;
+}
+
+function columnCalled(heading: string, layout: Layout): number {
+  const column = layout.header?.cells.findIndex((cell) => cell.toLowerCase() === heading.toLowerCase()) ?? -1;
+  if (column >= 0 && column !== layout.nameColumn) return column;
+  const others = [...(headingsOf(layout)?.unread.slice(0, 10) ?? []), TLD_COLUMN];
+  throw new Problem(
+    'bad-input',
+    `There is no column of labels called ${quote(heading)}. It can be broken down by ${others.map(quote).join(', ')}.`,
+  );
 }
 
 function reasonToSkip({ cells }: Row, { nameColumn, rankColumn }: Layout): SkipReason | null {

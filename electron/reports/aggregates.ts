@@ -37,7 +37,8 @@ CREATE TABLE classes (kind TEXT, class TEXT, position INTEGER, label TEXT, PRIMA
 CREATE TABLE class_counts (rank_range TEXT, kind TEXT, class TEXT, count INTEGER, PRIMARY KEY (rank_range, kind, class)) WITHOUT ROWID;
 CREATE TABLE counts (name TEXT PRIMARY KEY, count INTEGER);
 CREATE TABLE intervals (rank_range TEXT, measure TEXT, low INTEGER, high INTEGER, PRIMARY KEY (rank_range, measure));
-CREATE TABLE cdns (position INTEGER PRIMARY KEY, label TEXT, is_cdn INTEGER, domains INTEGER, cards INTEGER, challenged INTEGER, could_not_see INTEGER);`;
+CREATE TABLE cdns (position INTEGER PRIMARY KEY, label TEXT, is_cdn INTEGER, domains INTEGER, cards INTEGER, challenged INTEGER, could_not_see INTEGER);
+CREATE TABLE breakdown (position INTEGER PRIMARY KEY, heading TEXT, label TEXT, checked INTEGER, cards INTEGER, no_card INTEGER, could_not_see INTEGER, no_site INTEGER);`;
 
 const CHANGE_SCHEMA = `
 CREATE TABLE changes (position INTEGER PRIMARY KEY, change TEXT, count INTEGER);
@@ -101,6 +102,10 @@ function addDomains(db: Database, { crawl, inconclusive }: EditionSource): void 
     add('totals', total.range, total.outcome, publishedDetail(total), total.count);
     add('class_counts', total.range, 'sight', visibilityOf(total), total.count);
   }
+  if (crawl.redirectedOffSite !== null) add('counts', 'redirected off site', crawl.redirectedOffSite);
+  crawl.breakdown?.forEach(({ column, label, checked, cards, noCard, couldNotSee, noSite }, position) =>
+    insert('breakdown', position, column, label, checked, cards, noCard, couldNotSee, noSite),
+  );
   for (const [range, count] of inconclusive ?? []) {
     add('class_counts', range, 'sight', 'noCard', -count);
     add('class_counts', range, 'sight', 'couldNotSee', count);
@@ -211,12 +216,13 @@ function addIntervals(db: Database, { ranges }: CrawlSummary): void {
 
 function addChange(
   db: Database,
-  { counts, cannotTell, whyGone, goneAs, changedFields, shared, adoption, a, b }: Comparison,
+  { counts, returned, cannotTell, whyGone, goneAs, changedFields, shared, adoption, a, b }: Comparison,
 ): void {
   const { insert, add } = writerFor(db);
   const { notAsked, gone, changed, unchanged } = counts;
   Object.entries({
-    new: counts.new,
+    new: counts.new - returned,
+    ...(returned > 0 && { 'new: returned': returned }),
     ...(goneAs
       ? {
           'gone: withdrawn': goneAs.withdrawn,

@@ -1,3 +1,5 @@
+import { BREAKDOWN_RULE } from '../../shared/crawls/breakdown';
+import type { CrawlSummary } from '../library';
 import { inTheSample } from './queries';
 import {
   reportedRows,
@@ -32,21 +34,22 @@ FROM (
   FROM classes LEFT JOIN weighted USING (class) JOIN intervals ON measure = class WHERE kind = '${kind}'
 ) ORDER BY position;`;
 
-function censusIntervals(isRanked: boolean): Query {
+function censusIntervals({ isRanked, isWhole }: Recorded): Query {
   const rows = isRanked
     ? `position, label, 1.0 * checked AS n, ${CARDS_IN_RANGE} AS k FROM ranges`
     : `0 AS position, 'All' AS label, 1.0 * ${CHECKED} AS n, ${CARDS} AS k`;
   return {
     id: 'adoption-intervals',
     title: isRanked ? 'Adoption by rank, with intervals' : 'Adoption, with its interval',
-    note: 'The counts are exact for this list. A 95% confidence interval (Wilson) shows how much a rate could vary by chance.',
+    note: `${isWhole ? 'The counts are exact for this list.' : 'The counts leave out the unprocessed domains, which are not a random part of the list.'} A 95% confidence interval (Wilson) shows how much a rate could vary by chance.`,
     sql: `WITH counted AS (
   SELECT ${rows}
 ), wilson AS (
   SELECT *, (k + 1.9208) / (n + 3.8416) AS centre, 1.96 * sqrt(k * (n - k) / n + 0.9604) / (n + 3.8416) AS spread FROM counted
 )
 SELECT label AS ${rangeHeading(isRanked)}, ${percent('k', 'n')} AS percent,
-  round(100 * max(0, centre - spread), 6) AS lower_percent, round(100 * min(1, centre + spread), 6) AS upper_percent
+  round(100 * max(0, centre - spread), 6) AS lower_percent, round(100 * min(1, centre + spread), 6) AS upper_percent,
+  k AS cards, CAST(n AS INTEGER) AS checked
 FROM wilson ORDER BY position;`,
   };
 }
@@ -56,7 +59,8 @@ const SAMPLE_INTERVALS: Query = {
   title: 'Estimated adoption by rank, with intervals',
   note: 'Estimated shares of each range, with their 95% intervals.',
   sql: `SELECT label AS rank_range, ${percent(CARDS_IN_RANGE, 'checked')} AS percent,
-  ${percent('low', 'population')} AS lower_percent, ${percent('high', 'population')} AS upper_percent
+  ${percent('low', 'population')} AS lower_percent, ${percent('high', 'population')} AS upper_percent,
+  ${CARDS_IN_RANGE} AS cards, checked
 FROM ranges JOIN intervals USING (rank_range) WHERE measure = 'cards' ORDER BY position;`,
 };
 
@@ -73,11 +77,30 @@ FROM intervals WHERE measure = 'cards' AND rank_range = 'all';`,
 const CDNS: Query = {
   id: 'cdns',
   title: 'CDNs and bot challenges',
-  note: `A CDN is recognised by the response headers of the sites behind it, and is named by a letter. A domain that gave no response counts under "No known CDN". A bot challenge is recognised by a header that its vendor documents, so other challenges are missed. A challenged domain counts as blocked or unreachable, whatever its status. The last column divides all the blocked or unreachable domains among the CDNs.`,
+  note: `A CDN is recognised by the response headers of the sites behind it, and is named by a letter. A domain that gave no response counts under "No known CDN". A bot challenge is recognised by a short table of headers, cookies and pages, so other challenges are missed. A challenged domain counts as blocked or unreachable, whatever its status. The last column divides all the blocked or unreachable domains among the CDNs.`,
   sql: `SELECT label AS cdn, domains, cards, challenged, could_not_see AS blocked_or_unreachable,
   ${percent('could_not_see', '(SELECT sum(could_not_see) FROM cdns)')} AS percent_of_blocked
 FROM cdns ORDER BY position;`,
 };
+
+const OFF_SITE: Query = {
+  id: 'off-site',
+  title: 'Card paths that lead to another host',
+  note: "Domains without a card where either card path redirects to another host, which is never contacted. The method's first edition followed such redirects, and at least 7 of its 274 cards were behind one, so that figure is not directly comparable with this one.",
+  sql: `SELECT count AS domains FROM counts WHERE name = 'redirected off site';`,
+};
+
+export function breakdownQueries({ breakdown, list }: CrawlSummary): Query[] {
+  const queries = [...new Set(breakdown?.map(({ column }) => column))].map((column, index) => ({
+    id: `breakdown-${index + 1}`,
+    title: `Cards by ${column}`,
+    note: `The labels are the operator's. ${BREAKDOWN_RULE} The last column is the share of cards among the domains that gave a clear answer.`,
+    sql: `SELECT label, checked, cards, could_not_see AS blocked_or_unreachable, ${percent('could_not_see', 'checked')} AS percent_blocked,
+  ${percent('cards', '(cards + no_card)')} AS percent_with_card
+FROM breakdown WHERE heading = '${column.replaceAll("'", "''")}' ORDER BY position;`,
+  }));
+  return list.sample ? queries.map(inTheSample) : queries;
+}
 
 const SAMPLE_ESTIMATES: Query[] = [
   {
@@ -94,10 +117,12 @@ const SAMPLE_ESTIMATES: Query[] = [
   },
 ];
 
-function countQueries({ isRanked, countsInconclusive, countsChallenges }: Recorded): Query[] {
-  const inconclusive = countsInconclusive
-    ? 'A domain also counts as blocked or unreachable if agent-card.json failed or was disallowed, and the older agent.json had no card.'
-    : 'In this crawl, "No card" also includes domains where agent-card.json failed or was disallowed, and the older agent.json had no card.';
+function countQueries({ isRanked, countsInconclusive, countsChallenges, countsOffSite }: Recorded): Query[] {
+  const inconclusive = countsOffSite
+    ? '"No card" needs such an answer for agent-card.json itself, whatever the older agent.json gave.'
+    : countsInconclusive
+      ? 'In this crawl, "No card" also includes domains where agent-card.json was refused or led to another host, and the older agent.json had no card. Those redirects were not counted.'
+      : 'In this crawl, "No card" also includes domains where agent-card.json failed or was disallowed, and the older agent.json had no card.';
   return [
     {
       id: 'sight',
@@ -106,6 +131,7 @@ function countQueries({ isRanked, countsInconclusive, countsChallenges }: Record
       sql: counted('sight', 'sight', 'domains', CHECKED),
     },
     ...(countsChallenges ? [CDNS] : []),
+    ...(countsOffSite ? [OFF_SITE] : []),
     {
       id: 'funnel',
       title: 'Valid, public and distinct cards',
@@ -158,7 +184,7 @@ WHERE fact = 'endpoint' GROUP BY value ORDER BY position NULLS LAST;`,
 export function analysisQueries(recorded: Recorded): Query[] {
   const { isSample, isRanked } = recorded;
   const counts = countQueries(recorded);
-  if (!isSample) return [censusIntervals(isRanked), ...counts];
+  if (!isSample) return [censusIntervals(recorded), ...counts];
   return [
     isRanked ? SAMPLE_INTERVALS : UNRANKED_SAMPLE_INTERVAL,
     ...SAMPLE_ESTIMATES,
@@ -195,7 +221,7 @@ FROM adoption_change;`,
     {
       id: 'change-cards',
       title: 'New, gone and changed cards',
-      note: `A card is new or gone only if both crawls checked its domain. A card is withdrawn if the site now shows that it has none. One that is blocked or unreachable may still be there, and a new one may have been there but blocked before.${hasSample ? ' These are plain counts, in the sample.' : ''}`,
+      note: `A card is new or gone only if both crawls checked its domain. A card is withdrawn if the site now shows that it has none. One that is blocked or unreachable may still be there, and a new one may have been there but blocked before. One that has returned was also found by a still earlier crawl.${hasSample ? ' These are plain counts, in the sample.' : ''}`,
       sql: `SELECT change, count AS cards FROM changes WHERE count > 0 OR change NOT IN ('not checked by both', 'cannot tell') ORDER BY position;`,
     },
     ...(knowsWhy ? [whyGone] : []),

@@ -12,7 +12,7 @@ import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
 import { buildAggregates } from './aggregates';
-import { analysisQueries, changeQueries } from './analysis-queries';
+import { analysisQueries, breakdownQueries, changeQueries } from './analysis-queries';
 import { chartOf } from './chart';
 import { bibtexOf, referenceTo } from './citation';
 import { compareCrawls } from './compare';
@@ -27,6 +27,8 @@ import type { Query } from './sql-parts';
 export interface EditionPlan {
   crawl: CrawlSummary;
   earlier: CrawlSummary | null;
+  /** Of the data folder. */
+  all: CrawlSummary[];
   citation?: Citation;
 }
 
@@ -40,6 +42,8 @@ const CSV_QUERY = `
   UNION ALL SELECT 'class', * FROM class_counts
   UNION ALL SELECT 'cdn', 'all', label, key, value
 FROM cdns, json_each(json_object('domains', domains, 'cards', cards, 'challenged', challenged, 'blocked or unreachable', could_not_see))
+UNION ALL SELECT 'breakdown', 'all', heading || ': ' || label, key, value
+FROM breakdown, json_each(json_object('checked', checked, 'cards', cards, 'no card', no_card, 'blocked or unreachable', could_not_see, 'no DNS address', no_site))
 UNION ALL SELECT 'group size', 'all', 'cards', size, count FROM group_sizes
   UNION ALL SELECT 'estimate', rank_range, measure, key, value FROM (
     SELECT *, iif(low IS NULL, NULL, (
@@ -52,7 +56,7 @@ UNION ALL SELECT 'group size', 'all', 'cards', size, count FROM group_sizes
   ), json_each(json_object('estimate', estimate, 'lower bound', low, 'upper bound', high))`;
 
 export async function buildEdition(
-  { crawl, earlier, citation }: EditionPlan,
+  { crawl, earlier, all, citation }: EditionPlan,
   store: Database,
   listFolder: string,
 ): Promise<EditionContent & { zip: Uint8Array }> {
@@ -66,8 +70,7 @@ export async function buildEdition(
   }
   const tallies = new CrawlTallies(store);
   const [inconclusive, cdns] = [tallies.inconclusive(crawl), tallies.cdns(crawl)];
-  const change =
-    earlier && (await compareCrawls(earlier, crawl, [crawl, earlier], store, listFolder, ANONYMOUS));
+  const change = earlier && (await compareCrawls(earlier, crawl, all, store, listFolder, ANONYMOUS));
   const db = buildAggregates({
     crawl,
     cards,
@@ -82,6 +85,8 @@ export async function buildEdition(
     isRanked: crawl.list.isRanked !== false,
     countsInconclusive: inconclusive !== null,
     countsChallenges: cdns !== null,
+    countsOffSite: crawl.redirectedOffSite !== null,
+    isWhole: crawl.unprocessed === 0,
   };
   const figuresOf = (queries: Query[]): Figure[] =>
     queries.map((query) => {
@@ -91,6 +96,7 @@ export async function buildEdition(
   const parts = {
     method: figuresOf(methodQueries(recorded)),
     analysis: figuresOf(analysisQueries(recorded)),
+    breakdown: figuresOf(breakdownQueries(crawl)),
     change: figuresOf(
       change ? changeQueries(isSample || earlier.list.sample !== null, change.whyGone !== null) : [],
     ),
@@ -105,18 +111,20 @@ export async function buildEdition(
         'SELECT label, domains, cards, challenged FROM cdns WHERE is_cdn ORDER BY position',
       )
       .all();
-  const findings = findingsOf({
-    cdns: labelledCdns,
-    crawl,
-    figures,
-    sight,
-    funnel,
-    unknown: cards.removed.filter(({ standing }) => !standing).length,
-  });
-  if (change) {
-    const whyGone = db.prepare<[], Fate>('SELECT * FROM why_gone ORDER BY count DESC, outcome, detail').all();
-    findings.push(describeChange(change, earlier, change.whyGone && whyGone));
-  }
+  const whyGone = change?.whyGone
+    ? db.prepare<[], Fate>('SELECT * FROM why_gone ORDER BY count DESC, outcome, detail').all()
+    : null;
+  const findings = findingsOf(
+    {
+      cdns: labelledCdns,
+      crawl,
+      figures,
+      sight,
+      funnel,
+      unknown: cards.removed.filter(({ standing }) => !standing).length,
+    },
+    change !== null && describeChange(change, earlier as CrawlSummary, whyGone),
+  );
 
   const publishedAt = new Date().toISOString();
   const content = {
@@ -126,6 +134,8 @@ export async function buildEdition(
     sight,
     funnel,
     challenged: crawl.challenged,
+    redirectedOffSite: crawl.redirectedOffSite,
+    breakdown: crawl.breakdown,
     cdns: labelledCdns,
     protocolVersions: recordsIn(figures, 'protocol-versions').map(({ version, cards }) => ({
       version: String(version),

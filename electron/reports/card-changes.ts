@@ -3,14 +3,16 @@ import { parseJson } from '../../shared/basics/json';
 import { FACTS, type NumberedCard } from '../../shared/cards/cards';
 import { isCard } from '../../shared/census/outcomes';
 import { visibilityOf, type Visibility } from '../../shared/census/visibility';
-import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
+import { isLater, type CrawlSummary } from '../../shared/crawls/crawls';
 import { ABSENCE, type CardChange, type CardChanges } from '../../shared/reports/comparison';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies, type FateRow } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
 import { FieldTallies, type Wording } from './field-tallies';
 import { diffJson } from './json-diff';
-import { overlapOf, type Side } from './overlap';
+import { overlapOf } from './overlap';
+import { sideOf, type Side } from './coverage';
+import { siteOf } from '../base/public-suffix';
 
 const MOST_FIELDS = 200;
 const MOST_TALLIES = 30;
@@ -22,23 +24,20 @@ const servingOf = (card: NumberedCard): object =>
 export async function cardChanges(
   a: CrawlSummary,
   b: CrawlSummary,
+  all: readonly CrawlSummary[],
   db: Database,
   listFolder: string,
   wording: Wording,
 ): Promise<CardChanges> {
   const store = new CardStore(db);
-  function sideOf(crawl: CrawlSummary): Side {
-    const cards = new Map(store.held(crawl.id).map((card) => [card.domain, card]));
-    return { crawl, cards, hasRemovedCards: cards.size < cardCount(crawl.totals) };
-  }
-  const [before, after] = [sideOf(a), sideOf(b)];
+  const [before, after] = [sideOf(db, a), sideOf(db, b)];
   const { absences, shared } = await overlapOf(before, after, db, listFolder);
 
   const onlyIn = (side: Side, other: Side, kind: 'new' | 'gone'): CardChange[] =>
     [...side.cards.values()]
-      .filter(({ domain }) => !other.cards.has(domain))
+      .filter(({ domain }) => !other.cards.has(siteOf(domain)))
       .map(({ id, domain, shape }) => {
-        const absence = absences.get(domain) ?? (kind === 'gone' ? ABSENCE.left : ABSENCE.joined);
+        const absence = absences.get(siteOf(domain)) ?? (kind === 'gone' ? ABSENCE.left : ABSENCE.joined);
         const wasAsked = absence === ABSENCE.checked;
         return {
           domain,
@@ -56,7 +55,7 @@ export async function cardChanges(
   let room = wording.listingRoom;
   const kept = [...after.cards.values()].flatMap((card): CardChange[] => {
     const { domain, shape } = card;
-    const old = before.cards.get(domain);
+    const old = before.cards.get(siteOf(domain));
     if (!old) return [];
     const [oldBody, body] = [store.body(old.id), store.body(card.id)];
     const found = [
@@ -92,21 +91,30 @@ export async function cardChanges(
   );
   const count = (wanted: CardChange['kind']): number => changes.filter(({ kind }) => kind === wanted).length;
   const unchanged = kept.length - changed.length;
+  const { baseline, rows } = new CrawlTallies(db).fates(b);
+  const fates = rows.filter(({ outcome }) => !isCard(outcome) && outcome !== 'opted-out');
+  // A card that was gone, and has been removed since, still counts, as it does in every total.
+  const unnamed = sum(fates, (fate) => fate.count) - count('gone');
+  const knowsWhy = baseline === a.uid && unnamed >= 0 && unnamed <= before.removedCards;
+  const goneAndRemoved = knowsWhy ? unnamed : 0;
+  const heldEarlier = new Set(
+    all
+      .filter((crawl) => isLater(a, crawl))
+      .flatMap(({ id }) => store.held(id).map(({ domain }) => siteOf(domain))),
+  );
   const counts = {
     new: count('new'),
-    gone: count('gone'),
+    gone: count('gone') + goneAndRemoved,
     changed: changed.length,
     unchanged,
     notAsked: count('not-asked'),
   };
-  const { baseline, rows } = new CrawlTallies(db).fates(b);
-  const fates = rows.filter(({ outcome }) => !isCard(outcome) && outcome !== 'opted-out');
-  // A card that was removed after the later crawl is still in its totals, and nothing says where.
-  const knowsWhy = baseline === a.uid && sum(fates, (fate) => fate.count) === counts.gone;
   return {
     changes,
     counts,
     unchanged,
+    returned: changes.filter(({ kind, domain }) => kind === 'new' && heldEarlier.has(siteOf(domain))).length,
+    goneAndRemoved,
     cannotTell: changes.filter(({ absence }) => absence === ABSENCE.unknown).length,
     whyGone: knowsWhy ? fates.map(({ outcome, detail, count }) => ({ outcome, detail, count })) : null,
     goneAs: knowsWhy && b.challenged !== null ? goneAs(fates) : null,

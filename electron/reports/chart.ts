@@ -11,6 +11,7 @@ const BARS_WIDTH = 290;
 function captionOf({ columns }: Figure, cells: string[]): string {
   const cell = (name: string): string | undefined => cells[columns.indexOf(name)];
   if (cell('percent') === '–') return 'no figure';
+  if (cell('checked')) return `${cell('cards')} of ${cell('checked')} (${cell('percent')})`;
   if (cell('lower_percent'))
     return `${cell('percent')} (${cell('lower_percent')} to ${cell('upper_percent')})`;
   return `${cells[1]} (${cell('percent')})`;

@@ -33,7 +33,10 @@ const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   ],
 };
 
-function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
+/** An edition's readers know nothing of this data folder's numbers. */
+function warningsFor(a: CrawlSummary, b: CrawlSummary, isPublished: boolean): string[] {
+  const nameOf = (crawl: CrawlSummary): string =>
+    !isPublished ? `Crawl ${crawl.id}` : crawl === a ? 'The earlier crawl' : 'This crawl';
   const differing = Object.entries(SETTINGS).filter(
     ([, of]) => JSON.stringify(of(a)) !== JSON.stringify(of(b)),
   );
@@ -47,35 +50,42 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary): string[] {
           'The crawls were declared to be from different vantage points. Some differences may come from that alone.',
         ]
       : []),
+    ...((a.redirectedOffSite === null) === (b.redirectedOffSite === null)
+      ? []
+      : ['One crawl is from an earlier release, which counted more blocked sites as "No card".']),
     ...differing.map(
       ([what]) => `The crawls used different settings: ${what}. Some differences may come from that alone.`,
     ),
     ...[a, b]
       .filter(({ state }) => state !== 'finished')
       .map(
-        ({ id }) => `Crawl ${id} has not finished, so its totals are partial, and it may find more cards.`,
+        (crawl) =>
+          `${nameOf(crawl)} has not finished, so its totals are partial, and it may find more cards.`,
       ),
     ...[a, b]
-      .filter(({ origin }) => origin)
+      .filter(({ origin }) => origin && !origin.listsAllUnchecked)
       .map(
-        ({ id }) =>
-          `Crawl ${id} was imported. Its file does not name the domains that had opted out or were removed, so a card that it lacks may be reported as not compared. Adoption counts those domains as having no card.`,
+        (crawl) =>
+          `${nameOf(crawl)} was imported. Its file does not name the domains that had opted out or were removed, so a card that it lacks may be reported as not compared. Adoption counts those domains as having no card.`,
       ),
-    ...[a, b].flatMap((crawl) => describeRankOrderedSample(crawl, `Crawl ${crawl.id}`) || []),
+    ...[a, b].flatMap((crawl) => describeRankOrderedSample(crawl, nameOf(crawl)) || []),
     ...[a, b]
       .filter(({ unprocessed }) => unprocessed > 0)
       .map(
-        ({ id, unprocessed }) =>
-          `Crawl ${id} left ${plural(unprocessed, 'domain')} unprocessed, and a card may be among them.`,
+        (crawl) =>
+          `${nameOf(crawl)} left ${plural(crawl.unprocessed, 'domain')} unprocessed, and a card may be among them.`,
       ),
   ];
 }
 
+/** Two censuses of one list always differ a little in how many domains they checked. */
+const COMPARABLE_SIZES = 0.1;
+
 type Choice = (total: Total) => boolean;
 
-const hasCard: Choice = ({ outcome }) => isCard(outcome);
+export const hasCard: Choice = ({ outcome }) => isCard(outcome);
 
-function shareOf({ totals, ranges, list }: CrawlSummary, isChosen: Choice): Share {
+export function shareOf({ totals, ranges, list }: CrawlSummary, isChosen: Choice): Share {
   const chosen = totals.filter(isChosen);
   return shareIn(
     ranges.map((each) => ({ ...each, hits: countOf(chosen, { range: each.range }) })),
@@ -100,7 +110,6 @@ function adoptionOf(crawl: CrawlSummary): Adoption {
     ...shareOf(crawl, hasCard),
     isEstimate: list.sample !== null,
     top: list.top,
-    // Another lab's crawl is not a point on this one's trend.
     scope: crawl.origin ? `${scopeOf(crawl)}, by ${crawl.identity.token} (imported)` : scopeOf(crawl),
   };
 }
@@ -124,6 +133,7 @@ export async function compareCrawls(
       intervalB: ofB.interval,
     };
   }
+  const hasSample = a.list.sample !== null || b.list.sample !== null;
   const detailed = groupBy(
     [...a.totals, ...b.totals].filter(({ detail }) => detail),
     ({ outcome, detail }) => `${outcome} ${detail}`,
@@ -131,7 +141,7 @@ export async function compareCrawls(
   return {
     a: a.id,
     b: b.id,
-    warnings: warningsFor(a, b),
+    warnings: warningsFor(a, b, wording !== IN_FULL),
     adoption: all
       .filter(({ state }) => state === 'finished')
       .map(adoptionOf)
@@ -144,8 +154,10 @@ export async function compareCrawls(
         return { outcome, detail, ...compared((total) => totals.includes(total)) };
       })
       .sort((one, other) => other.a + other.b - one.a - one.b),
+    hasSample,
     isSameSize: a.listed === b.listed,
-    areCountsComparable: a.checked === b.checked && !a.list.sample && !b.list.sample,
-    ...(await cardChanges(a, b, db, listFolder, wording)),
+    areCountsComparable:
+      !hasSample && Math.abs(a.checked - b.checked) <= COMPARABLE_SIZES * Math.max(a.checked, b.checked),
+    ...(await cardChanges(a, b, all, db, listFolder, wording)),
   };
 }

@@ -11,15 +11,20 @@ import { chartOf } from './chart';
 import { bibtexOf, type Reference } from './citation';
 import { EDITION_STYLE } from './edition-style';
 import { ethicsFacts } from './ethics';
+import { lowerFirst } from '../../shared/basics/format';
 
 interface Content extends EditionContent {
-  parts: Record<'method' | 'analysis' | 'change' | 'ethics', Figure[]>;
+  parts: Record<'method' | 'analysis' | 'breakdown' | 'change' | 'ethics', Figure[]>;
   changeWarnings: string[];
   reference: Reference;
 }
 
 const LIMITS = [
   ['Listed names only.', 'A card on a subdomain is not found, and a redirect to one is not followed.'],
+  [
+    'Redirects within the site only.',
+    "The method's first edition also followed redirects to other hosts. At least 7 of its 274 cards were behind one, so that figure is not directly comparable.",
+  ],
   [
     'Two public paths only.',
     'Cards at other addresses, behind a login, or only in a registry are not counted.',
@@ -52,6 +57,13 @@ const LIMITS = [
 function figureSection(figure: Figure): Html {
   const { id, title, note, columns, rows } = figure;
   const bars = barsOf(figure);
+  const [only, another] = cellsOf(figure);
+  if (bars && only && !another) {
+    const values = only
+      .slice(1)
+      .map((text, column) => `${lowerFirst(columnLabel(columns[column + 1] ?? ''))} ${text}`);
+    return html`<section id="${id}"><h3>${title}</h3><p class="note">${note}</p><p>${only[0]}: ${values.join(', ')}.</p></section>\n`;
+  }
   const isNumeric = columns.map((_, column) => !rows.some((row) => typeof row[column] === 'string'));
   const classes = [rows.length > 0 && isNumeric.every(Boolean) && 'tiles', rows.length > 15 && 'long']
     .filter(Boolean)
@@ -120,9 +132,10 @@ ${citation?.authors && html`<p class="byline">${authors.join(' · ')}</p>`}
 <div class="lead">${findings.map((finding) => html`<p>${finding}</p>`)}</div>
 ${warningBox('This crawl differs from the standard method.', warnings)}
 ${headlineFigures(figures).map((figure) => html`<figure>${chartOf(figure)}<figcaption class="note">${figure.note}</figcaption></figure>`)}
+${tables('Change since the earlier crawl', parts.change, warningBox('Compare with care.', changeWarnings))}
 ${tables('Results', parts.method, html`<p class="note">Tables about cards have two counts. "Cards" counts every domain, and is what the bars show. "Groups" counts cards that share a template, an endpoint or a platform once, using the best-ranked one.</p>`)}
 ${tables('Visibility, validity and duplicates', parts.analysis)}
-${tables('Change since the earlier crawl', parts.change, warningBox('Compare with care.', changeWarnings))}
+${tables('Breakdown', parts.breakdown)}
 ${tables('Load and ethics', parts.ethics, definitions(ethicsFacts(crawl)))}
 <section><h2>The list</h2>${definitions([
     ['Tranco ID', tranco?.id ?? 'None: the list was a file'],

@@ -5,6 +5,7 @@ import { KEY_DIRECTORY_TEXT } from '../../shared/crawls/conditions';
 import type { CrawlSummary, CrawlRun } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/load';
 import { acrossRuns } from '../../shared/crawls/provenance';
+import type { Identity } from '../../shared/settings/settings';
 
 import type { Query } from './sql-parts';
 
@@ -61,32 +62,47 @@ export function describeKeyDirectory({ runs }: CrawlSummary): string {
   return acrossRuns(runs, describe) ?? '';
 }
 
+/** What holds for every crawl, before it and after. */
+export function conductFacts(
+  identity: Identity | null,
+  originInterval: string,
+): [term: string, text: string][] {
+  return [
+    [
+      'Pacing',
+      `${originInterval} between requests to one origin, and at most ${SLOTS} requests in flight. No request is retried after a response or a timeout`,
+    ],
+    [
+      'robots.txt',
+      "Requested first, and obeyed for the bot's name. If it fails, or answers 429 or 5xx, the site gets no further request",
+    ],
+    [
+      'Identification',
+      `Each request names the bot${identity ? ` as ${identity.token}/${identity.version}` : ''}, with the address of the operator's policy page, and carries a Web Bot Auth signature`,
+    ],
+    [
+      'Opting out',
+      `By robots.txt, or through the operator's opt-out list. ${identity?.contact ? 'The operator has set a contact address for the policy page' : 'No contact address was recorded'}. The crawl does not check what that page says`,
+    ],
+    [
+      'What is stored',
+      'The list, each card that is found with its domain, and totals. No result is stored for a domain without a card. No agent is called, and no challenge is attempted',
+    ],
+  ];
+}
+
+export const ADDRESS_PACING = 'Requests to each public IP address are also paced, across all its sites';
+
 export function ethicsFacts(crawl: CrawlSummary): [term: string, text: string | null][] {
   const { identity, runs, vantage } = crawl;
   const load = loadOf(crawl);
   return [
     ['Vantage point', vantage ? `${vantage}, as declared by the operator` : 'Not declared'],
-    ['Load', load ? null : 'Not recorded'],
-    [
-      'Pacing',
-      `${acrossRuns(runs, ({ network }) => `${formatCount(network.originIntervalMs)} ms`)} between requests to one origin, and at most ${SLOTS} requests in flight.${load ? ' Requests to each public IP address were also paced, across all its sites.' : ''} No request was retried after a response or a timeout`,
-    ],
-    [
-      'robots.txt',
-      "Requested first, and obeyed for the bot's name. If it failed, or answered 429 or 5xx, the site got no further request",
-    ],
-    [
-      'Identification',
-      `Each request named the bot as ${identity.token}/${identity.version}, with the address of the operator's policy page, and carried a Web Bot Auth signature`,
-    ],
+    ['Load', load ? ADDRESS_PACING : 'Not recorded'],
+    ...conductFacts(
+      identity,
+      acrossRuns(runs, ({ network }) => `${formatCount(network.originIntervalMs)} ms`) ?? '',
+    ),
     ['Key directory', describeKeyDirectory(crawl)],
-    [
-      'Opting out',
-      `By robots.txt, or through the operator's opt-out list. ${identity.contact ? 'The operator had set a contact address for the policy page' : 'No contact address was recorded'}. The crawl did not check what that page says`,
-    ],
-    [
-      'What is stored',
-      'The list, each card that was found with its domain, and totals. No result is stored for a domain without a card. No agent was called, and no challenge was attempted',
-    ],
   ];
 }

@@ -12,18 +12,22 @@ export interface FigureBar {
 const outcomeIn = (value: SqlValue | undefined): (typeof OUTCOMES)[number] | undefined =>
   OUTCOMES.find((outcome) => outcome === value);
 
+const RARE_PERCENT = 1;
+
 const LABELS: Record<string, string> = {
-  percent: '%',
+  percent: 'Share',
+  estimated_percent: 'Estimated share',
+  unweighted_percent: 'Unweighted share',
   sight: 'Visibility',
   listed: 'Selected',
   rank_range: 'Ranks',
-  percent_of_groups: '% of groups',
+  percent_of_groups: 'Share of groups',
   lower_percent: 'Lower limit',
   upper_percent: 'Upper limit',
   change_points: 'Change, in points',
   lower_points: 'Lower limit',
   upper_points: 'Upper limit',
-  percent_of_blocked: '% of all blocked',
+  percent_of_blocked: 'Share of all blocked',
   cdn: 'CDN',
   bytes_received: 'Data received',
   dns_checks: 'DNS checks',
@@ -40,12 +44,17 @@ export function columnLabel(column: string): string {
 
 /** The query's values, with thousands marked and each percentage to the digits that it deserves. */
 export function cellsOf({ columns, rows }: SqlResult): string[][] {
+  const isPercent = (name = ''): boolean => name.includes('percent');
+  // A table has one unit, so its rates are per million only if all of them are small.
+  const rates = rows.flatMap((row) => row.filter((_, column) => isPercent(columns[column])).map(Number));
+  const isRare = rates.some(Boolean) && rates.every((rate) => rate < RARE_PERCENT);
+  const shareOf = (percent: number): string =>
+    isRare ? `${formatCount(1e4 * percent)} per million` : formatShare(percent, 100);
   return rows.map((row) =>
     row.map((value, column) => {
       if (typeof value === 'number' && columns[column]?.endsWith('_points')) return formatSignedPoints(value);
       if (typeof value === 'number' && columns[column] === 'bytes_received') return formatBytes(value);
-      if (typeof value === 'number')
-        return columns[column]?.includes('percent') ? formatShare(value, 100) : formatCount(value);
+      if (typeof value === 'number') return isPercent(columns[column]) ? shareOf(value) : formatCount(value);
       const outcome = columns[column] === 'outcome' && outcomeIn(value);
       return outcome ? OUTCOME_TEXT[outcome].label : (value ?? '–');
     }),

@@ -1,9 +1,14 @@
-import { formatCount, formatShare, plural } from '../../shared/basics/format';
+import { formatCount, formatRate, formatShare, plural } from '../../shared/basics/format';
 import type { Stage } from '../../shared/cards/analysis';
 import type { Visibility } from '../../shared/census/visibility';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
-import { describeGone, describeSharedAdoption, describeWhyGone } from '../../shared/reports/comparison-view';
+import {
+  describeGone,
+  describeOddCards,
+  describeSharedAdoption,
+  describeWhyGone,
+} from '../../shared/reports/comparison-view';
 import { recordsOf } from './figure-view';
 import type { EditionAnalysis, Figure, SqlValue } from '../../shared/reports/reports';
 
@@ -22,17 +27,40 @@ export const recordsIn = (figures: readonly Figure[], wanted: string): Record<st
 const count = (value?: SqlValue): string => formatCount(Number(value));
 const share = (value?: SqlValue): string => formatShare(Number(value), 100);
 
-function adoption({ crawl, figures, sight }: Evidence): string {
-  const { checked, unprocessed, list } = crawl;
-  const lost = unprocessed > 0 ? ` Another ${plural(unprocessed, 'was', 'were')} not checked.` : '';
+function adoption({ crawl, figures, sight, funnel }: Evidence): string {
+  const { checked, list } = crawl;
   if (checked === 0) return 'No domain was checked.';
+  const distinct =
+    sight.card > 0
+      ? ` ${formatCount(funnel.distinct)} of those cards ${funnel.distinct === 1 ? 'is' : 'are'} valid, public and distinct.`
+      : '';
   if (!list.sample)
-    return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatShare(sight.card, checked)}.${lost}`;
+    return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatRate(sight.card, checked)}.${distinct}`;
   const all = recordsIn(figures, 'estimated-adoption').at(-1);
-  const found = `The sample itself, before weighting, has ${plural(sight.card, 'card')} among ${plural(checked, 'domain')}.${lost}`;
+  const found = `The sample itself, before weighting, has ${plural(sight.card, 'card')} among ${plural(checked, 'domain')}.`;
   if (!all || all.estimated_cards === null)
     return `There is no estimate of how many domains serve an Agent Card, since a part of the list had none checked. ${found}`;
-  return `An estimated ${count(all.estimated_cards)} of ${count(all.in_the_list)} domains serve an Agent Card, or ${share(all.estimated_percent)} (95% interval: ${count(all.lower_bound)} to ${count(all.upper_bound)}). ${found}`;
+  return `An estimated ${count(all.estimated_cards)} (95% interval: ${count(all.lower_bound)} to ${count(all.upper_bound)}) of ${count(all.in_the_list)} domains serve an Agent Card, or ${formatRate(Number(all.estimated_percent), 100)}. ${found}`;
+}
+
+/** A provider that refuses a crawl has its own share of cards, so nothing narrower can be claimed. */
+function unprocessedFinding({ crawl: { unprocessed, checked, list }, sight }: Evidence): string | false {
+  const range = list.sample
+    ? ''
+    : ` They are not a random part of the list, so its true count is from ${formatCount(sight.card)} to ${formatCount(sight.card + unprocessed)} cards. At the rate of the others, it would be about ${formatCount(sight.card * (1 + unprocessed / checked))}.`;
+  return (
+    unprocessed > 0 &&
+    checked > 0 &&
+    `Another ${plural(unprocessed, 'domain was', 'domains were')} not checked.${range}`
+  );
+}
+
+function offSiteFinding({ crawl: { redirectedOffSite, list } }: Evidence): string | false {
+  return (
+    redirectedOffSite !== null &&
+    redirectedOffSite > 0 &&
+    `On ${plural(redirectedOffSite, 'domain')} without a card${list.sample ? ' in the sample' : ''}, a card path redirects to another host. That is not followed, so a card there is not counted.`
+  );
 }
 
 function visibilityFinding({ crawl, figures, sight }: Evidence): string | false {
@@ -40,7 +68,7 @@ function visibilityFinding({ crawl, figures, sight }: Evidence): string | false 
   if (!crawl.list.sample)
     return (
       crawl.checked > 0 &&
-      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) ${sight.couldNotSee === 1 ? 'was' : 'were'} blocked or unreachable, and ${formatCount(sight.noSite)} had no DNS address.${seen > 0 ? ` Of the ${formatCount(seen)} that gave a clear answer, ${formatShare(sight.card, seen)} have a card.` : ''}`
+      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) ${sight.couldNotSee === 1 ? 'was' : 'were'} blocked or unreachable, and ${formatCount(sight.noSite)} had no DNS address.${seen > 0 ? ` Of the ${formatCount(seen)} that gave a clear answer, ${formatRate(sight.card, seen)} have a card.` : ''}`
     );
   const unseen = recordsIn(figures, 'estimated-sight')[2];
   return (
@@ -67,7 +95,8 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
     [
       `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${plural(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
       `After merging duplicates (the same template, endpoint or platform), ${plural(distinct, 'is', 'are')} distinct.`,
-      size > 1 && `The largest group has ${plural(size, 'card')}.`,
+      size > 1 &&
+        `Among all the cards, valid or not, the largest group of duplicates has ${formatCount(size)}.`,
       unknown > 0 &&
         `${plural(unknown, 'card was', 'cards were')} removed on request before being analysed, so validity and duplicates are unknown there.`,
     ]
@@ -77,12 +106,15 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
 }
 
 /** The sentences that an edition opens with. */
-export function findingsOf(evidence: Evidence): string[] {
+export function findingsOf(evidence: Evidence, change: string | false): string[] {
   return [
     adoption(evidence),
+    change,
+    unprocessedFinding(evidence),
+    usability(evidence),
     visibilityFinding(evidence),
     challengeFinding(evidence),
-    usability(evidence),
+    offSiteFinding(evidence),
   ].filter((finding) => finding !== false);
 }
 
@@ -92,9 +124,16 @@ export function describeChange(
   earlier: CrawlSummary,
   whyGone: Comparison['whyGone'],
 ): string {
-  const { counts } = change;
+  const { counts, cannotTell } = change;
+  const isKnown = cannotTell === 0 || counts.new + counts.gone > 0;
+  const newAndGone = isKnown
+    ? `${plural(counts.new, 'card is', 'cards are')} new, ${describeGone(change)} and ${formatCount(counts.changed)}`
+    : plural(counts.changed, 'card');
   return [
-    `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${plural(counts.new, 'card is', 'cards are')} new, ${describeGone(change)} and ${formatCount(counts.changed)} changed.`,
+    `Since the crawl of ${earlier.startedAt.slice(0, 10)}, ${newAndGone} changed.`,
+    cannotTell > 0 &&
+      `It cannot be told whether ${plural(cannotTell, 'card')} that only one crawl has ${cannotTell === 1 ? 'is' : 'are'} new or gone.`,
+    ...describeOddCards(change),
     !change.goneAs && describeWhyGone({ counts, whyGone }),
     describeSharedAdoption(change),
   ]

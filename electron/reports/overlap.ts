@@ -1,23 +1,14 @@
 import { sum } from '../../shared/basics/collections';
-import type { NumberedCard } from '../../shared/cards/cards';
 import { rangeOf } from '../../shared/census/ranges';
-import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { ABSENCE, type Absence, type SharedAdoption } from '../../shared/reports/comparison';
+import { siteOf } from '../base/public-suffix';
 import { DomainTable, type RankedName } from '../lists/domain-table';
 import type { Database } from '../store/sqlite';
-import { coverOf, tombstonesIn } from '../store/tombstones';
-import { excludedByNetwork, forEachName, targetStates } from './coverage';
+import { excludedByNetwork, forEachName, targetStates, type Side } from './coverage';
 import { changeIn, shareIn } from './estimates';
 
-export interface Side {
-  crawl: CrawlSummary;
-  /** By domain. */
-  cards: ReadonlyMap<string, NumberedCard>;
-  hasRemovedCards: boolean;
-}
-
 export interface Overlap {
-  /** For each domain that has a card in only one crawl, why the other has none. A domain that it did not list is left out. */
+  /** For each site that has a card in only one crawl, why the other has none. A domain that it did not list is left out. */
   absences: Map<string, Absence>;
   shared: SharedAdoption;
 }
@@ -27,10 +18,9 @@ const USUAL_NAME_BYTES = 16;
 /** Finds the domains that both crawls checked, from their lists. */
 export async function overlapOf(a: Side, b: Side, db: Database, folder: string): Promise<Overlap> {
   const absences = new Map<string, Absence>();
-  const cover = coverOf(tombstonesIn(db));
   const removed = new Set<string>();
   let isExact = [a, b].every(
-    ({ hasRemovedCards, crawl }) => !hasRemovedCards && excludedByNetwork(crawl).length === 0,
+    ({ removedCards, crawl }) => removedCards === 0 && excludedByNetwork(crawl).length === 0,
   );
 
   async function forEachChecked(side: Side, other: Side, visit: (target: RankedName) => void): Promise<void> {
@@ -38,18 +28,18 @@ export async function overlapOf(a: Side, b: Side, db: Database, folder: string):
     const lacksCard = (name: string): boolean => other.cards.has(name) && !side.cards.has(name);
     if (list.sample)
       await forEachName(folder, list.populationSha256, ({ name }) => {
-        if (lacksCard(name)) absences.set(name, ABSENCE.notSampled);
+        if (lacksCard(siteOf(name))) absences.set(siteOf(name), ABSENCE.notSampled);
       });
     const stateOf = targetStates(db, side.crawl, other.crawl);
     await forEachName(folder, list.selectedSha256, (target, position) => {
-      const state = side.cards.has(target.name) ? 'checked' : stateOf(target, position);
+      const site = siteOf(target.name);
+      const state = side.cards.has(site) ? 'checked' : stateOf(target, position);
       if (state === ABSENCE.unknown) isExact = false;
-      if (state === 'checked' || state === ABSENCE.unknown) visit(target);
-      if (!lacksCard(target.name)) return;
-      // It may have had a card, which has lost its name.
-      const wasRemoved = side.hasRemovedCards && cover(target.name);
-      if (wasRemoved) removed.add(target.name);
-      absences.set(target.name, state !== 'checked' ? state : wasRemoved ? ABSENCE.unknown : ABSENCE.checked);
+      if (state === 'checked' || state === ABSENCE.unknown) visit({ name: site, rank: target.rank });
+      if (!lacksCard(site)) return;
+      const wasRemoved = side.wasRemoved(target.name);
+      if (wasRemoved) removed.add(site);
+      absences.set(site, state !== 'checked' ? state : wasRemoved ? ABSENCE.unknown : ABSENCE.checked);
     });
   }
 

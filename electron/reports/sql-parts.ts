@@ -25,6 +25,10 @@ export interface Recorded {
   isRanked: boolean;
   countsInconclusive: boolean;
   countsChallenges: boolean;
+  /** Such a crawl also needs a clear answer at the v1.0 path for "no card". */
+  countsOffSite: boolean;
+  /** No domain was left unprocessed. */
+  isWhole: boolean;
 }
 
 // A table by range ends in a row for all of them, at position 9. A list without ranks has only that row.

@@ -18,6 +18,7 @@ import type { Identity, NetworkSettings } from '../../shared/settings/settings';
 import { newUid } from '../base/hashes';
 import { CrawlTallies } from './crawl-tallies';
 import type { Database } from './sqlite';
+import type { ColumnLabels } from '../../shared/crawls/breakdown';
 
 interface CrawlRow {
   uid: string;
@@ -31,6 +32,7 @@ interface CrawlRow {
   isRestored: number;
   vantage: string | null;
   origin: string | null;
+  redirectedOffSite: number | null;
 }
 
 type RunRow = Omit<CrawlRun, 'network' | 'conditions'> & { network: string; conditions: string | null };
@@ -60,23 +62,27 @@ function liveStatusOf({ live, updatedAt }: CrawlRow): LiveStatus | null {
   };
 }
 
-/** The crawl whose cards a new one follows. A sample, or a shorter top, is chosen only if there is nothing better. */
+/** The crawl whose cards a new one follows. A sample, or one of under half its size, is chosen only if there is nothing better. */
 const BASELINE = `
   SELECT uid FROM crawls WHERE state = 'finished' AND origin IS NULL
-  ORDER BY list ->> 'sample' IS NULL DESC, (list ->> 'top' IS NULL OR list ->> 'top' >= :list ->> 'top') IS TRUE DESC, id DESC`;
+  ORDER BY 2 * (SELECT total(count) FROM totals WHERE crawl_id = crawls.id) >= :listed DESC, list ->> 'sample' IS NULL DESC, id DESC`;
 
 const LISTED = '(SELECT sum(listed) FROM crawl_ranges WHERE crawl_id = :id)';
 
 export class CrawlStore {
   constructor(private readonly db: Database) {}
 
-  create({ provenance, reading }: PreparedList, identity: Identity, vantage: string | null = null): number {
+  create(
+    { provenance, reading, labelNumbers = [] }: PreparedList,
+    identity: Identity,
+    vantage: string | null = null,
+  ): number {
     const now = new Date().toISOString();
     const insert = this.db.transaction(() => {
       const { lastInsertRowid: id } = this.db
         .prepare(
-          `INSERT INTO crawls (uid, state, list, identity, started_at, updated_at, counts_inconclusive, baseline, vantage)
-           VALUES (:uid, 'paused', :list, :identity, :now, :now, 1, (${BASELINE}), :vantage)`,
+          `INSERT INTO crawls (uid, state, list, identity, started_at, updated_at, counts_inconclusive, redirected_off_site, baseline, vantage)
+           VALUES (:uid, 'paused', :list, :identity, :now, :now, 1, 0, (${BASELINE}), :vantage)`,
         )
         .run({
           uid: newUid(),
@@ -84,14 +90,28 @@ export class CrawlStore {
           identity: JSON.stringify(identity),
           now,
           vantage,
+          listed: sum(reading.ranges, ({ listed }) => listed),
         });
       const addRange = this.db.prepare(
         'INSERT INTO crawl_ranges (crawl_id, rank_range, population, listed) VALUES (?, ?, ?, ?)',
       );
       for (const { range, population, listed } of reading.ranges) addRange.run(id, range, population, listed);
+      labelNumbers.forEach((numbers, index) =>
+        this.addBreakdown(Number(id), reading.breakdown[index] as ColumnLabels, numbers),
+      );
       return Number(id);
     });
     return insert.immediate();
+  }
+
+  private addBreakdown(id: number, { column, labels }: ColumnLabels, numbers: Uint16Array): void {
+    this.db
+      .prepare('INSERT INTO breakdown_labels VALUES (?, ?, ?)')
+      .run(id, column, Buffer.from(numbers.buffer));
+    const addLabel = this.db.prepare(
+      'INSERT INTO breakdown_totals (crawl_id, heading, number, label) VALUES (?, ?, ?, ?)',
+    );
+    labels.forEach(({ label }, number) => addLabel.run(id, column, number, label));
   }
 
   /** `saved` holds the network settings as they are saved now. */
@@ -192,13 +212,18 @@ export class CrawlStore {
 
   /** Newest first. */
   ids(): number[] {
-    return this.db.prepare<[], number>('SELECT id FROM crawls ORDER BY id DESC').pluck().all();
+    return this.db
+      .prepare<[], number>('SELECT id FROM crawls ORDER BY started_at DESC, id DESC')
+      .pluck()
+      .all();
   }
 
   /** The latest that was run here, or else the latest that was imported. */
   latestId(): number | undefined {
     return this.db
-      .prepare<[], number>('SELECT id FROM crawls ORDER BY origin IS NULL DESC, id DESC')
+      .prepare<[], number>(
+        'SELECT id FROM crawls ORDER BY origin IS NULL DESC, iif(origin IS NULL, id, started_at) DESC',
+      )
       .pluck()
       .get();
   }
@@ -240,7 +265,7 @@ export class CrawlStore {
   private readSummary(id: number, isAlive: () => boolean): CrawlSummary | null {
     const row = this.db
       .prepare<[number], CrawlRow>(
-        'SELECT uid, state, list, identity, started_at AS startedAt, finished_at AS finishedAt, updated_at AS updatedAt, live, is_restored AS isRestored, vantage, origin FROM crawls WHERE id = ?',
+        'SELECT uid, state, list, identity, started_at AS startedAt, finished_at AS finishedAt, updated_at AS updatedAt, live, is_restored AS isRestored, vantage, origin, redirected_off_site AS redirectedOffSite FROM crawls WHERE id = ?',
       )
       .get(id);
     if (!row) return null;
@@ -273,6 +298,8 @@ export class CrawlStore {
         cdnRows.flatMap(({ name, domains, cards, challenged }) =>
           name ? { name, domains, cards, challenged } : [],
         ),
+      redirectedOffSite: row.redirectedOffSite,
+      breakdown: new CrawlTallies(this.db).breakdown(id),
       ranges,
       list: JSON.parse(row.list) as ListProvenance,
       identity: JSON.parse(row.identity) as Identity,

@@ -1,6 +1,7 @@
 import { sum } from '../../shared/basics/collections';
 import type { CdnTotal, Cdn } from '../../shared/census/cdns';
 import type { Range } from '../../shared/census/ranges';
+import type { BreakdownTotal } from '../../shared/crawls/breakdown';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Fate } from '../../shared/reports/comparison';
 import type { Database } from './sqlite';
@@ -48,6 +49,16 @@ export class CrawlTallies {
     };
   }
 
+  breakdown(id: number): BreakdownTotal[] | null {
+    const rows = this.db
+      .prepare<[number], BreakdownTotal>(
+        `SELECT heading AS "column", label, checked, cards, no_card AS noCard, could_not_see AS couldNotSee, no_site AS noSite
+         FROM breakdown_totals WHERE crawl_id = ? ORDER BY heading, number`,
+      )
+      .all(id);
+    return rows.length > 0 ? rows : null;
+  }
+
   /** Of the whole data folder, for an edition's account of its ethics. */
   supportCounts(): Record<'optOuts' | 'cases' | 'removals', number> {
     const count = (table: string): number =>
@@ -56,7 +67,7 @@ export class CrawlTallies {
   }
 
   /** Null if some of them were not recorded, as after a restore. */
-  uncheckedPositions({ id, checked }: CrawlSummary): Set<number> | null {
+  uncheckedPositions({ id, checked, origin }: CrawlSummary): Set<number> | null {
     const claimed = this.db
       .prepare<[number], number>('SELECT sum(claimed) FROM crawl_ranges WHERE crawl_id = ?')
       .pluck()
@@ -65,6 +76,6 @@ export class CrawlTallies {
       .prepare<[number], number>('SELECT position FROM unchecked_positions WHERE crawl_id = ?')
       .pluck()
       .all(id);
-    return positions.length + checked === claimed ? new Set(positions) : null;
+    return origin?.listsAllUnchecked || positions.length + checked === claimed ? new Set(positions) : null;
   }
 }

@@ -13,6 +13,7 @@ import { openDatabase } from './database';
 import { OptOutList } from './opt-out-list';
 import { OptOutStore } from './opt-out-store';
 import { emptyLog, storageFaultOf, type Database, type StorageFault } from './sqlite';
+import { siteOf } from '../base/public-suffix';
 
 export interface Target {
   /** Its line in the stored domain list, from 0. */
@@ -51,12 +52,17 @@ const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = :crawl
 /** Without each `+`, SQLite plans this anew for every value. */
 const COUNT_FATE = `
   INSERT INTO card_fates SELECT :crawlId, ?, ?, 1, ? FROM cards JOIN crawls ON crawls.id = crawl_id
-  WHERE domain = +? AND uid = (SELECT baseline FROM crawls WHERE id = +:crawlId)
+  WHERE domain IN (+?, +?) AND uid = (SELECT baseline FROM crawls WHERE id = +:crawlId) LIMIT 1
   ON CONFLICT DO UPDATE SET count = count + 1, inconclusive = inconclusive + excluded.inconclusive`;
 const COUNT_CDN = `
   INSERT INTO cdn_totals VALUES (:crawlId, ?, 1, ?, ?, ?)
   ON CONFLICT DO UPDATE SET domains = domains + 1, cards = cards + excluded.cards,
     challenged = challenged + excluded.challenged, could_not_see = could_not_see + excluded.could_not_see`;
+
+const COUNTED_BY_LABEL = ['card', 'noCard', 'couldNotSee', 'noSite'];
+const COUNT_LABEL = `
+  UPDATE breakdown_totals SET checked = checked + 1, cards = cards + ?, no_card = no_card + ?, could_not_see = could_not_see + ?, no_site = no_site + ?
+  WHERE crawl_id = :crawlId AND heading = ? AND number = ?`;
 
 /** A running crawl's writes. */
 export class CrawlWriter {
@@ -64,6 +70,7 @@ export class CrawlWriter {
   private readonly optOuts: OptOutList;
   private readonly statements = new Map<string, Statement>();
   private readonly cards: CardWriter;
+  private readonly labels: { heading: string; numbers: Buffer }[];
 
   constructor(
     file: string,
@@ -75,6 +82,9 @@ export class CrawlWriter {
     this.db.pragma('fullfsync = ON');
     this.optOuts = new OptOutList(new OptOutStore(this.db));
     this.cards = new CardWriter(this.db);
+    this.labels = this.prepared('SELECT heading, numbers FROM breakdown_labels WHERE crawl_id = ?').all(
+      crawlId,
+    ) as typeof this.labels;
   }
 
   /** Unless there is a fault, the entry would survive a power cut when this returns. */
@@ -183,7 +193,24 @@ export class CrawlWriter {
         );
       const flags = [result.card, result.isChallenged, visibilityOf(result) === 'couldNotSee'];
       this.run(COUNT_CDN, result.cdn ?? '', ...flags.map((flag) => (flag ? 1 : 0)));
-      this.run(COUNT_FATE, result.outcome, result.detail ?? '', result.isInconclusive ? 1 : 0, target.name);
+      const site = siteOf(target.name);
+      this.run(
+        COUNT_FATE,
+        result.outcome,
+        result.detail ?? '',
+        result.isInconclusive ? 1 : 0,
+        site,
+        `www.${site}`,
+      );
+      if (result.leadsOffSite)
+        this.run('UPDATE crawls SET redirected_off_site = redirected_off_site + 1 WHERE id = :crawlId');
+      for (const { heading, numbers } of this.labels)
+        this.run(
+          COUNT_LABEL,
+          ...COUNTED_BY_LABEL.map((each) => Number(each === visibilityOf(result))),
+          heading,
+          numbers.readUInt16LE(2 * target.position),
+        );
       if (result.card) this.cards.addFound(this.crawlId, target.rank, target.name, result.card);
     }
   }

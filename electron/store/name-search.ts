@@ -10,7 +10,9 @@ export function placesNaming(db: Database, names: readonly string[]): Record<str
   // In JSON, a line break ends in a letter.
   const pattern = new RegExp(String.raw`(?<=^|[^\w-]|\\[nrt]|%2F)(?:${forms.join('|')})(?![\w-]|\.\w)`, 'gi');
   for (const [table, { place, anonymous = [], erased = [], record = [] }] of TABLE_POLICIES) {
-    const columns = [...anonymous, ...erased, ...record].filter((column) => column !== 'files_zip');
+    const columns = [...anonymous, ...erased, ...record].filter(
+      (column) => column !== 'files_zip' && column !== 'numbers',
+    );
     if (columns.length === 0) continue;
     const rows = db.prepare<[], [number, string]>(
       `SELECT ${place?.includes('#') ? 'id' : 0}, concat_ws(' ', ${columns.join()}) FROM ${table}`,

@@ -14,7 +14,7 @@ export type NumberedEvent = OptOutEvent & { id: number };
 export interface Addition extends OptOut {
   id: string;
   version: number;
-  /** Null if no machine owns it. */
+  /** Null if it is older than machines' IDs. */
   madeBy: string | null;
 }
 

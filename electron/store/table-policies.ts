@@ -74,6 +74,13 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
   unchecked_positions: { restore: 'crawl', inCrawlFile: 'uncheckedPositions' },
   inconclusive_totals: { restore: 'crawl', inCrawlFile: 'inconclusive', anonymous: ['rank_range'] },
   cdn_totals: { restore: 'crawl', inCrawlFile: 'cdns', anonymous: ['name'] },
+  breakdown_labels: { restore: 'crawl', anonymous: ['heading', 'numbers'] },
+  breakdown_totals: {
+    restore: 'crawl',
+    inCrawlFile: 'breakdown',
+    anonymous: ['heading', 'label'],
+    place: "a crawl's breakdown",
+  },
   card_fates: { restore: 'crawl', inCrawlFile: 'fates', anonymous: ['outcome', 'detail'] },
   totals: { restore: 'crawl', inCrawlFile: 'totals', anonymous: ['rank_range', 'outcome', 'detail'] },
   unseen_totals: { restore: 'crawl', inCrawlFile: 'unseen', anonymous: ['rank_range', 'cause'] },

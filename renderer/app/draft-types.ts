@@ -6,6 +6,7 @@ import type { Range } from '../../shared/census/ranges';
 import type { CaseKind } from '../../shared/desk/cases';
 import type { OptOut } from '../../shared/desk/opt-outs';
 import type { ProbeResult } from '../../shared/probes/trace';
+import type { CardChange } from '../../shared/reports/comparison';
 import type { SqlAnswer, SqlQuery } from '../../shared/reports/reports';
 import type { IdentityInput, NetworkSettings } from '../../shared/settings/settings';
 import type { OAuthGrant } from '../../shared/visits/visits';
@@ -38,7 +39,11 @@ export interface Drafts {
   'opt-out-suffix': boolean;
   [name: `opt-out ${string}`]: Partial<OptOut>;
   'machine-name': string;
-  citation: Record<'title' | 'authors' | 'licence' | 'url', string>;
+  /** An edition's title and URL are its own, and so are not kept for the next. */
+  citation: Record<'authors' | 'licence', string>;
+  [pair: `card-changes-${string}`]: { kind: CardChange['kind'] | 'all'; search: string; domain?: string };
+  'trend-crawls': number[];
+  breakdown: string;
   sql: SqlQuery;
   'sql-run': SqlRun | undefined;
   validator: CardSource;

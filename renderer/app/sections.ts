@@ -8,7 +8,14 @@ export const SECTIONS = {
     signature: 'Was this us?',
     team: 'Team',
   },
-  reports: { editions: 'Editions', compare: 'Compare', sql: 'SQL', validator: 'Card validator' },
+  reports: {
+    editions: 'Editions',
+    compare: 'Compare',
+    trend: 'Trend',
+    reconcile: 'Reconcile',
+    sql: 'SQL',
+    validator: 'Card validator',
+  },
   visits: { log: 'Visits', publishers: 'Publishers', agent: 'Agent' },
   settings: {
     identity: 'Identity',

@@ -7,6 +7,7 @@ import type { CrawlSummary } from '../crawls/crawls';
 import { MAX_LIST_BYTES, MAX_SEED, type PreparedList } from '../crawls/lists';
 import type { ProbeResult, SavedProbe } from '../probes/trace';
 import { byId, id, line, procedure } from './base';
+import type { Forecast } from '../reports/study';
 
 const listSource = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('tranco'), id: line }),
@@ -19,13 +20,14 @@ export type ListSource = z.infer<typeof listSource>;
 const selection = z.object({
   top: id.optional(),
   sample: z.object({ perRange: id, seed: z.int().min(0).max(MAX_SEED) }).optional(),
+  breakdown: z.array(line).optional(),
 });
 
 export const lists = {
   upload: procedure.input(z.file().max(MAX_LIST_BYTES)).output(type<string>()),
   preview: procedure
     .input(z.object({ source: listSource, selection }))
-    .output(type<PreparedList & { previewId: string }>()),
+    .output(type<PreparedList & { previewId: string; forecast: Forecast }>()),
 };
 
 export const crawls = {

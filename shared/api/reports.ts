@@ -10,6 +10,8 @@ import {
   type Wrapping,
 } from '../cards/validation';
 import { line, byId, id, longText, procedure } from './base';
+import { MAX_LIST_BYTES } from '../crawls/lists';
+import type { TrendPoint, Reconciled } from '../reports/study';
 
 const sql = z.object({ sql: longText, editionId: id.optional() });
 const citation = z
@@ -39,6 +41,12 @@ export const reports = {
   deleteEdition: procedure.input(byId),
   download: procedure.input(byId).output(type<File>()),
   compare: procedure.input(z.object({ a: id, b: id })).output(type<Comparison>()),
+  trend: procedure
+    .input(z.array(id))
+    .output(type<{ points: TrendPoint[]; files: Record<'trend.csv' | 'trend.svg', string> }>()),
+  reconcile: procedure
+    .input(byId.extend({ file: z.file().max(MAX_LIST_BYTES), probes: z.boolean() }))
+    .output(type<Reconciled[]>()),
   /** Of the edition with this ID, or else of the database. */
   schema: procedure.input(id.optional()).output(type<TableSchema[]>()),
   /** Aborting the call kills the query. */

@@ -27,6 +27,14 @@ export function formatShare(part: number, whole: number): string {
   return `${formatPoints(Math.min(percent, 99.9))}%`;
 }
 
+/** For what is rare, such as cards: a share under 0.1% is given per million. */
+export function formatRate(part: number, whole: number): string {
+  const perMillion = (1e6 * part) / whole;
+  return perMillion > 0 && perMillion < 1_000
+    ? `${perMillion < 10 ? TWO_DIGITS.format(perMillion) : formatCount(perMillion)} per million`
+    : formatShare(part, whole);
+}
+
 export function formatDuration(seconds: number): string {
   const whole = Math.round(seconds);
   if (whole < 60) return `${whole} s`;
@@ -60,6 +68,8 @@ export function quote(text: string): string {
   return `"${text.length > 60 ? `${text.slice(0, 59)}…` : text}"`;
 }
 
+/** An abbreviation such as JSON keeps its capitals. */
 export function lowerFirst(text: string): string {
+  if (/^.\p{Lu}/u.test(text)) return text;
   return text.charAt(0).toLowerCase() + text.slice(1);
 }

@@ -103,3 +103,6 @@ export function describeSignature(result: SignatureResult): string {
       : 'is NOT verified';
   return `Signature ${result.index + 1} ${standing}.`;
 }
+
+export const COUNTED_THOUGH_INVALID =
+  'The census recognises a card by its shape alone, so it counts this one, but A2A clients may reject it.';

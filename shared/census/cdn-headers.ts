@@ -14,18 +14,43 @@ const MARKS: Record<Cdn, Record<string, RegExp | true>> = {
   netlify: { 'x-nf-request-id': true, server: /^Netlify$/i },
 };
 
-/** As the vendors document them. AWS WAF can also run without a CDN. */
-const FIREWALLS = [
-  { name: 'Cloudflare', header: 'cf-mitigated', cdn: 'cloudflare' },
-  { name: 'Vercel', header: 'x-vercel-mitigated', cdn: 'vercel' },
-  { name: 'AWS WAF', header: 'x-amzn-waf-action', cdn: null },
-] as const;
+interface FirewallMarks {
+  cdn: Cdn | null;
+  /** It comes with every answer in the site's place. Those are challenges if its value fits `challenge`, or always. */
+  header?: string;
+  challenge?: RegExp;
+  cookie?: RegExp;
+  /** In the start of the body. */
+  body?: RegExp;
+}
+
+const ACTION = /^(challenge|captcha)$/i;
+
+/** Several send a challenge as a 200 or a 202, which would otherwise read as "no card". */
+const FIREWALLS = {
+  // These three headers are in their vendors' documentation. AWS WAF can also run without a CDN.
+  Cloudflare: { cdn: 'cloudflare', header: 'cf-mitigated', challenge: ACTION },
+  Vercel: { cdn: 'vercel', header: 'x-vercel-mitigated', challenge: ACTION },
+  'AWS WAF': { cdn: null, header: 'x-amzn-waf-action', challenge: ACTION },
+  // From Anubis's source: its cookies, and the element that holds the puzzle.
+  Anubis: { cdn: null, cookie: /^[\w.-]*anubis-cookie-verification=/, body: /id="anubis_challenge"/ },
+  // Fastly documents the cookie that starts a client challenge.
+  Fastly: { cdn: 'fastly', cookie: /^_fs_ch_st_/, body: /<title>Client Challenge<\/title>[^]*\/_fs-ch-/ },
+  // The rest are from responses that users have published. Imperva adds its script to real pages too, but those have a title.
+  SiteGround: { cdn: null, header: 'sg-captcha' },
+  Imperva: { cdn: 'imperva', body: /^(?![^]*<title)[^]*\/_Incapsula_Resource\?/ },
+  Imunify360: { cdn: null, body: /Access denied by Imunify360|<title>One moment, please\.\.\.<\/title>/ },
+  Sucuri: { cdn: 'sucuri', body: /sucuri_cloudproxy_js=/ },
+} satisfies Record<string, FirewallMarks>;
+
+export const MARKED_BODY_LENGTH = 4_096;
+const EACH_FIREWALL = Object.entries(FIREWALLS) as [Firewall, FirewallMarks][];
 
 const EACH_MARK = (Object.keys(MARKS) as Cdn[]).flatMap((cdn) =>
   Object.entries(MARKS[cdn]).map(([header, mark]) => ({ cdn, header, mark })),
 );
 
-export type Firewall = (typeof FIREWALLS)[number]['name'];
+export type Firewall = keyof typeof FIREWALLS;
 
 export interface CdnSigns {
   cdn: Cdn | null;
@@ -36,16 +61,26 @@ export interface CdnSigns {
 }
 
 /** Where a response shows two CDNs, it counts for the one whose firewall answered, or else for the outer one. */
-export function cdnSignsIn(headers: readonly (readonly [name: string, value: string])[]): CdnSigns {
+export function cdnSignsIn(
+  headers: readonly (readonly [name: string, value: string])[],
+  bodyStart = '',
+): CdnSigns {
   const values = new Map<string, string>();
   for (const [name, value] of headers) values.set(name.toLowerCase(), value.trim());
-  const firewall = FIREWALLS.find(({ header }) => values.has(header));
+  const setsCookie = (cookie: RegExp): boolean =>
+    values.has('set-cookie') &&
+    headers.some(([name, value]) => /^set-cookie$/i.test(name) && cookie.test(value.trim()));
+  const [firewall = null, marks] =
+    EACH_FIREWALL.find(
+      ([, { header, cookie, body }]) =>
+        values.has(header ?? '') || (cookie && setsCookie(cookie)) || body?.test(bodyStart),
+    ) ?? [];
   const marked = EACH_MARK.find(
     ({ header, mark }) => values.has(header) && (mark === true || mark.test(values.get(header) ?? '')),
   );
   return {
-    cdn: firewall?.cdn ?? marked?.cdn ?? null,
-    firewall: firewall?.name ?? null,
-    isChallenge: /^(challenge|captcha)$/i.test(values.get(firewall?.header ?? '') ?? ''),
+    cdn: marks?.cdn ?? marked?.cdn ?? null,
+    firewall,
+    isChallenge: marks !== undefined && (marks.challenge?.test(values.get(marks.header ?? '') ?? '') ?? true),
   };
 }

@@ -17,8 +17,10 @@ export interface Obstacles {
   cdn?: Cdn;
   /** A bot challenge hid whether the domain has a card. */
   isChallenged?: boolean;
-  /** Its outcome reads as "no card", but it was challenged or half seen. */
+  /** Its outcome reads as "no card", but it was challenged, or the v1.0 path gave no clear answer. */
   isInconclusive?: boolean;
+  /** It has no card, and a card path redirects to another host. */
+  leadsOffSite?: boolean;
 }
 
 export function visibilityOf({ outcome, detail, isInconclusive }: Classification & Obstacles): Visibility {
@@ -28,14 +30,4 @@ export function visibilityOf({ outcome, detail, isInconclusive }: Classification
   if (outcome === 'http-error' && (detail === '404' || detail === '410')) return 'noCard';
   if (outcome === 'network-error' && detail === 'dns') return 'noSite';
   return outcome === 'opted-out' || outcome === 'invalid-domain' ? 'notAsked' : 'couldNotSee';
-}
-
-/** Whether "no card" at the old path has outranked a new path that got no answer or was disallowed. */
-export function isInconclusive(atNewPath: Classification, atOldPath: Classification): boolean {
-  const { outcome, detail } = atNewPath;
-  const isDisallowed = outcome === 'robots-disallowed' || detail === 'robots-disallowed';
-  return (
-    (isDisallowed || outcome === 'timeout' || outcome === 'network-error') &&
-    visibilityOf(atOldPath) === 'noCard'
-  );
 }

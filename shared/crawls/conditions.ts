@@ -65,6 +65,8 @@ export interface RunConditions {
   resolver: ResolverHabits;
   /** Absent if it was not recorded. */
   load?: SiteLoad & { dnsChecks: number };
+  /** What the busiest address or network would need for this run's requests, at the highest rate that it allowed. */
+  providerSeconds?: number;
   /** As the system check found it shortly before the run. Absent if there was no such check. */
   keyDirectory?: KeyDirectoryState;
   /** The operator confirmed that the sites which failed at its start really were down. */

@@ -8,7 +8,7 @@ export const CRAWL_FILE_LIMITS = {
   bytes: 200 * MIB,
   cards: 100_000,
   cardBytes: 500 * MIB,
-  summaryBytes: 50 * MIB,
+  summaryBytes: 100 * MIB,
 };
 
 export const LIMITS_TEXT = `The limits are ${CRAWL_FILE_LIMITS.bytes / MIB} MiB for the file, and ${formatCount(CRAWL_FILE_LIMITS.cards)} cards or ${CRAWL_FILE_LIMITS.cardBytes / MIB} MiB of cards unpacked.`;

@@ -8,6 +8,7 @@ import type { ListProvenance, RangeSize } from './lists';
 import type { Classification, Outcome } from '../census/outcomes';
 import type { Range } from '../census/ranges';
 import type { Identity, NetworkSettings } from '../settings/settings';
+import type { BreakdownTotal } from './breakdown';
 
 export type CrawlState = 'running' | 'paused' | 'finished';
 
@@ -78,6 +79,8 @@ export interface CrawlOrigin {
   sha256: string;
   /** Those in which a card had been removed before the export. */
   rangesWithRemovals: Range[];
+  /** Set if the file's unchecked places include those of opted-out and removed sites. */
+  listsAllUnchecked?: boolean;
 }
 
 export const MAX_VANTAGE_LENGTH = 200;
@@ -103,6 +106,9 @@ export interface CrawlSummary {
   challenged: number | null;
   /** Largest first. */
   cdns: CdnTotal[] | null;
+  /** The domains without a card whose card path redirects to another host. Like `breakdown`, it is null if it was not recorded. */
+  redirectedOffSite: number | null;
+  breakdown: BreakdownTotal[] | null;
   ranges: RangeProgress[];
   list: ListProvenance;
   identity: Identity;
@@ -119,9 +125,9 @@ export interface CrawlSummary {
   origin: CrawlOrigin | null;
 }
 
-/** A clock can be wrong, so it decides only where the order of creation says nothing. */
+/** By their dates, since an import or a restore gives a crawl any number. */
 export function isLater(one: CrawlSummary, other: CrawlSummary): boolean {
-  return one.origin || other.origin ? one.startedAt > other.startedAt : one.id > other.id;
+  return one.startedAt === other.startedAt ? one.id > other.id : one.startedAt > other.startedAt;
 }
 
 export function describeOrigin({ origin, identity, vantage }: CrawlSummary): string | null {

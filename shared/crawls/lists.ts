@@ -1,5 +1,6 @@
 import { formatCount, plural, quote } from '../basics/format';
 import type { Range } from '../census/ranges';
+import type { ColumnLabels } from './breakdown';
 
 export const MAX_LIST_ROWS = 5_000_000;
 export const MAX_LIST_BYTES = 200 * 1024 * 1024;
@@ -28,11 +29,14 @@ export interface ListChoice {
   sample?: number;
   /** Of the sample. Without one, it is drawn at random. */
   seed?: number;
+  /** Columns of the list, or `tld`, for each of whose labels the crawl keeps totals. */
+  breakdown?: string[];
 }
 
 export interface ListSelection {
   top?: number;
   sample?: SampleDesign;
+  breakdown?: string[];
 }
 
 export interface RangeSize {
@@ -83,11 +87,14 @@ export interface ListReading {
   skipped: { line: number; text: string; reason: SkipReason }[];
   skippedCount: number;
   firstEntries: { rank: number; name: string }[];
+  breakdown: ColumnLabels[];
 }
 
 export interface PreparedList {
   provenance: ListProvenance;
   reading: ListReading;
+  /** For each column of the breakdown, the number of each listed name's label. */
+  labelNumbers?: Uint16Array[];
 }
 
 export function listLabel({ name, top, sample, isRanked }: ListProvenance): string {
@@ -129,4 +136,9 @@ export function describeColumns({ headings }: ListReading): string | null {
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+export function describeLabels({ column, labels }: ColumnLabels): string {
+  const shown = labels.slice(0, 6).map(({ label, listed }) => `${label} (${formatCount(listed)})`);
+  return `Totals are kept by ${quote(column)}: ${shown.join(', ')}${labels.length > 6 ? ` and ${plural(labels.length - 6, 'more label')}` : ''}.`;
 }

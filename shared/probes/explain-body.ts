@@ -22,6 +22,7 @@ const COMPRESSED_TWICE: Fault = {
   fault: 'is compressed twice',
   fix: 'Store the card uncompressed, and leave compression to the server.',
 };
+const ERROR_KEYS = /^(errors?|message|code|status(_?code)?|detail)$/i;
 const ADD_SHAPE = 'Add a supportedInterfaces array (v1.0), or a url and "protocolVersion": "0.3.0" (v0.3).';
 
 /** Why a 2xx gave no card. One fault can hide another, so each is set aside in turn and the rest is looked at. */
@@ -129,16 +130,16 @@ function faultsOfJson(json: unknown): Fault[] {
   const card =
     !hasCardKeys(json) &&
     membersOf(json).find((member) => /card/.test(shapeOf(member)) || hasCardKeys(member));
-  if (!card)
+  if (!card) {
+    const isAttempt =
+      hasCardKeys(json) ||
+      (isObject(json) && 'name' in json && !Object.keys(json).some((key) => ERROR_KEYS.test(key)));
     return [
-      {
-        fault: 'is JSON that has neither card shape',
-        fix:
-          isObject(json) && ('name' in json || hasCardKeys(json))
-            ? fixForShape(json)
-            : `${PUBLISH} It needs a supportedInterfaces array (v1.0), or a url and a protocolVersion (v0.3).`,
-      },
+      isAttempt
+        ? { fault: 'is JSON that has neither card shape', fix: fixForShape(json as JsonObject) }
+        : { fault: 'is JSON, but not an Agent Card', fix: PUBLISH },
     ];
+  }
   const holder =
     typeof json === 'string' ? 'a JSON string' : Array.isArray(json) ? 'an array' : 'another object';
   return [

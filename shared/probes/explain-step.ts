@@ -1,7 +1,7 @@
 import { groupBy } from '../basics/collections';
 import { lowerFirst } from '../basics/format';
 import { parseJson } from '../basics/json';
-import { cdnSignsIn, type Firewall } from '../census/cdn-headers';
+import { cdnSignsIn, MARKED_BODY_LENGTH, type Firewall } from '../census/cdn-headers';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
 import type { Classification } from '../census/outcomes';
 import { textOfBody, hasCardKeys, holdsCard } from './body-kind';
@@ -17,12 +17,17 @@ const OPEN_TO_ALL =
 const LEAVE_REDIRECT = 'Exempt /.well-known/ from this redirect.';
 const PUBLIC_PATHS = 'paths that start with /.well-known/, and /robots.txt';
 /** From each vendor's documentation. */
-const EXEMPTIONS: Record<Firewall, string> = {
+const EXEMPTIONS: Partial<Record<Firewall, string>> = {
   Cloudflare: `In Cloudflare's security rules, add a custom rule with the Skip action for ${PUBLIC_PATHS}. No rule can skip Bot Fight Mode, so turn that off if it is on.`,
   Vercel: `In the project's Vercel Firewall, add a custom rule with the Bypass action for ${PUBLIC_PATHS}, above any rule that challenges or denies. If the challenge remains, turn off Attack Challenge Mode.`,
   'AWS WAF': `In the web ACL, add a rule with the Allow action for ${PUBLIC_PATHS}, and put it before the rule that has the Challenge or CAPTCHA action.`,
 };
 const LOGIN_ADDRESS = /(^|[/._-])(log-?[io]n|sign[-_]?in|sso|o?auth2?|authorize|cloudflareaccess)($|[/._-])/i;
+const SIGN_IN_HOST =
+  /(^|\.)(okta(preview|-emea)?\.com|microsoftonline\.com|auth0\.com|onelogin\.com|accounts\.google\.com)$/;
+/** OAuth's, SAML's, or a way back to the card. An error page can name the path too, but does not offer to return to it. */
+const LOGIN_QUERY =
+  /[?&](client_id=|SAMLRequest=|(return|redirect|next|continue|callback|rd)\w*=[^&]*(well-known|robots\.txt))/i;
 const STAY_ON_SITE =
   'A redirect is followed only within the domain and its www. form, over HTTPS, three times at most.';
 
@@ -50,12 +55,19 @@ export function explainStep(trace: Trace, step: StepPath, result: Classification
   }
 }
 
-function explainFirewall(step: StepPath, { response }: RequestTrace): Explanation | null {
-  const { firewall, isChallenge } = cdnSignsIn(response?.headers ?? []);
+function explainFirewall(step: StepPath, { response, body }: RequestTrace): Explanation | null {
+  const { firewall, isChallenge } = cdnSignsIn(
+    response?.headers ?? [],
+    body?.text.slice(0, MARKED_BODY_LENGTH),
+  );
   if (!firewall) return null;
   return {
     cause: `${step} ${isChallenge ? 'is answered with a bot challenge from' : 'is refused by the firewall of'} ${firewall}`,
-    fixes: [EXEMPTIONS[firewall]],
+    code: isChallenge ? 'bot-challenge' : 'firewall',
+    fixes: [
+      EXEMPTIONS[firewall] ??
+        `Exempt ${PUBLIC_PATHS} from ${firewall}'s bot protection, or ask your host to.`,
+    ],
   };
 }
 
@@ -63,12 +75,31 @@ function explainFirewall(step: StepPath, { response }: RequestTrace): Explanatio
 function isLogin({ hostname, pathname, search }: URL): boolean {
   return (
     LOGIN_ADDRESS.test(`${hostname.split('.').slice(0, -1).join('.')}${pathname}`) ||
-    /=[^&]*well-known/i.test(search)
+    SIGN_IN_HOST.test(hostname) ||
+    LOGIN_QUERY.test(search)
   );
 }
 
 function explainLogin(step: StepPath, { origin, pathname }: URL): Explanation {
-  return { cause: `${step} is behind a login: it redirects to ${origin}${pathname}`, fixes: [OPEN_TO_ALL] };
+  const fix =
+    step === ROBOTS_PATH
+      ? `Exempt ${PUBLIC_PATHS} from the login: a public card must be readable by anyone.`
+      : OPEN_TO_ALL;
+  return {
+    code: 'login',
+    cause: `${step} is behind a login: it redirects to ${origin}${pathname}`,
+    fixes: [fix],
+  };
+}
+
+function explainElsewhere(step: StepPath, url: URL, remark = ''): Explanation {
+  const page =
+    url.pathname === '/' && !remark ? 'the home page' : remark ? url.href : `another page, ${url.href}`;
+  return {
+    code: 'redirect-to-page',
+    cause: `${step} is not served: it redirects to ${page}${remark}`,
+    fixes: [LEAVE_REDIRECT, PUBLISH],
+  };
 }
 
 /** A redirect that was followed to something other than a card. What is wrong with that page does not matter. */
@@ -83,13 +114,7 @@ function explainDetour(step: StepPath, request: RequestTrace): Explanation | nul
   )
     return null;
   if (status === 401 || isLogin(url)) return explainLogin(step, url);
-  const end =
-    status >= 300
-      ? `${url.href}, which answers with status ${status}`
-      : url.pathname === '/'
-        ? 'the home page'
-        : `another page, ${url.href}`;
-  return { cause: `${step} is not served: it redirects to ${end}`, fixes: [LEAVE_REDIRECT, PUBLISH] };
+  return explainElsewhere(step, url, status >= 300 ? `, which answers with status ${status}` : '');
 }
 
 function explainStatus(step: StepPath, status: number, request: RequestTrace | undefined): Explanation {
@@ -133,8 +158,17 @@ function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
     };
   if (hop.reason === 'bad-location')
     return { cause: `${step} redirects without a usable Location header`, fixes };
-  if (step !== ROBOTS_PATH && URL.canParse(hop.url) && isLogin(new URL(hop.url)))
-    return explainLogin(step, new URL(hop.url));
+  const url = URL.canParse(hop.url) ? new URL(hop.url) : null;
+  if (url && isLogin(url)) return explainLogin(step, url);
+  const isToPage = url && step !== ROBOTS_PATH && ![CARD_PATH, LEGACY_CARD_PATH].includes(url.pathname);
+  // Such a redirect keeps to the method's limits, and only leads to the wrong place.
+  if (isToPage && hop.reason === 'robots-disallowed')
+    return explainElsewhere(step, url, ', which robots.txt disallows');
+  const wasAnswered = entries.some(
+    (entry) =>
+      entry.kind === 'request' && entry.url === hop.url && !/^3/.test(String(entry.response?.status)),
+  );
+  if (isToPage && hop.reason === 'already-requested' && wasAnswered) return explainElsewhere(step, url);
   if (hop.reason !== 'cross-host')
     return { cause: `${step} redirects to ${hop.url}, and ${lowerFirst(describeWithheld(hop))}`, fixes };
   const { host } = new URL(hop.url);
@@ -148,8 +182,11 @@ function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
 
 function explainRobots(trace: Trace, detail: string | null): Explanation {
   if (detail === 'redirect') {
-    const { cause, fixes } = explainRedirect(trace, ROBOTS_PATH);
-    return { cause: `${cause}, which disallows the whole site`, fixes };
+    const redirect = explainRedirect(trace, ROBOTS_PATH);
+    return {
+      ...redirect,
+      cause: `${redirect.cause}, so its rules could not be read, and the census requests nothing more`,
+    };
   }
   if (detail !== 'rules')
     return {

@@ -1,6 +1,8 @@
 import { CARD_PATH } from '../census/method';
 
 export interface Explanation {
+  /** For a cause that the step's outcome does not name. */
+  code?: string;
   /** A clause, without a capital or a full stop. */
   cause: string;
   /** All that the owner must do about it, as sentences. */

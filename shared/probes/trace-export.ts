@@ -90,7 +90,12 @@ function harEntry(request: RequestTrace, origin: number): object {
       statusText: response?.statusText ?? '',
       headers: pairs(response?.headers ?? []),
       redirectURL: header('location'),
-      content: { size: body?.bytes ?? 0, mimeType: header('content-type'), text: body?.text },
+      content: {
+        size: body?.bytes ?? 0,
+        mimeType: header('content-type'),
+        text: body?.text,
+        ...(body?.truncated && { _isTruncated: true, comment: 'Only the start of the body was kept.' }),
+      },
       _error: failure?.message,
     },
     cache: {},

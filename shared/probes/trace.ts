@@ -1,8 +1,9 @@
 import type { CardFacts } from '../cards/cards';
 import type { CardSource } from '../cards/validation';
 import type { SiteCause } from '../crawls/conditions';
-import type { StepPath } from '../census/method';
+import { CARD_PATH, type StepPath } from '../census/method';
 import type { Classification, NetworkFault, Outcome, Phase, RedirectFault } from '../census/outcomes';
+import type { Visibility } from '../census/visibility';
 
 export type Header = [name: string, value: string];
 
@@ -101,7 +102,7 @@ export interface Trace {
   passedOver?: Classification;
   /** For an entry that is no host name: the one that was probably meant. */
   meant?: string;
-  /** The name that a Tranco list would hold, where that is not this one. */
+  /** The registrable domain, which is all that a usual Tranco list holds, where that is not this one. */
   listedAs?: string;
   /** Set if this machine cannot see a host that others may. There is then no outcome. */
   unseen?: { cause: SiteCause; host: string };
@@ -118,6 +119,10 @@ export interface ProbeResult {
   outcome: Outcome | null;
   detail: string | null;
   card: CardFacts | null;
+  /** The verdict's code, the class that an edition would count it in, and the errors of a card. Each is absent until it is done. */
+  reason?: string;
+  visibility?: Visibility | null;
+  cardErrors?: number;
   trace: Trace;
   done: boolean;
 }
@@ -146,6 +151,22 @@ export function lastRequestOf(trace: Trace, path: StepPath | null): RequestTrace
 /** The last request of the step that gave the outcome. */
 export function decidingRequest(trace: Trace): RequestTrace | undefined {
   return lastRequestOf(trace, trace.decidedBy);
+}
+
+/** What a verdict is mainly about. Without a card that is the v1.0 path, even if the older path gave the census's outcome. */
+export function leadOf({
+  card,
+  outcome,
+  detail,
+  trace,
+}: ProbeResult): Pick<ProbeResult, 'outcome' | 'detail'> & { request?: RequestTrace } {
+  return card || !trace.outranked
+    ? { outcome, detail, request: decidingRequest(trace) }
+    : {
+        outcome: trace.outranked.outcome,
+        detail: trace.outranked.detail,
+        request: lastRequestOf(trace, CARD_PATH),
+      };
 }
 
 /** A pasted URL can hold a password, which must reach no verdict, file or store. */

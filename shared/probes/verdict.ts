@@ -1,6 +1,7 @@
-import { plural } from '../basics/format';
+import { lowerFirst, plural } from '../basics/format';
+import { COUNTED_THOUGH_INVALID } from '../cards/validation';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
-import type { Classification } from '../census/outcomes';
+import { OUTCOME_TEXT, type Classification } from '../census/outcomes';
 import type { SiteCause } from '../crawls/conditions';
 import { holdsCard } from './body-kind';
 import { explainStep } from './explain-step';
@@ -15,6 +16,8 @@ import {
 } from './trace';
 
 export interface Verdict {
+  /** The same for every site with that cause. */
+  code: string;
   sentence: string;
   /** It introduces the steps. */
   heading: string;
@@ -24,7 +27,7 @@ export interface Verdict {
   caveats: string[];
 }
 
-type Diagnosis = Omit<Verdict, 'caveats' | 'heading'>;
+type Diagnosis = Pick<Verdict, 'sentence' | 'steps'> & { code?: string };
 
 const UNSEEN: Record<SiteCause, (domain: string, host: string) => Diagnosis> = {
   'no-ipv6': (domain, host) => ({
@@ -53,15 +56,23 @@ export function verdictOf(probe: ProbeResult): Verdict {
   const caveats = [
     name !== typed && unaskedUrl(typed, trace),
     trace.listedAs &&
-      `Tranco lists this site as ${trace.listedAs}, and a crawl checks only that name. Probe ${trace.listedAs} to get the census result.`,
+      `The usual Tranco list has no subdomains, so a crawl of it would check only ${trace.listedAs}, if it lists this site at all. Probe that name to get its result.`,
+    describeCensusOutcome(probe),
     requestsOf(trace).some(variesByVersion) &&
       'The response varies by the A2A-Version request header. The census sends none, so a client that sends it may get another card.',
   ];
   return {
+    code: trace.unseen?.cause ?? (probe.card ? 'card' : (outcome ?? 'local-problem')),
     ...diagnose(name, probe),
     heading: headingOf(probe),
     caveats: caveats.filter((caveat) => typeof caveat === 'string'),
   };
+}
+
+/** Where it differs from what the verdict leads with. */
+function describeCensusOutcome({ card, outcome, detail, trace }: ProbeResult): string | false {
+  if (card || !outcome || !trace.outranked || !trace.decidedBy) return false;
+  return `The census's outcome is "${lowerFirst(OUTCOME_TEXT[outcome].label)}"${detail ? ` (${detail})` : ''}, from the older path, ${LEGACY_CARD_PATH}.`;
 }
 
 function headingOf({ outcome, card }: ProbeResult): string {
@@ -99,7 +110,7 @@ function unaskedUrl(typed: string, { entries }: Trace): string | false {
   );
 }
 
-function diagnose(name: string, { outcome, detail, card, trace }: ProbeResult): Diagnosis {
+function diagnose(name: string, { outcome, detail, card, cardErrors, trace }: ProbeResult): Diagnosis {
   if (trace.unseen) return UNSEEN[trace.unseen.cause](name, trace.unseen.host);
   if (outcome === null)
     return {
@@ -118,14 +129,20 @@ function diagnose(name: string, { outcome, detail, card, trace }: ProbeResult): 
     };
   if (!card) return diagnoseMiss(name, trace, { outcome, detail });
 
-  const sentence = `${name} serves a ${card.shape === 'card-v1' ? 'v1.0' : 'v0.3'} Agent Card with ${plural(card.skills, 'skill')} at ${card.path}.`;
-  if (card.path === CARD_PATH || !trace.outranked) return { sentence, steps: [] };
+  const sentence = `${name} serves a ${card.shape === 'card-v1' ? 'v1.0' : 'v0.3'} Agent Card with ${plural(card.skills, 'skill')} at ${card.path}${cardErrors ? `, but it has ${plural(cardErrors, 'error')}` : ''}.`;
+  const steps = cardErrors
+    ? [`Fix the card's errors, which the validator lists. ${COUNTED_THOUGH_INVALID}`]
+    : [];
+  if (card.path === CARD_PATH || !trace.outranked) return { sentence, steps };
   const fixes = isAbsence(trace.outranked)
     ? ['Serve it there too.']
     : explainStep(trace, CARD_PATH, trace.outranked).fixes;
   return {
     sentence,
-    steps: [[`The card counts, but current clients look only at ${CARD_PATH}.`, ...fixes].join(' ')],
+    steps: [
+      ...steps,
+      [`The card counts, but current clients look only at ${CARD_PATH}.`, ...fixes].join(' '),
+    ],
   };
 }
 
@@ -180,7 +197,9 @@ function diagnoseMiss(name: string, trace: Trace, result: Classification): Diagn
       'The probe read only its start, so also check the whole card with the validator: it must be JSON, with a supportedInterfaces array (v1.0), or a url and "protocolVersion": "0.3.0" (v0.3).',
     );
   const isTold = seen ?? steps.some((step) => step.includes(PUBLISH));
+  const leading = seen ?? first;
   return {
+    code: leading.code ?? codeOf(leading.result),
     sentence: `${name} has no counted card: ${causes.join('; and ')}.`,
     steps: isTold ? steps : [...steps, unreached(first.step, first.result, second?.result)],
   };
@@ -198,6 +217,12 @@ function unreached(step: StepPath, { outcome, detail }: Classification, older?: 
     `the card is served as JSON, with status 200, at ${paths}`,
   ];
   return `The probe could check nothing beyond this problem, so also make sure that ${listed(checks.filter((check) => check !== false))}.`;
+}
+
+function codeOf(result: Classification): string {
+  const { outcome, detail } = result;
+  if (isAbsence(result)) return 'not-found';
+  return detail && outcome !== 'not-json' ? `${outcome}:${detail}` : outcome;
 }
 
 function isAbsence({ outcome, detail }: Classification): boolean {

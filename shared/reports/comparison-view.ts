@@ -5,12 +5,27 @@ import {
   formatShare,
   lowerFirst,
   plural,
+  formatRate,
 } from '../basics/format';
 import { OUTCOME_TEXT, type Classification, type Outcome } from '../census/outcomes';
-import type { CardChange, CardChanges, ComparedTotal, Comparison, FieldTally, Share } from './comparison';
+import type {
+  CardChange,
+  CardChanges,
+  ComparedTotal,
+  Comparison,
+  FieldTally,
+  Share,
+  SharedAdoption,
+} from './comparison';
 
-export const SHARES_NOTE =
-  "These crawls cannot be compared by counts, so the table shows shares. The change is in percentage points, calculated before rounding. A sample's share is an estimate: it is weighted to its whole list, and has a 95% interval.";
+/** What to say under the totals side by side. */
+export function describeTotals({ hasSample, areCountsComparable }: Comparison): string | null {
+  if (areCountsComparable) return null;
+  const why = hasSample
+    ? "A sample's figures are estimates, weighted to its whole list and with 95% intervals"
+    : 'The crawls checked very different numbers of domains';
+  return `${why}, so the table shows shares. The change is in percentage points, calculated before rounding.`;
+}
 
 const MOST_CAUSES = 5;
 
@@ -18,8 +33,11 @@ export const changeLabel = ({ kind }: CardChange): string => (kind === 'not-aske
 
 export function describeShare({ share, interval }: Share): string {
   if (share === null) return 'no estimate';
-  const bounds = interval?.map((bound) => formatShare(bound, 1)).join(' to ');
-  return `${formatShare(share, 1)}${bounds ? ` (${bounds})` : ''}`;
+  if (!interval) return formatRate(share, 1);
+  // An estimate and its bounds have one unit.
+  const isRare = interval[1] > 0 && interval[1] < 0.001;
+  const shown = (value: number): string => (isRare ? formatCount(1e6 * value) : formatShare(value, 1));
+  return `${shown(share)}${isRare ? ' per million' : ''} (${interval.map(shown).join(' to ')})`;
 }
 
 /** Only a weighted share has an interval. */
@@ -32,10 +50,13 @@ function describeMove(a: Share, b: Share): string {
   return a.share === null ? 'has no estimate' : `was ${before} both times`;
 }
 
-function describeChangeInPoints({ share, interval }: Share): string {
+/** A census's is in cards, since rounded shares seem not to add up. */
+function describeChangeOn({ domains, a, change: { share, interval } }: SharedAdoption): string {
   if (share === null || !interval) return '';
-  const signed = (value: number): string => formatSignedPoints(pointsBetween(0, value));
-  return ` The change is ${signed(share)} percentage points (95% interval: ${interval.map(signed).join(' to ')}).`;
+  const [unit, signed] = a.interval
+    ? ['percentage points before rounding', (value: number) => formatSignedPoints(pointsBetween(0, value))]
+    : ['cards', (value: number) => formatChange(Math.round(value * domains), formatCount).replace('–', '0')];
+  return ` The change in ${unit} is ${signed(share)} (95% interval: ${interval.map(signed).join(' to ')}).`;
 }
 
 const GONE_LABELS = {
@@ -72,19 +93,20 @@ function describeFate({ outcome, detail }: Classification, count: number): strin
 export function describeWhyGone({ counts, whyGone }: Pick<CardChanges, 'counts' | 'whyGone'>): string | null {
   if (counts.gone === 0) return null;
   if (!whyGone)
-    return 'Canvass cannot tell why the cards are gone, because the later crawl did not record the outcomes of those domains.';
+    return 'Canvass cannot tell why the cards are gone, because the later crawl kept no totals for exactly those domains.';
   const causes = whyGone.slice(0, MOST_CAUSES).map((fate) => describeFate(fate, fate.count));
   const rest = whyGone.slice(MOST_CAUSES).reduce((total, { count }) => total + count, 0);
   return `${plural(counts.gone, 'card is', 'cards are')} gone: ${causes.join('; ')}${rest > 0 ? `; and ${formatCount(rest)} had other outcomes` : ''}.`;
 }
 
-export function describeSharedAdoption({ shared: { domains, a, b, change, isExact } }: CardChanges): string {
+export function describeSharedAdoption({ shared }: CardChanges): string {
+  const { domains, a, b, isExact } = shared;
   if (domains === 0) return 'No domain was checked by both crawls.';
   const doubt = isExact
     ? ''
     : ' That leaves out removed cards, and may include domains that a crawl did not check.';
   const basis = `the ${plural(domains, 'domain')} that both crawls checked`;
-  return `${a.interval ? `Weighted from ${basis}` : `On ${basis}`}, adoption ${describeMove(a, b)}.${describeChangeInPoints(change)}${doubt}`;
+  return `${a.interval ? `Weighted from ${basis}` : `On ${basis}`}, adoption ${describeMove(a, b)}.${describeChangeOn(shared)}${doubt}`;
 }
 
 export function describeFieldTally({ field, cards, commonest }: FieldTally): string {
@@ -102,7 +124,18 @@ export function describeChanges(comparison: Comparison): string[] {
     describeSharedAdoption(comparison),
     `Over all the domains of each crawl, it ${describeMove(whole.a, whole.b)}.`,
     describeWhyGone(comparison) ?? [],
+    ...describeOddCards(comparison),
   ].flat();
+}
+
+/** What the counts of new and gone cards do not show. */
+export function describeOddCards({ returned, goneAndRemoved }: CardChanges): string[] {
+  return [
+    returned > 0 &&
+      `Of the new cards, ${plural(returned, 'has', 'have')} returned: a still earlier crawl also found ${returned === 1 ? 'it' : 'them'}.`,
+    goneAndRemoved > 0 &&
+      `Of the gone cards, ${plural(goneAndRemoved, 'was', 'were')} since removed on request.`,
+  ].filter((sentence) => sentence !== false);
 }
 
 /** For each outcome, and under it for each of its details: the earlier crawl, the later one, and the change. */
@@ -116,7 +149,9 @@ export function totalsSideBySide(
       : [
           describeShare({ share: shareA, interval: intervalA }),
           describeShare({ share: shareB, interval: intervalB }),
-          shareA === null || shareB === null ? '' : formatChange(pointsBetween(shareA, shareB), formatPoints),
+          shareA === null || shareB === null
+            ? ''
+            : formatChange(Number(pointsBetween(shareA, shareB).toFixed(4)), formatPoints),
         ];
   return totals
     .flatMap((total) => [

@@ -15,6 +15,8 @@ export const ABSENCE = {
   notSampled: 'not in the sample',
   notReached: 'not reached yet',
   unprocessed: 'unprocessed',
+  /** Of an imported crawl, which does not say why. */
+  notChecked: 'not checked',
   optedOut: 'opted out',
   unknown: 'cannot tell',
 } as const;
@@ -59,7 +61,7 @@ export interface Adoption extends Share {
   isEstimate: boolean;
   /** Set if only the best ranks were crawled, where cards may be more common. */
   top: number | null;
-  /** What the share is of. Only crawls of one scope make a trend. */
+  /** What the share is of. */
   scope: string;
 }
 
@@ -90,7 +92,11 @@ export interface CardChanges {
   changes: CardChange[];
   counts: { new: number; gone: number; changed: number; unchanged: number; notAsked: number };
   unchanged: number;
-  /** Of those, the ones whose domain may have been checked after all. */
+  /** Of the new cards, those that a still earlier crawl in this data folder also held. */
+  returned: number;
+  /** Of the gone cards, those that were removed on request since, and so are not listed. */
+  goneAndRemoved: number;
+  /** Of the cards that were not compared, the ones whose domain may have been checked after all. */
   cannotTell: number;
   /** It adds up to the gone cards. Null if the later crawl has no totals for exactly those. */
   whyGone: Fate[] | null;
@@ -110,8 +116,9 @@ export interface Comparison extends CardChanges {
   whole: { a: Share; b: Share };
   totals: ComparedTotal[];
   details: (ComparedTotal & Classification)[];
+  hasSample: boolean;
   /** Whether both crawls set out to check equally many domains. */
   isSameSize: boolean;
-  /** Whether plain counts compare: they do for equally many checked domains, and never for a sample. */
+  /** Whether plain counts compare: they do for about equally many checked domains, and never for a sample. */
   areCountsComparable: boolean;
 }

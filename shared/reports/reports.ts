@@ -1,6 +1,7 @@
 import type { Stage } from '../cards/analysis';
 import type { CdnTotal } from '../census/cdns';
 import type { Visibility } from '../census/visibility';
+import type { BreakdownTotal } from '../crawls/breakdown';
 import type { CrawlLoad } from '../crawls/load';
 
 export type SqlValue = string | number | null;
@@ -52,6 +53,8 @@ export interface EditionAnalysis extends EditionOptions {
   sight: Record<Visibility, number> | null;
   funnel: Record<Stage, number> | null;
   challenged: number | null;
+  redirectedOffSite: number | null;
+  breakdown: BreakdownTotal[] | null;
   /** Largest first. */
   cdns: (Omit<CdnTotal, 'name'> & { label: string })[] | null;
   protocolVersions: { version: string; count: number }[] | null;

@@ -69,6 +69,7 @@ describe.concurrent('every command of the guide works as it is shown:', () => {
   test('the support desk', async ({ expect, onTestFinished }) => {
     const world = await openWorld(onTestFinished, { 'example.net': cardSite() });
     await world.crawl(['example.net']);
+    world.app.desk.team.declareOnlyMachine(true);
     const logged = Object.entries(world.log.requests[0].headers).map(([name, value]) => `${name}: ${value}`);
     world.file('headers.txt', logged.join('\n'));
     world.file('email.eml', 'From: ops@example.net\nSubject: Stop\n\nDelete what you have on example.net.');

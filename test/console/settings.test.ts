@@ -159,7 +159,7 @@ test('a chosen cell stays with its crawl, and its examples are of its range', as
   await page.getByRole('button', { name: /^Card, v1.0, all ranks/, pressed: true }).waitFor();
 });
 
-test('switching to another folder offers to move the data', async () => {
+test('switching to another folder brings the opt-outs along', async () => {
   const world = await openWorld(onTestFinished, {});
   world.app.desk.optOuts.add([{ entry: 'quiet.demo' }]);
   await world.app.close();
@@ -167,10 +167,10 @@ test('switching to another folder offers to move the data', async () => {
   const { page, field, button, link, see, violations } = await openAt(world, 'settings/data');
   await field('Folder').fill(join(world.scratch, 'new'));
   await button('Switch to this folder…').click();
-  await see('moved out of the current folder');
+  await see('Crawls, cases and editions stay in the current folder');
   expect(await violations()).toEqual([]);
-  await button('Move the data').click();
-  await until(() => !existsSync(join(world.dataDir, 'canvass.db')));
+  await button('Switch').click();
+  await until(() => existsSync(join(world.scratch, 'new/canvass.db')));
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await until(() => button('Switch to this folder…').isDisabled());
   expect(await field('Folder').inputValue()).toBe(join(world.scratch, 'new'));

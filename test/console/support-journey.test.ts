@@ -30,6 +30,7 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   let replyMs = 3_000;
   const world = await openWorld(onTestFinished, (host) => ANGRY_SITE[host] ?? cardSite({ replyMs }));
   await world.crawl(['angry.demo']);
+  world.app.desk.team.declareOnlyMachine(true);
   const email = angryEmail(world.log.requests.at(-1));
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());

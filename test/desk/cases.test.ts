@@ -81,7 +81,7 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
     { id: late, isOverdue: true },
     { id, isOverdue: false },
   ]);
-  cases.change(late, { state: 'closed' });
+  cases.change(late, { withoutRemoval: true, state: 'closed' });
   expect(cases.all()).toMatchObject([{ id }, { id: late, isOverdue: false }]);
   expect(await records.lookUp('Ops <ops@A.demo>')).toMatchObject({
     optOut: null,

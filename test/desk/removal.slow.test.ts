@@ -59,7 +59,8 @@ test('the content leaves every byte of the data folder, also during a crawl, and
     optOut: { name: 'gone.demo' },
   });
   expect(receipt.remains).toEqual([
-    expect.stringContaining('opt-out list'),
+    'the opt-out list',
+    "the opt-out list's history",
     expect.stringContaining('domain list'),
   ]);
   expect(filesHolding(world.dataDir, SECRET)).toEqual([]);

@@ -267,7 +267,9 @@ describe.concurrent('a governed visit', () => {
     const { visits } = world.app;
     const { records, removals } = world.app.desk;
     const requests = audit.filter(({ url }) => url.includes('strict.demo')).length;
-    expect((await records.lookUp('strict.demo')).visits).toEqual([{ id, host: 'strict.demo', requests }]);
+    expect((await records.lookUp('strict.demo')).visits).toMatchObject([
+      { id, host: 'strict.demo', requests },
+    ]);
     await removals.remove('strict.demo', { optOut: false });
     expect([
       filesHolding(world.dataDir, 'strict.demo'),

@@ -6,7 +6,7 @@ import { unzip, zipOf } from '../../electron/base/zip';
 import { openCanvass } from '../../electron/library';
 import { ownCard, serving, validCard } from '../support/cards';
 import { cliJson, runCli } from '../support/cli';
-import { cleanUps, filesHolding, openWorld, scratchFolder } from '../support/world';
+import { cardSite, cleanUps, filesHolding, openWorld, scratchFolder } from '../support/world';
 
 const SITES = {
   'bridge.demo': serving(validCard(['https://one.demo', 'https://two.demo'], 'a')),
@@ -130,7 +130,7 @@ test.each([
   ['cut short', async () => bytes.subarray(0, -40)],
   ['cannot be unpacked', async () => Buffer.from(bytes).fill(0, 200, 220)],
   ['newer release', summaryWith((summary) => (summary.canvassCrawl = 3))],
-  ['over the limit', edited('crawl.json', (text) => text.padEnd(51 * 1024 ** 2))],
+  ['over the limit', edited('crawl.json', (text) => text.padEnd(101 * 1024 ** 2))],
   ['not valid at "list.selectedSha256"', summaryWith(({ list }) => (list.selectedSha256 = '../keys/census'))],
   ['not valid at "totals.0"', summaryWith(({ totals }) => (totals[0].detail = 'rival.example'))],
   ['repeats a row', summaryWith(({ totals }) => totals.push({ ...totals[0], count: 0 }))],

@@ -10,6 +10,7 @@ import {
   readdirSync,
   renameSync,
   rmSync,
+  writeFileSync,
   statSync,
   symlinkSync,
 } from 'node:fs';
@@ -85,7 +86,7 @@ describe('switching to another folder', () => {
     await host.switchTo(target, 'essentials');
     const [{ headers, host: site }] = world.log.requests;
     const lines = Object.entries(headers).map((pair) => pair.join(': '));
-    const logged = { headers: lines.join('\n'), host: site, time: '' };
+    const logged = { headers: lines.join('\n'), host: site, time: new Date().toISOString() };
     expect(await host.own.app.desk.signatureChecks.check(logged)).toMatchObject({ verdict: 'ours' });
   });
 

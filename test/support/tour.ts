@@ -187,7 +187,7 @@ export async function tourDemo(ui, stop) {
     ['Keys and site kit', 'Crawls and probes'],
     ['Network', 'is intact and writable'],
     ['Backups', 'There are no backups'],
-    ['Data folder', 'In the next step, you choose what to bring'],
+    ['Data folder', 'Moving the data'],
     ['Appearance', 'Runtime'],
   ]) {
     await link(section).click();

@@ -6,6 +6,7 @@ import { isTlsError } from '../tls/connect';
 import { BodyReader, type Body } from './body-reader';
 import { ReplyParser, decodedHeader, type ReplyHead, type ReplyListener } from './reply-parser';
 import type { RequestRecorder } from '../trace-recorder';
+import { type CdnSigns, cdnSignsIn, MARKED_BODY_LENGTH } from '../../../shared/census/cdn-headers';
 
 export interface HttpResponse {
   status: number;
@@ -144,4 +145,8 @@ export class HttpExchange implements ReplyListener {
     this.reader?.cut();
     this.onEnd(end);
   }
+}
+
+export function signsIn({ headers, body }: HttpResponse): CdnSigns {
+  return cdnSignsIn(headers, body?.bytes.toString('latin1', 0, MARKED_BODY_LENGTH));
 }

@@ -31,18 +31,38 @@ UPDATE this_machine SET sync_secret = randomblob(32);
 -- The reply as a person has edited it, as JSON.
 ALTER TABLE cases ADD COLUMN edited_reply TEXT;
 
--- Format 9's additions had the IDs hash/version, and its deletions cancelled by the name's hash. Each name and scope gets
--- one ordinary ID, as desk/sync-file.ts gives it. No machine owns that ID, so none raises its version.
-INSERT INTO opt_out_additions
-  SELECT substr(id, 1, 31) || (scope = 'subtree'), max(version), NULL, name, scope, reason, requested_on, held_since
-  FROM opt_out_additions WHERE length(id) >= 64 GROUP BY 1;
+-- Format 9's additions had the IDs hash/version, and its deletions gave the name's hash and the version that they saw.
+-- Both get ordinary IDs, as desk/sync-file.ts gives them.
+UPDATE opt_out_additions SET id = substr(sha256(id), 1, 32) WHERE length(id) >= 64;
 INSERT INTO cancelled_opt_outs
-  SELECT substr(cancelled_opt_outs.id, 1, 31) || value, max(through) FROM cancelled_opt_outs, json_each('[0, 1]')
-  WHERE length(cancelled_opt_outs.id) >= 64 GROUP BY 1;
-DELETE FROM opt_out_additions WHERE length(id) >= 64;
+  SELECT substr(sha256(iif(length(id) = 64, id || '/' || through, id)), 1, 32), max(through)
+  FROM cancelled_opt_outs WHERE length(id) >= 64 GROUP BY 1;
 DELETE FROM cancelled_opt_outs WHERE length(id) >= 64;
 
 UPDATE crawls SET list = json_remove(json_set(list, '$.selectedSha256', list ->> 'seedsSha256'), '$.seedsSha256');
 ALTER TABLE crawls RENAME COLUMN counts_half_seen TO counts_inconclusive;
 ALTER TABLE half_seen_totals RENAME TO inconclusive_totals;
+
+-- Null for a crawl that did not count them from its start.
+ALTER TABLE crawls ADD COLUMN redirected_off_site INTEGER;
+
+-- For each column that a crawl is broken down by: each place in its list has the number of a label, in two bytes.
+CREATE TABLE breakdown_labels (
+  crawl_id INTEGER NOT NULL REFERENCES crawls ON DELETE CASCADE,
+  heading TEXT NOT NULL,
+  numbers BLOB NOT NULL,
+  PRIMARY KEY (crawl_id, heading)
+) STRICT;
+CREATE TABLE breakdown_totals (
+  crawl_id INTEGER NOT NULL REFERENCES crawls ON DELETE CASCADE,
+  heading TEXT NOT NULL,
+  number INTEGER NOT NULL,
+  label TEXT NOT NULL,
+  checked INTEGER NOT NULL DEFAULT 0,
+  cards INTEGER NOT NULL DEFAULT 0,
+  no_card INTEGER NOT NULL DEFAULT 0,
+  could_not_see INTEGER NOT NULL DEFAULT 0,
+  no_site INTEGER NOT NULL DEFAULT 0,
+  PRIMARY KEY (crawl_id, heading, number)
+) STRICT, WITHOUT ROWID;
 `;

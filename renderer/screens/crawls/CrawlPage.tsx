@@ -18,7 +18,7 @@ import { hrefOf } from '../../app/route';
 import { Stats } from '../../components/data';
 import { Page } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import { CdnPanel } from './CdnPanel';
+import { BreakdownPanels, CdnPanel } from './TotalsPanels';
 import { CrawlActions } from './CrawlActions';
 import { DrillDown } from './DrillDown';
 import { HoldNotice } from './HoldNotice';
@@ -80,6 +80,7 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
             <OutcomeTable crawl={crawl} chosen={cell} onChoose={choose} />
             <DrillDown crawl={crawl} cell={cell} />
           </div>
+          <BreakdownPanels crawl={crawl} />
           <CdnPanel crawl={crawl} />
           <Provenance crawl={crawl} />
         </Page>

@@ -73,7 +73,7 @@ function CrawlList({ isImporting }: { isImporting: boolean }): ReactNode {
         {(all) =>
           all.length === 0 ? (
             <Empty icon={Radar} title="No crawl yet" action={newCrawl}>
-              A random sample gives an estimate in minutes. A million domains take about three hours.
+              Rehearse on a random sample, which takes minutes. A million domains take about three hours.
             </Empty>
           ) : (
             <Panel flush>

@@ -1,34 +1,38 @@
 import type { ReactNode } from 'react';
 import { sum } from '../../../shared/basics/collections';
-import { formatCount, formatDuration, plural } from '../../../shared/basics/format';
+import { formatCount, plural } from '../../../shared/basics/format';
 import {
   describeColumns,
+  describeLabels,
   describeRanking,
   describeSkipped,
   listLabel,
   type PreparedList,
 } from '../../../shared/crawls/lists';
 import { RANGE_LABELS } from '../../../shared/census/ranges';
-import { useInfo } from '../../app/app-store';
 import { Facts, Stats } from '../../components/data';
-import { MAX_CLAIMED, SLOTS } from '../../../shared/census/method';
+import type { Forecast } from '../../../electron/library';
+import { roughFigures, describeForecast } from '../../../shared/reports/study';
+import { CopyButton } from '../../components/Button';
 
-export function ListPreview({ list: { provenance, reading } }: { list: PreparedList }): ReactNode {
-  const { network } = useInfo();
+export function ListPreview({
+  list: { provenance, reading, forecast },
+}: {
+  list: PreparedList & { forecast: Forecast };
+}): ReactNode {
+  const { time, requests, bytes } = roughFigures(forecast);
   const listed = sum(reading.ranges, (range) => range.listed);
-  const { requests, seconds } = forecastCrawl(listed - reading.invalid, network.originIntervalMs);
   return (
     <>
       <Stats
         stats={[
           ['Domains', formatCount(listed)],
-          ['Requests', `~${formatCount(Number(requests.toPrecision(2)))}`],
-          [
-            'Time',
-            `~${formatDuration(seconds < 120 ? seconds : Math.round(seconds / 60) * 60).replace(' 0 s', '')}`,
-          ],
+          ['Requests', `~${requests}`],
+          ['Data', `~${bytes}`],
+          ['Time', `~${time}`],
         ]}
       />
+      <p className="muted small">{describeForecast(forecast).join(' ')}</p>
       <Facts
         facts={[
           ['List', listLabel(provenance)],
@@ -38,6 +42,7 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
             `${formatCount(reading.rows)}${reading.ranked ? '' : ', without ranks, so results are not reported by rank'}`,
           ],
           ['Columns', describeColumns(reading)],
+          ['Breakdown', reading.breakdown.map(describeLabels).join(' ') || null],
           [
             'Duplicates',
             reading.repeats > 0 && `${formatCount(reading.repeats)}, each checked once at its best rank`,
@@ -64,20 +69,11 @@ export function ListPreview({ list: { provenance, reading } }: { list: PreparedL
       <div className="code">
         <Facts mono facts={reading.firstEntries.map(({ rank, name }) => [formatCount(rank), name])} />
       </div>
+      <details className="stack">
+        <summary>Planned load and ethics, for an ethics board</summary>
+        <Facts facts={forecast.ethics} />
+        <CopyButton text={() => forecast.ethics.map(([term, text]) => `${term}: ${text}.`).join('\n')} />
+      </details>
     </>
   );
-}
-
-// Assumptions from the benchmark's web-like mix. A running crawl forecasts from its own rate instead.
-const REQUESTS_FOR_A_DOMAIN = 3;
-const SLOT_SECONDS_FOR_A_DOMAIN = 0.65;
-const LAST_TIMEOUT_SECONDS = 5;
-
-/** A rough idea of a crawl's size, before it starts. */
-function forecastCrawl(domains: number, originIntervalMs: number): { requests: number; seconds: number } {
-  const requests = domains * REQUESTS_FOR_A_DOMAIN;
-  const pacing = (2 * originIntervalMs) / 1000;
-  // A long interval fills the limit on claimed domains before it fills the slots.
-  const eachDomain = Math.max(SLOT_SECONDS_FOR_A_DOMAIN / SLOTS, pacing / MAX_CLAIMED);
-  return { requests, seconds: domains * eachDomain + pacing + LAST_TIMEOUT_SECONDS };
 }

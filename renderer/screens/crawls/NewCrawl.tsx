@@ -19,6 +19,7 @@ import { SystemCheck } from './SystemCheck';
 import { ExtentPanel, describeFault, selectionOf } from './ExtentPanel';
 import { ListPreview } from './ListPreview';
 import { SourcePanel } from './SourcePanel';
+import { columnsIn, BREAKDOWN_RULE } from '../../../shared/crawls/breakdown';
 
 /** A source crawl may have been deleted since it was chosen. */
 function sourceAmong(
@@ -42,7 +43,9 @@ export function NewCrawl(): ReactNode {
     seed: freshSeed,
   });
   const [vantage, setVantage] = useDraft('vantage', '');
-  const wanted = JSON.stringify(selectionOf(extent));
+  const [columns, setColumns] = useDraft('breakdown', '');
+  const extentChosen = selectionOf(extent);
+  const wanted = JSON.stringify(extentChosen && { ...extentChosen, breakdown: columnsIn(columns) });
   const settled = useSettled(wanted, 400);
   const selection = JSON.parse(settled) as ListSelection | null;
   const preview = useQuery(
@@ -93,7 +96,14 @@ export function NewCrawl(): ReactNode {
             keptTop={crawls?.find(({ id }) => source?.kind === 'crawl' && id === source.id)?.list.top}
             onChange={setExtent}
           />
-          <Panel title="Vantage point">
+          <Panel title="For the edition">
+            <Field
+              label="Break the totals down by (optional)"
+              placeholder="Columns of the list, such as: sector, country, tld"
+              hint={`It cannot be added afterwards. ${BREAKDOWN_RULE}`}
+              value={columns}
+              onChange={setColumns}
+            />
             <Field
               label="Where this crawl runs (optional)"
               placeholder="Such as: university network, Germany"

@@ -1,7 +1,7 @@
 import { LoaderCircle } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { servedCard } from '../../../shared/probes/body-kind';
-import { decidingRequest, requestsOf, type ProbeResult } from '../../../shared/probes/trace';
+import { decidingRequest, leadOf, requestsOf, type ProbeResult } from '../../../shared/probes/trace';
 import { Panel, Tabs } from '../../components/layout';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';
@@ -23,7 +23,7 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
   const [chosen, setChosen] = useState<number>();
   const { trace, card, done } = result;
   const requests = requestsOf(trace);
-  const deciding = decidingRequest(trace) ?? requests.at(-1);
+  const deciding = leadOf(result).request ?? requests.at(-1);
   const selected = requests.find((request) => request === trace.entries[chosen ?? -1]) ?? deciding;
   const secured = requests.filter(({ tls }) => tls?.chain.length);
   const served = servedCard(result);

@@ -2,7 +2,7 @@ import { Bookmark, Check, Download, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatTime } from '../../../shared/basics/format';
 import { OUTCOME_COLOURS } from '../../../shared/census/outcomes';
-import type { ProbeResult } from '../../../shared/probes/trace';
+import { leadOf, type ProbeResult } from '../../../shared/probes/trace';
 import { asHar, asText, harFileName } from '../../../shared/probes/trace-export';
 import { verdictOf } from '../../../shared/probes/verdict';
 import { api } from '../../api/connection';
@@ -18,6 +18,7 @@ export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
   const { version } = useInfo();
   const [view, setView] = useProbeView();
   const { sentence, heading, steps, caveats } = verdictOf(result);
+  const { outcome, detail } = leadOf(result);
   const instead = result.trace.listedAs ?? result.trace.meant;
   const save = useAction(async () =>
     setView({ ...view, savedId: (await api.probes.save({ runId: view.runId ?? '' })).id }),
@@ -26,13 +27,20 @@ export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
     <section
       className="verdict stack tight"
       aria-label="Verdict"
-      style={{ borderLeftColor: result.outcome ? OUTCOME_COLOURS[result.outcome] : undefined }}
+      style={{
+        borderLeftColor: result.cardErrors
+          ? 'var(--warning)'
+          : outcome
+            ? OUTCOME_COLOURS[outcome]
+            : undefined,
+      }}
     >
       <div className="row">
         <strong>
-          <OutcomeTag outcome={result.outcome} />
+          <OutcomeTag outcome={outcome} />
         </strong>
-        {result.detail && <Badge>{result.detail.slice(0, 40)}</Badge>}
+        {detail && <Badge>{detail.slice(0, 40)}</Badge>}
+        {Boolean(result.cardErrors) && <Badge tone="warning">Invalid</Badge>}
         <span className="muted small clip grow">
           {formatTime(result.trace.startedAt)}
           {result.trace.signed ? '' : ' · unsigned'}

@@ -1,4 +1,4 @@
-import { ScanSearch, IdCard, GitCompareArrows } from 'lucide-react';
+import { Download, ScanSearch, IdCard, GitCompareArrows } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { changeLabel } from '../../../shared/reports/comparison-view';
 import { plural } from '../../../shared/basics/format';
@@ -10,6 +10,11 @@ import { Panel } from '../../components/layout';
 import { Empty, type Tone } from '../../components/states';
 import { showCards } from '../cards/card-filters';
 import { startProbe } from '../probe/probe-store';
+import { SearchBox, Select } from '../../components/fields';
+import { api } from '../../api/connection';
+import { useAction } from '../../api/use-action';
+import { useDraft } from '../../app/drafts';
+import { saveFile } from '../../components/save-file';
 
 const TONES: Record<CardChange['kind'], Tone> = {
   new: 'ok',
@@ -18,10 +23,18 @@ const TONES: Record<CardChange['kind'], Tone> = {
   'not-asked': 'neutral',
 };
 
+const KINDS = [
+  ['all', 'All'],
+  ['new', 'New'],
+  ['gone', 'Gone'],
+  ['changed', 'Changed'],
+  ['not-asked', 'Not compared'],
+] as const;
+
 const COLUMNS: Column<CardChange>[] = [
   {
     heading: 'Card',
-    width: '76px',
+    width: '96px',
     cell: (change) => <Badge tone={TONES[change.kind]}>{changeLabel(change)}</Badge>,
   },
   { heading: 'Domain', cell: ({ domain }) => domain },
@@ -34,14 +47,53 @@ const COLUMNS: Column<CardChange>[] = [
 ];
 
 export function CardChanges({ comparison }: { comparison: Comparison }): ReactNode {
-  const { changes, unchanged } = comparison;
-  const [domain, setDomain] = useState<string>();
+  const { a, b, unchanged } = comparison;
+  const [view, setView] = useDraft(`card-changes-${a}-${b}`, { kind: 'all', search: '' });
+  const { domain, kind: shownKind, search } = view;
+  const changes = comparison.changes.filter(
+    (change) =>
+      [change.kind, 'all'].includes(shownKind) && change.domain.includes(search.trim().toLowerCase()),
+  );
+  const save = useAction(async () => {
+    const rows = changes.map((change) => [
+      change.domain,
+      change.kind,
+      change.absence,
+      change.fieldCount,
+      change.fields.map(({ path }) => path).join(' '),
+    ]);
+    saveFile(
+      `changes-${a}-${b}.csv`,
+      await api.reports.asCsv({ columns: ['domain', 'kind', 'absence', 'changed_fields', 'paths'], rows }),
+    );
+  });
+  // Coming back from a card or a probe returns to this part of the page.
+  const [returnHere] = useState(
+    () => (element: HTMLElement | null) => void (domain && element?.scrollIntoView()),
+  );
+  const actions = (
+    <>
+      <Select
+        bare
+        label="Kind of difference"
+        value={shownKind}
+        options={KINDS}
+        onChange={(kind) => setView({ ...view, kind })}
+      />
+      <SearchBox
+        label="Filter by domain"
+        value={search}
+        onChange={(text) => setView({ ...view, search: text })}
+      />
+      <Button small icon={Download} aria-label="Export the list as CSV" onClick={() => save.run()} />
+    </>
+  );
   const selected =
     changes.find((change) => change.domain === domain) ??
     changes.find(({ kind }) => kind === 'changed') ??
     changes[0];
 
-  if (!selected)
+  if (comparison.changes.length === 0)
     return (
       <Panel>
         <Empty icon={GitCompareArrows} title="No card differs">
@@ -50,53 +102,67 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
       </Panel>
     );
   return (
-    <div className="card-changes">
-      <Panel flush title="Cards that differ">
+    <div className="card-changes" ref={returnHere}>
+      <Panel flush title="Cards that differ" actions={actions}>
         <Grid
           label="Cards that differ"
           rows={changes}
           columns={COLUMNS}
           selected={(row) => row === selected}
-          onSelect={(row) => setDomain(row.domain)}
+          onSelect={(row) => setView({ ...view, domain: row.domain })}
         />
       </Panel>
-      <Panel title={selected.domain}>
-        <div className="row flow">
-          {selected.cards.map(({ crawlId, cardId }) => (
-            <Button
-              key={crawlId}
-              small
-              icon={IdCard}
-              onClick={() => showCards(crawlId, {}, { search: selected.domain, selectedId: cardId })}
-            >
-              Open the card in crawl {crawlId}
-            </Button>
-          ))}
-          <Button small icon={ScanSearch} onClick={() => startProbe(selected.domain)}>
-            Probe the site now
-          </Button>
-        </div>
-        {selected.absence && (
-          <p>
-            The other crawl has no card for it: {selected.absence}.{' '}
-            <span className="muted">
-              No result is stored for a domain without a card, but a probe shows what the site answers now.
-            </span>
-          </p>
-        )}
-        <div className="scroll stack" tabIndex={0} role="group" aria-label="Fields that differ">
-          {selected.fields.map(({ path, before, after }) => (
-            <div key={path} className="field-change mono wrap">
-              {path}
-              {before !== null && <del data-tone="problem">− {before}</del>}
-              {after !== null && <ins data-tone="ok">+ {after}</ins>}
-            </div>
-          ))}
-          {selected.fieldCount > selected.fields.length && (
-            <p className="muted">And {plural(selected.fieldCount - selected.fields.length, 'more field')}.</p>
-          )}
-        </div>
-      </Panel>
+      {selected ? (
+        <Difference selected={selected} onLeave={() => setView({ ...view, domain: selected.domain })} />
+      ) : (
+        <Panel>
+          <Empty icon={GitCompareArrows} title="No card fits the filter">
+            Choose another kind, or clear the search.
+          </Empty>
+        </Panel>
+      )}
     </div>
+  );
+}
+
+function Difference({ selected, onLeave }: { selected: CardChange; onLeave: () => void }): ReactNode {
+  return (
+    <Panel title={selected.domain}>
+      <div className="row flow" onClickCapture={onLeave}>
+        {selected.cards.map(({ crawlId, cardId }) => (
+          <Button
+            key={crawlId}
+            small
+            icon={IdCard}
+            onClick={() => showCards(crawlId, {}, { search: selected.domain, selectedId: cardId })}
+          >
+            Open the card in crawl {crawlId}
+          </Button>
+        ))}
+        <Button small icon={ScanSearch} onClick={() => startProbe(selected.domain)}>
+          Probe the site now
+        </Button>
+      </div>
+      {selected.absence && (
+        <p>
+          The other crawl has no card for it: {selected.absence}.{' '}
+          <span className="muted">
+            No result is stored for a domain without a card, but a probe shows what the site answers now.
+          </span>
+        </p>
+      )}
+      <div className="scroll stack" tabIndex={0} role="group" aria-label="Fields that differ">
+        {selected.fields.map(({ path, before, after }) => (
+          <div key={path} className="field-change mono wrap">
+            {path}
+            {before !== null && <del data-tone="problem">− {before}</del>}
+            {after !== null && <ins data-tone="ok">+ {after}</ins>}
+          </div>
+        ))}
+        {selected.fieldCount > selected.fields.length && (
+          <p className="muted">And {plural(selected.fieldCount - selected.fields.length, 'more field')}.</p>
+        )}
+      </div>
+    </Panel>
   );
 }

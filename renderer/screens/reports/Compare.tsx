@@ -3,7 +3,7 @@ import { ArrowRight, GitCompareArrows } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import {
   summariseChanges,
-  SHARES_NOTE,
+  describeTotals,
   describeChanges,
   describeFieldTally,
   totalsSideBySide,
@@ -17,7 +17,6 @@ import { Checkbox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { CrawlPicker } from '../crawls/CrawlPicker';
-import { AdoptionChart } from './AdoptionChart';
 import { CardChanges } from './CardChanges';
 import { Table } from '../../components/Table';
 
@@ -53,9 +52,7 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
   const [withDetails, setWithDetails] = useState(false);
   const finished = crawls.filter(({ state }) => state === 'finished');
   const latest = finished.length > 1 ? finished : crawls;
-  const [a, b] = [0, 1].map(
-    (side) => (crawls.find(({ id }) => id === Number(chosen[side])) ?? latest[1 - side])?.id,
-  ) as [number, number];
+  const [a, b] = [0, 1].map((side) => Number(chosen[side]) || latest[1 - side]?.id) as [number, number];
   const found = useQuery(queries.reports.compare.queryOptions({ input: { a, b } }));
   return (
     <>
@@ -120,9 +117,10 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                   })),
                 ]}
               />
-              {!comparison.areCountsComparable && <p className="muted small table-note">{SHARES_NOTE}</p>}
+              {describeTotals(comparison) && (
+                <p className="muted small table-note">{describeTotals(comparison)}</p>
+              )}
             </Panel>
-            <AdoptionChart adoption={comparison.adoption} />
             <CardChanges key={`${a} ${b}`} comparison={comparison} />
           </>
         )}

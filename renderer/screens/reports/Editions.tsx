@@ -153,13 +153,15 @@ function CreateEditionDialog({
   onClose: () => void;
 }): ReactNode {
   const [{ crawlId, since }, choose] = useState({ crawlId: first, since: NO_CRAWL });
-  const [words, setWords] = useDraft('citation', { title: '', authors: '', licence: '', url: '' });
-  const bind = bindFields(words, (change) => setWords({ ...words, ...change }));
+  const [credits, setCredits] = useDraft('citation', { authors: '', licence: '' });
+  const [own, setOwn] = useState({ title: '', url: '' });
+  const bindCredit = bindFields(credits, (change) => setCredits({ ...credits, ...change }));
+  const bind = bindFields(own, (change) => setOwn({ ...own, ...change }));
   const [vantage, setVantage] = useState('');
   const crawl = crawls.find(({ id }) => id === crawlId);
   const earlier = crawls.filter((other) => crawl && isLater(crawl, other));
   async function create(): Promise<void> {
-    const citation = { ...words, authors: words.authors.split(';') };
+    const citation = { ...credits, ...own, authors: credits.authors.split(';') };
     const { id } = await api.reports.createEdition({
       crawlId,
       anew: true,
@@ -198,8 +200,8 @@ function CreateEditionDialog({
         />
       )}
       <Field label="Title" placeholder="Public A2A Agent Cards, and the date" {...bind('title')} />
-      <Field label="Authors" placeholder="With semicolons between them" {...bind('authors')} />
-      <Field label="Licence" placeholder="Such as CC BY 4.0" {...bind('licence')} />
+      <Field label="Authors" placeholder="With semicolons between them" {...bindCredit('authors')} />
+      <Field label="Licence" placeholder="Such as CC BY 4.0" {...bindCredit('licence')} />
       <Field label="URL" placeholder="Where it will be published" {...bind('url')} />
       {!crawl?.vantage && (
         <Field

@@ -4,6 +4,8 @@ import { CDN_NAMES, describeChallenges } from '../../../shared/census/cdns';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { Panel } from '../../components/layout';
 import { Table } from '../../components/Table';
+import { groupBy } from '../../../shared/basics/collections';
+import { BREAKDOWN_COLUMNS } from '../../../shared/crawls/breakdown';
 
 export function CdnPanel({ crawl: { cdns, checked } }: { crawl: CrawlSummary }): ReactNode {
   if (!cdns?.length) return null;
@@ -33,4 +35,16 @@ export function CdnPanel({ crawl: { cdns, checked } }: { crawl: CrawlSummary }):
       {advice && <p className="muted small table-note">{advice}</p>}
     </Panel>
   );
+}
+
+export function BreakdownPanels({ crawl: { breakdown, list } }: { crawl: CrawlSummary }): ReactNode {
+  return [...groupBy(breakdown ?? [], ({ column }) => column)].map(([column, rows]) => (
+    <Panel key={column} flush title={`Cards by ${column}${list.sample ? ', unweighted in the sample' : ''}`}>
+      <Table
+        label={`Cards by ${column}`}
+        rows={rows}
+        columns={BREAKDOWN_COLUMNS.map(([heading, cell], index) => ({ heading, cell, numeric: index > 0 }))}
+      />
+    </Panel>
+  ));
 }

@@ -1,0 +1,70 @@
+import { Problem } from '../../shared/basics/errors';
+import { formatCount } from '../../shared/basics/format';
+import { isLater } from '../../shared/crawls/crawls';
+import type { PreparedList } from '../../shared/crawls/lists';
+import { verdictOf } from '../../shared/probes/verdict';
+import type { Forecast, Reconciled, TrendPoint } from '../../shared/reports/study';
+import { forecastOf } from '../reports/forecast';
+import type { DataFolder } from '../store/data-folder';
+import type { Crawls } from './crawls';
+import type { Probes } from './probes';
+import { inReader } from './reader';
+import type { Settings } from './settings';
+
+const MOST_PROBES = 2_000;
+
+/** What a study needs beyond single crawls and their editions. */
+export class Studies {
+  constructor(
+    private readonly parts: { folder: DataFolder; crawls: Crawls; probes: Probes; settings: Settings },
+  ) {}
+
+  forecast(list: PreparedList): Forecast {
+    const { crawls, settings } = this.parts;
+    return forecastOf(list, crawls.all(), settings.identities.get(), settings.network().originIntervalMs);
+  }
+
+  /** In date order, with its CSV and its chart. */
+  async trend(
+    ids: readonly number[],
+    signal?: AbortSignal,
+  ): Promise<{ points: TrendPoint[]; files: Record<'trend.csv' | 'trend.svg', string> }> {
+    const { folder, crawls } = this.parts;
+    const chosen = [...new Set(ids)]
+      .map((id) => crawls.finished(id, 'A trend'))
+      .sort((one, other) => (isLater(one, other) ? 1 : -1));
+    if (chosen.length < 2) throw new Problem('bad-input', 'A trend needs at least two crawls.');
+    const [sample, census] = [true, false].map((isSample) =>
+      chosen.find(({ list }) => (list.sample !== null) === isSample),
+    );
+    if (sample && census)
+      throw new Problem(
+        'bad-input',
+        `Crawl ${sample.id} is a sample and crawl ${census.id} is a census, so a trend cannot join them. Leave out one kind.`,
+      );
+    return inReader((reader) => reader.trendOf(folder, chosen), signal);
+  }
+
+  /** It sends nothing, unless `probes` is set: then each domain that has a card only in the file is probed. */
+  async reconcile(crawlId: number, file: Uint8Array, probes: boolean): Promise<Reconciled[]> {
+    const crawl = this.parts.crawls.finished(crawlId, 'A reconciliation');
+    const rows = await inReader((reader) => reader.reconcile(this.parts.folder, crawl, file));
+    const missed = probes ? rows.filter(({ relation }) => relation === 'only-theirs') : [];
+    if (missed.length > MOST_PROBES)
+      throw new Problem(
+        'bad-input',
+        `${formatCount(missed.length)} domains would be probed, and the limit is ${formatCount(MOST_PROBES)}. Nothing was sent. Crawl them as a list instead.`,
+      );
+    const results =
+      missed.length > 0
+        ? await Promise.all(this.parts.probes.runAll(missed.map(({ domain }) => domain)))
+        : [];
+    results.forEach((result, index) =>
+      Object.assign(missed[index] as Reconciled, {
+        reason: result.reason,
+        explanation: verdictOf(result).sentence,
+      }),
+    );
+    return rows;
+  }
+}
