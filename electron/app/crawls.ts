@@ -100,11 +100,12 @@ export class Crawls extends EventEmitter<{
     if (id === undefined)
       throw new Problem(
         'not-found',
-        'There is no crawl in this data folder yet. Start one with "canvass crawl".',
+        'There is no crawl in this data folder yet.',
+        'Start one with "canvass crawl".',
       );
     const summary = this.parts.store.summary(id, () => this.parts.lock.isTaken());
     if (!summary)
-      throw new Problem('not-found', `There is no crawl ${id}. "canvass status --all" lists them.`);
+      throw new Problem('not-found', `There is no crawl ${id}.`, '"canvass status --all" lists them.');
     if (this.own?.id !== id || summary.state !== 'running') return summary;
     // The database cannot say that it is full or locked.
     const live = this.parts.engine.status?.live ?? summary.live;
@@ -176,7 +177,8 @@ export class Crawls extends EventEmitter<{
       if (crawl.isRestored && !notResumedElsewhere)
         throw new Problem(
           'bad-input',
-          `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} Otherwise, confirm that it was not resumed, on the crawl's page or with: canvass resume ${crawl.id} --not-resumed-elsewhere`,
+          `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} Otherwise, confirm that it was not resumed.`,
+          `To do that, run: canvass resume ${crawl.id} --not-resumed-elsewhere`,
         );
       const last = crawl.runs.at(-1);
       const before = { ...DEFAULT_NETWORK, ...store.savedNetworkAtLastRun(crawl.id) };

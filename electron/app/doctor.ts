@@ -153,7 +153,7 @@ async function domainLists(folder: string, all: CrawlSummary[]): Promise<Finding
       level: stuck || state === 'changed' ? 'problem' : 'warning',
       message: `${storedListPath(folder, sha256)} ${state === 'changed' ? 'does not match its hash' : 'cannot be read'}${stuck ? `, so crawl ${stuck.id} cannot resume` : ''}.`,
       remedy:
-        'Restore a backup that has it, or read the same list again with "canvass crawl LIST --dry-run" and the same options.',
+        'Restore a backup that has it, or read the same list again, with the same options, as if for a new crawl.',
     });
   }
   return faults.length > 0 || hashes.size === 0
@@ -163,7 +163,7 @@ async function domainLists(folder: string, all: CrawlSummary[]): Promise<Finding
 
 const RESOLVER_PATIENCE_MS = 3_000;
 const SLOW_RESOLVER_MS = 1_000;
-const ANOTHER_RESOLVER = 'choose another resolver in Settings or with --dns-server.';
+const ANOTHER_RESOLVER = 'choose another resolver in the network settings.';
 
 /** What stands between this machine and the sites. Only the resolver and the operator's own site are contacted. It closes the transport. */
 async function networkFindings(transport: SocketTransport, policyHost: string | null): Promise<Finding[]> {

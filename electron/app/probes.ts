@@ -10,7 +10,7 @@ import { verdictOf } from '../../shared/probes/verdict';
 import { nameIn } from '../base/names';
 import { validateCard } from '../cards/validate';
 import type { Engine } from '../crawl/engine';
-import { servedCard } from '../demo/served-cards';
+import { servedCard } from '../../shared/probes/body-kind';
 import { ActivityStore } from '../store/activity-store';
 import type { ProbeStore } from '../store/probe-store';
 import type { Settings } from './settings';

@@ -74,7 +74,8 @@ export class SyncFiles {
     if (doubt && !isPreview && !isConfirmed)
       throw new Problem(
         'bad-input',
-        `${doubt} Nothing was changed. See what it does with --dry-run, and confirm with --yes.`,
+        `${doubt} Nothing was changed.`,
+        `See what it does with --dry-run, and confirm with --yes.`,
       );
     return { from, exportedAt, doubt, ...(await this.merge(file, actor, isPreview)) };
   }

@@ -78,15 +78,17 @@ function checkV03({ protocolVersion, preferredTransport }: JsonObject, findings:
 
 function checkInterfaceVersions({ supportedInterfaces }: JsonObject, findings: Findings): void {
   for (const [index, { protocolVersion: declared }] of arrayIn(supportedInterfaces).map(objectIn).entries()) {
-    if (typeof declared !== 'string' || /^(\d+\.\d+)?$/.test(declared)) continue;
-    const [, short] = /^(\d+\.\d+)\.\d+$/.exec(declared) ?? [];
+    if (typeof declared !== 'string' || /^([01]\.\d+)?$/.test(declared)) continue;
+    const [, short] = /^([01]\.\d+)\.\d+$/.exec(declared) ?? [];
     findings.warning(
       `$.supportedInterfaces[${index}].protocolVersion`,
       'protocol-version',
       short
         ? `${quote(declared)} has a patch number, which v1.0 says to leave out. A client that compares versions as text finds no match.`
         : `${quote(declared)} is not a version of A2A.`,
-      short ? `Write "${short}".` : 'Give the major and minor number, such as "1.0".',
+      short
+        ? `Write "${short}".`
+        : 'Give the version of A2A that the endpoint speaks, such as "1.0", and not that of its binding. If it does not speak A2A, leave this interface out.',
     );
   }
 }

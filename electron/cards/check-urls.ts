@@ -8,6 +8,8 @@ const GRPC = /^(https?|grpcs?|dns):$/;
 /** The operations of the HTTP bindings, the JSON-RPC methods that people append, and the card's own path. */
 const OPERATION =
   /(\/v1)?\/(message(:|%3A|\/)(send|stream)|tasks\/(send|sendSubscribe|get|cancel|\{\w+\}.*)|Send(Streaming)?Message|extendedAgentCard|\.well-known\/agent(-card)?\.json)\/?$/i;
+const DOCUMENT =
+  /^https?:\/\/((www\.)?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|npmjs\.com|pypi\.org|raw\.githubusercontent\.com)(\/|$)|[^/]+\/.*\.(json|ya?ml|md|txt|html?|pdf|xml)$)/i;
 const UNENCRYPTED = /^(http|ws):$/;
 
 export function checkUrl(text: string, path: string, findings: Findings): void {
@@ -27,6 +29,13 @@ export function checkEndpoint(text: string, binding: unknown, path: string, find
       'base-url',
       `It ends in ${quote(operation[0])}, and an endpoint must be the base URL to which a client sends every operation.`,
       `Give the URL at which the agent takes requests, without that ending.`,
+    );
+  else if (DOCUMENT.test(address.split('#')[0] ?? ''))
+    findings.warning(
+      path,
+      'document-endpoint',
+      "It looks like a repository's page or a static file, which cannot answer A2A requests.",
+      'Give the URL at which the agent takes requests. A document belongs in documentationUrl.',
     );
 }
 

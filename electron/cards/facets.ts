@@ -6,10 +6,14 @@ type Counted = [value: string, count: number];
 
 const MAX_FACET_VALUES = 50;
 
+const NESTED = FACETS.flatMap(({ name, isNested }) => (isNested ? name : []));
+const needsAll = (name: string, allOf: readonly string[]): boolean =>
+  allOf.includes(name) || NESTED.includes(name);
+
 function passes(values: readonly string[], name: string, { filters = {}, allOf = [] }: Choice): boolean {
   const chosen = filters[name] ?? [];
   return (
-    chosen.length === 0 || chosen[allOf.includes(name) ? 'every' : 'some']((value) => values.includes(value))
+    chosen.length === 0 || chosen[needsAll(name, allOf) ? 'every' : 'some']((value) => values.includes(value))
   );
 }
 
@@ -27,7 +31,7 @@ export function countFacets(
   const shown = filterCards(cards, { filters, allOf });
   for (const { name, valuesOf } of FACETS) {
     const counts = new Map<string, number>();
-    const widens = filters[name]?.length && !allOf.includes(name);
+    const widens = filters[name]?.length && !needsAll(name, allOf);
     for (const card of widens ? filterCards(cards, { filters: { ...filters, [name]: [] }, allOf }) : shown)
       for (const value of valuesOf(card)) counts.set(value, (counts.get(value) ?? 0) + 1);
     const listed = commonest(counts);

@@ -42,19 +42,31 @@ export function searchTextOf({ domain, finalUrl, provider, shape }: StoredCard, 
   return [...new Set(lines.map(comparable))].join('\n');
 }
 
-/** Every word and every quoted phrase must occur. One or two Latin letters occur within most words, so they must begin one. */
+/** A letter or a digit of a script that puts spaces between its words. */
+const SPACED_LETTER = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Hangul}ー])[\p{L}\p{N}\p{M}]`;
+const [BEGINS_WORD, ENDS_WORD] = [new RegExp(`^${SPACED_LETTER}`, 'u'), new RegExp(`${SPACED_LETTER}$`, 'u')];
+
+/** A quoted term is whole words. One or two Latin letters occur within most words, so they must begin one. */
+function patternFor(term: string, isQuoted: boolean): RegExp {
+  const literal = term.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/['’‘]/g, "['’‘]");
+  if (!isQuoted) return new RegExp(/^[a-z]{1,2}$/.test(term) ? `(?<![a-z])${literal}` : literal);
+  const [before, after] = [
+    BEGINS_WORD.test(term) ? `(?<!${SPACED_LETTER})` : '',
+    ENDS_WORD.test(term) ? `(?!${SPACED_LETTER})` : '',
+  ];
+  return new RegExp(before + literal + after, 'u');
+}
+
+/** Every word and every quoted phrase must occur. */
 export function cardMatcher(search: string): (searchText: string) => boolean {
   const typed = comparable(search).match(PHRASE_OR_WORD) ?? [];
-  const terms = typed.flatMap(
-    (term) =>
-      term
-        .replace(/["“”„]/g, '')
-        .replace(OPENING_PUNCTUATION, '')
-        .replace(CLOSING_PUNCTUATION, '') || [],
-  );
-  const tests = (terms.length > 0 ? terms : typed).map((term) => {
-    const start = /^[a-z]{1,2}$/.test(term) && new RegExp(`(?<![a-z])${term}`);
-    return (text: string) => (start ? start.test(text) : text.includes(term));
+  const trimmed = typed.flatMap((term) => {
+    const bare = term
+      .replace(/["“”„]/g, '')
+      .replace(OPENING_PUNCTUATION, '')
+      .replace(CLOSING_PUNCTUATION, '');
+    return bare ? patternFor(bare, /^["“”„]/.test(term)) : [];
   });
-  return (text) => tests.every((test) => test(text));
+  const patterns = trimmed.length > 0 ? trimmed : typed.map((term) => patternFor(term, false));
+  return (text) => patterns.every((pattern) => pattern.test(text));
 }

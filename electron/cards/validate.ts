@@ -1,11 +1,5 @@
-import {
-  findNodeAtLocation,
-  parseTree,
-  printParseErrorCode,
-  visit,
-  type JSONVisitor,
-  type Node,
-} from 'jsonc-parser';
+import { parseTree, printParseErrorCode, visit, type JSONVisitor, type Node } from 'jsonc-parser';
+import { quote } from '../../shared/basics/format';
 import { arrayIn, isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import { shapeOf } from '../../shared/cards/shape';
 import type { Position } from '../../shared/cards/validation';
@@ -34,14 +28,41 @@ function treeOf(text: string): Node | undefined {
   }
 }
 
+/** Of a repeated key, the last counts, as it does for `JSON.parse`. */
+function childOf({ type, children = [] }: Node, key: string | number): Node | undefined {
+  if (typeof key === 'number') return type === 'array' ? children[key] : undefined;
+  return type === 'object'
+    ? children.findLast((property) => property.children?.[0]?.value === key)?.children?.[1]
+    : undefined;
+}
+
+function reportRepeatedKeys(root: Node | undefined, findings: Findings): void {
+  const holders: [node: Node, path: () => string][] = root ? [[root, () => '$']] : [];
+  for (const [{ type, children = [] }, pathOf] of holders) {
+    const keys = new Set<string>();
+    for (const [index, child] of children.entries()) {
+      const [key, value] =
+        type === 'array' ? [index, child] : [String(child.children?.[0]?.value), child.children?.[1]];
+      const path = (): string => childPath(pathOf(), key);
+      if (value?.children) holders.push([value, path]);
+      if (typeof key === 'number' || keys.size < keys.add(key).size) continue;
+      findings.warning(
+        path(),
+        'repeated-key',
+        `The key ${quote(key)} appears more than once. This check reads the last value, and a client may read another or refuse the card.`,
+        'Keep only one.',
+      );
+    }
+  }
+}
+
 /** Gives the way to find where a path is in a JSON text: at its key, or else at the nearest part of it that exists. */
-function locator(text: string): (path: string) => Position {
-  const root = treeOf(text);
+function locator(text: string, root: Node | undefined): (path: string) => Position {
   const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(({ 0: end, index }) => index + end.length)];
   return (path) => {
     let node = root;
     for (const [, name, literal = ''] of path.matchAll(SEGMENT)) {
-      const child = node && findNodeAtLocation(node, [name ?? (JSON.parse(literal) as string | number)]);
+      const child = node && childOf(node, name ?? (JSON.parse(literal) as string | number));
       if (!child) break;
       node = child;
     }
@@ -88,10 +109,11 @@ export function validateCard(
       })),
     };
   }
+  const tree = treeOf(text);
+  reportRepeatedKeys(tree, findings);
   const placed = (): CardFinding[] => {
-    const list = findings.list();
-    const positionOf = locator(list.length > 0 ? text : '');
-    return list.map((finding) => ({ ...finding, ...positionOf(finding.path) }));
+    const positionOf = locator(text, tree);
+    return findings.list().map((finding) => ({ ...finding, ...positionOf(finding.path) }));
   };
   if (!isObject(card)) {
     findings.error(

@@ -51,6 +51,7 @@ const GAPS: Record<Gap['cause'], string> = {
 const ALGORITHM = /^((ES|RS|PS)(256|384|512)|EdDSA|Ed25519)$/;
 
 class Unsupported extends Error {}
+class Mismatch extends Error {}
 
 function describeMatch({ form, unprotected }: Payload): string {
   const gaps = [...groupBy(unprotected, ({ cause }) => cause)].map(([cause, all]) => {
@@ -108,6 +109,7 @@ export async function verifySignatures(served: string, source: KeySource): Promi
         message,
         meaning: null,
         ...(error instanceof Unsupported && { unsupported: true }),
+        ...(error instanceof Mismatch && { isMismatch: true }),
       });
     }
   }
@@ -168,7 +170,7 @@ async function verifyOne(
     throw new Error(
       `It could not be checked: no key is of the type and size that ${alg} needs, or the signature is malformed.`,
     );
-  throw new Error(
+  throw new Mismatch(
     'It does not match: the card has changed since it was signed, the key is the wrong one, or the signer rewrote what it signed. The SDKs rewrite fields for which the validator reports a problem.',
   );
 }

@@ -18,7 +18,7 @@ import { RANGE_LABELS } from '../../shared/census/ranges';
 import { holdNote, paceLine, rangeBars } from './progress';
 import { fields, table } from './table';
 import { bold, dim, inColourOf, paragraphs, plain } from './terminal';
-import type { BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
+import { BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
 
 export function describeCrawl(crawl: CrawlSummary, withDetails = false): string {
   const { id, state, listed, checked, unprocessed, totals, live } = crawl;

@@ -71,7 +71,7 @@ try {
   await program.parseAsync(process.argv);
 } catch (error) {
   const problem = asProblem(error);
-  if (problem) note(`canvass: ${plain(problem.message)}`);
+  if (problem) note(`canvass: ${plain(`${problem.message} ${problem.terminalHint}`.trim())}`);
   else console.error(error);
   process.exitCode ||= 1;
 }

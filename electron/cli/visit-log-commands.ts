@@ -101,16 +101,24 @@ function addAgentCommands(group: CliCommand): void {
   addCommand(group, 'agent', "show the agent's conformance level, or set its name and its browser")
     .option('--name <vendor-product>', 'its name in the user agent, robots.txt and agents.txt')
     .option('--browser <path>', 'the program of Chrome, Edge or Chromium')
-    .appAction(({ visits }, options: CommonOptions & { name?: string; browser?: string }) => {
-      visits.agent.configure({ name: options.name, browserPath: options.browser });
-      const agent = visits.publicFace();
-      const conformance = visits.conformance();
-      show(
-        options,
-        { ...visits.agent.settings(), ...agent, conformance },
-        () => `${agent.suffix}\n\n${describeConformance(conformance)}`,
-      );
-    });
+    .option('--visits', 'describe the agent on the policy page, as by default')
+    .option('--no-visits', 'leave it off the policy page, and refuse visits')
+    .appAction(
+      ({ visits }, options: CommonOptions & { name?: string; browser?: string; visits?: boolean }) => {
+        visits.agent.configure({
+          name: options.name,
+          browserPath: options.browser,
+          makesNoVisits: options.visits === undefined ? undefined : !options.visits,
+        });
+        const agent = visits.publicFace();
+        const conformance = visits.conformance();
+        show(
+          options,
+          { ...visits.agent.settings(), ...agent, conformance },
+          () => `${agent.suffix}\n\n${describeConformance(conformance)}`,
+        );
+      },
+    );
 
   addCommand(group, 'grant', 'record the OAuth grant by which the user authorised the agent')
     .option('--issuer <url>', 'the authorisation server that made the grant')

@@ -54,9 +54,7 @@ export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
   if (bytes.length > CRAWL_FILE_LIMITS.bytes) refuse(`This crawl file is too large. ${LIMITS_TEXT}`);
   const entries = await entriesOf(bytes).catch(() => null);
   if (!entries?.has(SUMMARY_ENTRY))
-    refuse(
-      'This is not a crawl file, or it was cut short. A crawl file is made by "canvass export-crawl", or by Export on a crawl\'s page.',
-    );
+    refuse('This is not a crawl file, or it was cut short. Ask its author to export the crawl again.');
   const entryOf = (name: string, maxBytes: number): FileEntry => {
     const entry = entries.get(name) ?? damaged(`it has no ${name}`);
     if (entry.uncompressedSize > maxBytes)

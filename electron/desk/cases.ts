@@ -126,7 +126,8 @@ export class Cases {
     if (unfinished && !(isRemoval ? withoutRemoval : withoutOptOut))
       throw new Problem(
         'bad-input',
-        `${unfinished} The case was not changed. ${isRemoval ? `Remove with "canvass remove NAME --case ${id} --yes", or add --without-removal` : `Opt out with "canvass case optout ${id}", or add --without-opt-out`}.`,
+        `${unfinished} The case was not changed.`,
+        `${isRemoval ? `Remove with "canvass remove NAME --case ${id} --yes", or add --without-removal` : `Opt out with "canvass case optout ${id}", or add --without-opt-out`}.`,
       );
     const isRequestChanged = kind !== before.kind || after.domains.join() !== before.domains.join();
     const parts = [
@@ -196,7 +197,8 @@ export class Cases {
     if (found.domains.length > 0) return found;
     throw new Problem(
       'bad-input',
-      `Case ${id} has no domain yet. Choose one with "canvass case set ${id} --domains".`,
+      `Case ${id} has no domain yet.`,
+      `Choose one with "canvass case set ${id} --domains".`,
     );
   }
 

@@ -124,9 +124,7 @@ export function readSyncFile(bytes: Uint8Array): SyncFile & { isSignedBy: (x: st
   const text = textOf(bytes);
   const { canvassDesk: format, sha256, signature, content } = objectIn(parseJson(text));
   if (!text.slice(0, 100).includes('"canvassDesk"') && format === undefined)
-    throw refusal(
-      'This is not a team sync file. Create one with "canvass desk export", or under Support → Team.',
-    );
+    throw refusal('This is not a team sync file. Ask your colleague to export one.');
   if (typeof format === 'number' && format > FORMAT)
     throw refusal('This team sync file was made by a newer release of Canvass. Upgrade to import it.');
   const { data } = (format === 1 ? FORMAT_1 : CONTENT).safeParse(content);

@@ -36,7 +36,11 @@ export class BrowserAgent {
   }
 
   /** An empty value goes back to the default. */
-  configure({ name, browserPath }: Pick<AgentSettings, 'name' | 'browserPath'>): void {
+  configure({
+    name,
+    browserPath,
+    makesNoVisits,
+  }: Pick<AgentSettings, 'name' | 'browserPath' | 'makesNoVisits'>): void {
     if (name && !AGENT_NAME.test(name))
       throw new Problem(
         'bad-input',
@@ -45,6 +49,7 @@ export class BrowserAgent {
     const old = this.settings();
     this.store.set('agent', {
       ...old,
+      makesNoVisits: (makesNoVisits ?? old.makesNoVisits) || undefined,
       name: (name ?? old.name) || undefined,
       browserPath: browserPath ? absolutePath(browserPath) : (browserPath ?? old.browserPath) || undefined,
     });

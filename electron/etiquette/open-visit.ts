@@ -19,6 +19,7 @@ import { Interceptor } from './interceptor';
 import type { PageSource } from './page-sources';
 import { PolicyReader } from './publisher-policy';
 import { VisitTally } from './visit-tally';
+import { Problem } from '../../shared/basics/errors';
 
 export interface VisitOptions {
   urls: string[];
@@ -72,6 +73,11 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
   };
 
   const { identities, settings, store, isOptedOut } = parts;
+  if (settings.makesNoVisits)
+    throw new Problem(
+      'bad-input',
+      "You have said that you make no visits, so your policy page does not describe the browser agent. Change that in the agent's settings, and publish a new site kit first.",
+    );
   const {
     textOnly: isTextOnly = false,
     isForAnyAgent = false,

@@ -169,7 +169,8 @@ export class KeyRing {
     if (loss)
       throw new Problem(
         'unavailable',
-        `${loss} Put that folder back, or restore a backup. Or make a new key, in Settings or with "canvass identity rotate --key ${this.purpose}", and publish it.`,
+        `${loss} Put that folder back, or restore a backup. Or make a new key, and publish it.`,
+        `To make one, run: canvass identity rotate --key ${this.purpose}`,
       );
   }
 

@@ -2,7 +2,7 @@ import { plural, quote } from '../../shared/basics/format';
 import { TLD_COLUMN } from '../../shared/crawls/breakdown';
 import { MAX_LIST_ROWS, type ListReading, type SkipReason } from '../../shared/crawls/lists';
 import { nameIn } from '../base/names';
-import { Problem } from '../library';
+import { Problem } from '../../shared/basics/errors';
 import { isBlank, isTotalRow, looksLikeName, numberIn } from './cells';
 import { DomainTable } from './domain-table';
 import { LabelColumn } from './labels';
@@ -43,7 +43,7 @@ export async function readList(file: Buffer, labelled: readonly string[] = []): 
   await forEachRow((row) => {
     const isHeader = row.line < layout.firstLine || repeatsHeader(row, layout);
     if (!isHeader) refuseMisaligned(row, layout, separator);
-    const reason = isHeader ? 'header' : reasonToSkip(row, layout);
+    const reason = isHeader ? 'header' : row.isHidden ? 'hidden' : reasonToSkip(row, layout);
     if (reason === 'no-rank') unranked.push(row.line);
     if (reason && list.skippedCount++ < MAX_SKIPPED_SHOWN)
       list.skipped.push({ line: row.line, text: row.cells.filter(Boolean).join(' ').slice(0, 200), reason });

@@ -6,6 +6,8 @@ export interface Row {
   line: number;
   /** Trimmed. At least one is not empty. */
   cells: string[];
+  /** In a workbook, by hand or by a filter. */
+  isHidden?: boolean;
 }
 
 /** The rows of a file, whatever its format. */

@@ -16,6 +16,7 @@ interface XmlHandler {
 }
 
 const CHUNK_BYTES = 64 * 1024;
+const MOST_CITED = 5;
 const MOST_COLUMNS = 256;
 /** A workbook needs about ten. The parser's time grows with the square of the depth. */
 const MOST_DEPTH = 64;
@@ -31,7 +32,7 @@ export async function openWorkbook(read: (path: string) => Promise<Buffer>): Pro
     isDate: dateStyles(await readPart('/styles')),
   };
 
-  const sheets: { name: string; table: Table }[] = [];
+  const found: { name: string; table: Table; names: number }[] = [];
   for (const { name = '', state = 'visible', ...others } of elementsIn(
     await read('xl/workbook.xml'),
     'sheet',
@@ -41,9 +42,15 @@ export async function openWorkbook(read: (path: string) => Promise<Buffer>): Pro
     const xml = await readLinked(({ Id }) => Id === id);
     const forEachRow = (visit: (row: Row) => void): void => parseSheet(xml, shared, visit);
     const [sample, size] = measure(forEachRow);
-    if (sample.some(({ cells }) => cells.some(looksLikeName)))
-      sheets.push({ name, table: { sample, size, separator: ', ', forEachRow } });
+    const names = sample.filter(({ cells }) => cells.some(looksLikeName)).length;
+    if (names > 0) found.push({ name, names, table: { sample, size, separator: ', ', forEachRow } });
   }
+  // A sheet of notes may cite a source or two.
+  const most = Math.max(...found.map(({ names }) => names));
+  const sheets = found.filter(
+    ({ names, table }) =>
+      names === most || (names > 1 && (names > MOST_CITED || 2 * names > table.sample.length)),
+  );
   if (sheets[0] && sheets.length === 1) return sheets[0].table;
   throw new Problem(
     'bad-input',
@@ -141,7 +148,12 @@ function parseSheet(
   }
   parseXml(xml, {
     open(tag, attributes) {
-      if (tag === 'row') row = { line: Number(attributes.r) || row.line + 1, cells: [] };
+      if (tag === 'row')
+        row = {
+          line: Number(attributes.r) || row.line + 1,
+          cells: [],
+          isHidden: /^(1|true)$/.test(attributes.hidden ?? ''),
+        };
       if (tag === 'row') column = -1;
       if (tag === 'c') [cell, value, column] = [attributes, '', Math.max(column + 1, columnOf(attributes.r))];
     },

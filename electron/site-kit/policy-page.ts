@@ -17,7 +17,7 @@ const STYLE = new Html(`
   code, pre { font: 0.88em ui-monospace, monospace; overflow-wrap: anywhere; }
   pre { padding: 0.8rem 1rem; border-radius: 6px; background: #8882; white-space: pre-wrap; }`);
 
-/** A page that any host can serve, and that loads nothing else. */
+/** A page that any host can serve, and that loads nothing else. Without the email_off marks, Cloudflare would hide its email address. */
 export function plainPage(title: string, body: Html, isListed = true): string {
   return html`<!doctype html>
 <html lang="en">
@@ -28,7 +28,7 @@ ${!isListed && html`<meta name="robots" content="noindex" /><meta name="referrer
 <style>${STYLE}</style>
 <main>
 <h1>${title}</h1>
-${body}
+<!--email_off-->${body}<!--/email_off-->
 </main>
 </html>
 `.text;
@@ -41,8 +41,13 @@ function levelText(grant: OAuthGrant | undefined): Html {
   return html`It follows the browser-agent etiquette at ${describeLevel(4)} when it acts under our OAuth grant from <code>${grant.issuer}</code>${grant.expiresOn && `, which lasts until ${grant.expiresOn}`}, and otherwise at level 2. The <code>AgentID</code> header says which applies.`;
 }
 
-/** The page that the user agent points to. */
-export function policyPage(identity: Identity, contact: string, agent: Agent, grant?: OAuthGrant): string {
+/** The page that the user agent points to. `agent` is null for an operator who makes no visits. */
+export function policyPage(
+  identity: Identity,
+  contact: string,
+  agent: Agent | null,
+  grant?: OAuthGrant,
+): string {
   const { token, signatureAgent } = identity;
   const mail = html`<a href="mailto:${contact}">${contact}</a>`;
   return plainPage(
@@ -66,12 +71,15 @@ ${identity.addresses && html`<p>Its requests come from these IP addresses:</p><p
 <p>With this in robots.txt, it requests nothing but that file:</p>
 <pre>${`User-agent: ${token}\nDisallow: /`}</pre>
 <p>To get no requests at all, or to have your card removed, write to ${mail} and name the domain. An opt-out covers the domain and all its subdomains. A network's operator can name an IP address or a range instead.</p>
-<h2>Our browser agent</h2>
+${
+  agent &&
+  html`<h2>Our browser agent</h2>
 <p>When one of our people asks for it, a real browser opens single pages. It adds this to its user agent:</p>
 <pre>${agent.suffix}</pre>
 <p>${levelText(grant)} It sends an origin at most one request a second, backs off after a 429 or 5xx, and changes nothing without a person's confirmation. It obeys robots.txt and <code>/.well-known/agents.txt</code> under the name <code>${agent.name}</code>, and honours <code>no-store</code>, <code>noai</code> and <code>noimageai</code>. Its keys are at <code>${agent.origin}</code>, and it keeps a log of its requests.</p>
 <p>Each of its requests has an <code>Agent-Report</code> header, with the address of a report of its requests to your site. Only your site is told that address.</p>
-<p>An opt-out covers it too. Write to ${mail} about request rates, content licences, an unwanted action by the browser, or a spoofed identity, or to agree a rate.</p>
+<p>An opt-out covers it too. Write to ${mail} about request rates, content licences, an unwanted action by the browser, or a spoofed identity, or to agree a rate.</p>`
+}
 <h2>Contact</h2>
 <p>${mail}. We answer within five business days.</p>`,
   );

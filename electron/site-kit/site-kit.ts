@@ -33,7 +33,8 @@ export function buildSiteKit(
   if (!contact)
     throw new Problem(
       'bad-input',
-      'The policy page needs a contact email. Add one to the identity, in Settings, or by running "canvass identity set" again with --contact.',
+      'The policy page needs a contact email. Add one to the identity.',
+      'Run "canvass identity set" again with --contact.',
     );
   const created = Math.floor(Date.now() / 1000);
   const expires = created + VALID_FOR_SECONDS;
@@ -56,7 +57,10 @@ export function buildSiteKit(
 
   const agent = agentOf(identity, agentSettings);
   const publications: Publication[] = [
-    page(policyUrl, policyPage(identity, contact, agent, agentSettings.grant)),
+    page(
+      policyUrl,
+      policyPage(identity, contact, agentSettings.makesNoVisits ? null : agent, agentSettings.grant),
+    ),
     directory(identity.signatureAgent, 'census'),
     directory(agent.origin, 'agent'),
     {

@@ -33,7 +33,8 @@ export class CrawlLock {
     if (!letGo)
       throw new Problem(
         'busy',
-        'A crawl is already running in this data folder. Watch it with "canvass status", or pause it first.',
+        'A crawl is already running in this data folder. Pause it first.',
+        '"canvass status" shows it.',
       );
     this.letGo = letGo;
   }

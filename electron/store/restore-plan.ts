@@ -79,7 +79,11 @@ export function planRestore(db: Database): RestorePlan {
       .all();
   const probes = onlyHere('saved_at, domain', 'saved_probes').length;
   if (probes > 0) plan.lost.push(plural(probes, 'saved probe'));
-  plan.lost.push(...onlyHere('key, value', 'settings').map((key) => SETTING_NAMES[key] ?? key));
+  const absent = onlyHere('key', 'settings');
+  for (const key of onlyHere('key, value', 'settings'))
+    plan.lost.push(
+      `${SETTING_NAMES[key] ?? key}${absent.includes(key) ? '' : " (replaced by the backup's)"}`,
+    );
   const taken = db
     .prepare<[], { id: number; uid: string }>(
       'SELECT id, uid FROM backup.editions WHERE uid NOT IN (SELECT uid FROM main.editions) AND id IN (SELECT id FROM main.editions)',

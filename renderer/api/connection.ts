@@ -50,6 +50,11 @@ function opened(newLink: ClientLink<object>): void {
   useConnection.setState({ status: 'open' });
 }
 
+// The client library rejects a call's inner promise too when its connection closes. Its caller is told of that already.
+window.addEventListener('unhandledrejection', (event) => {
+  if (!link && (event.reason as Error | undefined)?.name === 'AbortError') event.preventDefault();
+});
+
 function closed(): void {
   link = null;
   useConnection.setState({ status: 'lost' });

@@ -48,8 +48,14 @@ export function Sidebar({ current }: { current: Screen }): ReactNode {
             <Icon size={16} />
             {screenTitle(screen)}
             {screen === 'desk' && overdue > 0 && (
-              <span className="badge push" data-tone="problem">
-                {overdue} overdue
+              <span
+                className="badge push"
+                data-tone="problem"
+                role="status"
+                aria-label={`${overdue} overdue`}
+                title={`${overdue} overdue`}
+              >
+                {overdue > 99 ? '99+' : overdue}
               </span>
             )}
           </a>

@@ -32,13 +32,16 @@ export interface Choice {
 }
 
 const KEYWORDS: Record<string, string> = {
-  validator: 'validate check signature',
+  validator: 'validate verify check signature',
   'look-up': 'lookup remove delete',
   team: 'import export sync file',
   data: 'move',
   backups: 'restore',
   editions: 'create publish',
-  keys: 'rotate kit',
+  keys: 'rotate kit verify',
+  signature: 'verify',
+  cards: 'search find',
+  reconcile: 'another census',
   network: 'dns doctor',
 };
 
@@ -110,6 +113,7 @@ function useCommands(): Choice[] {
     ...SCREENS.map((screen) => ({
       label: `Go to ${screenTitle(screen)}`,
       name: screenTitle(screen),
+      keywords: KEYWORDS[screen],
       icon: SCREEN_ICONS[screen],
       run: () => go(screen),
     })),

@@ -11,8 +11,10 @@ function actionFor({ key, code, ctrlKey, metaKey, altKey }: KeyboardEvent): (() 
   if (screen && Number(ctrlKey || metaKey) + Number(altKey) === 1 && !(altKey && MODIFIER === '⌘'))
     return () => go(screen);
   if (!(ctrlKey || metaKey) || altKey) return null;
-  if (key === 'k') return () => useApp.setState({ isPaletteOpen: true });
-  const search = key === 'f' && searchBoxOfScreen();
+  // A layout without Latin letters has only the key's place to go by.
+  const letter = (/^[a-z]$/i.test(key) ? key : code.replace('Key', '')).toLowerCase();
+  if (letter === 'k') return () => useApp.setState({ isPaletteOpen: true });
+  const search = letter === 'f' && searchBoxOfScreen();
   return search ? () => search.select() : null;
 }
 

@@ -103,15 +103,21 @@ export function Tabs({
   label,
   tabs,
   initial,
+  onChange,
 }: {
   label: string;
   tabs: Record<string, ReactNode>;
   initial?: string;
+  onChange?: (name: string | undefined) => void;
 }): ReactNode {
   const shown = Object.entries(tabs).filter(([, content]) => Boolean(content));
   const idOf = (name = ''): string => name.replace(/\W/g, '-');
   return (
-    <RadixTabs.Root className="tabs" defaultValue={idOf(initial ?? shown[0]?.[0])}>
+    <RadixTabs.Root
+      className="tabs"
+      defaultValue={idOf(initial ?? shown[0]?.[0])}
+      onValueChange={(id) => onChange?.(Object.keys(tabs).find((name) => idOf(name) === id))}
+    >
       <RadixTabs.List className="tab-list" aria-label={label}>
         {shown.map(([name]) => (
           <RadixTabs.Trigger key={name} value={idOf(name)}>

@@ -55,5 +55,7 @@ export const visits = {
       })
       .nullable(),
   ),
-  configure: procedure.input(z.object({ name: line, browserPath: line }).partial()),
+  configure: procedure.input(
+    z.object({ makesNoVisits: z.boolean().optional(), name: line, browserPath: line }).partial(),
+  ),
 };

@@ -5,6 +5,8 @@ export class Problem extends Error {
   constructor(
     readonly kind: ProblemKind,
     message: string,
+    /** It names a command or a flag, so only the command line shows it. */
+    readonly terminalHint = '',
   ) {
     super(message);
   }

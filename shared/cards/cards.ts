@@ -66,12 +66,22 @@ export function listFacts(
 export interface Facet {
   name: string;
   label: string;
+  /** Its values narrow each other, so a card must have all that are chosen. */
+  isNested?: boolean;
   valuesOf: (card: AnalysedCard) => string[];
 }
 
+/** Beside the stages, for the cards that get no further than the first. */
+export const INVALID = 'invalid';
+
 export const FACETS: Facet[] = [
   { name: 'range', label: 'Rank', valuesOf: ({ range }) => [range] },
-  { name: 'stage', label: 'Validity and duplicates', valuesOf: ({ stage }) => stagesUpTo(stage) },
+  {
+    name: 'stage',
+    label: 'Validity and duplicates',
+    isNested: true,
+    valuesOf: ({ stage }) => (stage === 'served' ? [stage, INVALID] : stagesUpTo(stage)),
+  },
   { name: 'group', label: 'Duplicate group', valuesOf: ({ group }) => [String(group)] },
   { name: 'endpointClass', label: 'Endpoint', valuesOf: ({ endpointClass }) => [endpointClass] },
   { name: 'error', label: 'Validator errors', valuesOf: ({ errors }) => errors },

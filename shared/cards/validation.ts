@@ -81,13 +81,15 @@ export interface SignatureResult {
   unprotected: string[];
   /** Set if it could not be checked with its algorithm, which says nothing about the card. */
   unsupported?: true;
+  /** Set if it was compared with a key, and does not match. Otherwise, one that is not verified was never checked. */
+  isMismatch?: true;
   message: string;
   /** What a match does and does not prove. */
   meaning: string | null;
 }
 
 export function describeValidation({ valid, version, counted, checkedAs }: Validation): string {
-  return `${valid ? 'Valid' : 'Invalid'}${checkedAs ? ` as ${checkedAs}` : ''}. ${CARD_VERSIONS[version]}. The census ${counted ? 'counts' : 'does not count'} it.`;
+  return `${valid ? 'Valid' : 'Invalid'}${checkedAs ? ` as ${checkedAs}` : ''}. ${CARD_VERSIONS[version]}. ${counted && !valid ? COUNTED_THOUGH_INVALID : `The census ${counted ? 'counts' : 'does not count'} it.`}`;
 }
 
 export function coversAll({ verified, unprotected }: SignatureResult): boolean {
@@ -100,7 +102,9 @@ export function describeSignature(result: SignatureResult): string {
     ? 'is verified'
     : result.verified
       ? 'covers only a part of the card'
-      : 'is NOT verified';
+      : result.isMismatch
+        ? 'does NOT match'
+        : 'was not checked';
   return `Signature ${result.index + 1} ${standing}.`;
 }
 

@@ -95,10 +95,10 @@ export const HOLD_FIXES = {
 } satisfies Partial<Record<Hold, string>>;
 
 const HOLD_ADVICE: Record<Hold, string> = {
-  offline: `${WAITING} If the network is up, pause, and choose another resolver in Settings or with --dns-server.`,
+  offline: `${WAITING} If the network is up, pause, and choose another resolver in the network settings.`,
   'resolver-strain': 'The crawl has slowed down, and repeats a failed DNS query before counting it.',
   'non-public-addresses': `${WAITING} ${HOLD_FIXES['non-public-addresses']}`,
-  'names-denied': `${WAITING} If it lasts, pause, and choose another resolver in Settings or with --dns-server.`,
+  'names-denied': `${WAITING} If it lasts, pause, and choose another resolver in the network settings.`,
   'same-address': `${WAITING} A network's login page or block page does this. Sign in, or choose another resolver.`,
   'requests-lost': `${WAITING} A firewall or a security program may be ending them. If it lasts, use another network.`,
   'https-blocked': `${WAITING} ${HOLD_FIXES['https-blocked']}`,

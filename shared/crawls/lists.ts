@@ -68,6 +68,7 @@ export interface ListProvenance {
 const SKIP_REASONS = {
   header: 'is a title or a header',
   total: 'is a total',
+  hidden: 'is hidden in the workbook',
   'no-name': 'has no domain name',
   'no-rank': 'has no rank',
 } as const;

@@ -149,6 +149,8 @@ export interface AgentSettings {
   /** `vendor-product`. It defaults from the operator's identity. */
   name?: string;
   browserPath?: string;
+  /** The policy page then leaves the agent out, and so a visit is refused. */
+  makesNoVisits?: boolean;
   /** Requests a second, by host. */
   agreedRates?: Record<string, number>;
   grant?: OAuthGrant;

@@ -6,7 +6,11 @@ import { canIsolate, runIsolated } from '../support/namespace';
 import { NGINX, serveWithNginx } from '../support/nginx';
 import { byOutcome, numbered, openWorld } from '../support/world';
 
-const SITES = [...numbered(60), ...numbered(10, 'drop')];
+/** Ten lost connections in a row would be a surge, and so count against no site. */
+const SITES = numbered(10, 'drop').flatMap((drop, index) => [
+  drop,
+  ...numbered(60).slice(6 * index, 6 * index + 6),
+]);
 const SHARED_HOST = 'ip link set lo up && ip address add 198.18.0.1/32 dev lo';
 
 test.skipIf(!NGINX).for(['1s', '2s', '75s', '0'])(

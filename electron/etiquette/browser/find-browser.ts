@@ -1,5 +1,5 @@
-import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { Problem } from '../../../shared/basics/errors';
 
@@ -47,4 +47,13 @@ export function findBrowser(chosen?: string | null, env: NodeJS.ProcessEnv = pro
     'unavailable',
     `${named ? `There is no browser at ${named}.` : 'No Chrome, Edge or Chromium was found.'} Install one (on Debian: sudo apt install chromium), or name its program in Settings or in CANVASS_BROWSER.`,
   );
+}
+
+const LONGEST_SCRIPT_BYTES = 64 * 1024;
+
+/** Where both Canvass and the browser can see a profile. A snap has its own /tmp, and Ubuntu's chromium-browser is a script that starts one. */
+export function folderSharedWith(program: string): string {
+  const script = statSync(program).size < LONGEST_SCRIPT_BYTES ? readFileSync(program, 'latin1') : '';
+  const snap = /(?:^|[\s"'])(?:\/var\/lib\/snapd)?\/snap\/bin\/([a-z\d-]+)/.exec(`${program} ${script}`)?.[1];
+  return snap ? join(homedir(), 'snap', snap, 'common') : tmpdir();
 }

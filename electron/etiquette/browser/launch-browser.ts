@@ -1,20 +1,21 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { codeOf, Problem } from '../../../shared/basics/errors';
 import { deletePath } from '../../base/files';
 import type { BrowserProxy } from './browser-proxy';
 import { DevToolsPipe, DevToolsSession } from './devtools';
+import { folderSharedWith } from './find-browser';
 
 const PROFILE_NAME = /^canvass-browser-(\d+)-\w{6}$/;
 const BLOCK_ALL_DOWNLOADS = 3;
 
 /** Every user can read a command line, so the proxy's secret name goes into the private profile. */
-function makeProfile(proxy: BrowserProxy | undefined): string {
-  deleteOrphans();
-  const profile = mkdtempSync(join(tmpdir(), `canvass-browser-${process.pid}-`));
+function makeProfile(parent: string, proxy: BrowserProxy | undefined): string {
+  mkdirSync(parent, { recursive: true });
+  deleteOrphans(parent);
+  const profile = mkdtempSync(join(parent, `canvass-browser-${process.pid}-`));
   const { proxyServer, proxyBypassList } = proxy?.forContext ?? {};
   const preferences = {
     proxy: proxy && { mode: 'fixed_servers', server: proxyServer, bypass_list: proxyBypassList },
@@ -38,10 +39,10 @@ function deleteProfile(profile: string): void {
 }
 
 /** A process that was killed leaves its profile, with any cookies. */
-function deleteOrphans(): void {
-  for (const name of readdirSync(tmpdir())) {
+function deleteOrphans(parent: string): void {
+  for (const name of readdirSync(parent)) {
     const owner = PROFILE_NAME.exec(name)?.[1];
-    if (owner && hasEnded(Number(owner))) deleteProfile(join(tmpdir(), name));
+    if (owner && hasEnded(Number(owner))) deleteProfile(join(parent, name));
   }
 }
 
@@ -74,13 +75,17 @@ const QUIET = [
   '--disable-component-update',
   '--disable-default-apps',
   '--disable-domain-reliability',
+  '--disable-edgeupdater',
   '--disable-extensions',
   '--disable-features=AutofillServerCommunication,HttpsUpgrades,MediaRouter,OptimizationHints,Translate',
   '--disable-field-trial-config',
   '--disable-search-engine-choice-screen',
   '--disable-sync',
+  '--disable-updater-scheduler',
+  '--metrics-recording-only',
   '--no-default-browser-check',
   '--no-first-run',
+  '--no-service-autorun',
   '--no-startup-window',
   '--password-store=basic',
   '--use-mock-keychain',
@@ -91,8 +96,12 @@ const AUTOMATION = [
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-dev-shm-usage',
+  '--disable-hang-monitor',
+  '--disable-ipc-flooding-protection',
   '--disable-popup-blocking',
   '--disable-renderer-backgrounding',
+  // Edge would otherwise start itself again, without the pipes.
+  '--edge-skip-compat-layer-relaunch',
   '--enable-automation',
   '--window-size=1280,720',
 ];
@@ -118,7 +127,7 @@ export async function launchBrowser(
   proxy: BrowserProxy,
   { headless, usesDefaultContext }: LaunchOptions,
 ): Promise<RunningBrowser> {
-  const profile = makeProfile(usesDefaultContext ? proxy : undefined);
+  const profile = makeProfile(folderSharedWith(program), usesDefaultContext ? proxy : undefined);
   const flags = [
     ...CONFINEMENT,
     ...QUIET,

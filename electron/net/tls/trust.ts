@@ -1,6 +1,6 @@
 import { X509Certificate, constants, createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import {
+import tls, {
   DEFAULT_CIPHERS,
   createSecureContext,
   type SecureContext,
@@ -39,15 +39,20 @@ export function loadTrust(caFile: string | null): Trust {
     certificates: pem.split('-----END').length - 1,
     sha256: createHash('sha256').update(pem).digest('hex'),
   }));
-  const key = JSON.stringify(extra);
+  const system = systemAuthorities();
+  const key = JSON.stringify([extra, system.length]);
   if (latest?.key !== key) {
     const secureContext = createSecureContext(HANDSHAKE);
     // The `ca` option would replace what the runtime trusts. This adds to it, but on Node 20 forgets the variable.
     const native = secureContext.context as { addCACert: (pem: string) => void };
     for (const { pem } of bundles) native.addCACert(pem);
+    for (const pem of system) native.addCACert(pem);
     latest = { key, secureContext };
   }
-  return { secureContext: latest.secureContext, record: { usesSystemStore: usesSystemStore(), extra } };
+  return {
+    secureContext: latest.secureContext,
+    record: { usesSystemStore: system.length > 0 || isToldByFlag(), extra },
+  };
 }
 
 /** OpenSSL skips what it cannot read, and every site would then be filed as a TLS failure. */
@@ -74,7 +79,13 @@ function fromEnvironment(): string | null {
   }
 }
 
-function usesSystemStore(): boolean {
+/** The installed app takes no flag of Node's, so Canvass reads the variable and the store itself. Node 20 cannot. */
+function systemAuthorities(): string[] {
+  const { getCACertificates } = tls as { getCACertificates?: (type: 'system') => string[] };
+  return process.env.NODE_USE_SYSTEM_CA === '1' ? (getCACertificates?.('system') ?? []) : [];
+}
+
+function isToldByFlag(): boolean {
   const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
-  return /--use-(system|openssl)-ca\b/.test(flags) || process.env.NODE_USE_SYSTEM_CA === '1';
+  return !process.versions.electron && /--use-(system|openssl)-ca\b/.test(flags);
 }

@@ -45,6 +45,7 @@ ALTER TABLE half_seen_totals RENAME TO inconclusive_totals;
 
 -- Null for a crawl that did not count them from its start.
 ALTER TABLE crawls ADD COLUMN redirected_off_site INTEGER;
+UPDATE editions SET analysis = json_set(analysis, '$.redirectedOffSite', NULL, '$.breakdown', NULL);
 
 -- For each column that a crawl is broken down by: each place in its list has the number of a label, in two bytes.
 CREATE TABLE breakdown_labels (

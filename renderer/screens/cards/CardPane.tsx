@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { ScanSearch, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { formatCount, formatTime } from '../../../shared/basics/format';
 import { queries } from '../../api/queries';
 import { Button, CopyButton } from '../../components/Button';
@@ -25,6 +25,7 @@ export function CardPane({
   onClose: () => void;
 }): ReactNode {
   const stored = useQuery(queries.cards.get.queryOptions({ input: { id } }));
+  const [tab, setTab] = useState<string>();
   const actions = (
     <>
       <Button small icon={ScanSearch} onClick={() => startProbe(domain)}>
@@ -39,6 +40,8 @@ export function CardPane({
         {({ card, body }) => (
           <Tabs
             label="Views of the card"
+            initial={tab}
+            onChange={setTab}
             tabs={{
               Overview: (
                 <CardOverview

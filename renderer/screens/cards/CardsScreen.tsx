@@ -128,6 +128,8 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
             {() =>
               rows.length > 0 ? (
                 <Grid
+                  // Another search starts at the top.
+                  key={JSON.stringify([search, filters, allOf])}
                   label="Cards"
                   rows={rows}
                   columns={columnsFor(place).slice(0, selected ? 3 : undefined)}

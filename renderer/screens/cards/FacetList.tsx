@@ -7,7 +7,7 @@ import {
   type EndpointClass,
   type Stage,
 } from '../../../shared/cards/analysis';
-import { FACETS, type FoundCards } from '../../../shared/cards/cards';
+import { FACETS, INVALID, type FoundCards } from '../../../shared/cards/cards';
 import { formatCount, plural } from '../../../shared/basics/format';
 import { CARD_PATH } from '../../../shared/census/method';
 import { isCard, type Outcome } from '../../../shared/census/outcomes';
@@ -22,12 +22,12 @@ const IN_ORDER = [
   ...FACETS.filter(({ name }) => !OPEN_AT_FIRST.includes(name)),
 ];
 
-const ORDERS: Partial<Record<string, readonly string[]>> = { range: RANGES, stage: STAGES };
+const ORDERS: Partial<Record<string, readonly string[]>> = { range: RANGES, stage: [...STAGES, INVALID] };
 
 function labelOf(facet: string, value: string): ReactNode {
   if (facet === 'shape' && isCard(value as Outcome)) return <OutcomeTag outcome={value as Outcome} />;
   if (facet === 'range') return RANGE_SHORT_LABELS[value as Range];
-  if (facet === 'stage') return STAGE_LABELS[value as Stage];
+  if (facet === 'stage') return value === INVALID ? 'Invalid' : STAGE_LABELS[value as Stage];
   if (facet === 'endpointClass') return ENDPOINT_CLASSES[value as EndpointClass];
   if (facet === 'group') return `Group ${value}`;
   if (facet === 'path') return value === CARD_PATH ? 'agent-card.json' : 'agent.json';

@@ -19,7 +19,8 @@ import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';
 import { showCards } from '../cards/card-filters';
-import { startProbe } from '../probe/probe-store';
+import { showSavedProbes } from '../probe/probe-store';
+import { setDraft } from '../../app/drafts';
 
 const MOST_DETAILS = 40;
 
@@ -47,7 +48,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
       {count === 0 && <p>No domain has this outcome here{crawl.state === 'finished' ? '' : ' yet'}.</p>}
       {count > 0 && details.length === 0 && (
         <>
-          <ByRange crawl={crawl} totals={ofOutcome} />
+          <ByRange crawl={crawl} totals={ofOutcome} only={range} />
           <Recent domains={recentFor(null)} />
         </>
       )}
@@ -63,7 +64,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
                 </span>
                 <strong className="number">{formatCount(countOf(totals, { range }))}</strong>
               </summary>
-              <ByRange crawl={crawl} totals={totals} />
+              <ByRange crawl={crawl} totals={totals} only={range} />
               <Recent domains={recentFor(detail)} />
             </details>
           ))}
@@ -123,12 +124,22 @@ function ShowCards({
 }
 
 /** Each bar is the share of its range's checked domains, so that ranges of any size compare. */
-function ByRange({ crawl, totals }: { crawl: CrawlSummary; totals: readonly Total[] }): ReactNode {
-  const rows = reportedRanges(crawl).map(({ range, checked }) => ({
-    range,
-    checked,
-    count: countOf(totals, { range }),
-  }));
+function ByRange({
+  crawl,
+  totals,
+  only,
+}: {
+  crawl: CrawlSummary;
+  totals: readonly Total[];
+  only?: Cell['range'];
+}): ReactNode {
+  const rows = reportedRanges(crawl)
+    .filter(({ range }) => !only || range === only)
+    .map(({ range, checked }) => ({
+      range,
+      checked,
+      count: countOf(totals, { range }),
+    }));
   if (rows.length === 0) return null;
   const largest = Math.max(...rows.map(({ count, checked }) => count / (checked || 1)));
   return (
@@ -154,6 +165,12 @@ function ByRange({ crawl, totals }: { crawl: CrawlSummary; totals: readonly Tota
   );
 }
 
+/** A probe would send the site its requests again, so the name is only filled in. */
+function offerProbe(domain: string): void {
+  setDraft('probe-text', domain);
+  showSavedProbes();
+}
+
 function Recent({ domains }: { domains: readonly RecentDomain[] }): ReactNode {
   if (domains.length === 0) return null;
   return (
@@ -164,9 +181,8 @@ function Recent({ domains }: { domains: readonly RecentDomain[] }): ReactNode {
           key={domain}
           small
           icon={ScanSearch}
-          title={`Probe ${domain}`}
-          onPointerDown={() => startProbe(domain)}
-          onClick={() => startProbe(domain)}
+          onPointerDown={() => offerProbe(domain)}
+          onClick={() => offerProbe(domain)}
         >
           <span className="clip">{domain}</span>
         </Button>

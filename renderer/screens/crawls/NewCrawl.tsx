@@ -13,13 +13,15 @@ import { go, hrefOf } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Field } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
-import { Empty, ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
+import { Empty, ErrorNotice, Findings, Loaded, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
-import { SystemCheck } from './SystemCheck';
+import { SystemCheck, useSystemCheck } from './SystemCheck';
 import { ExtentPanel, describeFault, selectionOf } from './ExtentPanel';
 import { ListPreview } from './ListPreview';
 import { SourcePanel } from './SourcePanel';
 import { columnsIn, BREAKDOWN_RULE } from '../../../shared/crawls/breakdown';
+import type { Finding } from '../../../shared/crawls/doctor';
+import { Confirm } from '../../components/dialogs';
 
 /** A source crawl may have been deleted since it was chosen. */
 function sourceAmong(
@@ -55,10 +57,23 @@ export function NewCrawl(): ReactNode {
     }),
   );
   const ready = wanted === settled ? preview.data : undefined;
-  const start = useAction(
-    async (previewId: string) => go('crawls', (await api.crawls.start({ previewId, vantage })).id),
-    'form',
-  );
+  const check = useSystemCheck();
+  const [warned, setWarned] = useState<{ previewId: string; findings: Finding[] }>();
+  async function begin(previewId: string): Promise<void> {
+    go('crawls', (await api.crawls.start({ previewId, vantage })).id);
+  }
+  const start = useAction(async (previewId: string) => {
+    // What is on the screen already has been seen.
+    const findings = check.data
+      ? []
+      : ((await check.refetch()).data ?? []).filter(({ level }) => level !== 'ok');
+    if (findings.length > 0) setWarned({ previewId, findings });
+    else await begin(previewId);
+  }, 'form');
+  function chooseSource(next: ListSource | undefined): void {
+    if (preview.error && JSON.stringify(next) === JSON.stringify(source)) void preview.refetch();
+    choose(next ?? false);
+  }
 
   return (
     <Page
@@ -88,9 +103,21 @@ export function NewCrawl(): ReactNode {
         </Notice>
       )}
       <ErrorNotice error={start.error} />
+      {warned && (
+        <Confirm
+          title="Start the crawl?"
+          verb="Start anyway"
+          look="primary"
+          onConfirm={() => begin(warned.previewId)}
+          onClose={() => setWarned(undefined)}
+        >
+          <p>The system check found this:</p>
+          <Findings findings={warned.findings} />
+        </Confirm>
+      )}
       <div className="columns top">
         <div className="stack">
-          <SourcePanel crawls={crawls ?? []} source={source} onChange={(next) => choose(next ?? false)} />
+          <SourcePanel crawls={crawls ?? []} source={source} onChange={chooseSource} />
           <ExtentPanel
             extent={extent}
             keptTop={crawls?.find(({ id }) => source?.kind === 'crawl' && id === source.id)?.list.top}
@@ -119,7 +146,7 @@ export function NewCrawl(): ReactNode {
             <Empty icon={FileSearch} title={source ? 'Give a whole number' : 'No list yet'}>
               {source ? describeFault(extent) : 'Choose a list to see its size, and how long it will take.'}
             </Empty>
-          ) : preview.isLoading ? (
+          ) : preview.isFetching ? (
             <Loading>
               {source.kind === 'tranco' ? 'Fetching the list from Tranco…' : 'Reading the list…'}
             </Loading>

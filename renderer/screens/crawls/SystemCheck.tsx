@@ -1,33 +1,39 @@
-import { useQuery } from '@tanstack/react-query';
-import { RotateCw } from 'lucide-react';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { Stethoscope } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Finding } from '../../../shared/crawls/doctor';
 import { ONCE, queries } from '../../api/queries';
 import { useInfo } from '../../app/app-store';
 import { Button } from '../../components/Button';
 import { Panel } from '../../components/layout';
-import { Findings, Loaded } from '../../components/states';
+import { ErrorNotice, Findings } from '../../components/states';
+
+/** It sends DNS queries, so it runs only when `refetch` is called. A change of settings forgets its result. */
+export function useSystemCheck(): UseQueryResult<Finding[]> {
+  const { network, identity } = useInfo();
+  return useQuery(
+    queries.app.doctor.queryOptions({ queryKey: ['doctor', network, identity], enabled: false, ...ONCE }),
+  );
+}
 
 export function SystemCheck(): ReactNode {
-  const { network, identity } = useInfo();
-  const findings = useQuery(
-    queries.app.doctor.queryOptions({ queryKey: ['doctor', network, identity], ...ONCE }),
+  const { data, error, isFetching, refetch } = useSystemCheck();
+  const run = (
+    <Button small icon={Stethoscope} isBusy={isFetching} onClick={() => void refetch()}>
+      {data ? 'Check again' : 'Run the check'}
+    </Button>
   );
   return (
-    <Panel
-      title="System check"
-      actions={
-        <Button
-          small
-          look="quiet"
-          icon={RotateCw}
-          isBusy={findings.isFetching}
-          onClick={() => void findings.refetch()}
-        >
-          Check again
-        </Button>
-      }
-    >
-      <Loaded query={findings}>{(found) => <Findings findings={found} />}</Loaded>
+    <Panel title="System check" actions={run}>
+      <ErrorNotice error={error} />
+      {data ? (
+        <Findings findings={data} />
+      ) : (
+        <p className="muted">
+          It tests this computer, your resolver and your own site, and also runs before a crawl starts. It
+          contacts no listed site.
+        </p>
+      )}
     </Panel>
   );
 }

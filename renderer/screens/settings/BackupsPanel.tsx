@@ -130,7 +130,7 @@ function Preview({ preview }: { preview: RestorePreview }): ReactNode {
       <p>{describeBackup(preview)}</p>
       {lost.length > 0 ? (
         <Notice tone="warning">
-          <strong>These will be deleted:</strong>
+          <strong>These will be deleted or replaced:</strong>
           {lost.map((line) => (
             <div key={line}>{line}</div>
           ))}

@@ -92,6 +92,12 @@ export function IdentityForm({
           <Select label="Signature-Agent header format" options={FORMS} {...bind('signatureForm')} />
         </div>
       )}
+      {withSigning && (
+        <p className="muted small">
+          Shopify hosts about 3% of the Tranco million, and gives signed requests higher limits once your key
+          directory is online.
+        </p>
+      )}
       <Code
         label="What sites will see"
         text={`User-Agent: ${userAgentOf({ ...values, addresses: [], token: values.token || 'YourBotName', policyUrl: values.policyUrl || 'https://example.org/bot' })}`}

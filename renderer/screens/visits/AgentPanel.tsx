@@ -3,13 +3,14 @@ import type { ReactNode } from 'react';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { Code } from '../../components/Code';
-import { ActionForm, Field } from '../../components/fields';
+import { ActionForm, Checkbox, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Loaded } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { PathField } from '../../components/PathField';
 import { ConformancePanel } from './ConformancePanel';
+import { useAction } from '../../api/use-action';
 
 export function AgentPanel(): ReactNode {
   const agent = useQuery(queries.visits.agent.queryOptions());
@@ -19,9 +20,10 @@ export function AgentPanel(): ReactNode {
     write: (edits) => api.visits.configure(edits),
     onSaved: () => toast('Saved.'),
   });
+  const setMakesNoVisits = useAction((makesNoVisits: boolean) => api.visits.configure({ makesNoVisits }));
   return (
     <Loaded query={agent}>
-      {({ suffix, conformance, grant }) => (
+      {({ suffix, conformance, grant, makesNoVisits = false }) => (
         <div className="stack narrow">
           <Panel title="The browser agent">
             <ActionForm action={save} verb="Save">
@@ -39,6 +41,9 @@ export function AgentPanel(): ReactNode {
                 {...bind('browserPath')}
               />
             </ActionForm>
+            <Checkbox checked={makesNoVisits} onChange={setMakesNoVisits.run}>
+              We make no visits, so leave the agent off our policy page
+            </Checkbox>
           </Panel>
           <ConformancePanel conformance={conformance} grant={grant} />
         </div>
