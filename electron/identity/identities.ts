@@ -81,7 +81,7 @@ export interface IdentityStore {
 }
 
 export const HOW_TO_SET_IDENTITY =
-  'Set one in Settings, or with: canvass identity set --token YourBotName --bot-version 1.0 --policy-url https://example.org/bot --contact you@example.org';
+  'To set one here, run: canvass identity set --token YourBotName --bot-version 1.0 --policy-url https://example.org/bot --contact you@example.org';
 
 /** Who the operator says the bot is, and the keys that prove it. */
 export class Identities {
@@ -108,7 +108,8 @@ export class Identities {
     if (identity) return identity;
     throw new Problem(
       'no-identity',
-      `This needs an identity, so that sites can tell who is sending the requests. ${HOW_TO_SET_IDENTITY}`,
+      `This needs an identity, so that sites can tell who is sending the requests. Set one in Settings.`,
+      HOW_TO_SET_IDENTITY,
     );
   }
 

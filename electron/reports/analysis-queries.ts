@@ -1,5 +1,5 @@
 import { BREAKDOWN_RULE } from '../../shared/crawls/breakdown';
-import type { CrawlSummary } from '../library';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { inTheSample } from './queries';
 import {
   reportedRows,

@@ -48,11 +48,14 @@ export async function tourDemo(ui, stop) {
   await button('New crawl').click();
   await page.getByRole('radio', { name: 'Random sample' }).check();
   await see('100 of 800');
+  await button('Run the check').click();
   await see('is intact and writable');
   await stop('new-crawl');
 
   await page.getByRole('radio', { name: 'Top ranks' }).check();
   await field('Number of top-ranked domains').fill('650');
+  await field('Break the totals down by (optional)').fill('tld');
+  await see('Totals are kept by');
   await see('Demo list, top 650');
   await button('Start crawl').click();
   await see('Crawl 2');
@@ -68,10 +71,18 @@ export async function tourDemo(ui, stop) {
     .waitFor();
   await stop('edition');
   await link('Compare').click();
-  await see('Adoption over time');
+  await see('What changed');
   await stop('compare');
   await page.getByRole('grid', { name: 'Cards that differ' }).scrollIntoViewIfNeeded();
   await stop('card-changes');
+  await link('Trend').click();
+  await page.getByRole('table', { name: 'Trend' }).waitFor();
+  await stop('trend');
+  await link('Reconcile').click();
+  const theirs = { name: 'their-cards.txt', mimeType: 'text/plain', buffer: Buffer.from('unlisted.demo') };
+  await page.locator('input[type=file]').setInputFiles(theirs);
+  await see('not in the list');
+  await stop('reconcile');
   await link('SQL').click();
   await button('Run').click();
   await see(/rows in/);
@@ -185,7 +196,7 @@ export async function tourDemo(ui, stop) {
   await stop('settings-identity');
   for (const [section, text] of [
     ['Keys and site kit', 'Crawls and probes'],
-    ['Network', 'is intact and writable'],
+    ['Network', 'It contacts no listed site'],
     ['Backups', 'There are no backups'],
     ['Data folder', 'Moving the data'],
     ['Appearance', 'Runtime'],

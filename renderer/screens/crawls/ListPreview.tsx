@@ -11,7 +11,7 @@ import {
 } from '../../../shared/crawls/lists';
 import { RANGE_LABELS } from '../../../shared/census/ranges';
 import { Facts, Stats } from '../../components/data';
-import type { Forecast } from '../../../electron/library';
+import type { Forecast } from '../../../shared/reports/study';
 import { roughFigures, describeForecast } from '../../../shared/reports/study';
 import { CopyButton } from '../../components/Button';
 
