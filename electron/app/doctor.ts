@@ -163,7 +163,8 @@ async function domainLists(folder: string, all: CrawlSummary[]): Promise<Finding
 
 const RESOLVER_PATIENCE_MS = 3_000;
 const SLOW_RESOLVER_MS = 1_000;
-const ANOTHER_RESOLVER = 'choose another resolver in the network settings.';
+const ANOTHER_RESOLVER =
+  'choose another resolver in the network settings (--dns-server on the command line).';
 
 /** What stands between this machine and the sites. Only the resolver and the operator's own site are contacted. It closes the transport. */
 async function networkFindings(transport: SocketTransport, policyHost: string | null): Promise<Finding[]> {

@@ -8,14 +8,15 @@ import {
   describeUnprocessed,
   type CrawlSummary,
   type Total,
+  progressOf,
+  type LiveStatus,
 } from '../../shared/crawls/crawls';
-import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
-import { formatCount, formatShare, formatTime, plural } from '../../shared/basics/format';
+import { describeHold, INTERRUPTION_TEXT, OVERRIDES, type Override } from '../../shared/crawls/holds';
+import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../shared/basics/format';
 import { listLabel } from '../../shared/crawls/lists';
 import { OUTCOMES, OUTCOME_TEXT } from '../../shared/census/outcomes';
 import { provenanceOf } from '../../shared/crawls/provenance';
 import { RANGE_LABELS } from '../../shared/census/ranges';
-import { holdNote, paceLine, rangeBars } from './progress';
 import { fields, table } from './table';
 import { bold, dim, inColourOf, paragraphs, plain } from './terminal';
 import { BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
@@ -110,4 +111,39 @@ export function crawlsTable(crawls: readonly CrawlSummary[]): string {
       ...[listed, checked, cardCount(totals)].map(formatCount),
     ]),
   );
+}
+
+const BAR_WIDTH = 28;
+
+const OVERRIDE_TEXT: Record<Override, string> = {
+  'skip-check': 'To continue without it, pause the crawl and run: canvass resume --no-control',
+  'confirm-failures': 'If the sites really are down, pause, and run: canvass resume --sites-are-down',
+};
+
+export function rangeBars(crawl: CrawlSummary): string[] {
+  const ranges = progressOf(crawl).map((row) => ({
+    ...row,
+    label: row.range ? RANGE_LABELS[row.range] : 'All',
+  }));
+  const labelWidth = Math.max(...ranges.map(({ label }) => label.length));
+  const countWidth = Math.max(...ranges.map(({ listed }) => formatCount(listed).length));
+  return ranges.map(({ label, listed, checked, unprocessed }) => {
+    const done = checked + unprocessed;
+    const bar = '█'.repeat(Math.floor((BAR_WIDTH * done) / listed)).padEnd(BAR_WIDTH, '░');
+    return `${label.padStart(labelWidth)}  ${bar}  ${formatCount(done).padStart(countWidth)} of ${formatCount(listed)}`;
+  });
+}
+
+export function paceLine({ listed, checked, unprocessed, live }: CrawlSummary): string {
+  const parts = [`${formatShare(checked + unprocessed, listed)} done`];
+  if (live) parts.push(`${formatCount(live.rate)} domains/s`, `${plural(live.inFlight, 'open request')}`);
+  if (live?.waiting) parts.push(`${formatCount(live.waiting)} waiting for their servers`);
+  if (live?.pausing) parts.push('pausing');
+  else if (live?.secondsLeft) parts.push(`${formatDuration(live.secondsLeft)} left`);
+  return parts.join(' · ');
+}
+
+export function holdNote(live: LiveStatus): string | null {
+  const override = live.hold && OVERRIDES[live.hold];
+  return live.hold && plain(`${describeHold(live)}${override ? ` ${OVERRIDE_TEXT[override]}` : ''}`);
 }

@@ -14,12 +14,12 @@ import {
   describeEnding,
   describeRobotsDecision,
   describeTiming,
-  describeWithheld,
 } from '../../shared/probes/trace-export';
 import { stepLines, verdictOf } from '../../shared/probes/verdict';
 import { chargedMs } from '../../shared/probes/waterfall';
 import { clipped, fields } from './table';
 import { bold, dim, inColourOf, paragraphs, plain } from './terminal';
+import { describeWithheld } from '../../shared/probes/explain-step';
 
 const BODY_LINES = 12;
 

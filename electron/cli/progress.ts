@@ -1,51 +1,15 @@
 import { Problem } from '../../shared/basics/errors';
-import { formatCount, formatDuration, formatShare, plural } from '../../shared/basics/format';
-import { RANGE_LABELS } from '../../shared/census/ranges';
-import { progressOf, type CrawlSummary, type LiveStatus } from '../../shared/crawls/crawls';
-import { describeHold, OVERRIDES, type Hold, type Override } from '../../shared/crawls/holds';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { Hold } from '../../shared/crawls/holds';
 import { describeRemovalProgress } from '../../shared/settings/backups';
 import type { App } from '../app/app';
 import type { Crawls, RunningCrawl } from '../app/crawls';
-import { describeCrawl } from './crawl-view';
+import { describeCrawl, holdNote, paceLine, rangeBars } from './crawl-view';
 import { show, type CommonOptions } from './options';
 import { clipped } from './table';
-import { note, onStopSignal, plain } from './terminal';
+import { note, onStopSignal } from './terminal';
 
-const BAR_WIDTH = 28;
 const LOG_EVERY_MS = 10_000;
-
-const OVERRIDE_TEXT: Record<Override, string> = {
-  'skip-check': 'To continue without it, pause the crawl and run: canvass resume --no-control',
-  'confirm-failures': 'If the sites really are down, pause, and run: canvass resume --sites-are-down',
-};
-
-export function rangeBars(crawl: CrawlSummary): string[] {
-  const ranges = progressOf(crawl).map((row) => ({
-    ...row,
-    label: row.range ? RANGE_LABELS[row.range] : 'All',
-  }));
-  const labelWidth = Math.max(...ranges.map(({ label }) => label.length));
-  const countWidth = Math.max(...ranges.map(({ listed }) => formatCount(listed).length));
-  return ranges.map(({ label, listed, checked, unprocessed }) => {
-    const done = checked + unprocessed;
-    const bar = '█'.repeat(Math.floor((BAR_WIDTH * done) / listed)).padEnd(BAR_WIDTH, '░');
-    return `${label.padStart(labelWidth)}  ${bar}  ${formatCount(done).padStart(countWidth)} of ${formatCount(listed)}`;
-  });
-}
-
-export function paceLine({ listed, checked, unprocessed, live }: CrawlSummary): string {
-  const parts = [`${formatShare(checked + unprocessed, listed)} done`];
-  if (live) parts.push(`${formatCount(live.rate)} domains/s`, `${plural(live.inFlight, 'open request')}`);
-  if (live?.waiting) parts.push(`${formatCount(live.waiting)} waiting for their servers`);
-  if (live?.pausing) parts.push('pausing');
-  else if (live?.secondsLeft) parts.push(`${formatDuration(live.secondsLeft)} left`);
-  return parts.join(' · ');
-}
-
-export function holdNote(live: LiveStatus): string | null {
-  const override = live.hold && OVERRIDES[live.hold];
-  return live.hold && plain(`${describeHold(live)}${override ? ` ${OVERRIDE_TEXT[override]}` : ''}`);
-}
 
 /** A crawl's progress on standard error: bars that redraw in a terminal, and a line now and then in a log. */
 export class ProgressView {

@@ -61,8 +61,11 @@ function figureSection(figure: Figure): Html {
   if (bars && only && !another) {
     const values = only
       .slice(1)
-      .map((text, column) => `${lowerFirst(columnLabel(columns[column + 1] ?? ''))} ${text}`);
-    return html`<section id="${id}"><h3>${title}</h3><p class="note">${note}</p><p>${only[0]}: ${values.join(', ')}.</p></section>\n`;
+      .map(
+        (text, column) =>
+          html`${column > 0 && ','} ${lowerFirst(columnLabel(columns[column + 1] ?? ''))} <b>${text}</b>`,
+      );
+    return html`<section id="${id}"><h3>${title}</h3><p class="note">${note}</p><p class="only-row"><b>${only[0]}</b>:${values}.</p></section>\n`;
   }
   const isNumeric = columns.map((_, column) => !rows.some((row) => typeof row[column] === 'string'));
   const classes = [rows.length > 0 && isNumeric.every(Boolean) && 'tiles', rows.length > 15 && 'long']

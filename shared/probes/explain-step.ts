@@ -3,13 +3,12 @@ import { lowerFirst } from '../basics/format';
 import { parseJson } from '../basics/json';
 import { cdnSignsIn, MARKED_BODY_LENGTH, type Firewall } from '../census/cdn-headers';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
-import type { Classification } from '../census/outcomes';
+import { REDIRECT_TEXT, type Classification } from '../census/outcomes';
 import { textOfBody, hasCardKeys, holdsCard } from './body-kind';
 import { explainBody } from './explain-body';
 import { WAIVE_CLIENT_CERTIFICATE, explainFailure } from './explain-failure';
 import { PUBLISH, listed, type Explanation } from './explanation';
-import { lastRequestOf, type RequestTrace, type Trace } from './trace';
-import { describeWithheld } from './trace-export';
+import { lastRequestOf, type RequestTrace, type Trace, type WithheldTrace } from './trace';
 
 const ANSWER_ROBOTS = 'Answer robots.txt with 200, or with 404 if there is none.';
 const OPEN_TO_ALL =
@@ -216,4 +215,17 @@ function explainRobots(trace: Trace, detail: string | null): Explanation {
         : `In robots.txt, add ${allows} below line ${disallowed[0]?.rule.line}.`,
     ],
   };
+}
+
+export function describeWithheld({ reason, redirect }: WithheldTrace): string {
+  if (reason === 'invalid-domain') return 'The name is not a public host name';
+  if (reason === 'robots-failed') return 'robots.txt could not be read, so no more requests are sent';
+  if (reason === 'card-found') return 'The first card path already gave a card';
+  if (reason === 'interrupted')
+    return 'A local network problem, or a provider that was refusing many sites, prevented it';
+  if (redirect) return REDIRECT_TEXT[reason];
+  if (reason === 'opted-out') return 'The opt-out list covers the site';
+  return reason === 'already-requested'
+    ? 'A redirect already requested it'
+    : 'robots.txt disallows this path';
 }

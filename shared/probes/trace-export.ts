@@ -1,14 +1,14 @@
 import { formatMs, lowerFirst } from '../basics/format';
 import { CARD_ACCEPT, ROBOTS_ACCEPT, ROBOTS_PATH } from '../census/method';
-import { REDIRECT_TEXT } from '../census/outcomes';
-import type { RobotsDecision, WithheldTrace } from './trace';
+import { describeWithheld } from './explain-step';
+import type { RobotsDecision } from './trace';
 import {
-  headerValues,
-  requestsOf,
-  type Header,
-  type ProbeResult,
-  type RequestTrace,
-  type Span,
+    headerValues,
+    requestsOf,
+    type Header,
+    type ProbeResult,
+    type RequestTrace,
+    type Span,
 } from './trace';
 import { verdictText } from './verdict';
 import { PHASE_LABELS, phasesOf } from './waterfall';
@@ -115,19 +115,6 @@ function harEntry(request: RequestTrace, origin: number): object {
 
 export const RESENT_NOTE =
   'The server closed the idle connection before this request could reach it, so it went out on a new one.';
-
-export function describeWithheld({ reason, redirect }: WithheldTrace): string {
-  if (reason === 'invalid-domain') return 'The name is not a public host name';
-  if (reason === 'robots-failed') return 'robots.txt could not be read, so no more requests are sent';
-  if (reason === 'card-found') return 'The first card path already gave a card';
-  if (reason === 'interrupted')
-    return 'A local network problem, or a provider that was refusing many sites, prevented it';
-  if (redirect) return REDIRECT_TEXT[reason];
-  if (reason === 'opted-out') return 'The opt-out list covers the site';
-  return reason === 'already-requested'
-    ? 'A redirect already requested it'
-    : 'robots.txt disallows this path';
-}
 
 export function describeRobotsDecision({ group, rule }: RobotsDecision): string {
   const whose = group === 'own' ? "this bot's own group" : 'the * group';

@@ -18,7 +18,7 @@ pin(process.pid, '0');
 const cleanUp = cleanUps();
 const world = await openWorld(cleanUp.add, benchWeb(COUNT, false).siteAt, { intervalMs: 1_000 });
 const browser = await launchBrowser();
-const { page, server, button, link, field, download } = await openConsole(
+const { page, server, button, link, field, download, startCrawl } = await openConsole(
   cleanUp.add,
   browser,
   world.dataDir,
@@ -31,7 +31,7 @@ await page.getByRole('radio', { name: 'File' }).check();
 await page
   .locator('input[type=file]')
   .setInputFiles(world.listFile(Array.from({ length: COUNT }, (_, index) => hostOf(index))));
-await button('Start crawl').click();
+await startCrawl();
 await button('Pause').waitFor();
 
 let delayMs;

@@ -410,7 +410,7 @@ describe.concurrent('what was typed', () => {
 
   test('a subdomain is told that no Tranco list holds it', async ({ expect, onTestFinished }) => {
     const { caveats } = verdictOf(await (await openSound(onTestFinished)).probe('agents.a.demo'));
-    expect(caveats).toEqual([expect.stringMatching(/^Tranco lists this site as a.demo/)]);
+    expect(caveats).toEqual([expect.stringMatching(/would check only a.demo, if it lists this site/)]);
   });
 });
 
@@ -422,6 +422,7 @@ test('a card at the older path counts, and is told what bars the current one', a
     'a.demo': routes({ [CARD_PATH]: { status: 403 }, [LEGACY_CARD_PATH]: jsonPage(CARD) }),
   });
   expect(verdictOf(await world.probe('a.demo')).steps).toEqual([
+    expect.stringMatching(/^Fix the card's errors/),
     expect.stringMatching(/current clients look only at.*bot protection/),
   ]);
 });

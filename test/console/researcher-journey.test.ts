@@ -50,7 +50,7 @@ test(
 
     const first = await openConsole(onTestFinished, browser, world.dataDir);
     {
-      const { page, field, button, link, see, download, command } = first;
+      const { page, field, button, link, see, download, command, startCrawl } = first;
       await field('Bot name').fill('YourBotName');
       await field('Policy URL').fill('https://operator.demo/bot');
       await field('Contact email').fill('bot@operator.demo');
@@ -74,14 +74,14 @@ test(
       await see('The random seed must be from 0');
       await field('Random seed').fill('7');
       await see('40 of 500');
-      await button('Start crawl').click();
+      await startCrawl();
       await see(/^Finished$/);
       expect(crawls.get(1)).toMatchObject({ listed: 80, checked: 80 });
 
       world.log.requests.length = 0;
       replyMs = 500;
       await button('Crawl the whole list…').click();
-      await button('Start crawl').click();
+      await startCrawl();
       await button('Blocked by robots.txt, all ranks: 8').waitFor();
       await button('Pause').click();
       await see(/^Paused$/);

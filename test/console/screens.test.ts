@@ -32,6 +32,7 @@ test("shows the command line's crawl on every screen, leads to a recent domain, 
     .getByRole('button')
     .first()
     .dispatchEvent('click');
+  await button('Probe').click();
   await see('answers with status 404');
   await link('Crawls').click();
   await see(/^Running$/);

@@ -144,10 +144,10 @@ test('a chosen cell stays with its crawl, and its examples are of its range', as
   );
   await world.crawl(['a.demo']);
   const slow = Array.from({ length: 400 }, (_, index) => `${2_000 + index},slow${index}.demo\n`).join('');
-  const { page, button, link, see } = await openAt(world, 'crawls/new');
+  const { page, button, link, see, startCrawl } = await openAt(world, 'crawls/new');
   await see('Latest Tranco');
   await dropOnHeading(page, 'list.csv', `1,top.demo\n1500,lower.demo\n${slow}`);
-  await button('Start crawl').click();
+  await startCrawl();
   await button(/^HTTP error, ranks 1,001.*: [1-9]/).waitFor();
   await button(/^HTTP error, ranks 1\D1,000: 1/).click();
   await button('top.demo').waitFor();

@@ -123,7 +123,7 @@ test('an email in any language goes from paste to a true reply by keyboard', asy
   await page.keyboard.type('o12');
   await page.keyboard.press('Enter');
   await see('Case 1: Opt-out');
-  await see('1 overdue');
+  await page.getByTitle('1 overdue').waitFor();
   await page.getByText('Closed', { exact: true }).click();
   await see('Close the case without an opt-out?');
   await page.keyboard.press('Escape');

@@ -51,6 +51,6 @@ describe('a resolver', () => {
     await until(() => run.output.stderr.includes('The crawl is waiting'));
     run.child.kill('SIGINT');
     const { stderr } = await run.done;
-    expect(stderr.match(/No resolver answers at 127\.0\.0\.2:5353\.[^]*?--dns-server/g)).toHaveLength(2);
+    expect(stderr.match(/No resolver answers at 127\.0\.0\.2:5353\.[^]*?another resolver/g)).toHaveLength(2);
   });
 });

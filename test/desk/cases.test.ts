@@ -93,7 +93,9 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
   expect((await cases.get(id)).reply.body).toMatch(
     /a.demo is not on our opt-out list yet. For a.demo, the system that we checked still holds 1 copy/,
   );
-  expect((await removals.remove('a.demo', { optOut: true, caseId: id })).remains[0]).toContain(`case ${id}`);
+  expect((await removals.remove('a.demo', { optOut: true, caseId: id })).remains.join()).toContain(
+    `case ${id}`,
+  );
   cases.addNote(id, 'Private remark');
   const { reply, history } = await cases.get(id);
   expect(reply).toMatchObject({

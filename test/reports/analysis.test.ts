@@ -24,7 +24,7 @@ test('sight tells no card from no look, also where the old path answered', async
   );
   expect(edition.sight).toEqual({ card: 1, noCard: 1, couldNotSee: 3, noSite: 1, notAsked: 1 });
   expect(rowsOf(edition)['adoption-seen'].at(-1)).toEqual(['All', 2, 1, 50]);
-  expect(edition.findings[1]).toBe(
+  expect(edition.findings).toContain(
     '3 (42.9%) were blocked or unreachable, and 1 had no DNS address. Of the 2 that gave a clear answer, 50% have a card.',
   );
 });
@@ -73,7 +73,7 @@ test('a crawl of an earlier release is analysed, and its edition says what it di
   expect((await runCli(dataDir, 'report', '1', ...out)).stderr).toContain('Create a new edition with --new');
   const [edition] = await cliJson(dataDir, 'report', '1', '--new', ...out);
   expect([edition.sight.card, edition.funnel.served]).toEqual([3, 3]);
-  expect(edition.findings[2]).toContain('1 card was removed on request before being analysed');
+  expect(edition.findings[1]).toContain('1 card was removed on request before being analysed');
   expect(edition.figures.find(({ id }) => id === 'sight').note).toContain('"No card" also includes');
 });
 

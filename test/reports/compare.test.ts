@@ -54,7 +54,7 @@ test('a card is new or gone only if both crawls checked its domain, and the tota
     ...comparison.changedFields.map(describeFieldTally),
   ]).toEqual([
     'Cards: 1 new, 3 gone (1 withdrawn, 2 now blocked or unreachable), 3 changed, 1 unchanged, and 4 on domains that only one crawl checked',
-    'On the 8 domains that both crawls checked, adoption went from 87.5% to 62.5%. The change is −25 percentage points (95% interval: −88.7 to +39.4).',
+    'On the 8 domains that both crawls checked, adoption went from 87.5% to 62.5%. The change in cards is −2 (95% interval: −7 to +3).',
     'Over all the domains of each crawl, it went from 81.8% to 63.6%.',
     '3 cards are gone: 2 sites now return HTTP 403; 1 site now returns HTTP 404.',
     '3 cards changed version from 1 to 2.',
@@ -117,7 +117,7 @@ test('adoption that did not move is not said to have moved', async () => {
   await world.crawl(['a.demo']);
   await world.crawl(['a.demo']);
   expect(describeChanges(await world.app.reports.compare(1, 2))).toEqual([
-    'On the 1 domain that both crawls checked, adoption was 100% both times. The change is 0 percentage points (95% interval: −100 to +100).',
+    'On the 1 domain that both crawls checked, adoption was 100% both times. The change in cards is 0 (95% interval: −1 to +1).',
     'Over all the domains of each crawl, it was 100% both times.',
   ]);
 });

@@ -83,7 +83,7 @@ test('a card that was removed here never reaches the disk, and no figure moves',
   expect(filesHolding(other.folder.root, 'secret recipe')).toEqual([]);
 });
 
-test("a card that the other lab may not have asked for is not called gone, and one's own crawl stays the default", async () => {
+test("a card that the other lab did not ask for is not called gone, and one's own crawl stays the default", async () => {
   const lab = await openWorld(onTestFinished, SITES);
   await lab.crawl(Object.keys(SITES));
   const canvass = await openCanvass({ dataDir: lab.dataDir });
@@ -91,7 +91,7 @@ test("a card that the other lab may not have asked for is not called gone, and o
   const { id } = await canvass.importCrawl(bytes);
   expect(await lab.app.reports.compare(1, id)).toMatchObject({
     counts: { new: 0, gone: 0, unchanged: 3, notAsked: 2 },
-    cannotTell: 2,
+    cannotTell: 0,
   });
   expect((await canvass.status()).id).toBe(1);
   expect(Object.keys(await unzip(await canvass.exportCrawl()))).toContain('cards.jsonl');

@@ -84,15 +84,16 @@ test.each([[[]], [['--sample', '12', '--seed', '2']]])(
     const shown = await page.$$eval('.figures section', (sections) =>
       sections.map((section) => [
         section.id,
-        [...section.querySelectorAll('tbody tr')].map((row) =>
-          [...row.querySelectorAll('td:not(.bar)')].map((cell) => cell.textContent),
+        [...section.querySelectorAll('tbody tr, p.only-row')].map((row) =>
+          [...row.querySelectorAll('td:not(.bar), b')].map((cell) => cell.textContent),
         ),
       ]),
     );
     const computed = [
       ...readFileSync(join(out, 'queries.sql'), 'utf8').matchAll(/^-- ([\w-]+):.*\n([^;]+);/gm),
     ].map(([, id, sql]) => [id, cellsOf(query(join(out, 'aggregates.sqlite'), sql))]);
-    expect([shown, requests.length, shown.length]).toEqual([computed, 1, flags.length > 0 ? 35 : 31]);
+    expect(Object.fromEntries(shown)).toEqual(Object.fromEntries(computed));
+    expect([requests.length, shown.length]).toEqual([1, flags.length > 0 ? 36 : 32]);
     expect(await page.textContent('.lead')).toMatch(
       flags.length > 0
         ? /An estimated \d+ of 60 domains.*95% interval/

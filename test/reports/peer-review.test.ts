@@ -112,7 +112,7 @@ test.each([[[]], [['--sample', '4']]])(
     const out = join(world.scratch, 'out');
     const [edition] = await cliJson(world.dataDir, 'report', '--out', out);
     expect(rowsOf(edition)['adoption-intervals']).toEqual([
-      ['All', 0.398406, expect.any(Number), expect.any(Number)],
+      ['All', 0.398406, expect.any(Number), expect.any(Number), 4, 1_004],
     ]);
     for (const text of [
       readFileSync(join(out, 'index.html'), 'utf8'),

@@ -58,6 +58,16 @@ export async function openConsole(onDone, browser, dataDir, { route = '', lagMs 
     link: (name) => page.getByRole('link', { name, exact: true }),
     field: (label) => page.getByLabel(label, { exact: true }),
     see: (text) => page.getByText(text).first().waitFor(),
+    /** Starts the crawl, whatever the system check says about the test's set-up. */
+    startCrawl: async () => {
+      const anyway = button('Start anyway');
+      await button('Start crawl').click();
+      await anyway
+        .or(page.getByRole('heading', { name: /^Crawl \d/ }))
+        .first()
+        .waitFor();
+      if (await anyway.isVisible()) await anyway.click();
+    },
     /** Runs the first choice that the command palette offers for these words. */
     command: async (words) => {
       await page.getByRole('heading').first().waitFor();

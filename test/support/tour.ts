@@ -28,7 +28,7 @@ async function colleaguesFile() {
  * the screenshot script share it.
  */
 export async function tourDemo(ui, stop) {
-  const { page, button, link, field, see } = ui;
+  const { page, button, link, field, see, startCrawl } = ui;
   await see('Welcome to Canvass');
   await stop('welcome');
 
@@ -57,7 +57,7 @@ export async function tourDemo(ui, stop) {
   await field('Break the totals down by (optional)').fill('tld');
   await see('Totals are kept by');
   await see('Demo list, top 650');
-  await button('Start crawl').click();
+  await startCrawl();
   await see('Crawl 2');
   await see(/^Finished$/);
   await link('Reports').click();

@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { formatMs } from '../../../shared/basics/format';
 import type { RequestTrace, Span, Trace } from '../../../shared/probes/trace';
-import { describeWithheld } from '../../../shared/probes/trace-export';
+import { describeWithheld } from '../../../shared/probes/explain-step';
 import { PHASE_LABELS, phasesOf, chargedMs, traceEnd } from '../../../shared/probes/waterfall';
 import { Badge, Swatch } from '../../components/data';
 import { Panel } from '../../components/layout';
