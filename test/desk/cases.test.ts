@@ -101,7 +101,9 @@ test('lists overdue cases first, keeps a history, and drafts replies from what w
   expect(reply).toMatchObject({
     to: 'ops@a.demo',
     subject: 'Re: Now',
-    body: expect.stringMatching(/we deleted every stored copy[^]*a.demo is on our opt-out list/),
+    body: expect.stringMatching(
+      /we deleted stored copies.*not yet checked our other systems[^]*a.demo is on our opt-out list/,
+    ),
   });
   expect(reply.body).not.toMatch(/still hold|Private remark/);
   expect(history.map(({ action, actor }) => [action, actor !== ''])).toEqual([

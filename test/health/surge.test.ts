@@ -42,7 +42,14 @@ test.each([
   ['address', 429, '....aaaa.aaaaaaa........', 'refused', 'rule 4: a second outage is not that'],
   ['network', 429, '....abab...', 'refused', 'a network’s surge spans several addresses'],
   ['network', 429, `....aaaa${'.'.repeat(200)}`, 'counted', 'one address is not a network'],
-  ['everything', 'no-response', '....abcdabcd...', 'local', 'a surge of everything spans several networks'],
+  ['everything', 'no-response', '....abcdefgh...', 'local', 'a surge of everything spans many networks'],
+  [
+    'everything',
+    'no-response',
+    `....abcd${'.'.repeat(20)}`,
+    'counted',
+    'a few dead sites are not everything',
+  ],
   [
     'everything',
     'no-response',

@@ -96,7 +96,7 @@ test.each([[[]], [['--sample', '12', '--seed', '2']]])(
     expect([requests.length, shown.length]).toEqual([1, flags.length > 0 ? 36 : 32]);
     expect(await page.textContent('.lead')).toMatch(
       flags.length > 0
-        ? /An estimated \d+ of 60 domains.*95% interval/
+        ? /An estimated \d+ \(95% interval: \d+ to \d+\) of 60 domains/
         : /^15 of the 60 domains checked.*or 25%/,
     );
     expect(await page.textContent('.warning')).toContain('0 ms apart');

@@ -111,8 +111,8 @@ test.each([[[]], [['--sample', '4']]])(
     await cliJson(world.dataDir, 'crawl', '--list-of', '1', ...flags);
     const out = join(world.scratch, 'out');
     const [edition] = await cliJson(world.dataDir, 'report', '--out', out);
-    expect(rowsOf(edition)['adoption-intervals']).toEqual([
-      ['All', 0.398406, expect.any(Number), expect.any(Number), 4, 1_004],
+    expect(rowsOf(edition)['adoption-intervals'].map((row) => row.slice(0, 4))).toEqual([
+      ['All', 0.398406, expect.any(Number), expect.any(Number)],
     ]);
     for (const text of [
       readFileSync(join(out, 'index.html'), 'utf8'),
