@@ -68,7 +68,7 @@ function visibilityFinding({ crawl, figures, sight }: Evidence): string | false 
   if (!crawl.list.sample)
     return (
       crawl.checked > 0 &&
-      `${formatCount(sight.couldNotSee)} (${formatShare(sight.couldNotSee, crawl.checked)}) ${sight.couldNotSee === 1 ? 'was' : 'were'} blocked or unreachable, and ${formatCount(sight.noSite)} had no DNS address.${seen > 0 ? ` Of the ${formatCount(seen)} that gave a clear answer, ${formatRate(sight.card, seen)} have a card.` : ''}`
+      `${plural(sight.couldNotSee, 'domain')} (${formatShare(sight.couldNotSee, crawl.checked)}) ${sight.couldNotSee === 1 ? 'was' : 'were'} blocked or unreachable, and ${formatCount(sight.noSite)} had no DNS address.${seen > 0 ? ` Of the ${formatCount(seen)} that gave a clear answer, ${formatRate(sight.card, seen)} have a card.` : ''}`
     );
   const unseen = recordsIn(figures, 'estimated-sight')[2];
   return (

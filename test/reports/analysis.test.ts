@@ -25,7 +25,7 @@ test('sight tells no card from no look, also where the old path answered', async
   expect(edition.sight).toEqual({ card: 1, noCard: 1, couldNotSee: 3, noSite: 1, notAsked: 1 });
   expect(rowsOf(edition)['adoption-seen'].at(-1)).toEqual(['All', 2, 1, 50]);
   expect(edition.findings).toContain(
-    '3 (42.9%) were blocked or unreachable, and 1 had no DNS address. Of the 2 that gave a clear answer, 50% have a card.',
+    '3 domains (42.9%) were blocked or unreachable, and 1 had no DNS address. Of the 2 that gave a clear answer, 50% have a card.',
   );
 });
 

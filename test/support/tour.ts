@@ -81,7 +81,7 @@ export async function tourDemo(ui, stop) {
   await link('Reconcile').click();
   const theirs = { name: 'their-cards.txt', mimeType: 'text/plain', buffer: Buffer.from('unlisted.demo') };
   await page.locator('input[type=file]').setInputFiles(theirs);
-  await see('not in the list');
+  await page.getByRole('grid', { name: 'Card domains' }).waitFor();
   await stop('reconcile');
   await link('SQL').click();
   await button('Run').click();

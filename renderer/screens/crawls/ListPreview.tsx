@@ -27,9 +27,13 @@ export function ListPreview({
       <Stats
         stats={[
           ['Domains', formatCount(listed)],
+          ['Time', `~${time}`],
+        ]}
+      />
+      <Stats
+        stats={[
           ['Requests', `~${requests}`],
           ['Data', `~${bytes}`],
-          ['Time', `~${time}`],
         ]}
       />
       <p className="muted small">{describeForecast(forecast).join(' ')}</p>
