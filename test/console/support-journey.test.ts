@@ -68,7 +68,7 @@ test('an angry email becomes a look-up, a visit, a signature check, a removal, a
   const sentBeforeOptOut = world.sentTo('angry.demo').length;
 
   await link('Support').click();
-  await link('Case 1').click();
+  await button('Case 1').click();
   await tab('Was this us?');
   await button('Check the request').click();
   await see('We signed it for www.angry.demo');

@@ -46,7 +46,7 @@ test('the content leaves every byte of the data folder, also during a crawl, and
   const preview = await runCli(world.dataDir, 'remove', 'https://www.gone.demo/');
   expect([preview.code, preview.stdout, (await cards.all(2, 'shop.gone.demo')).length]).toEqual([
     1,
-    expect.stringContaining('shop.gone.demo in crawl 2'),
+    expect.stringContaining('shop.gone.demo, crawl 2'),
     1,
   ]);
 

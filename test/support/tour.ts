@@ -136,7 +136,7 @@ export async function tourDemo(ui, stop) {
   await button('Look up').click();
   await see('Not opted out');
   await stop('look-up');
-  await link('Case 1').click();
+  await button('Case 1').click();
   await button('Remove its data…').click();
   await see('They do not change');
   await stop('removal');

@@ -85,7 +85,9 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
         value={search}
         onChange={(text) => setView({ ...view, search: text })}
       />
-      <Button small icon={Download} aria-label="Export the list as CSV" onClick={() => save.run()} />
+      <Button icon={Download} onClick={() => save.run()}>
+        Export the list as CSV
+      </Button>
     </>
   );
   const selected =
@@ -102,25 +104,28 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
       </Panel>
     );
   return (
-    <div className="card-changes" ref={returnHere}>
-      <Panel flush title="Cards that differ" actions={actions}>
-        <Grid
-          label="Cards that differ"
-          rows={changes}
-          columns={COLUMNS}
-          selected={(row) => row === selected}
-          onSelect={(row) => setView({ ...view, domain: row.domain })}
-        />
-      </Panel>
-      {selected ? (
-        <Difference selected={selected} onLeave={() => setView({ ...view, domain: selected.domain })} />
-      ) : (
-        <Panel>
-          <Empty icon={GitCompareArrows} title="No card fits the filter">
-            Choose another kind, or clear the search.
-          </Empty>
+    <div className="stack" ref={returnHere}>
+      <div className="row">{actions}</div>
+      <div className="card-changes">
+        <Panel flush title="Cards that differ">
+          <Grid
+            label="Cards that differ"
+            rows={changes}
+            columns={COLUMNS}
+            selected={(row) => row === selected}
+            onSelect={(row) => setView({ ...view, domain: row.domain })}
+          />
         </Panel>
-      )}
+        {selected ? (
+          <Difference selected={selected} onLeave={() => setView({ ...view, domain: selected.domain })} />
+        ) : (
+          <Panel>
+            <Empty icon={GitCompareArrows} title="No card fits the filter">
+              Choose another kind, or clear the search.
+            </Empty>
+          </Panel>
+        )}
+      </div>
     </div>
   );
 }
