@@ -66,5 +66,5 @@ test('the palette reaches every screen, section and settings panel by its visibl
         expect([panel, await reached(panel)]).toEqual([panel, hash]);
     }
   }
-  expect(count).toBe(18);
+  expect(count).toBe(20);
 });

@@ -78,7 +78,7 @@ test('the level is what the set-up reaches, and each publisher alone can find it
           '/users/kim?id=7': htmlPage('Words'),
         }),
   );
-  const { settings, visits, desk } = world.app;
+  const { settings, site, visits, desk } = world.app;
   const publish = (isWanted: (url: string) => boolean = () => true) => {
     for (const { url, body, headers } of site.kit().publications)
       if (isWanted(url)) online[url] = { status: 200, body, headers: Object.fromEntries(headers) };

@@ -54,7 +54,7 @@ export function DataSection(): ReactNode {
         </div>
       </Form>
       <h3>Moving the data</h3>
-      <ol className="muted">
+      <ol className="steps muted">
         <li>Pause any crawl, and quit Canvass everywhere: the app, and every terminal.</li>
         <li>Move the whole folder with your file manager, and keep no copy in use.</li>
         <li>Start Canvass, and choose the folder in its new place.</li>
