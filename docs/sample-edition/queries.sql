@@ -105,7 +105,8 @@ WITH counted AS (
   SELECT *, (k + 1.9208) / (n + 3.8416) AS centre, 1.96 * sqrt(k * (n - k) / n + 0.9604) / (n + 3.8416) AS spread FROM counted
 )
 SELECT label AS rank_range, round(100.0 * k / n, 6) AS percent,
-  round(100 * max(0, centre - spread), 6) AS lower_percent, round(100 * min(1, centre + spread), 6) AS upper_percent
+  round(100 * max(0, centre - spread), 6) AS lower_percent, round(100 * min(1, centre + spread), 6) AS upper_percent,
+  k AS cards, CAST(n AS INTEGER) AS checked
 FROM wilson ORDER BY position;
 
 -- sight: Visibility
@@ -116,6 +117,9 @@ FROM classes LEFT JOIN class_counts USING (kind, class) WHERE kind = 'sight' GRO
 SELECT label AS cdn, domains, cards, challenged, could_not_see AS blocked_or_unreachable,
   round(100.0 * could_not_see / (SELECT sum(could_not_see) FROM cdns), 6) AS percent_of_blocked
 FROM cdns ORDER BY position;
+
+-- off-site: Card paths that lead to another host
+SELECT count AS domains FROM counts WHERE name = 'redirected off site';
 
 -- funnel: Valid, public and distinct cards
 SELECT label AS stage, coalesce(sum(count), 0) AS cards, round(100.0 * coalesce(sum(count), 0) / (SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card), 6) AS percent

@@ -2,7 +2,7 @@ import { barsOf, cellsOf } from './figure-view';
 import type { Figure } from '../../shared/reports/reports';
 import { html, type Html } from '../base/html';
 
-const WIDTH = 640;
+const WIDTH = 740;
 const ROW = 30;
 const TOP = 34;
 const LABELS_END = 160;
