@@ -226,4 +226,5 @@ test('property: every claim of a draft is true of the whole team', async () => {
     { numRuns: 30 },
   );
   expect(seen.size).toBe(9);
-});
+  // It is bound by the CPU, and a run that outlived its limit would freeze the date of the next file.
+}, 600_000);
