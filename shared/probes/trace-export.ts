@@ -3,12 +3,12 @@ import { CARD_ACCEPT, ROBOTS_ACCEPT, ROBOTS_PATH } from '../census/method';
 import { describeWithheld } from './explain-step';
 import type { RobotsDecision } from './trace';
 import {
-    headerValues,
-    requestsOf,
-    type Header,
-    type ProbeResult,
-    type RequestTrace,
-    type Span,
+  headerValues,
+  requestsOf,
+  type Header,
+  type ProbeResult,
+  type RequestTrace,
+  type Span,
 } from './trace';
 import { verdictText } from './verdict';
 import { PHASE_LABELS, phasesOf } from './waterfall';
