@@ -7,6 +7,9 @@ export interface RankedName {
 
 const EMPTY = 0;
 
+/** For sizing a table before its names are read. */
+export const USUAL_NAME_BYTES = 16;
+
 /**
  * The distinct names of a list, each at its best rank. A `Map` of a million names would take more
  * memory than the whole crawl that follows, so they are packed in one buffer under a hash table.

@@ -1,6 +1,7 @@
 import { Problem } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
 import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../shared/crawls/lists';
+import { USUAL_NAME_BYTES } from './domain-table';
 
 export interface Row {
   line: number;
@@ -23,7 +24,6 @@ export interface Table {
 }
 
 export const SAMPLE_ROWS = 300;
-const USUAL_NAME_BYTES = 16;
 
 export function lineProblem(line: number, cause: string): Problem {
   return new Problem('bad-input', `Line ${line}: ${cause}`);

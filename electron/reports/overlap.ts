@@ -2,7 +2,7 @@ import { sum } from '../../shared/basics/collections';
 import { rangeOf } from '../../shared/census/ranges';
 import { ABSENCE, type Absence, type SharedAdoption } from '../../shared/reports/comparison';
 import { siteOf } from '../base/public-suffix';
-import { DomainTable, type RankedName } from '../lists/domain-table';
+import { DomainTable, type RankedName, USUAL_NAME_BYTES } from '../lists/domain-table';
 import type { Database } from '../store/sqlite';
 import { excludedByNetwork, forEachName, targetStates, type Side } from './coverage';
 import { changeIn, shareIn } from './estimates';
@@ -12,8 +12,6 @@ export interface Overlap {
   absences: Map<string, Absence>;
   shared: SharedAdoption;
 }
-
-const USUAL_NAME_BYTES = 16;
 
 /** Finds the domains that both crawls checked, from their lists. */
 export async function overlapOf(a: Side, b: Side, db: Database, folder: string): Promise<Overlap> {

@@ -9,15 +9,13 @@ import { toCsv } from '../base/csv';
 import { html, type Html } from '../base/html';
 import { siteOf } from '../base/public-suffix';
 import { analyseCards } from '../cards/analyse';
-import { DomainTable } from '../lists/domain-table';
+import { DomainTable, USUAL_NAME_BYTES } from '../lists/domain-table';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
 import { hasCard, shareOf } from './compare';
 import { excludedByNetwork, forEachName, sideOf, targetStates, type Side } from './coverage';
 import { shareIn } from './estimates';
-
-const USUAL_NAME_BYTES = 16;
 
 interface Panel {
   size: number;
