@@ -14,6 +14,7 @@ import {
 } from '../../shared/census/method';
 import { visibilityOf } from '../../shared/census/visibility';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
+import type { FetchingParts } from '../fetch/fetching';
 import type { SiteSession } from '../fetch/site-session';
 import { StepBudget } from '../fetch/step-budget';
 import type { TraceRecorder } from '../net/trace-recorder';
@@ -27,7 +28,6 @@ import {
 import { isPublicName } from '../base/names';
 import { decideRedirect, isRedirect, targetKey, urlOf, type Target } from './redirects';
 import { NO_RULES, decideRobots, rulesStrongerThanAllow, type RobotsRules } from './robots';
-import { signsIn } from '../net/http/http-exchange';
 
 /** Who is asking. */
 export interface Bot {
@@ -45,6 +45,9 @@ export interface CheckContext {
   trace?: TraceRecorder;
 }
 
+/** What all the checks of one crawl or probe work with. */
+export type Job = FetchingParts & Pick<CheckContext, 'bot' | 'optOutFor'>;
+
 /** A check that our own side broke off, or could not make, says nothing about the site. */
 export type CheckEnd = DomainResult | 'interrupted' | SiteCause;
 
@@ -58,7 +61,7 @@ const CARD_REQUEST = { accept: CARD_ACCEPT, maxBodyBytes: MAX_CARD_BYTES };
 export async function checkDomain(domain: string, context: CheckContext): Promise<CheckEnd> {
   const end = await new DomainCheck(domain, context).run();
   if (typeof end === 'string' || !(await context.session.wasRefused())) return end;
-  context.trace?.unseen('refused', domain);
+  context.trace?.note({ unseen: { cause: 'refused', host: domain } });
   return 'refused';
 }
 
@@ -100,10 +103,10 @@ class DomainCheck {
     const second = await this.cardStep(LEGACY_CARD_PATH);
     if ('kind' in second) return this.halt(second.reason, []);
     if (!isMoreInformative(second, first)) {
-      this.context.trace?.passedOver(second);
+      this.context.trace?.note({ passedOver: { outcome: second.outcome, detail: second.detail } });
       return this.decide(CARD_PATH, first);
     }
-    this.context.trace?.outranked(first);
+    this.context.trace?.note({ outranked: { outcome: first.outcome, detail: first.detail } });
     // The method lets an answer at the old path outrank a failure at the new one, where a card may be.
     return this.decide(LEGACY_CARD_PATH, second, visibilityOf(first) !== 'noCard');
   }
@@ -145,11 +148,11 @@ class DomainCheck {
       if (reply.kind === 'failure') return reply;
       if (reply.kind === 'interrupted') return { kind: 'halt', reason: 'interrupted' };
       if (reply.kind === 'unseen') {
-        trace?.unseen(reply.cause, host);
+        trace?.note({ unseen: { cause: reply.cause, host } });
         return { kind: 'halt', reason: reply.cause };
       }
       if (reply.kind === 'excluded') {
-        trace?.optedOut(this.context.optOutFor(reply.address) ?? reply.address);
+        trace?.note({ optOut: this.context.optOutFor(reply.address) ?? reply.address });
         return { kind: 'halt', reason: 'network-opted-out' };
       }
       if (reply.kind === 'unwanted') {
@@ -157,8 +160,8 @@ class DomainCheck {
         return { kind: 'halt', reason: 'opted-out' };
       }
 
-      const { response } = reply;
-      const { cdn, isChallenge } = signsIn(response);
+      const { response, signs } = reply;
+      const { cdn, isChallenge } = signs;
       if (cdn && (isChallenge || !this.cdn)) this.cdn = cdn;
       if (isChallenge) this.challengedSteps.add(step);
       if (!isRedirect(response.status)) return { kind: 'response', url: urlOf(target), response };
@@ -180,7 +183,7 @@ class DomainCheck {
 
   private isOptedOut(host: string): boolean {
     const entry = this.context.optOutFor(host);
-    if (entry !== null) this.context.trace?.optedOut(entry);
+    if (entry !== null) this.context.trace?.note({ optOut: entry });
     return entry !== null;
   }
 
@@ -193,7 +196,7 @@ class DomainCheck {
   }
 
   private decide(step: StepPath, result: DomainResult, isNewPathUnseen = false): DomainResult {
-    this.context.trace?.decidedBy(step);
+    this.context.trace?.note({ decidedBy: step });
     // A challenge for robots.txt hides nothing if the card paths then answer.
     const isChallenged =
       ['noCard', 'couldNotSee'].includes(visibilityOf(result)) &&

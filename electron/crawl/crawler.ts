@@ -1,6 +1,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { sum } from '../../shared/basics/collections';
-import { MAX_CLAIMED } from '../../shared/census/method';
+import { SLOTS } from '../../shared/census/method';
 import { rangeOf } from '../../shared/census/ranges';
 import type { KeyDirectoryState, RunConditions } from '../../shared/crawls/conditions';
 import type { CrawlState, LiveStatus, RecentDomain } from '../../shared/crawls/crawls';
@@ -11,15 +11,12 @@ import {
   type HoldState,
   type ProviderWait,
 } from '../../shared/crawls/holds';
-import type { Clock } from '../base/clock';
-import { checkDomain, type CheckContext } from '../census/check';
-import { LoadMeter } from '../fetch/load-meter';
-import type { RateLimits } from '../fetch/site-sender';
+import { checkDomain, type Job } from '../census/check';
+import { createFetching } from '../fetch/fetching';
+import type { LoadMeter } from '../fetch/load-meter';
 import { SiteSession } from '../fetch/site-session';
-import { Slots } from '../fetch/slots';
 import { HealthMonitor } from '../health/monitor';
 import { DISPATCH, PATIENCE, STATUS, WRITING } from '../health/tuning';
-import type { Transport } from '../net/transport';
 import type { WriterEntry, WriterReply } from '../store/crawl-writer';
 import type { StorageFault } from '../store/sqlite';
 import { Claims } from './claims';
@@ -42,14 +39,10 @@ export interface RunEnd {
   isCutShort: boolean;
 }
 
-export interface CrawlerParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
+export interface CrawlerParts extends Job {
   targets: Pick<TargetQueue, 'take' | 'isEmpty'>;
   write: (entry: WriterEntry) => Promise<WriterReply>;
-  transport: Transport;
-  originIntervalMs: number;
   cpuLoad: () => number;
-  clock: Clock;
-  limits: RateLimits;
   /** Null to make no connectivity check. */
   policyHost: string | null;
   /** The operator has said that the sites which fail at the start of this run really are down. */
@@ -71,7 +64,7 @@ export class Crawler {
   private readonly meter = new RateMeter();
   private readonly loopDelay = monitorEventLoopDelay({ resolution: STATUS.loopSampleMs });
   private readonly claims = new Claims();
-  private readonly load = new LoadMeter();
+  private readonly load: LoadMeter;
   private readonly interruptions: InterruptionLog;
   private readonly health: HealthMonitor;
   private readonly throttle: Throttle;
@@ -90,25 +83,23 @@ export class Crawler {
   private status: LiveStatus | null = null;
 
   constructor(private readonly parts: CrawlerParts) {
-    const { transport, clock, limits, originIntervalMs, bot, optOutFor, cpuLoad } = parts;
-    const openSites = new Slots(MAX_CLAIMED);
-    const health = (this.health = new HealthMonitor(
-      transport,
-      parts.policyHost,
-      parts.failuresConfirmed ? 'once-served' : 'always',
-    ));
+    const { transport, clock, limits, bot, optOutFor, cpuLoad, policyHost, failuresConfirmed } = parts;
+    const health = new HealthMonitor(transport, policyHost, failuresConfirmed ? 'once-served' : 'always');
+    const fetching = createFetching(parts, health);
+    const { openSites } = fetching;
+    this.health = health;
+    this.load = fetching.load;
     this.workedAt = clock.now();
     this.interruptions = new InterruptionLog(clock);
     transport.awake.onBreak = (lastedMs) => this.interruptions.noteStall(lastedMs);
     this.throttle = new Throttle({ health, awake: transport.awake, slots: limits.slots, openSites, cpuLoad });
-    const sessionParts = { transport, health, limits, openSites, originIntervalMs, load: this.load };
     this.dispatcher = new Dispatcher({
       clock,
       health,
       addresses: limits.addresses,
       claims: this.claims,
       throttle: this.throttle,
-      openSession: (owner) => new SiteSession(sessionParts, owner),
+      openSession: (owner) => new SiteSession(fetching, owner),
       check: (name, session) => checkDomain(name, { bot, optOutFor, session }),
       onBug: reportBug,
       onSettled: ({ target, result }) => {
@@ -135,7 +126,8 @@ export class Crawler {
       this.dispatcher.recall();
       this.loopDelay.disable();
       this.parts.limits.addresses.hasOtherWork = () => false;
-      this.throttle.lift();
+      // Probes share the slots, and outlive the crawl.
+      this.parts.limits.slots.resize(SLOTS);
       this.health.close();
     }
   }

@@ -1,13 +1,10 @@
 // The thread that times the sites. It writes nothing, waits for no lock, and starts no process.
-import { MAX_CLAIMED } from '../../shared/census/method';
 import type { ProbeResult } from '../../shared/probes/trace';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { systemClock as clock } from '../base/clock';
 import { cpuLoadMeter } from '../base/cpu-load';
-import { LoadMeter } from '../fetch/load-meter';
-import { createRateLimits } from '../fetch/site-sender';
-import { Slots } from '../fetch/slots';
-import { HealthMonitor } from '../health/monitor';
+import type { Job } from '../census/check';
+import { createRateLimits } from '../fetch/fetching';
 import { WRITING } from '../health/tuning';
 import { botOf, type Credentials } from '../identity/bot';
 import { openTransport } from '../net/transport';
@@ -50,15 +47,18 @@ const limits = createRateLimits(clock);
 let optOuts: OptOutList | undefined;
 let crawler: Crawler | undefined;
 
-function currentOptOuts({ database }: DataFolder): OptOutList {
+/** What a crawl and a probe both work with. The caller closes its transport. */
+function openJob({ database }: DataFolder, { settings, credentials }: Plan): Job {
   optOuts ??= new OptOutList(new OptOutStore(openSqlite(database, { readonly: true })));
   optOuts.refresh();
-  return optOuts;
+  const optOutFor = optOuts.entryFor;
+  const transport = openTransport(settings, optOutFor, clock);
+  const { originIntervalMs } = settings;
+  return { clock, transport, limits, originIntervalMs, optOutFor, bot: botOf(credentials) };
 }
 
 async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<RunEnd> {
-  const optOutFor = currentOptOuts(folder).entryFor;
-  const transport = openTransport(plan.settings, optOutFor, clock);
+  const job = openJob(folder, plan);
   const writer = startThread<WriterFunctions>('writer', {
     youngGenerationMb: WRITING.youngGenerationMb.writer,
   });
@@ -68,53 +68,29 @@ async function crawl(folder: DataFolder, plan: CrawlPlan): Promise<RunEnd> {
     // Nothing is awaited before this, so that a pause which follows at once finds it.
     const own = (crawler = new Crawler({
       ...plan,
+      ...job,
       targets,
       write: writer.call.write,
-      transport,
-      originIntervalMs: plan.settings.originIntervalMs,
       cpuLoad: cpuLoadMeter(),
-      clock,
-      limits,
-      bot: botOf(plan.credentials),
-      optOutFor,
       onStatus: (status) => void host.onStatus.asEvent(status),
     }));
     return await own.run(Promise.all([writer.call.open(folder.database, plan.id), targets.take(0)]));
   } finally {
     crawler = undefined;
-    transport.close();
+    job.transport.close();
     await Promise.allSettled([targets.close(), writer.call.close()]);
     await writer.stop();
   }
 }
 
-async function probe(
-  folder: DataFolder,
-  job: number,
-  { names, settings, credentials, isWatched }: ProbePlan,
-): Promise<void> {
-  const optOutFor = currentOptOuts(folder).entryFor;
-  const transport = openTransport(settings, optOutFor, clock);
-  const health = new HealthMonitor(transport, null, 'never');
-  const onResult = (result: ProbeResult): void => void host.onProbe.asEvent(job, result);
-  await probeNames(names, {
-    fetching: {
-      transport,
-      health,
-      limits,
-      openSites: new Slots(MAX_CLAIMED),
-      load: new LoadMeter(),
-      originIntervalMs: settings.originIntervalMs,
-    },
-    bot: botOf(credentials),
-    optOutFor,
-    isSigned: credentials !== null,
-    isWatched,
-    onResult,
-  }).finally(() => {
-    health.close();
-    transport.close();
-  });
+async function probe(folder: DataFolder, id: number, plan: ProbePlan): Promise<void> {
+  const job = openJob(folder, plan);
+  await probeNames(plan.names, {
+    ...job,
+    isSigned: plan.credentials !== null,
+    isWatched: plan.isWatched,
+    onResult: (result) => void host.onProbe.asEvent(id, result),
+  }).finally(job.transport.close);
 }
 
 const functions = { crawl, probe, pause: () => crawler?.pause(), suspend: () => crawler?.suspend() };

@@ -2,16 +2,16 @@ import { domainToUnicode } from 'node:url';
 import { requestsOf, type ProbeResult } from '../../shared/probes/trace';
 import { isPublicName, nameIn } from '../base/names';
 import { registrableDomain } from '../base/public-suffix';
-import { checkDomain, type CheckContext } from '../census/check';
-import type { SenderParts } from '../fetch/site-sender';
+import { checkDomain, type Job } from '../census/check';
+import { createFetching, type Fetching } from '../fetch/fetching';
 import { SiteSession } from '../fetch/site-session';
 import { Slots } from '../fetch/slots';
+import { HealthMonitor } from '../health/monitor';
 import { DISPATCH, STATUS } from '../health/tuning';
 import { TraceRecorder } from '../net/trace-recorder';
 import { visibilityOf } from '../../shared/census/visibility';
 
-export interface ProberParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
-  fetching: SenderParts;
+export interface ProberParts extends Job {
   isSigned: boolean;
   /** Whether a trace is also reported as it grows. */
   isWatched: boolean;
@@ -20,13 +20,14 @@ export interface ProberParts extends Pick<CheckContext, 'bot' | 'optOutFor'> {
 
 /** Runs a crawl's own check on normalised names, and keeps the traces. */
 export async function probeNames(names: readonly string[], parts: ProberParts): Promise<void> {
+  const fetching = createFetching(parts, new HealthMonitor(parts.transport, null, 'never'));
   const gate = new Slots(DISPATCH.mostProbes);
   await Promise.all(
     names.map(async (name) => {
       await gate.acquire(true);
-      await probeName(name, parts).finally(() => gate.release());
+      await probeName(name, parts, fetching).finally(() => gate.release());
     }),
-  );
+  ).finally(() => fetching.health.close());
 }
 
 /** Without a port, a query, a user or stray marks; or else the domain above a label that no host may have. */
@@ -37,8 +38,8 @@ function nameMeantBy(entry: string): string | undefined {
   return [host, registrableDomain(host)].find(isPublicName);
 }
 
-async function probeName(domain: string, parts: ProberParts): Promise<void> {
-  const { fetching, bot, optOutFor, isSigned, isWatched, onResult } = parts;
+async function probeName(domain: string, parts: ProberParts, fetching: Fetching): Promise<void> {
+  const { clock, bot, optOutFor, isSigned, isWatched, onResult } = parts;
   const recorder = new TraceRecorder(bot.userAgent, isSigned);
   const { trace } = recorder;
   if (isPublicName(domain) && registrableDomain(domain) !== domain)
@@ -54,9 +55,7 @@ async function probeName(domain: string, parts: ProberParts): Promise<void> {
     if (progress !== shown) onResult(result);
     shown = progress;
   }
-  const stopShowing = isWatched
-    ? fetching.transport.awake.real.every(STATUS.probeUpdateMs, showProgress)
-    : null;
+  const stopShowing = isWatched ? clock.every(STATUS.probeUpdateMs, showProgress) : null;
   const session = new SiteSession(fetching);
   const end = await checkDomain(domain, { bot, optOutFor, session, trace: recorder }).finally(() => {
     stopShowing?.();

@@ -15,10 +15,9 @@ export interface ThrottleParts {
 }
 
 /** A limit that is halved when it causes trouble, and raised gently after. */
-export class AdaptiveLimit {
+class AdaptiveLimit {
   /** Why it was last cut, until it is well above where that trouble began. */
   reason: Hold | null = null;
-  private size: number;
   private peak = 0;
   private troubleAt = Infinity;
   private steadySince = -Infinity;
@@ -27,14 +26,12 @@ export class AdaptiveLimit {
   constructor(
     private readonly slots: Slots,
     private readonly fewest: number,
-  ) {
-    this.size = slots.most;
-  }
+  ) {}
 
   /** `troubleSince` is asked only about the time since the last cut took effect. */
   adjust(now: number, troubleSince: (time: number) => Hold | null): void {
-    const { inUse, most } = this.slots;
-    if (inUse > this.size) return void (this.steadySince = now);
+    const { inUse, size, most } = this.slots;
+    if (inUse > size) return void (this.steadySince = now);
     this.peak = Math.max(this.peak, inUse);
     const trouble = troubleSince(this.steadySince);
     if (trouble) {
@@ -45,18 +42,14 @@ export class AdaptiveLimit {
       this.resize(Math.max(this.fewest, this.troubleAt >> 1), now);
     } else if (now - this.changedAt >= THROTTLE.adjustMs) {
       const { by, share } = THROTTLE.rise;
-      this.resize(Math.min(most, this.size + Math.max(by, Math.round(this.size * share))), now);
-      if (this.size >= Math.min(most, THROTTLE.recoveredAt * this.troubleAt)) this.reason = null;
+      this.resize(Math.min(most, size + Math.max(by, Math.round(size * share))), now);
+      if (this.slots.size >= Math.min(most, THROTTLE.recoveredAt * this.troubleAt)) this.reason = null;
     }
-  }
-
-  lift(): void {
-    this.slots.resize(this.slots.most);
   }
 
   private resize(size: number, now: number): void {
     this.changedAt = now;
-    this.slots.resize((this.size = size));
+    this.slots.resize(size);
   }
 }
 
@@ -99,11 +92,5 @@ export class Throttle {
     this.starting = isStrained
       ? Math.max(THROTTLE.fewestDomains, this.starting >> 1)
       : Math.min(THROTTLE.mostStarting, this.starting + THROTTLE.startingRise);
-  }
-
-  /** Probes share the slots, and outlive the crawl. */
-  lift(): void {
-    this.requests.lift();
-    this.openSites.lift();
   }
 }

@@ -1,27 +1,23 @@
-import type { HealthMonitor } from '../health/monitor';
 import type { Connection } from '../net/http/connection';
-import type { Slots } from './slots';
+import type { Fetching } from './fetching';
 
 /** One domain's connections, one for each host. While it has any, it holds a place among the open sites. */
 export class SiteConnections {
   private readonly byHost = new Map<string, Connection>();
   private hasPlace = false;
 
-  constructor(
-    private readonly openSites: Slots,
-    private readonly health: Pick<HealthMonitor, 'brokeSince'>,
-  ) {}
+  constructor(private readonly parts: Fetching) {}
 
   async takePlace(isFirstRequest: boolean): Promise<void> {
     if (this.hasPlace) return;
-    await this.openSites.acquire(isFirstRequest);
+    await this.parts.openSites.acquire(isFirstRequest);
     this.hasPlace = true;
   }
 
   kept(host: string): Connection | null {
     const open = this.byHost.get(host);
     if (!open) return null;
-    if (open.isUsable && !this.health.brokeSince(open.idleSince)) return open;
+    if (open.isUsable && !this.parts.health.brokeSince(open.idleSince)) return open;
     open.close();
     this.byHost.delete(host);
     return null;
@@ -39,7 +35,7 @@ export class SiteConnections {
   close(): void {
     for (const connection of this.byHost.values()) connection.close();
     this.byHost.clear();
-    if (this.hasPlace) this.openSites.release();
+    if (this.hasPlace) this.parts.openSites.release();
     this.hasPlace = false;
   }
 }

@@ -1,43 +1,16 @@
-import { SLOTS } from '../../shared/census/method';
 import type { Failure, Header } from '../../shared/probes/trace';
-import type { Clock } from '../base/clock';
-import type { HealthMonitor } from '../health/monitor';
 import type { Handshake, Request } from '../health/observations';
 import { PATIENCE, SENDING, SURGE } from '../health/tuning';
 import type { Connection } from '../net/http/connection';
 import type { HttpResponse } from '../net/http/http-exchange';
 import type { RequestRecorder } from '../net/trace-recorder';
-import type { Transport } from '../net/transport';
-import { AddressPacer } from './address-pacer';
 import type { Line, Turn } from './line';
-import { LoadMeter } from './load-meter';
-import { OriginPacer, type EndTurn } from './origin-pacer';
-import type { Route } from './site-addresses';
+import { type EndTurn } from './origin-pacer';
+import type { Route } from '../net/dns/find-route';
+import type { Fetching } from './fetching';
 import { SiteConnections } from './site-connections';
-import { Slots } from './slots';
 import type { StepBudget } from './step-budget';
 import type { SurgeReporter } from './surge-reporter';
-
-/** The requests in flight and the pacing, which a crawl and any probes beside it share. */
-export interface RateLimits {
-  slots: Slots;
-  origins: OriginPacer;
-  addresses: AddressPacer;
-}
-
-export function createRateLimits(clock: Clock): RateLimits {
-  return { slots: new Slots(SLOTS), origins: new OriginPacer(clock), addresses: new AddressPacer(clock) };
-}
-
-export interface SenderParts {
-  transport: Transport;
-  health: HealthMonitor;
-  limits: RateLimits;
-  /** The domains that may have connections open. */
-  openSites: Slots;
-  originIntervalMs: number;
-  load: LoadMeter;
-}
 
 /** How a crawl follows a domain up to its first request. */
 export interface Owner {
@@ -98,15 +71,13 @@ export class SiteSender {
   /** The line that it waits in. */
   line: Line | null = null;
   private hasHadTurn = false;
-  private readonly clock: Clock;
 
   constructor(
-    private readonly parts: SenderParts,
+    private readonly parts: Fetching,
     private readonly reporter: SurgeReporter,
     private readonly owner?: Owner,
   ) {
-    this.clock = parts.transport.awake.real;
-    this.connections = new SiteConnections(parts.openSites, parts.health);
+    this.connections = new SiteConnections(parts);
     this.isPatient = owner !== undefined;
   }
 
@@ -116,12 +87,12 @@ export class SiteSender {
   }
 
   async tryOnce(request: Sending, route: Route): Promise<TryEnd> {
-    const { limits, originIntervalMs } = this.parts;
+    const { clock, health, limits, originIntervalMs } = this.parts;
     const isFirst = !this.hasSent;
     request.recorder?.enter('wait');
     const endOriginTurn = await limits.origins.turn(request.host, originIntervalMs);
     const unsafeMs = this.waitForClose(request, this.connections.kept(request.host));
-    if (unsafeMs > 0) await this.clock.sleep(unsafeMs);
+    if (unsafeMs > 0) await clock.sleep(unsafeMs);
     const kept = this.connections.kept(request.host);
     const address = kept?.address ?? route.addresses[0] ?? '';
     const lines = this.reporter.linesOf(address);
@@ -135,7 +106,7 @@ export class SiteSender {
     await limits.slots.acquire(isFirst);
     this.owner?.onProgress('slot');
     const { reporter } = this;
-    const scopes = [this.parts.health.everything, ...lines.map(({ scope }) => scope)];
+    const scopes = [health.everything, ...lines.map(({ scope }) => scope)];
     const use = (at: string): boolean =>
       (!turn || at === address) && scopes.every((scope) => scope.admits(reporter)) && (turn?.use() ?? true);
     try {
@@ -177,7 +148,7 @@ export class SiteSender {
     this.parts.limits.addresses.watch((this.line = line));
     this.owner?.onProgress('waiting');
     let impatientMs = 0;
-    const stopWatching = this.clock.every(SENDING.keepsConnectionMs, () => {
+    const stopWatching = this.parts.clock.every(SENDING.keepsConnectionMs, () => {
       this.connections.close();
       if (!this.isPatient && line.isStopped) impatientMs += SENDING.keepsConnectionMs;
       if (this.isCalledOff || impatientMs > PATIENCE.impatientMs) leave();
@@ -218,16 +189,17 @@ export class SiteSender {
 
   private async connect(request: Sending, route: Route): Promise<Connection | TryEnd> {
     const { host, budget, recorder, lost } = request;
-    const { transport, health, limits, load } = this.parts;
+    const { clock, transport, health, limits, load } = this.parts;
     const { addresses, more: moreAddresses } = route;
-    const usualLoss = limits.addresses.lineOf(addresses[0] ?? '')?.scope.usualShare('lost-connection') ?? 0;
+    const address = addresses[0] ?? '';
+    const usualLoss = limits.addresses.lineOf(address)?.scope.usualShare('lost-connection') ?? 0;
     const isRepeat = this.owner?.isRepeat || usualLoss >= SURGE.highestShare;
     // It was our choice to let the earlier connection go.
     budget.remainingMs += request.connectMs;
     request.connectMs = 0;
-    const attempt = health.log.startHandshake(this.clock.now(), {
+    const attempt = health.log.startHandshake(clock.now(), {
       host,
-      address: addresses[0] ?? '',
+      address,
       attempt: lost.length > 0 ? 'retry' : isRepeat ? 'repeat' : 'first',
     });
     recorder?.enter('connect', budget.remainingMs);
@@ -238,7 +210,7 @@ export class SiteSender {
       limitMs: budget.remainingMs,
       recorder,
     });
-    const now = this.clock.now();
+    const now = clock.now();
     health.log.endHandshake(attempt, now, end);
     if (end.kind !== 'shortage') load.totals.connections++;
     if (end.kind === 'failure')
@@ -249,14 +221,14 @@ export class SiteSender {
     }
     this.reporter.passed('connect', end.address);
     this.connections.add(host, end.opened);
-    route.addresses = [end.address, ...route.addresses.filter((address) => address !== end.address)];
+    route.addresses = [end.address, ...route.addresses.filter((other) => other !== end.address)];
     budget.charge((request.connectMs = end.ms), now);
     return this.reasonToStop(request) ?? end.opened;
   }
 
   private async write(request: Sending, connection: Connection, endOriginTurn: EndTurn): Promise<TryEnd> {
     const { path, budget, maxBodyBytes, recorder } = request;
-    const { health, load } = this.parts;
+    const { clock, health, load } = this.parts;
     const { log } = health;
     // A request cannot be sent again, so it does not pay for what a slow link has taken.
     if (health.isSlow) budget.refund();
@@ -264,7 +236,7 @@ export class SiteSender {
     const headers = request.headers();
     recorder?.enter('response', budget.remainingMs);
     this.requests++;
-    const attempt = log.startRequest(this.clock.now(), connection.address);
+    const attempt = log.startRequest(clock.now(), connection.address);
     const ending = connection.get(path, headers, { limitMs: budget.remainingMs, maxBodyBytes, recorder });
     endOriginTurn(true);
     load.requested(connection.address, attempt.startedAt);
@@ -272,7 +244,7 @@ export class SiteSender {
       if (!scope.surge) pace.sent(attempt.startedAt);
     const end = await ending;
     load.totals.bytes += connection.bytesReceived - bytesReceived;
-    const now = this.clock.now();
+    const now = clock.now();
     if (end.kind === 'response') {
       log.endRequest(attempt, now, 'answered');
       budget.charge(end.ms, now);

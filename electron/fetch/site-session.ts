@@ -1,26 +1,20 @@
+import type { CdnSigns } from '../../shared/census/cdn-headers';
 import type { SiteCause } from '../../shared/crawls/conditions';
 import type { Failure } from '../../shared/probes/trace';
-import type { Clock } from '../base/clock';
 import type { Decision } from '../health/monitor';
 import { stoppedScopeOf, type SiteFailure } from '../health/surge';
 import { SENDING } from '../health/tuning';
 import { familyOf, isNullAddress } from '../net/address-guard';
+import { findRoute, type Route } from '../net/dns/find-route';
 import { dnsError } from '../net/dns/look-up';
-import type { HttpResponse } from '../net/http/http-exchange';
+import { signsIn, type HttpResponse } from '../net/http/http-exchange';
+import type { Fetching } from './fetching';
 import type { Line } from './line';
-import { findRoute, type Route } from './site-addresses';
-import {
-  SiteSender,
-  type Owner,
-  type SenderParts,
-  type Sending,
-  type SiteRequest,
-  type TryEnd,
-} from './site-sender';
+import { SiteSender, type Owner, type Sending, type SiteRequest, type TryEnd } from './site-sender';
 import { SurgeReporter } from './surge-reporter';
 
 export type SiteReply =
-  | { kind: 'response'; response: HttpResponse }
+  | { kind: 'response'; response: HttpResponse; signs: CdnSigns }
   | { kind: 'failure'; failure: Failure }
   | { kind: 'unwanted' }
   | { kind: 'excluded'; address: string }
@@ -51,20 +45,12 @@ export class SiteSession {
   /** A check continues while these are decided. */
   private readonly refusals: { failure: SiteFailure; decision: Promise<Decision> }[] = [];
   private readonly sender: SiteSender;
-  private readonly clock: Clock;
 
   constructor(
-    private readonly parts: SenderParts,
+    private readonly parts: Fetching,
     private readonly owner?: Owner,
   ) {
-    this.clock = parts.transport.awake.real;
-    this.reporter = new SurgeReporter({
-      health: parts.health,
-      addresses: parts.limits.addresses,
-      clock: this.clock,
-      isRepeat: owner?.isRepeat ?? false,
-      isPatient: () => this.sender.isPatient,
-    });
+    this.reporter = new SurgeReporter(parts, owner?.isRepeat ?? false, () => this.sender.isPatient);
     this.sender = new SiteSender(parts, this.reporter, owner);
   }
 
@@ -127,21 +113,29 @@ export class SiteSession {
     request: SiteRequest,
     count: { tries: number; queries: number },
   ): Promise<Route | Step> {
-    const { transport, health, limits } = this.parts;
-    const found = await findRoute(transport, health.log, request, () => this.owner?.onProgress('slow-dns'));
-    if (found.kind === 'excluded' || found.kind === 'route') this.reporter.passed('dns', null);
+    const { clock, transport, health, limits } = this.parts;
+    const { host, budget, recorder } = request;
+    const { log } = health;
+    const onSlow = (): void => this.owner?.onProgress('slow-dns');
+    const attempt = log.startLookUp(clock.now());
+    const limitMs = budget.remainingMs;
+    recorder?.enter('dns', limitMs);
+    const found = await findRoute(transport, host, { family: log.family, limitMs, onSlow }, recorder);
+    log.endLookUp(attempt, clock.now(), found.kind === 'excluded' ? 'public' : found.kind, found.lost);
+    if (attempt.result === 'public') this.reporter.passed('dns', null);
     if (found.kind === 'excluded') return found;
-    if (found.kind === 'route') {
+    if (found.kind === 'public') {
+      budget.charge(found.ms, clock.now());
+      log.knownName ??= host;
       limits.addresses.putWaitedForFirst(found.route.addresses);
-      this.routes.set(request.host, found.route);
+      this.routes.set(host, found.route);
       return found.route;
     }
-    request.recorder?.ended(null);
-    const { attempt } = found;
+    recorder?.ended(null);
     const since = attempt.startedAt;
     this.owner?.onProgress(found.kind === 'no-address' ? 'waiting' : 'slow-dns');
     const unanswered = found.kind === 'unanswered' ? found : null;
-    const counted = { tries: count.tries + 1, queries: count.queries + (unanswered?.queries ?? 0) };
+    const counted = { tries: count.tries + 1, queries: count.queries + (unanswered?.asked ?? 0) };
     const decision = await this.awaited(
       found.kind === 'no-address'
         ? this.reporter.failed('no-address', null, attempt.endedAt)
@@ -165,7 +159,7 @@ export class SiteSession {
   private async conclude(request: Sending, route: Route, end: TryEnd): Promise<Step> {
     switch (end.kind) {
       case 'later':
-        if (end.ms > 0) await this.clock.sleep(end.ms);
+        if (end.ms > 0) await this.parts.clock.sleep(end.ms);
         return 'again';
       case 'unwanted':
         return this.routes.has(request.host) ? end : 'again';
@@ -175,9 +169,10 @@ export class SiteSession {
       case 'unserved':
         return REFUSED;
       case 'response': {
-        const refusal = this.reporter.answered(end.response, end.attempt.address, end.attempt.startedAt);
+        const signs = signsIn(end.response);
+        const refusal = this.reporter.answered(end.response, signs, end.attempt);
         if (refusal) this.refusals.push(refusal);
-        return end;
+        return { kind: 'response', response: end.response, signs };
       }
       case 'no-response': {
         const { failure, attempt, connection } = end;
@@ -249,7 +244,7 @@ export class SiteSession {
     this.sender.connections.close();
     this.isHeldUp = true;
     while (this.hasSent && this.sender.isPatient && !everything.admits(this.reporter))
-      await this.clock.sleep(SENDING.pollMs);
+      await this.parts.clock.sleep(SENDING.pollMs);
     this.isHeldUp = false;
     return everything.admits(this.reporter);
   }

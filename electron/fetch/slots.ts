@@ -1,9 +1,9 @@
 /** A limit on what is in use at once. Those already under way go first, so that their connections idle least. */
 export class Slots {
   inUse = 0;
+  size: number;
   private readonly continuing: (() => void)[] = [];
   private readonly starting: (() => void)[] = [];
-  private size: number;
 
   constructor(readonly most: number) {
     this.size = most;

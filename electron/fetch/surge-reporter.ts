@@ -1,23 +1,26 @@
-import { cdnSignsIn } from '../../shared/census/cdn-headers';
+import type { CdnSigns } from '../../shared/census/cdn-headers';
 import { headerValues } from '../../shared/probes/trace';
-import type { Clock } from '../base/clock';
 import type { Suspect } from '../health/attribute';
 import type { FailureKind } from '../health/evidence';
-import type { Decision, HealthMonitor } from '../health/monitor';
+import type { Decision } from '../health/monitor';
+import type { Request } from '../health/observations';
 import { KINDS, stoppedScopeOf, type Report, type SiteFailure, type Stage } from '../health/surge';
 import { SURGE, TEST } from '../health/tuning';
 import { familyOf, networkOf } from '../net/address-guard';
-import { signsIn, type HttpResponse } from '../net/http/http-exchange';
+import type { HttpResponse } from '../net/http/http-exchange';
 import { retryAfterMs } from '../net/http/retry-after';
-import type { AddressPacer } from './address-pacer';
+import type { Fetching } from './fetching';
 import type { Line } from './line';
 
 type Refusal = Pick<SiteFailure, 'retryAfterMs'> & { kind: 403 | 429 | 503 };
 
 /** Whether a response is one that a server gives to limit or block a client. */
-export function refusalIn(response: HttpResponse, wallNow: number): Refusal | null {
-  const { status, headers } = response;
-  if (status === 403 || signsIn(response).firewall) return { kind: 403, retryAfterMs: 0 };
+export function refusalIn(
+  { status, headers }: HttpResponse,
+  signs: CdnSigns,
+  wallNow: number,
+): Refusal | null {
+  if (status === 403 || signs.firewall) return { kind: 403, retryAfterMs: 0 };
   if (status !== 429 && status !== 503) return null;
   const [asked, date] = ['retry-after', 'date'].map((name) => headerValues(headers, name)[0]);
   // A date is counted from the server's own clock, where it gives that.
@@ -25,27 +28,23 @@ export function refusalIn(response: HttpResponse, wallNow: number): Refusal | nu
   return { kind: status, retryAfterMs: Math.min(askedMs, TEST.retryAfterMs[status]) };
 }
 
-interface ReporterParts {
-  health: HealthMonitor;
-  addresses: AddressPacer;
-  /** Whether the domain was put back after a local fault. Dead sites gather among those, so they are no evidence. */
-  isRepeat: boolean;
-  isPatient: () => boolean;
-  clock: Clock;
-}
-
-/** Tells the scopes how one domain fares, and stands for that domain in them. Each domain is evidence only once. */
+/** Tells the scopes how one domain fares, and stands for that domain in them. A domain's failures of one kind are evidence only once. */
 export class SurgeReporter {
   private readonly told = new Set<string>();
   private readonly lines = new Set<Line>();
   private readonly firstFailedAt = new Map<FailureKind, number>();
   private redirectedAt: string | null = null;
 
-  constructor(private readonly parts: ReporterParts) {}
+  constructor(
+    private readonly parts: Fetching,
+    /** Whether the domain was put back after a local fault. Dead sites gather among those, so they are no evidence. */
+    private readonly isRepeat: boolean,
+    private readonly isPatient: () => boolean,
+  ) {}
 
   /** The lines of an address and of its network, the wider first. */
   linesOf(address: string | null): Line[] {
-    const line = address === null ? null : this.parts.addresses.lineOf(address);
+    const line = address === null ? null : this.parts.limits.addresses.lineOf(address);
     const lines = line?.network ? [line.network, line] : [];
     for (const each of lines) if (this.lines.size < this.lines.add(each).size) each.users++;
     return lines;
@@ -62,28 +61,29 @@ export class SurgeReporter {
   /** Gives a refusal, with the decision on it to come, unless this domain has had the same before. */
   answered(
     response: HttpResponse,
-    address: string,
-    startedAt: number,
+    signs: CdnSigns,
+    { address, startedAt }: Request,
   ): { failure: SiteFailure; decision: Promise<Decision> } | null {
-    const { health, clock, isPatient } = this.parts;
-    const line = this.parts.addresses.lineOf(address);
-    line?.answered(cdnSignsIn(response.headers).cdn);
-    const refusal = line && refusalIn(response, clock.wall());
+    const { health, clock, limits } = this.parts;
+    const line = limits.addresses.lineOf(address);
+    line?.answered(signs.cdn);
+    const refusal = line && refusalIn(response, signs, clock.wall());
     // A server can redirect a client that it then refuses, so a redirect counts only if nothing follows it.
     this.redirectedAt = !refusal && response.status >= 300 && response.status < 400 ? address : null;
     if (!refusal && !this.redirectedAt) this.passed('request', address);
-    health.everything.passed('request', this, this.isNews('response'), clock.now());
+    // Every response counts, since a site that answers robots.txt can still drop a later request.
+    health.everything.passed('request', this, true, clock.now());
     if (!refusal || this.told.has(`provider ${refusal.kind}`)) return null;
     const isMidway = refusal.kind !== 403 && this.told.has(`request ${address}`);
     const failure = { ...this.failure(refusal.kind, address, startedAt), ...refusal };
     if (isMidway) failure.weight = SURGE.midwayWeight;
     this.tellProviders(failure);
-    return { failure, decision: health.decide({ failure, isPatient }) };
+    return { failure, decision: health.decide({ failure, isPatient: this.isPatient }) };
   }
 
   /** Everything hears of a failure at once. Its address and network do only when the local network is known to have worked. */
   failed(kind: FailureKind, address: string | null, startedAt: number, suspect?: Suspect): Promise<Decision> {
-    const { health, isPatient, clock } = this.parts;
+    const { health, clock } = this.parts;
     const failure = this.failure(kind, address, startedAt);
     const scopes = this.linesOf(address).map(({ scope }) => scope);
     this.redirectedAt = null;
@@ -98,7 +98,7 @@ export class SurgeReporter {
       this.tellProviders(failure);
       return true;
     };
-    return health.decide({ failure, suspect, tellProviders, isPatient });
+    return health.decide({ failure, suspect, tellProviders, isPatient: this.isPatient });
   }
 
   end(): void {
@@ -114,7 +114,7 @@ export class SurgeReporter {
   private tellProviders(failure: SiteFailure): void {
     const report = this.report(failure, 'provider', failure.address);
     for (const line of this.linesOf(failure.address)) {
-      this.parts.addresses.watch(line);
+      this.parts.limits.addresses.watch(line);
       if (line.scope.failed(failure, report, this.parts.clock.now())) return;
     }
   }
@@ -126,7 +126,7 @@ export class SurgeReporter {
   ): Report {
     const scopes = this.linesOf(address).map(({ scope }) => scope);
     if (!KINDS[kind].isStatus) scopes.push(this.parts.health.everything);
-    const isNews = this.isNews(`${audience} ${kind}`) && (!this.parts.isRepeat || KINDS[kind].isStatus);
+    const isNews = this.isNews(`${audience} ${kind}`) && (!this.isRepeat || KINDS[kind].isStatus);
     return {
       part: isNews ? part : null,
       usual: Math.max(...scopes.map((scope) => scope.usualShare(kind))),

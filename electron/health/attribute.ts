@@ -115,7 +115,7 @@ function pathEvidence(
 function dnsCheckAfter(time: number, log: Observations): Verdict | null {
   const [check] = log.dnsChecks.between(time);
   if (!check || check.result === 'open') return { kind: 'wait', check: 'dns' };
-  return check.result === 'failed' && time > -Infinity ? LOCAL : null;
+  return check.result === 'unanswered' && time > -Infinity ? LOCAL : null;
 }
 
 /** Whether other sites are about to supply evidence, or to show an outage. */
@@ -134,7 +134,7 @@ function amongLookUps(
   now: number,
 ): Verdict {
   const mayBeLoss =
-    attempt.result === 'failed' &&
+    attempt.result === 'unanswered' &&
     (queries < LOSS.fewestQueries || dnsLoss(log, now).rate ** queries >= LOSS.toleratedDoubt);
   if (mayBeLoss) return tries < LOSS.mostTries ? TRY_AGAIN : LOCAL;
   const isDoubtful =

@@ -1,20 +1,14 @@
 // Extra traffic, for when other sites supply no evidence: a DNS query for a random name, and a TLS handshake, with no
 // request, to the operator's policy site.
 import { lowerFirst } from '../../shared/basics/format';
-import { STEP_TIME_MS } from '../../shared/census/method';
 import type { NoCheckReason, ConnectivityTally } from '../../shared/crawls/conditions';
 import type { Failure } from '../../shared/probes/trace';
-import { lookUp } from '../net/dns/look-up';
+import { findRoute } from '../net/dns/find-route';
 import { HARMLESS_NAME, filterHabit, randomName, type FilterHabit } from '../net/dns/resolver-habits';
 import type { Transport } from '../net/transport';
 import type { Observations } from './observations';
 import type { Attempt, Series } from './series';
 import { CHECKS, TEST } from './tuning';
-
-type CheckTransport = Pick<
-  Transport,
-  'ask' | 'connect' | 'permits' | 'excludes' | 'mayReachIpv6' | 'resolvers' | 'awake'
->;
 
 export function isDue(checks: Series<Attempt>, faultSince: number | null, now: number): boolean {
   const { last } = checks;
@@ -30,14 +24,14 @@ export function isDue(checks: Series<Attempt>, faultSince: number | null, now: n
 
 /** The addresses of the policy site, or the reason why no check can be made. */
 export async function findPolicySite(
-  { ask, permits, excludes, mayReachIpv6 }: CheckTransport,
+  transport: Transport,
   host: string,
 ): Promise<string[] | Exclude<NoCheckReason, 'declined'>> {
-  const found = await lookUp(ask, { name: host, family: 4, limitMs: STEP_TIME_MS, usesBoth: mayReachIpv6() });
-  if (found.kind !== 'addresses') return 'unresolved';
-  const addresses = [...found.addresses, ...((await found.rest?.()) ?? [])].filter(permits);
-  if (addresses.length === 0) return 'non-public';
-  return addresses.every(excludes) ? 'opted-out' : addresses.filter((address) => !excludes(address));
+  const found = await findRoute(transport, host);
+  if (found.kind === 'excluded') return 'opted-out';
+  if (found.kind !== 'public') return found.kind === 'non-public' ? found.kind : 'unresolved';
+  await found.route.more?.();
+  return found.route.addresses;
 }
 
 export function describeLostCheck(host: string, { message }: Failure): string {
@@ -54,7 +48,7 @@ export class Checks {
   private filter: Promise<FilterHabit> | null = null;
 
   constructor(
-    private readonly transport: CheckTransport,
+    private readonly transport: Transport,
     private readonly log: Observations,
     readonly policyHost: string | null,
   ) {
@@ -64,15 +58,15 @@ export class Checks {
   async checkDns(): Promise<void> {
     const { log, transport } = this;
     // The system may have moved to another network, with other resolvers.
-    if (log.dnsChecks.last?.result === 'failed') transport.resolvers.readServers();
+    if (log.dnsChecks.last?.result === 'unanswered') transport.resolvers.readServers();
     const check = log.startLookUp(this.now(), log.dnsChecks);
     this.dnsCount++;
     const end = await transport.ask({ name: randomName(), family: 4, limitMs: CHECKS.dnsLimitMs });
-    if (end.kind === 'unanswered') return log.endLookUp(check, this.now(), 'failed');
+    if (end.kind === 'unanswered') return log.endLookUp(check, this.now(), 'unanswered');
     const addresses = end.answer.kind === 'addresses' ? end.answer.addresses : [];
     const isNonPublic = addresses.length > 0 && !addresses.some(transport.permits);
     // A resolver that begins to give addresses for names that do not exist is a network's login page.
-    if (addresses.length > 0 && this.hasSeenNoSuchName) return log.endLookUp(check, this.now(), 'failed');
+    if (addresses.length > 0 && this.hasSeenNoSuchName) return log.endLookUp(check, this.now(), 'unanswered');
     this.hasSeenNoSuchName ||= addresses.length === 0;
     if (log.forged.size < CHECKS.mostForged) for (const address of addresses) log.forged.add(address);
     log.endLookUp(check, this.now(), isNonPublic ? 'non-public' : 'no-address', end.lost);
@@ -80,21 +74,12 @@ export class Checks {
 
   /** Whether a name that resolved earlier still does, to an address other than the one at which sites fail. */
   async resolvesKnownName(failing: string | null): Promise<boolean> {
-    const { ask, permits, mayReachIpv6 } = this.transport;
     const { knownName, family } = this.log;
-    const plan = {
-      name: knownName ?? HARMLESS_NAME,
-      family,
-      limitMs: STEP_TIME_MS,
-      usesBoth: mayReachIpv6(),
+    const resolves = async (): Promise<boolean> => {
+      const found = await findRoute(this.transport, knownName ?? HARMLESS_NAME, { family });
+      return found.kind === 'public' && !found.route.addresses.includes(failing ?? '');
     };
-    const all = await Promise.all(Array.from({ length: TEST.lookUps }, () => lookUp(ask, plan)));
-    const isWorking = all.every(
-      (found) =>
-        found.kind === 'addresses' &&
-        found.addresses.some(permits) &&
-        !found.addresses.includes(failing ?? ''),
-    );
+    const isWorking = (await Promise.all(Array.from({ length: TEST.lookUps }, resolves))).every(Boolean);
     // It may be the name that has gone, so the next that resolves takes its place.
     if (!isWorking && failing === null) this.log.knownName = null;
     return isWorking;

@@ -32,7 +32,7 @@ export function diagnose(log: Observations, now: number): Outage | null {
 }
 
 function resolverOutage(log: Observations): Outage | null {
-  const [first, ...later] = log.dnsChecks.trailing(({ result }) => result === 'failed');
+  const [first, ...later] = log.dnsChecks.trailing(({ result }) => result === 'unanswered');
   // A resolver may refuse random names alone, and other names are the better evidence.
   const others = first && log.lookUps.between((later.at(-1) ?? first).startedAt);
   if (others && !mostlyAnswered(others.slice(-EVIDENCE.neighbours.wide)))

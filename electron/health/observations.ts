@@ -6,7 +6,7 @@ import { CHECKS, EVIDENCE, SLOW_LINK } from './tuning';
 
 /** A lookup of a listed name, or a DNS check. */
 export interface LookUp extends Attempt {
-  result: 'open' | 'public' | 'non-public' | 'no-address' | 'failed';
+  result: 'open' | 'public' | 'non-public' | 'no-address' | 'unanswered';
   /** The queries that came to nothing before the answer. */
   lostQueries: number;
 }
@@ -97,7 +97,7 @@ export class Observations {
     lookUp.endedAt = now;
     lookUp.result = result;
     lookUp.lostQueries = lostQueries;
-    if (result === 'failed') return;
+    if (result === 'unanswered') return;
     if (lostQueries > 0) this.recoveredAt.lookUp = now;
     const isCheck = lookUp === this.dnsChecks.last;
     this.heard(now, isCheck && lostQueries === 0 && now - lookUp.startedAt < CHECKS.slowAnswerMs);

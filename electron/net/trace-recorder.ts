@@ -1,7 +1,5 @@
 import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
-import type { SiteCause } from '../../shared/crawls/conditions';
 import { MAX_CARD_BYTES, ROBOTS_PATH, type StepPath } from '../../shared/census/method';
-import type { Classification } from '../../shared/census/outcomes';
 import { textOf } from '../../shared/basics/text';
 import type {
   CertificateSummary,
@@ -64,24 +62,8 @@ export class TraceRecorder {
     this.trace.robots.push(decision);
   }
 
-  optedOut(entry: string): void {
-    this.trace.optOut = entry;
-  }
-
-  unseen(cause: SiteCause, host: string): void {
-    this.trace.unseen = { cause, host };
-  }
-
-  outranked({ outcome, detail }: Classification): void {
-    this.trace.outranked = { outcome, detail };
-  }
-
-  passedOver({ outcome, detail }: Classification): void {
-    this.trace.passedOver = { outcome, detail };
-  }
-
-  decidedBy(step: StepPath): void {
-    this.trace.decidedBy = step;
+  note(fields: Partial<Trace>): void {
+    Object.assign(this.trace, fields);
   }
 }
 

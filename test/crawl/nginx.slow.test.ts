@@ -6,8 +6,7 @@ import { canIsolate, runIsolated } from '../support/namespace';
 import { NGINX, serveWithNginx } from '../support/nginx';
 import { byOutcome, numbered, openWorld } from '../support/world';
 
-/** More lost connections at one address would be a surge, and so count against no site. */
-const SITES = [...numbered(60), ...numbered(2, 'drop')];
+const SITES = [...numbered(60), ...numbered(10, 'drop')];
 const SHARED_HOST = 'ip link set lo up && ip address add 198.18.0.1/32 dev lo';
 
 test.skipIf(!NGINX).for(['1s', '2s', '75s', '0'])(
@@ -23,7 +22,7 @@ test.skipIf(!NGINX).for(['1s', '2s', '75s', '0'])(
     await linkWorld(onTestFinished, world, 150);
     const [crawl] = await cliJson(world.dataDir, 'crawl', world.listFile(SITES));
 
-    expect(byOutcome(crawl)).toEqual({ 'card-v1': 60, 'http-error': 2 });
+    expect(byOutcome(crawl)).toEqual({ 'card-v1': 60, 'http-error': 10 });
     const pathsOf = (host) => [
       ROBOTS_PATH,
       CARD_PATH,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { refusalIn } from '../../electron/fetch/surge-reporter';
+import { signsIn } from '../../electron/net/http/http-exchange';
 
 const NOON = 'Wed, 01 Jul 2026 12:00:00 GMT';
 const LATER = 'Wed, 01 Jul 2026 12:02:00 GMT';
@@ -16,5 +17,5 @@ test.each([
   [404, { 'Retry-After': '30' }, undefined],
 ])('status %i with %j asks for a wait of %s ms', (status, headers, expected) => {
   const response = { status, headers: Object.entries(headers), body: null };
-  expect(refusalIn(response, Date.parse(NOON) + 60_000)?.retryAfterMs).toBe(expected);
+  expect(refusalIn(response, signsIn(response), Date.parse(NOON) + 60_000)?.retryAfterMs).toBe(expected);
 });

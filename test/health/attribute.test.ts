@@ -37,7 +37,7 @@ describe('a refused connection at 1 s', () => {
     ],
     [
       'there is no policy site, and the DNS check failed',
-      [lookedUp(2_000, 'failed', DNS_CHECK)],
+      [lookedUp(2_000, 'unanswered', DNS_CHECK)],
       2_100,
       {},
       'local',
@@ -101,7 +101,7 @@ describe('a connection to an IPv6 address', () => {
 describe('a lookup that failed five times between 1 s and 2 s', () => {
   const steady = (resultOf, options) =>
     times(60, (index) => lookedUp(50 * index + 1, resultOf(index), options));
-  const fromCache = steady((index) => (index % 5 === 0 ? 'public' : 'failed'));
+  const fromCache = steady((index) => (index % 5 === 0 ? 'public' : 'unanswered'));
   test.each([
     ['other names were answered', steady(() => 'public'), 'site'],
     [
@@ -110,12 +110,12 @@ describe('a lookup that failed five times between 1 s and 2 s', () => {
       'try-again',
     ],
     ['few other names were answered', fromCache, 'wait dns'],
-    ['then the DNS check failed', [...fromCache, lookedUp(4_000, 'failed', DNS_CHECK)], 'local'],
+    ['then the DNS check failed', [...fromCache, lookedUp(4_000, 'unanswered', DNS_CHECK)], 'local'],
     ['then the DNS check passed', [...fromCache, lookedUp(4_000, 'no-address', DNS_CHECK)], 'try-again'],
     ['it was alone, and the DNS check passed', [lookedUp(2_500, 'no-address', DNS_CHECK)], 'site'],
   ])('%s', (_name, others, expected) => {
     expect(
-      verdictOn(lookedUp(1_000, 'failed', { ms: 1_000 }), others, 4_500, { stage: 'dns', queries: 5 }),
+      verdictOn(lookedUp(1_000, 'unanswered', { ms: 1_000 }), others, 4_500, { stage: 'dns', queries: 5 }),
     ).toBe(expected);
   });
 });

@@ -1,6 +1,6 @@
 import { seededRandom } from '../../electron/base/random';
 import { Crawler } from '../../electron/crawl/crawler';
-import { createRateLimits } from '../../electron/fetch/site-sender';
+import { createRateLimits } from '../../electron/fetch/fetching';
 import { manualClock } from './clock';
 import { simulatedNetwork } from './simulated-network';
 
