@@ -6,11 +6,17 @@ import { Problem, describeFileFault } from '../../shared/basics/errors';
 import { objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import { sha256OfFile } from '../base/hashes';
 import { bytesIn, entriesOf, withFileReader } from '../base/zip';
+import { DATABASE_NAME } from '../store/data-folder';
 import { storageFaultOf } from '../store/sqlite';
-import { DATABASE_ENTRY, MANIFEST_ENTRY, isBackedUp, type BackupFiles } from './entries';
+import { MANIFEST_ENTRY } from './find-backups';
 import type { Scratch } from './scratch';
 
+/** Where each of a backup's files is on the disk, by its path in a data folder. */
+export type BackupFiles = Record<string, string>;
+
 const FORMAT = 1;
+/** A restore writes nothing else, whatever an archive contains. */
+const BACKED_UP = /^(canvass\.db|lists\/[0-9a-f]{64}\.csv|keys\/[\w-]+\.(json|pem))$/;
 /** For the manifest and the keys, which are read whole. */
 const MAX_SMALL_FILE_BYTES = 16 * 1024 ** 2;
 
@@ -27,7 +33,7 @@ export async function writeArchive(
   await writePrivately(draft, async (output) => {
     const zip = new ZipWriter(output);
     const manifest = JSON.stringify({ format: FORMAT, createdAt, files: hashes }, null, 2);
-    // A backup is recognised by its first entry.
+    // It must come first.
     await zip.add(MANIFEST_ENTRY, new TextReader(manifest));
     for (const [name, file] of Object.entries(files))
       await withFileReader(file, (reader) => zip.add(name, reader));
@@ -72,8 +78,8 @@ export function unpackArchive(
     const entries = await orDamaged(entriesOf(reader), 'it is not a complete zip file');
     const manifest = await readManifest(entries.get(MANIFEST_ENTRY), path);
     const files: BackupFiles = {};
-    for (const [name, hash] of Object.entries({ [DATABASE_ENTRY]: null, ...objectIn(manifest.files) })) {
-      const entry = isBackedUp(name) ? entries.get(name) : undefined;
+    for (const [name, hash] of Object.entries({ [DATABASE_NAME]: null, ...objectIn(manifest.files) })) {
+      const entry = BACKED_UP.test(name) ? entries.get(name) : undefined;
       const cause = `${name} is missing or was changed`;
       if (!entry || (name.startsWith('keys/') && entry.uncompressedSize > MAX_SMALL_FILE_BYTES))
         throw damaged(path, cause);
@@ -92,13 +98,8 @@ export function unpackArchive(
 
 async function readManifest(entry: FileEntry | undefined, path: string): Promise<JsonObject> {
   const isThere = entry && entry.uncompressedSize <= MAX_SMALL_FILE_BYTES;
-  const manifest = objectIn(
-    isThere &&
-      (await bytesIn(entry).then(
-        (bytes) => parseJson(String(bytes)),
-        () => null,
-      )),
-  );
+  const bytes = isThere ? await bytesIn(entry).catch(() => null) : null;
+  const manifest = objectIn(bytes && parseJson(String(bytes)));
   if (typeof manifest.format !== 'number') throw damaged(path, `it has no readable ${MANIFEST_ENTRY}`);
   if (manifest.format > FORMAT)
     throw new Problem(

@@ -16,7 +16,6 @@ import { asProblem } from '../store/sqlite';
 import { jobsOf, type Remote } from '../workers/threads';
 import { findBackups } from './find-backups';
 import type { RemovalOutcome } from './removal';
-import { Scratch } from './scratch';
 import type { MaintenanceJobs } from './maintenance-worker';
 
 const inMaintenance = jobsOf<MaintenanceJobs>('maintenance');
@@ -50,7 +49,7 @@ export class Backups {
   /** Finishes a removal and deletes the copies that a dead process left. Gives what could not be cleared. */
   async recover(removals: UnfinishedRemovals): Promise<string[]> {
     if (this.folder.readOnlyCopy) return [];
-    if (!removals.wasCutOff() && !new Scratch(this.folder).isInUse) return [];
+    if (!removals.wasCutOff() && !existsSync(this.folder.scratch)) return [];
     // While the lock is taken, what looks like a job that was cut off is one that is under way.
     return this.run((maintenance) => maintenance.recover(this.folder)).catch((error: unknown) =>
       error instanceof Problem && error.kind === 'busy' ? [] : [messageOf(error)],

@@ -2,14 +2,15 @@ import { closeSync, openSync, readSync, readdirSync, realpathSync, statSync } fr
 import { join, sep } from 'node:path';
 import { codeOf } from '../../shared/basics/errors';
 import type { DataFolder } from '../store/data-folder';
-import { MANIFEST_ENTRY } from './entries';
 
-export interface Copies {
+interface Copies {
   backups: string[];
   /** What may hold a copy of the data, and cannot be cleared: a sync tool's copy of the database, or something out of reach. */
   others: string[];
 }
 
+/** A backup is recognised by its first entry. */
+export const MANIFEST_ENTRY = 'canvass-backup.json';
 const ZIP_NAME_OFFSET = 30;
 /** Opening and closing one of SQLite's own files would drop this process's locks on it. */
 const SQLITE_FILE = /^(canvass\.db(-\w+)?|\w+\.lock.*)$/;

@@ -6,15 +6,15 @@ import type { Erased } from '../../shared/desk/desk';
 import { analyseCards } from '../cards/analyse';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
+import { DATABASE_NAME } from '../store/data-folder';
+import { openForMaintenance } from '../store/database';
 import type { Analyse } from '../store/erasers';
 import { scrub, scrubCopy, unknownTo, wipeRemnants } from '../store/scrub';
-import { asProblem } from '../store/sqlite';
+import { asProblem, closingAfter } from '../store/sqlite';
 import { UnfinishedRemovals, type Tombstone } from '../store/tombstones';
 import { unpackArchive, writeArchive } from './archive';
-import { DATABASE_ENTRY } from './entries';
 import { findBackups } from './find-backups';
-import { type Maintenance } from './scratch';
-import { openForMaintenance } from '../store/database';
+import type { Maintenance } from './scratch';
 
 interface Cleared {
   backups: number;
@@ -46,21 +46,16 @@ export async function remove(
   tombstones: readonly Tombstone[],
   progress: SharedProgress,
 ): Promise<RemovalOutcome> {
-  const { db } = maintenance;
-  const analyse = analyser();
+  const { db, analyse } = maintenance;
   const erased = scrub(db, tombstones, analyse, () => {
     for (const { uid } of tombstones) new UnfinishedRemovals(db).add(uid);
   });
-  return { erased, ...(await finishRemovals(maintenance, analyse, progress)) };
+  return { erased, ...(await finishRemovals(maintenance, progress)) };
 }
 
 /** Clears the log and the free pages, and the backups for every removal that has yet to. */
-export async function finishRemovals(
-  maintenance: Maintenance,
-  analyse = analyser(),
-  progress?: SharedProgress,
-): Promise<Cleared> {
-  const { folder, db } = maintenance;
+export async function finishRemovals(maintenance: Maintenance, progress?: SharedProgress): Promise<Cleared> {
+  const { folder, db, analyse } = maintenance;
   const unfinished = new UnfinishedRemovals(db);
   const tombstones = unfinished.all();
   const cleared: Cleared = { backups: 0, problems: [] };
@@ -74,7 +69,7 @@ export async function finishRemovals(
   for (const [index, path] of backups.entries()) {
     progress?.set([index, backups.length]);
     try {
-      await scrubBackup(maintenance, path, tombstones, analyse);
+      await scrubBackup(maintenance, path, tombstones);
       cleared.backups++;
     } catch (error) {
       cleared.problems.push(
@@ -93,19 +88,14 @@ export async function finishRemovals(
 
 /** One that holds nothing for the names is left as it is. */
 function scrubBackup(
-  { scratch }: Maintenance,
+  { scratch, analyse }: Maintenance,
   path: string,
   tombstones: readonly Tombstone[],
-  analyse: Analyse,
 ): Promise<void> {
   return scratch.withFolder(async (staging) => {
     const { files, createdAt } = await unpackArchive(path, staging);
-    const db = openForMaintenance(files[DATABASE_ENTRY] ?? '');
-    try {
-      if (!scrubCopy(db, tombstones, analyse)) return;
-    } finally {
-      db.close();
-    }
-    await writeArchive(realpathSync(path), files, createdAt, scratch);
+    const copy = openForMaintenance(files[DATABASE_NAME] ?? '');
+    if (closingAfter(copy, () => scrubCopy(copy, tombstones, analyse)))
+      await writeArchive(realpathSync(path), files, createdAt, scratch);
   });
 }

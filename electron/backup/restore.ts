@@ -8,17 +8,16 @@ import { KeyRing } from '../identity/key-ring';
 import { mergeRing, type RingMerge } from '../identity/ring-merge';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
+import { DATABASE_NAME } from '../store/data-folder';
 import { openForMaintenance } from '../store/database';
-import { planRestore } from '../store/restore-plan';
-import { restoreTables, withBackupAttached } from '../store/restore-tables';
+import { planRestore, restoreTables, withBackupAttached } from '../store/restore';
 import { scrub, unknownTo } from '../store/scrub';
-import { requireIntact, storageFaultOf, type Database } from '../store/sqlite';
+import { closingAfter, inTransaction, requireIntact, storageFaultOf } from '../store/sqlite';
 import { OwnKeys } from '../store/this-machine';
-import { tombstonesIn, type Tombstone } from '../store/tombstones';
-import { damaged, unpackArchive } from './archive';
-import { DATABASE_ENTRY, type BackupFiles } from './entries';
-import { analyser, finishRemovals } from './removal';
-import { type Maintenance } from './scratch';
+import { tombstonesIn } from '../store/tombstones';
+import { damaged, unpackArchive, type BackupFiles } from './archive';
+import { finishRemovals } from './removal';
+import type { Maintenance } from './scratch';
 import { takeBackup } from './take-backup';
 
 /** Says what a restore would do. It changes nothing, and may run during a crawl. */
@@ -39,7 +38,7 @@ export function restoreBackup(
   path: string,
   safetyBackup: string,
 ): Promise<RestoreReport> {
-  const { folder, db } = maintenance;
+  const { folder, db, analyse } = maintenance;
   return withStaged(maintenance, path, async ({ files, createdAt, keptRemoved }) => {
     new CrawlStore(db).settleCrashes();
     await takeBackup(maintenance, safetyBackup);
@@ -47,19 +46,13 @@ export function restoreBackup(
     const keys = keyMerges(maintenance, files);
     for (const { apply } of keys) apply();
 
-    const restore = db.transaction(() => {
-      const plan = planRestore(db);
-      return { plan, ...restoreTables(db, plan, analyser()) };
-    });
-    const { plan, cardsKeptRemoved, optOutsAdded } = restore.immediate();
+    const restored = inTransaction(db, () => restoreTables(db, analyse));
     const { problems } = await finishRemovals(maintenance);
     return {
       createdAt,
-      crawls: plan.crawls,
-      cardsKeptRemoved: keptRemoved + cardsKeptRemoved,
-      optOutsAdded,
-      lost: plan.lost,
-      notes: [...keys.flatMap(({ note }) => note ?? []), ...plan.notes, ...listNotes, ...problems],
+      ...restored,
+      cardsKeptRemoved: keptRemoved + restored.cardsKeptRemoved,
+      notes: [...keys.flatMap(({ note }) => note ?? []), ...restored.notes, ...listNotes, ...problems],
       safetyBackup,
     };
   });
@@ -67,15 +60,15 @@ export function restoreBackup(
 
 /** `work` runs with the backup's database attached as `backup`. */
 function withStaged<Result>(
-  { db, scratch }: Maintenance,
+  maintenance: Maintenance,
   path: string,
   work: (staged: { files: BackupFiles; createdAt: string; keptRemoved: number }) => Promise<Result>,
 ): Promise<Result> {
-  return scratch.withFolder(async (staging) => {
+  return maintenance.scratch.withFolder(async (staging) => {
     const { files, createdAt } = await unpackArchive(path, staging);
-    const staged = files[DATABASE_ENTRY] ?? '';
-    const keptRemoved = prepare(staged, path, tombstonesIn(db));
-    return withBackupAttached(db, staged, () => work({ files, createdAt, keptRemoved }));
+    const staged = files[DATABASE_NAME] ?? '';
+    const keptRemoved = prepare(maintenance, staged, path);
+    return withBackupAttached(maintenance.db, staged, () => work({ files, createdAt, keptRemoved }));
   });
 }
 
@@ -88,17 +81,16 @@ function keyMerges({ folder, db }: Maintenance, files: BackupFiles): RingMerge[]
 }
 
 /** Migrates, checks and scrubs the staged copy, so that no removed card ever reaches the database files. Returns how many it held. */
-function prepare(staged: string, path: string, tombstones: readonly Tombstone[]): number {
-  let db: Database | undefined;
+function prepare({ db, analyse }: Maintenance, staged: string, path: string): number {
+  const tombstones = tombstonesIn(db);
   try {
-    const opened = (db = openForMaintenance(staged));
-    requireIntact(opened);
-    return sum(scrub(opened, unknownTo(opened, tombstones), analyser()), ({ cards }) => cards);
+    return closingAfter(openForMaintenance(staged), (copy) => {
+      requireIntact(copy);
+      return sum(scrub(copy, unknownTo(copy, tombstones), analyse), ({ cards }) => cards);
+    });
   } catch (error) {
     if (error instanceof Problem) throw new Problem(error.kind, error.message.replace(staged, path));
     throw storageFaultOf(error) ? error : damaged(path, 'its database fails the integrity check');
-  } finally {
-    db?.close();
   }
 }
 

@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from
 import { join } from 'node:path';
 import { deletePath } from '../base/files';
 import type { DataFolder } from '../store/data-folder';
+import type { Analyse } from '../store/erasers';
 import type { Database } from '../store/sqlite';
 
 const DRAFT_LIST = 'drafts.txt';
@@ -13,16 +14,7 @@ const DRAFT_NAME = /\.[0-9a-f-]{36}\.part$/;
  * so nothing is deleted but this folder and the drafts that it lists. Only the holder of the maintenance lock uses it.
  */
 export class Scratch {
-  private readonly root: string;
-
-  constructor(folder: DataFolder) {
-    this.root = folder.scratch;
-  }
-
-  /** Whether a job is under way, or was cut off. */
-  get isInUse(): boolean {
-    return existsSync(this.root);
-  }
+  constructor(private readonly root: string) {}
 
   async withFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
     const folder = mkdtempSync(join(this.made(), 'job-'));
@@ -58,4 +50,5 @@ export interface Maintenance {
   folder: DataFolder;
   db: Database;
   scratch: Scratch;
+  analyse: Analyse;
 }

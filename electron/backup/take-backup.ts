@@ -2,10 +2,10 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
+import { DATABASE_NAME } from '../store/data-folder';
 import { tryLock } from '../store/locks';
-import { copyDatabase, openSqlite } from '../store/sqlite';
-import { writeArchive } from './archive';
-import { DATABASE_ENTRY, type BackupFiles } from './entries';
+import { closingAfter, copyDatabase, openSqlite } from '../store/sqlite';
+import { writeArchive, type BackupFiles } from './archive';
 import type { Maintenance } from './scratch';
 
 /** The folder may also hold the user's own keys. */
@@ -15,7 +15,7 @@ const OWN_KEY_FILE = /^keys\/(census|agent|agent-id)(\.json|-[\w-]{43}\.pem)$/;
 export function takeBackup({ folder, db, scratch }: Maintenance, path: string): Promise<string[]> {
   const createdAt = new Date().toISOString();
   return scratch.withFolder(async (staging) => {
-    const copy = join(staging, DATABASE_ENTRY);
+    const copy = join(staging, DATABASE_NAME);
     // Otherwise a crawl that has crashed would seem to be running, and a restore would write off the rest of its list.
     const release = tryLock(folder.crawlLock, 'shared');
     try {
@@ -24,7 +24,7 @@ export function takeBackup({ folder, db, scratch }: Maintenance, path: string): 
       release?.();
     }
     copyDatabase(db, copy);
-    const files: BackupFiles = { [DATABASE_ENTRY]: copy };
+    const files: BackupFiles = { [DATABASE_NAME]: copy };
     const problems: string[] = [];
 
     for (const sha256 of listsUsedIn(copy)) {
@@ -50,10 +50,5 @@ export function takeBackup({ folder, db, scratch }: Maintenance, path: string): 
 }
 
 function listsUsedIn(file: string): string[] {
-  const db = openSqlite(file, { readonly: true });
-  try {
-    return new CrawlStore(db).listHashes();
-  } finally {
-    db.close();
-  }
+  return closingAfter(openSqlite(file, { readonly: true }), (db) => new CrawlStore(db).listHashes());
 }

@@ -5,7 +5,7 @@ import { cardCount, countOf } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { DomainTable } from '../lists/domain-table';
 import { parseStoredLine } from '../lists/stored-list';
-import { CRAWL_FILE_TABLES } from '../store/crawl-transfer';
+import { CRAWL_FILE_TABLES } from '../store/table-policies';
 import { damaged, linesIn, type CrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
 const STORED_LINE = /^[1-9]\d{0,15},/;

@@ -9,12 +9,12 @@ import { keepStoredList } from '../lists/stored-list';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardWriter } from '../store/card-rows';
 import { CrawlStore } from '../store/crawl-store';
-import type { Database } from '../store/sqlite';
+import { inTransaction, type Database } from '../store/sqlite';
 import { tombstonesIn, coverOf, removalCount } from '../store/tombstones';
 import { checkFigures } from './check-figures';
 import { readCrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
-import { addImportedCrawl, idOfCrawl } from '../store/crawl-transfer';
+
 /** Nothing is written until the whole file has passed its checks. The card of a site that was removed here is never written. */
 export async function importCrawl(
   bytes: Uint8Array,
@@ -29,13 +29,14 @@ export async function importCrawl(
   // This is slow, so only the removals that arrive meanwhile are left for the transaction.
   const removalsBefore = removalCount(db);
   const removed = new Set(cards.held.map(({ domain }) => domain).filter(coverOf(tombstonesIn(db))));
-  const add = db.transaction(() => {
-    const knownId = idOfSame(db, summary);
+  const store = new CrawlStore(db);
+  return inTransaction(db, () => {
+    const knownId = idOfSame(store, summary);
     if (knownId !== undefined) return { id: knownId, isNew: false, cardsRemoved: 0 };
     const cover = coverOf(tombstonesIn(db, removalsBefore));
     for (const { domain } of cards.held) if (cover(domain)) removed.add(domain);
     for (const [sha256, list] of lists) keepStoredList(listFolder, sha256, list);
-    const id = addImportedCrawl(db, summary, {
+    const id = store.addImported(summary, {
       importedAt: new Date().toISOString(),
       sha256: hash('sha256', bytes),
       listsAllUnchecked: summary.listsAllUnchecked,
@@ -44,13 +45,12 @@ export async function importCrawl(
     insertCards(db, id, cards, standings, removed);
     return { id, isNew: true, cardsRemoved: removed.size };
   });
-  return add.immediate();
 }
 
 /** A crawl that was copied while it was paused can end differently in each folder. */
-function idOfSame(db: Database, { uid, totals }: FileSummary): number | undefined {
-  const id = idOfCrawl(db, uid);
-  const known = id === undefined ? null : new CrawlStore(db).summary(id, () => true);
+function idOfSame(store: CrawlStore, { uid, totals }: FileSummary): number | undefined {
+  const id = store.idOf(uid);
+  const known = id === undefined ? null : store.summary(id, () => true);
   const keysOf = (rows: readonly Total[]): string =>
     rows
       .map(({ range, outcome, detail, count }) => [range, outcome, detail, count].join())

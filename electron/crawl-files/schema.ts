@@ -12,7 +12,7 @@ import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { SIGNATURE_FORMS } from '../../shared/settings/settings';
 import { isPublicName } from '../base/names';
-import { CRAWL_FILE_TABLES } from '../store/crawl-transfer';
+import { CRAWL_FILE_TABLES } from '../store/table-policies';
 
 export const FORMAT = 2;
 export const SUMMARY_ENTRY = 'crawl.json';

@@ -8,8 +8,9 @@ import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { zipOf, type ZipFiles } from '../base/zip';
 import { storedListPath, verifyStoredList } from '../lists/stored-list';
 import { CardStore } from '../store/card-store';
-import { CrawlTallies } from '../store/crawl-tallies';
+import { CrawlRows } from '../store/crawl-rows';
 import type { Database } from '../store/sqlite';
+import { CRAWL_FILE_TABLES } from '../store/table-policies';
 import {
   CARD,
   SUMMARY,
@@ -20,7 +21,6 @@ import {
   type FileSummary,
   type FileCard,
 } from './schema';
-import { rowsOfCrawl } from '../store/crawl-transfer';
 
 /** `unchecked` has every place in its list that it is not known to have checked, if that can be told. */
 export async function writeCrawlFile(
@@ -65,17 +65,15 @@ function fitted<Schema extends z.ZodType>(schema: Schema, value: unknown): z.inf
 }
 
 function summaryOf(crawl: CrawlSummary, unchecked: readonly number[] | null, db: Database): FileSummary {
-  const tallies = new CrawlTallies(db);
+  const rows = new CrawlRows(db, crawl.id);
   return fitted(SUMMARY, {
-    ...crawl,
+    ...rows.crawl(),
     // A path can name a person.
     runs: crawl.runs.map((run) => ({
       ...run,
       network: { ...run.network, caFile: run.network.caFile && '(not exported)' },
     })),
-    baseline: tallies.fates(crawl).baseline,
-    countsInconclusive: tallies.inconclusive(crawl) !== null,
-    ...rowsOfCrawl(db, crawl.id),
+    ...Object.fromEntries(CRAWL_FILE_TABLES.map(([table, member]) => [member, rows.all(table)])),
     ...(unchecked && {
       listsAllUnchecked: true,
       uncheckedPositions: unchecked.map((position) => ({ position })),

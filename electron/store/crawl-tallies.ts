@@ -4,7 +4,8 @@ import type { Range } from '../../shared/census/ranges';
 import type { BreakdownTotal } from '../../shared/crawls/breakdown';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Fate } from '../../shared/reports/comparison';
-import type { Database } from './sqlite';
+import { CrawlRows } from './crawl-rows';
+import { rowsOf, valueOf, valuesOf, type Database } from './sqlite';
 
 /** An empty name stands for the domains behind no known CDN. */
 export type CdnRow = Omit<CdnTotal, 'name'> & { name: Cdn | ''; couldNotSee: number };
@@ -16,66 +17,49 @@ export class CrawlTallies {
   constructor(private readonly db: Database) {}
 
   inconclusive({ id }: CrawlSummary): Map<Range, number> | null {
-    if (!this.db.prepare('SELECT counts_inconclusive FROM crawls WHERE id = ?').pluck().get(id)) return null;
-    return new Map(
-      this.db
-        .prepare<[number], [Range, number]>(
-          'SELECT rank_range, count FROM inconclusive_totals WHERE crawl_id = ?',
-        )
-        .raw()
-        .all(id),
-    );
+    const rows = new CrawlRows(this.db, id);
+    if (!rows.crawl()?.countsInconclusive) return null;
+    const totals = rows.all<{ range: Range; count: number }>('inconclusive_totals');
+    return new Map(totals.map(({ range, count }) => [range, count]));
   }
 
   /** Largest first. */
   cdns({ id, checked }: Pick<CrawlSummary, 'id' | 'checked'>): CdnRow[] | null {
-    const rows = this.db
-      .prepare<[number], CdnRow>(
-        'SELECT name, domains, cards, challenged, could_not_see AS couldNotSee FROM cdn_totals WHERE crawl_id = ? ORDER BY domains DESC, cards DESC, challenged DESC, name',
-      )
-      .all(id);
+    const order = 'domains DESC, cards DESC, challenged DESC, name';
+    const rows = new CrawlRows(this.db, id).all<CdnRow>('cdn_totals', order);
     return sum(rows, ({ domains }) => domains) === checked ? rows : null;
   }
 
   /** What it found on the domains that had a card in its baseline, commonest first. `baseline` is that crawl's `uid`. */
   fates({ id }: CrawlSummary): { baseline: string | null; rows: FateRow[] } {
+    const rows = new CrawlRows(this.db, id);
     return {
-      baseline: this.db.prepare('SELECT baseline FROM crawls WHERE id = ?').pluck().get(id) as string | null,
-      rows: this.db
-        .prepare<[number], FateRow>(
-          `SELECT outcome, nullif(detail, '') AS detail, count, inconclusive FROM card_fates WHERE crawl_id = ? ORDER BY count DESC, 1, 2`,
-        )
-        .all(id),
+      baseline: rows.crawl()?.baseline ?? null,
+      rows: rows.all('card_fates', 'count DESC, outcome, detail'),
     };
   }
 
   breakdown(id: number): BreakdownTotal[] | null {
-    const rows = this.db
-      .prepare<[number], BreakdownTotal>(
-        `SELECT heading AS "column", label, checked, cards, no_card AS noCard, could_not_see AS couldNotSee, no_site AS noSite
-         FROM breakdown_totals WHERE crawl_id = ? ORDER BY heading, number`,
-      )
-      .all(id);
+    const sql = `SELECT heading AS "column", label, checked, cards, no_card AS noCard, could_not_see AS couldNotSee, no_site AS noSite
+      FROM breakdown_totals WHERE crawl_id = ? ORDER BY heading, number`;
+    const rows = rowsOf<BreakdownTotal>(this.db, sql, id);
     return rows.length > 0 ? rows : null;
   }
 
   /** Of the whole data folder, for an edition's account of its ethics. */
   supportCounts(): Record<'optOuts' | 'cases' | 'removals', number> {
-    const count = (table: string): number =>
-      this.db.prepare(`SELECT count(*) FROM ${table}`).pluck().get() as number;
+    const count = (table: string): number => valueOf(this.db, `SELECT count(*) FROM ${table}`) ?? 0;
     return { optOuts: count('opt_outs'), cases: count('cases'), removals: count('removals') };
   }
 
   /** Null if some of them were not recorded, as after a restore. */
   uncheckedPositions({ id, checked, origin }: CrawlSummary): Set<number> | null {
-    const claimed = this.db
-      .prepare<[number], number>('SELECT sum(claimed) FROM crawl_ranges WHERE crawl_id = ?')
-      .pluck()
-      .get(id);
-    const positions = this.db
-      .prepare<[number], number>('SELECT position FROM unchecked_positions WHERE crawl_id = ?')
-      .pluck()
-      .all(id);
+    const claimed = valueOf(this.db, 'SELECT sum(claimed) FROM crawl_ranges WHERE crawl_id = ?', id);
+    const positions = valuesOf<number>(
+      this.db,
+      'SELECT position FROM unchecked_positions WHERE crawl_id = ?',
+      id,
+    );
     return origin?.listsAllUnchecked || positions.length + checked === claimed ? new Set(positions) : null;
   }
 }

@@ -1,5 +1,4 @@
-import type { Statement } from 'better-sqlite3';
-import { getOrInsert, groupBy } from '../../shared/basics/collections';
+import { groupBy } from '../../shared/basics/collections';
 import type { FoundCard } from '../../shared/cards/cards';
 import type { Classification } from '../../shared/census/outcomes';
 import { rangeOf } from '../../shared/census/ranges';
@@ -9,10 +8,11 @@ import type { CrawlState, LiveStatus } from '../../shared/crawls/crawls';
 import type { Interruption } from '../../shared/crawls/holds';
 import { NOTE_CRAWL_RUN } from './activity-store';
 import { CardWriter } from './card-rows';
+import { CrawlRows } from './crawl-rows';
 import { openDatabase } from './database';
 import { OptOutList } from './opt-out-list';
 import { OptOutStore } from './opt-out-store';
-import { emptyLog, storageFaultOf, type Database, type StorageFault } from './sqlite';
+import { emptyLog, storageFaultOf, valueOf, type Database, type StorageFault } from './sqlite';
 import { siteOf } from '../base/public-suffix';
 
 export interface Target {
@@ -68,7 +68,7 @@ const COUNT_LABEL = `
 export class CrawlWriter {
   private readonly db: Database;
   private readonly optOuts: OptOutList;
-  private readonly statements = new Map<string, Statement>();
+  private readonly rows: CrawlRows;
   private readonly cards: CardWriter;
   private readonly labels: { heading: string; numbers: Buffer }[];
 
@@ -82,9 +82,8 @@ export class CrawlWriter {
     this.db.pragma('fullfsync = ON');
     this.optOuts = new OptOutList(new OptOutStore(this.db));
     this.cards = new CardWriter(this.db);
-    this.labels = this.prepared('SELECT heading, numbers FROM breakdown_labels WHERE crawl_id = ?').all(
-      crawlId,
-    ) as typeof this.labels;
+    this.rows = new CrawlRows(this.db, crawlId);
+    this.labels = this.rows.all('breakdown_labels');
   }
 
   /** Unless there is a fault, the entry would survive a power cut when this returns. */
@@ -92,7 +91,7 @@ export class CrawlWriter {
     const apply = this.db.transaction(() => {
       for (const { claimed, settled, released } of entry.changes) {
         this.claim(claimed);
-        this.settle(settled.map((each) => this.unlessOptedOut(each)));
+        for (const each of settled) this.settle(this.unlessOptedOut(each));
         this.release(released);
       }
       this.report(entry);
@@ -136,27 +135,28 @@ export class CrawlWriter {
     const next = this.ofCrawl('next_position');
     const last = Math.max(...positions);
     for (const position of positions) {
-      this.run('INSERT OR IGNORE INTO unchecked_positions VALUES (:crawlId, ?)', position);
+      this.rows.run('INSERT OR IGNORE INTO unchecked_positions VALUES (:crawlId, ?)', position);
       if (position < next)
-        this.run('DELETE FROM released_positions WHERE crawl_id = :crawlId AND position = ?', position);
+        this.rows.run('DELETE FROM released_positions WHERE crawl_id = :crawlId AND position = ?', position);
     }
     for (let position = next; position < last; position++) {
-      if (!positions.has(position)) this.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
+      if (!positions.has(position))
+        this.rows.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
     }
-    this.run('UPDATE crawls SET next_position = ? WHERE id = :crawlId', Math.max(next, last + 1));
+    this.rows.run('UPDATE crawls SET next_position = ? WHERE id = :crawlId', Math.max(next, last + 1));
   }
 
   private release(targets: readonly Target[]): void {
     this.addClaims(targets, -1);
     for (const { position } of targets) {
-      this.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
-      this.run(FORGET_POSITION, position);
+      this.rows.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
+      this.rows.run(FORGET_POSITION, position);
     }
   }
 
   private addClaims(targets: readonly Target[], sign: 1 | -1): void {
     for (const [range, inRange] of groupBy(targets, ({ rank }) => rangeOf(rank))) {
-      this.run(
+      this.rows.run(
         'UPDATE crawl_ranges SET claimed = claimed + ? WHERE crawl_id = :crawlId AND rank_range = ?',
         sign * inRange.length,
         range,
@@ -164,71 +164,47 @@ export class CrawlWriter {
     }
   }
 
-  private settle(settled: readonly Settled[]): void {
-    for (const { target, result } of settled) {
-      const range = rangeOf(target.rank);
-      if (typeof result === 'string') {
-        this.run(
-          'UPDATE crawl_ranges SET unprocessed = unprocessed + 1 WHERE crawl_id = :crawlId AND rank_range = ?',
-          range,
-        );
-        this.run(
-          'INSERT INTO unseen_totals VALUES (:crawlId, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
-          range,
-          result,
-        );
-        continue;
-      }
-      this.run(
-        'INSERT INTO totals VALUES (:crawlId, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
-        range,
-        result.outcome,
-        result.detail ?? '',
-      );
-      this.run(FORGET_POSITION, target.position);
-      if (result.isInconclusive)
-        this.run(
-          'INSERT INTO inconclusive_totals VALUES (:crawlId, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1',
-          range,
-        );
-      const flags = [result.card, result.isChallenged, visibilityOf(result) === 'couldNotSee'];
-      this.run(COUNT_CDN, result.cdn ?? '', ...flags.map((flag) => (flag ? 1 : 0)));
-      const site = siteOf(target.name);
-      this.run(
-        COUNT_FATE,
-        result.outcome,
-        result.detail ?? '',
-        result.isInconclusive ? 1 : 0,
-        site,
-        `www.${site}`,
-      );
-      if (result.leadsOffSite)
-        this.run('UPDATE crawls SET redirected_off_site = redirected_off_site + 1 WHERE id = :crawlId');
-      for (const { heading, numbers } of this.labels)
-        this.run(
-          COUNT_LABEL,
-          ...COUNTED_BY_LABEL.map((each) => Number(each === visibilityOf(result))),
-          heading,
-          numbers.readUInt16LE(2 * target.position),
-        );
-      if (result.card) this.cards.addFound(this.crawlId, target.rank, target.name, result.card);
-    }
+  private settle({ target, result }: Settled): void {
+    const { rows } = this;
+    const range = rangeOf(target.rank);
+    if (typeof result === 'string') return rows.addUnprocessed(range, result, 1);
+    const { outcome, card, isInconclusive } = result;
+    const detail = result.detail ?? '';
+    const visibility = visibilityOf(result);
+    rows.count('totals', [range, outcome, detail]);
+    rows.run(FORGET_POSITION, target.position);
+    if (isInconclusive) rows.count('inconclusive_totals', [range]);
+    const flags = [card, result.isChallenged, visibility === 'couldNotSee'];
+    rows.run(COUNT_CDN, result.cdn ?? '', ...flags.map((flag) => (flag ? 1 : 0)));
+    const site = siteOf(target.name);
+    rows.run(COUNT_FATE, outcome, detail, isInconclusive ? 1 : 0, site, `www.${site}`);
+    if (result.leadsOffSite)
+      rows.run('UPDATE crawls SET redirected_off_site = redirected_off_site + 1 WHERE id = :crawlId');
+    const increments = COUNTED_BY_LABEL.map((each) => Number(each === visibility));
+    for (const { heading, numbers } of this.labels)
+      rows.run(COUNT_LABEL, ...increments, heading, numbers.readUInt16LE(2 * target.position));
+    if (card) this.cards.addFound(this.crawlId, target.rank, target.name, card);
   }
 
   private report({ interruptions, conditions, state, live }: WriterEntry): void {
     const now = new Date().toISOString();
-    this.run(NOTE_CRAWL_RUN, now, conditions.load?.requests ?? null);
+    this.rows.run(NOTE_CRAWL_RUN, now, conditions.load?.requests ?? null);
     for (const { kind, startedAt, endedAt } of interruptions) {
-      this.run('INSERT OR REPLACE INTO interruptions VALUES (:crawlId, ?, ?, ?)', startedAt, kind, endedAt);
+      this.rows.run(
+        'INSERT OR REPLACE INTO interruptions VALUES (:crawlId, ?, ?, ?)',
+        startedAt,
+        kind,
+        endedAt,
+      );
     }
-    this.run(
+    this.rows.run(
       'UPDATE crawls SET state = ?, live = ?, updated_at = ?, finished_at = ? WHERE id = :crawlId',
       state,
       live && JSON.stringify(live),
       now,
       state === 'finished' ? now : null,
     );
-    this.run(
+    this.rows.run(
       'UPDATE crawl_runs SET conditions = ?, ended_at = ? WHERE id = (SELECT max(id) FROM crawl_runs WHERE crawl_id = :crawlId)',
       JSON.stringify(conditions),
       state === 'running' ? null : now,
@@ -236,15 +212,6 @@ export class CrawlWriter {
   }
 
   private ofCrawl(column: 'pause_requested' | 'next_position'): number {
-    return this.prepared(`SELECT ${column} FROM crawls WHERE id = ?`).pluck().get(this.crawlId) as number;
-  }
-
-  /** `values` fill each `?`, and `:crawlId` is this crawl. */
-  private run(sql: string, ...values: unknown[]): void {
-    this.prepared(sql).run(...values, { crawlId: this.crawlId });
-  }
-
-  private prepared(sql: string): Statement {
-    return getOrInsert(this.statements, sql, () => this.db.prepare(sql));
+    return valueOf(this.db, `SELECT ${column} FROM crawls WHERE id = ?`, this.crawlId) as number;
   }
 }

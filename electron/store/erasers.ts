@@ -3,7 +3,8 @@ import { FACTS } from '../../shared/cards/cards';
 import { AnalysisStore } from './analysis-store';
 import { columnValues } from './card-rows';
 import { CardStore } from './card-store';
-import type { Database } from './sqlite';
+import { ProbeStore } from './probe-store';
+import { rowsOf, valuesOf, type Database } from './sqlite';
 import type { Cover, Tombstone } from './tombstones';
 
 /** The store knows no rules, and so is handed this one. It gives the standing of each card of a crawl. */
@@ -16,22 +17,15 @@ export type Analyse = (db: Database, crawlId: number) => Map<number, Standing>;
 export type Eraser = (db: Database, cover: Cover, analyse: Analyse) => () => Tombstone[];
 
 function coveredRows(db: Database, cover: Cover, table: string): { ids: number[]; causes: Tombstone[] } {
-  const rows = db
-    .prepare<[], { id: number; domain: string }>(`SELECT id, domain FROM ${table} WHERE domain IS NOT NULL`)
-    .all()
-    .filter(({ domain }) => cover(domain));
+  const sql = `SELECT id, domain FROM ${table} WHERE domain IS NOT NULL`;
+  const rows = rowsOf<{ id: number; domain: string }>(db, sql).filter(({ domain }) => cover(domain));
   return { ids: rows.map(({ id }) => id), causes: rows.flatMap(({ domain }) => cover(domain) ?? []) };
 }
 
 /** Of the crawls whose analysis is not stored already. */
 function standingsAround(db: Database, ids: readonly number[], analyse: Analyse): Map<number, Standing>[] {
-  const crawlIds = db
-    .prepare<[string], number>(
-      'SELECT DISTINCT crawl_id FROM cards WHERE id IN (SELECT value FROM json_each(?))',
-    )
-    .pluck()
-    .all(JSON.stringify(ids));
-  return crawlIds
+  const sql = 'SELECT DISTINCT crawl_id FROM cards WHERE id IN (SELECT value FROM json_each(?))';
+  return valuesOf<number>(db, sql, JSON.stringify(ids))
     .filter((crawlId) => !new AnalysisStore(db).has(crawlId))
     .map((crawlId) => analyse(db, crawlId));
 }
@@ -48,7 +42,6 @@ export const anonymiseCards: Eraser = (db, cover, analyse) => {
     for (const all of standings) new AnalysisStore(db).saveStandings(all);
     const anonymise = db.prepare(
       `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL, endpoint = NULL, protocol_version = NULL, sha256 = NULL,
-         
          ${FACTS.map(({ column }) => `${column} = ?`).join()} WHERE id = ?`,
     );
     for (const card of ids.flatMap((id) => new CardStore(db).get(id) ?? [])) {
@@ -62,8 +55,6 @@ export const anonymiseCards: Eraser = (db, cover, analyse) => {
 
 export const deleteProbes: Eraser = (db, cover) => () => {
   const { ids, causes } = coveredRows(db, cover, 'saved_probes');
-  db.prepare('DELETE FROM saved_probes WHERE id IN (SELECT value FROM json_each(?))').run(
-    JSON.stringify(ids),
-  );
+  for (const id of ids) new ProbeStore(db).delete(id);
   return causes;
 };

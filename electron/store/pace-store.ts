@@ -1,5 +1,5 @@
 import { sha256Of } from '../base/hashes';
-import { createPrivately, openSqlite, type Database } from './sqlite';
+import { createPrivately, inTransaction, openSqlite, valueOf, type Database } from './sqlite';
 
 /**
  * Each origin's recent load, shared by the processes on one data folder, under a hash of the origin. It is a file
@@ -18,15 +18,11 @@ export class PaceStore {
   /** No other process can come between the reading and the writing. */
   update(origin: string, change: (state: string | undefined) => string): void {
     const key = sha256Of(origin);
-    const readAndWrite = (): void => {
-      const state = this.db
-        .prepare<[string], string>('SELECT state FROM paces WHERE origin_hash = ?')
-        .pluck()
-        .get(key);
+    inTransaction(this.db, () => {
+      const state = valueOf<string>(this.db, 'SELECT state FROM paces WHERE origin_hash = ?', key);
       const changed = change(state);
       if (changed !== state) this.db.prepare('INSERT OR REPLACE INTO paces VALUES (?, ?)').run(key, changed);
-    };
-    this.db.transaction(readAndWrite).immediate();
+    });
   }
 
   forget(isStale: (state: string) => boolean): void {

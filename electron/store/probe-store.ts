@@ -1,6 +1,6 @@
 import { Problem } from '../../shared/basics/errors';
 import type { ProbeResult, SavedProbe } from '../../shared/probes/trace';
-import type { Database } from './sqlite';
+import { inTransaction, rowsOf, valueOf, type Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn } from './tombstones';
 
 export class ProbeStore {
@@ -15,39 +15,30 @@ export class ProbeStore {
    * the probe began. `earlier` undoes a deletion.
    */
   save(domain: string, result: ProbeResult, removalsBefore: number, earlier?: SavedProbe): number {
-    const insert = this.db.transaction(() => {
+    return inTransaction(this.db, () => {
       if (coverOf(tombstonesIn(this.db, removalsBefore))(domain))
         throw new Problem(
           'bad-input',
           `${domain} was removed on request after this probe began, so the probe cannot be saved.`,
         );
-      return this.db
+      const savedAt = earlier?.savedAt ?? new Date().toISOString();
+      const { lastInsertRowid } = this.db
         .prepare('INSERT INTO saved_probes (id, domain, outcome, saved_at, result) VALUES (?, ?, ?, ?, ?)')
-        .run(
-          earlier?.id ?? null,
-          domain,
-          result.outcome,
-          earlier?.savedAt ?? new Date().toISOString(),
-          JSON.stringify(result),
-        );
+        .run(earlier?.id ?? null, domain, result.outcome, savedAt, JSON.stringify(result));
+      return Number(lastInsertRowid);
     });
-    return Number(insert.immediate().lastInsertRowid);
   }
 
   /** Newest first. */
   all(): SavedProbe[] {
-    return this.db
-      .prepare<[], SavedProbe>(
-        'SELECT id, domain, outcome, saved_at AS savedAt FROM saved_probes ORDER BY id DESC',
-      )
-      .all();
+    return rowsOf(
+      this.db,
+      'SELECT id, domain, outcome, saved_at AS savedAt FROM saved_probes ORDER BY id DESC',
+    );
   }
 
   get(id: number): ProbeResult | null {
-    const result = this.db
-      .prepare<[number], string>('SELECT result FROM saved_probes WHERE id = ?')
-      .pluck()
-      .get(id);
+    const result = valueOf<string>(this.db, 'SELECT result FROM saved_probes WHERE id = ?', id);
     return result === undefined ? null : (JSON.parse(result) as ProbeResult);
   }
 

@@ -1,7 +1,6 @@
 import type { Erased } from '../../shared/desk/desk';
 import type { Analyse } from './erasers';
-import type { Database } from './sqlite';
-import { emptyLog } from './sqlite';
+import { emptyLog, inTransaction, valueOf, valuesOf, type Database } from './sqlite';
 import { TABLE_POLICIES } from './table-policies';
 import { coverOf, type Tombstone } from './tombstones';
 
@@ -13,7 +12,7 @@ const PARTS: Record<string, keyof Erased> = {
 
 /** A database that knows of a removal has applied it, so whatever it holds for the name came afterwards. */
 export function unknownTo(db: Database, tombstones: readonly Tombstone[]): Tombstone[] {
-  const known = new Set(db.prepare('SELECT uid FROM removals WHERE NOT must_repeat').pluck().all());
+  const known = new Set(valuesOf(db, 'SELECT uid FROM removals WHERE NOT must_repeat'));
   return tombstones.filter(({ uid }) => !known.has(uid));
 }
 
@@ -55,7 +54,7 @@ export function scrub(
     `INSERT INTO removals (uid, name_hash, scope, at, made_at, erased) VALUES (:uid, :nameHash, :scope, :at, :madeAt, :erased)
      ON CONFLICT (uid) DO UPDATE SET must_repeat = 0`,
   );
-  const apply = db.transaction(() => {
+  return inTransaction(db, () => {
     const erased = erase();
     tombstones.forEach((tombstone, index) =>
       remember.run({ ...tombstone, erased: JSON.stringify(erased[index]) }),
@@ -63,7 +62,6 @@ export function scrub(
     alongside?.();
     return erased;
   });
-  return apply.immediate();
 }
 
 /** Rewrites the file without its free pages, and empties the write-ahead log. False if the log is still in use. */
@@ -77,7 +75,7 @@ export function scrubCopy(db: Database, tombstones: readonly Tombstone[], analys
   db.pragma('journal_mode = OFF');
   db.pragma('synchronous = OFF');
   const news = unknownTo(db, tombstones);
-  const changes = (): number => db.prepare('SELECT total_changes()').pluck().get() as number;
+  const changes = (): number => valueOf(db, 'SELECT total_changes()') ?? 0;
   const before = changes();
   scrub(db, news, analyse);
   // Remembering the removals changes a row for each. Any more were erased.

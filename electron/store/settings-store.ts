@@ -1,7 +1,7 @@
 import type { Theme } from '../../shared/api/console';
 import type { Identity, NetworkSettings } from '../../shared/settings/settings';
 import type { AgentSettings } from '../../shared/visits/visits';
-import type { Database } from './sqlite';
+import { valueOf, type Database } from './sqlite';
 
 interface Settings {
   identity: Identity;
@@ -14,18 +14,13 @@ export class SettingsStore {
   constructor(private readonly db: Database) {}
 
   get<Key extends keyof Settings>(key: Key): Settings[Key] | null {
-    const value = this.db
-      .prepare<[string], string>('SELECT value FROM settings WHERE key = ?')
-      .pluck()
-      .get(key);
+    const value = valueOf<string>(this.db, 'SELECT value FROM settings WHERE key = ?', key);
     return value === undefined ? null : (JSON.parse(value) as Settings[Key]);
   }
 
   /** It changes whenever a setting does. */
   revision(): string {
-    return (
-      this.db.prepare<[], string>('SELECT sha256(json_group_array(value)) FROM settings').pluck().get() ?? ''
-    );
+    return valueOf(this.db, 'SELECT sha256(json_group_array(value)) FROM settings') ?? '';
   }
 
   set<Key extends keyof Settings>(key: Key, value: Settings[Key]): void {

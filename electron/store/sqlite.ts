@@ -62,29 +62,47 @@ export function asProblem(error: unknown): Problem | null {
   return isFileError ? new Problem('unavailable', describeFileFault(error) ?? messageOf(error)) : null;
 }
 
+/** The first column of a query's first row. */
+export function valueOf<Value>(db: Database, sql: string, ...parameters: unknown[]): Value | undefined {
+  return db.prepare<unknown[], Value>(sql).pluck().get(parameters);
+}
+
+/** The first column of each of a query's rows. */
+export function valuesOf<Value>(db: Database, sql: string, ...parameters: unknown[]): Value[] {
+  return db.prepare<unknown[], Value>(sql).pluck().all(parameters);
+}
+
+export function rowsOf<Row>(db: Database, sql: string, ...parameters: unknown[]): Row[] {
+  return db.prepare<unknown[], Row>(sql).all(parameters);
+}
+
 export function columnsOf(db: Database, table: string): string[] {
-  return db.prepare<[string], string>('SELECT name FROM pragma_table_info(?)').pluck().all(table);
+  return valuesOf(db, 'SELECT name FROM pragma_table_info(?)', table);
 }
 
 export function schemaOf(db: Database): TableSchema[] {
   const sql = `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%' ORDER BY name`;
-  const columns = db.prepare<[string], TableSchema['columns'][number]>(
-    'SELECT name, type FROM pragma_table_info(?)',
-  );
-  return db
-    .prepare<[], string>(sql)
-    .pluck()
-    .all()
-    .map((name) => ({ name, columns: columns.all(name) }));
+  return valuesOf<string>(db, sql).map((name) => ({
+    name,
+    columns: rowsOf(db, 'SELECT name, type FROM pragma_table_info(?)', name),
+  }));
+}
+
+/** Closes the database as soon as `work` returns. */
+export function closingAfter<Result>(db: Database, work: (db: Database) => Result): Result {
+  try {
+    return work(db);
+  } finally {
+    db.close();
+  }
 }
 
 /** One transaction that holds the write lock from its start. A dry run rolls it back. */
 export function inTransaction<Result>(db: Database, work: () => Result, isDryRun = false): Result {
+  if (!isDryRun) return db.transaction(work).immediate();
   db.exec('BEGIN IMMEDIATE');
   try {
-    const result = work();
-    if (!isDryRun) db.exec('COMMIT');
-    return result;
+    return work();
   } finally {
     if (db.inTransaction) db.exec('ROLLBACK');
   }

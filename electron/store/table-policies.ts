@@ -171,3 +171,7 @@ export const TABLE_POLICIES: [table: string, policy: TablePolicy][] = Object.ent
     erased: ['host', 'entry'],
   },
 });
+
+export const CRAWL_FILE_TABLES: [table: string, member: string][] = TABLE_POLICIES.flatMap(
+  ([table, { inCrawlFile }]) => (inCrawlFile ? [[table, inCrawlFile]] : []),
+);

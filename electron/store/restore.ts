@@ -1,13 +1,96 @@
 import { sum } from '../../shared/basics/collections';
-import type { RestoreReport } from '../../shared/settings/backups';
+import { formatCount, plural } from '../../shared/basics/format';
+import type { CrawlState } from '../../shared/crawls/crawls';
+import { listLabel, type ListProvenance } from '../../shared/crawls/lists';
+import type { RestorePreview, RestoreReport } from '../../shared/settings/backups';
 import { CrawlStore } from './crawl-store';
 import { OptOutStore } from './opt-out-store';
 import { prepareErasure } from './scrub';
-import { columnsOf, type Database } from './sqlite';
+import { columnsOf, rowsOf, valueOf, valuesOf, type Database } from './sqlite';
 import { TABLE_POLICIES, type TablePolicy } from './table-policies';
 import { UnfinishedRemovals, tombstonesOnlyInBackup } from './tombstones';
 import type { Analyse } from './erasers';
-import type { RestorePlan } from './restore-plan';
+
+interface RestorePlan extends Omit<RestorePreview, 'createdAt'> {
+  /** Crawls that have come at least as far here, and stay as they are. */
+  kept: number[];
+  /** Crawls that were running when the backup was made, so it is unknown how far they got. */
+  cutOff: number[];
+}
+
+interface Crawl {
+  id: number;
+  state: CrawlState;
+  list: string;
+  uid: string;
+  checked: number;
+  cards: number;
+}
+
+const SETTING_NAMES: Record<string, string> = {
+  identity: 'The current identity',
+  network: 'The current network settings',
+  agent: "The browser agent's current settings",
+  theme: 'The current theme',
+};
+
+function crawlsIn(db: Database, schema: 'main' | 'backup'): Crawl[] {
+  const sql = `SELECT id, state, list, uid,
+      (SELECT coalesce(sum(count), 0) FROM ${schema}.totals WHERE crawl_id = crawls.id) AS checked,
+      (SELECT count(*) FROM ${schema}.cards WHERE crawl_id = crawls.id) AS cards
+    FROM ${schema}.crawls ORDER BY id`;
+  return rowsOf(db, sql);
+}
+
+/** Works out what a restore does. The backup is attached, and nothing is written. */
+export function planRestore(db: Database): RestorePlan {
+  const [present, saved] = [crawlsIn(db, 'main'), crawlsIn(db, 'backup')];
+  const twinOf = (crawl: Crawl, others: Crawl[]): Crawl | undefined =>
+    others.find(({ id, uid }) => id === crawl.id && uid === crawl.uid);
+  const plan: RestorePlan = { crawls: saved.length, kept: [], cutOff: [], lost: [], notes: [] };
+
+  for (const old of saved.filter(({ state }) => state !== 'finished')) {
+    const live = twinOf(old, present);
+    if (live && (live.state === 'finished' || live.checked >= old.checked)) {
+      plan.kept.push(old.id);
+      if (live.checked > old.checked)
+        plan.notes.push(
+          `Crawl ${old.id} continued after the backup, from ${formatCount(old.checked)} to ${formatCount(live.checked)} domains, and keeps those results.`,
+        );
+    } else if (old.state === 'running') {
+      plan.cutOff.push(old.id);
+      plan.notes.push(
+        `Crawl ${old.id} was running when the backup was made. Its remaining domains count as unprocessed, so that no site gets the same request twice.`,
+      );
+    } else
+      plan.notes.push(
+        `Crawl ${old.id} is unfinished. Before it resumes, you must confirm that it was not resumed elsewhere.`,
+      );
+  }
+
+  for (const { id, list, checked, cards } of present.filter((live) => !twinOf(live, saved)))
+    plan.lost.push(
+      `Crawl ${id}, of ${listLabel(JSON.parse(list) as ListProvenance)}: ${plural(checked, 'domain')} checked, ${plural(cards, 'card')}`,
+    );
+  const onlyHere = (columns: string, table: string): string[] =>
+    valuesOf(db, `SELECT ${columns} FROM main.${table} EXCEPT SELECT ${columns} FROM backup.${table}`);
+  const probes = onlyHere('saved_at, domain', 'saved_probes').length;
+  if (probes > 0) plan.lost.push(plural(probes, 'saved probe'));
+  const absent = onlyHere('key', 'settings');
+  for (const key of onlyHere('key, value', 'settings'))
+    plan.lost.push(
+      `${SETTING_NAMES[key] ?? key}${absent.includes(key) ? '' : " (replaced by the backup's)"}`,
+    );
+  const taken = rowsOf<{ id: number; uid: string }>(
+    db,
+    'SELECT id, uid FROM backup.editions WHERE uid NOT IN (SELECT uid FROM main.editions) AND id IN (SELECT id FROM main.editions)',
+  );
+  for (const { id, uid } of taken)
+    plan.notes.push(
+      `Another edition has the number ${id} here, so the backup's gets a new one. Its permanent ID stays ${uid}.`,
+    );
+  return plan;
+}
 
 const tablesTo = (action: TablePolicy['restore']): string[] =>
   TABLE_POLICIES.filter(([, { restore }]) => restore === action).map(([table]) => table);
@@ -25,9 +108,9 @@ export function withBackupAttached<Result>(
 /** Takes each table from the attached backup, by its policy. Call it in a transaction. */
 export function restoreTables(
   db: Database,
-  plan: RestorePlan,
   analyse: Analyse,
-): Pick<RestoreReport, 'cardsKeptRemoved' | 'optOutsAdded'> {
+): Omit<RestoreReport, 'createdAt' | 'safetyBackup'> {
+  const plan = planRestore(db);
   const arriving = tombstonesOnlyInBackup(db);
   db.exec(`DELETE FROM main.crawls WHERE id NOT IN (${plan.kept.join()})`);
   // They apply to what stays here. What the backup holds for those names came after them.
@@ -38,10 +121,9 @@ export function restoreTables(
   for (const table of tablesTo('merge')) mergeByUid(db, table);
   // The backups that lie here have yet to hear of these.
   for (const { uid } of arriving) new UnfinishedRemovals(db).add(uid);
-  return {
-    cardsKeptRemoved: sum(erased, ({ cards }) => cards),
-    optOutsAdded: mergeOptOuts(db),
-  };
+  const { crawls, lost, notes } = plan;
+  const cardsKeptRemoved = sum(erased, ({ cards }) => cards);
+  return { crawls, cardsKeptRemoved, optOutsAdded: mergeOptOuts(db), lost, notes };
 }
 
 function restoreCrawls(db: Database, { kept, cutOff }: RestorePlan): void {
@@ -54,14 +136,12 @@ function restoreCrawls(db: Database, { kept, cutOff }: RestorePlan): void {
     UPDATE backup.crawls SET next_position = (SELECT sum(listed) FROM backup.crawl_ranges WHERE crawl_id = crawls.id)
       WHERE id IN (${cutOff.join()})`);
   // Runs and cards are numbered across crawls, so the backup's move past the kept ones if any would clash.
-  const shift = db
-    .prepare<[], number>(
-      `SELECT iif(EXISTS (SELECT id FROM main.cards INTERSECT SELECT id FROM backup.cards)
+  const shift = valueOf<number>(
+    db,
+    `SELECT iif(EXISTS (SELECT id FROM main.cards INTERSECT SELECT id FROM backup.cards)
                   OR EXISTS (SELECT id FROM main.crawl_runs INTERSECT SELECT id FROM backup.crawl_runs),
                   (SELECT max(id) FROM (SELECT id FROM main.cards UNION ALL SELECT id FROM main.crawl_runs)), 0)`,
-    )
-    .pluck()
-    .get();
+  );
   for (const table of tablesTo('crawl')) {
     const columns = columnsOf(db, table);
     const values = columns.map((column) =>
