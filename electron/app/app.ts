@@ -27,7 +27,6 @@ import { openDesk, type Desk } from './desk';
 import { runDoctor } from './doctor';
 import { OwnSite } from './own-site';
 import { Probes } from './probes';
-import { listReader, type ReadList } from './read-list';
 import { inReader } from './reader';
 import { Reports } from './reports';
 import { Settings } from './settings';
@@ -37,7 +36,7 @@ import { Studies } from './studies';
 /** The use cases, on one data folder. The command line, the console and the library all call these. */
 export interface App {
   folder: DataFolder;
-  lists: { read: ReadList; upload: Lists['upload'] };
+  lists: Lists;
   crawls: Crawls;
   crawlFiles: CrawlFiles;
   probes: Probes;
@@ -93,10 +92,12 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
   const activities = new ActivityStore(db);
   const lock = new CrawlLock(folder.crawlLock);
   const engine = new Engine(folder);
-  const lists = new Lists(folder.lists, {
+  const lists: Lists = new Lists(folder.lists, {
     openTransport: () => settings.openTransport(),
     userAgent: () => botOf(identities.credentials()).userAgent,
     clock: systemClock,
+    listOfCrawl: (id) => crawls.get(id).list,
+    demoList,
   });
   const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings, site });
   const analyses = new Analyses(folder, new AnalysisStore(db), (id) => crawls.get(id).state === 'running');
@@ -130,7 +131,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
 
   return {
     folder,
-    lists: { read: listReader(lists, crawls, demoList), upload: (bytes) => lists.upload(bytes) },
+    lists,
     crawls,
     probes,
     cards: new Cards({

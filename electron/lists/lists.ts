@@ -1,11 +1,14 @@
-import { randomUUID } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { ListSource } from '../../shared/api/crawls';
 import { Problem, unreadableFile } from '../../shared/basics/errors';
+import { MOST_BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
 import {
   MAX_LIST_BYTES,
+  MAX_SEED,
+  type ListChoice,
   type ListProvenance,
   type ListSelection,
   type PreparedList,
@@ -26,27 +29,80 @@ const OWN_FILE =
 
 const inThread = jobsOf<ListJobs>('list');
 
-export interface TrancoAccess {
+interface ListsParts {
   openTransport: () => SocketTransport;
   userAgent: () => string;
   clock: Clock;
+  listOfCrawl: (id: number) => ListProvenance;
+  demoList?: Uint8Array;
+}
+
+function selectionOf({ top, sample, seed, breakdown = [] }: ListChoice): ListSelection {
+  const isWithin = (value: number | undefined, least: number, most = Infinity): boolean =>
+    value === undefined || (Number.isInteger(value) && value >= least && value <= most);
+  if (!isWithin(top, 1) || !isWithin(sample, 1) || !isWithin(seed, 0, MAX_SEED))
+    throw new Problem(
+      'bad-input',
+      `top and sample must be whole numbers of at least 1, and seed one from 0 to ${MAX_SEED}.`,
+    );
+  if (seed !== undefined && !sample)
+    throw new Problem('bad-input', 'A random seed can be given only with a sample.');
+  if (!Array.isArray(breakdown) || breakdown.length > MOST_BREAKDOWN_COLUMNS)
+    throw new Problem('bad-input', `A breakdown is a list of up to ${MOST_BREAKDOWN_COLUMNS} columns.`);
+  return {
+    top,
+    breakdown,
+    sample: sample ? { perRange: sample, seed: seed ?? randomInt(MAX_SEED) } : undefined,
+  };
+}
+
+async function checkFile(path: string): Promise<void> {
+  const file = await stat(path).catch((error: unknown) => {
+    throw unreadableFile(path, error);
+  });
+  if (file.isDirectory())
+    throw new Problem('bad-input', `${path} is a folder. Give a CSV, zip or gzip file.`);
+  if (file.size > MAX_LIST_BYTES) throw tooLarge();
 }
 
 /** Turns files, Tranco IDs and earlier crawls into stored domain lists. */
 export class Lists {
   constructor(
     readonly folder: string,
-    private readonly access: TrancoAccess,
+    private readonly parts: ListsParts,
   ) {}
 
-  async fromFile(path: string, selection: ListSelection): Promise<PreparedList> {
-    const file = await stat(path).catch((error: unknown) => {
-      throw unreadableFile(path, error);
-    });
-    if (file.isDirectory())
-      throw new Problem('bad-input', `${path} is a folder. Give a CSV, zip or gzip file.`);
-    if (file.size > MAX_LIST_BYTES) throw tooLarge();
-    return this.prepare({ source: path, name: basename(path), tranco: null, selection });
+  /** Nothing is sent to the list's sites. */
+  async read(
+    source: ListSource | { kind: 'file'; path: string },
+    choice: ListChoice = {},
+    onProgress: (message: string) => void = () => undefined,
+  ): Promise<PreparedList> {
+    const selection = selectionOf(choice);
+    switch (source.kind) {
+      case 'file':
+        await checkFile(source.path);
+        return this.prepare({ source: source.path, name: basename(source.path), selection });
+      case 'upload':
+        return this.prepare({ source: this.uploadPath(source.uploadId), name: source.name, selection });
+      case 'crawl': {
+        // The names that the earlier crawl chose from, under the same provenance.
+        const list = this.parts.listOfCrawl(source.id);
+        const top = list.top !== null && list.top < (selection.top ?? Infinity) ? list.top : selection.top;
+        return this.prepare({
+          source: list,
+          name: list.name,
+          tranco: list.tranco,
+          selection: { ...selection, top },
+        });
+      }
+      case 'tranco':
+        return this.fromTranco(source.id.trim(), selection, onProgress);
+      case 'demo':
+        if (!this.parts.demoList)
+          throw new Problem('bad-input', 'The demo list can be crawled only in the demo.');
+        return this.prepare({ source: this.parts.demoList, name: 'Demo list', selection });
+    }
   }
 
   /** Keeps a file from the console, so that it can be read again with another selection. Returns its ID. */
@@ -56,38 +112,36 @@ export class Lists {
     return id;
   }
 
-  fromUpload(id: string, name: string, selection: ListSelection): Promise<PreparedList> {
-    return this.prepare({ source: this.uploadPath(id), name, tranco: null, selection });
+  async find(names: readonly string[]): Promise<Listing[]> {
+    const hasLists = names.length > 0 && (await readdir(this.folder).catch(() => [])).length > 0;
+    return hasLists ? inThread((thread) => thread.findInLists(this.folder, names)) : [];
   }
 
-  fromBytes(source: Uint8Array, name: string, selection: ListSelection): Promise<PreparedList> {
-    return this.prepare({ source, name, tranco: null, selection });
+  /** Deletes what previews and downloads left behind, once it is a day old. */
+  async prune(inUse: readonly ListProvenance[]): Promise<void> {
+    const kept = new Set(inUse.flatMap((list) => [list.populationSha256, list.selectedSha256]));
+    const ours = (await readdir(this.folder)).filter(
+      (name) => OWN_FILE.test(name) && !kept.has(basename(name, '.csv')),
+    );
+    for (const file of ours.map((name) => join(this.folder, name))) {
+      const modified = await stat(file).then(({ mtimeMs }) => mtimeMs, Date.now);
+      if (Date.now() - modified > UNUSED_FOR_MS) await rm(file, { force: true });
+    }
   }
 
-  /** The names that an earlier crawl chose from, under the same provenance. */
-  fromCrawl({ list }: CrawlSummary, selection: ListSelection): Promise<PreparedList> {
-    const top = list.top !== null && list.top < (selection.top ?? Infinity) ? list.top : selection.top;
-    return this.prepare({
-      source: list,
-      name: list.name,
-      tranco: list.tranco,
-      selection: { ...selection, top },
-    });
-  }
-
-  async fromTranco(
+  private async fromTranco(
     id: string,
     selection: ListSelection,
-    onProgress: (message: string) => void = () => undefined,
+    onProgress: (message: string) => void,
   ): Promise<PreparedList> {
     const [{ createDownloader }, { TrancoClient }] = await Promise.all([
       import('../net/http/downloader'),
       import('./tranco'),
     ]);
-    const transport = this.access.openTransport();
+    const transport = this.parts.openTransport();
     const downloader = createDownloader(transport);
     try {
-      const client = new TrancoClient(downloader, this.access.userAgent(), onProgress, this.access.clock);
+      const client = new TrancoClient(downloader, this.parts.userAgent(), onProgress, this.parts.clock);
       const list = await client.find(id);
       const job = { name: `Tranco ${list.metadata.id}`, tranco: list.metadata, selection };
       // An ID always names the same list, so it is downloaded once.
@@ -100,26 +154,6 @@ export class Lists {
     } finally {
       await downloader.destroy();
       transport.close();
-    }
-  }
-
-  async find(names: readonly string[]): Promise<Listing[]> {
-    const hasLists = names.length > 0 && (await readdir(this.folder).catch(() => [])).length > 0;
-    return hasLists ? inThread((thread) => thread.findInLists(this.folder, names)) : [];
-  }
-
-  /** Deletes what previews and downloads left behind, once it is a day old. */
-  async prune(inUse: readonly ListProvenance[]): Promise<void> {
-    const kept = new Set(
-      inUse.flatMap(({ populationSha256, selectedSha256 }) => [
-        `${populationSha256}.csv`,
-        `${selectedSha256}.csv`,
-      ]),
-    );
-    const ours = (await readdir(this.folder)).filter((name) => OWN_FILE.test(name) && !kept.has(name));
-    for (const file of ours.map((name) => join(this.folder, name))) {
-      const modified = await stat(file).then(({ mtimeMs }) => mtimeMs, Date.now);
-      if (Date.now() - modified > UNUSED_FOR_MS) await rm(file, { force: true });
     }
   }
 

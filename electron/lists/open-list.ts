@@ -2,10 +2,8 @@ import type { FileEntry } from '@zip.js/zip.js';
 import { gunzipSync } from 'node:zlib';
 import { Problem, codeOf } from '../../shared/basics/errors';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
-import { looksLikeName } from './cells';
 import { looksLikeJson, openJson } from './json-table';
-import type { Table } from './table';
-import { tooLarge } from './table';
+import { tooLarge, type Table } from './table';
 import { openText } from './text-table';
 
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
@@ -27,7 +25,7 @@ export async function openList(file: Buffer): Promise<Table> {
 
 async function openUnpacked(bytes: Buffer): Promise<Table> {
   if (bytes.length > MAX_LIST_BYTES) throw tooLarge();
-  return looksLikeJson(bytes) ? openJson(bytes) : await openText(bytes, looksLikeName);
+  return looksLikeJson(bytes) ? openJson(bytes) : await openText(bytes);
 }
 
 function gunzip(file: Buffer): Buffer {

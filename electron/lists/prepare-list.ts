@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Problem } from '../../shared/basics/errors';
 import { rangeOf, type Range } from '../../shared/census/ranges';
@@ -23,7 +23,7 @@ export interface ListJob {
   /** A file's path, its content, or a list that is stored already. */
   source: string | Uint8Array | ListProvenance;
   name: string;
-  tranco: TrancoMetadata | null;
+  tranco?: TrancoMetadata | null;
   selection: ListSelection;
   folder: string;
 }
@@ -31,40 +31,26 @@ export interface ListJob {
 const ENTRIES_SHOWN = 6;
 
 /** Reads a list, and stores the names to be checked in the lists folder. */
-export async function prepareList({
-  source,
-  name,
-  tranco,
-  selection,
-  folder,
-}: ListJob): Promise<PreparedList> {
+export async function prepareList(job: ListJob): Promise<PreparedList> {
+  const { source, name, tranco = null, selection, folder } = job;
   const columns = [...new Map(selection.breakdown?.map((column) => [column.toLowerCase(), column])).values()];
   const isTld = (column: string): boolean => column.toLowerCase() === TLD_COLUMN;
-  const { table, sha256, labels, ...read } = await readSource(
-    source,
-    folder,
-    columns.filter((column) => !isTld(column)),
-  );
+  const labelled = columns.filter((column) => !isTld(column));
+  const { table, sha256, labels, ...read } = await readSource(job, labelled);
   if (table.size === 0) throw new Problem('bad-input', 'The list has no rows.');
   const { top = null, sample = null } = selection;
 
-  function store(order: Uint32Array, tally: Tally): string {
-    return writeStoredList(folder, tally.counting(table.entries(order)));
-  }
-
   const sites = table.siteOrder();
   const population = sites.subarray(0, top ?? undefined);
-  const whole = new Tally();
-  const populationSha256 = store(population, whole);
+  const whole = store(folder, table.entries(population));
   const ranges = [...whole.sizes].map(([range, population]): RangeSize => ({
     range,
     population,
     listed: Math.min(population, sample?.perRange ?? population),
   }));
-  const chosen = sample ? new Tally() : whole;
   const isDrawn = sample && sampler(ranges, sample);
   const drawn = isDrawn && population.filter((index) => isDrawn(rangeOf(table.rankAt(index))));
-  const selectedSha256 = drawn ? store(shuffled(drawn, sample), chosen) : populationSha256;
+  const chosen = drawn ? store(folder, table.entries(shuffled(drawn, sample))) : whole;
   if (columns.some(isTld)) labels.push(tldsOf(table));
   const settled = labels.map((column) => column.settle(drawn ?? population));
   return {
@@ -73,8 +59,8 @@ export async function prepareList({
       name,
       tranco,
       sha256,
-      populationSha256,
-      selectedSha256,
+      populationSha256: whole.sha256,
+      selectedSha256: chosen.sha256,
       top,
       sample,
       ...(sample && { isShuffled: true }),
@@ -102,8 +88,7 @@ const isStored = (source: ListJob['source']): source is ListProvenance =>
   typeof source === 'object' && 'populationSha256' in source;
 
 async function readSource(
-  source: ListJob['source'],
-  folder: string,
+  { source, folder }: ListJob,
   labelled: readonly string[],
 ): Promise<ReadList & { sha256: string }> {
   if (isStored(source)) {
@@ -128,23 +113,26 @@ async function readSource(
     typeof source === 'string'
       ? readFileSync(source)
       : Buffer.from(source.buffer, source.byteOffset, source.length);
-  return { ...(await readList(file, labelled)), sha256: createHash('sha256').update(file).digest('hex') };
+  return { ...(await readList(file, labelled)), sha256: hash('sha256', file) };
 }
 
-class Tally {
-  readonly sizes = new Map<Range, number>();
-  readonly firstEntries: RankedName[] = [];
-  invalid = 0;
-
-  *counting(entries: Iterable<RankedName>): Generator<RankedName> {
+/** Writes a stored list, and counts its names on the way. */
+function store(
+  folder: string,
+  entries: Iterable<RankedName>,
+): { sha256: string; sizes: Map<Range, number>; invalid: number; firstEntries: RankedName[] } {
+  const tally = { sizes: new Map<Range, number>(), invalid: 0, firstEntries: [] as RankedName[] };
+  function* counted(): Generator<RankedName> {
     for (const entry of entries) {
       const range = rangeOf(entry.rank);
-      this.sizes.set(range, (this.sizes.get(range) ?? 0) + 1);
-      if (!isPublicName(entry.name)) this.invalid++;
-      if (this.firstEntries.length < ENTRIES_SHOWN) this.firstEntries.push(entry);
+      tally.sizes.set(range, (tally.sizes.get(range) ?? 0) + 1);
+      if (!isPublicName(entry.name)) tally.invalid++;
+      if (tally.firstEntries.length < ENTRIES_SHOWN) tally.firstEntries.push(entry);
       yield entry;
     }
   }
+  const sha256 = writeStoredList(folder, counted());
+  return { sha256, ...tally };
 }
 
 /**

@@ -25,14 +25,13 @@ const MAX_NAME_LENGTH = 300;
 /** Reads a list as people save them, into its distinct names, with their labels in the `labelled` columns. */
 export async function readList(file: Buffer, labelled: readonly string[] = []): Promise<ReadList> {
   const { sample, separator, size, forEachRow } = await openList(file);
-  const { rows, bytes } = size();
   // An unclosed quotation mark also leaves the sample empty, and only a full reading reports it.
   if (sample.length === 0) await forEachRow(() => undefined);
   const layout = layoutOf(sample);
   const columns = labelled.map((heading) => columnCalled(heading, layout));
   const list: ReadList = {
-    labels: labelled.map((heading) => new LabelColumn(heading, rows)),
-    table: new DomainTable(rows, bytes),
+    labels: labelled.map((heading) => new LabelColumn(heading, size.rows)),
+    table: new DomainTable(size.rows, size.bytes),
     rows: 0,
     ranked: layout.rankColumn !== null,
     headings: headingsOf(layout),
@@ -42,7 +41,8 @@ export async function readList(file: Buffer, labelled: readonly string[] = []): 
   const unranked: number[] = [];
   await forEachRow((row) => {
     const isHeader = row.line < layout.firstLine || repeatsHeader(row, layout);
-    if (!isHeader) refuseMisaligned(row, layout, separator);
+    const misalignment = isHeader ? null : misalignmentOf(row, layout, separator);
+    if (misalignment) throw lineProblem(row.line, misalignment);
     const reason = isHeader ? 'header' : row.isHidden ? 'hidden' : reasonToSkip(row, layout);
     if (reason === 'no-rank') unranked.push(row.line);
     if (reason && list.skippedCount++ < MAX_SKIPPED_SHOWN)
@@ -101,60 +101,38 @@ function repeatsHeader({ cells }: Row, { header, nameColumn }: Layout): boolean 
   );
 }
 
-/** A row that is split in the wrong place would be misread, and skipping it would hide that. */
-function refuseMisaligned(
-  { line, cells }: Row,
+/** Says how a row is split in the wrong place, if it is. It would be misread, and skipping it would hide that. */
+function misalignmentOf(
+  { cells }: Row,
   { nameColumn, rankColumn, width }: Layout,
   separator: string,
-): void {
+): string | null {
   const cell = cells[nameColumn] ?? '';
   const only = cells[0] ?? '';
-  const stray = (cells.length < width && !looksLikeName(cell) ? cells : cells.slice(width)).find(
-    looksLikeName,
-  );
-  if (stray !== undefined) {
-    throw lineProblem(
-      line,
-      `${quote(stray)} is outside the column of names. Keep one name a row, and put quotation marks around a number such as "2,000".`,
-    );
-  }
+  const outside = cells.length < width && !looksLikeName(cell) ? cells : cells.slice(width);
+  const stray = outside.find(looksLikeName);
+  if (stray !== undefined)
+    return `${quote(stray)} is outside the column of names. Keep one name a row, and put quotation marks around a number such as "2,000".`;
   if (
-    cells.length > width &&
-    rankColumn !== null &&
-    /^\d{1,3}$/.test(cells[rankColumn] ?? '') &&
     rankColumn === width - 1 &&
-    /^\d{3}$/.test(cells[width] ?? '')
-  ) {
-    throw lineProblem(
-      line,
-      `the rank in ${quote(cells.join(separator))} is split in two. Put quotation marks around a number such as "2,000".`,
-    );
-  }
-  if (
-    cells.some(
-      (other) =>
-        other.includes('\n') &&
-        other
-          .split('\n')
-          .slice(1)
-          .some((inner) => inner.includes(separator) && inner.split(separator).some(looksLikeName)),
-    )
-  ) {
-    throw lineProblem(line, 'a quotation mark opens a cell that swallows the rows after it.');
-  }
+    cells.length > width &&
+    /^\d{3}$/.test(cells[width] ?? '') &&
+    /^\d{1,3}$/.test(cells[rankColumn] ?? '')
+  )
+    return `the rank in ${quote(cells.join(separator))} is split in two. Put quotation marks around a number such as "2,000".`;
+  if (cells.some((each) => swallowsRows(each, separator)))
+    return 'a quotation mark opens a cell that swallows the rows after it.';
+  if (cell.includes('\uFFFD')) return `${quote(cell)} is not UTF-8 text. Save the list as "CSV UTF-8".`;
+  if (/[\r\n]/.test(cell)) return 'a name runs over several lines. A quotation mark may be missing.';
+  const isUnsplit = cells.length === 1 && /[,;\t|]/.test(only) && only.split(/[,;\t|]/).some(looksLikeName);
+  return isUnsplit && !looksLikeName(only)
+    ? `${quote(only)} is not split into columns like the lines above it.`
+    : null;
+}
 
-  if (cell.includes('\uFFFD'))
-    throw lineProblem(line, `${quote(cell)} is not UTF-8 text. Save the list as "CSV UTF-8".`);
-  if (/[\r\n]/.test(cell))
-    throw lineProblem(line, 'a name runs over several lines. A quotation mark may be missing.');
-  if (
-    cells.length === 1 &&
-    /[,;\t|]/.test(only) &&
-    only.split(/[,;\t|]/).some(looksLikeName) &&
-    !looksLikeName(only)
-  ) {
-    throw lineProblem(line, `${quote(only)} is not split into columns like the lines above it.`);
-  }
+function swallowsRows(cell: string, separator: string): boolean {
+  const laterLines = cell.includes('\n') ? cell.split('\n').slice(1) : [];
+  return laterLines.some((line) => line.includes(separator) && line.split(separator).some(looksLikeName));
 }
 
 function nameOf({ cells }: Row, { nameColumn, isReversed }: Layout): string {

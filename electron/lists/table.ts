@@ -18,7 +18,7 @@ export interface Table {
   /** What stands between cells, for quoting a row. */
   separator: string;
   /** For setting memory aside: the most rows that it can have, and roughly the size of their names. */
-  size: () => { rows: number; bytes: number };
+  size: { rows: number; bytes: number };
   /** Calls `visit` for each row, without holding them all. */
   forEachRow: (visit: (row: Row) => void) => void | Promise<void>;
 }
@@ -52,7 +52,7 @@ export function measure<Entry>(
     if (first.length < SAMPLE_ROWS) first.push(entry);
     checkLineCount(++rows);
   });
-  return [first, () => ({ rows, bytes: rows * USUAL_NAME_BYTES })];
+  return [first, { rows, bytes: rows * USUAL_NAME_BYTES }];
 }
 
 const HEADING_LINES = 100;

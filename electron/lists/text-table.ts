@@ -5,7 +5,7 @@ import { finished } from 'node:stream/promises';
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { asUtf8 } from '../base/utf8';
-import { NAME_LABELS, REVERSED_LABEL, columnLabelled, isNumber, isRankAndText } from './cells';
+import { NAME_LABELS, REVERSED_LABEL, columnLabelled, isNumber, isRankAndText, looksLikeName } from './cells';
 import { splitComment } from './comments';
 import { SAMPLE_ROWS, isData, lineProblem, mostRowsIn, type Row, type Table } from './table';
 
@@ -21,21 +21,21 @@ const LINE_END = /\r\n?|\n/g;
  * Opens CSV or plain text. The separator is chosen by where it puts the names, since general sniffers go by the
  * number of cells in a row, which a title, a comment or a single column misleads.
  */
-export async function openText(file: Buffer, isName: (cell: string) => boolean): Promise<Table> {
+export async function openText(file: Buffer): Promise<Table> {
   const text = asUtf8(file);
   refuseLongLines(text);
   const bytes = withoutComments(text);
   const splits = await Promise.all(
     SEPARATORS.map(async (separator) => {
       const sample = await firstRows(bytes, separator);
-      return { separator, sample, score: scoreOf(sample, separator, isName) };
+      return { separator, sample, score: scoreOf(sample, separator) };
     }),
   );
   const { separator, sample } = splits.reduce((best, split) => (split.score > best.score ? split : best));
   return {
     sample,
     separator,
-    size: () => ({ rows: mostRowsIn(bytes), bytes: bytes.length }),
+    size: { rows: mostRowsIn(bytes), bytes: bytes.length },
     forEachRow: (visit) => forEachRow(bytes, separator, visit),
   };
 }
@@ -68,17 +68,19 @@ function withoutComments(bytes: Buffer): Buffer {
 }
 
 /** The right separator leaves the most names alone in a cell, with the most ranks beside them, under a header. */
-function scoreOf(rows: Row[], separator: Separator, isName: (cell: string) => boolean): number {
+function scoreOf(rows: Row[], separator: Separator): number {
   const hasSeparator = (cell: string): boolean => /[,;\t|]/.test(cell) && !cell.includes('://');
   const named = rows.filter(({ cells }) => {
-    const at = cells.findIndex((cell) => isName(cell) && !hasSeparator(cell));
+    const at = cells.findIndex((cell) => looksLikeName(cell) && !hasSeparator(cell));
     // Split at spaces, a name that follows another separator is only a word of a note.
     return at >= 0 && !(separator === ' ' && cells.slice(0, at).some(hasSeparator));
   });
   const ranked = rows.filter(
     (row) => (named.includes(row) && row.cells.some(isNumber)) || isRankAndText(row.cells),
   );
-  const header = rows.find(({ cells }) => !cells.some(isName) && columnLabelled(cells, NAME_LABELS) !== null);
+  const header = rows.find(
+    ({ cells }) => !cells.some(looksLikeName) && columnLabelled(cells, NAME_LABELS) !== null,
+  );
   const hasHeadings = separator !== ' ' && (header?.cells.length ?? 0) > 1;
   return (
     2 * named.length +

@@ -148,13 +148,11 @@ function parseSheet(
   }
   parseXml(xml, {
     open(tag, attributes) {
-      if (tag === 'row')
-        row = {
-          line: Number(attributes.r) || row.line + 1,
-          cells: [],
-          isHidden: /^(1|true)$/.test(attributes.hidden ?? ''),
-        };
-      if (tag === 'row') column = -1;
+      if (tag === 'row') {
+        const isHidden = /^(1|true)$/.test(attributes.hidden ?? '');
+        row = { line: Number(attributes.r) || row.line + 1, cells: [], isHidden };
+        column = -1;
+      }
       if (tag === 'c') [cell, value, column] = [attributes, '', Math.max(column + 1, columnOf(attributes.r))];
     },
     close(tag, text) {

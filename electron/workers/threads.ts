@@ -75,11 +75,6 @@ export function startThread<Functions extends object>(
   };
 }
 
-export type InThread<Functions extends object> = <Result>(
-  job: (call: Remote<Functions>) => Promise<Result>,
-  signal?: AbortSignal,
-) => Promise<Result>;
-
 /**
  * Gives a way to do jobs that would block, each on a thread to itself. Aborting `signal` ends the thread early.
  * Starting one costs more than most jobs, so one that has finished can wait `spareMs` for another job.
@@ -87,7 +82,7 @@ export type InThread<Functions extends object> = <Result>(
 export function jobsOf<Functions extends object>(
   name: string,
   { spareMs = 0, youngGenerationMb }: { spareMs?: number; youngGenerationMb?: number } = {},
-): InThread<Functions> {
+): <Result>(job: (call: Remote<Functions>) => Promise<Result>, signal?: AbortSignal) => Promise<Result> {
   let spare: { thread: Thread<Functions>; expiry: NodeJS.Timeout } | null = null;
 
   function takeSpare(): Thread<Functions> | undefined {

@@ -47,7 +47,7 @@ async function mockTranco(onDone, replies) {
     openTransport: () => openTransport(world.settings, () => null),
     userAgent: () => 'TestBot',
   });
-  return { ...world, waits, download: (id) => lists.fromTranco(id, {}) };
+  return { ...world, waits, download: (id) => lists.read({ kind: 'tranco', id }) };
 }
 
 describe.concurrent('Tranco', () => {
