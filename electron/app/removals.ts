@@ -10,7 +10,7 @@
 //
 // Steps 2 to 4 run in a thread of their own, in backup/removal.ts.
 import type { Receipt, RemovalPreview } from '../../shared/desk/desk';
-import { describeRemoved } from '../../shared/desk/receipt';
+import { describeRemoved } from '../../shared/desk/descriptions';
 import type { Backups } from '../backup/backups';
 import { withoutWww } from '../base/names';
 import { scopeFor } from '../base/public-suffix';
@@ -19,7 +19,8 @@ import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';
 import type { Team } from '../desk/team';
 import { requireSite } from '../desk/typed-names';
-import { tombstoneFor, type Tombstone } from '../store/tombstones';
+import type { Database } from '../store/sqlite';
+import { removalCount, tombstoneFor, type Tombstone } from '../store/tombstones';
 
 export interface RemovalsParts {
   records: Records;
@@ -27,8 +28,7 @@ export interface RemovalsParts {
   backups: Backups;
   cases: Cases;
   team: Team;
-  /** It rises with each removal, in whichever process. */
-  count: () => number;
+  db: Database;
 }
 
 interface Removal {
@@ -43,8 +43,9 @@ interface Removal {
 export class Removals {
   constructor(private readonly parts: RemovalsParts) {}
 
+  /** It rises with each removal, in whichever process. */
   count(): number {
-    return this.parts.count();
+    return removalCount(this.parts.db);
   }
 
   preview(entry: string): RemovalPreview {

@@ -3,12 +3,12 @@ import { quote } from '../../shared/basics/format';
 import { holdsAny } from '../../shared/desk/desk';
 import type { OptOut } from '../../shared/desk/opt-outs';
 import type { SyncImport } from '../../shared/desk/team';
+import type { Backups } from '../backup/backups';
 import type { OptOuts } from '../desk/opt-outs';
 import type { Records } from '../desk/records';
 import type { SignatureChecks } from '../desk/signature-checks';
-import type { SyncFile } from '../desk/sync-file';
+import type { Machine, SyncFile } from '../desk/sync-file';
 import type { Shared, Team } from '../desk/team';
-import type { Machine } from '../store/team-store';
 import { nameCovering } from '../store/tombstones';
 import type { Removals } from './removals';
 
@@ -18,7 +18,7 @@ export interface SyncFilesParts {
   records: Records;
   removals: Removals;
   signatureChecks: SignatureChecks;
-  hasBackups: () => boolean;
+  backups: Backups;
 }
 
 /** Loaded on demand, so that a crawl does not wait for the schema library. */
@@ -42,7 +42,7 @@ export class SyncFiles {
 
   /** Once there is a team, a file that no known machine has signed erases and lifts nothing without `isConfirmed`. */
   async import(bytes: Uint8Array, isPreview: boolean, isConfirmed = false): Promise<SyncImport> {
-    const { team, optOuts } = this.parts;
+    const { team, optOuts, backups } = this.parts;
     const { isSignedBy, ...file } = (await format()).readSyncFile(bytes);
     const { name: from, exportedAt, syncKey } = file.machines.find(({ uid }) => uid === file.from) as Machine;
     const knownKeys = team.syncKeys();
@@ -65,7 +65,7 @@ export class SyncFiles {
     const isHarmful =
       preview &&
       (preview.removals.held.length > 0 ||
-        (preview.removals.count > 0 && this.parts.hasBackups()) ||
+        (preview.removals.count > 0 && backups.all().length > 0) ||
         preview.optOuts.lifted.length > 0 ||
         preview.optOuts.changed.some(isNarrowed));
     const doubt = isHarmful

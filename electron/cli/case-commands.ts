@@ -6,26 +6,19 @@ import {
   CASE_STATES,
   MAX_EMAIL_BYTES,
   type CaseFile,
-  type CaseKind,
   type CaseProposal,
-  type CaseState,
   type CaseSummary,
 } from '../../shared/desk/cases';
 import { formatTime } from '../../shared/basics/format';
+import { caseFacts } from '../../shared/desk/descriptions';
+import type { CaseChange } from '../desk/cases';
 import { readInput } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { clipped, described, table } from './table';
-import { bold, note, plain, plainLines } from './terminal';
-import { caseFacts } from '../../shared/desk/descriptions';
+import { bold, note, paragraphs, plain, plainLines } from './terminal';
 
-interface ChangeOptions extends CommonOptions {
-  kind?: CaseKind;
-  state?: CaseState;
-  domains?: string[];
-  sender?: string;
+interface ChangeOptions extends CommonOptions, Omit<CaseChange, 'receivedOn'> {
   date?: string;
-  withoutOptOut?: boolean;
-  withoutRemoval?: boolean;
 }
 
 function withCorrections(command: CliCommand): CliCommand {
@@ -55,11 +48,8 @@ export function addCaseCommands(program: CliCommand): void {
       sender = draft.sender,
       date: receivedOn = draft.receivedOn,
     } = options;
-    show(
-      options,
-      await desk.cases.get(desk.cases.open({ ...draft, kind, domains, sender, receivedOn })),
-      describeCase,
-    );
+    const id = desk.cases.open({ ...draft, kind, domains, sender, receivedOn });
+    show(options, await desk.cases.get(id), describeCase);
     for (const doubt of doubtsAbout(draft, options)) note(plain(doubt));
   });
 
@@ -151,21 +141,14 @@ function casesTable(cases: CaseSummary[]): string {
 
 function describeCase(file: CaseFile): string {
   const { id, kind, state, domains, strangers, message, history } = file;
-  const facts = described([
-    ...caseFacts(file),
-    [
-      'Domains',
-      [{ text: domains.join(', ') || 'none selected; choose them with "canvass case set --domains"' }],
-    ],
-  ]);
+  const selected = domains.join(', ') || 'none selected; choose them with "canvass case set --domains"';
+  const facts = described([...caseFacts(file), ['Domains', [{ text: selected }]]]);
   const events = history.map(({ at, actor, text }) => plain(`${formatTime(at)}  ${actor}  ${text}`));
-  return [
+  return paragraphs([
     `${bold(`Case ${id}`)}: ${CASE_KIND_LABELS[kind]}, ${state}\n${facts}`,
     strangers.length > 0 && `Caution: the sender's domain differs from ${strangers.join(', ')}.`,
     plainLines(clipped(message, 2_000)),
     describeCandidates(file),
     events.join('\n'),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 }

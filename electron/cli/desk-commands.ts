@@ -1,27 +1,18 @@
 import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
-import { holdingsNote, type Lookup } from '../../shared/desk/desk';
+import type { Lookup } from '../../shared/desk/desk';
 import { Problem } from '../../shared/basics/errors';
-import { receiptLines } from '../../shared/desk/receipt';
 import type { App } from '../app/app';
 import { writeExport, readText } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { withRemovalProgress } from './progress';
 import { described } from './table';
 import { note, bold, plain, plainLines } from './terminal';
-import { lookUpFacts, removalFacts } from '../../shared/desk/descriptions';
+import { holdingsNote, lookUpFacts, receiptLines, removalFacts } from '../../shared/desk/descriptions';
 
-interface RemoveOptions extends CommonOptions {
-  yes?: boolean;
-  optOut: boolean;
-  case?: number;
-}
-
-interface SignatureOptions extends CommonOptions {
-  host?: string;
-  time?: string;
-  address?: string;
-  case?: number;
-}
+type InCase = CommonOptions & { case?: number };
+type LookUpOptions = InCase & { out?: string };
+type RemoveOptions = InCase & { yes?: boolean; optOut: boolean };
+type SignatureOptions = InCase & { host?: string; time?: string; address?: string };
 
 const MAX_HEADER_BYTES = 100_000;
 
@@ -33,19 +24,8 @@ export function addDeskCommands(program: CliCommand): void {
   )
     .option('--out <file>', 'also write all of it, with the cards, to one JSON file for the owner')
     .option('--case <id>', "with --out: say in this case's reply that the file is attached", recordId)
-    .appAction(
-      async ({ desk, folder }, name: string, options: CommonOptions & { out?: string; case?: number }) => {
-        if (options.case && !options.out)
-          throw new Problem('bad-input', '--case can be used only with --out.');
-        const lookup = await desk.records.lookUp(name);
-        if (options.out) {
-          const { out } = options;
-          await desk.exportSite(name, options.case, (text) => writeExport(out, text, folder));
-          note(plain(`Wrote ${out}. It has only what this data folder holds.`));
-        }
-        show(options, lookup, describeLookup);
-      },
-    );
+    .appAction(lookUp);
+
   addCommand(
     program,
     'remove <name>',
@@ -69,26 +49,18 @@ export function addDeskCommands(program: CliCommand): void {
       'record the answer in this case, and read its email for what is not given',
       recordId,
     )
-    .appAction(
-      async (
-        { desk },
-        file: string | undefined,
-        { host = '', time = '', address, ...options }: SignatureOptions,
-      ) => {
-        if (!file && !time && !options.case)
-          throw new Problem(
-            'bad-input',
-            'Give a file with the log, --time for a report that has no signature, or --case.',
-          );
-        const headers = file ? await readText(file, MAX_HEADER_BYTES) : '';
-        const answer = await desk.signatureChecks.check({ headers, host, time, address }, options.case);
-        show(
-          options,
-          answer,
-          ({ verdict, explanation }) => `${bold(SIGNATURE_VERDICTS[verdict])}. ${plain(explanation)}`,
-        );
-      },
-    );
+    .appAction(wasThisUs);
+}
+
+async function lookUp({ desk, folder }: App, name: string, options: LookUpOptions): Promise<void> {
+  const { out, case: caseId } = options;
+  if (caseId && !out) throw new Problem('bad-input', '--case can be used only with --out.');
+  const lookup = await desk.records.lookUp(name);
+  if (out) {
+    await desk.exportSite(name, caseId, (text) => writeExport(out, text, folder));
+    note(plain(`Wrote ${out}. It has only what this data folder holds.`));
+  }
+  show(options, lookup, describeLookup);
 }
 
 function describeLookup(lookup: Lookup): string {
@@ -119,4 +91,16 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
   );
   show(options, receipt, () => plainLines(receiptLines(receipt)));
   if (receipt.problems.length > 0) process.exitCode = 1;
+}
+
+async function wasThisUs({ desk }: App, file: string | undefined, options: SignatureOptions): Promise<void> {
+  const { host = '', time = '', address, case: caseId } = options;
+  if (!file && !time && !caseId)
+    throw new Problem(
+      'bad-input',
+      'Give a file with the log, --time for a report that has no signature, or --case.',
+    );
+  const headers = file ? await readText(file, MAX_HEADER_BYTES) : '';
+  const answer = await desk.signatureChecks.check({ headers, host, time, address }, caseId);
+  show(options, answer, () => `${bold(SIGNATURE_VERDICTS[answer.verdict])}. ${plain(answer.explanation)}`);
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
 import { plural, formatTime } from '../../shared/basics/format';
-import { receiptLines } from '../../shared/desk/receipt';
+import { receiptLines } from '../../shared/desk/descriptions';
 import {
   ONLY_MACHINE,
   RETIRING,

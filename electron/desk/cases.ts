@@ -5,55 +5,46 @@ import {
   MAX_CASE_DOMAINS,
   CASE_KIND_LABELS,
   type Case,
-  type CaseState,
   type CaseProposal,
-  type EditedReply,
   type EmailText,
   type EmailReading,
   type CaseDraft,
-  type CaseSummary,
   type CaseFile,
-  type CaseEvent,
 } from '../../shared/desk/cases';
 import { holdsAny } from '../../shared/desk/desk';
 import { isNetworkName, exactEntry } from '../../shared/desk/opt-outs';
 import type { ProbeResult } from '../../shared/probes/trace';
 import { stepLines, verdictOf } from '../../shared/probes/verdict';
-import { Identities } from '../identity/identities';
-import { CaseStore } from '../store/case-store';
+import { CaseStore, type CaseFacts } from '../store/case-store';
+import type { Database } from '../store/sqlite';
 import { readCandidates } from './candidates';
-import { OptOuts } from './opt-outs';
-import { Records, isUnder } from './records';
+import { isUnder } from './records';
 import { draftReply } from './replies';
-import { replyFactsOf } from './reply-facts';
+import { replyFactsOf, type ReplySources } from './reply-facts';
 import { strangersTo, ownHostsOf, isOwnAddress } from './senders';
-import { Team } from './team';
 import { requireSiteOrNetworks } from './typed-names';
 
 const BUSINESS_DAYS_TO_ANSWER = 5;
 
-type CaseFacts = Pick<Case, 'kind' | 'domains' | 'sender' | 'receivedOn'>;
-
-export interface CaseChange extends Partial<CaseFacts> {
-  state?: CaseState;
+export interface CaseChange extends Partial<
+  Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn'>
+> {
   /** Closes an opt-out case although its sites are not opted out. */
   withoutOptOut?: boolean;
   /** Closes a removal case although its sites were not removed. */
   withoutRemoval?: boolean;
 }
 
-export interface CasesParts {
-  store: CaseStore;
-  optOuts: OptOuts;
-  records: Records;
-  team: Team;
-  identities: Identities;
+export interface CasesParts extends ReplySources {
+  db: Database;
   probe: (domain: string) => Promise<ProbeResult>;
   actor: () => string;
 }
 
-export class Cases {
-  constructor(private readonly parts: CasesParts) {}
+export class Cases extends CaseStore {
+  constructor(private readonly parts: CasesParts) {
+    super(parts.db, parts.actor);
+  }
 
   async propose(source: Uint8Array): Promise<CaseProposal> {
     // Loaded on demand, so that a crawl does not wait for the parsers of MIME, HTML and dates.
@@ -76,43 +67,35 @@ export class Cases {
   open(draft: CaseDraft): number {
     const facts = checked(draft);
     refuseFuture(facts.receivedOn);
-    const opened = this.event({ action: 'opened', text: `Opened as: ${CASE_KIND_LABELS[facts.kind]}` });
-    const id = this.parts.store.create({ ...draft, ...facts }, facts.dueOn, opened);
+    const text = `Opened as: ${CASE_KIND_LABELS[facts.kind]}`;
+    const id = this.create({ ...draft, ...facts }, { action: 'opened', text });
     this.renewOptOuts(facts);
     return id;
-  }
-
-  all(): CaseSummary[] {
-    return this.parts.store.all();
-  }
-
-  countOverdue(): number {
-    return this.parts.store.countOverdue();
   }
 
   async get(id: number): Promise<CaseFile> {
     const found = this.stored(id);
     const facts = await replyFactsOf(found, this.parts);
-    const notOptedOut = this.notOptedOut(found);
     return {
       ...found,
       strangers: strangersTo(found.sender, found.domains),
-      notOptedOut,
+      notOptedOut: this.notOptedOut(found),
       candidates: this.read(found).candidates,
       unfinished: this.describeUnfinished(found),
       reply: draftReply(found, facts),
     };
   }
 
-  /** Null goes back to the draft. */
-  saveReply(id: number, reply: EditedReply | null): void {
-    this.parts.store.saveReply(this.stored(id).id, reply);
-  }
-
   /** The case as it would be passes the same checks as a new one. */
-  change(id: number, { state, withoutOptOut, withoutRemoval, ...change }: CaseChange): void {
+  change(id: number, { withoutOptOut, withoutRemoval, ...change }: CaseChange): void {
     const before = this.stored(id);
-    const { kind = before.kind, domains, sender, receivedOn = before.receivedOn } = change;
+    const {
+      kind = before.kind,
+      state = before.state,
+      domains,
+      sender,
+      receivedOn = before.receivedOn,
+    } = change;
     const typed = checked({ kind, receivedOn, domains: domains ?? [], sender: sender ?? null });
     if (receivedOn !== before.receivedOn) refuseFuture(receivedOn);
     const after = {
@@ -131,17 +114,13 @@ export class Cases {
       );
     const isRequestChanged = kind !== before.kind || after.domains.join() !== before.domains.join();
     const parts = [
-      state && state !== before.state && `State: ${state}${unfinished ? `, without the ${kind}` : ''}`,
+      state !== before.state && `State: ${state}${unfinished ? `, without the ${kind}` : ''}`,
       kind !== before.kind && `Kind: ${CASE_KIND_LABELS[kind]}`,
       after.domains.join() !== before.domains.join() && `Domains: ${after.domains.join(', ') || 'none'}`,
       after.sender !== before.sender && `Reply to: ${after.sender ?? 'nobody'}`,
       receivedOn !== before.receivedOn && `Received: ${receivedOn}`,
     ].filter(Boolean);
-    if (parts.length > 0)
-      this.parts.store.record(id, this.event({ action: 'changed', text: parts.join('; ') }), {
-        ...after,
-        state: state ?? before.state,
-      });
+    if (parts.length > 0) this.record(id, { action: 'changed', text: parts.join('; ') }, { ...after, state });
     if (isRequestChanged) this.renewOptOuts(after);
   }
 
@@ -182,16 +161,6 @@ export class Cases {
     }
   }
 
-  record(id: number, event: Omit<CaseEvent, 'at' | 'actor'>): void {
-    this.parts.store.record(this.stored(id).id, this.event(event));
-  }
-
-  stored(id: number): Case {
-    const found = this.parts.store.get(id);
-    if (!found) throw new Problem('not-found', `There is no case ${id}.`);
-    return found;
-  }
-
   private withDomains(id: number): Case {
     const found = this.stored(id);
     if (found.domains.length > 0) return found;
@@ -226,10 +195,6 @@ export class Cases {
   private renewOptOuts({ kind, domains }: CaseFacts): void {
     if (kind === 'opt-out' || kind === 'removal') this.parts.optOuts.renew(domains);
   }
-
-  private event(event: Omit<CaseEvent, 'at' | 'actor'>): CaseEvent {
-    return { ...event, at: new Date().toISOString(), actor: this.parts.actor() };
-  }
 }
 
 function refuseFuture(receivedOn: string): void {
@@ -245,7 +210,7 @@ function checked({
   domains: typed,
   sender: typedSender,
   receivedOn,
-}: CaseFacts): CaseFacts & { dueOn: string } {
+}: Omit<CaseFacts, 'dueOn'>): CaseFacts {
   const domains = [...new Set(typed.flatMap(requireSiteOrNetworks))];
   if (domains.length > MAX_CASE_DOMAINS)
     throw new Problem('bad-input', `A case can have up to ${formatCount(MAX_CASE_DOMAINS)} domains.`);

@@ -10,9 +10,9 @@ import { isWithin, networksIn } from '../base/networks';
 import { coveringEntry, registrableDomain, scopeFor } from '../base/public-suffix';
 import type { Listing } from '../lists/stored-list';
 import type { CardStore } from '../store/card-store';
-import type { CaseStore } from '../store/case-store';
 import type { ProbeStore } from '../store/probe-store';
 import type { UnfinishedRemovals } from '../store/tombstones';
+import { hostOfUrl } from '../store/visit-redaction';
 import type { VisitStore } from '../store/visit-store';
 import type { OptOuts } from './opt-outs';
 import { hostOfAddress } from './senders';
@@ -23,7 +23,7 @@ export interface RecordsParts {
   cards: CardStore;
   probes: ProbeStore;
   visits: VisitStore;
-  cases: CaseStore;
+  cases: () => CaseSummary[];
   crawls: () => CrawlSummary[];
   optOuts: OptOuts;
   team: Team;
@@ -32,6 +32,9 @@ export interface RecordsParts {
   findInLists: (names: readonly string[]) => Promise<Listing[]>;
   findInDatabase: (names: readonly string[]) => Promise<Record<string, string[]>>;
 }
+
+const ABOUT_EXPORT =
+  'What one data folder of a census of public A2A Agent Cards holds for this name. Cases are listed without their emails and notes, and visits without query strings and approvals, because those can hold data about other people.';
 
 const labelOf = ([crawl]: readonly CrawlSummary[]): string =>
   listLabel({ ...(crawl as CrawlSummary).list, sample: null });
@@ -70,11 +73,11 @@ export class Records {
 
   /** The same, and those that a case names. */
   heldHosts(): string[] {
-    return [...this.hostsWithContent(), ...this.parts.cases.all().flatMap(({ domains }) => domains)];
+    return [...this.hostsWithContent(), ...this.parts.cases().flatMap(({ domains }) => domains)];
   }
 
   casesAbout(name: string): CaseSummary[] {
-    return this.parts.cases.all().filter((summary) => isAbout(name, summary));
+    return this.parts.cases().filter((summary) => isAbout(name, summary));
   }
 
   /** Gives the way to say in a few words what is held for any name. It reads every held host once. */
@@ -120,13 +123,49 @@ export class Records {
         : { name, cards: [], visits: [], probes: [], isRemovalUnfinished: false }),
       optOut: sharedSite ? null : optOuts.covering(name),
       ranks,
-      cases: cases.all().filter(isRelated),
+      cases: cases().filter(isRelated),
       parent: site && registrableDomain(site) !== site ? registrableDomain(site) : null,
       removal: site ? team.removalOf(site) : null,
       hasCrawls: this.parts.crawls().length > 0,
       sharedSite,
       mentions: address === null ? null : this.mentionsOf(address),
     };
+  }
+
+  /** All that a look-up found, with its content, as one JSON file for the site's owner. */
+  exportOf(lookup: Lookup): string {
+    const { cards, probes, visits, optOuts } = this.parts;
+    const { name, optOut, ranks, cases, removal, mentions } = lookup;
+    const idsOf = (rows: readonly { id: number }[]): number[] => [...new Set(rows.map(({ id }) => id))];
+    const requests = lookup.visits.flatMap(({ id, host }) =>
+      (visits.get(id)?.chain ?? []).flatMap(({ entry }) => {
+        if (!entry || hostOfUrl(entry.url) !== host) return [];
+        const { timestamp, method, url, status, bytes, result, note } = entry;
+        return [{ timestamp, method, url: url.split('?')[0], status, bytes, result, note }];
+      }),
+    );
+    const content = {
+      about: ABOUT_EXPORT,
+      name,
+      emailAddress: mentions?.address,
+      createdAt: new Date().toISOString(),
+      // Its reason is the staff's own note.
+      optOut: optOut && { name: optOut.name, scope: optOut.scope, requestedOn: optOut.requestedOn },
+      optOutHistory: optOuts
+        .history()
+        .filter((event) => event.name === (optOut?.name ?? name))
+        .map(({ at, action, name: entry }) => ({ at, action, name: entry })),
+      removedOn: removal?.on ?? null,
+      lists: ranks.map(({ list, name: listedAs, rank }) => ({ list, listedAs, rank })),
+      cards: idsOf([...lookup.cards, ...(mentions?.cards ?? [])]).map((id) => ({
+        ...cards.get(id),
+        text: cards.body(id),
+      })),
+      savedProbes: idsOf([...lookup.probes, ...(mentions?.probes ?? [])]).map((id) => probes.get(id)),
+      browserRequests: requests,
+      cases: cases.map(({ id, kind, state, receivedOn }) => ({ id, kind, state, receivedOn })),
+    };
+    return `${JSON.stringify(content, null, 2)}\n`;
   }
 
   /** For each name, its ranks in the crawls' lists, as it is or with `www.`. */

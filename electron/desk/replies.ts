@@ -45,7 +45,7 @@ const QUESTIONS: Partial<Record<CaseKind, string>> = {
 };
 
 const listOf = (parts: readonly unknown[]): string =>
-  new Intl.ListFormat('en-GB').format(parts.filter((part) => typeof part === 'string'));
+  listed(parts.filter((part) => typeof part === 'string'));
 
 function describeHeld({ cards, probes, visits }: Holdings): string {
   return listOf([
@@ -97,7 +97,7 @@ function removalSentences(
       'That removal does not cover anything stored since.',
     hasOpenRepeat && scope === 'team' && 'We have begun another, for anything stored since.',
     Boolean(erased?.cards) && 'Our statistics still count the card anonymously, with none of its text.',
-    `The domain name remains at least in ${listed(places.filter((place) => typeof place === 'string'))}.`,
+    `The domain name remains at least in ${listOf(places)}.`,
   ]);
 }
 

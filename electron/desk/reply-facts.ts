@@ -10,10 +10,10 @@ import {
 } from '../../shared/desk/desk';
 import { describeCover, isNetworkName } from '../../shared/desk/opt-outs';
 import type { Identity } from '../../shared/settings/settings';
-import { Identities } from '../identity/identities';
-import { OptOuts } from './opt-outs';
-import { Records } from './records';
-import { Team } from './team';
+import type { Identities } from '../identity/identities';
+import type { OptOuts } from './opt-outs';
+import type { Records } from './records';
+import type { Team } from './team';
 
 /** `team`: every active machine has confirmed it. `some`: others have yet to. `unknown`: there may be machines that have not been heard from. */
 type Scope = 'team' | 'some' | 'unknown';
@@ -57,14 +57,16 @@ export interface ReplyFacts {
   mentions: Lookup['mentions'];
 }
 
+export interface ReplySources {
+  optOuts: OptOuts;
+  records: Records;
+  team: Team;
+  identities: Identities;
+}
+
 export async function replyFactsOf(
   { domains, history, kind, sender }: Case,
-  {
-    optOuts,
-    records,
-    team,
-    identities,
-  }: { optOuts: OptOuts; records: Records; team: Team; identities: Identities },
+  { optOuts, records, team, identities }: ReplySources,
 ): Promise<ReplyFacts> {
   const removedNames = history.flatMap(({ action, name }) => (action === 'removed' && name ? name : []));
   const ownRemovals = new Set(history.map(({ removal }) => removal));
@@ -80,13 +82,10 @@ export async function replyFactsOf(
     const own = all.filter(({ uid }) => ownRemovals.has(uid));
     const removals = own.length > 0 ? own : all;
     // A repeat that has found nothing must not make a confirmed removal look unconfirmed.
-    const told = removals.slice(
-      0,
-      1 +
-        removals.findLastIndex(
-          ({ awaits, erased }, index) => index === 0 || awaits.length === 0 || hasErased(erased),
-        ),
+    const lastTold = removals.findLastIndex(
+      ({ awaits, erased }, index) => index === 0 || awaits.length === 0 || hasErased(erased),
     );
+    const told = removals.slice(0, lastTold + 1);
     const last = told.at(-1);
     if (!last) return null;
     return {

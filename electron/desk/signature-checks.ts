@@ -2,7 +2,7 @@ import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { ActivityQuestion } from '../../shared/desk/activity';
 import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
-import { type SignatureAnswer } from '../../shared/desk/desk';
+import type { SignatureAnswer } from '../../shared/desk/desk';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { isNetworkName } from '../../shared/desk/opt-outs';
 import { isWithin, networksIn } from '../base/networks';
@@ -42,7 +42,8 @@ export class SignatureChecks {
     const { keys } = this.identities;
     const rings = [keys.census, keys.agent];
     const lost = rings.flatMap((ring) => ring.lost());
-    const identities = [this.identities.get() ?? [], this.crawls().map(({ identity }) => identity)].flat();
+    const ownCrawls = this.crawls().filter(({ origin }) => !origin);
+    const identities = [this.identities.get() ?? [], ownCrawls.map(({ identity }) => identity)].flat();
     return {
       keys: [
         ...rings.flatMap((ring) => ring.records()),
@@ -57,12 +58,11 @@ export class SignatureChecks {
 
   /** The `x` of every public key that this machine or a colleague's has had. */
   teamKeys(): string[] {
-    const own = this.ownSide().keys.map(({ publicJwk }) => publicJwk.x);
-    return [...own, ...this.team.colleagues().flatMap(({ keys }) => keys)];
+    return this.teamSide().keys.map(({ publicJwk }) => publicJwk.x);
   }
 
-  /** `address` is the source that a report without a signature gives. In a case, what is left blank comes from its email. */
-  async check(logged: LoggedRequest & { address?: string }, caseId?: number): Promise<SignatureAnswer> {
+  /** In a case, what is left blank comes from its email. */
+  async check(logged: LoggedRequest, caseId?: number): Promise<SignatureAnswer> {
     const theCase = caseId === undefined ? null : this.cases.stored(caseId);
     const { message = '', domains = [] } = theCase ?? {};
     const candidates = theCase ? this.cases.read(theCase).candidates : [];
@@ -96,7 +96,7 @@ export class SignatureChecks {
 
   /** Null if no time is given, and the text has none. A time without a year is before the email, or else before now. */
   private async questionIn(
-    { time, headers, address = '' }: LoggedRequest & { address?: string },
+    { time, headers, address = '' }: LoggedRequest,
     namesInEmail: readonly string[],
     receivedOn?: string,
   ): Promise<ActivityQuestion | null> {

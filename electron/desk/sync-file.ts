@@ -8,20 +8,11 @@ import { sha256Of } from '../base/hashes';
 import { isPublicName } from '../base/names';
 import { isTooWide, networksIn } from '../base/networks';
 import type { OptOutState } from '../store/opt-out-store';
-import type { Machine } from '../store/team-store';
-import type { Tombstone } from '../store/tombstones';
 
-export type SharedRemoval = Omit<Tombstone, 'at'>;
-
+export type Machine = z.infer<typeof machine>;
 /** All that the machines of a team share. */
-export interface SyncFile extends OptOutState {
-  /** The machine that wrote it. */
-  from: string;
-  removals: SharedRemoval[];
-  machines: Machine[];
-  /** For each retired machine, the version of its last file. */
-  retired: Record<string, number>;
-}
+export type SyncFile = z.infer<typeof CONTENT>;
+export type SharedRemoval = SyncFile['removals'][number];
 
 const FORMAT = 2;
 
@@ -45,20 +36,54 @@ const optOut = z.object({
   requestedOn: z.string().refine(isDay),
 });
 const removals = z.array(z.object({ uid: z.uuid(), nameHash: digest, scope, madeAt: time }));
-const machine = z.object({
+const activity = z.object({
+  kind: z.enum(['crawl', 'probe', 'visit']),
+  from: time,
+  to: time,
+  requests: count.nullable(),
+});
+const erased = z.object({ cards: count, probes: count, auditEntries: count });
+/** The `x` of an Ed25519 JWK. */
+const publicKey = z.base64url().length(43);
+
+const machineInEveryFormat = z.object({
   uid: machineId,
   name: z.string(),
   exportedAt: time,
-  keys: z.array(z.base64url().length(43)),
+  /** Its current and past ones. */
+  keys: z.array(publicKey),
+  /** What it has sent as Signature-Agent. */
   origins: z.array(z.url()),
+  /** The removals that it has completed, by their `uid`. With `holdsMore`, it has stored something of that site since. */
   applied: z.record(
     z.uuid(),
-    z.object({
-      at: time,
-      erased: z.object({ cards: count, probes: count, auditEntries: count }).nullable(),
-      holdsMore: z.boolean().optional(),
-    }),
+    z.object({ at: time, erased: erased.nullable(), holdsMore: z.boolean().optional() }),
   ),
+});
+
+/** What a machine says of itself. Only it writes this, so its latest word replaces all earlier ones. */
+const machine = machineInEveryFormat.extend({
+  version,
+  /** For each other machine, the version of the file whose content it had merged. */
+  merged: z.record(machineId, version),
+  /** The networks from which its operator says that it sends. This and the rest are absent from an earlier release's file. */
+  addresses: z.array(z.string().refine(isNetwork)).optional(),
+  activities: z.array(activity).optional(),
+  /** Null if its activities are complete from the start. */
+  completeSince: time.nullable().optional(),
+  /** It signs its team sync files. */
+  syncKey: publicKey.optional(),
+});
+
+const CONTENT = z.object({
+  /** The machine that wrote it. */
+  from: machineId,
+  additions: z.array(optOut.extend({ id: additionId, version, madeBy: machineId.nullable() })),
+  cancelled: z.record(additionId, version),
+  removals,
+  machines: z.array(machine),
+  /** For each retired machine, the version of its last file. */
+  retired: z.record(machineId, version).default({}),
 });
 
 /** Format 1 had times for versions, and one addition for each name. It is upgraded as a database of its release is. */
@@ -69,7 +94,7 @@ const FORMAT_1 = z
     optOuts: z.array(optOut.extend({ setAt: stamp, setBy: machineId })),
     lifts: z.record(digest, stamp),
     removals,
-    machines: z.array(machine.extend({ merged: z.record(machineId, stamp) })),
+    machines: z.array(machineInEveryFormat.extend({ merged: z.record(machineId, stamp) })),
   })
   .transform(({ optOuts, lifts, machines, ...rest }) => ({
     ...rest,
@@ -83,31 +108,6 @@ const FORMAT_1 = z
     retired: {},
     machines: machines.map((each) => ({ ...each, version: Date.parse(each.exportedAt) })),
   }));
-
-const activity = z.object({
-  kind: z.enum(['crawl', 'probe', 'visit']),
-  from: time,
-  to: time,
-  requests: count.nullable(),
-});
-
-const CONTENT = z.object({
-  from: machineId,
-  additions: z.array(optOut.extend({ id: additionId, version, madeBy: machineId.nullable() })),
-  cancelled: z.record(additionId, version),
-  removals,
-  machines: z.array(
-    machine.extend({
-      version,
-      merged: z.record(machineId, version),
-      addresses: z.array(z.string().refine(isNetwork)).optional(),
-      activities: z.array(activity).optional(),
-      completeSince: time.nullable().optional(),
-      syncKey: z.base64url().length(43).optional(),
-    }),
-  ),
-  retired: z.record(machineId, version).default({}),
-});
 
 const signedText = (sha256: unknown): Buffer => Buffer.from(`canvass-team-sync ${String(sha256)}`);
 

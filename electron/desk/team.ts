@@ -11,10 +11,10 @@ import { signingKeyOf, thumbprint, type PublicJwk, type SigningKey } from '../id
 import type { ActivityStore } from '../store/activity-store';
 import { OptOutStore } from '../store/opt-out-store';
 import { inTransaction, type Database } from '../store/sqlite';
-import { TeamStore, type Machine } from '../store/team-store';
+import { TeamStore } from '../store/team-store';
 import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals, appliedRemovalsIn, nameCovering } from '../store/tombstones';
-import type { SyncFile, SharedRemoval } from './sync-file';
+import type { Machine, SyncFile, SharedRemoval } from './sync-file';
 import { whatWasRunning } from './what-was-running';
 
 /** Which machines a reply can speak for. */
@@ -39,29 +39,18 @@ const ED25519_PKCS8 = Buffer.from('302e020100300506032b657004220420', 'hex');
 export const jwkOf = (x: string): PublicJwk => ({ kty: 'OKP', crv: 'Ed25519', x });
 
 /** What this machine shares with the others of its team, and what it knows of them. */
-export class Team {
-  private readonly store: TeamStore;
+export class Team extends TeamStore<Machine> {
   private readonly optOuts: OptOutStore;
   private readonly own: ThisMachine;
 
   constructor(
-    private readonly db: Database,
+    db: Database,
     private readonly activities: ActivityStore,
     private readonly declaredAddresses: () => string[],
   ) {
-    this.store = new TeamStore(db);
+    super(db);
     this.optOuts = new OptOutStore(db);
     this.own = new ThisMachine(db);
-  }
-
-  colleagues(): Machine[] {
-    return this.store.colleagues();
-  }
-
-  /** Those that are waited for. */
-  active(): Machine[] {
-    const retired = this.store.retired();
-    return this.colleagues().filter(({ uid, version }) => version > (retired[uid] ?? -1));
   }
 
   /** By its name or the start of its ID. Its keys stay known. */
@@ -80,21 +69,20 @@ export class Team {
         'bad-input',
         `Several machines are called ${quote(nameOrId)}. Give the ID that "canvass desk machines" shows.`,
       );
-    this.store.retire(machine.uid, machine.version);
+    this.retireThrough(machine.uid, machine.version);
     return machine;
   }
 
   view(): TeamView {
-    const active = new Set(this.active().map(({ uid }) => uid));
     const { name, exportedAt, isOnly } = this.own.get();
     const removals = appliedRemovalsIn(this.db);
-    const colleagues = this.colleagues().map(({ keys, applied, ...machine }) => ({
+    const colleagues = this.colleagues().map((machine) => ({
       uid: machine.uid,
-      isRetired: !active.has(machine.uid),
+      isRetired: this.isRetired(machine),
       name: machine.name,
       exportedAt: machine.exportedAt,
-      keys: keys.length,
-      unconfirmedRemovals: removals.filter(({ uid }) => !applied[uid]).length,
+      keys: machine.keys.length,
+      unconfirmedRemovals: removals.filter(({ uid }) => !machine.applied[uid]).length,
     }));
     return { name, exportedAt, isOnly, colleagues };
   }
@@ -114,25 +102,14 @@ export class Team {
 
   /** From the records of all the machines that are known. */
   whatWasRunning(question: ActivityQuestion): ActivityAnswer {
-    const active = new Set(this.active().map(({ uid }) => uid));
-    const own = {
-      ...this.own.get(),
-      exportedAt: '',
-      addresses: this.declaredAddresses(),
-      activities: this.activities.all(),
-    };
-    const records = [own, ...this.colleagues()].map(
-      ({ uid, name, addresses = [], activities = [], completeSince, exportedAt }) => ({
-        name,
-        addresses,
-        activities,
-        // An earlier release forgot a crawl when it was deleted.
-        completeFrom:
-          completeSince === undefined ? Date.parse(exportedAt) : Date.parse(completeSince ?? '') || -Infinity,
-        completeTo: active.has(uid) ? Date.parse(exportedAt) : Infinity,
-      }),
-    );
-    return whatWasRunning(question, records, this.reach().areAllKnown);
+    const own = { ...this.own.get(), addresses: this.declaredAddresses(), activities: this.activities.all() };
+    const others = this.colleagues().map((machine) => ({
+      ...machine,
+      // An earlier release forgot a crawl when it was deleted.
+      completeSince: machine.completeSince === undefined ? machine.exportedAt : machine.completeSince,
+      completeUntil: this.isRetired(machine) ? undefined : machine.exportedAt,
+    }));
+    return whatWasRunning(question, [own, ...others], this.reach().areAllKnown);
   }
 
   /** The public keys of this machine and the active others, by their IDs. */
@@ -142,13 +119,8 @@ export class Team {
   }
 
   syncKey(): SigningKey {
-    return signingKeyOf(
-      createPrivateKey({
-        key: Buffer.concat([ED25519_PKCS8, this.own.syncSecret()]),
-        format: 'der',
-        type: 'pkcs8',
-      }),
-    );
+    const key = Buffer.concat([ED25519_PKCS8, this.own.syncSecret()]);
+    return signingKeyOf(createPrivateKey({ key, format: 'der', type: 'pkcs8' }));
   }
 
   /** How many other machines are not known to have an entry of the opt-out list. */
@@ -186,14 +158,11 @@ export class Team {
   removalOf(host: string): RemovalStanding | null {
     const removals = this.removalsOf(host);
     const last = removals.at(-1);
-    return last
-      ? {
-          ...last,
-          erased: totalErased(removals.map(({ erased }) => erased)),
-          awaits: removals.reduce((most, each) => (each.awaits.length > most.awaits.length ? each : most))
-            .awaits,
-        }
-      : null;
+    if (!last) return null;
+    const { awaits } = removals.reduce((most, each) =>
+      each.awaits.length > most.awaits.length ? each : most,
+    );
+    return { ...last, erased: totalErased(removals.map(({ erased }) => erased)), awaits };
   }
 
   shared(): Shared {
@@ -203,7 +172,7 @@ export class Team {
       scope,
       madeAt,
     }));
-    return { ...this.optOuts.state(), removals, machines: this.colleagues(), retired: this.store.retired() };
+    return { ...this.optOuts.state(), removals, machines: this.colleagues(), retired: this.retired() };
   }
 
   /** `heldHosts` are those of which anything is stored here. */
@@ -242,30 +211,28 @@ export class Team {
 
   /** All but the removals, in one transaction. A preview does the same, and rolls it back. */
   merge(shared: Shared, actor: string, isPreview = false): Merge {
-    const { db } = this;
     const mergeAll = (): Merge => {
       const ownUid = this.own.get().uid;
       const before = this.colleagues();
-      const known = new Set(appliedRemovalsIn(db).map(({ uid }) => uid));
+      const known = new Set(appliedRemovalsIn(this.db).map(({ uid }) => uid));
       for (const machine of shared.machines) {
         // A folder that was put back to an earlier state learns how far it had counted.
         if (machine.uid === ownUid) this.own.nextVersion(machine.version);
-        else this.store.put(machine);
+        else this.put(machine);
       }
       if (shared.machines.some(({ uid }) => uid !== ownUid)) this.own.setOnly(false);
       const wereActive = this.active();
-      for (const [uid, through] of Object.entries(shared.retired)) this.store.retire(uid, through);
-      const active = new Set(this.active().map(({ uid }) => uid));
+      for (const [uid, through] of Object.entries(shared.retired)) this.retireThrough(uid, through);
       const news = this.colleagues().map((machine) => newsOf(machine, before, known));
       return {
         optOuts: this.optOuts.merge(shared, actor),
         removals: shared.removals.filter(({ uid }) => !known.has(uid)),
-        retired: wereActive.filter(({ uid }) => !active.has(uid)).map(({ name }) => name),
+        retired: wereActive.filter((machine) => this.isRetired(machine)).map(({ name }) => name),
         keys: news.flatMap(({ keys }) => keys),
         confirmations: sum(news, ({ confirmations }) => confirmations),
       };
     };
-    return inTransaction(db, mergeAll, isPreview);
+    return inTransaction(this.db, mergeAll, isPreview);
   }
 }
 

@@ -4,7 +4,7 @@ import { splitNames } from '../../shared/desk/split-names';
 import { isPublicName, nameIn, withoutWww } from '../base/names';
 import { isTooWide, networksIn } from '../base/networks';
 import { undisguised } from './disguises';
-import { isMailProvider, isPlatform } from './shared-hosts';
+import { isMailProvider, isPlatform } from './senders';
 
 export const bareEntry = (entry: string): string =>
   undisguised(/<([^<>]+)>/.exec(entry)?.[1] ?? entry)

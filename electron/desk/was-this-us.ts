@@ -15,6 +15,8 @@ export interface LoggedRequest {
   /** Taken from a Host header if it is empty. */
   host: string;
   time: string;
+  /** The source that a report without a signature gives. */
+  address?: string;
   /** Where neither is given. A guess can confirm a request, and never accuses anyone. */
   likelyHosts?: readonly string[];
   email?: string;

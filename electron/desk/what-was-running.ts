@@ -6,10 +6,10 @@ import { isWithin } from '../base/networks';
 /** One machine's record, and the time for which it is complete. */
 export interface MachineRecord {
   name: string;
-  addresses: readonly string[];
-  activities: readonly Activity[];
-  completeFrom: number;
-  completeTo: number;
+  addresses?: readonly string[];
+  activities?: readonly Activity[];
+  completeSince: string | null;
+  completeUntil?: string;
 }
 
 /** Clocks differ, and a report often gives only the minute. */
@@ -30,22 +30,22 @@ export function whatWasRunning(
   const [earliest, latest] =
     zone === 'given' ? [from, to] : [from - ANY_ZONE_MS.before, to + ANY_ZONE_MS.after];
   const within = (start: number, end: number): ActivityAnswer['running'] =>
-    machines.flatMap(({ name, activities }) =>
+    machines.flatMap(({ name, activities = [] }) =>
       activities
         .filter((activity) => Date.parse(activity.from) <= end && start <= Date.parse(activity.to))
         .map((activity) => ({ ...activity, machine: name })),
     );
   const running = zone === 'unclear' ? [] : within(from, to);
-  const declared = machines.flatMap(({ addresses }) => addresses);
+  const declared = machines.flatMap(({ addresses = [] }) => addresses);
+  const hasGap = ({ completeSince: since, completeUntil: end }: MachineRecord): boolean =>
+    (since !== null && Date.parse(since) > earliest) || (end !== undefined && Date.parse(end) < latest);
   return {
     at,
     until,
     zone,
     running,
     dependsOnZone: running.length === 0 && within(earliest, latest).length > 0,
-    unknownOn: machines
-      .filter(({ completeFrom, completeTo }) => completeFrom > earliest || completeTo < latest)
-      .map(({ name }) => name),
+    unknownOn: machines.filter(hasGap).map(({ name }) => name),
     areAllKnown,
     source:
       address === null

@@ -1,69 +1,53 @@
 import { randomUUID } from 'node:crypto';
-import type { Case, CaseDraft, CaseEvent, CaseSummary, EditedReply } from '../../shared/desk/cases';
 import { today } from '../../shared/basics/days';
+import { Problem } from '../../shared/basics/errors';
+import type { Case, CaseDraft, CaseEvent, CaseSummary, EditedReply } from '../../shared/desk/cases';
 import type { Database } from './sqlite';
 
-type CaseRecord = Omit<Case, 'domains' | 'history' | 'isOverdue' | 'editedReply'> & {
-  domains: string;
-  history: string;
-  editedReply: string | null;
-};
+/** What a person can correct, with the due date that follows from it. */
+export type CaseFacts = Pick<Case, 'kind' | 'domains' | 'sender' | 'receivedOn' | 'dueOn'>;
 
-const SUMMARY_COLUMNS =
-  'id, kind, state, domains, sender, subject, received_on AS receivedOn, due_on AS dueOn';
+type NewEvent = Omit<CaseEvent, 'at' | 'actor'>;
 
-function summaryOf<Record extends Omit<CaseRecord, 'message' | 'history' | 'editedReply'>>(
-  record: Record,
-): Omit<Record, 'domains'> & CaseSummary {
-  return {
-    ...record,
-    domains: JSON.parse(record.domains) as string[],
-    isOverdue: record.state !== 'closed' && record.dueOn < today(),
-  };
+type JsonColumn = 'domains' | 'history' | 'editedReply';
+type Row = Omit<Case, JsonColumn | 'isOverdue'> & Record<JsonColumn, string>;
+
+const SUMMARY = 'id, kind, state, domains, sender, subject, received_on AS receivedOn, due_on AS dueOn';
+
+function summaryOf(row: Row): CaseSummary {
+  const isOverdue = row.state !== 'closed' && row.dueOn < today();
+  return { ...row, domains: JSON.parse(row.domains) as string[], isOverdue };
 }
 
 export class CaseStore {
-  constructor(private readonly db: Database) {}
-
-  create(draft: CaseDraft, dueOn: string, opened: CaseEvent): number {
-    const { lastInsertRowid } = this.db
-      .prepare(
-        `INSERT INTO cases (uid, kind, state, domains, sender, subject, message, received_on, due_on, history)
-         VALUES (:uid, :kind, 'open', :domains, :sender, :subject, :message, :receivedOn, :dueOn, :history)`,
-      )
-      .run({
-        ...draft,
-        uid: randomUUID(),
-        domains: JSON.stringify(draft.domains),
-        dueOn,
-        history: JSON.stringify([opened]),
-      });
-    return Number(lastInsertRowid);
-  }
+  constructor(
+    private readonly db: Database,
+    private readonly actor: () => string,
+  ) {}
 
   /** Unclosed cases by their due date, which puts the overdue first; then closed ones, newest first. */
   all(): CaseSummary[] {
     return this.db
-      .prepare<[], CaseRecord>(
-        `SELECT ${SUMMARY_COLUMNS} FROM cases ORDER BY state = 'closed', iif(state = 'closed', '', due_on), iif(state = 'closed', -id, id)`,
+      .prepare<[], Row>(
+        `SELECT ${SUMMARY} FROM cases ORDER BY state = 'closed', iif(state = 'closed', '', due_on), iif(state = 'closed', -id, id)`,
       )
       .all()
       .map(summaryOf);
   }
 
-  get(id: number): Case | null {
-    const record = this.db
-      .prepare<[number], CaseRecord>(
-        `SELECT ${SUMMARY_COLUMNS}, message, history, edited_reply AS editedReply FROM cases WHERE id = ?`,
+  stored(id: number): Case {
+    const row = this.db
+      .prepare<[number], Row>(
+        `SELECT ${SUMMARY}, message, history, coalesce(edited_reply, 'null') AS editedReply FROM cases WHERE id = ?`,
       )
       .get(id);
-    if (!record) return null;
-    const editedReply = JSON.parse(record.editedReply ?? 'null') as EditedReply | null;
-    return { ...summaryOf(record), history: JSON.parse(record.history) as CaseEvent[], editedReply };
-  }
-
-  saveReply(id: number, reply: EditedReply | null): void {
-    this.db.prepare('UPDATE cases SET edited_reply = ? WHERE id = ?').run(reply && JSON.stringify(reply), id);
+    if (!row) throw new Problem('not-found', `There is no case ${id}.`);
+    return {
+      ...summaryOf(row),
+      message: row.message,
+      history: JSON.parse(row.history) as CaseEvent[],
+      editedReply: JSON.parse(row.editedReply) as EditedReply | null,
+    };
   }
 
   countOverdue(): number {
@@ -73,16 +57,34 @@ export class CaseStore {
       .get(today()) as number;
   }
 
-  record(
-    id: number,
-    event: CaseEvent,
-    facts?: Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn' | 'dueOn'>,
-  ): void {
+  /** Null goes back to the draft. */
+  saveReply(id: number, reply: EditedReply | null): void {
+    this.update(id, 'edited_reply = :reply', { reply: reply && JSON.stringify(reply) });
+  }
+
+  /** Adds to the history, together with any change that the event describes. */
+  record(id: number, event: NewEvent, change?: CaseFacts & Pick<Case, 'state'>): void {
     const changes = `, kind = :kind, state = :state, domains = :domains, sender = :sender, received_on = :receivedOn, due_on = :dueOn`;
+    const values = { ...change, domains: JSON.stringify(change?.domains), event: this.stamped(event) };
+    this.update(id, `history = json_insert(history, '$[#]', json(:event)) ${change ? changes : ''}`, values);
+  }
+
+  protected create(draft: CaseDraft & CaseFacts, opened: NewEvent): number {
+    const values = { ...draft, domains: JSON.stringify(draft.domains), history: `[${this.stamped(opened)}]` };
+    const insert = this.db.prepare(
+      `INSERT INTO cases (uid, kind, state, domains, sender, subject, message, received_on, due_on, history)
+       VALUES (:uid, :kind, 'open', :domains, :sender, :subject, :message, :receivedOn, :dueOn, :history)`,
+    );
+    return Number(insert.run({ ...values, uid: randomUUID() }).lastInsertRowid);
+  }
+
+  private update(id: number, assignments: string, values: object): void {
     this.db
-      .prepare(
-        `UPDATE cases SET history = json_insert(history, '$[#]', json(:event)) ${facts ? changes : ''} WHERE id = :id`,
-      )
-      .run({ ...facts, domains: JSON.stringify(facts?.domains), event: JSON.stringify(event), id });
+      .prepare(`UPDATE cases SET ${assignments} WHERE id = :id`)
+      .run({ ...values, id: this.stored(id).id });
+  }
+
+  private stamped(event: NewEvent): string {
+    return JSON.stringify({ ...event, at: new Date().toISOString(), actor: this.actor() });
   }
 }

@@ -1,7 +1,7 @@
 import { sum } from '../basics/collections';
 import type { ActivityAnswer } from './activity';
 import type { CaseSummary, SIGNATURE_VERDICTS } from './cases';
-import { isNetworkName, type OptOut } from './opt-outs';
+import type { OptOut } from './opt-outs';
 import type { NumberedCard } from '../cards/cards';
 import type { SavedProbe } from '../probes/trace';
 
@@ -55,32 +55,6 @@ export interface Lookup extends Holdings {
   sharedSite: string | null;
   /** For an email address: the cards and the saved probes, of any site, whose text has it. */
   mentions: ({ address: string } & Pick<Holdings, 'cards' | 'probes'>) | null;
-}
-
-export function describeAwaited(machines: readonly string[]): string {
-  return `Not yet confirmed on ${machines.join(', ')}. Send them a team sync file, and import the one that they send back.`;
-}
-
-/** What a look-up must say beside the cards that it found. */
-export function holdingsNote({
-  name,
-  cards,
-  isRemovalUnfinished,
-  removal,
-  hasCrawls,
-  sharedSite,
-}: Lookup): string | null {
-  if (sharedSite) return sharedSite;
-  if (isNetworkName(name))
-    return 'A crawl stores no IP addresses, so Canvass cannot tell which sites are in this network.';
-  if (isRemovalUnfinished)
-    return 'A removal that covers this name is not finished, so a backup or the database files may still hold its content. Repeat the removal to finish it, or to see what is preventing it.';
-  if (removal)
-    return `${removal.name} was removed on ${removal.on}.${removal.awaits.length > 0 ? ` ${describeAwaited(removal.awaits)}` : ''}`;
-  if (!hasCrawls) return 'This data folder holds no crawl. If you crawl in another, look the name up there.';
-  return cards.length > 0
-    ? null
-    : 'No result is stored for a domain without a card. A crawl keeps only totals, so there is no record of whether or how it answered.';
 }
 
 export interface RemovalPreview extends Holdings {

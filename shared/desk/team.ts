@@ -1,7 +1,7 @@
 import { plural } from '../basics/format';
 import type { Holdings, Receipt } from './desk';
 import type { OptOut } from './opt-outs';
-import { describeRemoved } from './receipt';
+import { describeRemoved } from './descriptions';
 import { sum } from '../basics/collections';
 
 export const MAX_SYNC_FILE_BYTES = 200 * 1024 * 1024;

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { openApp } from '../../electron/app/app';
 import { sha256Of } from '../../electron/base/hashes';
 import { unzip } from '../../electron/base/zip';
-import { receiptLines } from '../../shared/desk/receipt';
+import { receiptLines } from '../../shared/desk/descriptions';
 import { cliJson, runCli } from '../support/cli';
 import { cardSite, filesHolding, openWorld, scratchFolder } from '../support/world';
 

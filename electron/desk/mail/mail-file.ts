@@ -8,7 +8,6 @@ import { asUtf8 } from '../../base/utf8';
 export interface Heading {
   /** Where an answer should go. */
   sender: string | null;
-
   subject: string;
   /** As written, the most trusted first. */
   dates: string[];
@@ -37,14 +36,13 @@ const MOST_LINES_BEFORE = 3;
 export async function openMail(saved: Uint8Array): Promise<Mail> {
   const source = asUtf8(Buffer.from(saved));
   const mime = mimeIn(source);
-  const isMime = mime !== null;
   const mail = mime
     ? await parsed(mime, 0)
     : { ...NO_HEADING, text: tidied(textOf(source)), attachments: [], enclosed: [] };
   if (mail.text.includes('\0'))
     throw new Problem('bad-input', 'This is not an email in text form. Save it as .eml, or paste its text.');
   // Any guess at its alphabet could turn a name into another site's.
-  if (!isUtf8(source) && !(isMime && /charset=/i.test(source.toString('latin1'))))
+  if (!isUtf8(source) && !(mime && /charset=/i.test(source.toString('latin1'))))
     throw new Problem(
       'bad-input',
       'The email is not UTF-8, and does not say what it is. Save it as UTF-8, or paste its text.',
@@ -96,7 +94,6 @@ async function parsed(source: Uint8Array, depth: number): Promise<Mail> {
   const [plain, rich] = [tidied(email.text ?? ''), tidied(textOfHtml(email.html ?? ''))];
   return {
     sender: addressesOf([...(email.replyTo ?? []), email.from])[0] ?? null,
-
     subject: email.subject ?? '',
     dates: [...header('date'), ...header('received').map((hop) => hop.slice(hop.lastIndexOf(';') + 1))],
     text: fullerOf(plain, rich),

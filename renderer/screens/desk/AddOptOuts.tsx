@@ -1,19 +1,21 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { today } from '../../../shared/basics/days';
-import { plural } from '../../../shared/basics/format';
-import type { OptOutRequest } from '../../../shared/desk/opt-outs';
+import { formatCount, plural } from '../../../shared/basics/format';
+import { describeCover, type OptOutChange, type OptOutRequest } from '../../../shared/desk/opt-outs';
 import { splitNames } from '../../../shared/desk/split-names';
+import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
-import { Checkbox, Field, Form } from '../../components/fields';
+import { Badge } from '../../components/data';
+import { Confirm } from '../../components/dialogs';
+import { Checkbox, DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { ErrorNotice } from '../../components/states';
+import { ErrorNotice, type Tone } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 import { addOptOuts } from './opt-out-actions';
-import { ChangeList, countValid } from './ChangeList';
 
 export function AddOptOuts(): ReactNode {
   const [text, setText] = useDraft('opt-out-names', '');
@@ -81,5 +83,75 @@ export function AddOptOuts(): ReactNode {
         </Button>
       </Form>
     </Panel>
+  );
+}
+
+export function ImportOptOuts({ onClose }: { onClose: () => void }): ReactNode {
+  const [read, setRead] = useState<{ name: string; requests: OptOutRequest[]; changes: OptOutChange[] }>();
+  const choose = useAction(async (file: File) => {
+    setRead(undefined);
+    const requests = await api.optOuts.readFile(file);
+    setRead({ name: file.name, requests, changes: await api.optOuts.preview(requests) });
+  }, 'form');
+  const count = countValid(read?.changes);
+  return (
+    <Confirm
+      title="Import opt-outs"
+      look="primary"
+      verb={count > 0 ? `Add ${plural(count, 'name')}` : 'Add'}
+      disabled={count === 0}
+      onConfirm={() => addOptOuts(read?.requests ?? [])}
+      onClose={onClose}
+    >
+      <DropZone title={read?.name ?? 'Drop a text or CSV file here, or choose one'} onFile={choose.run}>
+        It is merged into the list. Nothing is deleted.
+      </DropZone>
+      <ErrorNotice error={choose.error} />
+      {read && <ChangeList changes={read.changes} />}
+    </Confirm>
+  );
+}
+
+const MOST_SHOWN = 50;
+/** Invalid entries come first, so that they are seen however long the list is. */
+const KINDS: Record<OptOutChange['kind'], [string, Tone]> = {
+  invalid: ['Invalid', 'problem'],
+  widen: ['Widened', 'warning'],
+  add: ['New', 'ok'],
+  present: ['Renewed', 'neutral'],
+};
+
+/** A name that is listed already counts too: adding it again makes it outlive a colleague's earlier deletion. */
+function countValid(changes: readonly OptOutChange[] = []): number {
+  return changes.filter(({ kind }) => kind !== 'invalid').length;
+}
+
+function describe(change: OptOutChange): string {
+  if (change.kind === 'invalid') return change.problem;
+  if (change.kind === 'present')
+    return `${change.optOut.name} has been on the list since ${change.optOut.requestedOn}, and its request is renewed`;
+  const already = change.kind === 'add' && change.coveredBy ? ` (${change.coveredBy} covers it already)` : '';
+  return `Covers ${describeCover(change.optOut)}${already}`;
+}
+
+/** What adding some entries would do. */
+function ChangeList({ changes }: { changes: readonly OptOutChange[] }): ReactNode {
+  const groups = Object.entries(KINDS)
+    .map(([kind, look]) => ({ look, all: changes.filter((change) => change.kind === kind) }))
+    .filter(({ all }) => all.length > 0);
+  return (
+    <ul className="changes aligned scroll" aria-label="What will change" tabIndex={0}>
+      {groups.flatMap(({ look: [label, tone], all }) =>
+        [
+          ...all.slice(0, MOST_SHOWN).map(describe),
+          ...(all.length > MOST_SHOWN ? [`and ${formatCount(all.length - MOST_SHOWN)} more`] : []),
+        ].map((text, index) => (
+          <li key={`${label} ${index}`}>
+            <Badge tone={tone}>{label}</Badge>
+            <span className="wrap">{text}</span>
+          </li>
+        )),
+      )}
+    </ul>
   );
 }

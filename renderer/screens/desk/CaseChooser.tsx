@@ -1,21 +1,21 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import {
   PARTLY_READ,
   CASE_KIND_LABELS,
+  type CaseDraft,
+  type CaseFile,
   type CaseKind,
-  type EmailText,
-  type Candidate,
 } from '../../../shared/desk/cases';
 import { splitNames } from '../../../shared/desk/split-names';
 import { queries } from '../../api/queries';
-import type { Action } from '../../api/use-action';
+import { useAction } from '../../api/use-action';
 import type { CaseChoice } from '../../app/draft-types';
 import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
 import { Field, Checkbox, Form, bindFields, toggled } from '../../components/fields';
 import { ErrorNotice, Notice } from '../../components/states';
-import { SenderWarning } from './SenderWarning';
+
 const KIND_KEYS: Record<Exclude<CaseKind, 'unsorted'>, string> = {
   'opt-out': 'o',
   removal: 'r',
@@ -31,10 +31,11 @@ const KINDS = Object.keys(KIND_KEYS) as (keyof typeof KIND_KEYS)[];
 const NUMBERED = 9;
 
 interface Props {
-  email: EmailText;
-  choice: CaseChoice;
-  onChange: (change: Partial<CaseChoice>) => void;
-  action: Action<[]>;
+  draft: CaseDraft;
+  /** What the person has changed in it so far. */
+  corrections: Partial<CaseChoice>;
+  onCorrect: (change: Partial<CaseChoice>) => void;
+  onSubmit: (corrected: CaseDraft) => Promise<unknown>;
   verb: string;
   disabled?: boolean;
   takesFocus: boolean;
@@ -43,46 +44,43 @@ interface Props {
   beside?: ReactNode;
 }
 
-/** The names that a choice comes to. */
-export const domainsOf = ({ ticked, others }: CaseChoice): string[] => [...ticked, ...splitNames(others)];
-
 /** The email on one side, and on the other what a person can say of it, each one key press away. */
-export function CaseChooser({
-  email: { subject, message, sender },
-  choice,
-  onChange,
-  action,
-  verb,
-  disabled,
-  takesFocus,
-  notice,
-  beside,
-}: Props): ReactNode {
+export function CaseChooser(props: Props): ReactNode {
+  const { draft, corrections, onCorrect, onSubmit, verb, disabled, takesFocus, notice, beside } = props;
+  const { subject, message, sender, domains, receivedOn } = draft;
   const { data: reading, error } = useQuery(
     queries.cases.read.queryOptions({
       input: { subject, message, sender },
       placeholderData: keepPreviousData,
     }),
   );
-  const { kind, ticked } = choice;
+  const choice = {
+    kind: draft.kind,
+    ticked: domains,
+    others: '',
+    sender: sender ?? '',
+    receivedOn,
+    ...corrections,
+  };
+  const { kind, ticked, others } = choice;
+  const action = useAction(
+    () => onSubmit({ ...choice, subject, message, domains: [...ticked, ...splitNames(others)] }),
+    'form',
+  );
   const found = reading?.candidates ?? [];
   // A stored case can have a name that its email lacks.
-  const [earlier] = useState(ticked);
-  const extras = reading ? earlier.filter((name) => !found.some(({ domain }) => domain === name)) : [];
+  const extras = [...new Set([...domains, ...ticked])].filter(
+    (name) => reading && !found.some(({ domain }) => domain === name),
+  );
   const candidates = [
     ...found,
-    ...extras.map((domain): Candidate => ({
-      domain,
-      words: '',
-      held: null,
-      caution: null,
-      isStranger: false,
-    })),
+    ...extras.map((domain) => ({ domain, words: '', held: null, caution: null })),
   ];
+  const strangers = found.filter(({ domain, isStranger }) => isStranger && ticked.includes(domain));
   const toggle = (domain: string): void =>
-    onChange({ ticked: toggled(ticked, domain, !ticked.includes(domain)) });
+    onCorrect({ ticked: toggled(ticked, domain, !ticked.includes(domain)) });
   const submit = (): void => void (disabled || action.run());
-  const bind = bindFields(choice, onChange);
+  const bind = bindFields<CaseChoice>(choice, onCorrect);
   const root = useRef<HTMLDivElement>(null);
   useEffect(() => void (takesFocus && root.current?.focus()), [takesFocus]);
 
@@ -91,7 +89,7 @@ export function CaseChooser({
     if (event.ctrlKey || event.metaKey || event.altKey || target.matches('.input')) return;
     const newKind = KINDS.find((each) => KIND_KEYS[each] === event.key.toLowerCase());
     const candidate = /^[1-9]$/.test(event.key) && candidates[Number(event.key) - 1];
-    if (newKind) onChange({ kind: newKind });
+    if (newKind) onCorrect({ kind: newKind });
     else if (candidate) toggle(candidate.domain);
     else if (event.key === 'Enter' && !target.matches('button')) submit();
     else return;
@@ -125,12 +123,7 @@ export function CaseChooser({
           </div>
           {(notice || reading?.hasMore) && <Notice tone="info">{notice || PARTLY_READ}</Notice>}
           {choice.sender === sender && (
-            <SenderWarning
-              sender={sender}
-              strangers={found
-                .filter(({ domain, isStranger }) => isStranger && ticked.includes(domain))
-                .map(({ domain }) => domain)}
-            />
+            <SenderWarning sender={sender} strangers={strangers.map(({ domain }) => domain)} />
           )}
         </div>
         <div className="stack">
@@ -144,7 +137,7 @@ export function CaseChooser({
                     name="kind"
                     checked={kind === each}
                     aria-keyshortcuts={KIND_KEYS[each]}
-                    onChange={() => onChange({ kind: each })}
+                    onChange={() => onCorrect({ kind: each })}
                   />
                   {CASE_KIND_LABELS[each]}
                   <kbd aria-hidden>{KIND_KEYS[each].toUpperCase()}</kbd>
@@ -183,5 +176,16 @@ export function CaseChooser({
         </div>
       </Form>
     </div>
+  );
+}
+
+export function SenderWarning({ sender, strangers }: Pick<CaseFile, 'sender' | 'strangers'>): ReactNode {
+  return (
+    strangers.length > 0 && (
+      <Notice tone="warning">
+        The sender's address, {sender}, does not belong to {strangers.join(' or ')}. Make sure that they are
+        authorised to make this request.
+      </Notice>
+    )
   );
 }

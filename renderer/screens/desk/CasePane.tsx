@@ -1,33 +1,33 @@
 import { useQuery } from '@tanstack/react-query';
-import { Pencil } from 'lucide-react';
+import { BellOff, Check, Mail, Pencil, ScanSearch, Search } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { messageOf } from '../../../shared/basics/errors';
 import { formatTime } from '../../../shared/basics/format';
-import type { CaseFile } from '../../../shared/desk/cases';
-import { CASE_KIND_LABELS, CASE_STATES, CASE_STATE_LABELS, type CaseState } from '../../../shared/desk/cases';
+import { CASE_KIND_LABELS, CASE_STATES, CASE_STATE_LABELS, mailtoOf } from '../../../shared/desk/cases';
+import type { CaseFile, CaseState, EditedReply } from '../../../shared/desk/cases';
+import { caseFacts } from '../../../shared/desk/descriptions';
+import { isNetworkName } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
+import { useInfo } from '../../app/app-store';
 import type { CaseChoice } from '../../app/draft-types';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { Button, CopyButton } from '../../components/Button';
+import { Badge } from '../../components/data';
 import { Confirm } from '../../components/dialogs';
 import { Field, Form, Segmented } from '../../components/fields';
 import { Panel, Tabs } from '../../components/layout';
-import { Loaded } from '../../components/states';
-import { CaseChooser, domainsOf } from './CaseChooser';
-import { CaseReply } from './CaseReply';
-import { CaseRequest } from './CaseRequest';
+import { Loaded, Notice } from '../../components/states';
+import { toast } from '../../components/toasts';
+import { CaseChooser, SenderWarning } from './CaseChooser';
 import { SignatureCheck } from './SignatureCheck';
+import { Described, ExportSiteButton, lookUp, RemoveButton, VisitButton } from './site-actions';
 
 const STATES = CASE_STATES.map((state) => [state, CASE_STATE_LABELS[state]] as const);
 
 export function CasePane({ id }: { id: number }): ReactNode {
   const found = useQuery(queries.cases.get.queryOptions({ input: { id } }));
-  const [isConfirmingClose, setConfirmingClose] = useState(false);
-  const setState = useAction(async (state: CaseState) => {
-    if (state === 'closed' && (await api.cases.get({ id })).unfinished) setConfirmingClose(true);
-    else await api.cases.change({ id, state });
-  });
   const [isEditing, setEditing] = useState(false);
   return (
     <Loaded query={found}>
@@ -35,52 +35,178 @@ export function CasePane({ id }: { id: number }): ReactNode {
         isEditing ? (
           <EditCase file={file} onClose={() => setEditing(false)} />
         ) : (
-          <Panel
-            flush
-            title={`Case ${id}: ${CASE_KIND_LABELS[file.kind]}`}
-            actions={
-              <>
-                <Button
-                  small
-                  look="quiet"
-                  icon={Pencil}
-                  aria-label="Edit the case"
-                  onClick={() => setEditing(true)}
-                />
-                <Segmented label="State" value={file.state} options={STATES} onChange={setState.run} />
-              </>
-            }
-          >
-            <Tabs
-              label="Parts of the case"
-              tabs={{
-                Request: <CaseRequest file={file} onEdit={() => setEditing(true)} />,
-                'Was this us?': <SignatureCheck caseId={id} email={file.message} />,
-                Reply: <CaseReply file={file} onClose={() => setState.run('closed')} />,
-                'Notes and history': <CaseHistory file={file} />,
-              }}
-            />
-            {isConfirmingClose && (
-              <Confirm
-                title={`Close the case without ${file.kind === 'removal' ? 'a removal' : 'an opt-out'}?`}
-                verb="Close it anyway"
-                onConfirm={() =>
-                  api.cases.change({ id, state: 'closed', withoutOptOut: true, withoutRemoval: true })
-                }
-                onClose={() => setConfirmingClose(false)}
-              >
-                <p>
-                  {file.unfinished}{' '}
-                  {file.kind === 'removal'
-                    ? 'Anything that is stored from there is kept.'
-                    : 'Later crawls will still send requests there.'}
-                </p>
-              </Confirm>
-            )}
-          </Panel>
+          <CaseTabs file={file} onEdit={() => setEditing(true)} />
         )
       }
     </Loaded>
+  );
+}
+
+function CaseTabs({ file, onEdit }: { file: CaseFile; onEdit: () => void }): ReactNode {
+  const { id, kind, state, message, unfinished } = file;
+  const [isConfirmingClose, setConfirmingClose] = useState(false);
+  const setState = useAction(async (next: CaseState) => {
+    if (next === 'closed' && (await api.cases.get({ id })).unfinished) setConfirmingClose(true);
+    else await api.cases.change({ id, state: next });
+  });
+  const [undone, consequence] =
+    kind === 'removal'
+      ? ['a removal', 'Anything that is stored from there is kept.']
+      : ['an opt-out', 'Later crawls will still send requests there.'];
+  const actions = (
+    <>
+      <Button small look="quiet" icon={Pencil} aria-label="Edit the case" onClick={onEdit} />
+      <Segmented label="State" value={state} options={STATES} onChange={setState.run} />
+    </>
+  );
+  return (
+    <Panel flush title={`Case ${id}: ${CASE_KIND_LABELS[kind]}`} actions={actions}>
+      <Tabs
+        label="Parts of the case"
+        tabs={{
+          Request: <CaseRequest file={file} onEdit={onEdit} />,
+          'Was this us?': <SignatureCheck caseId={id} email={message} />,
+          Reply: <CaseReply file={file} onClose={() => setState.run('closed')} />,
+          'Notes and history': <CaseHistory file={file} />,
+        }}
+      />
+      {isConfirmingClose && (
+        <Confirm
+          title={`Close the case without ${undone}?`}
+          verb="Close it anyway"
+          onConfirm={() =>
+            api.cases.change({ id, state: 'closed', withoutOptOut: true, withoutRemoval: true })
+          }
+          onClose={() => setConfirmingClose(false)}
+        >
+          <p>
+            {unfinished} {consequence}
+          </p>
+        </Confirm>
+      )}
+    </Panel>
+  );
+}
+
+function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): ReactNode {
+  const { id, kind, history, domains, notOptedOut, sender, message } = file;
+  const optOut = useAction(() => api.cases.optOut({ id }));
+  const probe = useAction((domain: string) => api.cases.probe({ id, domain }));
+  const isSorted =
+    kind !== 'unsorted' && (domains.length > 0 || kind === 'abuse-report' || kind === 'access');
+  return (
+    <div className="stack">
+      <SenderWarning {...file} />
+      {!isSorted && (
+        <Notice tone="info" action={{ label: 'Choose…', run: onEdit }}>
+          {kind === 'unsorted'
+            ? 'Nobody has chosen what this email asks for.'
+            : 'No site is selected. Choose one, or ask in the reply.'}
+        </Notice>
+      )}
+      {kind === 'abuse-report' && (
+        <Notice tone="info">
+          Check the ticket's time under "Was this us?". The reply then says what was running.
+        </Notice>
+      )}
+      {domains.map((domain) => {
+        const isOptedOut = !notOptedOut.includes(domain);
+        const probed = history.findLast(({ action, name }) => action === 'probed' && name === domain);
+        return (
+          <div key={domain} className="row flow case-domain">
+            <strong className="clip">{domain}</strong>
+            {isOptedOut && <Badge tone="ok">Opted out</Badge>}
+            <div className="row push">
+              <Button small icon={Search} onClick={() => lookUp(domain)}>
+                Look up
+              </Button>
+              {!isNetworkName(domain) && (
+                <>
+                  <VisitButton domain={domain} isOptedOut={isOptedOut} />
+                  {kind === 'recheck' && (
+                    <Button small icon={ScanSearch} isBusy={probe.isBusy} onClick={() => probe.run(domain)}>
+                      Probe it now
+                    </Button>
+                  )}
+                  {kind === 'access' && <ExportSiteButton name={domain} caseId={id} />}
+                  {kind !== 'recheck' && kind !== 'access' && <RemoveButton name={domain} caseId={id} />}
+                </>
+              )}
+            </div>
+            {probed && <p className="muted small wrap">{probed.text}</p>}
+          </div>
+        );
+      })}
+      {kind === 'access' && sender && (
+        <div className="row flow case-domain">
+          <strong className="clip">{sender}</strong>
+          <span className="push" />
+          <Button small icon={Search} onClick={() => lookUp(sender)}>
+            Search for this address
+          </Button>
+        </div>
+      )}
+      {notOptedOut.length > 0 && (
+        <div className="row">
+          <Button icon={BellOff} isBusy={optOut.isBusy} onClick={() => optOut.run()}>
+            Opt out {notOptedOut.length === 1 ? notOptedOut[0] : `all ${notOptedOut.length}`}
+          </Button>
+        </div>
+      )}
+      <Described facts={caseFacts(file)} />
+      <p className="email wrap" dir="auto">
+        {message}
+      </p>
+    </div>
+  );
+}
+
+function CaseReply({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
+  const { id, state, reply, editedReply } = file;
+  const { isDesktop } = useInfo();
+  // What is typed shows at once, and is stored with the case as it changes.
+  const [typed, setTyped] = useDraft(`reply-${id}`, undefined);
+  const latest = typed ?? editedReply;
+  const edit = latest?.body === latest?.of ? null : latest;
+  function setEdit(next: EditedReply | null): void {
+    setTyped(next ?? { of: reply.body, body: reply.body });
+    api.cases
+      .saveReply({ id, reply: next })
+      .catch((error: unknown) => toast(`The edit was not saved. ${messageOf(error)}`, { tone: 'problem' }));
+  }
+  const body = edit?.body ?? reply.body;
+
+  const openMail = useAction(async () => {
+    if (!isDesktop) location.assign(mailtoOf({ ...reply, body }));
+    else if (await api.cases.openReply({ id, body }))
+      toast('The reply is too long for a mail link. It is copied, so paste it in.');
+  });
+  return (
+    <div className="stack">
+      {edit && edit.of !== reply.body && (
+        <Notice tone="warning" action={{ label: 'Use the new draft', run: () => setEdit(null) }}>
+          The facts have changed since you edited this.
+        </Notice>
+      )}
+      <Field
+        label={`Reply${reply.to ? ` to ${reply.to}` : ''}`}
+        rows={18}
+        value={body}
+        onChange={(value) => setEdit({ of: edit?.of ?? reply.body, body: value })}
+      />
+      <div className="row">
+        <Button look="primary" icon={Mail} onClick={() => openMail.run()}>
+          Open in the mail client
+        </Button>
+        <CopyButton small={false} text={() => body}>
+          Copy reply
+        </CopyButton>
+        <span className="push" />
+        <Button icon={Check} disabled={state === 'closed'} onClick={onClose}>
+          {state === 'closed' ? 'Closed' : 'Close the case'}
+        </Button>
+      </div>
+    </div>
   );
 }
 
@@ -112,25 +238,15 @@ function CaseHistory({ file: { id, history } }: { file: CaseFile }): ReactNode {
 }
 
 function EditCase({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
-  const { id, kind, domains, sender, receivedOn } = file;
-  const [choice, setChoice] = useState<CaseChoice>({
-    kind,
-    ticked: domains,
-    others: '',
-    sender: sender ?? '',
-    receivedOn,
-  });
-  const save = useAction(
-    () => api.cases.change({ id, ...choice, domains: domainsOf(choice) }).then(onClose),
-    'form',
-  );
+  const { id } = file;
+  const [corrections, setCorrections] = useState<Partial<CaseChoice>>({});
   return (
     <Panel title={`Edit case ${id}`}>
       <CaseChooser
-        email={file}
-        choice={choice}
-        onChange={(change) => setChoice({ ...choice, ...change })}
-        action={save}
+        draft={file}
+        corrections={corrections}
+        onCorrect={(change) => setCorrections({ ...corrections, ...change })}
+        onSubmit={(corrected) => api.cases.change({ id, ...corrected }).then(onClose)}
         verb="Save"
         takesFocus
         beside={<Button onClick={onClose}>Cancel</Button>}

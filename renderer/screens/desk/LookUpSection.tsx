@@ -1,8 +1,8 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
-import { BellOff, Inbox, ScanSearch, Trash2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import { lookUpFacts } from '../../../shared/desk/descriptions';
-import { holdingsNote, type Lookup } from '../../../shared/desk/desk';
+import { BellOff, Inbox, ScanSearch } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { holdingsNote, lookUpFacts } from '../../../shared/desk/descriptions';
+import type { Lookup } from '../../../shared/desk/desk';
 import { isNetworkName } from '../../../shared/desk/opt-outs';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
@@ -13,10 +13,8 @@ import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { startProbe } from '../probe/probe-store';
-import { Described } from './Described';
 import { addOptOuts } from './opt-out-actions';
-import { RemovalDialog } from './RemovalDialog';
-import { ExportSiteButton, lookUp, VisitButton } from './site-actions';
+import { Described, ExportSiteButton, lookUp, RemoveButton, VisitButton } from './site-actions';
 
 export function LookUpSection(): ReactNode {
   const [text, setText] = useDraft('look-up-text', '');
@@ -54,7 +52,6 @@ function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode
   const { name, optOut, parent, sharedSite, mentions } = lookup;
   const isSite = !sharedSite && !isNetworkName(name);
   const note = holdingsNote(lookup);
-  const [isRemoving, setRemoving] = useState(false);
   const addOptOut = useAction(() => addOptOuts([{ entry: name }]));
   const actions = (
     <>
@@ -70,11 +67,7 @@ function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode
         </Button>
       )}
       {(isSite || mentions) && <ExportSiteButton name={entry} />}
-      {isSite && (
-        <Button small icon={Trash2} onClick={() => setRemoving(true)}>
-          Remove its data…
-        </Button>
-      )}
+      {isSite && <RemoveButton name={name} />}
     </>
   );
   return (
@@ -90,7 +83,6 @@ function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode
           This is a subdomain. Tranco lists only main domains, so a crawl would have checked its parent.
         </Notice>
       )}
-      {isRemoving && <RemovalDialog name={name} onClose={() => setRemoving(false)} />}
     </Panel>
   );
 }

@@ -1,25 +1,25 @@
 import { useQuery } from '@tanstack/react-query';
-import { BellOff, History, SearchX, Trash2, X } from 'lucide-react';
+import { BellOff, Download, History, SearchX, Trash2, Upload, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { formatTime, plural } from '../../../shared/basics/format';
-import type { OptOut, OptOutEvent } from '../../../shared/desk/opt-outs';
-import { describeCover, exactEntry } from '../../../shared/desk/opt-outs';
+import { describeCover, exactEntry, type OptOut, type OptOutEvent } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
+import { Modal } from '../../components/dialogs';
 import { ActionForm, Field, SearchBox } from '../../components/fields';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
+import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { useSettled } from '../../components/use-settled';
-import { AddOptOuts } from './AddOptOuts';
+import { AddOptOuts, ImportOptOuts } from './AddOptOuts';
 import { deleteOptOut } from './opt-out-actions';
-import { OptOutTransfer } from './OptOutTransfer';
 
 const COLUMNS: Column<OptOut>[] = [
   {
@@ -79,6 +79,36 @@ export function OptOutList(): ReactNode {
         <AddOptOuts />
       )}
     </div>
+  );
+}
+
+function OptOutTransfer(): ReactNode {
+  const [open, setOpen] = useState<'import' | 'export'>();
+  const close = (): void => setOpen(undefined);
+  const exportAs = useAction(async (format: 'csv' | 'text') => {
+    saveFile(format === 'csv' ? 'opt-outs.csv' : 'opt-outs.txt', await api.optOuts.export(format));
+    close();
+  });
+  return (
+    <>
+      <Button icon={Upload} aria-label="Import opt-outs" onClick={() => setOpen('import')} />
+      <Button icon={Download} aria-label="Export opt-outs" onClick={() => setOpen('export')} />
+      {open === 'import' && <ImportOptOuts onClose={close} />}
+      {open === 'export' && (
+        <Modal title="Export the opt-out list" onClose={close}>
+          <p className="muted">
+            A colleague can merge either file into their own list. CSV keeps the reasons and the dates; text
+            has only the names.
+          </p>
+          <div className="row push">
+            <Button onClick={() => exportAs.run('text')}>Text</Button>
+            <Button look="primary" onClick={() => exportAs.run('csv')}>
+              CSV
+            </Button>
+          </div>
+        </Modal>
+      )}
+    </>
   );
 }
 

@@ -1,12 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { SIGNATURE_VERDICTS } from '../../../shared/desk/cases';
-import { type SignatureAnswer } from '../../../shared/desk/desk';
+import type { SignatureAnswer } from '../../../shared/desk/desk';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
 import { useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
-import { Field, Form, bindFields } from '../../components/fields';
-import { ErrorNotice, Notice, type Tone } from '../../components/states';
+import { ActionForm, Field, bindFields } from '../../components/fields';
+import { Notice, type Tone } from '../../components/states';
 
 const TONES: Record<SignatureAnswer['verdict'], Tone> = {
   ours: 'ok',
@@ -32,39 +31,34 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
   );
   const bind = bindFields(form, (change) => setForm({ ...form, ...change }));
   return (
-    <Form onSubmit={check.run}>
-      <Field
-        label="Headers from the log"
-        rows={6}
-        mono
-        placeholder={'Signature-Agent: …\nSignature-Input: …\nSignature: …'}
-        {...bind('headers')}
-      />
-      <div className="fields">
+    <div className="stack">
+      <ActionForm action={check} verb="Check the request">
         <Field
-          label="Host that received the request"
-          placeholder={caseId ? 'Any domain in the email' : 'www.example.org'}
-          {...bind('host')}
+          label="Headers from the log"
+          rows={6}
+          mono
+          placeholder={'Signature-Agent: …\nSignature-Input: …\nSignature: …'}
+          {...bind('headers')}
         />
+        <div className="fields">
+          <Field
+            label="Host that received the request"
+            placeholder={caseId ? 'Any domain in the email' : 'www.example.org'}
+            {...bind('host')}
+          />
+          <Field
+            label="Logged time"
+            placeholder={caseId ? 'Any time in the email' : '25/Dec/2026:14:05:09 +0100'}
+            {...bind('time')}
+          />
+        </div>
         <Field
-          label="Logged time"
-          placeholder={caseId ? 'Any time in the email' : '25/Dec/2026:14:05:09 +0100'}
-          {...bind('time')}
+          label="Source address"
+          placeholder="192.0.2.7"
+          hint="For a report with no signature. Give its time, and Canvass says what was running then."
+          {...bind('address')}
         />
-      </div>
-      <Field
-        label="Source address"
-        placeholder="192.0.2.7"
-        hint="For a report with no signature. Give its time, and Canvass says what was running then."
-        {...bind('address')}
-      />
-      <div className="row">
-        {' '}
-        <Button type="submit" look="primary" isBusy={check.isBusy}>
-          Check the request
-        </Button>
-      </div>
-      <ErrorNotice error={check.error} />
+      </ActionForm>
       <div role="status">
         {answer && (
           <Notice tone={TONES[answer.verdict]}>
@@ -72,6 +66,6 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
           </Notice>
         )}
       </div>
-    </Form>
+    </div>
   );
 }

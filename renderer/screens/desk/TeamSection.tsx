@@ -22,9 +22,9 @@ import { Checkbox, DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
-import { toast } from '../../components/toasts';
-import { Receipts, RemovalProgress } from './RemovalDialog';
 import { Table } from '../../components/Table';
+import { toast } from '../../components/toasts';
+import { Receipts, RemovalProgress } from './site-actions';
 
 export function TeamSection(): ReactNode {
   const team = useQuery(queries.desk.team.queryOptions());
