@@ -5,6 +5,7 @@ import type {
   LiveVisit,
   OAuthGrant,
   PageCapture,
+  VisitChoices,
   VisitLog,
   VisitSummary,
 } from '../../shared/visits/visits';
@@ -32,19 +33,12 @@ export interface VisitsParts {
   teamKeys: () => string[];
 }
 
-export type StartOptions = Omit<VisitOptions, 'user' | 'isForAnyAgent'> & { user?: string };
+export type StartOptions = VisitChoices & { ask?: Ask };
 
 export interface RunningVisit {
   id: number;
   pages: PageCapture[];
   done: Promise<VisitLog>;
-}
-
-export interface RunningBrowser extends SharedBrowser {
-  id: number;
-  /** Why it refuses every request from now on, if it does. */
-  haltedBecause: () => string | null;
-  close: () => void;
 }
 
 /** Pages are held in memory only, and only for the last few visits. */
@@ -60,7 +54,7 @@ function pageUrl(typed: string): string {
 /** Governed visits: those that this process runs, and the logs of all. */
 export class Visits {
   readonly questions: VisitQuestions;
-  private readonly own = new Map<number, { visit: OpenVisit; pages: PageCapture[] }>();
+  private readonly own = new Map<number, OpenVisit>();
 
   constructor(private readonly parts: VisitsParts) {
     this.questions = new VisitQuestions(parts.folder.browsers);
@@ -76,17 +70,7 @@ export class Visits {
   }
 
   conformance(): Conformance {
-    const { identities } = this.parts.settings;
-    const { grant, published } = this.agent.settings();
-    const online = published?.origin === this.publicFace().origin ? published : undefined;
-    const [tokenKey] = identities.keys['agent-id'].records();
-    const setUp = {
-      grant,
-      hasContact: Boolean(identities.require().contact),
-      hasPublishedReports: online?.hasReports ?? false,
-      hasPublishedTokenKey: online?.tokenKeyIds.includes(tokenKey?.id ?? '') ?? false,
-    };
-    return conformanceOf(setUp, Date.now());
+    return conformanceOf(this.parts.settings.identities, this.agent.settings());
   }
 
   /** Without a user, it is the operator's own. Null withdraws it. */
@@ -95,48 +79,38 @@ export class Visits {
   }
 
   /** Opens pages in turn. With `attended`, its questions go to this process's console. */
-  async start(options: StartOptions & { attended?: boolean }): Promise<RunningVisit> {
+  async start(options: StartOptions & { urls: string[]; attended?: boolean }): Promise<RunningVisit> {
     const urls = options.urls.map((url) => pageUrl(url.trim()));
     const inConsole: Ask = (question, withdrawn) => this.questions.ask(visit.id, question, withdrawn);
     const { openPages } = await import('../etiquette/open-pages');
-    const pages: PageCapture[] = [];
-    const visit: OpenVisit = await this.open(
-      { ...options, urls, ask: options.attended ? inConsole : options.ask },
-      pages,
-    );
-    return { id: visit.id, pages, done: openPages(visit, urls, (page) => pages.push(page)) };
+    const ask = options.attended ? inConsole : options.ask;
+    const visit: OpenVisit = await this.open({ ...options, ask }, { urls });
+    return { id: visit.id, pages: visit.pages, done: openPages(visit, urls) };
   }
 
   /** A governed page for the caller to drive. */
-  async openPage(options: Omit<StartOptions, 'urls'>): Promise<PlaywrightPage & Pick<OpenVisit, 'end'>> {
+  async openPage(options: StartOptions): Promise<PlaywrightPage> {
     // Loaded on demand, since Playwright is large.
     const { openPlaywrightPage } = await import('../etiquette/playwright-page');
-    const visit = await this.open({ ...options, urls: [] });
-    return { ...(await openPlaywrightPage(visit)), end: visit.end };
+    return openPlaywrightPage(await this.open(options));
   }
 
   /** A governed browser for any DevTools client. Its questions go to `ask`, and to every console on the data folder. */
   async openBrowser(
-    options: Omit<StartOptions, 'urls'>,
+    options: StartOptions,
     onPage?: (page: PageCapture) => void,
-  ): Promise<RunningBrowser> {
+  ): Promise<SharedBrowser> {
     const [{ openQuestionRelay }, { prepareForAnyAgent, shareBrowser }] = await Promise.all([
       import('../etiquette/question-relay'),
       import('../etiquette/share-browser'),
     ]);
     const relay = await openQuestionRelay(options.ask);
     try {
-      const visit = await this.open({ ...options, urls: [], ask: relay.ask, isForAnyAgent: true });
+      const visit = await this.open({ ...options, ask: relay.ask }, { isForAnyAgent: true });
       relay.announce(this.questions.addressFileOf(visit.id));
       await prepareForAnyAgent(visit, onPage);
-      const { cdpUrl, done } = await shareBrowser(visit);
-      return {
-        id: visit.id,
-        cdpUrl,
-        done: done.finally(relay.close),
-        haltedBecause: () => (visit.isEnding() ? null : visit.tally.haltedBecause),
-        close: () => void visit.end().catch(() => undefined),
-      };
+      const browser = await shareBrowser(visit);
+      return { ...browser, done: browser.done.finally(relay.close) };
     } catch (error) {
       relay.close();
       throw error;
@@ -144,8 +118,8 @@ export class Visits {
   }
 
   private async open(
-    options: StartOptions & Pick<VisitOptions, 'isForAnyAgent'>,
-    pages: PageCapture[] = [],
+    options: StartOptions,
+    { urls = [], isForAnyAgent }: Partial<VisitOptions> = {},
   ): Promise<OpenVisit> {
     const { folder, store, agent, settings, optOutFor, actor } = this.parts;
     const { openVisit } = await import('../etiquette/open-visit');
@@ -157,30 +131,28 @@ export class Visits {
       openTransport: () => settings.openTransport(),
       isOptedOut: (host: string) => optOutFor(host) !== null,
     };
-    const visit = await openVisit(parts, { ...options, user: options.user ?? actor() });
-    this.own.set(visit.id, { visit, pages });
+    const visit = await openVisit(parts, { ...options, urls, isForAnyAgent, user: options.user ?? actor() });
+    this.own.set(visit.id, visit);
     for (const old of [...this.own.keys()].slice(0, -VISITS_KEPT))
       if (this.get(old).state !== 'running') this.own.delete(old);
     return visit;
   }
 
   live(id: number): LiveVisit | null {
-    const own = this.own.get(id);
-    if (!own) return null;
-    const all = own.visit.budgets();
-    const hostOf = ({ origin }: { origin: string }): string => new URL(origin).hostname;
-    const removed = this.parts.store.removedAfterStart(id, all.map(hostOf));
-    const budgets = all.filter((budget) => !removed.has(hostOf(budget)));
+    const visit = this.own.get(id);
+    if (!visit) return null;
+    const all = visit.governor.budgets();
+    const removalOf = this.parts.store.removalsDuring(visit);
+    const budgets = all.filter(({ origin }) => !removalOf(new URL(origin).hostname));
     // Any page can embed what a removed site served.
-    const pages = removed.size === 0 ? own.pages : [];
-    return { budgets, pages };
+    return { budgets, pages: budgets.length === all.length ? visit.pages : [] };
   }
 
   async stop(id: number): Promise<void> {
-    const own = this.own.get(id);
-    if (!own) throw new Problem('not-found', `Visit ${id} is not running in this process.`);
-    own.visit.tally.haltedBecause ??= 'The user stopped the visit.';
-    await own.visit.end();
+    const visit = this.own.get(id);
+    if (!visit) throw new Problem('not-found', `Visit ${id} is not running in this process.`);
+    visit.governor.haltedBecause ??= 'The user stopped the visit.';
+    await visit.end();
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { spawnSync } from 'node:child_process';
+import { on } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { createInterface, type Interface } from 'node:readline';
 import { messageOf } from '../../shared/basics/errors';
@@ -8,10 +9,10 @@ import { describeQuestion } from '../../shared/visits/visit-text';
 import type { PageCapture, Question, Scope } from '../../shared/visits/visits';
 import type { App } from '../app/app';
 import type { StartOptions } from '../app/visits';
-import { describeLog } from './audit-log-view';
 import { writeFiles } from './files';
 import { addCommand, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
 import { note, onStopSignal, plain, plainLines, print, printJson } from './terminal';
+import { describeLog } from './visit-log-commands';
 
 export function addVisitCommand(program: CliCommand): void {
   const description = 'open pages in a real browser that identifies itself and obeys the rules of each site';
@@ -132,7 +133,7 @@ function withVisitOptions(command: CliCommand): CliCommand {
     .networkOptions();
 }
 
-function visitOptionsOf({ scope, approve = [], expect, textOnly }: VisitFlags): Omit<StartOptions, 'urls'> {
+function visitOptionsOf({ scope, approve, expect, textOnly }: VisitFlags): StartOptions {
   const ask = process.stdin.isTTY ? askAtTerminal : undefined;
   return { scopes: [scope], templates: approve, expectedRequests: expect, textOnly, ask };
 }
@@ -166,22 +167,15 @@ async function askAtTerminal(question: Question, withdrawn: AbortSignal): Promis
   lines.resume();
   const body = question.kind === 'action' ? `\n${question.body}` : '';
   process.stderr.write(`${plainLines(describeQuestion(question) + body)}\n[y/N] `);
-  return new Promise((resolve) => {
-    function settle(answer: boolean | null): void {
-      lines.off('line', onLine).off('close', onGone);
-      withdrawn.removeEventListener('abort', onGone);
-      resolve(answer);
-    }
-    function onLine(line: string): void {
+  try {
+    for await (const [line] of on(lines, 'line', { signal: withdrawn, close: ['close'] })) {
       lines.pause();
-      settle(/^y(es)?$/i.test(line.trim()));
+      return /^y(es)?$/i.test(String(line).trim());
     }
-    // Reading goes on, so that a late answer is dropped, and not taken for the next question's.
-    function onGone(): void {
-      note('\nThat question is no longer open here.');
-      settle(null);
-    }
-    lines.on('line', onLine).on('close', onGone);
-    withdrawn.addEventListener('abort', onGone);
-  });
+  } catch (error) {
+    if (!withdrawn.aborted) throw error;
+  }
+  // Reading goes on, so that a late answer is dropped, and not taken for the next question's.
+  note('\nThat question is no longer open here.');
+  return null;
 }

@@ -1,15 +1,13 @@
 import { Option } from 'commander';
 import { Problem } from '../../shared/basics/errors';
-import { formatTime, plural } from '../../shared/basics/format';
+import { formatBytes, formatTime, plural } from '../../shared/basics/format';
 import { isObject, objectIn, parseJson } from '../../shared/basics/json';
 import { describeLevel, publisherReportText } from '../../shared/visits/visit-text';
-import type { VisitLog } from '../../shared/visits/visits';
-import { GRANT_TYPES, type Conformance, type OAuthGrant } from '../../shared/visits/visits';
-import { describeLog } from './audit-log-view';
+import { GRANT_TYPES, type Conformance, type OAuthGrant, type VisitLog } from '../../shared/visits/visits';
 import { readText } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { clipped, table } from './table';
-import { plain, plainLines } from './terminal';
+import { bold, plain, plainLines } from './terminal';
 
 const MAX_LOG_BYTES = 200 * 1024 * 1024;
 
@@ -19,6 +17,25 @@ export function addVisitsCommands(program: CliCommand): void {
     .description('read the logs of visits and the report for each site, and set up the browser agent');
   addLogCommands(visits);
   addAgentCommands(visits);
+}
+
+export function describeLog({ id, state, reason, chain }: VisitLog): string {
+  const rows = chain.map(({ entry }) =>
+    entry
+      ? [
+          entry.timestamp.slice(11, 19),
+          entry.method,
+          String(entry.status ?? entry.result),
+          entry.status ? formatBytes(entry.bytes) : '',
+          clipped(plain(entry.url), 70),
+          entry.status ? '' : plain(entry.note ?? ''),
+        ]
+      : ['', '', 'removed', '', '', ''],
+  );
+  return [
+    table(['UTC', 'Method', 'Result', 'Size', 'URL', ''], rows),
+    `${bold(`Visit ${id}: ${state}`)}${reason ? `\n${plainLines(reason)}` : ''}`,
+  ].join('\n\n');
 }
 
 function logIn(value: unknown, file: string): VisitLog {

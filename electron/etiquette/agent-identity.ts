@@ -3,12 +3,12 @@ import { SignJWT } from 'jose';
 import { agentDigest, agentOf, reportUrl, type Agent, type Digest } from '../identity/agent';
 import { isInForce } from '../identity/conformance';
 import type { Header } from '../../shared/probes/trace';
-import type { AgentSettings, AuditSeal, OAuthGrant, Scope } from '../../shared/visits/visits';
+import type { AgentSettings, OAuthGrant, Scope } from '../../shared/visits/visits';
 import type { Identities } from '../identity/identities';
 import type { KeyRecord } from '../identity/key-ring';
 import type { SigningKey } from '../identity/keys';
-import { freshStamp, signRequest } from '../identity/web-bot-auth';
-import { signWith } from './audit/audit-chain';
+import { signRequest } from '../identity/web-bot-auth';
+import { SecretMask } from './audit/secret-mask';
 
 const TOKEN_LIFETIME = '5m';
 
@@ -16,12 +16,14 @@ const TOKEN_LIFETIME = '5m';
 export class AgentIdentity {
   readonly agent: Agent;
   readonly digestOf: Digest;
+  /** It signs the requests, the confirmations and the audit log's seal. */
+  readonly key: SigningKey & KeyRecord;
+  readonly mask = new SecretMask((value) => this.digestOf(`value ${this.session} ${value}`));
   private readonly grant: OAuthGrant | undefined;
-  private readonly key: SigningKey & KeyRecord;
   private readonly tokenKey: SigningKey;
   private readonly userId: string;
   private readonly tenant: string;
-  readonly session = `s_${randomUUID()}`;
+  private readonly session = `s_${randomUUID()}`;
   private readonly grantedAt = new Date().toISOString();
 
   constructor(identities: Identities, settings: AgentSettings, user: string) {
@@ -40,12 +42,7 @@ export class AgentIdentity {
     return [
       ['User-Agent', `${browserUserAgent} ${suffix}`],
       ['Agent-Report', reportUrl(this.agent, this.digestOf, url.hostname)],
-      ...signRequest(
-        url.host,
-        this.key,
-        { origin, form: signatureForm },
-        freshStamp(url.host, this.key.nonceSecret),
-      ),
+      ...signRequest(url.host, this.key, { origin, form: signatureForm }),
     ];
   }
 
@@ -86,19 +83,10 @@ export class AgentIdentity {
     ];
   }
 
-  /** For confirmations and the audit log's seal. */
-  sign(text: string): AuditSeal {
-    return signWith(this.key, text);
-  }
-
-  get keyId(): string {
-    return this.key.id;
-  }
-
   /** A grant is named only while it covers all that the visit may do. */
   private evidenceFor(scopes: ReadonlySet<Scope>): object {
     const { grant } = this;
-    return grant && isInForce(grant, Date.now()) && (grant.scope === 'act' || !scopes.has('act'))
+    return grant && isInForce(grant) && (grant.scope === 'act' || !scopes.has('act'))
       ? { evidence: `oauth2:${grant.type}`, grant: { issuer: grant.issuer, id: grant.id } }
       : { evidence: 'local:consent' };
   }

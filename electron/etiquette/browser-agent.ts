@@ -47,8 +47,7 @@ export class BrowserAgent {
         `The agent's name ${quote(name)} must be vendor-product in lower-case letters, such as acme-helper.`,
       );
     const old = this.settings();
-    this.store.set('agent', {
-      ...old,
+    this.change({
       makesNoVisits: (makesNoVisits ?? old.makesNoVisits) || undefined,
       name: (name ?? old.name) || undefined,
       browserPath: browserPath ? absolutePath(browserPath) : (browserPath ?? old.browserPath) || undefined,
@@ -57,8 +56,8 @@ export class BrowserAgent {
 
   /** Null withdraws it. */
   recordGrant(grant: OAuthGrant | null): void {
-    if (grant) checkGrant(grant, Date.now());
-    this.store.set('agent', { ...this.settings(), grant: grant ?? undefined });
+    if (grant) checkGrant(grant);
+    this.change({ grant: grant ?? undefined });
   }
 
   /** An agreed rate takes the place of the rate in the publisher's policy files. Null withdraws it. */
@@ -70,11 +69,13 @@ export class BrowserAgent {
         'bad-input',
         `A rate must be above 0 and at most ${CEILING_PER_SECOND} request a second.`,
       );
-    const old = this.settings();
-    const others = Object.entries(old.agreedRates ?? {}).filter(([name]) => name !== host);
-    this.store.set('agent', {
-      ...old,
-      agreedRates: Object.fromEntries(perSecond === null ? others : [...others, [host, perSecond]]),
-    });
+    const agreedRates = { ...this.settings().agreedRates };
+    delete agreedRates[host];
+    if (perSecond !== null) agreedRates[host] = perSecond;
+    this.change({ agreedRates });
+  }
+
+  private change(changes: AgentSettings): void {
+    this.store.set('agent', { ...this.settings(), ...changes });
   }
 }

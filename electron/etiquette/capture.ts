@@ -11,27 +11,14 @@ import {
   type Piece,
 } from './browser/read-document';
 import { screenshotOf } from './browser/screenshot';
-import type { Tab } from './browser/tabs';
-import type { PageSource } from './page-sources';
-import { NO_SIGNALS, withMetaTags, type Signals } from './signals';
+import type { Tab } from './tabs';
+import { NO_SIGNALS, withMetaTags, type Signals } from './upstream';
 
-export type CaptureUse = 'keeping' | 'showing';
 type Snapshot = Protocol.DOMSnapshot.CaptureSnapshotResponse;
 
 const MOST_TEXT = 1_000_000;
 const MOST_ADDRESSES = 50;
 const PATIENCE_MS = 20_000;
-
-/** A tab's documents, as far as their publishers allow. */
-interface Reading {
-  tab: Tab<PageSource>;
-  isOnlyShown: boolean;
-  pieces: Piece[];
-  links: string[];
-  hasClosedShadowRoot: boolean;
-  hidesFrames: boolean;
-  hasOmittedFrame: boolean;
-}
 
 /** A page whose scripts never yield does not answer. */
 function inTime<Result>(answer: Promise<Result>): Promise<Result> {
@@ -45,7 +32,7 @@ const snapshotOf = (session: DevToolsSession): Promise<Snapshot> =>
   inTime(session.send('DOMSnapshot.captureSnapshot', { computedStyles: STYLES }));
 
 /** A page's text and picture, with those of its frames, less what the publishers' headers or meta tags keep out. */
-export async function capturePage(tab: Tab<PageSource>, use: CaptureUse): Promise<PageCapture> {
+export async function capturePage(tab: Tab, use: 'keeping' | 'showing'): Promise<PageCapture> {
   const snapshot = await snapshotOf(tab.session);
   const shown = tab.shown.get(tab.id);
   const url =
@@ -67,16 +54,8 @@ export async function capturePage(tab: Tab<PageSource>, use: CaptureUse): Promis
   if (noAi) return nothing('The page is marked noai, so nothing was taken from it.');
   if (noStore && use === 'keeping') return nothing('The page is marked no-store, so nothing was kept.');
 
-  const reading: Reading = {
-    tab,
-    isOnlyShown: noStore,
-    pieces: [],
-    links: [],
-    hasClosedShadowRoot: false,
-    hidesFrames: false,
-    hasOmittedFrame: false,
-  };
-  await take(reading, content, snapshot, tab.session);
+  const reading = new Reading(tab, noStore);
+  await reading.take(content, snapshot, tab.session);
   const hidden = noImageAi ? 'images' : reading.hidesFrames ? 'frames' : null;
   // No style reaches into a closed shadow root.
   const picture =
@@ -100,55 +79,54 @@ export async function capturePage(tab: Tab<PageSource>, use: CaptureUse): Promis
   };
 }
 
-async function take(
-  reading: Reading,
-  { pieces, links, hasClosedShadowRoot }: DocumentContent,
-  snapshot: Snapshot,
-  session: DevToolsSession,
-): Promise<void> {
-  reading.links = reading.links.concat(links);
-  reading.hasClosedShadowRoot ||= hasClosedShadowRoot;
-  for (const piece of pieces) {
-    if (typeof piece !== 'object') reading.pieces.push(piece);
-    else if (piece.documentIndex !== undefined)
-      await takeFrame(reading, snapshot, piece.documentIndex, session);
-    else await takeFrameApart(reading, piece.backendNodeId, session).catch(() => omitFrame(reading));
+/** A tab's documents, as far as their publishers allow. */
+class Reading {
+  readonly pieces: Piece[] = [];
+  links: string[] = [];
+  hasClosedShadowRoot = false;
+  hidesFrames = false;
+  hasOmittedFrame = false;
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly isOnlyShown: boolean,
+  ) {}
+
+  async take(content: DocumentContent, snapshot: Snapshot, session: DevToolsSession): Promise<void> {
+    this.links = this.links.concat(content.links);
+    this.hasClosedShadowRoot ||= content.hasClosedShadowRoot;
+    for (const piece of content.pieces) {
+      if (typeof piece !== 'object') this.pieces.push(piece);
+      else if (piece.documentIndex !== undefined) await this.takeFrame(snapshot, piece.documentIndex, session);
+      else await this.takeFrameApart(piece.backendNodeId, session).catch(() => this.omitFrame());
+    }
+  }
+
+  /** For a frame in another process. */
+  private async takeFrameApart(backendNodeId: number, parent: DevToolsSession): Promise<void> {
+    const { node } = await inTime(parent.send('DOM.describeNode', { backendNodeId }));
+    const session = this.tab.frameSessions.get(node.frameId ?? '');
+    return session ? this.takeFrame(await snapshotOf(session), 0, session) : this.omitFrame();
+  }
+
+  private async takeFrame(snapshot: Snapshot, index: number, session: DevToolsSession): Promise<void> {
+    const content = readDocument(snapshot, index);
+    const headerSignals = signalsOfFrame(this.tab, content.frameId);
+    const signals = headerSignals && withMetaTags(headerSignals, content.robots);
+    if (!signals || signals.noAi || (signals.noStore && !this.isOnlyShown)) return this.omitFrame();
+    this.hidesFrames ||= signals.noImageAi;
+    this.pieces.push(1);
+    await this.take(content, snapshot, session);
+    this.pieces.push(1);
+  }
+
+  private omitFrame(): void {
+    this.hidesFrames = this.hasOmittedFrame = true;
   }
 }
 
-/** For a frame in another process. */
-async function takeFrameApart(
-  reading: Reading,
-  backendNodeId: number,
-  parent: DevToolsSession,
-): Promise<void> {
-  const { node } = await inTime(parent.send('DOM.describeNode', { backendNodeId }));
-  const session = reading.tab.frameSessions.get(node.frameId ?? '');
-  return session ? takeFrame(reading, await snapshotOf(session), 0, session) : omitFrame(reading);
-}
-
-async function takeFrame(
-  reading: Reading,
-  snapshot: Snapshot,
-  index: number,
-  session: DevToolsSession,
-): Promise<void> {
-  const content = readDocument(snapshot, index);
-  const headerSignals = signalsOfFrame(reading.tab, content.frameId);
-  const signals = headerSignals && withMetaTags(headerSignals, content.robots);
-  if (!signals || signals.noAi || (signals.noStore && !reading.isOnlyShown)) return omitFrame(reading);
-  reading.hidesFrames ||= signals.noImageAi;
-  reading.pieces.push(1);
-  await take(reading, content, snapshot, session);
-  reading.pieces.push(1);
-}
-
-function omitFrame(reading: Reading): void {
-  reading.hidesFrames = reading.hasOmittedFrame = true;
-}
-
 /** Null if it shows nothing from a site. What its parent wrote into it has no headers of its own. */
-function signalsOfFrame(tab: Tab<PageSource>, frameId: string): Signals | null {
+function signalsOfFrame(tab: Tab, frameId: string): Signals | null {
   const { url = 'about:blank', isErrorPage, source } = tab.shown.get(frameId) ?? {};
   if (/^(about|blob|data):/.test(url)) return NO_SIGNALS;
   return source?.kind === 'answered' && !isErrorPage ? source.signals : null;

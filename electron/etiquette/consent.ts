@@ -5,10 +5,10 @@ import { quote } from '../../shared/basics/format';
 import { headerValues } from '../../shared/probes/trace';
 import type { Confirmation, Question, Scope } from '../../shared/visits/visits';
 import type { AgentIdentity } from './agent-identity';
+import { signWith } from './audit/audit-chain';
 import { summariseBody } from './audit/body-summary';
-import type { SecretMask } from './audit/secret-mask';
+import type { Governor } from './governor';
 import type { Outgoing } from './upstream';
-import type { VisitTally } from './visit-tally';
 
 /** Null says that nobody was there to answer. `withdrawn` aborts when the answer no longer matters. */
 export type Ask = (question: Question, withdrawn: AbortSignal) => boolean | null | Promise<boolean | null>;
@@ -44,9 +44,8 @@ export class Consent {
   private readonly closing = new AbortController();
 
   constructor(
-    private readonly tally: VisitTally,
+    private readonly governor: Governor,
     private readonly identity: AgentIdentity,
-    private readonly mask: SecretMask,
     private readonly options: { user: string; ask?: Ask; templates: readonly string[] },
   ) {}
 
@@ -79,21 +78,22 @@ export class Consent {
       question.kind === 'action' &&
       templates.some((template) => fits(template, question.method, question.url));
     const answer = isTemplated || (await this.askInTurn(withBodyFor('person'), withdrawn));
-    if (answer && question.kind === 'scope') this.tally.scopes.add(question.scope);
+    if (answer && question.kind === 'scope') this.governor.scopes.add(question.scope);
     if (answer && question.kind === 'budget')
-      this.tally.account(question.origin).consented = question.expected;
+      this.governor.account(question.origin).consented = question.expected;
 
+    const { key, mask, digestOf } = this.identity;
     const timestamp = new Date().toISOString();
     const logged = withBodyFor('log');
     const record = {
-      question: 'url' in logged ? { ...logged, url: this.mask.url(logged.url) } : logged,
+      question: 'url' in logged ? { ...logged, url: mask.url(logged.url) } : logged,
       approved: answer === true,
       by: isTemplated ? 'template' : answer === null ? 'nobody' : user,
       timestamp,
-      bodyHmac: this.identity.digestOf(`body ${timestamp} `, body),
-      keyId: this.identity.keyId,
+      bodyHmac: digestOf(`body ${timestamp} `, body),
+      keyId: key.id,
     };
-    return { ...record, signature: this.identity.sign(JSON.stringify(record)).signature };
+    return { ...record, signature: signWith(key, JSON.stringify(record)).signature };
   }
 
   /** A callback that throws has not approved. */
@@ -101,7 +101,7 @@ export class Consent {
     const { ask } = this.options;
     const answer = this.queue
       .then(async () => {
-        if (!ask || this.tally.haltedBecause || withdrawn.aborted) return null;
+        if (!ask || this.governor.haltedBecause || withdrawn.aborted) return null;
         this.isAsking = true;
         const said = await Promise.race([
           ask(question, withdrawn),

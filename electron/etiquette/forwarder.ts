@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/basics/errors';
+import { textOf } from '../../shared/basics/text';
 import { headerValues, type Header } from '../../shared/probes/trace';
 import type { AuditEntry, Confirmation } from '../../shared/visits/visits';
 import { sha256Of } from '../base/hashes';
@@ -11,9 +12,7 @@ import type { AgentIdentity } from './agent-identity';
 import type { AuditTrail } from './audit/audit-trail';
 import type { Consent } from './consent';
 import type { Governor, Turn } from './governor';
-import { signalsOf } from './signals';
-import { bodyTextOf, exchange, isRejection, type Exchanged, type Outgoing, type Reply } from './upstream';
-import type { VisitTally } from './visit-tally';
+import { decodedBody, exchange, isRejection, signalsOf, type Exchanged, type Outgoing, type Reply } from './upstream';
 
 export interface AgentRequest extends Outgoing {
   isPolicyFile: boolean;
@@ -34,7 +33,6 @@ export type Delivery = { kind: 'answered'; reply: Reply; rejection?: Rejection }
 
 export interface ForwarderParts {
   governor: Governor;
-  tally: VisitTally;
   identity: AgentIdentity;
   consent: Consent;
   trail: AuditTrail;
@@ -46,6 +44,7 @@ export interface ForwarderParts {
 
 /** The longest sleep between two decisions, so that an opt-out or a halt is heeded during a long wait. */
 const LONGEST_SLEEP_MS = 250;
+const VERBATIM_BYTES = 16 * 1024;
 /** Those that both the browser and Canvass can decode. */
 const ACCEPT_ENCODING: Header = ['Accept-Encoding', 'gzip, deflate, br'];
 
@@ -106,29 +105,21 @@ export class Forwarder {
 
   /** Resolves with the request's turn to go, or with the reason for a refusal. */
   private async clear(request: AgentRequest, confirmations: Confirmation[]): Promise<Turn | string> {
-    const { governor, tally, consent, expectedRequests } = this.parts;
-    const { method, url, isPolicyFile, abandoned } = request;
+    const { governor, consent, expectedRequests } = this.parts;
+    const { url, abandoned } = request;
     const attempt = attemptOf(request);
     let unapproved: string | null = null;
     for (;;) {
       const reason =
-        tally.haltedBecause ?? (abandoned.aborted ? 'The page stopped waiting for it.' : unapproved);
+        governor.haltedBecause ?? (abandoned.aborted ? 'The page stopped waiting for it.' : unapproved);
       if (reason !== null) return reason;
       const isConfirmed = confirmations.some(({ question }) => question.kind === 'action');
       const expected = Math.max(
         expectedRequests,
-        tally.account(url.origin).sent + (this.waiting.get(url.origin) ?? 0),
+        governor.account(url.origin).sent + (this.waiting.get(url.origin) ?? 0),
       );
       const isOptedOut = this.isOptedOut(url);
-      const decision = governor.decide(tally, {
-        method,
-        url,
-        attempt,
-        isPolicyFile,
-        isOptedOut,
-        isConfirmed,
-        expected,
-      });
+      const decision = governor.decide({ ...request, attempt, isOptedOut, isConfirmed, expected });
       if (decision.kind === 'send') return decision.turn;
       if (decision.kind === 'refuse') return decision.reason;
       if (decision.kind === 'wait') {
@@ -147,13 +138,13 @@ export class Forwarder {
   }
 
   private async send(request: AgentRequest, turn: Turn): Promise<Delivery> {
-    const { governor, tally, identity, transport, browserUserAgent } = this.parts;
+    const { governor, identity, transport, browserUserAgent } = this.parts;
     const { url } = request;
     let connection: HttpConnection | undefined;
     try {
-      const provenance = request.withProvenance ? await identity.provenanceFor(url, tally.scopes) : [];
+      const provenance = request.withProvenance ? await identity.provenanceFor(url, governor.scopes) : [];
       connection = await connectTo(transport, url.hostname, transport.connect);
-      if (tally.haltedBecause) return { kind: 'refused', reason: tally.haltedBecause };
+      if (governor.haltedBecause) return { kind: 'refused', reason: governor.haltedBecause };
       this.connections.add(connection);
       const headers = [
         ...request.headers,
@@ -163,30 +154,29 @@ export class Forwarder {
       ];
       const exchanged = exchange(connection, { ...request, headers }, (head) =>
         governor.answered(
-          tally,
           { ...request, attempt: attemptOf(request) },
           head.status,
           headerValues(head.headers, 'retry-after')[0],
         ),
       );
-      governor.written(tally, turn);
+      governor.written(turn);
       const delivery = await exchanged;
       return delivery.kind === 'failed' && !this.connections.has(connection) ? CUT_SHORT : delivery;
     } finally {
       connection?.close();
       if (connection) this.connections.delete(connection);
-      governor.ended(tally, turn);
+      governor.ended(turn);
     }
   }
 
   /** An error page often repeats what was sent to it, and a request's body may be a password. */
   private async rejectionOf(request: Outgoing, reply: Reply): Promise<Rejection> {
-    const text = await bodyTextOf(reply);
+    const text = textOf((await decodedBody(reply, VERBATIM_BYTES)).bytes);
     const mayKeepText = request.body.length === 0 && !signalsOf(reply.headers).noStore;
     const withHead = (body: string): string => `${reply.status} ${reply.statusText}\n\n${body}`.trim();
     return {
       verbatim: withHead(text),
-      kept: this.parts.trail.mask.response(withHead(mayKeepText ? text : ''), request),
+      kept: this.parts.identity.mask.response(withHead(mayKeepText ? text : ''), request),
     };
   }
 }

@@ -1,16 +1,19 @@
+import { getOrInsert } from '../../shared/basics/collections';
 import { messageOf } from '../../shared/basics/errors';
 import { formatDuration } from '../../shared/basics/format';
-import type { OriginBudget, Question } from '../../shared/visits/visits';
+import type { OriginBudget, Question, Scope } from '../../shared/visits/visits';
 import type { Clock } from '../base/clock';
 import { newUid } from '../base/hashes';
 import { decideRobots, type RobotsRules } from '../census/robots';
 import { canonicalPath, matchesPattern } from '../census/robots-pattern';
 import type { PaceStore } from '../store/pace-store';
 import { retryAfterMs } from '../net/http/retry-after';
+import type { AgentsPolicy } from './agents-txt';
 import { CEILING_PER_SECOND, OriginPace } from './origin-pace';
 import { isOverload, isRejection } from './upstream';
-import { CONSENT_AFTER, type Account, type VisitTally } from './visit-tally';
 
+/** An origin gets this many requests before the user is asked. */
+const CONSENT_AFTER = 150;
 const ERRORS_THAT_HALT = 3;
 /** A visit does not sit out a longer wait. It says when to come back. */
 const LONGEST_WAIT_MS = 300_000;
@@ -18,6 +21,24 @@ const NEEDS_LOGIN = new Set([401, 403]);
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 
 export const changesState = (method: string): boolean => !SAFE_METHODS.has(method);
+
+export interface PublisherPolicy {
+  robots: RobotsRules;
+  robotsPerSecond: number | null;
+  agents: AgentsPolicy;
+}
+
+/** One visit's dealings with one origin. */
+interface Account {
+  sent: number;
+  consented: number;
+  errorsInARow: number;
+  /** As the origin's shared pace last had it. */
+  backoffUntil: number;
+  /** Null while the policy files are being read. */
+  policy: PublisherPolicy | null;
+  agreedPerSecond: number | null;
+}
 
 export interface Proposal {
   method: string;
@@ -58,29 +79,50 @@ function perSecondOf({ agreedPerSecond, policy }: Account): number | null {
 
 /** Decides every request of a visit. It touches no socket or timer: it is handed the clock, and the paces of all visits. */
 export class Governor {
+  haltedBecause: string | null = null;
+  readonly scopes: Set<Scope>;
+  private readonly accounts = new Map<string, Account>();
+  /** Requests that were answered with a 4xx, with its status. */
+  private readonly rejected = new Map<string, number>();
+
   constructor(
     private readonly paces: Pick<PaceStore, 'update' | 'forget'>,
     private readonly clock: Pick<Clock, 'now' | 'wall'>,
+    scopes: readonly Scope[],
+    /** Requests a second, by host. */
+    private readonly agreedRates: Record<string, number> = {},
   ) {
+    this.scopes = new Set(['read', ...scopes]);
     paces.forget((state) => OriginPace.at(clock.now(), clock.wall(), state).isIdle);
   }
 
+  account(origin: string): Account {
+    return getOrInsert(this.accounts, origin, () => ({
+      sent: 0,
+      consented: CONSENT_AFTER,
+      errorsInARow: 0,
+      backoffUntil: -Infinity,
+      policy: null,
+      agreedPerSecond: this.agreedRates[new URL(origin).hostname] ?? null,
+    }));
+  }
+
   /** After `send`, the caller must call `written` if it writes the request, and `ended` in any case. */
-  decide(tally: VisitTally, proposal: Proposal): Decision {
+  decide(proposal: Proposal): Decision {
     const { origin } = proposal.url;
-    const account = tally.account(origin);
-    const reason = tally.haltedBecause ?? refusal(tally, account, proposal);
+    const account = this.account(origin);
+    const reason = this.haltedBecause ?? this.refusal(account, proposal);
     if (reason !== null) return { kind: 'refuse', reason };
-    const question = questionFor(tally, account, proposal);
+    const question = this.questionFor(account, proposal);
     if (question) return { kind: 'ask', question };
 
-    const decision = this.withPace(tally, origin, (pace, now): Decision | undefined => {
+    const decision = this.withPace(origin, (pace, now): Decision | undefined => {
       const perSecond = perSecondOf(account);
       if (perSecond) pace.learn(perSecond);
       const ms = pace.waitMs(now, perSecond);
       if (ms > LONGEST_WAIT_MS) {
         const wish = `${origin} asked for no requests in the next ${formatDuration(ms / 1000)}.`;
-        if (pace.backoffUntil - now > LONGEST_WAIT_MS) tally.haltedBecause = wish;
+        if (pace.backoffUntil - now > LONGEST_WAIT_MS) this.haltedBecause = wish;
         return { kind: 'refuse', reason: wish };
       }
       if (ms > 0) return { kind: 'wait', ms };
@@ -89,37 +131,37 @@ export class Governor {
       account.sent++;
       return { kind: 'send', turn };
     });
-    return decision ?? { kind: 'refuse', reason: tally.haltedBecause ?? '' };
+    return decision ?? { kind: 'refuse', reason: this.haltedBecause ?? '' };
   }
 
-  written(tally: VisitTally, { origin, id }: Turn): void {
-    this.withPace(tally, origin, (pace, now) => pace.written(id, now));
+  written({ origin, id }: Turn): void {
+    this.withPace(origin, (pace, now) => pace.written(id, now));
   }
 
-  answered(tally: VisitTally, request: RequestKey, status: number, retryAfter?: string): void {
+  answered(request: RequestKey, status: number, retryAfter?: string): void {
     const { origin } = request.url;
-    const account = tally.account(origin);
+    const account = this.account(origin);
     if (isOverload(status)) {
       const wall = this.clock.wall();
-      this.withPace(tally, origin, (pace, now) => pace.backOff(now, wall, retryAfterMs(retryAfter, wall)));
+      this.withPace(origin, (pace, now) => pace.backOff(now, wall, retryAfterMs(retryAfter, wall)));
       if (++account.errorsInARow >= ERRORS_THAT_HALT)
-        tally.haltedBecause ??= `${origin} answered ${ERRORS_THAT_HALT} requests in a row with 429 or 5xx, the last with ${status}.`;
+        this.haltedBecause ??= `${origin} answered ${ERRORS_THAT_HALT} requests in a row with 429 or 5xx, the last with ${status}.`;
       return;
     }
-    if (isRejection(status)) tally.rejected.set(keyOf(request), status);
+    if (isRejection(status)) this.rejected.set(keyOf(request), status);
     // A confirmed action may have been a login, after which a page that needed one is worth asking for again.
     else if (changesState(request.method))
-      for (const [key, earlier] of tally.rejected) if (NEEDS_LOGIN.has(earlier)) tally.rejected.delete(key);
+      for (const [key, earlier] of this.rejected) if (NEEDS_LOGIN.has(earlier)) this.rejected.delete(key);
     account.errorsInARow = 0;
-    this.withPace(tally, origin, (pace) => pace.recovered());
+    this.withPace(origin, (pace) => pace.recovered());
   }
 
-  ended(tally: VisitTally, { origin, id }: Turn): void {
-    this.withPace(tally, origin, (pace) => pace.end(id));
+  ended({ origin, id }: Turn): void {
+    this.withPace(origin, (pace) => pace.end(id));
   }
 
-  budgets(tally: VisitTally): OriginBudget[] {
-    return [...tally.accounts].map(([origin, account]) => ({
+  budgets(): OriginBudget[] {
+    return [...this.accounts].map(([origin, account]) => ({
       origin,
       sent: account.sent,
       limit: Math.min(account.consented, account.policy?.agents.maxRequests ?? Infinity),
@@ -130,41 +172,13 @@ export class Governor {
     }));
   }
 
-  /** Without the shared pace no request is safe to send, so a failure halts the visit. */
-  private withPace<Result>(
-    tally: VisitTally,
-    origin: string,
-    use: (pace: OriginPace, now: number) => Result,
-  ): Result | undefined {
-    let result: Result | undefined;
-    try {
-      this.paces.update(origin, (state) => {
-        const now = this.clock.now();
-        const pace = OriginPace.at(now, this.clock.wall(), state);
-        result = use(pace, now);
-        tally.account(origin).backoffUntil = pace.backoffUntil;
-        return JSON.stringify(pace);
-      });
-      return result;
-    } catch (error) {
-      tally.haltedBecause ??= `The request rate cannot be shared with other visits: ${messageOf(error)}`;
-      return undefined;
-    }
-  }
-}
-
-function disallowedBy(file: string, rules: RobotsRules, target: string): string | null {
-  const { allowed, rule } = decideRobots(rules, target);
-  return allowed ? null : `${file} disallows it, in line ${rule?.line}: ${rule?.text}`;
-}
-
-function refusal(tally: VisitTally, { policy, sent }: Account, proposal: Proposal): string | null {
+private refusal({ policy, sent }: Account, proposal: Proposal): string | null {
   const { method, url } = proposal;
   if (proposal.isOptedOut) return `${url.hostname} is on the opt-out list.`;
   if (proposal.isPolicyFile) return null;
   if (!policy) return "The publisher's policy files have not been read.";
   // Whatever its context, so that a refused cross-site request is not tried again as a frame, a pop-up or a navigation.
-  const rejected = tally.rejected.get(keyOf(proposal));
+  const rejected = this.rejected.get(keyOf(proposal));
   if (rejected) return `It was answered with ${rejected}, and is never tried again.`;
   const target = url.pathname + url.search;
   const { paths, disallowedActions, maxRequests } = policy.agents;
@@ -180,8 +194,7 @@ function refusal(tally: VisitTally, { policy, sent }: Account, proposal: Proposa
     : null;
 }
 
-function questionFor(
-  tally: VisitTally,
+private questionFor(
   { sent, consented }: Account,
   { method, url, isConfirmed, expected }: Proposal,
 ): Question | null {
@@ -193,7 +206,35 @@ function questionFor(
       expected: Math.max(expected, sent + CONSENT_AFTER / 3),
     };
   if (!changesState(method) || isConfirmed) return null;
-  return tally.scopes.has('act')
+  return this.scopes.has('act')
     ? { kind: 'action', method, url: url.href, body: '' }
     : { kind: 'scope', scope: 'act', method, url: url.href };
 }
+
+  /** Without the shared pace no request is safe to send, so a failure halts the visit. */
+  private withPace<Result>(
+    origin: string,
+    use: (pace: OriginPace, now: number) => Result,
+  ): Result | undefined {
+    let result: Result | undefined;
+    try {
+      this.paces.update(origin, (state) => {
+        const now = this.clock.now();
+        const pace = OriginPace.at(now, this.clock.wall(), state);
+        result = use(pace, now);
+        this.account(origin).backoffUntil = pace.backoffUntil;
+        return JSON.stringify(pace);
+      });
+      return result;
+    } catch (error) {
+      this.haltedBecause ??= `The request rate cannot be shared with other visits: ${messageOf(error)}`;
+      return undefined;
+    }
+  }
+}
+
+function disallowedBy(file: string, rules: RobotsRules, target: string): string | null {
+  const { allowed, rule } = decideRobots(rules, target);
+  return allowed ? null : `${file} disallows it, in line ${rule?.line}: ${rule?.text}`;
+}
+

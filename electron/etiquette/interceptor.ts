@@ -15,8 +15,7 @@ import type { Delivery, Forwarder } from './forwarder';
 import { changesState } from './governor';
 import { PageSources } from './page-sources';
 import { isGovernable, type PolicyReader } from './publisher-policy';
-import { signalsOf } from './signals';
-import { MAX_BODY_BYTES, type Reply } from './upstream';
+import { MAX_BODY_BYTES, signalsOf, type Reply } from './upstream';
 
 /** Those of the connection, and those that only the governor may set. */
 const NOT_FORWARDED =

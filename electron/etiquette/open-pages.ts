@@ -2,10 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/basics/errors';
 import { plural } from '../../shared/basics/format';
 import type { PageCapture, VisitLog, VisitState } from '../../shared/visits/visits';
-import type { Shown, Tab } from './browser/tabs';
 import { capturePage } from './capture';
 import type { OpenVisit } from './open-visit';
-import type { PageSource } from './page-sources';
+import type { Shown, Tab } from './tabs';
 import { isOverload } from './upstream';
 
 const TRIES = 3;
@@ -26,7 +25,7 @@ interface Trouble {
 }
 
 /** What is wrong with a document that the tab came to show, whether by a redirect, a script or a meta tag. */
-function troubleWith({ url, isErrorPage, source }: Shown<PageSource>, asked: string): Trouble | null {
+function troubleWith({ url, isErrorPage, source }: Shown, asked: string): Trouble | null {
   const request = source && source.method !== 'GET' ? `${source.method} ${url}` : url;
   const subject = request === asked.split('#')[0] ? request : `${asked} led to ${request}, which`;
   if (source?.kind === 'refused')
@@ -55,13 +54,13 @@ function troubleWith({ url, isErrorPage, source }: Shown<PageSource>, asked: str
 
 /** Waits until the page has loaded and gone quiet, or `isOver`. */
 async function settle(
-  { interceptor, tally, consent }: OpenVisit,
-  tab: Tab<PageSource>,
+  { interceptor, governor, consent }: OpenVisit,
+  tab: Tab,
   isOver: () => boolean,
 ): Promise<void> {
   let busyAt = performance.now();
   let deadline = busyAt + LONGEST_SETTLE_MS;
-  for (; !tally.haltedBecause && !isOver(); await sleep(50)) {
+  for (; !governor.haltedBecause && !isOver(); await sleep(50)) {
     const now = performance.now();
     if (interceptor.isPageLoading) busyAt = now;
     if (consent.isAsking || tab.isLoading) deadline = now + LONGEST_SETTLE_MS;
@@ -71,12 +70,12 @@ async function settle(
 
 async function load(
   visit: OpenVisit,
-  tab: Tab<PageSource>,
+  tab: Tab,
   url: string,
   asked: string,
 ): Promise<Trouble | null> {
   const troubles: Trouble[] = [];
-  const onNavigated = (each: Tab<PageSource>, shown: Shown<PageSource>): unknown =>
+  const onNavigated = (each: Tab, shown: Shown): unknown =>
     each === tab && troubles.push(...[troubleWith(shown, asked) ?? []].flat());
   visit.tabs.on('navigated', onNavigated);
   try {
@@ -91,7 +90,7 @@ async function load(
 
 /** Each page has a new tab, so that nothing that an earlier one does can disturb it. */
 async function readPage(visit: OpenVisit, context: string, url: string): Promise<PageCapture | Trouble> {
-  const { browser, tabs, interceptor, tally } = visit;
+  const { browser, tabs, interceptor, governor } = visit;
   const earlier = [...tabs.open.keys()];
   const tab = await tabs.create(context);
   for (const targetId of earlier) browser.session.tell('Target.closeTarget', { targetId });
@@ -105,9 +104,9 @@ async function readPage(visit: OpenVisit, context: string, url: string): Promise
   const refusedBefore = interceptor.refusedActions;
 
   let trouble = await load(visit, tab, url, url);
-  for (let tries = 1; trouble?.retry && tries < TRIES && !tally.haltedBecause; tries++)
+  for (let tries = 1; trouble?.retry && tries < TRIES && !governor.haltedBecause; tries++)
     trouble = await load(visit, tab, trouble.retry, url);
-  if (tally.haltedBecause) return { state: 'halted', reason: tally.haltedBecause };
+  if (governor.haltedBecause) return { state: 'halted', reason: governor.haltedBecause };
   if (trouble) return trouble;
 
   const page = await capturePage(tab, 'showing');
@@ -125,9 +124,8 @@ async function readPage(visit: OpenVisit, context: string, url: string): Promise
 export async function openPages(
   visit: OpenVisit,
   urls: readonly string[],
-  onPage: (page: PageCapture) => void,
 ): Promise<VisitLog> {
-  const { browser, proxy, tabs, tally } = visit;
+  const { browser, proxy, tabs, governor } = visit;
   tabs.on('dialog', (session) => session.tell('Page.handleJavaScriptDialog', { accept: false }));
   // A context other than the default keeps nothing on the disk.
   const context = browser.session
@@ -142,13 +140,13 @@ export async function openPages(
       .then((id) => readPage(visit, id, url))
       .catch((error: unknown): Trouble => ({
         state: 'halted',
-        reason: tally.haltedBecause ?? `${url} could not be read. ${messageOf(error)}`,
+        reason: governor.haltedBecause ?? `${url} could not be read. ${messageOf(error)}`,
       }));
     if ('state' in read) troubles.push(read);
-    else onPage(read);
-    if (tally.haltedBecause) break;
+    else visit.pages.push(read);
+    if (governor.haltedBecause) break;
   }
-  if (tally.haltedBecause) troubles.push({ state: 'halted', reason: tally.haltedBecause });
+  if (governor.haltedBecause) troubles.push({ state: 'halted', reason: governor.haltedBecause });
   const state: VisitState =
     WORST_FIRST.find((worst) => troubles.some((trouble) => trouble.state === worst)) ?? 'finished';
   const joined = (texts: string[]): string | null => [...new Set(texts)].join('\n') || null;

@@ -1,35 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentSettings, OriginBudget, Scope, VisitLog, VisitState } from '../../shared/visits/visits';
+import { Problem } from '../../shared/basics/errors';
+import type { AgentSettings, PageCapture, VisitChoices, VisitLog, VisitState } from '../../shared/visits/visits';
 import { machineClock } from '../base/clock';
 import type { Identities } from '../identity/identities';
 import type { SocketTransport } from '../net/transport';
 import { PaceStore } from '../store/pace-store';
-import type { VisitStore } from '../store/visit-store';
+import type { BegunVisit, VisitStore } from '../store/visit-store';
 import { AgentIdentity } from './agent-identity';
 import { AuditTrail } from './audit/audit-trail';
-import { SecretMask } from './audit/secret-mask';
 import { startBrowserProxy, type BrowserProxy } from './browser/browser-proxy';
 import { findBrowser } from './browser/find-browser';
 import { launchBrowser, type RunningBrowser } from './browser/launch-browser';
-import { Tabs } from './browser/tabs';
 import { Consent, checkTemplates, type Ask } from './consent';
 import { Forwarder } from './forwarder';
 import { Governor } from './governor';
 import { Interceptor } from './interceptor';
-import type { PageSource } from './page-sources';
 import { PolicyReader } from './publisher-policy';
-import { VisitTally } from './visit-tally';
-import { Problem } from '../../shared/basics/errors';
+import { Tabs } from './tabs';
 
-export interface VisitOptions {
+export interface VisitOptions extends VisitChoices {
   urls: string[];
   user: string;
-  scopes: Scope[];
-  templates: string[];
   ask?: Ask;
-  expectedRequests?: number;
-  headless?: boolean;
-  textOnly?: boolean;
   /** Whether the browser is handed to clients that know nothing of Canvass. */
   isForAnyAgent?: boolean;
 }
@@ -43,16 +35,16 @@ export interface VisitParts {
   isOptedOut: (host: string) => boolean;
 }
 
-export interface OpenVisit {
-  id: number;
+export interface OpenVisit extends BegunVisit {
   browser: RunningBrowser;
   proxy: BrowserProxy;
-  tabs: Tabs<PageSource>;
+  tabs: Tabs;
   interceptor: Interceptor;
-  tally: VisitTally;
+  governor: Governor;
   consent: Consent;
+  /** Those that it opened by itself. They are never stored. */
+  pages: PageCapture[];
   isEnding: () => boolean;
-  budgets: () => OriginBudget[];
   /** Closes the browser and seals the log. Later calls give the same log. */
   end: (state?: VisitState, reason?: string | null) => Promise<VisitLog>;
 }
@@ -78,38 +70,22 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
       'bad-input',
       "You have said that you make no visits, so your policy page does not describe the browser agent. Change that in the agent's settings, and publish a new site kit first.",
     );
-  const {
-    textOnly: isTextOnly = false,
-    isForAnyAgent = false,
-    headless = true,
-    expectedRequests = 0,
-  } = options;
-  checkTemplates(options.templates, options.scopes);
-  const identity = new AgentIdentity(identities, settings, options.user);
+  const { user, ask, scopes = [], templates = [], expectedRequests = 0 } = options;
+  const { textOnly: isTextOnly = false, isForAnyAgent = false, headless = true } = options;
+  checkTemplates(templates, scopes);
+  const identity = new AgentIdentity(identities, settings, user);
   const program = findBrowser(settings.browserPath);
-  const tally = new VisitTally(
-    new Set(['read', ...options.scopes]),
-    new Map(Object.entries(settings.agreedRates ?? {})),
-  );
-  const mask = new SecretMask((value) => identity.digestOf(`value ${identity.session} ${value}`));
-  const consent = new Consent(tally, identity, mask, options);
   let abandonLog = (): unknown => undefined;
   try {
     const transport = closedLater(parts.openTransport());
-    const governor = new Governor(closedLater(new PaceStore(parts.paceFile)), machineClock);
-    const trail = new AuditTrail(
-      {
-        store,
-        mask,
-        sign: (text) => identity.sign(text),
-        onUnwritable: (reason) => (tally.haltedBecause ??= reason),
-      },
-      options.urls,
-    );
+    const paces = closedLater(new PaceStore(parts.paceFile));
+    const governor = new Governor(paces, machineClock, scopes, settings.agreedRates);
+    const halt = (reason: string): string => (governor.haltedBecause ??= reason);
+    const consent = new Consent(governor, identity, { user, ask, templates });
+    const trail = new AuditTrail(store, identity, options.urls, halt);
     abandonLog = () => trail.seal('halted', 'The browser did not start.');
     const forwarder = new Forwarder({
       governor,
-      tally,
       identity,
       consent,
       trail,
@@ -118,7 +94,7 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
       expectedRequests,
       browserUserAgent: () => browser.userAgent,
     });
-    const policies = new PolicyReader(forwarder, tally, identity.agent.name, machineClock);
+    const policies = new PolicyReader(forwarder, governor, identity.agent.name, machineClock);
     const interceptor = new Interceptor(forwarder, policies, { isTextOnly, withholdsPages: isForAnyAgent });
     closers.push(() => drain(interceptor, forwarder));
     const proxy = closedLater(
@@ -130,34 +106,32 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
     const browser = closedLater(
       await launchBrowser(program, proxy, { headless, usesDefaultContext: isForAnyAgent }),
     );
-    void browser.exited.then((isOrderly) => isOrderly || (tally.haltedBecause ??= 'The browser crashed.'));
-    const tabs = new Tabs(browser.session, {
-      userAgent: `${browser.userAgent} ${identity.agent.suffix}`,
-      sourceOf: (url) => interceptor.sources.of(url),
-    });
+    void browser.exited.then((isOrderly) => isOrderly || halt('The browser crashed.'));
+    const userAgent = `${browser.userAgent} ${identity.agent.suffix}`;
+    const tabs = new Tabs(browser.session, userAgent, interceptor.sources);
     await tabs.watch();
 
     let isEnding = false;
     async function end(state: VisitState, reason: string | null): Promise<VisitLog> {
       isEnding = true;
-      tally.haltedBecause ??= 'The visit has ended.';
+      halt('The visit has ended.');
       consent.close();
       await closeAll();
       trail.seal(state, reason);
-      return store.get(trail.key.id) as VisitLog;
+      return store.get(trail.visit.id) as VisitLog;
     }
     let ending: Promise<VisitLog> | undefined;
     return {
-      id: trail.key.id,
+      ...trail.visit,
       browser,
       proxy,
       tabs,
       interceptor,
-      tally,
+      governor,
       consent,
+      pages: [],
       isEnding: () => isEnding,
-      budgets: () => governor.budgets(tally),
-      end: (state = tally.haltedBecause ? 'halted' : 'finished', reason = tally.haltedBecause) =>
+      end: (state = governor.haltedBecause ? 'halted' : 'finished', reason = governor.haltedBecause) =>
         (ending ??= end(state, reason)),
     };
   } catch (error) {

@@ -1,7 +1,7 @@
 import { headerValues } from '../../shared/probes/trace';
 import { isRedirect } from '../census/redirects';
 import type { Delivery, Undelivered } from './forwarder';
-import { signalsOf, type Signals } from './signals';
+import { signalsOf, type Signals } from './upstream';
 
 /** How the request for a page or a frame ended. */
 export type PageSource = { method: string } & (

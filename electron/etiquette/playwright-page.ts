@@ -8,7 +8,8 @@ import { shareBrowser } from './share-browser';
 
 export interface PlaywrightPage {
   page: Page;
-  capture: (tab: Page) => Promise<PageCapture>;
+  capture: (tab?: Page) => Promise<PageCapture>;
+  end: OpenVisit['end'];
 }
 
 /** The tab shows why, but a script that went on would take that for the site's page. */
@@ -35,13 +36,14 @@ export async function openPlaywrightPage(visit: OpenVisit): Promise<PlaywrightPa
   // Pacing makes pages slow, so no navigation is timed.
   context.setDefaultNavigationTimeout(0);
   context.on('page', failOnRefusal);
+  const firstPage = await context.newPage();
 
-  async function capture(page: Page): Promise<PageCapture> {
+  async function capture(page = firstPage): Promise<PageCapture> {
     const session = await page.context().newCDPSession(page);
     const { targetInfo } = await session.send('Target.getTargetInfo').finally(() => session.detach());
     const tab = visit.tabs.open.get(targetInfo.targetId);
     if (!tab) throw new Problem('bad-input', 'That page is not a tab of this governed browser.');
     return capturePage(tab, 'keeping');
   }
-  return { page: await context.newPage(), capture };
+  return { page: firstPage, capture, end: visit.end };
 }

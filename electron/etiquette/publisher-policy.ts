@@ -8,8 +8,8 @@ import { decideRobots, parseRobots, wholeLinesOf } from '../census/robots';
 import { decodedHeader } from '../net/http/reply-parser';
 import { parseAgentsTxt, robotsPerSecond } from './agents-txt';
 import type { Delivery, Forwarder, Undelivered } from './forwarder';
+import type { Governor, PublisherPolicy } from './governor';
 import { decodedBody, isOverload, isRejection } from './upstream';
-import type { PublisherPolicy, VisitTally } from './visit-tally';
 
 /** RFC 9309 §2.3.1.2. */
 const MOST_REDIRECTS = 5;
@@ -33,12 +33,12 @@ export class PolicyReader {
 
   constructor(
     private readonly forwarder: Pick<Forwarder, 'deliver'>,
-    private readonly tally: VisitTally,
+    private readonly governor: Governor,
     private readonly agentName: string,
     private readonly clock: Pick<Clock, 'now'>,
   ) {}
 
-  /** Resolves with null once the policy is in the tally, or with why it could not be read. */
+  /** Resolves with null once the governor has the policy, or with why it could not be read. */
   read({ origin }: URL, withProvenance: (url: URL) => boolean): Promise<Undelivered | null> {
     const get: Get = (url) =>
       this.remembered(
@@ -56,13 +56,13 @@ export class PolicyReader {
           }),
         (delivery) => delivery.kind === 'answered' && !isOverload(delivery.reply.status),
       );
-    const readIntoTally = async (): Promise<Undelivered | null> => {
+    const readForGovernor = async (): Promise<Undelivered | null> => {
       const policy = await readPolicy(origin, this.agentName, get);
       if ('reason' in policy) return policy;
-      this.tally.account(origin).policy = policy;
+      this.governor.account(origin).policy = policy;
       return null;
     };
-    return this.remembered(this.policies, origin, readIntoTally, (unread) => unread === null);
+    return this.remembered(this.policies, origin, readForGovernor, (unread) => unread === null);
   }
 
   private remembered<Value>(

@@ -1,4 +1,3 @@
-import { textOf } from '../../shared/basics/text';
 import { headerValues, type Header } from '../../shared/probes/trace';
 import { BodyReader, type Body } from '../net/http/body-reader';
 import type { HttpConnection } from '../net/http/connection';
@@ -20,8 +19,7 @@ export interface Reply extends ReplyHead {
 export type Exchanged =
   { kind: 'answered'; reply: Reply } | { kind: 'failed'; reason: string; isCutShort?: true };
 
-const VERBATIM_BYTES = 16 * 1024;
-export const DEADLINE_MS = 30_000;
+const DEADLINE_MS = 30_000;
 export const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
 /** The request is written before this returns. Its connection is its own, so none is ever sent again for a stale one. */
@@ -63,6 +61,24 @@ export const isRejection = (status: number): boolean => status >= 400 && status 
 /** The site wants fewer requests for a while. */
 export const isOverload = (status: number): boolean => status === 429 || status >= 500;
 
-export async function bodyTextOf(reply: Reply): Promise<string> {
-  return textOf((await decodedBody(reply, VERBATIM_BYTES)).bytes);
+/** What a publisher asks about the use of a response. */
+export interface Signals {
+  noStore: boolean;
+  noAi: boolean;
+  noImageAi: boolean;
+}
+
+export const NO_SIGNALS: Signals = { noStore: false, noAi: false, noImageAi: false };
+
+export function withMetaTags({ noStore, noAi, noImageAi }: Signals, robots: string): Signals {
+  return {
+    noStore,
+    noAi: noAi || /\bnoai\b/i.test(robots),
+    noImageAi: noImageAi || /\bnoimageai\b/i.test(robots),
+  };
+}
+
+export function signalsOf(headers: readonly Header[]): Signals {
+  const noStore = /\bno-store\b/i.test(headerValues(headers, 'cache-control').join());
+  return withMetaTags({ ...NO_SIGNALS, noStore }, headerValues(headers, 'x-robots-tag').join());
 }

@@ -2,7 +2,7 @@ import type { Header } from '../../shared/probes/trace';
 import { userAgentOf, type Identity } from '../../shared/settings/settings';
 import { VERSION } from '../base/package-info';
 import type { SigningKey } from './keys';
-import { freshStamp, signRequest } from './web-bot-auth';
+import { signRequest } from './web-bot-auth';
 
 /** All that a thread needs to sign requests. */
 export interface Credentials {
@@ -28,10 +28,6 @@ export function botOf(credentials: Credentials | null): {
   return {
     token: identity.token,
     userAgent,
-    headersFor: (host) => [
-      ['User-Agent', userAgent],
-      ACCEPT_ENCODING,
-      ...signRequest(host, key, agent, freshStamp(host, key.nonceSecret)),
-    ],
+    headersFor: (host) => [['User-Agent', userAgent], ACCEPT_ENCODING, ...signRequest(host, key, agent)],
   };
 }

@@ -1,5 +1,4 @@
-import { createHash, sign } from 'node:crypto';
-import { component, createSignatureSync, type SignerSync } from 'http-message-sig';
+import { hash, sign } from 'node:crypto';
 import type { SignatureForm } from '../../shared/settings/settings';
 import type { Header } from '../../shared/probes/trace';
 import type { SigningKey } from './keys';
@@ -7,6 +6,7 @@ import { makeNonce } from './nonce';
 
 export const DIRECTORY_PATH = '/.well-known/http-message-signatures-directory';
 export const DIRECTORY_TYPE = 'application/http-message-signatures-directory+json';
+export const DIRECTORY_TAG = 'http-message-signatures-directory';
 const LIFETIME_SECONDS = 60;
 /** Verifiers reject a `created` in their future, and our clock may be ahead of theirs. */
 export const BACKDATED_SECONDS = 30;
@@ -36,8 +36,8 @@ export function freshStamp(host: string, nonceSecret: string): Stamp {
   };
 }
 
-function signerFor(key: SigningKey): SignerSync {
-  return { algorithm: 'ed25519', sign: (data) => sign(null, data, key.privateKey) };
+function signatureOf(label: string, base: Buffer, { privateKey }: SigningKey): string {
+  return `${label}=:${sign(null, base, privateKey).toString('base64')}:`;
 }
 
 /**
@@ -61,18 +61,18 @@ export function signatureBase(
 }
 
 /** The three headers that sign one request to `host`. */
-export function signRequest(host: string, key: SigningKey, signer: SignatureAgent, stamp: Stamp): Header[] {
+export function signRequest(host: string, key: SigningKey & { nonceSecret: string }, signer: SignatureAgent, stamp = freshStamp(host, key.nonceSecret)): Header[] {
   const { agent, parameters, base } = signatureBase(host, key.id, signer, stamp);
   const { label } = stamp;
   return [
     ['Signature-Agent', signer.form === 'string' ? agent : `${label}=${agent}`],
     ['Signature-Input', `${label}=${parameters}`],
-    ['Signature', `${label}=:${sign(null, base, key.privateKey).toString('base64')}:`],
+    ['Signature', signatureOf(label, base, key)],
   ];
 }
 
 export function contentDigest(body: string | Buffer): string {
-  return `sha-256=:${createHash('sha256').update(body).digest('base64')}:`;
+  return `sha-256=:${hash('sha256', body, 'base64')}:`;
 }
 
 /** The headers under which `host` must serve the key directory `body`, signed once by each key. */
@@ -83,31 +83,16 @@ export function signDirectory(
   { created, expires }: Validity,
 ): Header[] {
   const digest = contentDigest(body);
-  const signatures = keys.map((key, index) =>
-    createSignatureSync(
-      {
-        kind: 'response',
-        status: 200,
-        fields: [{ name: 'content-digest', value: digest }],
-        request: {
-          kind: 'request',
-          method: 'GET',
-          targetUri: `https://${host}${DIRECTORY_PATH}`,
-          fields: [],
-        },
-      },
-      {
-        label: index === 0 ? 'binding' : `binding${index}`,
-        components: [component('@authority', { req: true }), 'content-digest'],
-        parameters: { created, expires, keyid: key.id, tag: 'http-message-signatures-directory' },
-        signer: signerFor(key),
-      },
-    ),
-  );
+  const signatures = keys.map((key, index) => {
+    const label = index === 0 ? 'binding' : `binding${index}`;
+    const parameters = `("@authority";req "content-digest");created=${created};expires=${expires};keyid="${key.id}";tag="${DIRECTORY_TAG}"`;
+    const base = `"@authority";req: ${host}\n"content-digest": ${digest}\n"@signature-params": ${parameters}`;
+    return { input: `${label}=${parameters}`, signature: signatureOf(label, Buffer.from(base), key) };
+  });
   return [
     ['Content-Type', DIRECTORY_TYPE],
     ['Content-Digest', digest],
-    ['Signature-Input', signatures.map(({ signatureInput }) => signatureInput).join(', ')],
+    ['Signature-Input', signatures.map(({ input }) => input).join(', ')],
     ['Signature', signatures.map(({ signature }) => signature).join(', ')],
   ];
 }

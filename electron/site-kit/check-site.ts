@@ -66,7 +66,7 @@ export async function checkSite(
   const { origin } = agentOf(identity, {});
   const found = [
     ...(await examine('Policy page', policyUrl, fetch(policyUrl, 3), (fetched) =>
-      examinePolicy(fetched, identity, grant !== undefined && isInForce(grant, Date.now())),
+      examinePolicy(fetched, identity, grant !== undefined && isInForce(grant)),
     )),
     ...(await checkKeyDirectory(identities, fetch)),
     ...(hasVisited || grant

@@ -36,7 +36,7 @@ ${!isListed && html`<meta name="robots" content="noindex" /><meta name="referrer
 
 /** The level that the operator reaches by publishing the kit that this page is in. */
 function levelText(grant: OAuthGrant | undefined): Html {
-  if (!grant || !isInForce(grant, Date.now()))
+  if (!grant || !isInForce(grant))
     return html`It follows the browser-agent etiquette at ${describeLevel(2)}.`;
   return html`It follows the browser-agent etiquette at ${describeLevel(4)} when it acts under our OAuth grant from <code>${grant.issuer}</code>${grant.expiresOn && `, which lasts until ${grant.expiresOn}`}, and otherwise at level 2. The <code>AgentID</code> header says which applies.`;
 }

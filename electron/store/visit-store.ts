@@ -13,11 +13,20 @@ import {
 } from '../../shared/visits/visits';
 import { ActivityStore } from './activity-store';
 import { tryLock, type Release } from './locks';
-import type { Database } from './sqlite';
+import { inTransaction, type Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
 import { hostOfUrl, redactSummary, removalNamedIn } from './visit-redaction';
 
-export type VisitKey = { id: number; uid: string };
+/** A visit of this process. */
+export interface BegunVisit {
+  id: number;
+  uid: string;
+  /** The count of removals at its start. */
+  removalsBefore: number;
+  /** Every running visit shares one lock, so whoever can take it alone knows that none is alive. */
+  releaseLock: Release | null;
+}
+
 type VisitRecord = Omit<VisitSummary, 'urls' | 'isRedacted'> & { urls: string; isRedacted: number };
 type Traffic = Omit<PublisherReport, 'isOptedOut' | 'agreedPerSecond'>;
 
@@ -41,72 +50,50 @@ const summaryOf = (record: VisitRecord): VisitSummary => ({
 const LOCK_WAIT_MS = 2_000;
 
 export class VisitStore {
-  /** Every running visit shares the lock on `lockFile`, so whoever can take it alone knows that none is alive. */
-  private readonly releases = new Map<number, Release | null>();
-  /** For each visit of this process, the count of removals at its start. */
-  private readonly removalsBefore = new Map<number, number>();
-
   constructor(
     private readonly db: Database,
     private readonly lockFile: string,
   ) {}
 
-  begin(startedAt: string, urls: readonly string[]): VisitKey {
+  begin(startedAt: string, urls: readonly string[]): BegunVisit {
     const uid = randomUUID();
-    const release = tryLock(this.lockFile, 'shared', LOCK_WAIT_MS);
+    const releaseLock = tryLock(this.lockFile, 'shared', LOCK_WAIT_MS);
     const { lastInsertRowid } = this.db
       .prepare(`INSERT INTO visits (uid, started_at, urls, state) VALUES (?, ?, ?, 'running')`)
       .run(uid, startedAt, JSON.stringify(urls));
-    this.removalsBefore.set(Number(lastInsertRowid), removalCount(this.db));
-    this.releases.set(Number(lastInsertRowid), release);
-    return { id: Number(lastInsertRowid), uid };
+    return { id: Number(lastInsertRowid), uid, removalsBefore: removalCount(this.db), releaseLock };
   }
 
   /** Once a site that the visit touches has been removed, only the hashes are written: any request could tell of it. */
-  append({ id, uid }: VisitKey, position: number, { entry, digest, hash }: AuditLink): void {
-    const host = entry && hostOfUrl(entry.url);
-    const write = (): void => {
+  append(visit: BegunVisit, position: number, { entry, digest, hash }: AuditLink): void {
+    const { db } = this;
+    const json = JSON.stringify(entry);
+    inTransaction(db, () => {
       const isRemoved =
-        this.summary(id)?.isRedacted || removalNamedIn(JSON.stringify(entry), this.removalsDuring(id));
-      if (isRemoved) redactSummary(this.db, id);
-      if (entry?.result !== 'refused') new ActivityStore(this.db).addVisitRequest(uid);
-      this.db
-        .prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)')
-        .run(
-          randomUUID(),
-          uid,
-          position,
-          ...(isRemoved ? [null, null] : [host, JSON.stringify(entry)]),
-          digest,
-          hash,
-        );
-    };
-    this.db.transaction(write).immediate();
+        db.prepare('SELECT 1 FROM visits WHERE id = ? AND is_redacted').get(visit.id) ||
+        removalNamedIn(json, this.removalsDuring(visit));
+      if (isRemoved) redactSummary(db, visit.id);
+      if (entry?.result !== 'refused') new ActivityStore(db).addVisitRequest(visit.uid);
+      const content = isRemoved ? [null, null] : [entry && hostOfUrl(entry.url), json];
+      const insert = db.prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)');
+      insert.run(randomUUID(), visit.uid, position, ...content, digest, hash);
+    });
   }
 
   hasRemovals(): boolean {
     return removalCount(this.db) > 0;
   }
 
-  removedAfterStart(id: number, hosts: readonly string[]): Set<string> {
-    return new Set(hosts.filter(this.removalsDuring(id)));
-  }
-
-  private removalsDuring(id: number): Cover {
-    return coverOf(tombstonesIn(this.db, this.removalsBefore.get(id)));
-  }
-
-  private summary(id: number): VisitRecord | undefined {
-    return this.db.prepare<[number], VisitRecord>(`SELECT ${SUMMARY} FROM visits WHERE id = ?`).get(id);
+  removalsDuring({ removalsBefore }: BegunVisit): Cover {
+    return coverOf(tombstonesIn(this.db, removalsBefore));
   }
 
   /** The reason can quote a site, so it does not replace the one that a removal left. */
-  end(id: number, state: VisitState, reason: string | null, seal: AuditSeal | null): void {
+  end({ id, releaseLock }: BegunVisit, state: VisitState, reason: string | null, seal: AuditSeal): void {
     this.db
       .prepare('UPDATE visits SET state = ?, reason = iif(is_redacted, reason, ?), seal = ? WHERE id = ?')
-      .run(state, reason, seal && JSON.stringify(seal), id);
-    this.releases.get(id)?.();
-    this.releases.delete(id);
+      .run(state, reason, JSON.stringify(seal), id);
+    releaseLock?.();
   }
 
   private settleCrashes(): void {

@@ -12,6 +12,19 @@ export type Question =
   /** `body` is a summary, with secrets masked. */
   | { kind: 'action'; method: string; url: string; body: string };
 
+export interface VisitChoices {
+  /** Whom the agent acts for. Sites see only a pseudonym of it. */
+  user?: string;
+  scopes?: Scope[];
+  /** Requests that need no confirmation, such as `POST https://example.org/search*`. */
+  templates?: string[];
+  /** Shown when the visit asks to go past 150 requests to one origin. */
+  expectedRequests?: number;
+  headless?: boolean;
+  /** Skips images, fonts and media. */
+  textOnly?: boolean;
+}
+
 export interface Confirmation {
   question: Question;
   approved: boolean;

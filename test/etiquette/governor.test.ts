@@ -4,7 +4,6 @@ import { NO_RULES } from '../../electron/census/robots';
 import { parseAgentsTxt, robotsPerSecond } from '../../electron/etiquette/agents-txt';
 import { PaceStore } from '../../electron/store/pace-store';
 import { Governor } from '../../electron/etiquette/governor';
-import { VisitTally } from '../../electron/etiquette/visit-tally';
 
 const url = new URL('https://a.demo/page');
 const proposal = {
@@ -21,9 +20,8 @@ function setUp(agentsTxt = '', robotsTxt = '') {
   const clock = { at: 0, offMs: 0, now: () => clock.at, wall: () => clock.at + clock.offMs };
   const paces = new PaceStore(':memory:');
   onTestFinished(() => paces.close());
-  const governor = new Governor(paces, clock);
   const newTask = () => {
-    const visit = new VisitTally(new Set(['read']));
+    const visit = new Governor(paces, clock, []);
     visit.account(url.origin).policy = {
       robots: NO_RULES,
       robotsPerSecond: robotsPerSecond(Buffer.from(robotsTxt), 'acme-helper'),
@@ -35,14 +33,14 @@ function setUp(agentsTxt = '', robotsTxt = '') {
   const send = (visit, status = 200, retryAfter?) => {
     const from = clock.at;
     let decision;
-    while ((decision = governor.decide(visit, proposal)).kind === 'wait') clock.at += decision.ms;
+    while ((decision = visit.decide(proposal)).kind === 'wait') clock.at += decision.ms;
     if (decision.kind !== 'send') return decision;
-    governor.written(visit, decision.turn);
-    governor.answered(visit, proposal, status, retryAfter);
-    governor.ended(visit, decision.turn);
+    visit.written(decision.turn);
+    visit.answered(proposal, status, retryAfter);
+    visit.ended(decision.turn);
     return clock.at - from;
   };
-  return { clock, governor, newTask, send };
+  return { clock, paces, newTask, send };
 }
 
 test('property: no interleaving of visits exceeds a ceiling, or sends during a backoff', () => {
@@ -55,23 +53,25 @@ test('property: no interleaving of visits exceeds a ceiling, or sends during a b
   let total = 0;
   fc.assert(
     fc.property(fc.array(step, { minLength: 900, maxLength: 1_500 }), (steps) => {
-      const { clock, governor, newTask } = setUp();
+      const { clock, newTask } = setUp();
       const visits = [newTask(), newTask(), newTask()];
       const [cleared, inFlight, writes] = [[], [], []];
       let quietUntil = 0;
       for (const { visit, ms, act, status } of steps) {
         clock.at += ms;
-        const turn = act === 'propose' && governor.decide(visits[visit], proposal).turn;
+        const turn = act === 'propose' && visits[visit].decide(proposal).turn;
         if (turn) {
           cleared.push([visits[visit], turn]);
           if (clock.at < quietUntil || cleared.length + inFlight.length > 3) return false;
         } else if (act === 'write' && cleared.length > 0) {
-          governor.written(...cleared[0]);
+          const [writer, written] = cleared[0];
+          writer.written(written);
           inFlight.push(cleared.shift());
           writes.push(clock.at);
         } else if (act === 'answer' && inFlight.length > 0) {
-          governor.answered(inFlight[0][0], proposal, status);
-          governor.ended(...inFlight.shift());
+          const [sender, ended] = inFlight.shift();
+          sender.answered(proposal, status);
+          sender.ended(ended);
           if (status === 503) quietUntil = clock.at + 2_000;
         }
       }
@@ -106,10 +106,10 @@ test.each([
 });
 
 test('asks for consent past 150 requests, with the expected count', () => {
-  const { governor, newTask, send } = setUp();
+  const { newTask, send } = setUp();
   const visit = newTask();
   for (let count = 0; count < 150; count++) send(visit);
-  expect(governor.decide(visit, { ...proposal, expected: 400 })).toEqual({
+  expect(visit.decide({ ...proposal, expected: 400 })).toEqual({
     kind: 'ask',
     question: { kind: 'budget', origin: url.origin, sent: 150, expected: 400 },
   });
@@ -118,15 +118,15 @@ test('asks for consent past 150 requests, with the expected count', () => {
 test('obeys all six directives of agents.txt, and an agreed rate within the ceiling', () => {
   const file =
     'User-agent: *\nMax-RPS: 9\n\nUser-agent: Acme-Helper\nMax-RPS: 0.25\nMax-Session-Requests: 3\nAuth-Endpoint: https://a.demo/auth\nFeedback: bots@a.demo\nDisallow-Action: /pa';
-  const { governor, newTask, send } = setUp(file);
+  const { newTask, send } = setUp(file);
   const visit = newTask();
-  expect(governor.decide(visit, { ...proposal, method: 'POST', isConfirmed: true }).reason).toBe(
+  expect(visit.decide({ ...proposal, method: 'POST', isConfirmed: true }).reason).toBe(
     'agents.txt disallows this action.',
   );
   expect([send(visit), send(visit)]).toEqual([0, 4_000]);
   visit.account(url.origin).agreedPerSecond = 5;
   expect([send(visit), send(visit).reason]).toEqual([1_000, 'agents.txt allows 3 requests in a session.']);
-  expect(governor.budgets(visit)).toMatchObject([
+  expect(visit.budgets()).toMatchObject([
     { limit: 3, authEndpoint: 'https://a.demo/auth', feedback: 'bots@a.demo' },
   ]);
   expect(
@@ -188,14 +188,14 @@ test.each([
   ['*/page$', 'refuse'],
   ['', 'send'],
 ])('Disallow-Action: %s', (value, kind) => {
-  const { governor, newTask } = setUp(`User-agent: *\nDisallow-action: ${value}`);
-  expect(governor.decide(newTask(), { ...proposal, method: 'POST', isConfirmed: true }).kind).toBe(kind);
+  const { newTask } = setUp(`User-agent: *\nDisallow-action: ${value}`);
+  expect(newTask().decide({ ...proposal, method: 'POST', isConfirmed: true }).kind).toBe(kind);
 });
 
 test("a visit that has not read the site's policy yet keeps to the rate that another has read", () => {
-  const { governor, newTask, send } = setUp('User-agent: *\nCrawl-delay: 5');
+  const { clock, paces, newTask, send } = setUp('User-agent: *\nCrawl-delay: 5');
   send(newTask());
-  expect(governor.decide(new VisitTally(new Set()), { ...proposal, isPolicyFile: true })).toEqual({
+  expect(new Governor(paces, clock, []).decide({ ...proposal, isPolicyFile: true })).toEqual({
     kind: 'wait',
     ms: 5_000,
   });
@@ -205,20 +205,20 @@ test.each([
   [401, 'send'],
   [404, 'refuse'],
 ])('a %i is not retried, but other credentials or a login can make a new request', (status, afterLogin) => {
-  const { clock, governor, newTask, send } = setUp();
+  const { clock, newTask, send } = setUp();
   const visit = newTask();
   send(visit, status);
-  governor.answered(visit, { ...proposal, method: 'POST' }, 422);
+  visit.answered({ ...proposal, method: 'POST' }, 422);
   expect(send(visit).reason).toContain('never tried again');
-  expect(governor.decide(visit, { ...proposal, attempt: 'other' }).kind).toBe('wait');
-  governor.answered(visit, { ...proposal, method: 'POST', attempt: 'other' }, 303);
+  expect(visit.decide({ ...proposal, attempt: 'other' }).kind).toBe('wait');
+  visit.answered({ ...proposal, method: 'POST', attempt: 'other' }, 303);
   clock.at += 1_000;
-  expect(governor.decide(visit, proposal).kind).toBe(afterLogin);
+  expect(visit.decide(proposal).kind).toBe(afterLogin);
 });
 
 test('a request whose process died holds the others back only for a while', () => {
-  const { governor, newTask, send } = setUp();
-  governor.decide(newTask(), proposal);
+  const { newTask, send } = setUp();
+  newTask().decide(proposal);
   expect(send(newTask())).toBe(35_000);
 });
 

@@ -105,7 +105,7 @@ test('an entry that could not be written leaves no gap in the chain', () => {
     written.push({ position, ...link });
   };
   const store = { begin: () => ({}), append };
-  const trail = new AuditTrail({ store, mask, onUnwritable: (fault) => faults.push(fault) }, []);
+  const trail = new AuditTrail(store, { mask }, [], (fault) => faults.push(fault));
   onTestFinished(() => void process.off('exit', trail.sealAtExit));
   for (const path of ['first', 'lost', 'last']) trail.record(entryFor(`https://a.demo/${path}`));
   expect([written.map(({ position }) => position), faults.length]).toEqual([[1, 2], 1]);

@@ -1,20 +1,13 @@
 import { messageOf } from '../../../shared/basics/errors';
-import type { AuditEntry, AuditLink, AuditSeal, VisitState } from '../../../shared/visits/visits';
-import type { VisitKey, VisitStore } from '../../store/visit-store';
-import { linkAfter, sealedText, summaryDigest } from './audit-chain';
+import type { AuditEntry, AuditLink, VisitState } from '../../../shared/visits/visits';
+import type { SigningKey } from '../../identity/keys';
+import type { BegunVisit, VisitStore } from '../../store/visit-store';
+import { linkAfter, sealedText, signWith, summaryDigest } from './audit-chain';
 import type { SecretMask } from './secret-mask';
-
-export interface TrailParts {
-  store: VisitStore;
-  mask: SecretMask;
-  sign: (text: string) => AuditSeal;
-  onUnwritable: (reason: string) => void;
-}
 
 /** Writes one visit's audit log. Every URL passes the mask on its way in. */
 export class AuditTrail {
-  readonly mask: SecretMask;
-  readonly key: VisitKey;
+  readonly visit: BegunVisit;
   private readonly startedAt = new Date().toISOString();
   private readonly urls: string[];
   /** The earlier links are only in the database, since a shared browser can run for days. */
@@ -27,12 +20,13 @@ export class AuditTrail {
     this.seal('halted', 'Canvass was stopped before the visit ended.');
 
   constructor(
-    private readonly parts: TrailParts,
+    private readonly store: VisitStore,
+    private readonly identity: { key: SigningKey; mask: SecretMask },
     urls: readonly string[],
+    private readonly onUnwritable: (reason: string) => void,
   ) {
-    this.mask = parts.mask;
-    this.urls = urls.map((url) => this.mask.url(url));
-    this.key = parts.store.begin(this.startedAt, this.urls);
+    this.urls = urls.map((url) => identity.mask.url(url));
+    this.visit = store.begin(this.startedAt, this.urls);
     process.on('exit', this.sealAtExit);
   }
 
@@ -47,15 +41,15 @@ export class AuditTrail {
 
   record(entry: AuditEntry): void {
     if (this.isSealed) return;
-    const { mask } = this;
+    const { mask } = this.identity;
     const masked = { ...entry, url: mask.url(entry.url), note: entry.note && mask.urlsIn(entry.note) };
     const link = linkAfter(this.last, masked);
     try {
-      this.parts.store.append(this.key, this.length + 1, link);
+      this.store.append(this.visit, this.length + 1, link);
       this.last = link;
       this.length++;
     } catch (error) {
-      this.parts.onUnwritable(`The audit log cannot be written: ${messageOf(error)}`);
+      this.onUnwritable(`The audit log cannot be written: ${messageOf(error)}`);
     }
   }
 
@@ -63,13 +57,11 @@ export class AuditTrail {
     process.off('exit', this.sealAtExit);
     for (const entry of this.unfinished) this.record(entry);
     const { startedAt, urls, last } = this;
-    const reason = why && this.mask.urlsIn(why);
+    const reason = why && this.identity.mask.urlsIn(why);
     const summary = summaryDigest({ startedAt, urls, reason });
-    const seal = {
-      ...this.parts.sign(sealedText({ startedAt, state, chain: last ? [last] : [] }, summary)),
-      summary,
-    };
+    const text = sealedText({ startedAt, state, chain: last ? [last] : [] }, summary);
+    const seal = { ...signWith(this.identity.key, text), summary };
     this.isSealed = true;
-    this.parts.store.end(this.key.id, state, reason, seal);
+    this.store.end(this.visit, state, reason, seal);
   }
 }

@@ -1,46 +1,39 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
-import { DevToolsSession } from './devtools';
+import { DevToolsSession } from './browser/devtools';
+import type { PageSource, PageSources } from './page-sources';
 
 /** What a frame shows. A script can rewrite the address, but not this. */
-export interface Shown<Source> {
+export interface Shown {
   url: string;
   /** Whether it is the browser's own page about an error. */
   isErrorPage: boolean;
-  source: Source | undefined;
+  /** Looked up as soon as the frame shows it. */
+  source: PageSource | undefined;
 }
 
-export interface Tab<Source> {
+export interface Tab {
   /** Also the ID of its main frame. */
   id: string;
   session: DevToolsSession;
   isLoading: boolean;
   /** By frame. */
-  shown: Map<string, Shown<Source>>;
+  shown: Map<string, Shown>;
   /** Of its frames that run in processes of their own. */
   frameSessions: Map<string, DevToolsSession>;
-}
-
-interface TabsOptions<Source> {
-  userAgent: string;
-  /** Where the document at a URL came from. It is asked as soon as a frame shows it. */
-  sourceOf: (url: string) => Source | undefined;
 }
 
 const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 
 /** Follows every tab and frame of the browser, whoever opened it. */
-export class Tabs<Source> extends EventEmitter<{
-  navigated: [Tab<Source>, Shown<Source>];
-  loaded: [Tab<Source>];
-  dialog: [DevToolsSession];
-}> {
-  readonly open = new Map<string, Tab<Source>>();
-  private readonly prepared = new WeakMap<Tab<Source>, Promise<void>>();
+export class Tabs extends EventEmitter<{ navigated: [Tab, Shown]; loaded: [Tab]; dialog: [DevToolsSession] }> {
+  readonly open = new Map<string, Tab>();
+  private readonly prepared = new WeakMap<Tab, Promise<void>>();
 
   constructor(
     private readonly browser: DevToolsSession,
-    private readonly options: TabsOptions<Source>,
+    private readonly userAgent: string,
+    private readonly sources: PageSources,
   ) {
     super();
   }
@@ -60,7 +53,7 @@ export class Tabs<Source> extends EventEmitter<{
     await this.browser.send('Target.setAutoAttach', { ...AUTO_ATTACH, filter: [{ type: 'page' }] });
   }
 
-  async create(browserContextId?: string): Promise<Tab<Source>> {
+  async create(browserContextId?: string): Promise<Tab> {
     const { targetId } = await this.browser.send('Target.createTarget', {
       url: 'about:blank',
       browserContextId,
@@ -72,7 +65,7 @@ export class Tabs<Source> extends EventEmitter<{
     return tab;
   }
 
-  private async prepare(tab: Tab<Source>, session: DevToolsSession): Promise<void> {
+  private async prepare(tab: Tab, session: DevToolsSession): Promise<void> {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = new DevToolsSession(session.pipe, sessionId);
       if (targetInfo.type !== 'iframe') return child.tell('Runtime.runIfWaitingForDebugger');
@@ -83,11 +76,7 @@ export class Tabs<Source> extends EventEmitter<{
     const note = (frame: Protocol.Page.Frame): void => {
       reported.add(frame.id);
       const url = frame.unreachableUrl ?? frame.url;
-      const shown = {
-        url,
-        isErrorPage: frame.unreachableUrl !== undefined,
-        source: this.options.sourceOf(url),
-      };
+      const shown = { url, isErrorPage: frame.unreachableUrl !== undefined, source: this.sources.of(url) };
       tab.shown.set(frame.id, shown);
       if (frame.id === tab.id) this.emit('navigated', tab, shown);
     };
@@ -96,7 +85,7 @@ export class Tabs<Source> extends EventEmitter<{
     session.tell('Page.enable');
     // Bot detection reads the user agent in the page, and must find what the publisher's server does.
     session.tell('Page.addScriptToEvaluateOnNewDocument', {
-      source: `Object.defineProperty(Navigator.prototype, 'userAgent', { get: () => ${JSON.stringify(this.options.userAgent)} })`,
+      source: `Object.defineProperty(Navigator.prototype, 'userAgent', { get: () => ${JSON.stringify(this.userAgent)} })`,
       runImmediately: true,
     });
     // A page that a service worker supplied would come with none of the site's headers.
