@@ -96,10 +96,7 @@ export class Visits {
   }
 
   /** A governed browser for any DevTools client. Its questions go to `ask`, and to every console on the data folder. */
-  async openBrowser(
-    options: StartOptions,
-    onPage?: (page: PageCapture) => void,
-  ): Promise<SharedBrowser> {
+  async openBrowser(options: StartOptions, onPage?: (page: PageCapture) => void): Promise<SharedBrowser> {
     const [{ openQuestionRelay }, { prepareForAnyAgent, shareBrowser }] = await Promise.all([
       import('../etiquette/question-relay'),
       import('../etiquette/share-browser'),

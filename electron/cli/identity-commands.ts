@@ -7,6 +7,7 @@ import { splitNames } from '../../shared/desk/split-names';
 import {
   KEY_PURPOSES,
   SIGNATURE_FORMS,
+  inputOf,
   userAgentOf,
   type Identity,
   type IdentityInput,
@@ -81,15 +82,7 @@ function changed(old: Identity | null, { botVersion, ...given }: SetOptions): Id
   const version = botVersion ?? old?.version;
   if (token === undefined || version === undefined || policyUrl === undefined)
     throw new Problem('bad-input', 'A first identity needs --token, --bot-version and --policy-url.');
-  // A key directory on the policy page's site moves with that page.
-  const isApart = old !== null && old.signatureAgent !== new URL(old.policyUrl).origin;
-  const kept = {
-    contact: old?.contact ?? undefined,
-    addresses: old?.addresses,
-    signatureAgent: isApart ? old.signatureAgent : undefined,
-    signatureForm: old?.signatureForm,
-  };
-  return { ...kept, ...given, token, version, policyUrl };
+  return { ...(old && inputOf(old)), ...given, token, version, policyUrl };
 }
 
 function showIdentity(identities: Identities, options: CommonOptions): void {

@@ -97,7 +97,8 @@ class Reading {
     this.hasClosedShadowRoot ||= content.hasClosedShadowRoot;
     for (const piece of content.pieces) {
       if (typeof piece !== 'object') this.pieces.push(piece);
-      else if (piece.documentIndex !== undefined) await this.takeFrame(snapshot, piece.documentIndex, session);
+      else if (piece.documentIndex !== undefined)
+        await this.takeFrame(snapshot, piece.documentIndex, session);
       else await this.takeFrameApart(piece.backendNodeId, session).catch(() => this.omitFrame());
     }
   }

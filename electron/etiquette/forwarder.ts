@@ -12,7 +12,15 @@ import type { AgentIdentity } from './agent-identity';
 import type { AuditTrail } from './audit/audit-trail';
 import type { Consent } from './consent';
 import type { Governor, Turn } from './governor';
-import { decodedBody, exchange, isRejection, signalsOf, type Exchanged, type Outgoing, type Reply } from './upstream';
+import {
+  decodedBody,
+  exchange,
+  isRejection,
+  signalsOf,
+  type Exchanged,
+  type Outgoing,
+  type Reply,
+} from './upstream';
 
 export interface AgentRequest extends Outgoing {
   isPolicyFile: boolean;

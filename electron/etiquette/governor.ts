@@ -172,44 +172,44 @@ export class Governor {
     }));
   }
 
-private refusal({ policy, sent }: Account, proposal: Proposal): string | null {
-  const { method, url } = proposal;
-  if (proposal.isOptedOut) return `${url.hostname} is on the opt-out list.`;
-  if (proposal.isPolicyFile) return null;
-  if (!policy) return "The publisher's policy files have not been read.";
-  // Whatever its context, so that a refused cross-site request is not tried again as a frame, a pop-up or a navigation.
-  const rejected = this.rejected.get(keyOf(proposal));
-  if (rejected) return `It was answered with ${rejected}, and is never tried again.`;
-  const target = url.pathname + url.search;
-  const { paths, disallowedActions, maxRequests } = policy.agents;
-  const disallowed =
-    disallowedBy('robots.txt', policy.robots, target) ?? disallowedBy('agents.txt', paths, target);
-  if (disallowed) return disallowed;
-  const isDisallowedAction =
-    changesState(method) &&
-    disallowedActions.some((pattern) => matchesPattern(pattern, canonicalPath(target, 'path')));
-  if (isDisallowedAction) return 'agents.txt disallows this action.';
-  return maxRequests !== null && sent >= maxRequests
-    ? `agents.txt allows ${maxRequests} requests in a session.`
-    : null;
-}
+  private refusal({ policy, sent }: Account, proposal: Proposal): string | null {
+    const { method, url } = proposal;
+    if (proposal.isOptedOut) return `${url.hostname} is on the opt-out list.`;
+    if (proposal.isPolicyFile) return null;
+    if (!policy) return "The publisher's policy files have not been read.";
+    // Whatever its context, so that a refused cross-site request is not tried again as a frame, a pop-up or a navigation.
+    const rejected = this.rejected.get(keyOf(proposal));
+    if (rejected) return `It was answered with ${rejected}, and is never tried again.`;
+    const target = url.pathname + url.search;
+    const { paths, disallowedActions, maxRequests } = policy.agents;
+    const disallowed =
+      disallowedBy('robots.txt', policy.robots, target) ?? disallowedBy('agents.txt', paths, target);
+    if (disallowed) return disallowed;
+    const isDisallowedAction =
+      changesState(method) &&
+      disallowedActions.some((pattern) => matchesPattern(pattern, canonicalPath(target, 'path')));
+    if (isDisallowedAction) return 'agents.txt disallows this action.';
+    return maxRequests !== null && sent >= maxRequests
+      ? `agents.txt allows ${maxRequests} requests in a session.`
+      : null;
+  }
 
-private questionFor(
-  { sent, consented }: Account,
-  { method, url, isConfirmed, expected }: Proposal,
-): Question | null {
-  if (sent >= consented)
-    return {
-      kind: 'budget',
-      origin: url.origin,
-      sent,
-      expected: Math.max(expected, sent + CONSENT_AFTER / 3),
-    };
-  if (!changesState(method) || isConfirmed) return null;
-  return this.scopes.has('act')
-    ? { kind: 'action', method, url: url.href, body: '' }
-    : { kind: 'scope', scope: 'act', method, url: url.href };
-}
+  private questionFor(
+    { sent, consented }: Account,
+    { method, url, isConfirmed, expected }: Proposal,
+  ): Question | null {
+    if (sent >= consented)
+      return {
+        kind: 'budget',
+        origin: url.origin,
+        sent,
+        expected: Math.max(expected, sent + CONSENT_AFTER / 3),
+      };
+    if (!changesState(method) || isConfirmed) return null;
+    return this.scopes.has('act')
+      ? { kind: 'action', method, url: url.href, body: '' }
+      : { kind: 'scope', scope: 'act', method, url: url.href };
+  }
 
   /** Without the shared pace no request is safe to send, so a failure halts the visit. */
   private withPace<Result>(
@@ -237,4 +237,3 @@ function disallowedBy(file: string, rules: RobotsRules, target: string): string 
   const { allowed, rule } = decideRobots(rules, target);
   return allowed ? null : `${file} disallows it, in line ${rule?.line}: ${rule?.text}`;
 }
-

@@ -68,12 +68,7 @@ async function settle(
   }
 }
 
-async function load(
-  visit: OpenVisit,
-  tab: Tab,
-  url: string,
-  asked: string,
-): Promise<Trouble | null> {
+async function load(visit: OpenVisit, tab: Tab, url: string, asked: string): Promise<Trouble | null> {
   const troubles: Trouble[] = [];
   const onNavigated = (each: Tab, shown: Shown): unknown =>
     each === tab && troubles.push(...[troubleWith(shown, asked) ?? []].flat());
@@ -121,10 +116,7 @@ async function readPage(visit: OpenVisit, context: string, url: string): Promise
 }
 
 /** Opens each page in turn, and ends the visit. A page that goes wrong does not keep the others from opening. */
-export async function openPages(
-  visit: OpenVisit,
-  urls: readonly string[],
-): Promise<VisitLog> {
+export async function openPages(visit: OpenVisit, urls: readonly string[]): Promise<VisitLog> {
   const { browser, proxy, tabs, governor } = visit;
   tabs.on('dialog', (session) => session.tell('Page.handleJavaScriptDialog', { accept: false }));
   // A context other than the default keeps nothing on the disk.

@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../../shared/basics/errors';
-import type { AgentSettings, PageCapture, VisitChoices, VisitLog, VisitState } from '../../shared/visits/visits';
+import type {
+  AgentSettings,
+  PageCapture,
+  VisitChoices,
+  VisitLog,
+  VisitState,
+} from '../../shared/visits/visits';
 import { machineClock } from '../base/clock';
 import type { Identities } from '../identity/identities';
 import type { SocketTransport } from '../net/transport';

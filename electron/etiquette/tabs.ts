@@ -26,7 +26,11 @@ export interface Tab {
 const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 
 /** Follows every tab and frame of the browser, whoever opened it. */
-export class Tabs extends EventEmitter<{ navigated: [Tab, Shown]; loaded: [Tab]; dialog: [DevToolsSession] }> {
+export class Tabs extends EventEmitter<{
+  navigated: [Tab, Shown];
+  loaded: [Tab];
+  dialog: [DevToolsSession];
+}> {
   readonly open = new Map<string, Tab>();
   private readonly prepared = new WeakMap<Tab, Promise<void>>();
 

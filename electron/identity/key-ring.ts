@@ -145,7 +145,7 @@ export class KeyRing {
 
   /** For a restore. A new key is made if none of these is current. */
   replace(records: readonly KeyRecord[], pems: ReadonlyMap<string, Uint8Array>): void {
-    for (const [id, pem] of pems) this.writePrivate(this.pemFile(id), pem);
+    for (const [id, pem] of pems) this.writePem(id, pem);
     this.save(records[0]?.retiredAt === null ? [...records] : [this.make(null), ...records]);
   }
 
@@ -175,16 +175,7 @@ export class KeyRing {
   }
 
   private make(command: string | null): KeyRecord {
-    const key = command
-      ? this.load({ command, id: '' })
-      : signingKeyOf(
-          (this.purpose === 'agent-id'
-            ? generateKeyPairSync('ec', { namedCurve: 'P-256' })
-            : generateKeyPairSync('ed25519')
-          ).privateKey,
-        );
-    if (!command)
-      this.writePrivate(this.pemFile(key.id), key.privateKey.export({ type: 'pkcs8', format: 'pem' }));
+    const key = command ? this.load({ command, id: '' }) : this.generate();
     return {
       id: key.id,
       publicJwk: key.publicJwk,
@@ -195,6 +186,16 @@ export class KeyRing {
       nonceSecret: randomBytes(32).toString('hex'),
       hasSigned: false,
     };
+  }
+
+  private generate(): SigningKey {
+    const { privateKey } =
+      this.purpose === 'agent-id'
+        ? generateKeyPairSync('ec', { namedCurve: 'P-256' })
+        : generateKeyPairSync('ed25519');
+    const key = signingKeyOf(privateKey);
+    this.writePem(key.id, privateKey.export({ type: 'pkcs8', format: 'pem' }));
+    return key;
   }
 
   private load({ command, commandPath, id }: Pick<KeyRecord, 'command' | 'commandPath' | 'id'>): SigningKey {
@@ -249,9 +250,9 @@ export class KeyRing {
     this.updateRegister();
   }
 
-  private writePrivate(file: string, content: string | Uint8Array): void {
+  private writePem(id: string, content: string | Uint8Array): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeFileSync(file, content, { mode: 0o600, flush: true });
+    writeFileSync(this.pemFile(id), content, { mode: 0o600, flush: true });
   }
 
   private pemFile(id: string): string {

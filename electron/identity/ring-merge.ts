@@ -17,22 +17,18 @@ export function mergeRing(ring: KeyRing, fileOf: (name: string) => Buffer | unde
   const added = ((parseJson(String(fileOf(`${purpose}.json`))) ?? []) as KeyRecord[]).filter(
     ({ id }) => /^[\w-]{43}$/.test(id) && !known.some((record) => record.id === id),
   );
+  const pemsOf = (records: KeyRecord[]): Map<string, Buffer> =>
+    new Map(
+      records.flatMap(({ id }) => {
+        const pem = fileOf(`${purpose}-${id}.pem`);
+        return pem ? [[id, pem] as const] : [];
+      }),
+    );
   // A private half that has gone missing comes back.
-  const sought = ring.describeLoss() ? known.filter(isPublished) : [];
-  const returning = new Map(
-    sought.flatMap(({ id }) => {
-      const pem = fileOf(`${purpose}-${id}.pem`);
-      return pem ? [[id, pem] as const] : [];
-    }),
-  );
+  const returning = pemsOf(ring.describeLoss() ? known.filter(isPublished) : []);
   if (added.length === 0)
     return { note: null, apply: () => returning.size > 0 && ring.replace(known, returning) };
-  const pems = new Map(
-    added.flatMap(({ id }) => {
-      const pem = fileOf(`${purpose}-${id}.pem`);
-      return pem ? [[id, pem] as const] : [];
-    }),
-  );
+  const pems = pemsOf(added);
   const current = added.find(({ retiredAt }) => retiredAt === null);
   const isUsable = current !== undefined && pems.has(current.id);
   // A key that was rotated away must not sign again only because its successor is lost.

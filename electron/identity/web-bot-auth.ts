@@ -61,7 +61,12 @@ export function signatureBase(
 }
 
 /** The three headers that sign one request to `host`. */
-export function signRequest(host: string, key: SigningKey & { nonceSecret: string }, signer: SignatureAgent, stamp = freshStamp(host, key.nonceSecret)): Header[] {
+export function signRequest(
+  host: string,
+  key: SigningKey & { nonceSecret: string },
+  signer: SignatureAgent,
+  stamp = freshStamp(host, key.nonceSecret),
+): Header[] {
   const { agent, parameters, base } = signatureBase(host, key.id, signer, stamp);
   const { label } = stamp;
   return [

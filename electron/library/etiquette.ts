@@ -1,5 +1,12 @@
 import type { Page } from 'playwright-core';
-import type { AuditEntry, PageCapture, Question, Scope, VisitChoices, VisitState } from '../../shared/visits/visits';
+import type {
+  AuditEntry,
+  PageCapture,
+  Question,
+  Scope,
+  VisitChoices,
+  VisitState,
+} from '../../shared/visits/visits';
 import type { NetworkOptions } from '../../shared/settings/settings';
 import { openApp } from '../app/app';
 import { pinnedBy } from '../app/settings';

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import type { ShellCommand } from '../../shared/api/console';
 import { messageOf } from '../../shared/basics/errors';
 import { Host, type Desktop } from '../api/host';
+import { openApp } from '../app/app';
+import { defaultDataDir, MissingFolder, setDefaultDataDir } from '../store/data-folder';
 import { asProblem } from '../store/sqlite';
-import { serveConsole } from './console-bridge';
 import { attendCrawls } from './crawl-presence';
-import { SCHEME, type Electron } from './electron';
+import type { Electron } from './electron';
 import { composeMail, offerDownloads } from './hand-overs';
 import { installMenu } from './menu';
-import { findDataFolder } from './missing-folder';
 import { drainBeforeQuit } from './quitting';
-import { confinePages, openWindow } from './window';
+import { SCHEME, confinePages, openWindow, serveConsole } from './window';
 
 /** Everything here that Electron needs before `ready` is synchronous, and `ready` is never awaited at the top level. */
 export function launch(electron: Electron): void {
@@ -46,6 +46,41 @@ function keepProfileApart({ app }: Electron): void {
   mkdirSync(profile, { recursive: true });
   app.setPath('userData', profile);
   app.setPath('sessionData', profile);
+}
+
+const [RETRY, CHOOSE, QUIT] = [0, 1, 2];
+
+function missingFolder(): MissingFolder | null {
+  try {
+    defaultDataDir();
+    return null;
+  } catch (error) {
+    if (error instanceof MissingFolder) return error;
+    throw error;
+  }
+}
+
+/** Asks until the data folder is there. False if the user quits instead. */
+async function findDataFolder({ dialog }: Electron): Promise<boolean> {
+  for (let missing; (missing = missingFolder());) {
+    const { path, movedTo } = missing;
+    const { response } = await dialog.showMessageBox({
+      type: 'warning',
+      message: 'The data folder is missing',
+      detail: `${movedTo ? `The data in ${path} was moved to ${movedTo}. Choose that folder.` : `Canvass keeps its data in ${path}. Connect that drive, and try again.`} A new folder would have none of your opt-outs, removals or keys.`,
+      buttons: ['Try again', 'Choose another folder…', 'Quit'],
+      defaultId: RETRY,
+      cancelId: QUIT,
+    });
+    if (response === QUIT) return false;
+    if (response !== CHOOSE) continue;
+    const [chosen] = (await dialog.showOpenDialog({ properties: ['openDirectory', 'createDirectory'] }))
+      .filePaths;
+    if (!chosen) continue;
+    await openApp({ dataDir: chosen }).close();
+    setDefaultDataDir(chosen);
+  }
+  return true;
 }
 
 function start(electron: Electron): void {

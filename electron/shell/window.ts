@@ -1,17 +1,27 @@
+import { RPCHandler } from '@orpc/server/message-port';
 import type { BrowserWindow, Rectangle } from 'electron';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { z } from 'zod';
+import { PORT_CHANNEL } from '../../shared/api/console';
 import { objectIn, parseJson } from '../../shared/basics/json';
+import { consoleFile } from '../api/console-files';
+import type { Host } from '../api/host';
+import { handlerOptions, router } from '../api/router';
 import { PACKAGE_ROOT, builtFile } from '../base/package-info';
-import { CONSOLE_URL, type Electron } from './electron';
+import type { Electron } from './electron';
 
+export const SCHEME = 'app';
+const CONSOLE_URL = `${SCHEME}://console/`;
 const FIRST_SIZE = { width: 1360, height: 880 };
+const BOUNDS = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
 
 export function openWindow(electron: Electron, route: string): BrowserWindow {
   const stateFile = join(electron.app.getPath('userData'), 'window.json');
   const saved = objectIn(existsSync(stateFile) ? parseJson(readFileSync(stateFile, 'utf8')) : null);
+  const bounds = BOUNDS.safeParse(saved).data;
   const window = new electron.BrowserWindow({
-    ...(visibleBounds(electron, saved) ?? FIRST_SIZE),
+    ...(bounds ? visibleBounds(electron, bounds) : FIRST_SIZE),
     minWidth: 1024,
     minHeight: 700,
     title: 'Canvass',
@@ -41,17 +51,7 @@ export function openWindow(electron: Electron, route: string): BrowserWindow {
 }
 
 /** A window that was last on a monitor that has since gone would open out of sight. */
-function visibleBounds(
-  { screen }: Electron,
-  { x, y, width, height }: Record<string, unknown>,
-): Partial<Rectangle> | null {
-  if (
-    typeof x !== 'number' ||
-    typeof y !== 'number' ||
-    typeof width !== 'number' ||
-    typeof height !== 'number'
-  )
-    return null;
+function visibleBounds({ screen }: Electron, { x, y, width, height }: Rectangle): Partial<Rectangle> {
   const isVisible = screen
     .getAllDisplays()
     .some(
@@ -75,5 +75,26 @@ export function confinePages({ app, shell }: Electron): void {
       if (URL.canParse(url) && new URL(url).protocol === 'https:') void shell.openExternal(url);
       return { action: 'deny' };
     });
+  });
+}
+
+/** Serves the console's files, and answers its calls. The window uses the default session, which `protocol` belongs to. */
+export function serveConsole({ protocol, ipcMain, session }: Electron, host: Host): void {
+  protocol.handle(SCHEME, async ({ url }) => {
+    const { body, ...head } = await consoleFile(url.startsWith(CONSOLE_URL) ? new URL(url).pathname : '');
+    return new Response(body, head);
+  });
+  const isGranted = (permission: string): boolean => permission === 'clipboard-sanitized-write';
+  session.defaultSession.setPermissionRequestHandler((_contents, permission, grant) =>
+    grant(isGranted(permission)),
+  );
+  session.defaultSession.setPermissionCheckHandler((_contents, permission) => isGranted(permission));
+
+  const handler = new RPCHandler(router, handlerOptions);
+  ipcMain.on(PORT_CHANNEL, ({ senderFrame, ports: [port] }) => {
+    if (!port) return;
+    if (senderFrame?.parent !== null || !senderFrame.url.startsWith(CONSOLE_URL)) return port.close();
+    handler.upgrade(port, { context: { host } });
+    port.start();
   });
 }

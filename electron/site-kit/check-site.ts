@@ -1,3 +1,4 @@
+import type { KeyDirectoryState } from '../../shared/crawls/conditions';
 import { ok, problem, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
 import { arrayIn, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
@@ -9,111 +10,112 @@ import { isInForce } from '../identity/conformance';
 import type { Identities } from '../identity/identities';
 import type { KeyRing } from '../identity/key-ring';
 import { signaturesIn } from '../identity/signature-reader';
-import { DIRECTORY_PATH, DIRECTORY_TYPE, contentDigest } from '../identity/web-bot-auth';
+import { DIRECTORY_PATH, DIRECTORY_TAG, DIRECTORY_TYPE, contentDigest } from '../identity/web-bot-auth';
 import type { Fetched, Fetcher } from '../net/http/fetcher';
-import { REPORTS_TITLE } from './publisher-pages';
+import { REPORTS_TITLE } from './pages';
 
 const RENEW_WITHIN_MS = 14 * 86_400_000;
 const REPUBLISH = 'Export the site kit again, and publish it with its headers.';
 
 type Fault = [level: 'warning' | 'problem', message: string, remedy?: string];
 
-function findings(subject: string, faults: readonly (Fault | false)[], whenSound: string): Finding[] {
-  const found = faults.filter((fault) => fault !== false);
-  return found.length === 0
-    ? [ok(subject, whenSound)]
-    : found.map(([level, message, remedy = REPUBLISH]) => ({ subject, level, message, remedy }));
-}
-
-async function examine(
-  subject: string,
-  url: string,
-  fetching: Promise<Fetched>,
-  examineBody: (fetched: Fetched) => Finding[],
-): Promise<Finding[]> {
-  try {
-    const fetched = await fetching;
-    if (fetched.status === 200) return examineBody(fetched);
-    const remedy = 'Publish the site kit, so that it answers 200 with no redirect.';
-    return [problem(subject, `${url} answers ${fetched.status}.`, remedy)];
-  } catch (error) {
-    const remedy = "Check the host's DNS and certificate.";
-    return [problem(subject, `${url} cannot be fetched: ${messageOf(error)}`, remedy)];
-  }
-}
-
-function checkDirectory(subject: string, origin: string, ring: KeyRing, fetch: Fetcher): Promise<Finding[]> {
-  const url = origin + DIRECTORY_PATH;
-  return examine(subject, url, fetch(url, 0), (fetched) =>
-    examineDirectory(subject, fetched, new URL(origin).host, ring),
-  );
-}
-
-/** Whether a site could verify a crawl's signatures. An expiry is named two weeks ahead, which outlasts a crawl. */
-export function checkKeyDirectory(identities: Identities, fetch: Fetcher): Promise<Finding[]> {
-  return checkDirectory('Key directory', identities.require().signatureAgent, identities.keys.census, fetch);
+interface Verdict {
+  faults: (Fault | false)[];
+  whenSound?: string;
 }
 
 /** Fetches what the operator must publish, as a site that wants to verify the bot would. */
-export async function checkSite(
-  identities: Identities,
-  fetch: Fetcher,
-  { grant }: AgentSettings,
-  hasVisited: boolean,
-): Promise<{ found: Finding[]; published: AgentSettings['published'] }> {
-  const identity = identities.require();
-  const { policyUrl } = identity;
-  const { origin } = agentOf(identity, {});
-  const found = [
-    ...(await examine('Policy page', policyUrl, fetch(policyUrl, 3), (fetched) =>
-      examinePolicy(fetched, identity, grant !== undefined && isInForce(grant)),
-    )),
-    ...(await checkKeyDirectory(identities, fetch)),
-    ...(hasVisited || grant
-      ? await checkDirectory("Agent's directory", origin, identities.keys.agent, fetch)
-      : []),
-  ];
-  // Without a grant the higher levels are out of reach, and so what else they need is no fault.
-  if (!grant) return { found, published: undefined };
+export class SiteCheck {
+  readonly found: Finding[] = [];
 
-  const published = { origin, hasReports: false, tokenKeyIds: [] as string[] };
-  const [reportsUrl, keysUrl] = [origin + REPORTS_PATH, origin + JWKS_PATH];
-  const reports = await examine('Reports', reportsUrl, fetch(reportsUrl, 3), ({ body }) => {
-    published.hasReports = textOf(body).includes(REPORTS_TITLE);
-    const fault: Fault = ['problem', `${reportsUrl} is not the site kit's page.`];
-    return findings(
-      'Reports',
-      [!published.hasReports && fault],
-      "The folder of publishers' reports is online",
+  constructor(
+    private readonly identities: Identities,
+    private readonly fetch: Fetcher,
+  ) {}
+
+  /** Whether a site could verify a crawl's signatures. An expiry is named two weeks ahead, which outlasts a crawl. */
+  keyDirectory(): Promise<KeyDirectoryState> {
+    const { identities } = this;
+    return this.directory('Key directory', identities.require().signatureAgent, identities.keys.census);
+  }
+
+  /** Gives what is online at the agent's origin, if that matters. */
+  async wholeSite({ grant }: AgentSettings, hasVisited: boolean): Promise<AgentSettings['published']> {
+    const identity = this.identities.require();
+    const { keys } = this.identities;
+    const { origin } = agentOf(identity, {});
+    await this.examine('Policy page', identity.policyUrl, 3, ({ body }) =>
+      examinePolicy(body, identity, grant !== undefined && isInForce(grant)),
     );
-  });
-  const tokenKeys = await examine('AgentID keys', keysUrl, fetch(keysUrl, 0), ({ body }) => {
-    const served = keysIn(body);
-    const ours = identities.keys['agent-id'].published();
-    published.tokenKeyIds = ours
-      .filter(({ publicJwk }) => served.some(({ x }) => x === publicJwk.x))
-      .map(({ id }) => id);
-    const isListed = published.tokenKeyIds[0] === ours[0]?.id;
-    return findings(
-      'AgentID keys',
-      [!isListed && ['problem', 'The current key is not listed.']],
-      'The current key is listed',
+    await this.keyDirectory();
+    if (hasVisited || grant) await this.directory("Agent's directory", origin, keys.agent);
+    // Without a grant the higher levels are out of reach, and so what else they need is no fault.
+    if (!grant) return undefined;
+
+    const reportsUrl = origin + REPORTS_PATH;
+    const reports = await this.examine('Reports', reportsUrl, 3, ({ body }) => ({
+      faults: [
+        !textOf(body).includes(REPORTS_TITLE) && ['problem', `${reportsUrl} is not the site kit's page.`],
+      ],
+      whenSound: "The folder of publishers' reports is online",
+    }));
+    let tokenKeyIds: string[] = [];
+    await this.examine('AgentID keys', origin + JWKS_PATH, 0, ({ body }) => {
+      const served = keysIn(body);
+      const ours = keys['agent-id'].published();
+      tokenKeyIds = ours
+        .filter(({ publicJwk }) => served.some(({ x }) => x === publicJwk.x))
+        .map(({ id }) => id);
+      return {
+        faults: [tokenKeyIds[0] !== ours[0]?.id && ['problem', 'The current key is not listed.']],
+        whenSound: 'The current key is listed',
+      };
+    });
+    return { origin, hasReports: reports === 'valid', tokenKeyIds };
+  }
+
+  private directory(subject: string, origin: string, ring: KeyRing): Promise<KeyDirectoryState> {
+    const { host } = new URL(origin);
+    return this.examine(subject, origin + DIRECTORY_PATH, 0, (fetched) =>
+      examineDirectory(fetched, host, ring),
     );
-  });
-  return { found: [...found, ...reports, ...tokenKeys], published };
+  }
+
+  private async examine(
+    subject: string,
+    url: string,
+    redirects: number,
+    verdictOn: (fetched: Fetched) => Verdict,
+  ): Promise<KeyDirectoryState> {
+    const unreachable = (message: string, remedy: string): KeyDirectoryState => {
+      this.found.push(problem(subject, `${url} ${message}`, remedy));
+      return 'unreachable';
+    };
+    try {
+      const fetched = await this.fetch(url, redirects);
+      if (fetched.status !== 200)
+        return unreachable(
+          `answers ${fetched.status}.`,
+          'Publish the site kit, so that it answers 200 with no redirect.',
+        );
+      const { faults, whenSound = '' } = verdictOn(fetched);
+      const found = faults.filter((fault) => fault !== false);
+      if (found.length === 0) this.found.push(ok(subject, whenSound));
+      for (const [level, message, remedy = REPUBLISH] of found)
+        this.found.push({ subject, level, message, remedy });
+      return found.some(([level]) => level === 'problem') ? 'faulty' : 'valid';
+    } catch (error) {
+      return unreachable(`cannot be fetched: ${messageOf(error)}`, "Check the host's DNS and certificate.");
+    }
+  }
 }
 
 const keysIn = (body: Buffer): JsonObject[] => arrayIn(objectIn(parseJson(textOf(body))).keys).map(objectIn);
 
-function examinePolicy(
-  { body }: Fetched,
-  { token, contact, policyUrl }: Identity,
-  hasGrant: boolean,
-): Finding[] {
+function examinePolicy(body: Buffer, { token, contact, policyUrl }: Identity, hasGrant: boolean): Verdict {
   const text = textOf(body).toLowerCase();
-  return findings(
-    'Policy page',
-    [
+  return {
+    faults: [
       !text.includes(token.toLowerCase()) && ['problem', `It does not mention ${token}.`],
       !hasGrant &&
         /conformance level [34]/.test(text) && [
@@ -126,18 +128,13 @@ function examinePolicy(
         `It does not give ${contact ?? 'an address'} to write to.`,
       ],
     ],
-    `${policyUrl} names the bot, the opt-out and the contact`,
-  );
+    whenSound: `${policyUrl} names the bot, the opt-out and the contact`,
+  };
 }
 
-function examineDirectory(
-  subject: string,
-  { header, body }: Fetched,
-  host: string,
-  ring: KeyRing,
-): Finding[] {
+function examineDirectory({ header, body }: Fetched, host: string, ring: KeyRing): Verdict {
   const served = keysIn(body);
-  if (served.length === 0) return findings(subject, [['problem', 'It is not JSON with a list of keys.']], '');
+  if (served.length === 0) return { faults: [['problem', 'It is not JSON with a list of keys.']] };
   const ours = ring.published();
   const signatures = signaturesIn(`${header('signature-input')}\n${header('signature')}`);
   const valueOf = (component: string): string =>
@@ -150,8 +147,7 @@ function examineDirectory(
       : (['problem', `The current key ${id.slice(0, 8)}…`] as const);
     if (!served.some(({ x }) => x === publicJwk.x)) return [level, `${name} is not listed.`];
     const signature = signatures.find(
-      ({ parameter }) =>
-        parameter('keyid') === id && parameter('tag') === 'http-message-signatures-directory',
+      ({ parameter }) => parameter('keyid') === id && parameter('tag') === DIRECTORY_TAG,
     );
     if (!signature?.check)
       return [level, `${name} has not signed the response, so some verifiers ignore it.`];
@@ -163,9 +159,8 @@ function examineDirectory(
   const expiry = Math.min(...expiries);
   const day = Number.isFinite(expiry) ? new Date(expiry).toISOString().slice(0, 10) : '';
   const type = header('content-type').split(';')[0]?.trim();
-  return findings(
-    subject,
-    [
+  return {
+    faults: [
       served.some((key) => 'd' in key) && [
         'problem',
         'It exposes a private key.',
@@ -192,6 +187,6 @@ function examineDirectory(
           ? ['problem', `Its signature expired on ${day}.`]
           : ['warning', `Its signature expires on ${day}.`]),
     ],
-    `Your published list of public keys is complete, and valid until ${day}`,
-  );
+    whenSound: `Your published list of public keys is complete, and valid until ${day}`,
+  };
 }

@@ -7,8 +7,7 @@ import { JWKS_PATH, REPORTS_PATH, agentDigest, agentOf, reportUrl } from '../ide
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH, signDirectory } from '../identity/web-bot-auth';
 import { fileOf, hostConfig, type Publication } from './host-config';
-import { policyPage } from './policy-page';
-import { publisherPage, reportsIndex, type WholeReport } from './publisher-pages';
+import { policyPage, publisherPage, reportsIndex, type WholeReport } from './pages';
 
 export interface SiteKit {
   publications: Publication[];

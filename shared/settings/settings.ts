@@ -16,17 +16,17 @@ export interface Identity {
   addresses?: string[];
 }
 
-export interface IdentityInput {
-  token: string;
-  version: string;
-  policyUrl: string;
-  signatureAgent?: string;
-  signatureForm?: SignatureForm;
-  contact?: string;
-  addresses?: string[];
+type Essentials = Pick<Identity, 'token' | 'version' | 'policyUrl'>;
+export type IdentityInput = Essentials & Partial<Identity> & { contact?: string };
+
+/** What would set the same identity again. A key directory on the policy page's site moves with that page. */
+export function inputOf(identity: Identity): Required<IdentityInput> {
+  const { policyUrl, signatureAgent, contact, addresses = [] } = identity;
+  const isApart = signatureAgent !== new URL(policyUrl).origin;
+  return { ...identity, signatureAgent: isApart ? signatureAgent : '', contact: contact ?? '', addresses };
 }
 
-export function userAgentOf({ token, version, policyUrl }: IdentityInput | Identity): string {
+export function userAgentOf({ token, version, policyUrl }: Essentials): string {
   return `${token}/${version} (+${policyUrl})`;
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { splitNames } from '../../../shared/desk/split-names';
-import { userAgentOf, type Identity, type SignatureForm } from '../../../shared/settings/settings';
+import { inputOf, userAgentOf, type Identity, type SignatureForm } from '../../../shared/settings/settings';
 import { api } from '../../api/connection';
 import { useInfo } from '../../app/app-store';
 import type { IdentityFields } from '../../app/draft-types';
@@ -14,18 +14,18 @@ const FORMS: [SignatureForm, string][] = [
   ['directory-url', 'Dictionary with the directory URL (WG-01)'],
 ];
 
+const BLANK: IdentityFields = {
+  token: '',
+  version: '1.0',
+  policyUrl: '',
+  contact: '',
+  addresses: '',
+  signatureAgent: '',
+  signatureForm: 'string',
+};
+
 function formOf(identity: Identity | null): IdentityFields {
-  const isDefaultAgent = !identity || new URL(identity.policyUrl).origin === identity.signatureAgent;
-  return {
-    token: '',
-    version: '1.0',
-    policyUrl: '',
-    signatureForm: 'string',
-    ...identity,
-    contact: identity?.contact ?? '',
-    addresses: identity?.addresses?.join(', ') ?? '',
-    signatureAgent: isDefaultAgent ? '' : identity.signatureAgent,
-  };
+  return identity ? { ...inputOf(identity), addresses: identity.addresses?.join(', ') ?? '' } : BLANK;
 }
 
 export function IdentityForm({
@@ -100,7 +100,7 @@ export function IdentityForm({
       )}
       <Code
         label="What sites will see"
-        text={`User-Agent: ${userAgentOf({ ...values, addresses: [], token: values.token || 'YourBotName', policyUrl: values.policyUrl || 'https://example.org/bot' })}`}
+        text={`User-Agent: ${userAgentOf({ ...values, token: values.token || 'YourBotName', policyUrl: values.policyUrl || 'https://example.org/bot' })}`}
       />
     </ActionForm>
   );

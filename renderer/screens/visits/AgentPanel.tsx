@@ -1,16 +1,18 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { describeLevel } from '../../../shared/visits/visit-text';
+import type { Conformance, OAuthGrant } from '../../../shared/visits/visits';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
+import { useAction } from '../../api/use-action';
+import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
-import { ActionForm, Checkbox, Field } from '../../components/fields';
+import { ActionForm, Checkbox, Field, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { Loaded } from '../../components/states';
+import { Loaded, Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { PathField } from '../../components/PathField';
-import { ConformancePanel } from './ConformancePanel';
-import { useAction } from '../../api/use-action';
 
 export function AgentPanel(): ReactNode {
   const agent = useQuery(queries.visits.agent.queryOptions());
@@ -49,5 +51,81 @@ export function AgentPanel(): ReactNode {
         </div>
       )}
     </Loaded>
+  );
+}
+
+const NO_GRANT = { user: '', issuer: '', id: '', type: 'authorization_code', scope: 'read' } as const;
+const TYPES = [
+  ['authorization_code', 'Authorisation code'],
+  ['device_code', 'Device code'],
+  ['token_exchange', 'Token exchange'],
+] as const;
+const SCOPES = [
+  ['read', 'Reading'],
+  ['act', 'Reading and actions'],
+] as const;
+const REPUBLISH = 'Publish a new site kit, since the policy page states the level.';
+
+function ConformancePanel({
+  conformance: { level, needs },
+  grant,
+}: {
+  conformance: Conformance;
+  grant: OAuthGrant | undefined;
+}): ReactNode {
+  const saved = { ...NO_GRANT, ...grant, expiresOn: grant?.expiresOn ?? '' };
+  const { values, bind, save } = useSavedForm({
+    draft: 'grant',
+    saved,
+    write: (edits) => {
+      const { issuer, id, expiresOn, ...rest } = { ...saved, ...edits };
+      return api.visits.recordGrant({
+        ...rest,
+        issuer: issuer.trim(),
+        id: id.trim(),
+        expiresOn: expiresOn || null,
+      });
+    },
+    onSaved: () => toast(`Saved. ${REPUBLISH}`),
+  });
+  const withdraw = useAction(async (old: OAuthGrant) => {
+    await api.visits.recordGrant(null);
+    toast(`Withdrawn. ${REPUBLISH}`, { undo: () => api.visits.recordGrant(old) });
+  });
+  return (
+    <Panel title="Conformance to the etiquette">
+      <Notice tone="info">
+        <strong>This set-up reaches {describeLevel(level)}.</strong>
+        {needs.length > 0 && (
+          <>
+            {' '}
+            Level {level + 1} needs:
+            <ul className="visit-needs">
+              {needs.map((need) => (
+                <li key={need}>{need}</li>
+              ))}
+            </ul>
+          </>
+        )}
+      </Notice>
+      <p className="muted">
+        If you authorised this agent at an OAuth server, record that grant here. Sites are told its issuer and
+        its ID. Canvass does not check them with the issuer.
+      </p>
+      <ActionForm
+        action={save}
+        verb="Record the grant"
+        disabled={values.issuer.trim() === '' || values.id.trim() === ''}
+        beside={grant && <Button onClick={() => withdraw.run(grant)}>Withdraw</Button>}
+      >
+        <div className="visit-grant">
+          <Field label="Issuer" placeholder="https://login.example.org" {...bind('issuer')} />
+          <Field label="Grant ID (never a token)" {...bind('id')} />
+          <Field label="Last day (optional)" type="date" {...bind('expiresOn')} />
+          <Select label="Grant type" options={TYPES} {...bind('type')} />
+          <Select label="It allows" options={SCOPES} {...bind('scope')} />
+        </div>
+      </ActionForm>
+    </Panel>
   );
 }

@@ -1,22 +1,34 @@
 import { useQuery } from '@tanstack/react-query';
 import { Download, FileX, Square } from 'lucide-react';
-import { useEffect, type ReactNode } from 'react';
-import { formatTime, plural } from '../../../shared/basics/format';
+import { useEffect, useState, type ReactNode } from 'react';
+import { formatBytes, formatMs, formatTime, plural } from '../../../shared/basics/format';
 import { describeQuestion } from '../../../shared/visits/visit-text';
-import type { OpenQuestion, OriginBudget } from '../../../shared/visits/visits';
+import type { AuditLink, OpenQuestion, OriginBudget, VisitState } from '../../../shared/visits/visits';
 import { api } from '../../api/connection';
 import { ONCE, queries, refreshQueries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
 import { Code } from '../../components/Code';
+import { Grid, type Column } from '../../components/Grid';
 import { Badge, Facts } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
-import { Empty, Loaded, Notice } from '../../components/states';
-import { AuditLog } from './AuditLog';
-import { VisitBadge } from './VisitBadge';
+import { Empty, Loaded, Notice, type Tone } from '../../components/states';
 
 const REFRESH_MS = 500;
+
+const TONES: Record<VisitState, Tone> = {
+  running: 'info',
+  finished: 'ok',
+  failed: 'warning',
+  halted: 'problem',
+  refused: 'warning',
+};
+
+export function VisitBadge({ state }: { state: VisitState }): ReactNode {
+  return <Badge tone={TONES[state]}>{state}</Badge>;
+}
+
 export function VisitPane({ id }: { id: number }): ReactNode {
   const visit = useQuery(queries.visits.get.queryOptions({ input: { id } }));
   const stop = useAction(() => api.visits.stop({ id }));
@@ -135,12 +147,73 @@ function VisitQuestion({ question }: Pick<OpenQuestion, 'question'>): ReactNode 
   );
 }
 
+const COLUMNS: Column<AuditLink>[] = [
+  {
+    heading: 'Result',
+    width: '74px',
+    cell: ({ entry }) => (
+      <Badge
+        tone={
+          entry?.status && entry.status < 400 ? 'ok' : entry?.result === 'answered' ? 'neutral' : 'warning'
+        }
+      >
+        {entry?.status ?? entry?.result ?? 'removed'}
+      </Badge>
+    ),
+  },
+  {
+    heading: 'Request',
+    cell: ({ entry }) => entry && `${entry.method} ${entry.url.replace('https://', '')}`,
+  },
+  {
+    heading: 'Size',
+    width: '60px',
+    numeric: true,
+    cell: ({ entry }) => entry?.status && formatBytes(entry.bytes),
+  },
+  {
+    heading: 'Time',
+    width: '54px',
+    numeric: true,
+    cell: ({ entry }) => entry?.status && formatMs(entry.latencyMs),
+  },
+];
+
+function AuditLog({ chain }: { chain: AuditLink[] }): ReactNode {
+  const [hash, setHash] = useState<string>();
+  const entry = chain.find((link) => link.hash === hash)?.entry;
+  const answers =
+    entry?.confirmations.map(
+      ({ approved, by, timestamp, question }) =>
+        `${approved ? 'Approved' : 'Declined'} by ${by} at ${timestamp}: ${describeQuestion(question)}`,
+    ) ?? [];
+  return (
+    <div className="visit-requests">
+      <Grid
+        label="Audit log"
+        rows={chain}
+        columns={COLUMNS}
+        selected={(link) => link.hash === hash}
+        onSelect={(link) => setHash(link.hash)}
+      />
+      {entry && (
+        <Code
+          label="The chosen entry"
+          text={[`${entry.timestamp} ${entry.method} ${entry.url}`, ...answers, entry.note]
+            .filter(Boolean)
+            .join('\n')}
+        />
+      )}
+    </div>
+  );
+}
+
 function VisitPages({ id, count }: { id: number; count: number }): ReactNode {
   const pages = useQuery(
     queries.visits.pages.queryOptions({
       input: { id },
       queryKey: ['pages', id, count],
-      placeholderData: (pages, query) => (query?.queryKey[1] === id && count > 0 ? pages : undefined),
+      placeholderData: (pages, query) => (query?.queryKey[1] === id ? pages : undefined),
       ...ONCE,
     }),
   );

@@ -12,8 +12,7 @@ import { Empty, Loaded } from '../../components/states';
 import { AgentPanel } from './AgentPanel';
 import { NewVisit } from './NewVisit';
 import { Publishers } from './Publishers';
-import { VisitBadge } from './VisitBadge';
-import { VisitPane } from './VisitPane';
+import { VisitBadge, VisitPane } from './VisitPane';
 import './visits.css';
 
 const COLUMNS: Column<VisitSummary>[] = [
