@@ -52,8 +52,8 @@ export const desk = {
   checkSignature: api.desk.checkSignature.handler(({ context, input }) =>
     context.app.desk.signatureChecks.check(input, input.caseId),
   ),
-  exportSite: api.desk.exportSite.handler(({ context, input }) =>
-    context.app.desk.exportSite(input.name, input.caseId),
+  exportSite: api.desk.exportSite.handler(async ({ context, input }) =>
+    context.app.desk.exportSite(await context.app.desk.records.lookUp(input.name), input.caseId),
   ),
   retire: api.desk.retire.handler(({ context, input }) => void context.app.desk.team.retire(input)),
   declareOnlyMachine: api.desk.declareOnlyMachine.handler(({ context, input }) =>

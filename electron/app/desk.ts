@@ -1,3 +1,4 @@
+import type { Lookup } from '../../shared/desk/desk';
 import type { Backups } from '../backup/backups';
 import { Cases, type CasesParts } from '../desk/cases';
 import { OptOuts } from '../desk/opt-outs';
@@ -17,8 +18,8 @@ export interface Desk {
   signatureChecks: SignatureChecks;
   team: Team;
   files: SyncFiles;
-  /** All that is held for a name, as a file's text. With a case, its reply says that the file is attached. */
-  exportSite: (entry: string, caseId?: number, save?: (text: string) => void) => Promise<string>;
+  /** All that a look-up found, as a file's text. With a case, its reply says that the file is attached. */
+  exportSite: (lookup: Lookup, caseId?: number, save?: (text: string) => void) => string;
 }
 
 type OwnParts = 'cases' | 'optOuts' | 'records' | 'team';
@@ -36,8 +37,7 @@ export function openDesk({ db, identities, backups, activities, probe, actor, ..
   const removals = new Removals({ db, records, optOuts, backups, cases, team });
   const signatureChecks = new SignatureChecks(identities, held.crawls, cases, team);
   const files = new SyncFiles({ team, optOuts, records, removals, signatureChecks, backups });
-  const exportSite: Desk['exportSite'] = async (entry, caseId, save) => {
-    const lookup = await records.lookUp(entry);
+  const exportSite: Desk['exportSite'] = (lookup, caseId, save) => {
     const { name } = lookup;
     const text = records.exportOf(lookup);
     save?.(text);

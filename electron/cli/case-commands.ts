@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import type { CaseChange } from '../../shared/api/desk';
 import {
   PARTLY_READ,
   CASE_KINDS,
@@ -11,7 +12,6 @@ import {
 } from '../../shared/desk/cases';
 import { formatTime } from '../../shared/basics/format';
 import { caseFacts } from '../../shared/desk/descriptions';
-import type { CaseChange } from '../desk/cases';
 import { readInput } from './files';
 import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
 import { clipped, described, table } from './table';

@@ -57,7 +57,7 @@ async function lookUp({ desk, folder }: App, name: string, options: LookUpOption
   if (caseId && !out) throw new Problem('bad-input', '--case can be used only with --out.');
   const lookup = await desk.records.lookUp(name);
   if (out) {
-    await desk.exportSite(name, caseId, (text) => writeExport(out, text, folder));
+    desk.exportSite(lookup, caseId, (text) => writeExport(out, text, folder));
     note(plain(`Wrote ${out}. It has only what this data folder holds.`));
   }
   show(options, lookup, describeLookup);

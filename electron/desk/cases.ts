@@ -1,3 +1,4 @@
+import type { CaseChange } from '../../shared/api/desk';
 import { addBusinessDays, notADay, isDay, today } from '../../shared/basics/days';
 import { Problem } from '../../shared/basics/errors';
 import { quote, formatCount, plural } from '../../shared/basics/format';
@@ -25,15 +26,6 @@ import { strangersTo, ownHostsOf, isOwnAddress } from './senders';
 import { requireSiteOrNetworks } from './typed-names';
 
 const BUSINESS_DAYS_TO_ANSWER = 5;
-
-export interface CaseChange extends Partial<
-  Pick<Case, 'kind' | 'state' | 'domains' | 'sender' | 'receivedOn'>
-> {
-  /** Closes an opt-out case although its sites are not opted out. */
-  withoutOptOut?: boolean;
-  /** Closes a removal case although its sites were not removed. */
-  withoutRemoval?: boolean;
-}
 
 export interface CasesParts extends ReplySources {
   db: Database;

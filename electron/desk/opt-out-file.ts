@@ -2,15 +2,11 @@
 import { isIP } from 'node:net';
 import { parse } from 'csv-parse/sync';
 import { MAX_LINE_LENGTH } from '../../shared/api/console';
+import type { OptOutRequest } from '../../shared/api/desk';
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes, quote } from '../../shared/basics/format';
 import { textOf } from '../../shared/basics/text';
-import {
-  MAX_OPT_OUTS,
-  MAX_OPT_OUT_FILE_BYTES,
-  tooManyOptOuts,
-  type OptOutRequest,
-} from '../../shared/desk/opt-outs';
+import { MAX_OPT_OUTS, MAX_OPT_OUT_FILE_BYTES, tooManyOptOuts } from '../../shared/desk/opt-outs';
 import { networksIn } from '../base/networks';
 import { isPublicSuffix } from '../base/public-suffix';
 import { NAME_LABELS, columnLabelled, looksLikeName } from '../lists/cells';

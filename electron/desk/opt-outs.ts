@@ -1,4 +1,5 @@
 import { domainToUnicode } from 'node:url';
+import type { OptOutRequest } from '../../shared/api/desk';
 import { isDay, notADay, today } from '../../shared/basics/days';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
@@ -10,7 +11,6 @@ import {
   type OptOut,
   type OptOutChange,
   type OptOutEvent,
-  type OptOutRequest,
 } from '../../shared/desk/opt-outs';
 import { toCsv } from '../base/csv';
 import { isPublicName, withoutWww } from '../base/names';

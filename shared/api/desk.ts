@@ -17,29 +17,21 @@ import {
   type OptOut,
   type OptOutChange,
   type OptOutEvent,
-  type OptOutRequest,
 } from '../desk/opt-outs';
 import { MAX_SYNC_FILE_BYTES, type SyncImport, type TeamView } from '../desk/team';
 import { byId, id, line, longText, procedure } from './base';
 
+/** With a case, what is done goes into its history. */
+const inCase = z.object({ caseId: id.optional() });
+
 export const desk = {
   lookUp: procedure.input(line).output(type<Lookup>()),
   previewRemoval: procedure.input(line).output(type<RemovalPreview>()),
-  remove: procedure
-    .input(z.object({ name: line, optOut: z.boolean(), caseId: id.optional() }))
-    .output(type<Receipt>()),
+  remove: procedure.input(inCase.extend({ name: line, optOut: z.boolean() })).output(type<Receipt>()),
   checkSignature: procedure
-    .input(
-      z.object({
-        headers: longText,
-        host: line,
-        time: line,
-        address: line.optional(),
-        caseId: id.optional(),
-      }),
-    )
+    .input(inCase.extend({ headers: longText, host: line, time: line, address: line.optional() }))
     .output(type<SignatureAnswer>()),
-  exportSite: procedure.input(z.object({ name: line, caseId: id.optional() })).output(type<string>()),
+  exportSite: procedure.input(inCase.extend({ name: line })).output(type<string>()),
   /** It takes the machine's ID. */
   retire: procedure.input(line),
   declareOnlyMachine: procedure.input(z.boolean()),
@@ -57,38 +49,29 @@ export const desk = {
     .output(type<SyncImport>()),
 };
 
-const domains = z.array(line).max(MAX_CASE_DOMAINS);
+const caseFacts = z.object({
+  kind: z.enum(CASE_KINDS),
+  domains: z.array(line).max(MAX_CASE_DOMAINS),
+  sender: line.nullable(),
+  receivedOn: line,
+});
+const emailText = caseFacts.pick({ sender: true }).extend({ subject: line, message: longText });
+const caseChange = caseFacts.partial().extend({
+  state: z.enum(CASE_STATES).optional(),
+  /** Closes an opt-out case although its sites are not opted out. */
+  withoutOptOut: z.boolean().optional(),
+  /** Closes a removal case although its sites were not removed. */
+  withoutRemoval: z.boolean().optional(),
+});
+export type CaseChange = z.infer<typeof caseChange>;
 
 export const cases = {
   all: procedure.output(type<CaseSummary[]>()),
   get: procedure.input(byId).output(type<CaseFile>()),
   propose: procedure.input(z.file().max(MAX_EMAIL_BYTES)).output(type<CaseProposal>()),
-  read: procedure
-    .input(z.object({ subject: line, message: longText, sender: line.nullable() }))
-    .output(type<EmailReading>()),
-  open: procedure
-    .input(
-      z.object({
-        kind: z.enum(CASE_KINDS),
-        domains,
-        sender: line.nullable(),
-        subject: line,
-        message: longText,
-        receivedOn: line,
-      }),
-    )
-    .output(type<{ id: number }>()),
-  change: procedure.input(
-    byId.extend({
-      kind: z.enum(CASE_KINDS).optional(),
-      state: z.enum(CASE_STATES).optional(),
-      domains: domains.optional(),
-      sender: line.nullable().optional(),
-      receivedOn: line.optional(),
-      withoutOptOut: z.boolean().optional(),
-      withoutRemoval: z.boolean().optional(),
-    }),
-  ),
+  read: procedure.input(emailText).output(type<EmailReading>()),
+  open: procedure.input(caseFacts.extend(emailText.shape)).output(type<{ id: number }>()),
+  change: procedure.input(caseChange.extend({ id })),
   addNote: procedure.input(byId.extend({ text: longText })),
   optOut: procedure.input(byId),
   saveReply: procedure.input(
@@ -99,19 +82,19 @@ export const cases = {
   openReply: procedure.input(byId.extend({ body: longText })).output(type<boolean>()),
 };
 
-const requests = z
-  .array(
-    z.object({
-      entry: line,
-      reason: line.optional(),
-      requestedOn: line.optional(),
-      wholeSuffix: z.boolean().optional(),
-      line: z.int().optional(),
-      fault: line.optional(),
-    }),
-  )
-  .max(2 * MAX_OPT_OUTS);
+const request = z.object({
+  /** As typed: a name, a URL, an email address, or an IP address or range. */
+  entry: line,
+  reason: line.optional(),
+  requestedOn: line.optional(),
+  wholeSuffix: z.boolean().optional(),
+  /** Its line in a file, and why that could not be read, if it could not. */
+  line: z.int().optional(),
+  fault: line.optional(),
+});
+export type OptOutRequest = z.infer<typeof request>;
 
+const requests = z.array(request).max(2 * MAX_OPT_OUTS);
 const entry = z.object({ name: line, scope: z.enum(['subtree', 'hosts']), reason: line, requestedOn: line });
 
 export const optOuts = {

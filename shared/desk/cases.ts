@@ -67,15 +67,13 @@ export interface EmailReading {
   hasMore: boolean;
 }
 
-export interface ReadEmail extends Omit<CaseDraft, 'kind' | 'domains'> {
+/** All that can be said of an email before a person has read it. */
+export interface CaseProposal extends CaseDraft {
   /** False if the email had no date that could be read, so that today's stands in. */
   isDated: boolean;
   /** True if it has more text than is kept. */
   isPartial: boolean;
 }
-
-/** All that can be said of an email before a person has read it. */
-export type CaseProposal = CaseDraft & ReadEmail;
 
 export interface CaseEvent {
   at: string;

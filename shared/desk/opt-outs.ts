@@ -30,17 +30,6 @@ export interface OptOut {
   requestedOn: string;
 }
 
-export interface OptOutRequest {
-  /** As typed: a name, a URL, an email address, or an IP address or range. */
-  entry: string;
-  reason?: string;
-  requestedOn?: string;
-  wholeSuffix?: boolean;
-  /** Its line in a file, and why that could not be read, if it could not. */
-  line?: number;
-  fault?: string;
-}
-
 /** What adding one entry does, or would do. */
 export type OptOutChange =
   | { kind: 'add'; entry: string; optOut: OptOut; coveredBy: string | null }

@@ -39,7 +39,7 @@ test.each([
 test("a site's export leaves out the staff's reason for its opt-out", async () => {
   const { desk } = openMachine();
   desk.optOuts.add([{ entry: SITE, reason: 'Threatened to sue' }]);
-  const exported = await desk.exportSite(SITE);
+  const exported = desk.exportSite(await desk.records.lookUp(SITE));
   expect(JSON.parse(exported).optOut.name).toBe(SITE);
   expect(exported).not.toContain('Threatened');
 });

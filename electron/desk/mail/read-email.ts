@@ -1,7 +1,7 @@
 import { dayOf, today } from '../../../shared/basics/days';
 import { Problem } from '../../../shared/basics/errors';
 import { formatBytes } from '../../../shared/basics/format';
-import { MAX_EMAIL_BYTES, type ReadEmail } from '../../../shared/desk/cases';
+import { MAX_EMAIL_BYTES, type CaseProposal } from '../../../shared/desk/cases';
 import { orderShownBy, readDate, writtenDay } from '../written-dates';
 import { MAX_MESSAGE_LENGTH, openMail, wholeText, type Heading, type Mail } from './mail-file';
 
@@ -86,7 +86,7 @@ function headingsWithin({ text, enclosed }: Mail): Heading[] {
 export async function readEmail(
   source: Uint8Array,
   isOwnAddress: (address: string) => boolean,
-): Promise<ReadEmail> {
+): Promise<Omit<CaseProposal, 'kind' | 'domains'>> {
   if (source.length > MAX_EMAIL_BYTES)
     throw new Problem('bad-input', `The email is over the limit of ${formatBytes(MAX_EMAIL_BYTES)}.`);
   const mail = await openMail(source);

@@ -1,8 +1,9 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import type { OptOutRequest } from '../../../shared/api/desk';
 import { today } from '../../../shared/basics/days';
 import { formatCount, plural } from '../../../shared/basics/format';
-import { describeCover, type OptOutChange, type OptOutRequest } from '../../../shared/desk/opt-outs';
+import { describeCover, type OptOutChange } from '../../../shared/desk/opt-outs';
 import { splitNames } from '../../../shared/desk/split-names';
 import { api } from '../../api/connection';
 import { queries } from '../../api/queries';

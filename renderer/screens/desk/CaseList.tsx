@@ -9,8 +9,8 @@ import { Badge } from '../../components/data';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
+import { NewCase } from './CaseEditor';
 import { CasePane } from './CasePane';
-import { NewCase } from './NewCase';
 
 const dueDay = (day: string): string =>
   new Date(day).toLocaleDateString('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });

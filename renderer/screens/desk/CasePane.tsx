@@ -11,7 +11,6 @@ import { api } from '../../api/connection';
 import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useInfo } from '../../app/app-store';
-import type { CaseChoice } from '../../app/draft-types';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { Button, CopyButton } from '../../components/Button';
 import { Badge } from '../../components/data';
@@ -20,7 +19,7 @@ import { Field, Form, Segmented } from '../../components/fields';
 import { Panel, Tabs } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
-import { CaseChooser, SenderWarning } from './CaseChooser';
+import { EditCase, SenderWarning } from './CaseEditor';
 import { SignatureCheck } from './SignatureCheck';
 import { Described, ExportSiteButton, lookUp, RemoveButton, VisitButton } from './site-actions';
 
@@ -234,23 +233,5 @@ function CaseHistory({ file: { id, history } }: { file: CaseFile }): ReactNode {
         ))}
       </ol>
     </div>
-  );
-}
-
-function EditCase({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
-  const { id } = file;
-  const [corrections, setCorrections] = useState<Partial<CaseChoice>>({});
-  return (
-    <Panel title={`Edit case ${id}`}>
-      <CaseChooser
-        draft={file}
-        corrections={corrections}
-        onCorrect={(change) => setCorrections({ ...corrections, ...change })}
-        onSubmit={(corrected) => api.cases.change({ id, ...corrected }).then(onClose)}
-        verb="Save"
-        takesFocus
-        beside={<Button onClick={onClose}>Cancel</Button>}
-      />
-    </Panel>
   );
 }

@@ -1,5 +1,6 @@
+import type { OptOutRequest } from '../../../shared/api/desk';
 import { plural } from '../../../shared/basics/format';
-import type { OptOutChange, OptOutRequest } from '../../../shared/desk/opt-outs';
+import type { OptOutChange } from '../../../shared/desk/opt-outs';
 import { api } from '../../api/connection';
 import { toast } from '../../components/toasts';
 

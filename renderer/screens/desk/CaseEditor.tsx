@@ -1,5 +1,5 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
+import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import {
   PARTLY_READ,
   CASE_KIND_LABELS,
@@ -8,13 +8,19 @@ import {
   type CaseKind,
 } from '../../../shared/desk/cases';
 import { splitNames } from '../../../shared/desk/split-names';
-import { queries } from '../../api/queries';
+import { api } from '../../api/connection';
+import { ONCE, queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import type { CaseChoice } from '../../app/draft-types';
+import { useDraft } from '../../app/drafts';
+import { go } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { Field, Checkbox, Form, bindFields, toggled } from '../../components/fields';
+import { Checkbox, DropZone, Field, Form, bindFields, toggled } from '../../components/fields';
+import { Panel } from '../../components/layout';
 import { ErrorNotice, Notice } from '../../components/states';
+import { useFileDrop } from '../../components/use-file-drop';
+import { useSettled } from '../../components/use-settled';
 
 const KIND_KEYS: Record<Exclude<CaseKind, 'unsorted'>, string> = {
   'opt-out': 'o',
@@ -30,7 +36,108 @@ const KIND_KEYS: Record<Exclude<CaseKind, 'unsorted'>, string> = {
 const KINDS = Object.keys(KIND_KEYS) as (keyof typeof KIND_KEYS)[];
 const NUMBERED = 9;
 
-interface Props {
+export function NewCase(): ReactNode {
+  const [text, setText] = useDraft('case-email', '');
+  const [file, setFile] = useState<File>();
+  useFileDrop(setFile);
+  // Pasting moves on to the choice, and typing does not.
+  const [wasPasted, setPasted] = useState(false);
+  const isWhole = wasPasted || file !== undefined;
+  const settled = useSettled(text, 300);
+  const source = file ? `${file.name} ${file.size} ${file.lastModified}` : settled;
+  const { data: proposal, error } = useQuery(
+    queries.cases.propose.queryOptions({
+      input: file ?? (settled.trim() ? new File([settled], 'pasted') : skipToken),
+      queryKey: ['proposal', source],
+      ...ONCE,
+    }),
+  );
+  const [kept, keep] = useDraft('case-corrections', { source });
+  const corrections = kept.source === source ? kept : { source };
+  const doubts = [
+    !corrections.receivedOn &&
+      !proposal?.isDated &&
+      "It has no date that can be read, so today's date is used.",
+    proposal?.isPartial && PARTLY_READ,
+  ];
+
+  function replaceWith(words: string | null): void {
+    if (words === null || words.length <= text.length + 1) setPasted(false);
+    setFile(undefined);
+    setText(words);
+  }
+
+  async function open(draft: CaseDraft): Promise<void> {
+    const { id } = await api.cases.open(draft);
+    keep(null);
+    replaceWith(null);
+    go('desk', 'cases', id);
+  }
+
+  return (
+    <Panel
+      title="New case"
+      actions={
+        (file ?? text) && (
+          <Button small onClick={() => replaceWith(null)}>
+            Start again
+          </Button>
+        )
+      }
+    >
+      <div
+        className="stack new-case"
+        onPaste={(event) => event.target instanceof HTMLTextAreaElement && setPasted(true)}
+      >
+        {!(proposal && isWhole) && (
+          <Field
+            label="The email"
+            rows={proposal ? 2 : 7}
+            placeholder="Paste it here, with its From, Date and Subject lines if you have them."
+            value={text}
+            onChange={replaceWith}
+          />
+        )}
+        {proposal ? (
+          <CaseChooser
+            key={source}
+            draft={proposal}
+            corrections={corrections}
+            onCorrect={(change) => keep({ ...corrections, ...change })}
+            onSubmit={open}
+            verb="Create the case"
+            disabled={text !== settled}
+            takesFocus={isWhole}
+            notice={doubts.filter(Boolean).join(' ')}
+          />
+        ) : (
+          <DropZone title="Or drop an .eml file here" onFile={setFile} />
+        )}
+        <ErrorNotice error={error} />
+      </div>
+    </Panel>
+  );
+}
+
+export function EditCase({ file, onClose }: { file: CaseFile; onClose: () => void }): ReactNode {
+  const { id } = file;
+  const [corrections, setCorrections] = useState<Partial<CaseChoice>>({});
+  return (
+    <Panel title={`Edit case ${id}`}>
+      <CaseChooser
+        draft={file}
+        corrections={corrections}
+        onCorrect={(change) => setCorrections({ ...corrections, ...change })}
+        onSubmit={(corrected) => api.cases.change({ id, ...corrected }).then(onClose)}
+        verb="Save"
+        takesFocus
+        beside={<Button onClick={onClose}>Cancel</Button>}
+      />
+    </Panel>
+  );
+}
+
+interface ChooserProps {
   draft: CaseDraft;
   /** What the person has changed in it so far. */
   corrections: Partial<CaseChoice>;
@@ -45,7 +152,7 @@ interface Props {
 }
 
 /** The email on one side, and on the other what a person can say of it, each one key press away. */
-export function CaseChooser(props: Props): ReactNode {
+function CaseChooser(props: ChooserProps): ReactNode {
   const { draft, corrections, onCorrect, onSubmit, verb, disabled, takesFocus, notice, beside } = props;
   const { subject, message, sender, domains, receivedOn } = draft;
   const { data: reading, error } = useQuery(
