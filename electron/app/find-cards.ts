@@ -1,13 +1,15 @@
 import type { CardAnalysis } from '../../shared/cards/analysis';
-import type { CardQuery } from '../../shared/cards/cards';
+import type { CardQuery, CardSelection, FoundCards } from '../../shared/cards/cards';
 import { analyseCards } from '../cards/analyse';
+import { cardAsJson, cardsAsCsv } from '../cards/card-export';
+import { countFacets, filterCards } from '../cards/facets';
 import { searchTextOf, cardMatcher } from '../cards/search';
+import type { Stored } from '../reports/coverage';
 import { AnalysisStore, type NumberedAnalysedCard } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
-import type { Database } from '../store/sqlite';
 
 /** In rank order. A crawl that is running has no stored analysis yet, so its cards are analysed now. */
-export function findCards(db: Database, { crawlId, search }: CardQuery): NumberedAnalysedCard[] {
+export function findCards({ db }: Stored, { crawlId, search }: CardQuery): NumberedAnalysedCard[] {
   const matches = search?.trim() ? cardMatcher(search) : undefined;
   const stored = new AnalysisStore(db);
   if (stored.has(crawlId)) return stored.find(crawlId, matches);
@@ -18,20 +20,45 @@ export function findCards(db: Database, { crawlId, search }: CardQuery): Numbere
     .map((card) => ({ ...card, crawlId, ...(held.get(card.id) as CardAnalysis) }));
 }
 
+export function searchCards(stored: Stored, query: CardQuery): FoundCards {
+  const cards = findCards(stored, query);
+  const shown = filterCards(cards, query);
+  return {
+    rows: shown.map(({ id, domain, rank, name, shape, skills }) => ({
+      id,
+      domain,
+      rank,
+      name,
+      shape,
+      skills,
+    })),
+    ...countFacets(cards, query),
+  };
+}
+
+export function exportCards(
+  stored: Stored,
+  { ids, ...query }: CardSelection,
+  format: 'csv' | 'json',
+): string {
+  const shown = new Set(ids);
+  const cards = ids
+    ? findCards(stored, { crawlId: query.crawlId }).filter(({ id }) => shown.has(id))
+    : filterCards(findCards(stored, query), query);
+  if (format === 'csv') return cardsAsCsv(cards);
+  const store = new CardStore(stored.db);
+  return `[\n${cards.map(({ id, ...card }) => cardAsJson(card, store.body(id))).join(',\n')}\n]\n`;
+}
+
 /** The slow part holds no lock. If the crawl changes meanwhile, nothing is stored, and the next reader tries again. */
-export function storeAnalysis(db: Database, crawlId: number): void {
+export function storeAnalysis({ db }: Stored, crawlId: number): void {
   const store = new AnalysisStore(db);
   const { revision, analysis } = db.transaction(() => {
     const cards = new CardStore(db).ofCrawl(crawlId);
-    const { held, all } = analyseCards(cards);
-    const searchable = cards.held.map(
-      (card) =>
-        [
-          card.id,
-          { ...(held.get(card.id) as CardAnalysis), searchText: searchTextOf(card, cards.bodyOf(card.id)) },
-        ] as const,
+    const searchTexts = new Map(
+      cards.held.map((card) => [card.id, searchTextOf(card, cards.bodyOf(card.id))]),
     );
-    return { revision: store.revision(crawlId), analysis: { held: new Map(searchable), all } };
+    return { revision: store.revision(crawlId), analysis: { ...analyseCards(cards), searchTexts } };
   })();
   db.transaction(() => store.revision(crawlId) === revision && store.save(analysis)).immediate();
 }

@@ -34,8 +34,7 @@ export class Reports {
   }
 
   edition(id: number | string): { edition: Edition; zip: Buffer } {
-    const { zip, ...edition } = this.store.get(id);
-    return { edition, zip };
+    return this.store.get(id);
   }
 
   async filesOf(id: number | string): Promise<Record<string, Buffer>> {
@@ -77,7 +76,7 @@ export class Reports {
   }
 
   compare(a: number, b: number, signal?: AbortSignal): Promise<Comparison> {
-    const pair = [this.crawls.get(a), this.crawls.get(b)] as const;
-    return inReader((reader) => reader.compareCrawls(this.folder, pair, this.crawls.all()), signal);
+    const pair = { a: this.crawls.get(a), b: this.crawls.get(b), all: this.crawls.all() };
+    return inReader((reader) => reader.compareCrawls(this.folder, pair), signal);
   }
 }

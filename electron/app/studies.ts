@@ -3,7 +3,7 @@ import { formatCount } from '../../shared/basics/format';
 import { isLater } from '../../shared/crawls/crawls';
 import type { PreparedList } from '../../shared/crawls/lists';
 import { verdictOf } from '../../shared/probes/verdict';
-import type { Forecast, Reconciled, TrendPoint } from '../../shared/reports/study';
+import type { Forecast, Reconciled, Trend } from '../../shared/reports/study';
 import { forecastOf } from '../reports/forecast';
 import type { DataFolder } from '../store/data-folder';
 import type { Crawls } from './crawls';
@@ -25,10 +25,7 @@ export class Studies {
   }
 
   /** In date order, with its CSV and its chart. */
-  async trend(
-    ids: readonly number[],
-    signal?: AbortSignal,
-  ): Promise<{ points: TrendPoint[]; files: Record<'trend.csv' | 'trend.svg', string> }> {
+  async trend(ids: readonly number[], signal?: AbortSignal): Promise<Trend> {
     const { folder, crawls } = this.parts;
     const chosen = [...new Set(ids)]
       .map((id) => crawls.finished(id, 'A trend'))

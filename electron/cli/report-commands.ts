@@ -3,7 +3,7 @@ import { Problem } from '../../shared/basics/errors';
 import { formatCount, formatTime } from '../../shared/basics/format';
 import { OUTCOME_TEXT } from '../../shared/census/outcomes';
 import { describeUnfinished } from '../../shared/crawls/crawls';
-import type { CardChange, Comparison } from '../../shared/reports/comparison';
+import type { Adoption, CardChange, Comparison } from '../../shared/reports/comparison';
 import {
   describeTotals,
   changeLabel,
@@ -12,6 +12,7 @@ import {
   describeShare,
   summariseChanges,
   totalsSideBySide,
+  type TextColumn,
 } from '../../shared/reports/comparison-view';
 import type { App } from '../app/app';
 import { recordsOf } from '../reports/figure-view';
@@ -32,11 +33,11 @@ import {
 } from './terminal';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import {
-  TREND_HEADINGS,
-  trendCells,
-  describeTrend,
   RELATIONS,
+  TREND_COLUMNS,
+  describeTrend,
   summariseReconciled,
+  type Reconciled,
 } from '../../shared/reports/study';
 
 interface ReportOptions extends CommonOptions {
@@ -109,6 +110,28 @@ export function addCompareCommand(program: CliCommand): void {
     );
 }
 
+function tableOf<Row>(columns: readonly TextColumn<Row>[], rows: readonly Row[]): string {
+  const cellsOf = (row: Row): string[] => columns.map(({ cell }) => plain(cell(row)));
+  return table(
+    columns.map(({ heading }) => heading),
+    rows.map(cellsOf),
+  );
+}
+
+const ADOPTION_COLUMNS: TextColumn<Adoption>[] = [
+  { heading: 'Crawl', cell: ({ crawlId }) => String(crawlId) },
+  { heading: 'Started', cell: ({ startedAt }) => formatTime(startedAt) },
+  { heading: 'Cards found', cell: ({ cards }) => formatCount(cards) },
+  { heading: 'Adoption', cell: (share) => `${describeShare(share)}${share.interval ? ', estimated' : ''}` },
+  { heading: 'Of', cell: ({ scope }) => scope },
+];
+
+const RECONCILED_COLUMNS: TextColumn<Reconciled>[] = [
+  { heading: 'Domain', cell: ({ domain }) => domain },
+  { heading: 'Card', cell: ({ relation }) => RELATIONS[relation] },
+  { heading: 'Reason', cell: ({ reason }) => reason ?? '' },
+];
+
 function describeChange(change: CardChange, { a, b }: Comparison): string {
   const { domain, onlyIn, absence, fields, fieldCount } = change;
   return plainLines([
@@ -120,20 +143,10 @@ function describeChange(change: CardChange, { a, b }: Comparison): string {
 
 function describeComparison(comparison: Comparison, withDetails?: boolean): string {
   const { a, b, warnings, adoption, changes, changedFields } = comparison;
+  const compared = adoption.filter(({ crawlId }) => crawlId === a || crawlId === b);
   return paragraphs([
     warnings.map((warning) => `Warning: ${warning}`).join('\n'),
-    table(
-      ['Crawl', 'Started', 'Cards found', 'Adoption', 'Of'],
-      adoption
-        .filter(({ crawlId }) => crawlId === a || crawlId === b)
-        .map((each) => [
-          String(each.crawlId),
-          formatTime(each.startedAt),
-          formatCount(each.cards),
-          `${describeShare(each)}${each.interval ? ', estimated' : ''}`,
-          each.scope,
-        ]),
-    ),
+    tableOf(ADOPTION_COLUMNS, compared),
     table(
       ['Outcome', `Crawl ${a}`, `Crawl ${b}`, 'Change'],
       totalsSideBySide(comparison, withDetails).map(({ outcome, detail, cells }) => [
@@ -159,9 +172,7 @@ export function addStudyCommands(program: CliCommand): void {
     .option('--out <dir>', 'also write trend.csv and trend.svg there')
     .appAction(async ({ studies }, ids: number[], options: CommonOptions & { out?: string }) => {
       const { points, files } = await studies.trend(ids);
-      show(options, points, () =>
-        paragraphs([table(TREND_HEADINGS, points.map(trendCells)), describeTrend(points)]),
-      );
+      show(options, points, () => paragraphs([tableOf(TREND_COLUMNS, points), describeTrend(points)]));
       if (options.out) note(plain(`Wrote ${writeFiles(options.out, files).join(' and ')}`));
     });
 
@@ -172,19 +183,9 @@ export function addStudyCommands(program: CliCommand): void {
     .networkOptions()
     .appAction(
       async ({ studies }, id: number, file: string, options: CommonOptions & { probe?: boolean }) => {
-        const rows = await studies.reconcile(
-          id,
-          await readInput(file, MAX_LIST_BYTES),
-          options.probe ?? false,
-        );
-        const cells = rows.map(({ domain, relation, reason }) => [
-          plain(domain),
-          RELATIONS[relation],
-          plain(reason ?? ''),
-        ]);
-        show(options, rows, () =>
-          paragraphs([table(['Domain', 'Card', 'Reason'], cells), summariseReconciled(rows)]),
-        );
+        const theirs = await readInput(file, MAX_LIST_BYTES);
+        const rows = await studies.reconcile(id, theirs, options.probe ?? false);
+        show(options, rows, () => paragraphs([tableOf(RECONCILED_COLUMNS, rows), summariseReconciled(rows)]));
       },
     );
 }

@@ -5,16 +5,16 @@ import { knownMediaType } from '../../shared/cards/vocabulary';
 import { OUTCOMES, isCard, type Classification } from '../../shared/census/outcomes';
 import { RANGES, RANGE_LABELS, type Range } from '../../shared/census/ranges';
 import { VISIBILITY_LABELS, visibilityOf } from '../../shared/census/visibility';
-import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/load';
-import type { Adoption, Comparison } from '../../shared/reports/comparison';
+import type { Adoption, Comparison, Share } from '../../shared/reports/comparison';
 import { analyseCards } from '../cards/analyse';
 import type { CdnRow } from '../store/crawl-tallies';
-import { openSqlite, type Database } from '../store/sqlite';
-import { estimateTotal, type Stratum } from './estimates';
+import { columnsOf, openSqlite, type Database } from '../store/sqlite';
+import { estimateTotal } from './estimates';
 import { SUPPORT_COUNTS, LOAD_COUNTS } from './ethics';
 
-export interface EditionSource {
+interface EditionSource {
   crawl: CrawlSummary;
   cards: CrawlCards;
   /** Null if the crawl did not count them. */
@@ -47,43 +47,42 @@ CREATE TABLE changed_fields (field TEXT PRIMARY KEY, count INTEGER, was TEXT, be
 CREATE TABLE compared_adoption (position INTEGER PRIMARY KEY, basis TEXT, crawl TEXT, checked INTEGER, cards INTEGER, share REAL, low REAL, high REAL);
 CREATE TABLE adoption_change (domains INTEGER, share REAL, low REAL, high REAL);`;
 
+const ADD_COUNTS = 'ON CONFLICT DO UPDATE SET count = count + excluded.count';
+
 const CLASSES = { sight: VISIBILITY_LABELS, stage: STAGE_LABELS, endpoint: ENDPOINT_CLASSES };
 
 const publishedDetail = ({ outcome, detail }: Classification): string =>
   outcome === 'not-json' ? knownMediaType(detail ?? '') : (detail ?? '');
 
-/** Writes rows. `add` adds the last value to the count of the row that has the others. */
-function writerFor(db: Database): Record<'insert' | 'add', (table: string, ...values: unknown[]) => void> {
+type Rows = Generator<[table: string, ...values: unknown[]]>;
+
+/** In a table with a `count`, that of a row is added to any earlier row that has its key. */
+function write(db: Database, rows: Rows): void {
   const statements = new Map<string, { run: (values: unknown[]) => unknown }>();
-  const writing =
-    (onConflict: string) =>
-    (table: string, ...values: unknown[]): void => {
-      getOrInsert(statements, table, () =>
-        db.prepare(`INSERT INTO ${table} VALUES (${values.map(() => '?').join()}) ${onConflict}`),
-      ).run(values);
-    };
-  return { insert: writing(''), add: writing('ON CONFLICT DO UPDATE SET count = count + excluded.count') };
+  for (const [table, ...values] of rows)
+    getOrInsert(statements, table, () => {
+      const onConflict = columnsOf(db, table).includes('count') ? ADD_COUNTS : '';
+      return db.prepare(`INSERT INTO ${table} VALUES (${values.map(() => '?').join()}) ${onConflict}`);
+    }).run(values);
 }
 
 /** An in-memory database of counts. It holds no row for a domain, and no string that a site chose. */
 export function buildAggregates(source: EditionSource): Database {
+  const { crawl, cards, cdns, change } = source;
   const db = openSqlite(':memory:').exec(SCHEMA);
   db.transaction(() => {
-    addDomains(db, source);
-    addCards(db, source.cards);
-    addCdns(db, source.cdns ?? []);
-    addLoad(db, source);
-    if (source.crawl.list.sample) addIntervals(db, source.crawl);
-    if (source.change) addChange(db.exec(CHANGE_SCHEMA), source.change);
-    if (source.crawl.list.isRanked === false) renameRanges(db);
+    for (const rows of [domainRows(source), cardRows(cards), cdnRows(cdns ?? []), loadRows(source)])
+      write(db, rows);
+    if (crawl.list.sample) write(db, intervalRows(db, crawl));
+    if (change) write(db.exec(CHANGE_SCHEMA), changeRows(change));
+    if (crawl.list.isRanked === false) renameRanges(db);
   })();
   return db.exec('VACUUM');
 }
 
-function addDomains(db: Database, { crawl, inconclusive }: EditionSource): void {
-  const { insert, add } = writerFor(db);
+function* domainRows({ crawl, inconclusive }: EditionSource): Rows {
   for (const { range, population, listed, checked, unprocessed } of crawl.ranges)
-    insert(
+    yield [
       'ranges',
       range,
       RANGES.indexOf(range),
@@ -92,24 +91,25 @@ function addDomains(db: Database, { crawl, inconclusive }: EditionSource): void 
       listed,
       checked,
       unprocessed,
-    );
-  OUTCOMES.forEach((outcome, position) => insert('outcomes', outcome, position, Number(isCard(outcome))));
+    ];
+  for (const [position, outcome] of OUTCOMES.entries())
+    yield ['outcomes', outcome, position, Number(isCard(outcome))];
   for (const [kind, labels] of Object.entries(CLASSES))
-    Object.entries(labels).forEach(([name, label], position) =>
-      insert('classes', kind, name, position, label),
-    );
+    for (const [position, [name, label]] of Object.entries(labels).entries())
+      yield ['classes', kind, name, position, label];
   for (const total of crawl.totals) {
-    add('totals', total.range, total.outcome, publishedDetail(total), total.count);
-    add('class_counts', total.range, 'sight', visibilityOf(total), total.count);
+    yield ['totals', total.range, total.outcome, publishedDetail(total), total.count];
+    yield ['class_counts', total.range, 'sight', visibilityOf(total), total.count];
   }
-  if (crawl.redirectedOffSite !== null) add('counts', 'redirected off site', crawl.redirectedOffSite);
-  crawl.breakdown?.forEach(({ column, label, checked, cards, noCard, couldNotSee, noSite }, position) =>
-    insert('breakdown', position, column, label, checked, cards, noCard, couldNotSee, noSite),
-  );
+  if (crawl.redirectedOffSite !== null) yield ['counts', 'redirected off site', crawl.redirectedOffSite];
+  for (const [position, { column, label, checked, cards, noCard, couldNotSee, noSite }] of (
+    crawl.breakdown ?? []
+  ).entries())
+    yield ['breakdown', position, column, label, checked, cards, noCard, couldNotSee, noSite];
   for (const [range, count] of inconclusive ?? []) {
-    add('class_counts', range, 'sight', 'noCard', -count);
-    add('class_counts', range, 'sight', 'couldNotSee', count);
-    add('counts', 'moved to could not see', count);
+    yield ['class_counts', range, 'sight', 'noCard', -count];
+    yield ['class_counts', range, 'sight', 'couldNotSee', count];
+    yield ['counts', 'moved to could not see', count];
   }
 }
 
@@ -121,28 +121,18 @@ function renameRanges(db: Database): void {
 }
 
 /** A CDN is an organisation, and so is named by a letter. */
-function addCdns(db: Database, rows: readonly CdnRow[]): void {
-  const { insert } = writerFor(db);
-  [...rows.filter(({ name }) => name), ...rows.filter(({ name }) => !name)].forEach((row, position) => {
-    const label = row.name ? `CDN ${String.fromCharCode(65 + position)}` : 'No known CDN';
-    insert(
-      'cdns',
-      position,
-      label,
-      Number(row.name !== ''),
-      row.domains,
-      row.cards,
-      row.challenged,
-      row.couldNotSee,
-    );
-  });
+function* cdnRows(cdns: readonly CdnRow[]): Rows {
+  const namedFirst = [...cdns.filter(({ name }) => name), ...cdns.filter(({ name }) => !name)];
+  for (const [position, { name, domains, cards, challenged, couldNotSee }] of namedFirst.entries()) {
+    const label = name ? `CDN ${String.fromCharCode(65 + position)}` : 'No known CDN';
+    yield ['cdns', position, label, Number(name !== ''), domains, cards, challenged, couldNotSee];
+  }
 }
 
-function addLoad(db: Database, { crawl, support }: EditionSource): void {
-  const { add } = writerFor(db);
+function* loadRows({ crawl, support }: EditionSource): Rows {
   const counts = { ...loadOf(crawl), ...support };
   for (const [key, name] of Object.entries({ ...LOAD_COUNTS, ...SUPPORT_COUNTS }))
-    if (key in counts) add('counts', name, counts[key as keyof typeof counts]);
+    if (key in counts) yield ['counts', name, counts[key as keyof typeof counts]];
 }
 
 const versionsOf = ({ protocolVersions = ['unknown'] }: Standing): string[] =>
@@ -165,62 +155,51 @@ function factsOf(card: CardFacts, standing?: Standing): [fact: string, value: st
   ];
 }
 
-function addCards(db: Database, cards: CrawlCards): void {
-  const { add } = writerFor(db);
+function* cardRows(cards: CrawlCards): Rows {
   const { all: standings } = analyseCards(cards);
   for (const card of [...cards.held, ...cards.removed]) {
     const standing = standings.get(card.id);
     for (const [fact, value] of factsOf(card, standing))
       for (const table of standing?.leadsGroup ? ['card_facts', 'group_facts'] : ['card_facts'])
-        add(table, card.range, fact, value, 1);
+        yield [table, card.range, fact, value, 1];
     for (const stage of stagesUpTo(standing?.stage ?? 'served'))
-      add('class_counts', card.range, 'stage', stage, 1);
+      yield ['class_counts', card.range, 'stage', stage, 1];
   }
   for (const members of groupBy([...standings.values()], ({ group }) => group).values())
-    add('group_sizes', members.length, 1);
+    yield ['group_sizes', members.length, 1];
 
   const providers = cards.held.flatMap(
     ({ provider }) => provider?.trim().replace(/\s+/g, ' ').toLowerCase() || [],
   );
-  add('counts', 'provider organisations', new Set(providers).size);
-  add('counts', 'cards removed on request', cards.removed.length);
-  add('counts', 'cards of unknown standing', cards.removed.filter(({ standing }) => !standing).length);
+  yield ['counts', 'provider organisations', new Set(providers).size];
+  yield ['counts', 'cards removed on request', cards.removed.length];
+  yield ['counts', 'cards of unknown standing', cards.removed.filter(({ standing }) => !standing).length];
 }
 
-function addIntervals(db: Database, { ranges }: CrawlSummary): void {
-  const { insert } = writerFor(db);
-  const strataOf = (
-    table: string,
-    condition: string,
-    ...values: string[]
-  ): (Stratum & { range: Range })[] => {
-    const hits = db
-      .prepare<string[], number | null>(
-        `SELECT sum(count) FROM ${table} WHERE rank_range = ? AND ${condition}`,
-      )
-      .pluck();
-    return ranges.map((each) => ({ ...each, hits: hits.get(each.range, ...values) ?? 0 }));
-  };
-  function addInterval(range: Range | 'all', measure: string, strata: Stratum[]): void {
-    const { low = null, high = null } = estimateTotal(strata) ?? {};
-    insert('intervals', range, measure, low, high);
+/** From the counts that `db` already has. */
+function* intervalRows(db: Database, { ranges, totals }: CrawlSummary): Rows {
+  function* bounds(name: string, measure: string, hitsIn: (range: Range) => number, parts = ranges): Rows {
+    const { low = null, high = null } =
+      estimateTotal(parts.map((part) => ({ ...part, hits: hitsIn(part.range) }))) ?? {};
+    yield ['intervals', name, measure, low, high];
   }
-  const withCards = strataOf('totals JOIN outcomes USING (outcome)', 'is_card');
-  for (const stratum of withCards) addInterval(stratum.range, 'cards', [stratum]);
-  addInterval('all', 'cards', withCards);
-  for (const outcome of OUTCOMES) addInterval('all', outcome, strataOf('totals', 'outcome = ?', outcome));
+  const cardsIn = (range: Range): number => cardCount(totals, range);
+  for (const part of ranges) yield* bounds(part.range, 'cards', cardsIn, [part]);
+  yield* bounds('all', 'cards', cardsIn);
+  for (const outcome of OUTCOMES)
+    yield* bounds('all', outcome, (range) => countOf(totals, { range, outcome }));
+  const inClass = db
+    .prepare('SELECT total(count) FROM class_counts WHERE rank_range = ? AND class = ?')
+    .pluck();
   // A larger sample would find more of each group, so distinct cards cannot be weighted.
   for (const name of [...Object.keys(VISIBILITY_LABELS), ...stagesUpTo('publicEndpoint')])
-    addInterval('all', name, strataOf('class_counts', 'class = ?', name));
+    yield* bounds('all', name, (range) => inClass.get(range, name) as number);
 }
 
-function addChange(
-  db: Database,
-  { counts, returned, cannotTell, whyGone, goneAs, changedFields, shared, adoption, a, b }: Comparison,
-): void {
-  const { insert, add } = writerFor(db);
+function* changeRows(comparison: Comparison): Rows {
+  const { counts, returned, cannotTell, whyGone, goneAs, changedFields, shared, adoption, a, b } = comparison;
   const { notAsked, gone, changed, unchanged } = counts;
-  Object.entries({
+  const changes = Object.entries({
     new: counts.new - returned,
     ...(returned > 0 && { 'new: returned': returned }),
     ...(goneAs
@@ -234,21 +213,22 @@ function addChange(
     unchanged,
     'not checked by both': notAsked - cannotTell,
     'cannot tell': cannotTell,
-  }).forEach(([change, count], position) => insert('changes', position, change, count));
-  for (const fate of whyGone ?? []) add('why_gone', fate.outcome, publishedDetail(fate), fate.count);
+  });
+  for (const [position, [change, count]] of changes.entries()) yield ['changes', position, change, count];
+  for (const fate of whyGone ?? []) yield ['why_gone', fate.outcome, publishedDetail(fate), fate.count];
   for (const { field, cards, commonest } of changedFields) {
     const shown = (json: string | null): string | null =>
       commonest.cards === 0 ? null : (json?.replaceAll('"', '') ?? 'absent');
-    insert(
+    yield [
       'changed_fields',
       field,
       cards,
       shown(commonest.before),
       shown(commonest.after),
       commonest.cards || null,
-    );
+    ];
   }
-  insert('adoption_change', shared.domains, shared.change.share, ...(shared.change.interval ?? [null, null]));
+  yield ['adoption_change', shared.domains, ...shareValues(shared.change)];
   const wholeOf = (id: number): Adoption => adoption.find(({ crawlId }) => crawlId === id) as Adoption;
   const rows = [
     ['Checked by both', 'earlier', { checked: shared.domains, ...shared.a }],
@@ -256,7 +236,8 @@ function addChange(
     ['Whole crawl', 'earlier', wholeOf(a)],
     ['Whole crawl', 'this', wholeOf(b)],
   ] as const;
-  rows.forEach(([basis, crawl, { checked, cards, share, interval }], position) =>
-    insert('compared_adoption', position, basis, crawl, checked, cards, share, ...(interval ?? [null, null])),
-  );
+  for (const [position, [basis, crawl, found]] of rows.entries())
+    yield ['compared_adoption', position, basis, crawl, found.checked, found.cards, ...shareValues(found)];
 }
+
+const shareValues = ({ share, interval }: Share): (number | null)[] => [share, ...(interval ?? [null, null])];

@@ -1,6 +1,7 @@
 import { BREAKDOWN_RULE } from '../../shared/crawls/breakdown';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import { inTheSample } from './queries';
+import type { Comparison } from '../../shared/reports/comparison';
+import type { Query } from '../../shared/reports/reports';
 import {
   reportedRows,
   rangeHeading,
@@ -9,10 +10,9 @@ import {
   CARDS_IN_RANGE,
   CHECKED,
   FACT_ROWS,
+  inTheSample,
   percent,
-  type Query,
-  type Recorded,
-} from './sql-parts';
+} from './queries';
 
 const POPULATION = '(SELECT sum(population) FROM ranges)';
 const VISIBILITY_RULE =
@@ -34,7 +34,7 @@ FROM (
   FROM classes LEFT JOIN weighted USING (class) JOIN intervals ON measure = class WHERE kind = '${kind}'
 ) ORDER BY position;`;
 
-function censusIntervals({ isRanked, isWhole }: Recorded): Query {
+function censusIntervals(isRanked: boolean, isWhole: boolean): Query {
   const rows = isRanked
     ? `position, label, 1.0 * checked AS n, ${CARDS_IN_RANGE} AS k FROM ranges`
     : `0 AS position, 'All' AS label, 1.0 * ${CHECKED} AS n, ${CARDS} AS k`;
@@ -117,7 +117,10 @@ const SAMPLE_ESTIMATES: Query[] = [
   },
 ];
 
-function countQueries({ isRanked, countsInconclusive, countsChallenges, countsOffSite }: Recorded): Query[] {
+function countQueries(crawl: CrawlSummary, isRanked: boolean, countsInconclusive: boolean): Query[] {
+  const countsChallenges = crawl.challenged !== null;
+  // Such a crawl also needs a clear answer at the v1.0 path for "no card".
+  const countsOffSite = crawl.redirectedOffSite !== null;
   const inconclusive = countsOffSite
     ? '"No card" needs such an answer for agent-card.json itself, whatever the older agent.json gave.'
     : countsInconclusive
@@ -181,10 +184,10 @@ WHERE fact = 'endpoint' GROUP BY value ORDER BY position NULLS LAST;`,
   ];
 }
 
-export function analysisQueries(recorded: Recorded): Query[] {
-  const { isSample, isRanked } = recorded;
-  const counts = countQueries(recorded);
-  if (!isSample) return [censusIntervals(recorded), ...counts];
+export function analysisQueries(crawl: CrawlSummary, countsInconclusive: boolean): Query[] {
+  const isRanked = crawl.list.isRanked !== false;
+  const counts = countQueries(crawl, isRanked, countsInconclusive);
+  if (!crawl.list.sample) return [censusIntervals(isRanked, crawl.unprocessed === 0), ...counts];
   return [
     isRanked ? SAMPLE_INTERVALS : UNRANKED_SAMPLE_INTERVAL,
     ...SAMPLE_ESTIMATES,
@@ -192,12 +195,12 @@ export function analysisQueries(recorded: Recorded): Query[] {
   ];
 }
 
-export function changeQueries(hasSample: boolean, knowsWhy: boolean): Query[] {
+export function changeQueries({ hasSample, whyGone }: Comparison): Query[] {
   const shares = hasSample
     ? `${percent('cards', 'checked')} AS unweighted_percent, round(100 * share, 6) AS estimated_percent,
   round(100 * low, 6) AS lower_percent, round(100 * high, 6) AS upper_percent`
     : 'round(100 * share, 6) AS percent';
-  const whyGone: Query = {
+  const causes: Query = {
     id: 'change-why-gone',
     title: 'Why cards are gone',
     note: 'What this crawl found on the domains whose card is gone.',
@@ -224,7 +227,7 @@ FROM adoption_change;`,
       note: `A card is new or gone only if both crawls checked its domain. A card is withdrawn if the site now shows that it has none. One that is blocked or unreachable may still be there, and a new one may have been there but blocked before. One that has returned was also found by a still earlier crawl.${hasSample ? ' These are plain counts, in the sample.' : ''}`,
       sql: `SELECT change, count AS cards FROM changes WHERE count > 0 OR change NOT IN ('not checked by both', 'cannot tell') ORDER BY position;`,
     },
-    ...(knowsWhy ? [whyGone] : []),
+    ...(whyGone ? [causes] : []),
     {
       id: 'change-fields',
       title: 'Changed fields',

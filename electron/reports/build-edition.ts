@@ -4,25 +4,30 @@ import type { Stage } from '../../shared/cards/analysis';
 import type { Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/load';
-import type { Fate } from '../../shared/reports/comparison';
-import { headlineFigures } from './figure-view';
-import type { Citation, EditionContent, Figure, SqlValue } from '../../shared/reports/reports';
+import type {
+  Citation,
+  EditionContent,
+  Figure,
+  LabelledCdn,
+  Query,
+  SqlValue,
+} from '../../shared/reports/reports';
 import { toCsv } from '../base/csv';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
 import { buildAggregates } from './aggregates';
 import { analysisQueries, breakdownQueries, changeQueries } from './analysis-queries';
-import { chartOf } from './chart';
 import { bibtexOf, referenceTo } from './citation';
 import { compareCrawls } from './compare';
+import type { Stored } from './coverage';
 import { departuresOf } from './departures';
 import { editionPage } from './edition-page';
 import { ethicsQueries } from './ethics';
-import { ANONYMOUS } from './field-tallies';
-import { recordsIn, describeChange, findingsOf } from './findings';
+import { ANONYMOUS } from './field-changes';
+import { chartOf, headlineFigures } from './figure-view';
+import { findingsOf, recordsIn } from './findings';
 import { methodQueries } from './queries';
-import type { Query } from './sql-parts';
 
 export interface EditionPlan {
   crawl: CrawlSummary;
@@ -32,6 +37,7 @@ export interface EditionPlan {
   citation?: Citation;
 }
 
+const CDN_QUERY = 'SELECT label, domains, cards, challenged FROM cdns WHERE is_cdn ORDER BY position';
 const CSV_QUERY = `
   SELECT 'coverage', rank_range, key, '', value FROM ranges,
     json_each(json_object('in the list', population, 'listed', listed, 'checked', checked, 'unprocessed', unprocessed))
@@ -56,87 +62,49 @@ UNION ALL SELECT 'group size', 'all', 'cards', size, count FROM group_sizes
   ), json_each(json_object('estimate', estimate, 'lower bound', low, 'upper bound', high))`;
 
 export async function buildEdition(
+  stored: Stored,
   { crawl, earlier, all, citation }: EditionPlan,
-  store: Database,
-  listFolder: string,
 ): Promise<EditionContent & { zip: Uint8Array }> {
-  const cards = new CardStore(store).ofCrawl(crawl.id);
-  const stored = cards.held.length + cards.removed.length;
-  if (stored !== cardCount(crawl.totals)) {
+  const cards = new CardStore(stored.db).ofCrawl(crawl.id);
+  const count = cards.held.length + cards.removed.length;
+  if (count !== cardCount(crawl.totals)) {
     throw new Problem(
       'unavailable',
-      `Crawl ${crawl.id} counts ${cardCount(crawl.totals)} cards but holds ${stored}, so its figures would not add up. Restore a backup.`,
+      `Crawl ${crawl.id} counts ${cardCount(crawl.totals)} cards but holds ${count}, so its figures would not add up. Restore a backup.`,
     );
   }
-  const tallies = new CrawlTallies(store);
+  const tallies = new CrawlTallies(stored.db);
   const [inconclusive, cdns] = [tallies.inconclusive(crawl), tallies.cdns(crawl)];
-  const change = earlier && (await compareCrawls(earlier, crawl, all, store, listFolder, ANONYMOUS));
-  const db = buildAggregates({
-    crawl,
-    cards,
-    inconclusive,
-    cdns,
-    change,
-    support: crawl.origin ? null : tallies.supportCounts(),
-  });
-  const isSample = crawl.list.sample !== null;
-  const recorded = {
-    isSample,
-    isRanked: crawl.list.isRanked !== false,
-    countsInconclusive: inconclusive !== null,
-    countsChallenges: cdns !== null,
-    countsOffSite: crawl.redirectedOffSite !== null,
-    isWhole: crawl.unprocessed === 0,
-  };
+  const support = crawl.origin ? null : tallies.supportCounts();
+  const change = earlier && (await compareCrawls(stored, { a: earlier, b: crawl, all }, ANONYMOUS));
+  const db = buildAggregates({ crawl, cards, inconclusive, cdns, change, support });
   const figuresOf = (queries: Query[]): Figure[] =>
     queries.map((query) => {
       const statement = db.prepare<[], SqlValue[]>(query.sql).raw();
       return { ...query, columns: statement.columns().map(({ name }) => name), rows: statement.all() };
     });
   const parts = {
-    method: figuresOf(methodQueries(recorded)),
-    analysis: figuresOf(analysisQueries(recorded)),
+    method: figuresOf(methodQueries(crawl)),
+    analysis: figuresOf(analysisQueries(crawl, inconclusive !== null)),
     breakdown: figuresOf(breakdownQueries(crawl)),
-    change: figuresOf(
-      change ? changeQueries(isSample || earlier.list.sample !== null, change.whyGone !== null) : [],
-    ),
+    change: figuresOf(change ? changeQueries(change) : []),
     ethics: figuresOf(ethicsQueries(crawl)),
   };
   const figures = Object.values(parts).flat();
-  const [sight, funnel] = [classCounts<Visibility>(db, 'sight'), classCounts<Stage>(db, 'stage')];
-  const labelledCdns =
-    cdns &&
-    db
-      .prepare<[], NonNullable<EditionContent['cdns']>[number]>(
-        'SELECT label, domains, cards, challenged FROM cdns WHERE is_cdn ORDER BY position',
-      )
-      .all();
-  const whyGone = change?.whyGone
-    ? db.prepare<[], Fate>('SELECT * FROM why_gone ORDER BY count DESC, outcome, detail').all()
-    : null;
-  const findings = findingsOf(
-    {
-      cdns: labelledCdns,
-      crawl,
-      figures,
-      sight,
-      funnel,
-      unknown: cards.removed.filter(({ standing }) => !standing).length,
-    },
-    change !== null && describeChange(change, earlier as CrawlSummary, whyGone),
-  );
-
-  const publishedAt = new Date().toISOString();
-  const content = {
-    uid: randomUUID(),
-    figures,
-    findings,
-    sight,
-    funnel,
+  const counts = {
+    sight: classCounts<Visibility>(db, 'sight'),
+    funnel: classCounts<Stage>(db, 'stage'),
     challenged: crawl.challenged,
     redirectedOffSite: crawl.redirectedOffSite,
     breakdown: crawl.breakdown,
-    cdns: labelledCdns,
+    cdns: cdns && db.prepare<[], LabelledCdn>(CDN_QUERY).all(),
+  };
+  const unknown = cards.removed.filter(({ standing }) => !standing).length;
+  const content = {
+    uid: randomUUID(),
+    figures,
+    findings: findingsOf({ ...counts, crawl, figures, unknown, earlier, change }),
+    ...counts,
     protocolVersions: recordsIn(figures, 'protocol-versions').map(({ version, cards }) => ({
       version: String(version),
       count: Number(cards),
@@ -144,18 +112,13 @@ export async function buildEdition(
     load: loadOf(crawl),
     vantage: crawl.vantage ?? undefined,
     warnings: departuresOf(crawl),
-    publishedAt,
+    publishedAt: new Date().toISOString(),
     since: earlier?.id,
     citation,
   };
   const reference = referenceTo(crawl, content, citation);
   const texts = {
-    'index.html': editionPage(crawl, {
-      ...content,
-      parts,
-      reference,
-      changeWarnings: change?.warnings ?? [],
-    }),
+    'index.html': editionPage(crawl, { ...content, parts, reference, change }),
     'aggregates.csv': toCsv(
       ['table', 'rank_range', 'measure', 'value', 'count'],
       db.prepare<[], SqlValue[]>(CSV_QUERY).raw().all(),
@@ -179,8 +142,6 @@ export async function buildEdition(
 function classCounts<Name extends string>(db: Database, kind: string): Record<Name, number> {
   const sql = `SELECT class, coalesce(sum(count), 0) FROM classes LEFT JOIN class_counts USING (kind, class)
     WHERE kind = ? GROUP BY class ORDER BY position`;
-  return Object.fromEntries(db.prepare<[string], [Name, number]>(sql).raw().all(kind)) as Record<
-    Name,
-    number
-  >;
+  const counts = db.prepare<[string], [Name, number]>(sql).raw().all(kind);
+  return Object.fromEntries(counts) as Record<Name, number>;
 }

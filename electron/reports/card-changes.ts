@@ -2,46 +2,102 @@ import { sum } from '../../shared/basics/collections';
 import { parseJson } from '../../shared/basics/json';
 import { FACTS, type NumberedCard } from '../../shared/cards/cards';
 import { isCard } from '../../shared/census/outcomes';
+import { rangeOf } from '../../shared/census/ranges';
 import { visibilityOf, type Visibility } from '../../shared/census/visibility';
 import { isLater, type CrawlSummary } from '../../shared/crawls/crawls';
-import { ABSENCE, type CardChange, type CardChanges } from '../../shared/reports/comparison';
+import { ABSENCE, type Absence, type CardChange, type CardChanges } from '../../shared/reports/comparison';
+import { siteOf } from '../base/public-suffix';
+import { DomainTable, USUAL_NAME_BYTES } from '../lists/domain-table';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies, type FateRow } from '../store/crawl-tallies';
-import type { Database } from '../store/sqlite';
-import { FieldTallies, type Wording } from './field-tallies';
-import { diffJson } from './json-diff';
-import { overlapOf } from './overlap';
-import { sideOf, type Side } from './coverage';
-import { siteOf } from '../base/public-suffix';
+import { Coverage, isComparable, type Stored } from './coverage';
+import { changeIn, shareIn } from './estimates';
+import { diffJson, FieldTallies, type Wording } from './field-changes';
 
-const MOST_FIELDS = 200;
 const MOST_TALLIES = 30;
+
+export interface CrawlPair {
+  a: CrawlSummary;
+  b: CrawlSummary;
+  /** All the crawls of the data folder. */
+  all: readonly CrawlSummary[];
+}
 
 const servingOf = (card: NumberedCard): object =>
   Object.fromEntries(FACTS.filter(({ isCompared }) => isCompared).map(({ key }) => [key, card[key]]));
 
+/** For each site that has a card in only one crawl, why the other has none. A domain that it did not list is left out. */
+type Absences = Map<string, Absence>;
+
+/** Finds the domains that both crawls checked, from their lists. */
+async function overlapOf(
+  a: Coverage,
+  b: Coverage,
+): Promise<{ absences: Absences; shared: CardChanges['shared'] }> {
+  const absences: Absences = new Map();
+  const removed = new Set<string>();
+
+  async function forEachChecked(side: Coverage, visit: (site: string, rank: number) => void): Promise<void> {
+    const other = side === a ? b : a;
+    const lacksCard = (site: string): boolean => other.cards.has(site) && !side.cards.has(site);
+    await side.forEachInPopulation((site) => {
+      if (lacksCard(site)) absences.set(site, ABSENCE.notSampled);
+    });
+    await side.forEachTarget(({ name, site, rank, state }) => {
+      if (isComparable(state)) visit(site, rank);
+      if (!lacksCard(site)) return;
+      const wasRemoved = side.wasRemoved(name);
+      if (wasRemoved) removed.add(site);
+      absences.set(site, state !== 'checked' ? state : wasRemoved ? ABSENCE.unknown : ABSENCE.checked);
+    }, other.crawl);
+  }
+
+  // A sample goes second, since its own ranges give the weights.
+  const [first, second] = a.crawl.list.sample && !b.crawl.list.sample ? [b, a] : [a, b];
+  const sites = new DomainTable(first.crawl.listed, USUAL_NAME_BYTES * first.crawl.listed);
+  await forEachChecked(first, (site, rank) => sites.add(site, rank));
+  const strata = second.crawl.ranges.map((each) => ({ ...each, checked: 0, a: 0, b: 0, gained: 0, lost: 0 }));
+  await forEachChecked(second, (site, rank) => {
+    const stratum = strata.find(({ range }) => range === rangeOf(rank));
+    if (!stratum || !sites.has(site) || removed.has(site)) return;
+    stratum.checked++;
+    const [inA, inB] = [a.cards.has(site), b.cards.has(site)];
+    stratum.a += Number(inA);
+    stratum.b += Number(inB);
+    if (inA !== inB) stratum[inB ? 'gained' : 'lost']++;
+  });
+
+  const isSample = second.crawl.list.sample !== null;
+  return {
+    absences,
+    shared: {
+      domains: sum(strata, ({ checked }) => checked),
+      a: { cards: sum(strata, (stratum) => stratum.a), ...shareIn(strata, (stratum) => stratum.a, isSample) },
+      b: { cards: sum(strata, (stratum) => stratum.b), ...shareIn(strata, (stratum) => stratum.b, isSample) },
+      change: changeIn(strata, isSample),
+      isExact: a.isExact && b.isExact,
+    },
+  };
+}
+
 /** The cards that are new, gone or changed from crawl `a` to crawl `b`. */
 export async function cardChanges(
-  a: CrawlSummary,
-  b: CrawlSummary,
-  all: readonly CrawlSummary[],
-  db: Database,
-  listFolder: string,
+  stored: Stored,
+  { a, b, all }: CrawlPair,
   wording: Wording,
 ): Promise<CardChanges> {
-  const store = new CardStore(db);
-  const [before, after] = [sideOf(db, a), sideOf(db, b)];
-  const { absences, shared } = await overlapOf(before, after, db, listFolder);
+  const store = new CardStore(stored.db);
+  const [before, after] = [new Coverage(stored, a), new Coverage(stored, b)];
+  const { absences, shared } = await overlapOf(before, after);
 
-  const onlyIn = (side: Side, other: Side, kind: 'new' | 'gone'): CardChange[] =>
-    [...side.cards.values()]
-      .filter(({ domain }) => !other.cards.has(siteOf(domain)))
-      .map(({ id, domain, shape }) => {
-        const absence = absences.get(siteOf(domain)) ?? (kind === 'gone' ? ABSENCE.left : ABSENCE.joined);
-        const wasAsked = absence === ABSENCE.checked;
+  const onlyIn = (side: Coverage, other: Coverage, kind: 'new' | 'gone'): CardChange[] =>
+    [...side.cards]
+      .filter(([site]) => !other.cards.has(site))
+      .map(([site, { id, domain, shape }]) => {
+        const absence = absences.get(site) ?? (kind === 'gone' ? ABSENCE.left : ABSENCE.joined);
         return {
           domain,
-          kind: wasAsked ? kind : 'not-asked',
+          kind: absence === ABSENCE.checked ? kind : 'not-asked',
           shape,
           cards: [{ crawlId: side.crawl.id, cardId: id }],
           onlyIn: side.crawl.id,
@@ -52,37 +108,20 @@ export async function cardChanges(
       });
 
   const tallies = new FieldTallies(wording);
-  let room = wording.listingRoom;
-  const kept = [...after.cards.values()].flatMap((card): CardChange[] => {
+  const kept = [...after.cards].flatMap(([site, card]): CardChange | [] => {
     const { domain, shape } = card;
-    const old = before.cards.get(siteOf(domain));
+    const old = before.cards.get(site);
     if (!old) return [];
     const [oldBody, body] = [store.body(old.id), store.body(card.id)];
-    const found = [
+    const listed = tallies.addCard([
       ...(oldBody === body ? [] : diffJson(parseJson(oldBody), parseJson(body))),
       ...diffJson(servingOf(old), servingOf(card), 'served', ['served']),
-    ];
-    tallies.addCard(found);
-    const fields = found
-      .slice(0, room > 0 ? MOST_FIELDS : 0)
-      .map(({ path, before, after }) => ({ path, before, after }));
-    room -= JSON.stringify(fields).length;
+    ]);
     const cards = [
       { crawlId: a.id, cardId: old.id },
       { crawlId: b.id, cardId: card.id },
     ];
-    return [
-      {
-        domain,
-        kind: 'changed',
-        shape,
-        cards,
-        onlyIn: null,
-        absence: null,
-        fields,
-        fieldCount: found.length,
-      },
-    ];
+    return { domain, kind: 'changed', shape, cards, onlyIn: null, absence: null, ...listed };
   });
 
   const changed = kept.filter(({ fieldCount }) => fieldCount > 0);
@@ -91,7 +130,7 @@ export async function cardChanges(
   );
   const count = (wanted: CardChange['kind']): number => changes.filter(({ kind }) => kind === wanted).length;
   const unchanged = kept.length - changed.length;
-  const { baseline, rows } = new CrawlTallies(db).fates(b);
+  const { baseline, rows } = new CrawlTallies(stored.db).fates(b);
   const fates = rows.filter(({ outcome }) => !isCard(outcome) && outcome !== 'opted-out');
   // A card that was gone, and has been removed since, still counts, as it does in every total.
   const unnamed = sum(fates, (fate) => fate.count) - count('gone');
@@ -102,16 +141,15 @@ export async function cardChanges(
       .filter((crawl) => isLater(a, crawl))
       .flatMap(({ id }) => store.held(id).map(({ domain }) => siteOf(domain))),
   );
-  const counts = {
-    new: count('new'),
-    gone: count('gone') + goneAndRemoved,
-    changed: changed.length,
-    unchanged,
-    notAsked: count('not-asked'),
-  };
   return {
     changes,
-    counts,
+    counts: {
+      new: count('new'),
+      gone: count('gone') + goneAndRemoved,
+      changed: changed.length,
+      unchanged,
+      notAsked: count('not-asked'),
+    },
     unchanged,
     returned: changes.filter(({ kind, domain }) => kind === 'new' && heldEarlier.has(siteOf(domain))).length,
     goneAndRemoved,

@@ -3,17 +3,16 @@ import { formatCount, plural } from '../../shared/basics/format';
 import { OUTCOMES, isCard } from '../../shared/census/outcomes';
 import { isLater, cardCount, countOf, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
 import type { Adoption, ComparedTotal, Comparison, Share } from '../../shared/reports/comparison';
-import type { Database } from '../store/sqlite';
-import { cardChanges } from './card-changes';
+import { cardChanges, type CrawlPair } from './card-changes';
+import type { Stored } from './coverage';
 import { describeRankOrderedSample } from './departures';
 import { shareIn } from './estimates';
-import { IN_FULL, type Wording } from './field-tallies';
+import { IN_FULL } from './field-changes';
 
 const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   'bot names, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
   'the number of top-ranked domains': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
-
   'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
   'resolvers, ports, allowed networks or certificate authorities': ({ runs }) => [
     ...new Set(
@@ -33,6 +32,21 @@ const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
   ],
 };
 
+/** Each is about one of the two crawls, by the given name. */
+const CAUTIONS: ((crawl: CrawlSummary, name: string) => string | false | null)[] = [
+  ({ state }, name) =>
+    state !== 'finished' &&
+    `${name} has not finished, so its totals are partial, and it may find more cards.`,
+  ({ origin }, name) =>
+    origin &&
+    !origin.listsAllUnchecked &&
+    `${name} was imported. Its file does not name the domains that had opted out or were removed, so a card that it lacks may be reported as not compared. Adoption counts those domains as having no card.`,
+  describeRankOrderedSample,
+  ({ unprocessed }, name) =>
+    unprocessed > 0 &&
+    `${name} left ${plural(unprocessed, 'domain')} unprocessed, and a card may be among them.`,
+];
+
 /** An edition's readers know nothing of this data folder's numbers. */
 function warningsFor(a: CrawlSummary, b: CrawlSummary, isPublished: boolean): string[] {
   const nameOf = (crawl: CrawlSummary): string =>
@@ -43,39 +57,17 @@ function warningsFor(a: CrawlSummary, b: CrawlSummary, isPublished: boolean): st
   // The same rows can come in two files, and one file can be cut at two ranks.
   const isSameList = a.list.sha256 === b.list.sha256 || a.list.populationSha256 === b.list.populationSha256;
   return [
-    ...(isLater(a, b) ? [`Crawl ${a.id} is the later of the two, so "new" and "gone" are reversed.`] : []),
-    ...(isSameList ? [] : ['The crawls used different lists. Some differences may come from that alone.']),
-    ...(a.vantage && b.vantage && a.vantage !== b.vantage
-      ? [
-          'The crawls were declared to be from different vantage points. Some differences may come from that alone.',
-        ]
-      : []),
-    ...((a.redirectedOffSite === null) === (b.redirectedOffSite === null)
-      ? []
-      : ['One crawl is from an earlier release, which counted more blocked sites as "No card".']),
+    isLater(a, b) && `Crawl ${a.id} is the later of the two, so "new" and "gone" are reversed.`,
+    !isSameList && 'The crawls used different lists. Some differences may come from that alone.',
+    Boolean(a.vantage && b.vantage && a.vantage !== b.vantage) &&
+      'The crawls were declared to be from different vantage points. Some differences may come from that alone.',
+    (a.redirectedOffSite === null) !== (b.redirectedOffSite === null) &&
+      'One crawl is from an earlier release, which counted more blocked sites as "No card".',
     ...differing.map(
       ([what]) => `The crawls used different settings: ${what}. Some differences may come from that alone.`,
     ),
-    ...[a, b]
-      .filter(({ state }) => state !== 'finished')
-      .map(
-        (crawl) =>
-          `${nameOf(crawl)} has not finished, so its totals are partial, and it may find more cards.`,
-      ),
-    ...[a, b]
-      .filter(({ origin }) => origin && !origin.listsAllUnchecked)
-      .map(
-        (crawl) =>
-          `${nameOf(crawl)} was imported. Its file does not name the domains that had opted out or were removed, so a card that it lacks may be reported as not compared. Adoption counts those domains as having no card.`,
-      ),
-    ...[a, b].flatMap((crawl) => describeRankOrderedSample(crawl, nameOf(crawl)) || []),
-    ...[a, b]
-      .filter(({ unprocessed }) => unprocessed > 0)
-      .map(
-        (crawl) =>
-          `${nameOf(crawl)} left ${plural(crawl.unprocessed, 'domain')} unprocessed, and a card may be among them.`,
-      ),
-  ];
+    ...CAUTIONS.flatMap((caution) => [a, b].map((crawl) => caution(crawl, nameOf(crawl)))),
+  ].filter((warning) => typeof warning === 'string');
 }
 
 /** Two censuses of one list always differ a little in how many domains they checked. */
@@ -87,10 +79,7 @@ export const hasCard: Choice = ({ outcome }) => isCard(outcome);
 
 export function shareOf({ totals, ranges, list }: CrawlSummary, isChosen: Choice): Share {
   const chosen = totals.filter(isChosen);
-  return shareIn(
-    ranges.map((each) => ({ ...each, hits: countOf(chosen, { range: each.range }) })),
-    list.sample !== null,
-  );
+  return shareIn(ranges, ({ range }) => countOf(chosen, { range }), list.sample !== null);
 }
 
 /** A file does not say which ranking it is, so only its size can tell one scope from another. */
@@ -114,14 +103,8 @@ function adoptionOf(crawl: CrawlSummary): Adoption {
   };
 }
 
-export async function compareCrawls(
-  a: CrawlSummary,
-  b: CrawlSummary,
-  all: readonly CrawlSummary[],
-  db: Database,
-  listFolder: string,
-  wording: Wording = IN_FULL,
-): Promise<Comparison> {
+export async function compareCrawls(stored: Stored, pair: CrawlPair, wording = IN_FULL): Promise<Comparison> {
+  const { a, b, all } = pair;
   function compared(isChosen: Choice): Omit<ComparedTotal, 'outcome'> {
     const [ofA, ofB] = [shareOf(a, isChosen), shareOf(b, isChosen)];
     return {
@@ -158,6 +141,6 @@ export async function compareCrawls(
     isSameSize: a.listed === b.listed,
     areCountsComparable:
       !hasSample && Math.abs(a.checked - b.checked) <= COMPARABLE_SIZES * Math.max(a.checked, b.checked),
-    ...(await cardChanges(a, b, all, db, listFolder, wording)),
+    ...(await cardChanges(stored, pair, wording)),
   };
 }

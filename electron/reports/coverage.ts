@@ -1,5 +1,6 @@
-import { rangeOf } from '../../shared/census/ranges';
-import { cardCount, countOf, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
+import type { Classification } from '../../shared/census/outcomes';
+import { rangeOf, type Range } from '../../shared/census/ranges';
+import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls/crawls';
 import { isNetworkName, type OptOutScope } from '../../shared/desk/opt-outs';
 import { ABSENCE, type Absence } from '../../shared/reports/comparison';
 import { coveringEntry, siteOf } from '../base/public-suffix';
@@ -13,18 +14,75 @@ import type { NumberedCard } from '../../shared/cards/cards';
 import { CardStore } from '../store/card-store';
 import { coverOf, tombstonesIn } from '../store/tombstones';
 
-export type TargetState = 'checked' | Absence;
-
-export async function forEachName(
-  folder: string,
-  sha256: string,
-  visit: (entry: RankedName, position: number) => void,
-): Promise<void> {
-  await verifyStoredList(folder, sha256);
-  let position = 0;
-  for await (const lines of storedLines(folder, sha256))
-    for (const line of lines) visit(parseStoredLine(line), position++);
+/** What is stored of the crawls: the database, and the folder of their lists. */
+export interface Stored {
+  db: Database;
+  lists: string;
 }
+
+type TargetState = 'checked' | Absence;
+
+interface Target extends RankedName {
+  site: string;
+  position: number;
+  state: TargetState;
+}
+
+/** The sites on which a crawl found a card, and those that it checked. */
+export class Coverage {
+  /** By site. */
+  readonly cards: ReadonlyMap<string, NumberedCard>;
+  readonly removedCards: number;
+  /** False if it has removed cards or left out a network, and once `forEachTarget` has met a domain of which it cannot tell. */
+  isExact: boolean;
+  private readonly cover: (name: string) => unknown;
+
+  constructor(
+    private readonly stored: Stored,
+    readonly crawl: CrawlSummary,
+  ) {
+    const held = new CardStore(stored.db).held(crawl.id);
+    this.cards = new Map(held.map((card) => [siteOf(card.domain), card]));
+    this.removedCards = cardCount(crawl.totals) - held.length;
+    this.isExact = this.removedCards === 0 && !crawl.totals.some(isNetworkOptOut);
+    this.cover = coverOf(tombstonesIn(stored.db));
+  }
+
+  /** Whether a name may have had a card here, which has lost its name. */
+  wasRemoved(name: string): boolean {
+    return this.removedCards > 0 && Boolean(this.cover(name));
+  }
+
+  /** The domains that it set out to check. Networks' opt-outs are allowed for only on the cards of `other`. */
+  forEachTarget(visit: (target: Target) => void, other?: CrawlSummary): Promise<void> {
+    const stateOf = targetStates(this.stored.db, this.crawl, other);
+    return this.forEachIn(this.crawl.list.selectedSha256, ({ name, rank }, position) => {
+      const site = siteOf(name);
+      const state = this.cards.has(site) ? 'checked' : stateOf(name, rangeOf(rank), position);
+      if (state === ABSENCE.unknown) this.isExact = false;
+      visit({ name, rank, site, position, state });
+    });
+  }
+
+  /** The domains from which it drew its sample. A census has none. */
+  async forEachInPopulation(visit: (site: string, name: string) => void): Promise<void> {
+    const { sample, populationSha256 } = this.crawl.list;
+    if (sample) await this.forEachIn(populationSha256, ({ name }) => visit(siteOf(name), name));
+  }
+
+  private async forEachIn(
+    sha256: string,
+    visit: (entry: RankedName, position: number) => void,
+  ): Promise<void> {
+    await verifyStoredList(this.stored.lists, sha256);
+    let position = 0;
+    for await (const lines of storedLines(this.stored.lists, sha256))
+      for (const line of lines) visit(parseStoredLine(line), position++);
+  }
+}
+
+/** A domain that may not have been checked stays in a comparison. Leaving out only those with a card would bias it. */
+export const isComparable = (state: TargetState): boolean => state === 'checked' || state === ABSENCE.unknown;
 
 /** The opt-outs that held all through a crawl, and those that held at any time in it. */
 function optOutsDuring(
@@ -42,14 +100,13 @@ function optOutsDuring(
   return { always, ever };
 }
 
-export const excludedByNetwork = ({ totals }: CrawlSummary): Total[] =>
-  totals.filter(({ outcome, detail }) => outcome === 'opted-out' && detail === 'network');
+const isNetworkOptOut = ({ outcome, detail }: Classification): boolean =>
+  outcome === 'opted-out' && detail === 'network';
 
 /** No address is stored, so nothing says which domains a network's opt-out kept `crawl` from. */
 function mayExcludeCardsOf(other: CrawlSummary, crawl: CrawlSummary, db: Database): boolean {
   const { baseline, rows } = new CrawlTallies(db).fates(crawl);
-  if (baseline === other.uid)
-    return rows.some(({ outcome, detail }) => outcome === 'opted-out' && detail === 'network');
+  if (baseline === other.uid) return rows.some(isNetworkOptOut);
   // The other crawl found its cards outside the networks that it left out itself.
   const { always } = optOutsDuring(db, other);
   return (
@@ -58,81 +115,49 @@ function mayExcludeCardsOf(other: CrawlSummary, crawl: CrawlSummary, db: Databas
   );
 }
 
-/** Gives the way to tell whether a crawl checked one of its targets. No result is stored for one, so it is worked out. Networks' opt-outs are allowed for only on the cards of `other`. */
-export function targetStates(
+/** Gives the way to tell whether a crawl checked one of its targets. No result is stored for one, so it is worked out. */
+function targetStates(
   db: Database,
   crawl: CrawlSummary,
-  other: CrawlSummary | null,
-): (target: RankedName, position: number) => TargetState {
+  other?: CrawlSummary,
+): (name: string, range: Range, position: number) => TargetState {
   const { next, released } = new CrawlStore(db).position(crawl.id);
   const givenBack = new Set(released);
   const unchecked = new CrawlTallies(db).uncheckedPositions(crawl);
   const { origin } = crawl;
   const { always, ever } = optOutsDuring(db, crawl);
-  const excluded = other && mayExcludeCardsOf(other, crawl, db) ? excludedByNetwork(crawl) : [];
+  const excluded = other && mayExcludeCardsOf(other, crawl, db) ? crawl.totals.filter(isNetworkOptOut) : [];
   const ranges = new Map(
     crawl.ranges.map(({ range, unprocessed }) => [
       range,
       { unprocessed, optedOut: countOf(crawl.totals, { range, outcome: 'opted-out' }) },
     ]),
   );
-  return ({ name, rank }, position) => {
+  return (name, range, position) => {
     if (position >= next || givenBack.has(position)) return ABSENCE.notReached;
     if (unchecked?.has(position)) return origin?.listsAllUnchecked ? ABSENCE.notChecked : ABSENCE.unprocessed;
-    const { unprocessed = 0, optedOut = 0 } = ranges.get(rangeOf(rank)) ?? {};
+    const { unprocessed = 0, optedOut = 0 } = ranges.get(range) ?? {};
     // An older crawl file does not say which domains had opted out, or were removed.
-    if (
-      origin &&
-      !origin.listsAllUnchecked &&
-      (optedOut > 0 || origin.rangesWithRemovals.includes(rangeOf(rank)))
-    )
+    if (origin && !origin.listsAllUnchecked && (optedOut > 0 || origin.rangesWithRemovals.includes(range)))
       return ABSENCE.unknown;
     if (!origin && optedOut > 0 && coveringEntry(name, (entry) => ever.get(entry)))
       return coveringEntry(name, (entry) => always.get(entry)) ? ABSENCE.optedOut : ABSENCE.unknown;
-    if (excluded.some(({ range }) => range === rangeOf(rank))) return ABSENCE.unknown;
+    if (excluded.some((total) => total.range === range)) return ABSENCE.unknown;
     return !unchecked && unprocessed > 0 ? ABSENCE.unknown : 'checked';
   };
 }
 
 /** For a crawl file: the places of the domains that were unprocessed, opted out or removed. Null if they are not all known. */
-export async function uncheckedPlaces(
-  db: Database,
-  crawl: CrawlSummary,
-  folder: string,
-): Promise<number[] | null> {
+export async function uncheckedPlaces(stored: Stored, crawl: CrawlSummary): Promise<number[] | null> {
   const isKnown = crawl.origin
     ? crawl.origin.listsAllUnchecked
-    : new CrawlTallies(db).uncheckedPositions(crawl);
+    : new CrawlTallies(stored.db).uncheckedPositions(crawl);
   if (!isKnown) return null;
-  const [stateOf, { cards, wasRemoved }] = [targetStates(db, crawl, null), sideOf(db, crawl)];
+  const coverage = new Coverage(stored, crawl);
   const places: number[] = [];
-  await forEachName(folder, crawl.list.selectedSha256, (target, position) => {
-    if (
-      !cards.has(siteOf(target.name)) &&
-      (stateOf(target, position) !== 'checked' || wasRemoved(target.name))
-    )
+  await coverage.forEachTarget(({ name, site, position, state }) => {
+    if (state !== 'checked' || (coverage.wasRemoved(name) && !coverage.cards.has(site)))
       places.push(position);
   });
   return places;
-}
-
-export interface Side {
-  crawl: CrawlSummary;
-  /** By site. */
-  cards: ReadonlyMap<string, NumberedCard>;
-  removedCards: number;
-  /** Whether a name may have had a card here, which has lost its name. */
-  wasRemoved: (name: string) => boolean;
-}
-
-export function sideOf(db: Database, crawl: CrawlSummary): Side {
-  const held = new CardStore(db).held(crawl.id);
-  const removedCards = cardCount(crawl.totals) - held.length;
-  const cover = coverOf(tombstonesIn(db));
-  return {
-    crawl,
-    cards: new Map(held.map((card) => [siteOf(card.domain), card])),
-    removedCards,
-    wasRemoved: (name) => removedCards > 0 && Boolean(cover(name)),
-  };
 }

@@ -5,9 +5,8 @@ import { KEY_DIRECTORY_TEXT } from '../../shared/crawls/conditions';
 import type { CrawlSummary, CrawlRun } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/load';
 import { acrossRuns } from '../../shared/crawls/provenance';
+import type { Query } from '../../shared/reports/reports';
 import type { Identity } from '../../shared/settings/settings';
-
-import type { Query } from './sql-parts';
 
 /** By their names in an edition's `counts`. */
 export const LOAD_COUNTS = {
@@ -54,13 +53,10 @@ export function ethicsQueries(crawl: CrawlSummary): Query[] {
   ];
 }
 
-export function describeKeyDirectory({ runs }: CrawlSummary): string {
-  const describe = ({ conditions }: CrawlRun): string =>
-    conditions?.keyDirectory
-      ? `At the start, it ${KEY_DIRECTORY_TEXT[conditions.keyDirectory]}`
-      : 'Not checked, so it is not known whether sites could verify the signatures';
-  return acrossRuns(runs, describe) ?? '';
-}
+const describeKeyDirectory = ({ conditions }: CrawlRun): string =>
+  conditions?.keyDirectory
+    ? `At the start, it ${KEY_DIRECTORY_TEXT[conditions.keyDirectory]}`
+    : 'Not checked, so it is not known whether sites could verify the signatures';
 
 /** What holds for every crawl, before it and after. */
 export function conductFacts(
@@ -103,6 +99,6 @@ export function ethicsFacts(crawl: CrawlSummary): [term: string, text: string | 
       identity,
       acrossRuns(runs, ({ network }) => `${formatCount(network.originIntervalMs)} ms`) ?? '',
     ),
-    ['Key directory', describeKeyDirectory(crawl)],
+    ['Key directory', acrossRuns(runs, describeKeyDirectory)],
   ];
 }

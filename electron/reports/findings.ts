@@ -2,7 +2,7 @@ import { formatCount, formatRate, formatShare, plural } from '../../shared/basic
 import type { Stage } from '../../shared/cards/analysis';
 import type { Visibility } from '../../shared/census/visibility';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import type { Comparison } from '../../shared/reports/comparison';
+import type { Comparison, Fate } from '../../shared/reports/comparison';
 import {
   describeGone,
   describeOddCards,
@@ -10,16 +10,18 @@ import {
   describeWhyGone,
 } from '../../shared/reports/comparison-view';
 import { recordsOf } from './figure-view';
-import type { EditionAnalysis, Figure, SqlValue } from '../../shared/reports/reports';
+import type { Figure, LabelledCdn, SqlValue } from '../../shared/reports/reports';
 
-export interface Evidence {
+interface Evidence {
   crawl: CrawlSummary;
   figures: readonly Figure[];
   sight: Record<Visibility, number>;
   funnel: Record<Stage, number>;
-  cdns: EditionAnalysis['cdns'];
+  cdns: LabelledCdn[] | null;
   /** Cards that were removed before their stage was kept. */
   unknown: number;
+  earlier: CrawlSummary | null;
+  change: Comparison | null;
 }
 
 export const recordsIn = (figures: readonly Figure[], wanted: string): Record<string, SqlValue>[] =>
@@ -106,10 +108,10 @@ function usability({ crawl, figures, funnel, unknown }: Evidence): string | fals
 }
 
 /** The sentences that an edition opens with. */
-export function findingsOf(evidence: Evidence, change: string | false): string[] {
+export function findingsOf(evidence: Evidence): string[] {
   return [
     adoption(evidence),
-    change,
+    changeFinding(evidence),
     unprocessedFinding(evidence),
     usability(evidence),
     visibilityFinding(evidence),
@@ -118,13 +120,14 @@ export function findingsOf(evidence: Evidence, change: string | false): string[]
   ].filter((finding) => finding !== false);
 }
 
-/** `whyGone` is the published table's, in known words. */
-export function describeChange(
-  change: Comparison,
-  earlier: CrawlSummary,
-  whyGone: Comparison['whyGone'],
-): string {
+function changeFinding({ change, earlier, figures }: Evidence): string | false {
+  if (!change || !earlier) return false;
   const { counts, cannotTell } = change;
+  // The published table has the causes in known words.
+  const causes = recordsIn(figures, 'change-why-gone').map(({ cards, ...fate }) => ({
+    ...fate,
+    count: cards,
+  }));
   const isKnown = cannotTell === 0 || counts.new + counts.gone > 0;
   const newAndGone = isKnown
     ? `${plural(counts.new, 'card is', 'cards are')} new, ${describeGone(change)} and ${formatCount(counts.changed)}`
@@ -134,7 +137,7 @@ export function describeChange(
     cannotTell > 0 &&
       `It cannot be told whether ${plural(cannotTell, 'card')} that only one crawl has ${cannotTell === 1 ? 'is' : 'are'} new or gone.`,
     ...describeOddCards(change),
-    !change.goneAs && describeWhyGone({ counts, whyGone }),
+    !change.goneAs && describeWhyGone({ counts, whyGone: change.whyGone && (causes as Fate[]) }),
     describeSharedAdoption(change),
   ]
     .filter(Boolean)

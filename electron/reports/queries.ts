@@ -1,16 +1,28 @@
 import { FACTS } from '../../shared/cards/cards';
-import {
-  reportedRows,
-  rangeHeading,
-  BY_DOMAIN_AND_GROUP,
-  CARDS,
-  CARDS_IN_RANGE,
-  CHECKED,
-  FACT_ROWS,
-  percent,
-  type Query,
-  type Recorded,
-} from './sql-parts';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import type { Query } from '../../shared/reports/reports';
+
+export const CARDS =
+  '(SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card)';
+export const CARDS_IN_RANGE =
+  '(SELECT coalesce(sum(count), 0) FROM totals JOIN outcomes USING (outcome) WHERE is_card AND rank_range = ranges.rank_range)';
+export const CHECKED = '(SELECT sum(checked) FROM ranges)';
+const GROUPS = '(SELECT sum(count) FROM group_sizes)';
+
+/** With enough digits for one domain in five million. */
+export const percent = (part: string, whole: string): string => `round(100.0 * ${part} / ${whole}, 6)`;
+
+/** A table of card facts is counted twice: by domain, and with each group's best-ranked card standing for it. */
+export const BY_DOMAIN_AND_GROUP = `sum(count) AS cards, ${percent('sum(count)', CARDS)} AS percent,
+  sum(leaders) AS groups, ${percent('sum(leaders)', GROUPS)} AS percent_of_groups`;
+export const FACT_ROWS = `(
+  SELECT fact, value, count, 0 AS leaders FROM card_facts UNION ALL SELECT fact, value, 0, count FROM group_facts
+)`;
+
+// A table by range ends in a row for all of them, at position 9. A list without ranks has only that row.
+export const rangeHeading = (isRanked: boolean): string => (isRanked ? 'rank_range' : 'domains');
+export const reportedRows = (isRanked: boolean): string =>
+  isRanked ? 'ORDER BY position' : 'WHERE position = 9';
 
 const FACT_COUNTS: Query[] = FACTS.flatMap(({ figure, publishedAs }) =>
   figure && typeof publishedAs === 'string' ? [{ ...figure, publishedAs }] : [],
@@ -128,8 +140,9 @@ export const inTheSample = (query: Query): Query => ({
 });
 
 /** The method's own figures. Each is the result of its query, run on the edition's aggregates. */
-export function methodQueries({ isSample, isRanked }: Recorded): Query[] {
-  return isSample
+export function methodQueries({ list }: CrawlSummary): Query[] {
+  const isRanked = list.isRanked !== false;
+  return list.sample
     ? [COVERAGE, ...estimates(isRanked), ...counts(isRanked).map(inTheSample)]
     : [COVERAGE, ...counts(isRanked)];
 }

@@ -2,49 +2,33 @@ import { sum } from '../../shared/basics/collections';
 import { formatCount } from '../../shared/basics/format';
 import { stagesUpTo, type Standing } from '../../shared/cards/analysis';
 import { visibilityOf } from '../../shared/census/visibility';
-import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls/crawls';
-import { ABSENCE } from '../../shared/reports/comparison';
-import type { TrendPoint } from '../../shared/reports/study';
+import { cardCount, countOf, type CrawlSummary, type RangeProgress } from '../../shared/crawls/crawls';
+import type { Trend, TrendPoint } from '../../shared/reports/study';
 import { toCsv } from '../base/csv';
 import { html, type Html } from '../base/html';
-import { siteOf } from '../base/public-suffix';
 import { analyseCards } from '../cards/analyse';
 import { DomainTable, USUAL_NAME_BYTES } from '../lists/domain-table';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-tallies';
-import type { Database } from '../store/sqlite';
 import { hasCard, shareOf } from './compare';
-import { excludedByNetwork, forEachName, sideOf, targetStates, type Side } from './coverage';
+import { Coverage, isComparable, type Stored } from './coverage';
 import { shareIn } from './estimates';
 
-interface Panel {
-  size: number;
-  has: (site: string) => boolean;
-  isExact: boolean;
-}
-
-/** Only the shortest list is held in memory. Each of its sites counts the crawls that have checked it. */
-async function panelOf(sides: readonly Side[], db: Database, folder: string): Promise<Panel> {
+/** The sites that all the crawls checked. Only the shortest list is held in memory, and each of its sites counts its checks. */
+async function panelOf(
+  sides: readonly Coverage[],
+): Promise<{ size: number; has: (site: string) => boolean }> {
   const shortestFirst = sides.toSorted((one, other) => one.crawl.listed - other.crawl.listed);
   const most = shortestFirst[0]?.crawl.listed ?? 0;
   const [sites, checks] = [new DomainTable(most, USUAL_NAME_BYTES * most), new Uint16Array(most)];
-  let isExact = sides.every(
-    ({ crawl, removedCards }) => removedCards === 0 && excludedByNetwork(crawl).length === 0,
-  );
-  for (const [earlier, { crawl, cards }] of shortestFirst.entries()) {
-    const stateOf = targetStates(db, crawl, null);
-    await forEachName(folder, crawl.list.selectedSha256, (target, position) => {
-      const [site, state] = [siteOf(target.name), stateOf(target, position)];
-      if (state !== 'checked' && !cards.has(site)) {
-        if (state !== ABSENCE.unknown) return;
-        isExact = false;
-      }
+  for (const [earlier, side] of shortestFirst.entries())
+    await side.forEachTarget(({ site, state }) => {
+      if (!isComparable(state)) return;
       const index = earlier === 0 ? sites.add(site, 0) : sites.indexOf(site);
       if (checks[index] === earlier) checks[index] = earlier + 1;
     });
-  }
   const size = checks.reduce((count, each) => count + Number(each === sides.length), 0);
-  return { size, has: (site) => checks[sites.indexOf(site)] === sides.length, isExact };
+  return { size, has: (site) => checks[sites.indexOf(site)] === sides.length };
 }
 
 function distinctAmong(standings: readonly (Standing | undefined)[]): number {
@@ -55,61 +39,51 @@ function distinctAmong(standings: readonly (Standing | undefined)[]): number {
 }
 
 /** `crawls` are finished, and in date order. */
-export async function trendOf(
-  crawls: readonly CrawlSummary[],
-  db: Database,
-  folder: string,
-): Promise<TrendPoint[]> {
-  const sides = crawls.map((crawl) => sideOf(db, crawl));
-  const panel = await panelOf(sides, db, folder);
-  return sides.map(({ crawl, cards }) => {
-    const { all: standings } = analyseCards(new CardStore(db).ofCrawl(crawl.id));
+export async function trendOf(stored: Stored, crawls: readonly CrawlSummary[]): Promise<Trend> {
+  const sides = crawls.map((crawl) => new Coverage(stored, crawl));
+  const panel = await panelOf(sides);
+  const isExact = sides.every((side) => side.isExact);
+  const points = sides.map(({ crawl, cards }): TrendPoint => {
+    const { all: standings } = analyseCards(new CardStore(stored.db).ofCrawl(crawl.id));
     const inPanel = [...cards].flatMap(([site, { id }]) => (panel.has(site) ? [standings.get(id)] : []));
-    const inconclusive = new CrawlTallies(db).inconclusive(crawl);
+    const inconclusive = new CrawlTallies(stored.db).inconclusive(crawl);
     const unseen = crawl.totals.filter((total) => visibilityOf(total) === 'couldNotSee');
-    const strata = crawl.ranges.map((each) => ({
-      ...each,
-      hits: countOf(unseen, each) + (inconclusive?.get(each.range) ?? 0),
-    }));
+    const blockedIn = ({ range }: RangeProgress): number =>
+      countOf(unseen, { range }) + (inconclusive?.get(range) ?? 0);
     return {
       crawlId: crawl.id,
       startedAt: crawl.startedAt,
       checked: crawl.checked,
       cards: cardCount(crawl.totals),
       distinct: distinctAmong([...standings.values()]),
-      couldNotSee: sum(strata, ({ hits }) => hits),
+      couldNotSee: sum(crawl.ranges, blockedIn),
       adoption: shareOf(crawl, hasCard),
-      blocked: shareIn(strata, crawl.list.sample !== null),
-      panel: {
-        checked: panel.size,
-        cards: inPanel.length,
-        distinct: distinctAmong(inPanel),
-        isExact: panel.isExact,
-      },
+      blocked: shareIn(crawl.ranges, blockedIn, crawl.list.sample !== null),
+      panel: { checked: panel.size, cards: inPanel.length, distinct: distinctAmong(inPanel), isExact },
     };
   });
+  const rows = points.map((point) => Object.values(CSV_COLUMNS).map((valueOf) => valueOf(point)));
+  return {
+    points,
+    files: { 'trend.csv': toCsv(Object.keys(CSV_COLUMNS), rows), 'trend.svg': chartOf(points) },
+  };
 }
 
-export function trendFiles(points: readonly TrendPoint[]): Record<'trend.csv' | 'trend.svg', string> {
-  const columns =
-    'crawl started_at checked cards distinct_cards blocked_or_unreachable adoption adoption_low adoption_high blocked_share panel_checked panel_cards panel_distinct_cards';
-  const rows = points.map(
-    ({ crawlId, startedAt, checked, cards, distinct, couldNotSee, adoption, blocked, panel }) => [
-      ...[
-        crawlId,
-        startedAt,
-        checked,
-        cards,
-        distinct,
-        couldNotSee,
-        adoption.share,
-        ...(adoption.interval ?? [null, null]),
-      ],
-      ...[blocked.share, panel.checked, panel.cards, panel.distinct],
-    ],
-  );
-  return { 'trend.csv': toCsv(columns.split(' '), rows), 'trend.svg': chartOf(points) };
-}
+const CSV_COLUMNS: Record<string, (point: TrendPoint) => unknown> = {
+  crawl: ({ crawlId }) => crawlId,
+  started_at: ({ startedAt }) => startedAt,
+  checked: ({ checked }) => checked,
+  cards: ({ cards }) => cards,
+  distinct_cards: ({ distinct }) => distinct,
+  blocked_or_unreachable: ({ couldNotSee }) => couldNotSee,
+  adoption: ({ adoption }) => adoption.share,
+  adoption_low: ({ adoption }) => adoption.interval?.[0],
+  adoption_high: ({ adoption }) => adoption.interval?.[1],
+  blocked_share: ({ blocked }) => blocked.share,
+  panel_checked: ({ panel }) => panel.checked,
+  panel_cards: ({ panel }) => panel.cards,
+  panel_distinct_cards: ({ panel }) => panel.distinct,
+};
 
 const CHART = { width: 720, height: 320, left: 60, right: 660, top: 76, bottom: 284 };
 const [BLUE, GREY] = ['#5161e4', '#7d8696'];

@@ -6,7 +6,8 @@ import type { Database } from './sqlite';
 export type NumberedAnalysedCard = AnalysedCard & { id: number };
 
 export interface CrawlAnalysis {
-  held: Map<number, CardAnalysis & { searchText: string }>;
+  held: ReadonlyMap<number, CardAnalysis>;
+  searchTexts: ReadonlyMap<number, string>;
   /** Removed cards too. */
   all: ReadonlyMap<number, Standing>;
 }
@@ -42,16 +43,14 @@ export class AnalysisStore {
   }
 
   /** Call it in a transaction. */
-  save({ held, all }: CrawlAnalysis): void {
+  save({ held, searchTexts, all }: CrawlAnalysis): void {
     this.saveStandings(all);
     const update = this.db.prepare(
       'UPDATE cards SET endpoint = ?, protocol_version = ?, sha256 = ? WHERE id = ?',
     );
     const insert = this.db.prepare('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)');
-    for (const [id, { endpoint, protocolVersion, sha256, searchText }] of held) {
-      update.run(endpoint, protocolVersion, sha256, id);
-      insert.run(id, searchText);
-    }
+    for (const [id, card] of held) update.run(card.endpoint, card.protocolVersion, card.sha256, id);
+    for (const [id, text] of searchTexts) insert.run(id, text);
   }
 
   saveStandings(standings: ReadonlyMap<number, Standing>): void {

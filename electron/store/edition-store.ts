@@ -1,12 +1,6 @@
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { Problem } from '../../shared/basics/errors';
-import type {
-  Edition,
-  EditionAnalysis,
-  EditionContent,
-  EditionSummary,
-  Figure,
-} from '../../shared/reports/reports';
+import type { Edition, EditionAnalysis, EditionContent, EditionSummary } from '../../shared/reports/reports';
 import type { Database } from './sqlite';
 
 const SUMMARY =
@@ -55,22 +49,21 @@ export class EditionStore {
   }
 
   /** By its number, or by its permanent ID. */
-  get(id: number | string): Edition & { zip: Buffer } {
+  get(id: number | string): { edition: Edition; zip: Buffer } {
+    type Row = EditionSummary & Record<'figures' | 'warnings' | 'analysis', string> & { zip: Buffer };
     const row = this.db
-      .prepare<
-        [{ id: number | string }],
-        EditionSummary & { figures: string; warnings: string; analysis: string; zip: Buffer }
-      >(
+      .prepare<[object], Row>(
         `SELECT ${SUMMARY}, figures, warnings, analysis, files_zip AS zip FROM editions WHERE id = :id OR uid = :id`,
       )
       .get({ id });
     if (!row) throw new Problem('not-found', `There is no edition ${id}.`);
-    const { analysis, ...stored } = row;
-    return {
-      ...stored,
+    const { figures, warnings, analysis, zip, ...summary } = row;
+    const edition = {
+      ...summary,
+      figures: JSON.parse(figures) as Edition['figures'],
+      warnings: JSON.parse(warnings) as string[],
       ...(JSON.parse(analysis) as EditionAnalysis),
-      figures: JSON.parse(row.figures) as Figure[],
-      warnings: JSON.parse(row.warnings) as string[],
     };
+    return { edition, zip };
   }
 }

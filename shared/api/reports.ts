@@ -11,7 +11,7 @@ import {
 } from '../cards/validation';
 import { line, byId, id, longText, procedure } from './base';
 import { MAX_LIST_BYTES } from '../crawls/lists';
-import type { TrendPoint, Reconciled } from '../reports/study';
+import type { Reconciled, Trend } from '../reports/study';
 
 const sql = z.object({ sql: longText, editionId: id.optional() });
 const citation = z
@@ -41,9 +41,7 @@ export const reports = {
   deleteEdition: procedure.input(byId),
   download: procedure.input(byId).output(type<File>()),
   compare: procedure.input(z.object({ a: id, b: id })).output(type<Comparison>()),
-  trend: procedure
-    .input(z.array(id))
-    .output(type<{ points: TrendPoint[]; files: Record<'trend.csv' | 'trend.svg', string> }>()),
+  trend: procedure.input(z.array(id)).output(type<Trend>()),
   reconcile: procedure
     .input(byId.extend({ file: z.file().max(MAX_LIST_BYTES), probes: z.boolean() }))
     .output(type<Reconciled[]>()),

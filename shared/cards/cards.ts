@@ -111,7 +111,7 @@ export interface FoundCards {
   unlisted: Record<string, number>;
 }
 
-export type CardRow = Pick<NumberedCard, 'id' | 'domain' | 'rank' | 'name' | 'shape' | 'skills' | 'provider'>;
+export type CardRow = Pick<NumberedCard, 'id' | 'domain' | 'rank' | 'name' | 'shape' | 'skills'>;
 
 /** A card as a check found it. */
 export interface FoundCard {

@@ -1,3 +1,4 @@
+import { sum } from '../basics/collections';
 import {
   formatSignedPoints,
   formatCount,
@@ -7,16 +8,23 @@ import {
   plural,
   formatRate,
 } from '../basics/format';
-import { OUTCOME_TEXT, type Classification, type Outcome } from '../census/outcomes';
+import { OUTCOME_TEXT, type Outcome } from '../census/outcomes';
 import type {
   CardChange,
-  CardChanges,
   ComparedTotal,
   Comparison,
+  Fate,
   FieldTally,
   Share,
   SharedAdoption,
 } from './comparison';
+
+/** A column that the terminal and the console can both show. */
+export interface TextColumn<Row> {
+  heading: string;
+  numeric?: boolean;
+  cell: (row: Row) => string;
+}
 
 /** What to say under the totals side by side. */
 export function describeTotals({ hasSample, areCountsComparable }: Comparison): string | null {
@@ -66,7 +74,7 @@ const GONE_LABELS = {
 };
 
 /** A card that can no longer be seen may still be there, so it is told apart from one that was withdrawn. */
-export function describeGone({ counts, goneAs }: Pick<CardChanges, 'counts' | 'goneAs'>): string {
+export function describeGone({ counts, goneAs }: Comparison): string {
   const parts = Object.entries(goneAs ?? {}).flatMap(([kind, count]) =>
     count > 0 ? `${formatCount(count)} ${GONE_LABELS[kind as keyof typeof GONE_LABELS]}` : [],
   );
@@ -74,7 +82,7 @@ export function describeGone({ counts, goneAs }: Pick<CardChanges, 'counts' | 'g
   return `${formatCount(counts.gone)} gone${counts.gone > 0 ? ` (${split})` : ''}`;
 }
 
-export function summariseChanges(changes: CardChanges): string {
+export function summariseChanges(changes: Comparison): string {
   const { counts, cannotTell } = changes;
   const { notAsked, ...compared } = counts;
   const parts = Object.entries(compared).map(([kind, count]) =>
@@ -84,22 +92,22 @@ export function summariseChanges(changes: CardChanges): string {
   return `Cards: ${parts.join(', ')}${notAsked > 0 ? `, and ${formatCount(notAsked)} on domains that only one crawl checked${doubt}` : ''}`;
 }
 
-function describeFate({ outcome, detail }: Classification, count: number): string {
+function describeFate({ outcome, detail, count }: Fate): string {
   if (outcome === 'http-error')
     return `${plural(count, 'site now returns', 'sites now return')} HTTP ${detail}`;
   return `${formatCount(count)} now ${count === 1 ? 'counts' : 'count'} as "${lowerFirst(OUTCOME_TEXT[outcome].label)}"${detail ? ` (${detail})` : ''}`;
 }
 
-export function describeWhyGone({ counts, whyGone }: Pick<CardChanges, 'counts' | 'whyGone'>): string | null {
+export function describeWhyGone({ counts, whyGone }: Pick<Comparison, 'counts' | 'whyGone'>): string | null {
   if (counts.gone === 0) return null;
   if (!whyGone)
     return 'Canvass cannot tell why the cards are gone, because the later crawl kept no totals for exactly those domains.';
-  const causes = whyGone.slice(0, MOST_CAUSES).map((fate) => describeFate(fate, fate.count));
-  const rest = whyGone.slice(MOST_CAUSES).reduce((total, { count }) => total + count, 0);
+  const causes = whyGone.slice(0, MOST_CAUSES).map(describeFate);
+  const rest = sum(whyGone.slice(MOST_CAUSES), ({ count }) => count);
   return `${plural(counts.gone, 'card is', 'cards are')} gone: ${causes.join('; ')}${rest > 0 ? `; and ${formatCount(rest)} had other outcomes` : ''}.`;
 }
 
-export function describeSharedAdoption({ shared }: CardChanges): string {
+export function describeSharedAdoption({ shared }: Comparison): string {
   const { domains, a, b, isExact } = shared;
   if (domains === 0) return 'No domain was checked by both crawls.';
   const doubt = isExact
@@ -129,7 +137,7 @@ export function describeChanges(comparison: Comparison): string[] {
 }
 
 /** What the counts of new and gone cards do not show. */
-export function describeOddCards({ returned, goneAndRemoved }: CardChanges): string[] {
+export function describeOddCards({ returned, goneAndRemoved }: Comparison): string[] {
   return [
     returned > 0 &&
       `Of the new cards, ${plural(returned, 'has', 'have')} returned: a still earlier crawl also found ${returned === 1 ? 'it' : 'them'}.`,

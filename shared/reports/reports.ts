@@ -11,13 +11,15 @@ export interface SqlResult {
   rows: SqlValue[][];
 }
 
-/** One table of an edition, with the query that gives it. */
-export interface Figure extends SqlResult {
+export interface Query {
   id: string;
   title: string;
   note: string;
   sql: string;
 }
+
+/** One table of an edition, with the query that gives it. */
+export type Figure = Query & SqlResult;
 
 /** The operator's own words, which are published as they are. */
 export interface Citation {
@@ -46,6 +48,8 @@ export interface EditionSummary {
   publishedAt: string;
 }
 
+export type LabelledCdn = Omit<CdnTotal, 'name'> & { label: string };
+
 /** Each figure is null if the crawl did not record it, or the edition was created without it. */
 export interface EditionAnalysis extends EditionOptions {
   /** The sentences that it opens with. */
@@ -56,7 +60,7 @@ export interface EditionAnalysis extends EditionOptions {
   redirectedOffSite: number | null;
   breakdown: BreakdownTotal[] | null;
   /** Largest first. */
-  cdns: (Omit<CdnTotal, 'name'> & { label: string })[] | null;
+  cdns: LabelledCdn[] | null;
   protocolVersions: { version: string; count: number }[] | null;
   load: CrawlLoad | null;
 }

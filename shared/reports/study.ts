@@ -1,6 +1,6 @@
 import { formatBytes, formatCount, formatDate, formatDuration, formatShare, plural } from '../basics/format';
 import type { Share } from './comparison';
-import { describeShare } from './comparison-view';
+import { describeShare, type TextColumn } from './comparison-view';
 
 export interface Forecast {
   seconds: number;
@@ -59,40 +59,25 @@ export interface TrendPoint {
   panel: { checked: number; cards: number; distinct: number; isExact: boolean };
 }
 
-export const TREND_HEADINGS = [
-  'Crawl',
-  'Started',
-  'Checked',
-  'Cards',
-  'Distinct',
-  'Adoption',
-  'Blocked',
-  'Panel cards',
-  'Panel distinct',
-];
-
-export function trendCells({
-  crawlId,
-  startedAt,
-  checked,
-  cards,
-  distinct,
-  adoption,
-  blocked,
-  panel,
-}: TrendPoint): string[] {
-  const counts = (...values: number[]): string[] => values.map(formatCount);
-  const blockedShare =
-    blocked.interval || blocked.share === null ? describeShare(blocked) : formatShare(blocked.share, 1);
-  return [
-    String(crawlId),
-    formatDate(startedAt),
-    ...counts(checked, cards, distinct),
-    describeShare(adoption),
-    blockedShare,
-    ...counts(panel.cards, panel.distinct),
-  ];
+export interface Trend {
+  points: TrendPoint[];
+  files: Record<'trend.csv' | 'trend.svg', string>;
 }
+
+const describeBlocked = (blocked: Share): string =>
+  blocked.interval || blocked.share === null ? describeShare(blocked) : formatShare(blocked.share, 1);
+
+export const TREND_COLUMNS: TextColumn<TrendPoint>[] = [
+  { heading: 'Crawl', cell: ({ crawlId }) => String(crawlId) },
+  { heading: 'Started', cell: ({ startedAt }) => formatDate(startedAt) },
+  { heading: 'Checked', numeric: true, cell: ({ checked }) => formatCount(checked) },
+  { heading: 'Cards', numeric: true, cell: ({ cards }) => formatCount(cards) },
+  { heading: 'Distinct', numeric: true, cell: ({ distinct }) => formatCount(distinct) },
+  { heading: 'Adoption', numeric: true, cell: ({ adoption }) => describeShare(adoption) },
+  { heading: 'Blocked', numeric: true, cell: ({ blocked }) => describeBlocked(blocked) },
+  { heading: 'Panel cards', numeric: true, cell: ({ panel }) => formatCount(panel.cards) },
+  { heading: 'Panel distinct', numeric: true, cell: ({ panel }) => formatCount(panel.distinct) },
+];
 
 export function describeTrend([first]: readonly TrendPoint[]): string {
   return [

@@ -60,7 +60,7 @@ test.each(['json', 'well-known', 'https', '"with code"', '"agent mails"'])(
 test('the stored analysis gives the same results as a fresh one', async () => {
   const stored = await world.app.cards.all(1, 'demo');
   world.db.exec('UPDATE cards SET sha256 = NULL');
-  const fresh = findCards(world.db, { crawlId: 1, search: 'demo' });
+  const fresh = findCards(world, { crawlId: 1, search: 'demo' });
   expect(fresh).toEqual(stored.map(({ card }) => ({ ...card, id: expect.any(Number) })));
   expect(fresh.length).toBeGreaterThan(0);
 });

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { diffJson } from '../../electron/reports/json-diff';
+import { diffJson } from '../../electron/reports/field-changes';
 import {
   describeChanges,
   describeFieldTally,

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { changeIn, estimateTotal } from '../../electron/reports/estimates';
-import { gammaQuantile } from '../../electron/reports/gamma';
+import { changeIn, estimateTotal, gammaQuantile } from '../../electron/reports/estimates';
 import { seededRandom } from '../../electron/base/random';
 import { prepareList } from '../../electron/lists/prepare-list';
 import { parseStoredLine, storedListPath } from '../../electron/lists/stored-list';

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { formatDate } from '../../../shared/basics/format';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { listLabel } from '../../../shared/crawls/lists';
-import { TREND_HEADINGS, describeTrend, trendCells } from '../../../shared/reports/study';
+import { TREND_COLUMNS, describeTrend } from '../../../shared/reports/study';
 import { queries } from '../../api/queries';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
@@ -13,12 +13,6 @@ import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
 import { Table } from '../../components/Table';
-
-const COLUMNS = TREND_HEADINGS.map((heading, index) => ({
-  heading,
-  numeric: index > 1,
-  cell: (cells: string[]) => cells[index],
-}));
 
 export function Trend(): ReactNode {
   const crawls = useQuery(queries.crawls.all.queryOptions());
@@ -74,7 +68,7 @@ function Chosen({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
                 alt="A chart of the table below"
                 src={`data:image/svg+xml,${encodeURIComponent(files['trend.svg'])}`}
               />
-              <Table label="Trend" rows={points.map(trendCells)} columns={COLUMNS} />
+              <Table label="Trend" rows={points} columns={TREND_COLUMNS} />
               <p className="muted small table-note">{describeTrend(points)}</p>
             </Panel>
           )}

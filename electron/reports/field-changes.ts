@@ -1,9 +1,76 @@
 import { getOrInsert } from '../../shared/basics/collections';
+import { isObject } from '../../shared/basics/json';
 import { FACTS } from '../../shared/cards/cards';
 import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
-import type { FieldChange, FieldTally } from '../../shared/reports/comparison';
+import type { CardChange, FieldChange, FieldTally } from '../../shared/reports/comparison';
+import { childPath } from '../base/json-path';
 import { CARD_FIELDS, type FieldType } from '../cards/schema';
-import type { KeyPath } from './json-diff';
+
+const DEEPEST = 40;
+const LONGEST = 300;
+const LEAD = 40;
+
+/** The keys from the top down. Null stands for any entry of an array. */
+type KeyPath = (string | null)[];
+
+function textOf(value: unknown): string | null {
+  if (value === undefined) return null;
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return '(nested too deep to show)';
+  }
+}
+
+/** Both sides are cut at the same place, just before they part. */
+function shown(before: string | null, after: string | null): Omit<FieldChange, 'path'> {
+  let same = 0;
+  while (before?.[same] !== undefined && before[same] === after?.[same]) same++;
+  const start = same > LONGEST - LEAD ? same - LEAD : 0;
+  const cut = (text: string | null): string | null =>
+    text &&
+    `${start > 0 ? '…' : ''}${text.slice(start, start + LONGEST)}${text.length > start + LONGEST ? '…' : ''}`;
+  return { before: cut(before), after: cut(after) };
+}
+
+/** Entries that all have distinct IDs, as skills do, are matched by them, so that one insertion is one change. */
+function membersOf(value: unknown[] | Record<string, unknown>, byId: boolean): Map<string | number, unknown> {
+  if (!Array.isArray(value)) return new Map(Object.entries(value));
+  return new Map(value.map((item, index) => [byId ? (item as { id: string }).id : index, item]));
+}
+
+function hasIds(items: unknown): boolean {
+  return (
+    Array.isArray(items) &&
+    items.every((item) => isObject(item) && typeof item.id === 'string') &&
+    new Set(items.map(({ id }: { id: string }) => id)).size === items.length
+  );
+}
+
+/** The order of an object's keys, and white space, are no change. */
+export function* diffJson(
+  before: unknown,
+  after: unknown,
+  path = '$',
+  keys: KeyPath = [],
+): Generator<FieldChange & { keys: KeyPath }> {
+  const areAlike = (Array.isArray(before) && Array.isArray(after)) || (isObject(before) && isObject(after));
+  if (!areAlike || keys.length > DEEPEST) {
+    if (before === after) return;
+    const texts = [textOf(before), textOf(after)] as const;
+    if (!areAlike || texts[0] !== texts[1]) yield { path, keys, ...shown(...texts) };
+    return;
+  }
+  const byId = hasIds(before) && hasIds(after);
+  const [old, current] = [membersOf(before, byId), membersOf(after, byId)];
+  for (const key of new Set([...old.keys(), ...current.keys()])) {
+    const at = byId ? `${path}[id=${JSON.stringify(key)}]` : childPath(path, key);
+    yield* diffJson(old.get(key), current.get(key), at, [
+      ...keys,
+      Array.isArray(before) ? null : String(key),
+    ]);
+  }
+}
 
 /** How changes are put into words. */
 export interface Wording {
@@ -30,6 +97,7 @@ const KNOWN_KEYS = new Set([
 ]);
 const KNOWN_VALUES = new Set([true, false, ...CORE_BINDINGS].map((value) => JSON.stringify(value)));
 
+const MOST_LISTED = 200;
 const LONGEST_IN_A_SENTENCE = 100;
 
 export const IN_FULL: Wording = {
@@ -57,10 +125,12 @@ export class FieldTallies {
     string,
     { cards: number; changes: Map<string, FieldTally['commonest']> }
   >();
+  private listedCharacters = 0;
 
   constructor(private readonly wording: Wording) {}
 
-  addCard(changes: readonly (FieldChange & { keys: KeyPath })[]): void {
+  /** Gives as many of its changes as there is room to list. */
+  addCard(changes: readonly (FieldChange & { keys: KeyPath })[]): Pick<CardChange, 'fields' | 'fieldCount'> {
     const seen = new Set<string>();
     const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
     for (const change of changes) {
@@ -74,6 +144,11 @@ export class FieldTallies {
       if (before === undefined || after === undefined || !isNew(key)) continue;
       tally.changes.set(key, { before, after, cards: (tally.changes.get(key)?.cards ?? 0) + 1 });
     }
+    const fields = changes
+      .slice(0, this.listedCharacters < this.wording.listingRoom ? MOST_LISTED : 0)
+      .map(({ path, before, after }) => ({ path, before, after }));
+    this.listedCharacters += JSON.stringify(fields).length;
+    return { fields, fieldCount: changes.length };
   }
 
   /** Commonest first. */
