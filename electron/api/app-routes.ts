@@ -6,7 +6,7 @@ import { zipOf } from '../base/zip';
 import { api, eventsOf } from './base';
 
 export const app = {
-  info: api.app.info.handler(({ context: { host, app, examples } }) => ({
+  info: api.app.info.handler(({ context: { host, app } }) => ({
     version: VERSION,
     runtime: RUNTIME,
     isDesktop: host.options.desktop !== undefined,
@@ -18,7 +18,7 @@ export const app = {
     pinned: Object.keys(app.settings.pinned) as (keyof NetworkSettings)[],
     theme: host.own.app.settings.theme(),
     hasCrawls: app.crawls.all().length > 0,
-    examples,
+    examples: app.examples ?? [],
   })),
   watch: api.app.watch.handler(async function* ({ context: { monitor }, signal }) {
     yield monitor.snapshot;

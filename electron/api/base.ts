@@ -18,7 +18,7 @@ const FIELD_NAMES: Record<string, string> = {
   httpsPort: 'HTTPS port',
   allowNets: 'list of allowed networks',
   originIntervalMs: 'time between requests',
-  perRange: 'sample size',
+  sample: 'sample size',
   perSecond: 'rate',
   requestedOn: 'date',
   receivedOn: 'date',
@@ -79,7 +79,7 @@ export const api = implement(contract)
       const workspace = await context.host.workspace(
         context.reqHeaders?.get(WORKSPACE_HEADER) === 'demo' ? 'demo' : 'own',
       );
-      return await next({ context: workspace });
+      return await next({ context: { ...workspace } });
     } catch (error) {
       throw asApiError(error);
     }

@@ -7,21 +7,10 @@ export const lists = {
   upload: api.lists.upload.handler(async ({ context, input }) =>
     context.app.lists.upload(await bytesOf(input)),
   ),
-  preview: api.lists.preview.handler(async ({ context, input }) => {
-    const { top, sample, breakdown } = input.selection;
-    const list = await context.app.lists.read(input.source, {
-      top,
-      breakdown,
-      sample: sample?.perRange,
-      seed: sample?.seed,
-    });
+  preview: api.lists.preview.handler(async ({ context: { app, previews }, input }) => {
+    const list = await app.lists.read(input.source, input.selection);
     const { provenance, reading } = list;
-    return {
-      provenance,
-      reading,
-      forecast: context.app.studies.forecast(list),
-      previewId: context.previews.put(list),
-    };
+    return { provenance, reading, forecast: app.studies.forecast(list), previewId: previews.put(list) };
   }),
 };
 

@@ -45,13 +45,19 @@ export interface Desktop {
   applyTheme: (theme: Theme) => void;
 }
 
-export interface Workspace {
-  app: App;
-  monitor: Monitor;
-  examples: AppInfo['examples'];
-  previews: RecentResults<PreparedList>;
-  probeRuns: RecentResults<ProbeResult>;
-  undos: RecentResults<() => void>;
+/** One data folder, with what the console holds in memory for it. */
+export class Workspace {
+  readonly monitor: Monitor;
+  readonly previews = new RecentResults<PreparedList>('The preview is out of date. Read the list again.');
+  readonly probeRuns = new RecentResults<ProbeResult>('That probe is no longer in memory. Run it again.');
+  readonly undos = new RecentResults<() => void>('That can no longer be undone.');
+
+  constructor(readonly app: App & Partial<Pick<AppInfo, 'examples'>>) {
+    this.monitor = new Monitor(app).on('removed', () => {
+      this.probeRuns.clear();
+      this.undos.clear();
+    });
+  }
 }
 
 export interface HostOptions extends Pick<AppOptions, 'pinned'> {
@@ -88,7 +94,7 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
   async workspace(name: WorkspaceName): Promise<Workspace> {
     if (name === 'own') return this.own;
     this.demo ??= openDemo(this.own.app.folder.root).then(
-      (demo) => this.adopt(demo, demo.examples),
+      (demo) => this.adopt(demo),
       (error: unknown) => {
         this.demo = null;
         throw error;
@@ -120,19 +126,8 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
     await this.closeAll(this.workspaces);
   }
 
-  private adopt(app: App, examples: AppInfo['examples'] = []): Workspace {
-    const workspace = {
-      app,
-      examples,
-      monitor: new Monitor(app),
-      previews: new RecentResults<PreparedList>('The preview is out of date. Read the list again.'),
-      probeRuns: new RecentResults<ProbeResult>('That probe is no longer in memory. Run it again.'),
-      undos: new RecentResults<() => void>('That can no longer be undone.'),
-    };
-    workspace.monitor.on('removed', () => {
-      workspace.probeRuns.clear();
-      workspace.undos.clear();
-    });
+  private adopt(app: App): Workspace {
+    const workspace = new Workspace(app);
     this.open.add(workspace);
     this.emit('opened', workspace);
     return workspace;

@@ -6,7 +6,7 @@ import { formatBytes, formatCount, formatMs, lowerFirst, plural } from '../../sh
 import { MAX_CLAIMED, STEP_TIME_MS } from '../../shared/census/method';
 import { NO_CHECK_TEXT, describeTrust } from '../../shared/crawls/conditions';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import { ok, problem, type Finding } from '../../shared/crawls/doctor';
+import { ok, problem, warning, type Finding } from '../../shared/crawls/doctor';
 import { HOLD_FIXES } from '../../shared/crawls/holds';
 import type { Colleague } from '../../shared/desk/team';
 import { policyHostOf, userAgentOf } from '../../shared/settings/settings';
@@ -26,21 +26,17 @@ const FILES_WANTED = 2 * MAX_CLAIMED + 600;
 const SPACE_WANTED = 500 * 1024 ** 2;
 const SPACE_NEEDED = 20 * 1024 ** 2;
 
+interface Surroundings {
+  folder: DataFolder;
+  settings: Settings;
+  site: OwnSite;
+  crawls: CrawlSummary[];
+  colleagues: Colleague[];
+}
+
 /** Whether this computer is ready for a crawl. Only the operator's own site is contacted, and only if connectivity checks are on. */
 export async function runDoctor(
-  {
-    folder,
-    settings,
-    site,
-    crawls,
-    colleagues,
-  }: {
-    folder: DataFolder;
-    settings: Settings;
-    site: OwnSite;
-    crawls: CrawlSummary[];
-    colleagues: Colleague[];
-  },
+  { folder, settings, site, crawls, colleagues }: Surroundings,
   checksConnectivity = true,
 ): Promise<Finding[]> {
   checkNetworkSettings(settings.network());
@@ -66,12 +62,8 @@ function lastSyncFile({ name, exportedAt }: Colleague): Finding {
       : hours < 48
         ? plural(Math.floor(hours), 'hour')
         : plural(Math.floor(hours / 24), 'day');
-  return {
-    subject: 'Team',
-    level: 'warning',
-    message: `The last team sync file of ${name} is ${age} old. Opt-outs that were added there since then are not known here.`,
-    remedy: 'Import a new one before a crawl.',
-  };
+  const message = `The last team sync file of ${name} is ${age} old. Opt-outs that were added there since then are not known here.`;
+  return warning('Team', message, 'Import a new one before a crawl.');
 }
 
 function identity(identities: Identities): Finding {
@@ -105,12 +97,8 @@ async function fileLimit(): Promise<Finding> {
   );
   if (limit >= FILES_WANTED)
     return ok(subject, `${limit === Infinity ? 'Unlimited' : formatCount(limit)} open files`);
-  return {
-    subject,
-    level: 'warning',
-    message: `${limit ? `Only ${formatCount(limit)} files can be open` : 'The limit could not be read'}, so a crawl may have to slow down.`,
-    remedy: `Run "ulimit -n ${FILES_WANTED}" in the shell that starts Canvass.`,
-  };
+  const message = `${limit ? `Only ${formatCount(limit)} files can be open` : 'The limit could not be read'}, so a crawl may have to slow down.`;
+  return warning(subject, message, `Run "ulimit -n ${FILES_WANTED}" in the shell that starts Canvass.`);
 }
 
 async function diskSpace(folder: string): Promise<Finding> {
@@ -119,12 +107,8 @@ async function diskSpace(folder: string): Promise<Finding> {
   const free = bavail * bsize;
   if (free >= SPACE_WANTED) return ok(subject, `${formatBytes(free)} free`);
   const remedy = `Free at least ${formatBytes(SPACE_WANTED)}, or use a data folder on another disk.`;
-  return {
-    subject,
-    level: free < SPACE_NEEDED ? 'problem' : 'warning',
-    message: `Only ${formatBytes(free)} is free for ${folder}.`,
-    remedy,
-  };
+  const report = free < SPACE_NEEDED ? problem : warning;
+  return report(subject, `Only ${formatBytes(free)} is free for ${folder}.`, remedy);
 }
 
 async function store(file: string): Promise<Finding> {
@@ -203,12 +187,7 @@ async function resolver(transport: Transport): Promise<Finding> {
       `Check the network connection, or ${ANOTHER_RESOLVER}`,
     );
   }
-  const warn = (message: string, remedy: string): Finding => ({
-    subject,
-    level: 'warning',
-    message: `${server} ${message}`,
-    remedy,
-  });
+  const warn = (message: string, remedy: string): Finding => warning(subject, `${server} ${message}`, remedy);
   if (filters)
     return warn(
       'does not resolve a well-known advertising domain, so it seems to filter. Sites that it blocks would be unprocessed, or counted as having no address.',
@@ -251,10 +230,6 @@ async function policySite(transport: Transport, host: string): Promise<Finding> 
     );
   }
   const why = Array.isArray(addresses) ? 'this computer had no free socket' : NO_CHECK_TEXT[addresses];
-  return {
-    subject,
-    level: 'warning',
-    message: `Not tested, since ${why}. A crawl will rely only on other sites to detect a local network problem.`,
-    remedy: `Serve HTTPS at a public address of ${host}.`,
-  };
+  const message = `Not tested, since ${why}. A crawl will rely only on other sites to detect a local network problem.`;
+  return warning(subject, message, `Serve HTTPS at a public address of ${host}.`);
 }

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import {
   requestsOf,
@@ -36,7 +37,7 @@ export class Probes {
   /** One result for each entry, a name or a URL. Entries that spell one name share its requests. */
   runAll(typed: readonly string[], onProgress?: (result: ProbeResult) => void): Promise<ProbeResult>[] {
     const entries = typed.map(withoutPassword);
-    const finishers = new Map<string, (result: ProbeResult) => void>();
+    const finishers = new Map<string, ((result: ProbeResult) => void)[]>();
     const names = [...new Set(entries.map(nameIn))];
     const plan = {
       names,
@@ -49,25 +50,17 @@ export class Probes {
     let [unfinished, requests] = [names.length, 0];
     const ended = this.engine.probe(plan, (result) => {
       this.removalsBefore.set(result.trace, removals);
-      if (result.done) requests += requestsOf(result.trace).filter(({ address }) => address !== null).length;
-      if (result.done && --unfinished === 0 && requests > 0) this.activities.addProbes(startedAt, requests);
-      if (result.done) finishers.get(result.domain)?.(judged(result));
-      else onProgress?.(result);
+      if (!result.done) return onProgress?.(result);
+      requests += requestsOf(result.trace).filter(({ address }) => address !== null).length;
+      if (--unfinished === 0 && requests > 0) this.activities.addProbes(startedAt, requests);
+      const found = judged(result);
+      for (const finish of finishers.get(result.domain) ?? []) finish(found);
     });
-    const results = new Map(
-      names.map((name) => [
-        name,
-        new Promise<ProbeResult>((resolve, reject) => {
-          finishers.set(name, resolve);
-          ended.catch(reject);
-        }),
-      ]),
-    );
     return entries.map((domain) => {
-      const result = (results.get(nameIn(domain)) as Promise<ProbeResult>).then((found) => ({
-        ...found,
-        domain,
-      }));
+      const result = new Promise<ProbeResult>((resolve, reject) => {
+        getOrInsert(finishers, nameIn(domain), () => []).push((found) => resolve({ ...found, domain }));
+        ended.catch(reject);
+      });
       // A caller that awaits them in turn stops at the first failure.
       result.catch(() => undefined);
       return result;

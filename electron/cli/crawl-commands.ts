@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { sum } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import { formatCount, plural } from '../../shared/basics/format';
+import { columnsIn } from '../../shared/crawls/breakdown';
 import {
   MAX_LIST_ROWS,
   MAX_SEED,
@@ -12,14 +13,13 @@ import {
   type ListChoice,
   type PreparedList,
 } from '../../shared/crawls/lists';
+import { describeForecast } from '../../shared/reports/study';
 import type { App } from '../app/app';
 import { describeFindings } from './findings';
-import { followCrawl } from './progress';
 import { addCommand, recordId, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
-import { note, paragraphs, plain, plainLines } from './terminal';
-import { columnsIn } from '../../shared/crawls/breakdown';
-import { describeForecast } from '../../shared/reports/study';
+import { followCrawl } from './progress';
 import { fields } from './table';
+import { note, paragraphs, plain, plainLines } from './terminal';
 
 interface RunOptions extends CommonOptions {
   control?: boolean;
@@ -180,17 +180,11 @@ async function startCrawl(
 
 function describeList({ provenance, reading }: PreparedList): string {
   const { ranges, repeats, invalid, ranked } = reading;
-  const facts = [
-    `${plural(
-      sum(ranges, ({ listed }) => listed),
-      'name',
-    )} to check`,
-    invalid > 0 &&
-      `of which ${plural(invalid, 'is not a valid public domain', 'are not valid public domains')} and will get no request`,
-  ];
+  const count = sum(ranges, ({ listed }) => listed);
+  const unsent = `, of which ${plural(invalid, 'is not a valid public domain', 'are not valid public domains')} and will get no request`;
   const columns = describeColumns(reading);
   return plainLines([
-    `${listLabel(provenance)}: ${facts.filter(Boolean).join(', ')}.`,
+    `${listLabel(provenance)}: ${plural(count, 'name')} to check${invalid > 0 ? unsent : ''}.`,
     ...(ranked
       ? []
       : ['The list has no ranks, so it is crawled in its order, and results are not reported by rank.']),
@@ -199,4 +193,30 @@ function describeList({ provenance, reading }: PreparedList): string {
     ...(columns ? [columns] : []),
     ...reading.breakdown.map(describeLabels),
   ]);
+}
+
+export function addDemoCommand(program: CliCommand): void {
+  addCommand(
+    program,
+    'demo',
+    'crawl simulated sites on this computer; needs no internet and no set-up',
+  ).action(async (options: CommonOptions) => {
+    const { openDemo } = await import('../app/demo');
+    const demo = await openDemo(options.dataDir);
+    try {
+      const { crawls, folder, lists, site } = demo;
+      note('Crawling simulated sites on this computer. Nothing is sent to the internet.\n');
+      const [list] = await Promise.all([lists.read({ kind: 'demo' }), site.checkKeyDirectory()]);
+      await followCrawl(
+        crawls,
+        await crawls.start(list, { vantage: 'A simulated web on one computer' }),
+        options,
+      );
+      note(
+        `\n${plain(`The demo's data is separate from yours. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
+      );
+    } finally {
+      await demo.close();
+    }
+  });
 }

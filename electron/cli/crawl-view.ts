@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../shared/basics/collections';
+import { groupBy } from '../../shared/basics/collections';
 import { CDN_NAMES, describeChallenges } from '../../shared/census/cdns';
 import {
   reportedRanges,
@@ -74,7 +74,7 @@ function totalsTable(crawl: CrawlSummary, withDetails: boolean): string {
   const rows = OUTCOMES.flatMap((outcome) => {
     const part = totals.filter((total) => total.outcome === outcome);
     const details = [...groupBy(part, ({ detail }) => detail)]
-      .sort(([, a], [, b]) => sum(b, ({ count }) => count) - sum(a, ({ count }) => count))
+      .sort(([, a], [, b]) => countOf(b, {}) - countOf(a, {}))
       .flatMap(([detail, ofDetail]) =>
         withDetails && detail ? [row(dim(`    ${plain(detail)}`), ofDetail)] : [],
       );

@@ -38,6 +38,11 @@ const CONTACT = htmlPage(
 );
 const MISSING = { ...htmlPage('Page not found', filler(8)), status: 404 };
 
+const forbidden = (heading: string, headers?: Page['headers']): Page => ({
+  ...page('text/html', `<h1>${heading}</h1>`, headers),
+  status: 403,
+});
+
 function serving(routes: Record<string, Reply>, otherwise: Reply = MISSING): Site {
   const pages: Record<string, Reply> = { [ROBOTS_PATH]: ROBOTS, '/': HOME, '/contact': CONTACT, ...routes };
   return { reply: (path) => pages[path] ?? otherwise };
@@ -57,21 +62,11 @@ export const BEHAVIOURS = {
   soft404: behaviour('not-json', 3, serving({}, HOME)),
   plainText: behaviour('not-json', 3, serving({}, page('text/plain', 'OK\n'))),
   notFound: behaviour('http-error', 3, serving({})),
-  forbidden: behaviour(
-    'http-error',
-    3,
-    serving({}, { ...page('text/html', '<h1>Forbidden</h1>'), status: 403 }),
-  ),
+  forbidden: behaviour('http-error', 3, serving({}, forbidden('Forbidden'))),
   challenged: behaviour(
     'http-error',
     3,
-    serving(
-      {},
-      {
-        ...page('text/html', '<h1>Checking your browser</h1>', { 'cf-mitigated': 'challenge' }),
-        status: 403,
-      },
-    ),
+    serving({}, forbidden('Checking your browser', { 'cf-mitigated': 'challenge' })),
   ),
   challengedWith202: behaviour(
     'not-json',

@@ -13,9 +13,8 @@ import {
   type BehaviourName,
   type Content,
 } from './behaviours';
-import { TRADES, olderCard, type Business, type TradeName } from './demo-cards';
+import { TRADES, olderCard, servedCard, type Business, type TradeName } from './demo-cards';
 import { Dice } from './dice';
-import { servedCard } from './served-cards';
 import { page, type Page, type SiteDirectory } from './site';
 
 // `.demo` is no real top-level domain, so none of these names can be anyone's.

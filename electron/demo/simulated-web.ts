@@ -1,22 +1,16 @@
+import { createSocket, type Socket as UdpSocket } from 'node:dgram';
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
-import type { AddressInfo, Socket } from 'node:net';
+import { isIPv6, type AddressInfo, type Socket } from 'node:net';
 import { createSecureContext, type SecureContext } from 'node:tls';
+import packet, { type Answer } from 'dns-packet';
 import { Authority } from '../net/tls/authority';
-import { startDnsServer } from './dns-server';
 import { PERMITTED_NETWORK, SITE_ADDRESS, after, type Page, type Site, type SiteDirectory } from './site';
 
-/** What a client needs to reach a simulated web. */
-export interface WebAddress {
-  dnsServer: string;
-  httpsPort: number;
-  allowNets: string[];
-  authority: string;
-}
-
 export interface SimulatedWeb {
-  address: WebAddress;
+  /** What a client needs to reach it. */
+  address: { dnsServer: string; httpsPort: number; allowNets: string[]; authority: string };
   /** While true, nothing is answered, as if the client's network had gone. */
   offline: boolean;
   close: () => void;
@@ -116,4 +110,30 @@ function certificateSource(
     contexts.set(key, context);
     return context;
   };
+}
+
+const RESPONSE_CODES = { servfail: 2, nxdomain: 3, refused: 5 };
+
+async function startDnsServer(siteAt: SiteDirectory, isOffline: () => boolean): Promise<UdpSocket> {
+  const socket = createSocket({ type: 'udp4', recvBufferSize: 4 * 1024 * 1024 });
+  let open = true;
+  socket.on('close', () => (open = false));
+  socket.on('message', (query, sender) => {
+    const { id, questions: [question] = [] } = packet.decode(query);
+    if (!question || isOffline()) return;
+    const site = siteAt(question.name.toLowerCase());
+    const dns = site ? (site.dns ?? [SITE_ADDRESS]) : 'nxdomain';
+    if (dns === 'silent') return;
+    const answers = (typeof dns === 'string' ? [] : dns)
+      .map((data): Answer => ({ type: isIPv6(data) ? 'AAAA' : 'A', name: question.name, ttl: 300, data }))
+      .filter(({ type }) => type === question.type);
+    const flags =
+      packet.RECURSION_DESIRED |
+      packet.RECURSION_AVAILABLE |
+      (typeof dns === 'string' ? RESPONSE_CODES[dns] : 0);
+    const reply = packet.encode({ type: 'response', id, flags, questions: [question], answers });
+    after(site?.dnsMs, () => open && socket.send(reply, sender.port, sender.address));
+  });
+  await once(socket.bind(0, SITE_ADDRESS), 'listening');
+  return socket;
 }

@@ -3,7 +3,7 @@ import { RPCLink as PortLink } from '@orpc/client/message-port';
 import { RPCLink as SocketLink } from '@orpc/client/websocket';
 import type { ContractRouterClient } from '@orpc/contract';
 import { create } from 'zustand';
-import type { Contract } from '../../shared/api/contract';
+import type { contract } from '../../shared/api/contract';
 import { PORT_CHANNEL, WORKSPACE_HEADER, type WorkspaceName } from '../../shared/api/console';
 
 interface Connection {
@@ -29,7 +29,7 @@ export function setWorkspace(workspace: WorkspaceName): void {
 let link: ClientLink<object> | null = null;
 let retry: number | undefined;
 
-export const api: ContractRouterClient<Contract> = createORPCClient({
+export const api: ContractRouterClient<typeof contract> = createORPCClient({
   call: async (path, input, options) => {
     const lost = new Error(
       'The connection to Canvass is lost. What you typed is kept; try again when it is back.',

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useId } from 'react';
-import { toast } from '../components/toasts';
+import { toastError } from '../components/toasts';
 import { queryClient, refreshQueries } from './queries';
 
 export interface Action<Input extends unknown[]> {
@@ -19,7 +19,7 @@ export function useAction<Input extends unknown[]>(
     mutationKey,
     mutationFn: (input: Input) => work(...input),
     onSuccess: () => void refreshQueries(),
-    onError: ({ message }) => reportIn === 'toast' && toast(message, { tone: 'problem' }),
+    onError: reportIn === 'toast' ? toastError : undefined,
   });
   return {
     run: (...input) => queryClient.isMutating({ mutationKey }) === 0 && mutate(input),

@@ -1,6 +1,7 @@
 import { QueryClientProvider, useQuery } from '@tanstack/react-query';
 import { Unplug } from 'lucide-react';
-import { Component, useLayoutEffect, type ReactNode } from 'react';
+import { useLayoutEffect, type ReactNode } from 'react';
+import { ErrorBoundary, type FallbackProps } from 'react-error-boundary';
 import { SCREENS, type Screen } from '../../shared/api/console';
 import { useConnection } from '../api/connection';
 import { queries, queryClient } from '../api/queries';
@@ -14,12 +15,11 @@ import { ReportsScreen } from '../screens/reports/ReportsScreen';
 import { SettingsScreen } from '../screens/settings/SettingsScreen';
 import { VisitsScreen } from '../screens/visits/VisitsScreen';
 import { InfoContext, useApp } from './app-store';
-import { DemoBanner, LostBanner, QuestionBanner } from './banners';
 import './frame.css';
 import { Palette } from './Palette';
 import { useRoute } from './route';
 import { Sidebar } from './Sidebar';
-import { StatusBar } from './StatusBar';
+import { DemoBanner, LostBanner, QuestionBanner, StatusBar } from './status';
 
 const SCREEN_VIEWS: Record<Screen, () => ReactNode> = {
   crawls: CrawlsScreen,
@@ -39,12 +39,18 @@ export function App(): ReactNode {
   );
 }
 
+/** A bug in one screen leaves the frame, and so the way to the others, in place. */
+function CrashedScreen({ error, resetErrorBoundary }: FallbackProps): ReactNode {
+  return <Failed error={error as Error} retry={resetErrorBoundary} />;
+}
+
 function Frame(): ReactNode {
   const [first] = useRoute();
   const screen = SCREENS.find((name) => name === first) ?? 'crawls';
   const View = SCREEN_VIEWS[screen];
   const { data: info, error, refetch } = useQuery(queries.app.info.queryOptions());
   const status = useConnection((connection) => connection.status);
+  const isPaletteOpen = useApp((app) => app.isPaletteOpen);
   useLayoutEffect(() => {
     if (info) document.documentElement.dataset.theme = info.theme;
   }, [info]);
@@ -58,9 +64,9 @@ function Frame(): ReactNode {
           <DemoBanner />
           <QuestionBanner />
           {info ? (
-            <CrashGuard key={screen}>
+            <ErrorBoundary key={screen} FallbackComponent={CrashedScreen}>
               <View />
-            </CrashGuard>
+            </ErrorBoundary>
           ) : status === 'lost' ? (
             <Empty icon={Unplug} title="Not connected">
               Open the whole address that <code>canvass serve</code> printed. It holds a token, which is new
@@ -73,26 +79,9 @@ function Frame(): ReactNode {
           )}
         </main>
         <StatusBar />
-        {info && <Palette />}
+        {info && isPaletteOpen && <Palette />}
         <Toasts />
       </div>
     </InfoContext>
   );
-}
-
-/** A bug in one screen leaves the frame, and so the way to the others, in place. */
-class CrashGuard extends Component<{ children: ReactNode }, { error: Error | null }> {
-  override state: { error: Error | null } = { error: null };
-
-  static getDerivedStateFromError(error: Error): { error: Error } {
-    return { error };
-  }
-
-  override render(): ReactNode {
-    return this.state.error ? (
-      <Failed error={this.state.error} retry={() => this.setState({ error: null })} />
-    ) : (
-      this.props.children
-    );
-  }
 }

@@ -1,59 +1,34 @@
 import { Search } from 'lucide-react';
-import { Dialog } from 'radix-ui';
 import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
-import { returnFocus } from '../components/focus';
-import { toast } from '../components/toasts';
+import { Modal } from '../components/dialogs';
+import { toastError } from '../components/toasts';
 import { useApp } from './app-store';
 import { useChoices, type Choice } from './palette-choices';
 
 export function Palette(): ReactNode {
-  return useApp((app) => app.isPaletteOpen) && <PaletteDialog />;
-}
-
-function PaletteDialog(): ReactNode {
-  const opener = useRef(document.activeElement);
-  const close = (): void => useApp.setState({ isPaletteOpen: false });
-
-  function run(choice: Choice): void {
-    // The focus goes on to the screen that the choice leads to.
-    opener.current = null;
-    close();
-    Promise.resolve(choice.run()).catch((error: Error) => toast(error.message, { tone: 'problem' }));
-  }
-
-  return (
-    <Dialog.Root open onOpenChange={close}>
-      <Dialog.Portal>
-        <Dialog.Overlay className="overlay" />
-        <Dialog.Content
-          className="dialog palette"
-          aria-describedby={undefined}
-          onCloseAutoFocus={() => returnFocus(opener.current)}
-        >
-          <Dialog.Title className="visually-hidden">Command palette</Dialog.Title>
-          <Choices onChoose={run} />
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
-  );
-}
-
-function Choices({ onChoose }: { onChoose: (choice: Choice) => void }): ReactNode {
   const [text, setText] = useState('');
   const [active, setActive] = useState(0);
   const choices = useChoices(text);
+  const hasChosen = useRef(false);
+  const close = (): void => useApp.setState({ isPaletteOpen: false });
+
+  function choose(choice: Choice): void {
+    hasChosen.current = true;
+    close();
+    Promise.resolve(choice.run()).catch(toastError);
+  }
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: choices.length - 1 }[event.key];
     if (step !== undefined) setActive((active + step) % Math.max(1, choices.length));
-    else if (event.key === 'Enter' && choices[active]) onChoose(choices[active]);
+    else if (event.key === 'Enter' && choices[active]) choose(choices[active]);
     else return;
     event.preventDefault();
   }
 
   return (
-    <>
-      <div className="palette-input">
+    <Modal look="palette" title="Command palette" leadsElsewhere={hasChosen} onClose={close}>
+      <div className="palette-input row muted">
         <Search size={16} />
         <input
           role="combobox"
@@ -76,10 +51,11 @@ function Choices({ onChoose }: { onChoose: (choice: Choice) => void }): ReactNod
             key={choice.label}
             id={`choice-${index}`}
             ref={(option) => void (index === active && option?.scrollIntoView({ block: 'nearest' }))}
+            className="row clickable"
             role="option"
             aria-selected={index === active}
             onMouseMove={() => setActive(index)}
-            onClick={() => onChoose(choice)}
+            onClick={() => choose(choice)}
           >
             <choice.icon size={15} />
             {choice.label}
@@ -89,6 +65,6 @@ function Choices({ onChoose }: { onChoose: (choice: Choice) => void }): ReactNod
       {choices.length === 0 && (
         <p className="muted">Nothing matches. A domain needs a dot, as in example.org.</p>
       )}
-    </>
+    </Modal>
   );
 }

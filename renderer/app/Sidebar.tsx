@@ -31,20 +31,25 @@ export function Sidebar({ current }: { current: Screen }): ReactNode {
   const isDemo = useIsDemo();
   const overdue = useLive((live) => live.overdueCases);
   return (
-    <nav className="sidebar" aria-label="Screens">
+    <nav className="sidebar stack" aria-label="Screens">
       <div className="brand row">
         <img src={logo} alt="" width={26} height={26} />
         Canvass
       </div>
-      <button className="palette-button" onClick={() => useApp.setState({ isPaletteOpen: true })}>
+      <button className="palette-button row" onClick={() => useApp.setState({ isPaletteOpen: true })}>
         <Search size={14} />
         Go to…
-        <kbd>{MODIFIER}K</kbd>
+        <kbd className="push">{MODIFIER}K</kbd>
       </button>
       {SCREENS.map((screen) => {
         const Icon = SCREEN_ICONS[screen];
         return (
-          <a key={screen} href={hrefOf(screen)} aria-current={screen === current ? 'page' : undefined}>
+          <a
+            key={screen}
+            className="row clickable"
+            href={hrefOf(screen)}
+            aria-current={screen === current ? 'page' : undefined}
+          >
             <Icon size={16} />
             {screenTitle(screen)}
             {screen === 'desk' && overdue > 0 && (
@@ -62,7 +67,7 @@ export function Sidebar({ current }: { current: Screen }): ReactNode {
         );
       })}
       {!isDemo && (
-        <button className="demo-button" onClick={switchWorkspace}>
+        <button className="row clickable" onClick={switchWorkspace}>
           <FlaskConical size={16} />
           Open the demo
         </button>

@@ -96,6 +96,16 @@ function domainChoices(text: string): Choice[] {
   ];
 }
 
+function place(name: string, screen: Screen, ...section: string[]): Choice {
+  return {
+    label: `${screenTitle(screen)}: ${name}`,
+    name,
+    keywords: KEYWORDS[section[0] ?? screen],
+    icon: SCREEN_ICONS[screen],
+    run: () => go(screen, ...section),
+  };
+}
+
 function useCommands(): Choice[] {
   const isDemo = useIsDemo();
   const runningId = useLive((live) => live.running?.id);
@@ -111,27 +121,13 @@ function useCommands(): Choice[] {
       : []),
     ...(pausedId ? [{ label: `Resume crawl ${pausedId}`, icon: Play, run: () => resume(pausedId) }] : []),
     ...SCREENS.map((screen) => ({
+      ...place(screenTitle(screen), screen),
       label: `Go to ${screenTitle(screen)}`,
-      name: screenTitle(screen),
-      keywords: KEYWORDS[screen],
-      icon: SCREEN_ICONS[screen],
-      run: () => go(screen),
     })),
     ...Object.entries(SECTIONS).flatMap(([screen, sections]) =>
-      Object.entries(sections).map(([section, title]) => ({
-        label: `${screenTitle(screen as Screen)}: ${title}`,
-        name: title,
-        keywords: KEYWORDS[section],
-        icon: SCREEN_ICONS[screen as Screen],
-        run: () => go(screen, section),
-      })),
+      Object.entries(sections).map(([section, title]) => place(title, screen as Screen, section)),
     ),
-    ...Object.entries(PANELS).map(([name, [screen, section]]) => ({
-      label: `${screenTitle(screen)}: ${name}`,
-      name,
-      icon: SCREEN_ICONS[screen],
-      run: () => go(screen, section),
-    })),
+    ...Object.entries(PANELS).map(([name, address]) => ({ ...place(name, ...address), keywords: '' })),
     { label: 'Probe: Saved probes', name: 'Saved probes', icon: ScanSearch, run: showSavedProbes },
     { label: isDemo ? 'Leave the demo' : 'Open the demo', icon: FlaskConical, run: switchWorkspace },
     ...THEMES.map((theme) => ({

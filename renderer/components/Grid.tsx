@@ -86,7 +86,7 @@ export function Grid<Row>({ label, rows, columns, selected, onSelect }: GridProp
               role="row"
               aria-rowindex={index + 2}
               aria-selected={onSelect && index === active}
-              className="grid-row"
+              className={onSelect ? 'grid-row clickable' : 'grid-row'}
               style={{ gridTemplateColumns, top: start }}
               onClick={() => onSelect?.(row)}
             >

@@ -3,16 +3,28 @@ import { OUTCOME_COLOURS, OUTCOME_TEXT, type Outcome } from '../../shared/census
 import './data.css';
 import type { Tone } from './states';
 
-export function Swatch({ colour }: { colour: string }): ReactNode {
-  return <span className="swatch" style={{ background: colour }} />;
+/** A colour, always beside its name. */
+function Swatch({ colour, name }: { colour?: string; name: string }): ReactNode {
+  return (
+    <span className="outcome">
+      {colour && <span className="swatch" style={{ background: colour }} />}
+      {name}
+    </span>
+  );
 }
 
 export function OutcomeTag({ outcome }: { outcome: Outcome | null }): ReactNode {
+  if (!outcome) return <Swatch name="No verdict" />;
+  return <Swatch colour={OUTCOME_COLOURS[outcome]} name={OUTCOME_TEXT[outcome].label} />;
+}
+
+export function Legend({ entries }: { entries: readonly { colour: string; name: string }[] }): ReactNode {
   return (
-    <span className="outcome">
-      {outcome && <Swatch colour={OUTCOME_COLOURS[outcome]} />}
-      {outcome ? OUTCOME_TEXT[outcome].label : 'No verdict'}
-    </span>
+    <div className="legend muted">
+      {entries.map((entry) => (
+        <Swatch key={entry.name} {...entry} />
+      ))}
+    </div>
   );
 }
 
@@ -58,13 +70,11 @@ export function Facts({
   );
 }
 
-export function Stats({
-  stats,
-}: {
-  stats: readonly (readonly [label: string, value: string, note?: string])[];
-}): ReactNode {
+export type Stat = readonly [label: string, value: string, note?: string];
+
+export function Stats({ stats }: { stats: readonly Stat[] }): ReactNode {
   return (
-    <dl className="stats">
+    <dl className="stats box muted small">
       {stats.map(([label, value, note]) => (
         <div key={label}>
           <dt>{label}</dt>

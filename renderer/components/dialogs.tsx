@@ -1,5 +1,5 @@
 import { Dialog } from 'radix-ui';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode, type RefObject } from 'react';
 import { useAction } from '../api/use-action';
 import { holdRoute } from '../app/route';
 import { Button, CopyButton } from './Button';
@@ -8,16 +8,17 @@ import { returnFocus } from './focus';
 import { ErrorNotice } from './states';
 import { Code } from './Code';
 
-export function Modal({
-  title,
-  onClose,
-  children,
-}: {
+interface ModalProps {
   title: string;
+  look?: 'modal' | 'palette';
   /** Without it, the dialog cannot be closed, and the screen behind it cannot be left. */
   onClose?: () => void;
+  /** If it is true at the close, the focus goes on to the screen, and not back to where it was. */
+  leadsElsewhere?: RefObject<boolean>;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Modal({ title, look = 'modal', onClose, leadsElsewhere, children }: ModalProps): ReactNode {
   const [opener] = useState(document.activeElement);
   useEffect(() => (onClose ? undefined : holdRoute()), [onClose]);
   return (
@@ -25,11 +26,11 @@ export function Modal({
       <Dialog.Portal>
         <Dialog.Overlay className="overlay" />
         <Dialog.Content
-          className="dialog modal stack"
+          className={`dialog box stack ${look}`}
           aria-describedby={undefined}
-          onCloseAutoFocus={() => returnFocus(opener)}
+          onCloseAutoFocus={() => returnFocus(leadsElsewhere?.current ? null : opener)}
         >
-          <Dialog.Title className="wrap">{title}</Dialog.Title>
+          <Dialog.Title className={look === 'palette' ? 'visually-hidden' : 'wrap'}>{title}</Dialog.Title>
           {children}
         </Dialog.Content>
       </Dialog.Portal>

@@ -2,6 +2,7 @@ import { Search, Upload } from 'lucide-react';
 import {
   useId,
   useState,
+  type ChangeEvent,
   type FormHTMLAttributes,
   type InputHTMLAttributes,
   type KeyboardEvent,
@@ -30,30 +31,21 @@ export function Field({ label, hint, rows, mono, children, onChange, ...rest }: 
   const id = useId();
   const common = {
     id,
+    value: rest.value,
+    placeholder: rest.placeholder,
     className: mono ? 'input mono' : 'input',
     spellCheck: false,
+    onChange: (event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => onChange(event.target.value),
     'aria-describedby': hint ? `${id}-hint` : undefined,
   };
   return (
-    <div className="field">
+    <div className="field stack">
       <label htmlFor={id}>{label}</label>
       <div className="row">
         {rows ? (
-          <textarea
-            {...common}
-            rows={rows}
-            value={rest.value}
-            placeholder={rest.placeholder}
-            onKeyDown={submitOnModifiedEnter}
-            onChange={(event) => onChange(event.target.value)}
-          />
+          <textarea {...common} rows={rows} onKeyDown={submitOnModifiedEnter} />
         ) : (
-          <input
-            {...common}
-            autoComplete="off"
-            {...rest}
-            onChange={(event) => onChange(event.target.value)}
-          />
+          <input {...common} autoComplete="off" {...rest} />
         )}
         {children}
       </div>
@@ -163,7 +155,7 @@ export function Select<T extends string | number>({
 }: ChoiceProps<T> & { bare?: boolean }): ReactNode {
   const id = useId();
   return (
-    <div className="field">
+    <div className="field stack">
       <label htmlFor={id} className={bare ? 'visually-hidden' : undefined}>
         {label}
       </label>
@@ -233,7 +225,7 @@ export function DropZone({
   useFileDrop(onFile);
   return (
     <label
-      className="drop-zone"
+      className="drop-zone stack"
       data-over={isOver}
       onDragOver={() => setOver(true)}
       onDragLeave={() => setOver(false)}

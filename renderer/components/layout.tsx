@@ -25,7 +25,7 @@ export function Page({ title, beside, subtitle, back, actions, nav, fill, childr
     <div className="page" data-fill={fill}>
       <header className="row">
         {back && (
-          <a className="back" href={back.href} aria-label={back.label} title={back.label}>
+          <a className="back clickable muted" href={back.href} aria-label={back.label} title={back.label}>
             <ChevronLeft size={18} />
           </a>
         )}
@@ -82,7 +82,7 @@ interface PanelProps {
 export function Panel({ title, actions, flush, className = '', children }: PanelProps): ReactNode {
   const id = useId();
   return (
-    <section className={`panel ${className}`} aria-labelledby={title ? id : undefined}>
+    <section className={`panel box ${className}`} aria-labelledby={title ? id : undefined}>
       {title && (
         <header className="row">
           <h2 id={id} className="clip">

@@ -26,7 +26,7 @@ export function Empty({
   children?: ReactNode;
 }): ReactNode {
   return (
-    <div className="empty">
+    <div className="empty stack tight">
       <span className="empty-icon">
         <Icon size={20} />
       </span>
@@ -39,7 +39,7 @@ export function Empty({
 
 export function Loading({ children = 'Loading…' }: { children?: ReactNode }): ReactNode {
   return (
-    <div className="empty loading" role="status">
+    <div className="empty row muted" role="status">
       <LoaderCircle size={18} className="spin" />
       {children}
     </div>
@@ -66,18 +66,19 @@ export function Loaded<T>({
   return query.data === undefined ? <Loading /> : children(query.data);
 }
 
-export function Notice({
-  tone,
-  action,
-  children,
-}: {
+interface NoticeProps {
   tone: Tone;
+  icon?: LucideIcon;
+  /** A screen reader reads it out as soon as it appears. */
+  isUrgent?: boolean;
   action?: { label: string; run: () => void } | false;
   children: ReactNode;
-}): ReactNode {
-  const Icon = TONE_ICONS[tone];
+}
+
+export function Notice({ tone, icon, isUrgent, action, children }: NoticeProps): ReactNode {
+  const Icon = icon ?? TONE_ICONS[tone];
   return (
-    <div className="notice" data-tone={tone} role={tone === 'problem' ? 'alert' : undefined}>
+    <div className="notice" data-tone={tone} role={isUrgent || tone === 'problem' ? 'alert' : undefined}>
       <Icon size={15} />
       <div className="grow wrap">{children}</div>
       {action && (

@@ -26,6 +26,10 @@ export function toast(
   setTimeout(() => dismiss(id), undo || tone === 'problem' ? SHOWN_MS.needsReading : SHOWN_MS.plain);
 }
 
+export function toastError({ message }: Error): void {
+  toast(message, { tone: 'problem' });
+}
+
 /** An undo must not reach into another workspace than the one that it was offered in. */
 export function clearToasts(): void {
   useToasts.setState([], true);
@@ -34,12 +38,12 @@ export function clearToasts(): void {
 export function Toasts(): ReactNode {
   function runUndo({ id, undo }: Toast): void {
     dismiss(id);
-    undo?.().then(refreshQueries, (error: Error) => toast(error.message, { tone: 'problem' }));
+    undo?.().then(refreshQueries, toastError);
   }
   return (
-    <div className="toasts" role="status">
+    <div className="toasts stack" role="status">
       {useToasts().map((each) => (
-        <div key={each.id} className="toast" data-tone={each.tone}>
+        <div key={each.id} className="toast box row" data-tone={each.tone}>
           <span className="wrap">{each.message}</span>
           {each.undo && (
             <button className="link" onClick={() => runUndo(each)}>

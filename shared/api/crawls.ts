@@ -19,7 +19,8 @@ export type ListSource = z.infer<typeof listSource>;
 
 const selection = z.object({
   top: id.optional(),
-  sample: z.object({ perRange: id, seed: z.int().min(0).max(MAX_SEED) }).optional(),
+  sample: id.optional(),
+  seed: z.int().min(0).max(MAX_SEED).optional(),
   breakdown: z.array(line).optional(),
 });
 

@@ -11,6 +11,10 @@ export function ok(subject: string, message: string): Finding {
   return { subject, level: 'ok', message, remedy: null };
 }
 
+export function warning(subject: string, message: string, remedy: string): Finding {
+  return { subject, level: 'warning', message, remedy };
+}
+
 export function problem(subject: string, message: string, remedy: string): Finding {
   return { subject, level: 'problem', message, remedy };
 }

@@ -1,17 +1,17 @@
 import { formatMs, lowerFirst } from '../basics/format';
 import { CARD_ACCEPT, ROBOTS_ACCEPT, ROBOTS_PATH } from '../census/method';
 import { describeWithheld } from './explain-step';
-import type { RobotsDecision } from './trace';
 import {
   headerValues,
   requestsOf,
   type Header,
   type ProbeResult,
   type RequestTrace,
+  type RobotsDecision,
   type Span,
 } from './trace';
 import { verdictText } from './verdict';
-import { PHASE_LABELS, phasesOf } from './waterfall';
+import { PHASES, phasesOf } from './waterfall';
 
 /** Safe in a POSIX shell, whatever a site put in the URL. */
 function shellQuoted(text: string): string {
@@ -131,6 +131,6 @@ export function describeEnding({ response, failure }: RequestTrace): string {
 
 export function describeTiming(request: RequestTrace): string {
   return phasesOf(request, 0)
-    .map(({ phase, ms }) => `${PHASE_LABELS[phase]} ${formatMs(ms)}`)
+    .map(({ phase, ms }) => `${PHASES[phase].name} ${formatMs(ms)}`)
     .join(' · ');
 }

@@ -1,12 +1,12 @@
 import { requestsOf, type RequestTrace, type Span, type Trace } from './trace';
 
-export const PHASE_LABELS: Record<Span['phase'], string> = {
-  wait: 'Wait between requests',
-  dns: 'DNS',
-  connect: 'Connect',
-  tls: 'TLS',
-  response: 'First byte',
-  body: 'Body',
+export const PHASES: Record<Span['phase'], { name: string; colour: string }> = {
+  wait: { name: 'Wait between requests', colour: 'var(--line-strong)' },
+  dns: { name: 'DNS', colour: '#2bb3c0' },
+  connect: { name: 'Connect', colour: '#f08c3a' },
+  tls: { name: 'TLS', colour: '#b067d9' },
+  response: { name: 'First byte', colour: '#5161e4' },
+  body: { name: 'Body', colour: '#8fbcf0' },
 };
 
 export interface TimedPhase {

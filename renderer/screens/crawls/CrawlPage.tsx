@@ -1,43 +1,35 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { sum } from '../../../shared/basics/collections';
+import { sum, groupBy } from '../../../shared/basics/collections';
+import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/basics/format';
+import { CDN_NAMES, describeChallenges, type CdnTotal } from '../../../shared/census/cdns';
+import { SLOTS } from '../../../shared/census/method';
+import { BREAKDOWN_COLUMNS } from '../../../shared/crawls/breakdown';
 import {
   describeOrigin,
   cardCount,
   describeUnprocessed,
   type CrawlSummary,
 } from '../../../shared/crawls/crawls';
-import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/basics/format';
+import { INTERRUPTION_TEXT, type Interruption } from '../../../shared/crawls/holds';
 import { listLabel } from '../../../shared/crawls/lists';
-import { SLOTS } from '../../../shared/census/method';
+import { provenanceOf } from '../../../shared/crawls/provenance';
 import { queries } from '../../api/queries';
-import type { Cell } from '../../app/draft-types';
 import { useLive } from '../../app/app-store';
-import { useDraft } from '../../app/drafts';
 import { hrefOf } from '../../app/route';
-import { Stats } from '../../components/data';
-import { Page } from '../../components/layout';
+import { Stats, Facts, type Stat } from '../../components/data';
+import type { Column } from '../../components/Grid';
+import { Page, Panel } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import { BreakdownPanels, CdnPanel } from './TotalsPanels';
-import { CrawlActions } from './CrawlActions';
-import { DrillDown } from './DrillDown';
-import { HoldNotice } from './HoldNotice';
-import { OutcomeTable } from './OutcomeTable';
-import { Provenance } from './Provenance';
-import { RangeBars } from './RangeBars';
-import { crawlAgain } from './SourcePanel';
-import { StateBadge } from './StateBadge';
-import { ThroughputChart } from './ThroughputChart';
+import { Table } from '../../components/Table';
+import { CrawlActions, HoldNotice } from './CrawlActions';
+import { crawlAgain } from './list-choice';
+import { Outcomes } from './Outcomes';
+import { RangeBars, StateBadge, ThroughputChart } from './progress';
 
 export function CrawlPage({ id }: { id: number }): ReactNode {
   const stored = useQuery(queries.crawls.get.queryOptions({ input: { id } }));
   const { running, throughput, recent, failure } = useLive((live) => live);
-  const [cell, setCell] = useDraft(`crawl-cell-${id}`, { outcome: 'card-v1' });
-  function choose(next: Cell): void {
-    setCell(next);
-    // In a narrow window, the details lie below the table.
-    document.querySelector('.drill-down')?.scrollIntoView({ block: 'nearest', behavior: 'smooth' });
-  }
 
   return (
     <Loaded query={running?.id === id ? { refetch: stored.refetch, data: running, error: null } : stored}>
@@ -76,10 +68,7 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
             <RangeBars crawl={crawl} />
             {throughput?.crawlId === id && <ThroughputChart points={throughput.points} />}
           </div>
-          <div className="outcomes">
-            <OutcomeTable crawl={crawl} chosen={cell} onChoose={choose} />
-            <DrillDown crawl={crawl} cell={cell} />
-          </div>
+          <Outcomes crawl={crawl} />
           <BreakdownPanels crawl={crawl} />
           <CdnPanel crawl={crawl} />
           <Provenance crawl={crawl} />
@@ -89,21 +78,13 @@ export function CrawlPage({ id }: { id: number }): ReactNode {
   );
 }
 
-function statsOf({
-  listed,
-  checked,
-  unprocessed,
-  totals,
-  live,
-  runs,
-  list,
-}: CrawlSummary): [string, string, string][] {
+function statsOf({ listed, checked, unprocessed, totals, live, runs, list }: CrawlSummary): Stat[] {
   const cards = cardCount(totals);
   const seconds = sum(
     runs,
     ({ startedAt, endedAt }) => (Date.parse(endedAt ?? startedAt) - Date.parse(startedAt)) / 1000,
   );
-  const pace: [string, string, string][] = live
+  const pace: Stat[] = live
     ? [
         ['Rate', formatCount(live.rate), 'domains/s'],
         ['Open requests', String(live.inFlight), `of ${SLOTS} at most`],
@@ -124,4 +105,70 @@ function statsOf({
     ...pace,
     ['Unprocessed', formatCount(unprocessed), unprocessed > 0 ? 'not checked' : 'none skipped'],
   ];
+}
+
+function CdnPanel({ crawl: { cdns, checked } }: { crawl: CrawlSummary }): ReactNode {
+  if (!cdns?.length) return null;
+  const advice = describeChallenges(cdns);
+  const columns: Column<CdnTotal>[] = [
+    { heading: 'CDN', cell: ({ name }) => CDN_NAMES[name] },
+    { heading: 'Domains', numeric: true, cell: ({ domains }) => formatCount(domains) },
+    { heading: 'Share of checked', numeric: true, cell: ({ domains }) => formatShare(domains, checked) },
+    { heading: 'Cards', numeric: true, cell: ({ cards }) => formatCount(cards) },
+    { heading: 'Challenged', numeric: true, cell: ({ challenged }) => formatCount(challenged) },
+    { heading: 'Share challenged', numeric: true, cell: (cdn) => formatShare(cdn.challenged, cdn.domains) },
+  ];
+  return (
+    <Panel flush title="CDNs and bot challenges">
+      <Table label="CDNs" rows={cdns} columns={columns} />
+      {advice && <p className="muted small table-note">{advice}</p>}
+    </Panel>
+  );
+}
+
+function BreakdownPanels({ crawl: { breakdown, list } }: { crawl: CrawlSummary }): ReactNode {
+  return [...groupBy(breakdown ?? [], ({ column }) => column)].map(([column, rows]) => (
+    <Panel key={column} flush title={`Cards by ${column}${list.sample ? ', unweighted in the sample' : ''}`}>
+      <Table
+        label={`Cards by ${column}`}
+        rows={rows}
+        columns={BREAKDOWN_COLUMNS.map(([heading, cell], index) => ({ heading, cell, numeric: index > 0 }))}
+      />
+    </Panel>
+  ));
+}
+
+const MOST_INTERRUPTIONS = 20;
+
+function interruptionFact({ kind, startedAt, endedAt }: Interruption): [label: string, value: string] {
+  const [time, text] = [formatTime(startedAt), INTERRUPTION_TEXT[kind]];
+  if (endedAt === null) return [time, `${text} · ongoing`];
+  const seconds = Math.ceil((Date.parse(endedAt) - Date.parse(startedAt)) / 1000);
+  return [time, seconds > 0 ? `${text} · ${formatDuration(seconds)}` : text];
+}
+
+function Provenance({ crawl }: { crawl: CrawlSummary }): ReactNode {
+  const { interruptions } = crawl;
+  return (
+    <div className="columns top">
+      <Panel title="Where the figures come from">
+        <Facts facts={provenanceOf(crawl)} />
+      </Panel>
+      <Panel title="Interruptions">
+        {interruptions.length === 0 ? (
+          <p className="muted">
+            None. Problems with this computer or its network are listed here, and are not counted as failures
+            of sites.
+          </p>
+        ) : (
+          <Facts facts={interruptions.slice(-MOST_INTERRUPTIONS).map(interruptionFact)} />
+        )}
+        {interruptions.length > MOST_INTERRUPTIONS && (
+          <p className="muted small">
+            The latest {MOST_INTERRUPTIONS} of {formatCount(interruptions.length)}.
+          </p>
+        )}
+      </Panel>
+    </div>
+  );
 }

@@ -15,15 +15,14 @@ import { DropZone } from '../../components/fields';
 import type { Column } from '../../components/Grid';
 import { Page, Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
+import { Table } from '../../components/Table';
 import { toast } from '../../components/toasts';
 import { RestoreDialog } from '../settings/BackupsPanel';
 import { Welcome } from '../welcome/Welcome';
 import { CrawlPage } from './CrawlPage';
 import './crawls.css';
 import { NewCrawl } from './NewCrawl';
-import { OutcomeBar } from './RangeBars';
-import { StateBadge } from './StateBadge';
-import { Table } from '../../components/Table';
+import { OutcomeBar, StateBadge } from './progress';
 
 export function CrawlsScreen(): ReactNode {
   const [, part] = useRoute();

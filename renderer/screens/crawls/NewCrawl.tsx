@@ -2,34 +2,36 @@ import { skipToken, useQuery } from '@tanstack/react-query';
 import { FileSearch, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
-import type { CrawlSummary } from '../../../shared/crawls/crawls';
-import type { ListSelection } from '../../../shared/crawls/lists';
+import { sum } from '../../../shared/basics/collections';
+import { formatCount, plural } from '../../../shared/basics/format';
+import { RANGE_LABELS } from '../../../shared/census/ranges';
+import { columnsIn, BREAKDOWN_RULE } from '../../../shared/crawls/breakdown';
+import type { Finding } from '../../../shared/crawls/doctor';
+import {
+  describeColumns,
+  describeLabels,
+  describeRanking,
+  describeSkipped,
+  listLabel,
+  type ListChoice,
+  type PreparedList,
+} from '../../../shared/crawls/lists';
+import { roughFigures, describeForecast, type Forecast } from '../../../shared/reports/study';
 import { api } from '../../api/connection';
 import { ONCE, queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { useIsDemo, useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button, CopyButton } from '../../components/Button';
+import { Facts, Stats } from '../../components/data';
+import { Confirm } from '../../components/dialogs';
 import { Field } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Findings, Loaded, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
+import { ExtentPanel, describeFault, selectionOf, SourcePanel } from './list-choice';
 import { SystemCheck, useSystemCheck } from './SystemCheck';
-import { ExtentPanel, describeFault, selectionOf } from './ExtentPanel';
-import { ListPreview } from './ListPreview';
-import { SourcePanel } from './SourcePanel';
-import { columnsIn, BREAKDOWN_RULE } from '../../../shared/crawls/breakdown';
-import type { Finding } from '../../../shared/crawls/doctor';
-import { Confirm } from '../../components/dialogs';
-
-/** A source crawl may have been deleted since it was chosen. */
-function sourceAmong(
-  crawls: CrawlSummary[] | undefined,
-  source: ListSource | undefined,
-): ListSource | undefined {
-  return source?.kind === 'crawl' && !crawls?.some(({ id }) => id === source.id) ? undefined : source;
-}
 
 export function NewCrawl(): ReactNode {
   const isDemo = useIsDemo();
@@ -37,7 +39,9 @@ export function NewCrawl(): ReactNode {
   const { data: crawls } = useQuery(queries.crawls.all.queryOptions());
   const [freshSeed] = useState(() => String(Math.floor(Math.random() * 1e6)));
   const [chosen, choose] = useDraft('list-source', isDemo && { kind: 'demo' });
-  const source = sourceAmong(crawls, chosen || undefined);
+  const earlier = crawls?.find(({ id }) => chosen && chosen.kind === 'crawl' && id === chosen.id);
+  // A source crawl may have been deleted since it was chosen.
+  const source = !chosen || (chosen.kind === 'crawl' && !earlier) ? undefined : chosen;
   const [extent, setExtent] = useDraft('list-extent', {
     kind: 'all',
     top: '10000',
@@ -49,7 +53,7 @@ export function NewCrawl(): ReactNode {
   const extentChosen = selectionOf(extent);
   const wanted = JSON.stringify(extentChosen && { ...extentChosen, breakdown: columnsIn(columns) });
   const settled = useSettled(wanted, 400);
-  const selection = JSON.parse(settled) as ListSelection | null;
+  const selection = JSON.parse(settled) as ListChoice | null;
   const preview = useQuery(
     queries.lists.preview.queryOptions({
       input: source && selection ? { source, selection } : skipToken,
@@ -118,11 +122,7 @@ export function NewCrawl(): ReactNode {
       <div className="columns top">
         <div className="stack">
           <SourcePanel crawls={crawls ?? []} source={source} onChange={chooseSource} />
-          <ExtentPanel
-            extent={extent}
-            keptTop={crawls?.find(({ id }) => source?.kind === 'crawl' && id === source.id)?.list.top}
-            onChange={setExtent}
-          />
+          <ExtentPanel extent={extent} keptTop={earlier?.list.top} onChange={setExtent} />
           <Panel title="For the edition">
             <Field
               label="Break the totals down by (optional)"
@@ -151,10 +151,69 @@ export function NewCrawl(): ReactNode {
               {source.kind === 'tranco' ? 'Fetching the list from Tranco…' : 'Reading the list…'}
             </Loading>
           ) : (
-            <Loaded query={preview}>{(list) => <ListPreview list={list} />}</Loaded>
+            <Loaded query={preview}>{(list) => <ListPreview {...list} />}</Loaded>
           )}
         </Panel>
       </div>
     </Page>
+  );
+}
+
+function ListPreview({ provenance, reading, forecast }: PreparedList & { forecast: Forecast }): ReactNode {
+  const { time, requests, bytes } = roughFigures(forecast);
+  const listed = sum(reading.ranges, (range) => range.listed);
+  const ranges = reading.ranges.map(({ range, listed: count, population }): [string, string] => [
+    `${reading.ranked ? 'Ranks' : 'Rows'} ${RANGE_LABELS[range]}`,
+    count === population ? formatCount(count) : `${formatCount(count)} of ${formatCount(population)}`,
+  ]);
+  return (
+    <>
+      <Stats
+        stats={[
+          ['Domains', formatCount(listed)],
+          ['Time', `~${time}`],
+        ]}
+      />
+      <Stats
+        stats={[
+          ['Requests', `~${requests}`],
+          ['Data', `~${bytes}`],
+        ]}
+      />
+      <p className="muted small">{describeForecast(forecast).join(' ')}</p>
+      <Facts
+        facts={[
+          ['List', listLabel(provenance)],
+          ['Ranking period', provenance.tranco && describeRanking(provenance.tranco)],
+          [
+            'Rows',
+            `${formatCount(reading.rows)}${reading.ranked ? '' : ', without ranks, so results are not reported by rank'}`,
+          ],
+          ['Columns', describeColumns(reading)],
+          ['Breakdown', reading.breakdown.map(describeLabels).join(' ') || null],
+          [
+            'Duplicates',
+            reading.repeats > 0 && `${formatCount(reading.repeats)}, each checked once at its best rank`,
+          ],
+          [
+            'Invalid',
+            reading.invalid > 0 && `${plural(reading.invalid, 'name')}, counted but never contacted`,
+          ],
+          [
+            'Skipped',
+            reading.skippedCount > 0 && describeSkipped(reading).map((line) => <div key={line}>{line}</div>),
+          ],
+          ...ranges,
+        ]}
+      />
+      <div className="code">
+        <Facts mono facts={reading.firstEntries.map(({ rank, name }) => [formatCount(rank), name])} />
+      </div>
+      <details className="stack">
+        <summary>Planned load and ethics, for an ethics board</summary>
+        <Facts facts={forecast.ethics} />
+        <CopyButton text={() => forecast.ethics.map(([term, text]) => `${term}: ${text}.`).join('\n')} />
+      </details>
+    </>
   );
 }

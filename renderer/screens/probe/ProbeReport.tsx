@@ -1,12 +1,31 @@
 import { LoaderCircle } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { formatBytes } from '../../../shared/basics/format';
+import { ROBOTS_PATH } from '../../../shared/census/method';
 import { servedCard } from '../../../shared/probes/body-kind';
-import { decidingRequest, leadOf, requestsOf, type ProbeResult } from '../../../shared/probes/trace';
+import {
+  decidingRequest,
+  leadOf,
+  requestsOf,
+  lastRequestOf,
+  type ProbeResult,
+  type RequestTrace,
+  type Trace,
+} from '../../../shared/probes/trace';
+import {
+  RESENT_NOTE,
+  asCurl,
+  describeRobotsDecision,
+  describeTiming,
+} from '../../../shared/probes/trace-export';
+import { CopyButton } from '../../components/Button';
+import { Code, JsonCode } from '../../components/Code';
+import { Badge, Facts } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
+import { Notice } from '../../components/states';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';
 import { useProbeView } from './probe-store';
-import { CertificateDetail, RequestDetail, RobotsDetail } from './RequestDetail';
 import { VerdictPanel } from './VerdictPanel';
 import { Waterfall } from './Waterfall';
 
@@ -33,7 +52,7 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
       {done ? (
         <VerdictPanel result={result} />
       ) : (
-        <div className="verdict row muted" role="status">
+        <div className="verdict box row muted" role="status">
           <LoaderCircle size={16} className="spin" /> Probing {result.domain}…
         </div>
       )}
@@ -65,5 +84,134 @@ export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
         </Panel>
       )}
     </>
+  );
+}
+
+/** A failure's explanation first, and then everything in the order of the wire. */
+function RequestDetail({ request, userAgent }: { request: RequestTrace; userAgent: string }): ReactNode {
+  const { url, failure, requestHeaders, response, body, dns, address, tls, reusedConnection } = request;
+  const answers = dns?.answers.map((answer) =>
+    dns.barred.includes(answer) ? `${answer} (not public, never connected to)` : answer,
+  );
+  return (
+    <div className="stack">
+      <div className="row">
+        <code className="grow wrap">
+          <strong>GET</strong> {url}
+        </code>
+        <CopyButton text={() => asCurl(request, userAgent)}>Copy as curl</CopyButton>
+      </div>
+      {failure && <Notice tone="warning">{failure.message}</Notice>}
+      <div className="columns top">
+        <div className="stack">
+          <h3>Connection</h3>
+          <Facts
+            facts={[
+              ['DNS answers', answers?.join(', ')],
+              ['Address', address && `${address}${reusedConnection ? ', on the open connection' : ''}`],
+              ['Sent again', request.resent ? RESENT_NOTE : null],
+              ['Protocol', tls && `${tls.version}, ${tls.cipher}`],
+              ['Timing', describeTiming(request)],
+            ]}
+          />
+          <h3>Request headers</h3>
+          {requestHeaders ? (
+            <Facts mono facts={requestHeaders} />
+          ) : (
+            <p className="muted">The request was not sent.</p>
+          )}
+        </div>
+        <div className="stack">
+          <h3>Response{response && `: ${response.status} ${response.statusText.slice(0, 100)}`}</h3>
+          {response ? (
+            <Facts mono facts={response.headers.slice(0, 300)} />
+          ) : (
+            <p className="muted">No response was received.</p>
+          )}
+          {body && body.bytes > 0 && (
+            <>
+              <h3>
+                Body{' '}
+                <span className="muted small">
+                  {body.truncated ? 'the first ' : ''}
+                  {formatBytes(body.bytes)}
+                </span>
+              </h3>
+              <JsonCode text={body.text} label="The response's body" />
+            </>
+          )}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function CertificateDetail({ requests }: { requests: readonly RequestTrace[] }): ReactNode {
+  return (
+    <div className="columns top">
+      {requests.map(({ url, tls, failure }, index) => (
+        <div key={index} className="stack">
+          <h3 className="row">
+            {new URL(url).host}
+            {failure?.detail === 'tls' ? (
+              <Badge tone="problem">Not accepted</Badge>
+            ) : (
+              <Badge tone="ok">Verified</Badge>
+            )}
+          </h3>
+          {tls?.chain.map(({ subject, issuer, names, validFrom, validTo, fingerprint }) => (
+            <div key={fingerprint} className="certificate">
+              <Facts
+                facts={[
+                  ['Subject', subject],
+                  ['Names', names.join(', ') || null],
+                  ['Issuer', issuer],
+                  ['Valid', `${validFrom} to ${validTo}`],
+                  ['SHA-256', <code key="hash">{fingerprint}</code>],
+                ]}
+              />
+            </div>
+          ))}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+const CONTEXT_LINES = 6;
+const LINES_WITHOUT_A_RULE = 40;
+
+function RobotsDetail({ trace }: { trace: Trace }): ReactNode {
+  const file = lastRequestOf(trace, ROBOTS_PATH);
+  const lines =
+    file?.response && file.response.status < 300 ? (file.body?.text.trimEnd().split(/\r\n?|\n/) ?? []) : [];
+  const deciding = trace.robots.flatMap(({ rule }) => rule?.line ?? []);
+  const isShown = (line: number): boolean =>
+    deciding.length > 0
+      ? deciding.some((each) => Math.abs(each - line) <= CONTEXT_LINES)
+      : line <= LINES_WITHOUT_A_RULE;
+  const excerpt = lines.flatMap((text, index) =>
+    isShown(index + 1) ? (
+      <span key={index} className="source-line" data-decided={deciding.includes(index + 1)}>
+        <span>{index + 1}</span>
+        {text.slice(0, 300)}
+      </span>
+    ) : (
+      []
+    ),
+  );
+  return (
+    <div className="stack">
+      {trace.robots.map((decision, index) => (
+        <p key={index} className="wrap">
+          <Badge tone={decision.allowed ? 'ok' : 'problem'}>
+            {decision.allowed ? 'Allowed' : 'Disallowed'}
+          </Badge>{' '}
+          <code>{decision.target}</code>
+          <span className="muted">: {describeRobotsDecision(decision)}</span>
+        </p>
+      ))}
+      {excerpt.length > 0 && <Code label="robots.txt" text={excerpt} />}
+    </div>
   );
 }

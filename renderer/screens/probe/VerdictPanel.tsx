@@ -19,21 +19,16 @@ export function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
   const [view, setView] = useProbeView();
   const { sentence, heading, steps, caveats } = verdictOf(result);
   const { outcome, detail } = leadOf(result);
+  const colour = outcome ? OUTCOME_COLOURS[outcome] : undefined;
   const instead = result.trace.listedAs ?? result.trace.meant;
   const save = useAction(async () =>
     setView({ ...view, savedId: (await api.probes.save({ runId: view.runId ?? '' })).id }),
   );
   return (
     <section
-      className="verdict stack tight"
+      className="verdict box stack tight"
       aria-label="Verdict"
-      style={{
-        borderLeftColor: result.cardErrors
-          ? 'var(--warning)'
-          : outcome
-            ? OUTCOME_COLOURS[outcome]
-            : undefined,
-      }}
+      style={{ borderLeftColor: result.cardErrors ? 'var(--warning)' : colour }}
     >
       <div className="row">
         <strong>

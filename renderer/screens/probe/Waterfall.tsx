@@ -1,19 +1,10 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { formatMs } from '../../../shared/basics/format';
-import type { RequestTrace, Span, Trace } from '../../../shared/probes/trace';
 import { describeWithheld } from '../../../shared/probes/explain-step';
-import { PHASE_LABELS, phasesOf, chargedMs, traceEnd } from '../../../shared/probes/waterfall';
-import { Badge, Swatch } from '../../components/data';
+import type { RequestTrace, Trace } from '../../../shared/probes/trace';
+import { PHASES, phasesOf, chargedMs, traceEnd } from '../../../shared/probes/waterfall';
+import { Badge, Legend } from '../../components/data';
 import { Panel } from '../../components/layout';
-
-const PHASE_COLOURS: Record<Span['phase'], string> = {
-  wait: 'var(--line-strong)',
-  dns: '#2bb3c0',
-  connect: '#f08c3a',
-  tls: '#b067d9',
-  response: '#5161e4',
-  body: '#8fbcf0',
-};
 
 interface WaterfallProps {
   trace: Trace;
@@ -62,20 +53,14 @@ export function Waterfall({ trace, startedAt, selected, onSelect }: WaterfallPro
   const now = useElapsed(startedAt);
   const span = Math.max(traceEnd(trace), now, startedAt === undefined ? 1 : 1_200) * 1.02;
   const at = (ms: number): string => `${(100 * ms) / span}%`;
-  const legend = Object.entries(PHASE_LABELS).map(([phase, label]) => (
-    <span key={phase} className="outcome muted small">
-      <Swatch colour={PHASE_COLOURS[phase as Span['phase']]} />
-      {label}
-    </span>
-  ));
 
   return (
-    <Panel flush title="Requests" actions={legend}>
-      <ol className="waterfall">
+    <Panel flush title="Requests" actions={<Legend entries={Object.values(PHASES)} />}>
+      <ol>
         {trace.entries.map((entry, index) => (
           <li key={index}>
             {entry.kind === 'withheld' ? (
-              <div className="waterfall-row withheld">
+              <div className="waterfall-row withheld muted">
                 <span>
                   <Badge>not sent</Badge>
                 </span>
@@ -84,7 +69,7 @@ export function Waterfall({ trace, startedAt, selected, onSelect }: WaterfallPro
               </div>
             ) : (
               <button
-                className="waterfall-row"
+                className="waterfall-row clickable"
                 aria-pressed={entry === selected}
                 onClick={() => onSelect(index)}
               >
@@ -96,9 +81,9 @@ export function Waterfall({ trace, startedAt, selected, onSelect }: WaterfallPro
                   {phasesOf(entry, now).map(({ phase, start, ms }, order) => (
                     <span
                       key={order}
-                      title={`${PHASE_LABELS[phase]}: ${formatMs(ms)}`}
+                      title={`${PHASES[phase].name}: ${formatMs(ms)}`}
                       data-phase={phase}
-                      style={{ left: at(start), width: at(ms), background: PHASE_COLOURS[phase] }}
+                      style={{ left: at(start), width: at(ms), background: PHASES[phase].colour }}
                     />
                   ))}
                   {entry.deadline !== null && entry.deadline <= span && (

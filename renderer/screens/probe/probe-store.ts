@@ -10,15 +10,11 @@ export function useProbeView(): [ProbeView, (view: ProbeView | null) => void] {
   return useDraft('probe', {});
 }
 
-function show(view: ProbeView): void {
-  setDraft('probe', view);
-}
-
 function begin(domain: string): AbortController {
   running?.control.abort();
   running = { domain, control: new AbortController() };
   setDraft('probe-text', domain);
-  show({ domain });
+  setDraft('probe', { domain });
   go('probe');
   return running.control;
 }
@@ -32,10 +28,10 @@ export function startProbe(typed: string): void {
   const startedAt = performance.now();
   async function follow(): Promise<void> {
     for await (const event of await api.probes.run({ domain }, { signal }))
-      show({ domain, startedAt, ...event });
+      setDraft('probe', { domain, startedAt, ...event });
   }
   follow()
-    .catch((error: Error) => signal.aborted || show({ domain, error }))
+    .catch((error: Error) => signal.aborted || setDraft('probe', { domain, error }))
     .finally(() => running?.control === control && (running = null));
 }
 
@@ -43,7 +39,7 @@ export async function openSavedProbe(id: number): Promise<void> {
   const result = await api.probes.open({ id });
   begin(result.domain);
   running = null;
-  show({ domain: result.domain, result, savedId: id });
+  setDraft('probe', { domain: result.domain, result, savedId: id });
 }
 
 export function showSavedProbes(): void {

@@ -3,11 +3,18 @@ import { ArrowRight, ChevronRight, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { groupBy } from '../../../shared/basics/collections';
 import { formatCount, formatShare, plural } from '../../../shared/basics/format';
-import { OUTCOME_COLOURS, OUTCOME_TEXT, describeDetail, isCard } from '../../../shared/census/outcomes';
-import { RANGE_LABELS } from '../../../shared/census/ranges';
 import {
-  countOf,
+  OUTCOMES,
+  OUTCOME_TEXT,
+  OUTCOME_COLOURS,
+  describeDetail,
+  isCard,
+  type Outcome,
+} from '../../../shared/census/outcomes';
+import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/census/ranges';
+import {
   reportedRanges,
+  countOf,
   type CrawlSummary,
   type RecentDomain,
   type Total,
@@ -15,17 +22,94 @@ import {
 import { api } from '../../api/connection';
 import { useLive } from '../../app/app-store';
 import type { Cell } from '../../app/draft-types';
+import { useDraft, setDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
+import type { Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
+import { Table } from '../../components/Table';
 import { showCards } from '../cards/card-filters';
 import { showSavedProbes } from '../probe/probe-store';
-import { setDraft } from '../../app/drafts';
+
+const TALLIES = [
+  ['checked', 'Checked'],
+  ['unprocessed', 'Unprocessed'],
+] as const;
+
+/** The counts by outcome and range, beside the details of the one that is chosen. */
+export function Outcomes({ crawl }: { crawl: CrawlSummary }): ReactNode {
+  const { id, totals, checked } = crawl;
+  const ranges = reportedRanges(crawl);
+  const [chosen, setChosen] = useDraft(`crawl-cell-${id}`, { outcome: 'card-v1' });
+
+  function choose(cell: Cell): void {
+    setChosen(cell);
+    // In a narrow window, the details lie below the table.
+    document.querySelector('.drill-down')?.scrollIntoView({ block: 'nearest', behavior: 'smooth' });
+  }
+
+  function countCell(cell: Cell): ReactNode {
+    const count = countOf(totals, cell);
+    return (
+      <button
+        className="clickable"
+        aria-label={`${OUTCOME_TEXT[cell.outcome].label}, ${cell.range ? `ranks ${RANGE_LABELS[cell.range]}` : 'all ranks'}: ${formatCount(count)}`}
+        aria-pressed={cell.outcome === chosen.outcome && cell.range === chosen.range}
+        onClick={() => choose(cell)}
+      >
+        {count === 0 ? <span className="muted">–</span> : formatCount(count)}
+      </button>
+    );
+  }
+
+  const columns: Column<Outcome>[] = [
+    {
+      heading: 'Outcome',
+      cell: (outcome) => (
+        <button className="clickable" onClick={() => choose({ outcome })}>
+          <OutcomeTag outcome={outcome} />
+        </button>
+      ),
+    },
+    ...ranges.map(({ range }) => ({
+      heading: RANGE_SHORT_LABELS[range],
+      numeric: true,
+      cell: (outcome: Outcome) => countCell({ outcome, range }),
+    })),
+    { heading: 'All', numeric: true, cell: (outcome) => countCell({ outcome }) },
+    {
+      heading: 'Share',
+      numeric: true,
+      muted: true,
+      cell: (outcome) => formatShare(countOf(totals, { outcome }), checked),
+    },
+  ];
+  return (
+    <div className="outcomes">
+      <Panel flush>
+        <Table
+          label="Outcomes by rank range"
+          className="outcome-table"
+          rows={OUTCOMES}
+          columns={columns}
+          rowProps={(outcome) => ({ 'data-chosen': outcome === chosen.outcome })}
+          footer={TALLIES.map(([key, label]) => [
+            label,
+            ...[...ranges, crawl].map((each) => formatCount(each[key])),
+          ])}
+        />
+      </Panel>
+      <DrillDown crawl={crawl} cell={chosen} />
+    </div>
+  );
+}
 
 const MOST_DETAILS = 40;
 
+type CellProps = { crawl: CrawlSummary; cell: Cell };
+
 /** From an outcome to its details and their ranges. It goes on to domains only for cards, and for the last few in memory. */
-export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }): ReactNode {
+function DrillDown({ crawl, cell }: CellProps): ReactNode {
   const { outcome, range } = cell;
   const recent = useLive((live) => (live.running?.id === crawl.id ? live.recent : null));
   const ofOutcome = crawl.totals.filter((total) => total.outcome === outcome);
@@ -48,7 +132,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
       {count === 0 && <p>No domain has this outcome here{crawl.state === 'finished' ? '' : ' yet'}.</p>}
       {count > 0 && details.length === 0 && (
         <>
-          <ByRange crawl={crawl} totals={ofOutcome} only={range} />
+          <ByRange crawl={crawl} cell={cell} totals={ofOutcome} />
           <Recent domains={recentFor(null)} />
         </>
       )}
@@ -64,7 +148,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
                 </span>
                 <strong className="number">{formatCount(countOf(totals, { range }))}</strong>
               </summary>
-              <ByRange crawl={crawl} totals={totals} only={range} />
+              <ByRange crawl={crawl} cell={cell} totals={totals} />
               <Recent domains={recentFor(detail)} />
             </details>
           ))}
@@ -74,7 +158,7 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
         </div>
       )}
       {isCard(outcome) ? (
-        count > 0 && <ShowCards key={`${outcome} ${range}`} crawlId={crawl.id} cell={cell} counted={count} />
+        count > 0 && <ShowCards key={`${outcome} ${range}`} crawl={crawl} cell={cell} />
       ) : (
         <p className="muted small storage-rule">
           {recent
@@ -86,19 +170,16 @@ export function DrillDown({ crawl, cell }: { crawl: CrawlSummary; cell: Cell }):
   );
 }
 
-function ShowCards({
-  crawlId,
-  cell: { outcome, range },
-  counted,
-}: {
-  crawlId: number;
-  cell: Cell;
-  counted: number;
-}): ReactNode {
+function ShowCards({ crawl, cell }: CellProps): ReactNode {
+  const { outcome, range } = cell;
+  const counted = countOf(crawl.totals, cell);
   const { data } = useQuery({
-    queryKey: ['stored cards', crawlId, outcome, range, counted],
+    queryKey: ['stored cards', crawl.id, outcome, range, counted],
     // The count that it is compared with stays beside it, since both rise during a crawl.
-    queryFn: async () => ({ counted, stored: await api.cards.count({ crawlId, shape: outcome, range }) }),
+    queryFn: async () => ({
+      counted,
+      stored: await api.cards.count({ crawlId: crawl.id, shape: outcome, range }),
+    }),
     placeholderData: keepPreviousData,
   });
   if (!data) return null;
@@ -114,7 +195,7 @@ function ShowCards({
       {data.stored > 0 && (
         <Button
           icon={ArrowRight}
-          onClick={() => showCards(crawlId, { shape: [outcome], range: range ? [range] : [] })}
+          onClick={() => showCards(crawl.id, { shape: [outcome], range: range ? [range] : [] })}
         >
           Show {plural(data.stored, 'card')}
         </Button>
@@ -124,22 +205,10 @@ function ShowCards({
 }
 
 /** Each bar is the share of its range's checked domains, so that ranges of any size compare. */
-function ByRange({
-  crawl,
-  totals,
-  only,
-}: {
-  crawl: CrawlSummary;
-  totals: readonly Total[];
-  only?: Cell['range'];
-}): ReactNode {
+function ByRange({ crawl, cell, totals }: CellProps & { totals: readonly Total[] }): ReactNode {
   const rows = reportedRanges(crawl)
-    .filter(({ range }) => !only || range === only)
-    .map(({ range, checked }) => ({
-      range,
-      checked,
-      count: countOf(totals, { range }),
-    }));
+    .filter(({ range }) => !cell.range || range === cell.range)
+    .map(({ range, checked }) => ({ range, checked, count: countOf(totals, { range }) }));
   if (rows.length === 0) return null;
   const largest = Math.max(...rows.map(({ count, checked }) => count / (checked || 1)));
   return (
@@ -152,7 +221,7 @@ function ByRange({
               <span
                 style={{
                   width: `${(100 * count) / (checked || 1) / largest}%`,
-                  background: totals[0] && OUTCOME_COLOURS[totals[0].outcome],
+                  background: OUTCOME_COLOURS[cell.outcome],
                 }}
               />
             )}

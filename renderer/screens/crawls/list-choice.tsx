@@ -1,22 +1,24 @@
 import type { ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
-import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { today } from '../../../shared/basics/days';
 import { Problem } from '../../../shared/basics/errors';
 import { formatBytes, formatCount } from '../../../shared/basics/format';
-import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../../shared/crawls/lists';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
+import { MAX_LIST_BYTES, MAX_LIST_ROWS, type ListChoice } from '../../../shared/crawls/lists';
 import { api } from '../../api/connection';
 import { useAction } from '../../api/use-action';
-import type { SourceKind } from '../../app/draft-types';
 import { useIsDemo } from '../../app/app-store';
+import type { SourceKind, Extent } from '../../app/draft-types';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';
-import { DropZone, Field, Form, Segmented } from '../../components/fields';
+import { DropZone, Field, Form, Segmented, bindFields } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
 import { useFileDrop } from '../../components/use-file-drop';
 import { CrawlPicker } from './CrawlPicker';
+
+type ChooseSource = (source: ListSource | undefined) => void;
 
 /** Opens the new-crawl form on the whole of an earlier crawl's list. */
 export function crawlAgain(id: number): void {
@@ -33,12 +35,10 @@ export function SourcePanel({
 }: {
   crawls: readonly CrawlSummary[];
   source: ListSource | undefined;
-  onChange: (source: ListSource | undefined) => void;
+  onChange: ChooseSource;
 }): ReactNode {
   const isDemo = useIsDemo();
   const [chosenKind, setKind] = useDraft('list-kind', isDemo ? 'demo' : 'latest');
-  const [listId, setListId] = useDraft('list-id', '');
-  const [day, setDay] = useDraft('list-day', '');
   const upload = useAction(async (file: File) => {
     choose('file');
     if (file.size > MAX_LIST_BYTES)
@@ -67,12 +67,7 @@ export function SourcePanel({
 
   return (
     <Panel title="List">
-      <Segmented<SourceKind>
-        label="Where the list comes from"
-        value={kind}
-        options={kinds}
-        onChange={choose}
-      />
+      <Segmented label="Where the list comes from" value={kind} options={kinds} onChange={choose} />
       {kind === 'demo' && (
         <p className="muted">
           2,000 simulated sites, in four ranges of popularity. Rank 1 is the most popular.
@@ -86,25 +81,7 @@ export function SourcePanel({
           <Button onClick={() => onChange({ kind: 'tranco', id: 'latest' })}>Download the list</Button>
         </div>
       )}
-      {kind === 'day' && (
-        <TrancoField
-          label="Date of the Tranco list"
-          type="date"
-          max={today()}
-          value={day}
-          onType={setDay}
-          onChange={onChange}
-        />
-      )}
-      {kind === 'id' && (
-        <TrancoField
-          label="ID of the Tranco list"
-          placeholder="L5PZ4"
-          value={listId}
-          onType={setListId}
-          onChange={onChange}
-        />
-      )}
+      {(kind === 'day' || kind === 'id') && <TrancoField key={kind} by={kind} onChange={onChange} />}
       {kind === 'crawl' && (
         <CrawlPicker
           label="The crawl whose list to use"
@@ -132,28 +109,74 @@ export function SourcePanel({
   );
 }
 
-function TrancoField({
-  onType,
-  onChange,
-  ...field
-}: {
-  label: string;
-  value: string;
-  type?: string;
-  max?: string;
-  placeholder?: string;
-  onType: (value: string) => void;
-  onChange: (source: ListSource | undefined) => void;
-}): ReactNode {
-  function type(value: string): void {
-    onType(value);
+function TrancoField({ by, onChange }: { by: 'day' | 'id'; onChange: ChooseSource }): ReactNode {
+  const [value, setValue] = useDraft(`list-${by}`, '');
+  const field =
+    by === 'day'
+      ? { label: 'Date of the Tranco list', type: 'date', max: today() }
+      : { label: 'ID of the Tranco list', placeholder: 'L5PZ4' };
+  function type(typed: string): void {
+    setValue(typed);
     onChange(undefined);
   }
   return (
-    <Form onSubmit={() => onChange({ kind: 'tranco', id: field.value })}>
-      <Field required {...field} onChange={type}>
+    <Form onSubmit={() => onChange({ kind: 'tranco', id: value })}>
+      <Field required {...field} value={value} onChange={type}>
         <Button type="submit">Download the list</Button>
       </Field>
     </Form>
+  );
+}
+
+export function selectionOf({ kind, top, perRange, seed }: Extent): ListChoice | null {
+  const isFrom = (least: number, text: string): boolean => /^\d{1,9}$/.test(text) && Number(text) >= least;
+  if (kind === 'all') return {};
+  if (kind === 'top') return isFrom(1, top) ? { top: Number(top) } : null;
+  return isFrom(1, perRange) && isFrom(0, seed) ? { sample: Number(perRange), seed: Number(seed) } : null;
+}
+
+/** What to change in one that gives no selection. */
+export function describeFault(extent: Extent): string {
+  const isSeedAtFault = selectionOf({ ...extent, seed: '0' }) !== null;
+  return `The ${isSeedAtFault ? 'random seed must be from 0' : 'size must be from 1'} to 999,999,999.`;
+}
+
+export function ExtentPanel({
+  extent,
+  keptTop,
+  onChange,
+}: {
+  extent: Extent;
+  /** Set if the source is an earlier crawl that kept only the top of its list. */
+  keptTop?: number | null;
+  onChange: (extent: Extent) => void;
+}): ReactNode {
+  const bind = bindFields(extent, (change) => onChange({ ...extent, ...change }));
+  return (
+    <Panel title="Domains to check">
+      <Segmented
+        label="How much of the list"
+        {...bind('kind')}
+        options={[
+          ['all', keptTop ? `Its top ${formatCount(keptTop)}` : 'Whole list'],
+          ['top', 'Top ranks'],
+          ['sample', 'Random sample'],
+        ]}
+      />
+      {keptTop && (
+        <p className="muted small">
+          That crawl stored only the top of its list. To check more domains, choose the original list.
+        </p>
+      )}
+      {extent.kind === 'top' && (
+        <Field label="Number of top-ranked domains" type="number" min={1} {...bind('top')} />
+      )}
+      {extent.kind === 'sample' && (
+        <div className="fields">
+          <Field label="Domains per rank range" type="number" min={1} {...bind('perRange')} />
+          <Field label="Random seed" type="number" min={0} {...bind('seed')} />
+        </div>
+      )}
+    </Panel>
   );
 }
