@@ -25,13 +25,9 @@ function hasType(value: unknown, { type }: Field): boolean {
 }
 
 function kindOf(value: unknown): string {
-  return value === null
-    ? 'null'
-    : Array.isArray(value)
-      ? 'an array'
-      : typeof value === 'object'
-        ? 'an object'
-        : `a ${typeof value}`;
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'an array';
+  return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
 }
 
 const loosely = (key: string): string => key.toLowerCase().replace(/[_-]/g, '');

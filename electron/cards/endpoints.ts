@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
-import { arrayIn, objectIn, stringIn, type JsonObject } from '../../shared/basics/json';
+import { stringIn, type JsonObject } from '../../shared/basics/json';
 import type { EndpointClass } from '../../shared/cards/analysis';
+import { interfacesIn } from '../../shared/cards/declarations';
 import type { CardShape } from '../../shared/census/outcomes';
 import { isPublicName, normaliseName } from '../base/names';
 import { hasKnownSuffix, registrableDomain } from '../base/public-suffix';
@@ -16,17 +17,11 @@ const PLACEHOLDER = /(^|\.)example\.(com|org|net)$/;
 const CALLABLE = /^(https|grpcs?):$/;
 const HOST_AND_PORT = /^([^/:]+|\[[^/]+\]):\d+$/;
 
-/** From the fields of the card's own version, in their order. */
 export function endpointsIn(card: JsonObject, shape: CardShape, isSimulated = false): Endpoint[] {
-  const entries =
-    shape === 'card-v1'
-      ? arrayIn(card.supportedInterfaces)
-      : [{ url: card.url, transport: card.preferredTransport }, ...arrayIn(card.additionalInterfaces)];
-  return entries.map(objectIn).flatMap((entry) => {
+  return interfacesIn(card, shape).flatMap((entry) => {
     const url = stringIn(entry.url)?.trim();
-    return url
-      ? { url, reach: reachOf(endpointUrl(url, entry.protocolBinding ?? entry.transport), isSimulated) }
-      : [];
+    if (!url) return [];
+    return { url, reach: reachOf(endpointUrl(url, entry.protocolBinding ?? entry.transport), isSimulated) };
   });
 }
 

@@ -1,6 +1,6 @@
 import type { CardFinding, Position } from '../../shared/cards/validation';
 
-export type UnplacedFinding = Omit<CardFinding, keyof Position>;
+type UnplacedFinding = Omit<CardFinding, keyof Position>;
 type Severity = CardFinding['severity'];
 type Report = (path: string, rule: string, message: string, fix: string) => void;
 
@@ -20,7 +20,7 @@ export class Findings {
   constructor(readonly isSimulated = false) {}
 
   /** The gravest first. */
-  list(): UnplacedFinding[] {
+  list(positionOf: (finding: UnplacedFinding) => Position): CardFinding[] {
     const shown = Object.values(this.kept).flat().slice(0, MOST_KEPT);
     const rest = this.count - shown.length;
     const more = {
@@ -30,7 +30,8 @@ export class Findings {
       message: `There are ${rest} more findings.`,
       fix: 'Fix these, and check again.',
     } as const;
-    return rest > 0 ? [...shown, more] : shown;
+    if (rest > 0) shown.push(more);
+    return shown.map((finding) => ({ ...finding, ...positionOf(finding) }));
   }
 
   private reporter(severity: Severity): Report {

@@ -1,5 +1,5 @@
 import canonicalize from 'canonicalize';
-import { visit } from 'jsonc-parser';
+import { parseTree } from 'jsonc-parser';
 import { isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import { choiceInSdkSpelling, SECURITY_SCHEMES } from '../../shared/cards/declarations';
 import type { SignedForm } from '../../shared/cards/validation';
@@ -13,6 +13,7 @@ import {
   type Fields,
   type SpecVersion,
 } from './schema';
+import { repeatedKeysIn } from './validate';
 
 /** A part of a card that a payload leaves out, and why. */
 export interface Gap {
@@ -98,28 +99,11 @@ function pruned(value: unknown, kind: FieldType, path: string, recipe: Recipe, u
   return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
 }
 
-/** What `JSON.parse` hides: how each number was written, and keys that appear twice, of which readers take either. */
-function spellingOf(text: string): { numbers: Map<number, string>; repeated: string[] } {
-  const numbers = new Map<number, string>();
-  const repeated: string[] = [];
-  const open: Set<string>[] = [];
-  visit(text, {
-    onObjectBegin: () => void open.push(new Set()),
-    onObjectEnd: () => void open.pop(),
-    onObjectProperty: (key, _offset, _length, _line, _column, pathOf) => {
-      if (open.at(-1)?.has(key)) repeated.push([...pathOf(), key].reduce<string>(childPath, '$'));
-      open.at(-1)?.add(key);
-    },
-    onLiteralValue: (value, offset, length) => {
-      if (typeof value === 'number') numbers.set(value, text.slice(offset, offset + length));
-    },
-  });
-  return { numbers, repeated };
-}
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** Python escapes all but ASCII (a2a-python issue 1174), and writes a number as it served it, such as 1.0. */
 function asPythonWrites(canonical: string, numbers: ReadonlyMap<number, string>): string {
-  return canonical.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g, (token) =>
+  return canonical.replace(STRING_OR_NUMBER, (token) =>
     token.startsWith('"')
       ? token.replace(/[\x7f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
       : (numbers.get(Number(token)) ?? token),
@@ -131,10 +115,13 @@ export function payloadsOf(cardText: string): Payload[] {
   const unsigned = Object.fromEntries(
     Object.entries(objectIn(parseJson(cardText))).filter(([key]) => key !== 'signatures'),
   );
-  const { numbers, repeated } = spellingOf(cardText);
+  const numbers = new Map<number, string>();
+  for (const [token] of cardText.matchAll(STRING_OR_NUMBER))
+    if (!token.startsWith('"')) numbers.set(Number(token), token);
+  const repeated = [...repeatedKeysIn(parseTree(cardText))].sort((one, other) => one.offset - other.offset);
   return RECIPES.map((recipe) => {
     const { form, version } = recipe;
-    const unprotected = repeated.map((path): Gap => ({ path, cause: 'repeated' }));
+    const unprotected = repeated.map(({ path }): Gap => ({ path, cause: 'repeated' }));
     const text =
       canonicalize(
         pruned(unsigned, { type: 'object', fields: CARD_FIELDS[version] }, '$', recipe, unprotected),

@@ -1,11 +1,11 @@
 import { parseTree, printParseErrorCode, visit, type JSONVisitor, type Node } from 'jsonc-parser';
 import { quote } from '../../shared/basics/format';
-import { arrayIn, isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
+import { arrayIn, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
+import { interfacesIn } from '../../shared/cards/declarations';
 import { shapeOf } from '../../shared/cards/shape';
-import type { Position } from '../../shared/cards/validation';
 import {
   WRAPPINGS,
-  type CardFinding,
+  type Position,
   type ValidateOptions,
   type Validation,
   type Wrapping,
@@ -36,7 +36,10 @@ function childOf({ type, children = [] }: Node, key: string | number): Node | un
     : undefined;
 }
 
-function reportRepeatedKeys(root: Node | undefined, findings: Findings): void {
+/** Keys that appear again in their object, of which readers take either value. The outermost come first. */
+export function* repeatedKeysIn(
+  root: Node | undefined,
+): Generator<{ key: string; path: string; offset: number }> {
   const holders: [node: Node, path: () => string][] = root ? [[root, () => '$']] : [];
   for (const [{ type, children = [] }, pathOf] of holders) {
     const keys = new Set<string>();
@@ -45,21 +48,17 @@ function reportRepeatedKeys(root: Node | undefined, findings: Findings): void {
         type === 'array' ? [index, child] : [String(child.children?.[0]?.value), child.children?.[1]];
       const path = (): string => childPath(pathOf(), key);
       if (value?.children) holders.push([value, path]);
-      if (typeof key === 'number' || keys.size < keys.add(key).size) continue;
-      findings.warning(
-        path(),
-        'repeated-key',
-        `The key ${quote(key)} appears more than once. This check reads the last value, and a client may read another or refuse the card.`,
-        'Keep only one.',
-      );
+      if (typeof key === 'number') continue;
+      if (keys.has(key)) yield { key, path: path(), offset: child.offset };
+      keys.add(key);
     }
   }
 }
 
 /** Gives the way to find where a path is in a JSON text: at its key, or else at the nearest part of it that exists. */
-function locator(text: string, root: Node | undefined): (path: string) => Position {
+function locator(text: string, root: Node | undefined): (finding: { path: string }) => Position {
   const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(({ 0: end, index }) => index + end.length)];
-  return (path) => {
+  return ({ path }) => {
     let node = root;
     for (const [, name, literal = ''] of path.matchAll(SEGMENT)) {
       const child = node && childOf(node, name ?? (JSON.parse(literal) as string | number));
@@ -100,21 +99,22 @@ export function validateCard(
       `This is not JSON: ${cause} at line ${position.line}, column ${position.column}.`,
       SYNTAX_FIXES.find(([sign]) => sign.test(text))?.[1] ?? FIX_SYNTAX,
     );
+    const start = { line: 1, column: 1 };
     return {
       ...none,
       position,
-      findings: findings.list().map((finding) => ({
-        ...finding,
-        ...(finding.rule === 'json-syntax' ? position : { line: 1, column: 1 }),
-      })),
+      findings: findings.list(({ rule }) => (rule === 'json-syntax' ? position : start)),
     };
   }
   const tree = treeOf(text);
-  reportRepeatedKeys(tree, findings);
-  const placed = (): CardFinding[] => {
-    const positionOf = locator(text, tree);
-    return findings.list().map((finding) => ({ ...finding, ...positionOf(finding.path) }));
-  };
+  for (const { key, path } of repeatedKeysIn(tree))
+    findings.warning(
+      path,
+      'repeated-key',
+      `The key ${quote(key)} appears more than once. This check reads the last value, and a client may read another or refuse the card.`,
+      'Keep only one.',
+    );
+  const positionOf = locator(text, tree);
   if (!isObject(card)) {
     findings.error(
       '$',
@@ -122,7 +122,7 @@ export function validateCard(
       'A card is a JSON object, and this is not.',
       'Serve one object, with no array around it.',
     );
-    return { ...none, findings: placed() };
+    return { ...none, findings: findings.list(positionOf) };
   }
 
   const holder =
@@ -134,7 +134,7 @@ export function validateCard(
       'The card is inside another object.',
       'Serve the card by itself, as the outermost object.',
     );
-    return { ...none, findings: placed() };
+    return { ...none, findings: findings.list(positionOf) };
   }
 
   if (text.includes('\uFFFD'))
@@ -155,7 +155,7 @@ export function validateCard(
     counted: shapeOf(card).startsWith('card-') && !isTooLarge && wrappings.length === 0,
     signatures: arrayIn(card.signatures).length,
     ...(checkedAs && checkedAs !== version && { checkedAs }),
-    findings: placed(),
+    findings: findings.list(positionOf),
   };
 }
 
@@ -201,14 +201,17 @@ function examine(card: JsonObject, findings: Findings, wanted?: SpecVersion): Va
   return shape === 'card-v0.3' ? 'v0.3' : shape === 'older-card' ? 'older' : 'none';
 }
 
+const MOST_SUGGESTED = 11;
+
 /** The endpoints of a v0.3 card, as v1.0 writes them. */
-function interfacesFor({ url, preferredTransport = 'JSONRPC', additionalInterfaces }: JsonObject): object[] {
-  const entries = [
-    { url, transport: preferredTransport },
-    ...arrayIn(additionalInterfaces).slice(0, 10).map(objectIn),
-  ].flatMap((entry) =>
-    typeof entry.url === 'string' && typeof entry.transport === 'string'
-      ? { url: entry.url, protocolBinding: entry.transport, protocolVersion: '1.0' }
+function interfacesFor(card: JsonObject): object[] {
+  const declared = interfacesIn({ preferredTransport: 'JSONRPC', ...card }, 'card-v0.3').slice(
+    0,
+    MOST_SUGGESTED,
+  );
+  const entries = declared.flatMap(({ url, transport }) =>
+    typeof url === 'string' && typeof transport === 'string'
+      ? { url, protocolBinding: transport, protocolVersion: '1.0' }
       : [],
   );
   return [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()];
@@ -219,13 +222,8 @@ function syntaxError(text: string): { line: number; column: number; cause: strin
   let first = { line: 1, column: 1, cause: 'a syntax error' };
   try {
     const onError: JSONVisitor['onError'] = (code, _offset, _length, line, column) => {
-      first = {
-        line: line + 1,
-        column: column + 1,
-        cause: printParseErrorCode(code)
-          .replace(/(?<=[a-z])[A-Z]/g, ' $&')
-          .toLowerCase(),
-      };
+      const cause = printParseErrorCode(code).replace(/(?<=[a-z])[A-Z]/g, ' $&');
+      first = { line: line + 1, column: column + 1, cause: cause.toLowerCase() };
       throw new Error('The first error is enough.');
     };
     visit(text, { onError }, { disallowComments: true });

@@ -1,14 +1,14 @@
+import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
 import { flattenedVerify } from 'jose';
 import { groupBy, getOrInsert } from '../../shared/basics/collections';
 import { codeOf, Problem, messageOf } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
-import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
+import { arrayIn, isObject, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import type { SignatureResult, SignedForm } from '../../shared/cards/validation';
 import { isPublicName, normaliseName } from '../base/names';
 import type { Fetcher } from '../net/http/fetcher';
 import { protectedHeaderOf } from './check-meaning';
-import { keysIn, whyNoKey, type NamedKey } from './public-keys';
 import { payloadsOf, type Payload, type Gap } from './signed-payload';
 
 export interface KeySource {
@@ -48,18 +48,24 @@ const GAPS: Record<Gap['cause'], string> = {
     'It is written with "$case", as the JavaScript SDK holds it in memory, and the SDK does not sign that form. Sign and serve the result of AgentCard.toJSON.',
   repeated: 'The key appears twice, and readers take either value. Delete one, and sign the card again.',
 };
+const MISMATCH =
+  'It does not match: the card has changed since it was signed, the key is the wrong one, or the signer rewrote what it signed. The SDKs rewrite fields for which the validator reports a problem.';
 const ALGORITHM = /^((ES|RS|PS)(256|384|512)|EdDSA|Ed25519)$/;
 
-class Unsupported extends Error {}
-class Mismatch extends Error {}
+type Verdict = Omit<SignatureResult, 'index'>;
 
-function describeMatch({ form, unprotected }: Payload): string {
+function unverified(message: string): Verdict {
+  return { verified: false, form: null, unprotected: [], message, meaning: null };
+}
+
+function verified({ form, unprotected }: Payload, meaning: string): Verdict {
   const gaps = [...groupBy(unprotected, ({ cause }) => cause)].map(([cause, all]) => {
     const paths = all.slice(0, MOST_NAMED).map(({ path }) => path.slice(0, 100));
     const more = all.length > MOST_NAMED ? ` and ${all.length - MOST_NAMED} more` : '';
     return `Not protected, and so perhaps changed or added since it was signed: ${paths.join(', ')}${more}. ${GAPS[cause]}`;
   });
-  return [FORMS[form], ...gaps].join(' ');
+  const paths = unprotected.slice(0, 500).map(({ path }) => path);
+  return { verified: true, form, unprotected: paths, message: [FORMS[form], ...gaps].join(' '), meaning };
 }
 
 /** Only ever on request: a crawl never does this. */
@@ -79,40 +85,23 @@ export async function verifySignatures(served: string, source: KeySource): Promi
     return getOrInsert(fetched, jku, () => fetchKeySet(jku, source));
   }
 
-  const results: SignatureResult[] = [];
   let payloads: Payload[] | undefined;
-  for (const [index, entry] of arrayIn(objectIn(parseJson(text)).signatures)
-    .slice(0, 100)
-    .entries()) {
+  async function verdictOn(entry: JsonObject): Promise<Verdict> {
     try {
-      if (index >= MOST_SIGNATURES)
-        throw new Error(`Only the first ${MOST_SIGNATURES} signatures are checked.`);
-      const match = await verifyOne((payloads ??= payloadsOf(text)), objectIn(entry), keysFor);
-      const { form, unprotected } = match;
-      const meaning = supplied ? MEANINGS.supplied : MEANINGS.jku;
-      results.push({
-        index,
-        verified: true,
-        form,
-        unprotected: unprotected.slice(0, 500).map(({ path }) => path),
-        message: describeMatch(match),
-        meaning,
-      });
+      payloads ??= payloadsOf(text);
+      return await verifyOne(payloads, entry, keysFor, supplied ? MEANINGS.supplied : MEANINGS.jku);
     } catch (error) {
-      const message =
-        error instanceof RangeError ? 'The card is nested too deeply to be checked.' : messageOf(error);
-      results.push({
-        index,
-        verified: false,
-        form: null,
-        unprotected: [],
-        message,
-        meaning: null,
-        ...(error instanceof Unsupported && { unsupported: true }),
-        ...(error instanceof Mismatch && { isMismatch: true }),
-      });
+      return unverified(
+        error instanceof RangeError ? 'The card is nested too deeply to be checked.' : messageOf(error),
+      );
     }
   }
+
+  const entries = arrayIn(objectIn(parseJson(text)).signatures).slice(0, 100);
+  const unchecked = unverified(`Only the first ${MOST_SIGNATURES} signatures are checked.`);
+  const results: SignatureResult[] = [];
+  for (const [index, entry] of entries.entries())
+    results.push({ index, ...(index < MOST_SIGNATURES ? await verdictOn(objectIn(entry)) : unchecked) });
   return results;
 }
 
@@ -139,38 +128,67 @@ async function verifyOne(
   payloads: readonly Payload[],
   entry: JsonObject,
   keysFor: (jku: unknown) => NamedKey[] | Promise<NamedKey[]>,
-): Promise<Payload> {
+  meaning: string,
+): Promise<Verdict> {
   const jws = { protected: stringIn(entry.protected) ?? '', signature: stringIn(entry.signature) ?? '' };
   const { alg, kid, jku } = protectedHeaderOf(entry);
-  if (typeof alg !== 'string') throw new Error('Its protected header cannot be read, or names no algorithm.');
+  if (typeof alg !== 'string')
+    return unverified('Its protected header cannot be read, or names no algorithm.');
   if (/^(none|HS)/i.test(alg))
-    throw new Error(`The algorithm ${quote(alg)} cannot prove anything to a third party.`);
-
-  if (!ALGORITHM.test(alg))
-    throw new Unsupported(
-      `Canvass cannot check the algorithm ${quote(alg)}, so this says nothing about the card. For a signature that most clients can check, use ES256, RS256 or EdDSA.`,
-    );
+    return unverified(`The algorithm ${quote(alg)} cannot prove anything to a third party.`);
+  if (!ALGORITHM.test(alg)) {
+    const message = `Canvass cannot check the algorithm ${quote(alg)}, so this says nothing about the card. For a signature that most clients can check, use ES256, RS256 or EdDSA.`;
+    return { ...unverified(message), unsupported: true };
+  }
   const keys = await keysFor(jku);
   const named = keys.filter((each) => each.kid === kid);
   let wasCompared = false;
   const noteFailure = (error: unknown): void =>
     void (wasCompared ||= codeOf(error) === 'ERR_JWS_SIGNATURE_VERIFICATION_FAILED');
   for (const payload of payloads) {
-    for (const { key } of named.length > 0 ? named : keys) {
-      if (
-        await flattenedVerify(
-          { ...jws, payload: Buffer.from(payload.text).toString('base64url') },
-          key,
-        ).catch(noteFailure)
-      )
-        return payload;
-    }
+    const signed = { ...jws, payload: Buffer.from(payload.text).toString('base64url') };
+    for (const { key } of named.length > 0 ? named : keys)
+      if (await flattenedVerify(signed, key).catch(noteFailure)) return verified(payload, meaning);
   }
   if (!wasCompared)
-    throw new Error(
+    return unverified(
       `It could not be checked: no key is of the type and size that ${alg} needs, or the signature is malformed.`,
     );
-  throw new Mismatch(
-    'It does not match: the card has changed since it was signed, the key is the wrong one, or the signer rewrote what it signed. The SDKs rewrite fields for which the validator reports a problem.',
-  );
+  return { ...unverified(MISMATCH), isMismatch: true };
+}
+
+interface NamedKey {
+  kid: unknown;
+  key: KeyObject;
+}
+
+const MOST_KEYS = 20;
+const PEM = /-----BEGIN ([A-Z ]{1,40})-----([^-]*)-----END \1-----/;
+
+function attempt(source: Parameters<typeof createPublicKey>[0], kid?: unknown): NamedKey[] {
+  try {
+    return [{ kid, key: createPublicKey(source) }];
+  } catch {
+    return [];
+  }
+}
+
+/** The usable keys in a JWK, a JWK set or a PEM. A PEM may be indented, or on one line as in a string. */
+function keysIn(text: string): NamedKey[] {
+  const json = parseJson(text);
+  if (isObject(json))
+    return (Array.isArray(json.keys) ? json.keys : [json])
+      .slice(0, MOST_KEYS)
+      .filter(isObject)
+      .flatMap((jwk) => attempt({ key: jwk as JsonWebKey, format: 'jwk' }, jwk.kid));
+  const [, label, body = ''] = PEM.exec(text) ?? [];
+  return attempt(`-----BEGIN ${label}-----\n${body.replace(/\\[rn]|\s/g, '')}\n-----END ${label}-----\n`);
+}
+
+function whyNoKey(text: string): string {
+  if (text.includes('-----BEGIN')) return 'This PEM is cut short or damaged, or its key needs a passphrase.';
+  if (isObject(parseJson(text))) return 'This JSON holds no whole public key of the type EC, OKP or RSA.';
+  return /^\s*\{/.test(text)
+    ? 'This JSON has a syntax error.'
+    : 'It is none of these: a PEM begins with -----BEGIN, and a JWK with {.';
 }

@@ -14,6 +14,7 @@ import {
   totalsSideBySide,
   type TextColumn,
 } from '../../shared/reports/comparison-view';
+import type { Citation, EditionOptions } from '../../shared/reports/reports';
 import type { App } from '../app/app';
 import { recordsOf } from '../reports/figure-view';
 import { printData, readInput, writeFiles } from './files';
@@ -40,16 +41,11 @@ import {
   type Reconciled,
 } from '../../shared/reports/study';
 
-interface ReportOptions extends CommonOptions {
+interface ReportOptions extends CommonOptions, Omit<EditionOptions, 'citation'>, Omit<Citation, 'authors'> {
   out: string;
   new?: boolean;
   edition?: string;
-  since?: number;
-  title?: string;
   authors?: string;
-  licence?: string;
-  url?: string;
-  vantage?: string;
 }
 
 export function addReportCommand(program: CliCommand): void {

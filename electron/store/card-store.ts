@@ -1,9 +1,10 @@
 import type { Statement } from 'better-sqlite3';
-import type { Standing } from '../../shared/cards/analysis';
-import type { CrawlCards, NumberedCard } from '../../shared/cards/cards';
+import type { CrawlCards, NumberedCard, RemovedCard } from '../../shared/cards/cards';
 import type { HeldCard } from '../../shared/desk/desk';
 import { CARD_MEMBERS } from './card-rows';
 import type { Database } from './sqlite';
+
+const WITH_STANDING = `${CARD_MEMBERS}, 'standing', json(standing)`;
 
 /** Reads the cards that crawls found. A removed card has no domain, and is left out. */
 export class CardStore {
@@ -13,30 +14,21 @@ export class CardStore {
 
   /** In rank order. */
   held(crawlId: number): NumberedCard[] {
-    return this.select('crawl_id = ? AND domain IS NOT NULL ORDER BY rank', [crawlId]);
+    return this.select('crawl_id = ? AND domain IS NOT NULL ORDER BY rank', crawlId);
   }
 
   get(id: number): NumberedCard | null {
-    return this.select('id = ? AND domain IS NOT NULL', [id])[0] ?? null;
+    return this.select<NumberedCard>('id = ? AND domain IS NOT NULL', id)[0] ?? null;
   }
 
   /** Every crawl's cards for the domains that end in `name`, newest first. */
   endingIn(name: string): HeldCard[] {
-    return this.db
-      .prepare<{ name: string }, HeldCard>(
-        `SELECT id, crawl_id AS crawlId, domain, shape, name, fetched_at AS fetchedAt FROM cards
-         WHERE substr(domain, -length(:name)) = :name ORDER BY id DESC`,
-      )
-      .all({ name });
+    return this.newestFirst('WHERE substr(domain, -length(:text)) = :text', name);
   }
 
   /** Every crawl's cards whose text has the given lower-case text, newest first. */
   containing(text: string): HeldCard[] {
-    return this.db
-      .prepare<[string], HeldCard>(
-        `SELECT id, crawl_id AS crawlId, domain, shape, name, fetched_at AS fetchedAt FROM cards JOIN card_bodies ON card_id = id WHERE instr(lower(body), ?) ORDER BY id DESC`,
-      )
-      .all(text);
+    return this.newestFirst('JOIN card_bodies ON card_id = id WHERE instr(lower(body), :text)', text);
   }
 
   count(crawlId: number, shape: string, range?: string): number {
@@ -56,26 +48,14 @@ export class CardStore {
   }
 
   ofCrawl(crawlId: number): CrawlCards {
-    const pairs = <Value>(column: string, condition: string): Map<number, Value> =>
-      new Map(
-        this.db
-          .prepare<{ crawlId: number }, [number, Value]>(
-            `SELECT id, ${column} FROM cards WHERE crawl_id = :crawlId AND ${condition}`,
-          )
-          .raw()
-          .all({ crawlId }),
-      );
-    const standings = pairs<string | null>('standing', 'domain IS NULL');
+    const keptGroups = this.db.prepare<[object], [id: number, group: number]>(
+      `SELECT id, group_number FROM cards WHERE crawl_id = :crawlId
+       AND group_number IN (SELECT group_number FROM cards WHERE crawl_id = :crawlId AND domain IS NULL)`,
+    );
     return {
       held: this.held(crawlId),
-      removed: this.select('crawl_id = ? AND domain IS NULL', [crawlId]).map((card) => ({
-        ...card,
-        standing: JSON.parse(standings.get(card.id) ?? 'null') as Standing | null,
-      })),
-      keptGroups: pairs(
-        'group_number',
-        'group_number IN (SELECT group_number FROM cards WHERE crawl_id = :crawlId AND domain IS NULL)',
-      ),
+      removed: this.select<RemovedCard>('crawl_id = ? AND domain IS NULL', crawlId, WITH_STANDING),
+      keptGroups: new Map(keptGroups.raw().all({ crawlId })),
       bodyOf: (id) => this.body(id),
     };
   }
@@ -87,11 +67,16 @@ export class CardStore {
     return this.readBody.get(id) ?? '';
   }
 
-  private select(condition: string, values: unknown[]): NumberedCard[] {
+  private select<Card>(condition: string, id: number, members = CARD_MEMBERS): Card[] {
     return this.db
-      .prepare<unknown[], string>(`SELECT json_object(${CARD_MEMBERS}) FROM cards WHERE ${condition}`)
+      .prepare<[number], string>(`SELECT json_object(${members}) FROM cards WHERE ${condition}`)
       .pluck()
-      .all(values)
-      .map((json) => JSON.parse(json) as NumberedCard);
+      .all(id)
+      .map((json) => JSON.parse(json) as Card);
+  }
+
+  private newestFirst(clauses: string, text: string): HeldCard[] {
+    const sql = `SELECT id, crawl_id AS crawlId, domain, shape, name, fetched_at AS fetchedAt FROM cards ${clauses} ORDER BY id DESC`;
+    return this.db.prepare<[object], HeldCard>(sql).all({ text });
   }
 }

@@ -34,9 +34,14 @@ export interface CrawlCards {
   bodyOf: (id: number) => string;
 }
 
-export type AnyFact = Fact<unknown> & { key: FactKey };
+/** Its column in the table `cards` is its key, in snake case. */
+export type AnyFact = Fact<unknown> & { key: FactKey; column: string };
 
-export const FACTS = Object.entries(FACT_TABLE).map(([key, fact]) => ({ ...fact, key })) as AnyFact[];
+export const FACTS = Object.entries(FACT_TABLE).map(([key, fact]) => ({
+  ...fact,
+  key,
+  column: key.replace(/[A-Z]/g, '_$&').toLowerCase(),
+})) as AnyFact[];
 
 export function readFacts(card: ServedCard): CardFacts {
   return Object.fromEntries(FACTS.map(({ key, read }) => [key, read(card)])) as CardFacts;

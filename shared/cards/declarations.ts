@@ -36,15 +36,15 @@ function schemeFact(written: JsonObject): string {
   return name?.trim() ? `http:${name.trim().toLowerCase()}` : 'http';
 }
 
+/** From the fields of the card's own version, in their order. A v0.3 card's main one comes first, written like the others. */
+export function interfacesIn(card: JsonObject, shape: CardShape): JsonObject[] {
+  if (shape === 'card-v1') return arrayIn(card.supportedInterfaces).map(objectIn);
+  const main = { url: card.url, transport: card.preferredTransport };
+  return [main, ...arrayIn(card.additionalInterfaces).map(objectIn)];
+}
+
 export function bindingsIn(card: JsonObject, shape: CardShape): string[] {
-  const bindings =
-    shape === 'card-v1'
-      ? arrayIn(card.supportedInterfaces)
-          .map(objectIn)
-          .map((entry) => stringIn(entry.protocolBinding) ?? stringIn(entry.transport))
-      : [
-          card.preferredTransport,
-          ...arrayIn(card.additionalInterfaces).map((entry) => objectIn(entry).transport),
-        ];
-  return sortedUnique(bindings.filter((binding) => typeof binding === 'string'));
+  const bindingOf = ({ protocolBinding, transport }: JsonObject): string | null =>
+    shape === 'card-v1' && typeof protocolBinding === 'string' ? protocolBinding : stringIn(transport);
+  return sortedUnique(interfacesIn(card, shape).flatMap((entry) => bindingOf(entry) ?? []));
 }

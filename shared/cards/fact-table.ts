@@ -20,8 +20,6 @@ export type CardPlace = Pick<ServedCard, 'shape' | 'path'> & { domain: string };
 
 export interface Fact<Value> {
   label: string;
-  /** In the table `cards`. */
-  column: string;
   storedAs?: 'json' | 'flag';
   read: (card: ServedCard) => Value;
   /** What survives a removal, and all that may be published. Only known words do, since a site's own can name it. */
@@ -54,14 +52,12 @@ const SEVERAL = 'A card can have several.';
 export const FACT_TABLE = {
   shape: fact<CardShape>({
     label: 'Shape',
-    column: 'shape',
     read: ({ shape }) => shape,
     anonymous: whole,
     facet: { name: 'shape', label: 'Shape (A2A version)' },
   }),
   path: fact<CardPath>({
     label: 'Path',
-    column: 'path',
     read: ({ path }) => path,
     anonymous: whole,
     isCompared: true,
@@ -70,7 +66,6 @@ export const FACT_TABLE = {
   }),
   finalUrl: fact<string>({
     label: 'Served at',
-    column: 'final_url',
     read: ({ finalUrl }) => finalUrl,
     anonymous: nothing,
     listedAs: 'served',
@@ -83,14 +78,12 @@ export const FACT_TABLE = {
   }),
   status: fact<number>({
     label: 'Status',
-    column: 'status',
     read: ({ status }) => status,
     anonymous: whole,
     facet: { name: 'status' },
   }),
   skills: fact<number>({
     label: 'Skills',
-    column: 'skills',
     read: ({ json }) => arrayIn(json.skills).length,
     anonymous: whole,
     listedAs: 'declared',
@@ -102,7 +95,6 @@ export const FACT_TABLE = {
   }),
   capabilities: fact<Record<string, boolean>>({
     label: 'Capabilities',
-    column: 'capabilities',
     storedAs: 'json',
     read: ({ json }) => capabilityFlagsIn(json),
     anonymous: (flags) => Object.fromEntries(trueFlags(flags).map((name) => [knownCapability(name), true])),
@@ -120,7 +112,6 @@ export const FACT_TABLE = {
   }),
   signed: fact<boolean>({
     label: 'Signed',
-    column: 'signed',
     storedAs: 'flag',
     read: ({ json }) => arrayIn(json.signatures).length > 0,
     anonymous: whole,
@@ -138,7 +129,6 @@ export const FACT_TABLE = {
   }),
   securitySchemes: fact<string[]>({
     label: 'Security',
-    column: 'security_schemes',
     storedAs: 'json',
     read: ({ json }) => securitySchemesIn(json),
     anonymous: (schemes) => sortedUnique(schemes.map(knownScheme)),
@@ -150,7 +140,6 @@ export const FACT_TABLE = {
   }),
   bindings: fact<string[]>({
     label: 'Bindings',
-    column: 'bindings',
     storedAs: 'json',
     read: ({ json, shape }) => bindingsIn(json, shape),
     anonymous: (bindings) => sortedUnique(bindings.map(knownBinding)),
@@ -162,7 +151,6 @@ export const FACT_TABLE = {
   }),
   provider: fact<string | null>({
     label: 'Provider',
-    column: 'provider',
     read: ({ json }) => stringIn(objectIn(json.provider).organization),
     anonymous: nothing,
     listedAs: 'declared',
@@ -170,7 +158,6 @@ export const FACT_TABLE = {
   }),
   contentType: fact<string | null>({
     label: 'Content-Type',
-    column: 'content_type',
     read: ({ header }) => header('content-type')[0] ?? null,
     anonymous: (type) => (type === null ? null : knownMediaType(type)),
     listedAs: 'served',
@@ -187,7 +174,6 @@ export const FACT_TABLE = {
   }),
   cacheControl: fact<string | null>({
     label: 'Cache-Control',
-    column: 'cache_control',
     read: ({ header }) => header('cache-control').join(', ') || null,
     anonymous: (header) => (header === null ? null : knownCacheControl(header)),
     listedAs: 'served',
@@ -205,7 +191,6 @@ export const FACT_TABLE = {
   // Not compared: servers change it at every deployment.
   etag: fact<string | null>({
     label: 'ETag',
-    column: 'etag',
     read: ({ header }) => header('etag')[0] ?? null,
     anonymous: (etag) => (etag === null ? null : 'present'),
     listedAs: 'served',

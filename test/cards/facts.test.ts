@@ -1,5 +1,8 @@
 import fc from 'fast-check';
+import { createElement } from 'react';
+import { renderToStaticMarkup } from 'react-dom/server';
 import { expect, test } from 'vitest';
+import { CardOverview } from '../../renderer/screens/cards/CardOverview';
 import { FACTS, readFacts } from '../../shared/cards/cards';
 import { shapeOf } from '../../shared/cards/shape';
 
@@ -102,4 +105,12 @@ test.each(FACTS)("no word of a site's own survives in the anonymous form of $key
   expect(JSON.stringify(kept)).not.toContain(own);
   // An edition is built from removed cards too.
   expect(anonymous(kept)).toEqual(kept);
+});
+
+test("a hybrid card's overview shows the endpoint of its v1.0 interface, as its export does", () => {
+  const json = { url: 'https://old.demo/', supportedInterfaces: [{ url: 'https://new.demo/' }] };
+  const facts = declaredFacts(json, shapeOf(json));
+  expect(renderToStaticMarkup(createElement(CardOverview, { facts, body: JSON.stringify(json) }))).toContain(
+    '<dt>Endpoint</dt><dd>https://new.demo/</dd>',
+  );
 });

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { listFacts, type CardFacts } from '../../../shared/cards/cards';
+import { interfacesIn } from '../../../shared/cards/declarations';
 import { plural } from '../../../shared/basics/format';
 import { arrayIn, objectIn, parseJson, stringIn } from '../../../shared/basics/json';
 import { Badges, Facts, OutcomeTag } from '../../components/data';
@@ -19,10 +20,7 @@ export function CardOverview({
 }): ReactNode {
   const card = objectIn(parseJson(body));
   const skills = arrayIn(card.skills).map(objectIn);
-  const endpoints = [
-    card.url,
-    ...arrayIn(card.supportedInterfaces).map((entry) => objectIn(entry).url),
-  ].filter((url) => typeof url === 'string');
+  const endpoint = interfacesIn(card, facts.shape).find(({ url }) => stringIn(url)?.trim())?.url;
   const text = (value: unknown, length: number): string | undefined => stringIn(value)?.slice(0, length);
   return (
     <div className="stack">
@@ -34,7 +32,7 @@ export function CardOverview({
         facts={[
           ['A2A shape', <OutcomeTag key="shape" outcome={facts.shape} />],
           ['Agent version', text(card.version, 50)],
-          ['Endpoint', text(endpoints[0], 300)],
+          ['Endpoint', text(endpoint, 300)],
           ...[...listFacts(facts, 'declared'), ...listFacts(facts, 'served')].map(
             ([label, value]): [string, ReactNode] => [
               label,

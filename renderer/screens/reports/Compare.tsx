@@ -22,36 +22,26 @@ import { Table } from '../../components/Table';
 
 const FIELDS_SHOWN = 8;
 
-export function Compare(): ReactNode {
-  const crawls = useQuery(queries.crawls.all.queryOptions());
+type Crawls = Record<'all' | 'finished', CrawlSummary[]>;
+
+export function Compare(crawls: Crawls): ReactNode {
+  if (crawls.all.length > 1) return <Pair {...crawls} />;
+  const start = (
+    <Button look="primary" onClick={() => go('crawls', 'new')}>
+      Start a crawl
+    </Button>
+  );
   return (
-    <Loaded query={crawls}>
-      {(all) =>
-        all.length > 1 ? (
-          <Pair crawls={all} />
-        ) : (
-          <Empty
-            icon={GitCompareArrows}
-            title="A comparison needs two crawls"
-            action={
-              <Button look="primary" onClick={() => go('crawls', 'new')}>
-                Start a crawl
-              </Button>
-            }
-          >
-            It shows which cards are new, gone or changed between them.
-          </Empty>
-        )
-      }
-    </Loaded>
+    <Empty icon={GitCompareArrows} title="A comparison needs two crawls" action={start}>
+      It shows which cards are new, gone or changed between them.
+    </Empty>
   );
 }
 
-function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
+function Pair({ all, finished }: Crawls): ReactNode {
   const [, , ...chosen] = useRoute();
   const [withDetails, setWithDetails] = useState(false);
-  const finished = crawls.filter(({ state }) => state === 'finished');
-  const latest = finished.length > 1 ? finished : crawls;
+  const latest = finished.length > 1 ? finished : all;
   const [a, b] = [0, 1].map((side) => Number(chosen[side]) || latest[1 - side]?.id) as [number, number];
   const found = useQuery(queries.reports.compare.queryOptions({ input: { a, b } }));
   return (
@@ -59,14 +49,14 @@ function Pair({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
       <div className="row">
         <CrawlPicker
           label="Earlier crawl"
-          crawls={crawls}
+          crawls={all}
           value={a}
           onChange={(id) => go('reports', 'compare', id, b)}
         />
         <ArrowRight size={16} className="muted" />
         <CrawlPicker
           label="Later crawl"
-          crawls={crawls}
+          crawls={all}
           value={b}
           onChange={(id) => go('reports', 'compare', a, id)}
         />

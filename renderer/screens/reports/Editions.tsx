@@ -154,20 +154,19 @@ function CreateEditionDialog({
 }): ReactNode {
   const [{ crawlId, since }, choose] = useState({ crawlId: first, since: NO_CRAWL });
   const [credits, setCredits] = useDraft('citation', { authors: '', licence: '' });
-  const [own, setOwn] = useState({ title: '', url: '' });
+  const [own, setOwn] = useState({ title: '', url: '', vantage: '' });
   const bindCredit = bindFields(credits, (change) => setCredits({ ...credits, ...change }));
   const bind = bindFields(own, (change) => setOwn({ ...own, ...change }));
-  const [vantage, setVantage] = useState('');
   const crawl = crawls.find(({ id }) => id === crawlId);
   const earlier = crawls.filter((other) => crawl && isLater(crawl, other));
   async function create(): Promise<void> {
-    const citation = { ...credits, ...own, authors: credits.authors.split(';') };
+    const citation = { ...credits, title: own.title, url: own.url, authors: credits.authors.split(';') };
     const { id } = await api.reports.createEdition({
       crawlId,
       anew: true,
       since: since || undefined,
       citation,
-      vantage: crawl?.vantage ? undefined : vantage,
+      vantage: crawl?.vantage ? undefined : own.vantage,
     });
     go('reports', 'editions', id);
   }
@@ -207,12 +206,10 @@ function CreateEditionDialog({
         <Field
           label="Vantage point"
           placeholder="Where the crawl ran, such as: university network, Germany"
-          value={vantage}
-          onChange={setVantage}
+          {...bind('vantage')}
         />
       )}
       <p className="muted small">
-        {' '}
         These text fields are optional, and appear in the edition as you write them. The edition is stored on
         this computer, and is not uploaded anywhere.
       </p>

@@ -1,17 +1,16 @@
-import { useQuery } from '@tanstack/react-query';
 import { Download, ListChecks, ScanSearch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { plural } from '../../../shared/basics/format';
+import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { RELATIONS, summariseReconciled, type Reconciled } from '../../../shared/reports/study';
 import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
 import { useAction } from '../../api/use-action';
 import { Button } from '../../components/Button';
 import { DropZone } from '../../components/fields';
 import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
 import { saveFile } from '../../components/save-file';
-import { Empty, ErrorNotice, Loaded } from '../../components/states';
+import { Empty, ErrorNotice } from '../../components/states';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 
 const COLUMNS: Column<Reconciled>[] = [
@@ -24,10 +23,9 @@ const COLUMNS: Column<Reconciled>[] = [
     cell: ({ reason, explanation }) => <span title={explanation}>{explanation ?? reason}</span>,
   },
 ];
+const CSV_COLUMNS: (keyof Reconciled)[] = ['domain', 'relation', 'reason', 'explanation'];
 
-export function Reconcile(): ReactNode {
-  const crawls = useQuery(queries.crawls.all.queryOptions());
-  const finished = crawls.data?.filter(({ state }) => state === 'finished') ?? [];
+export function Reconcile({ finished }: { finished: CrawlSummary[] }): ReactNode {
   const [chosenId, choose] = useState<number>();
   const id = (finished.find((crawl) => crawl.id === chosenId) ?? finished[0])?.id;
   const [result, setResult] = useState<{ id: number; file: File; rows: Reconciled[] }>();
@@ -36,26 +34,14 @@ export function Reconcile(): ReactNode {
     setResult({ id: crawlId, file, rows: await api.reports.reconcile({ id: crawlId, file, probes }) });
   }, 'form');
   const save = useAction(async (all: Reconciled[]) => {
-    const rows = all.map(({ domain, relation, reason, explanation = null }) => [
-      domain,
-      relation,
-      reason,
-      explanation,
-    ]);
-    saveFile(
-      `reconciliation-${id}.csv`,
-      await api.reports.asCsv({ columns: ['domain', 'relation', 'reason', 'explanation'], rows }),
-    );
+    const rows = all.map((row) => CSV_COLUMNS.map((column) => row[column] ?? null));
+    saveFile(`reconciliation-${id}.csv`, await api.reports.asCsv({ columns: CSV_COLUMNS, rows }));
   });
   if (!id)
     return (
-      <Loaded query={crawls}>
-        {() => (
-          <Empty icon={ListChecks} title="There is no finished crawl yet">
-            A reconciliation sets another census's card domains beside yours.
-          </Empty>
-        )}
-      </Loaded>
+      <Empty icon={ListChecks} title="There is no finished crawl yet">
+        A reconciliation sets another census's card domains beside yours.
+      </Empty>
     );
   const shown = result?.id === id ? result : undefined;
   const unexplained =

@@ -14,16 +14,8 @@ import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
 import { Table } from '../../components/Table';
 
-export function Trend(): ReactNode {
-  const crawls = useQuery(queries.crawls.all.queryOptions());
-  return (
-    <Loaded query={crawls}>
-      {(all) => <Chosen crawls={all.filter(({ state }) => state === 'finished').toReversed()} />}
-    </Loaded>
-  );
-}
-
-function Chosen({ crawls }: { crawls: CrawlSummary[] }): ReactNode {
+export function Trend({ finished }: { finished: CrawlSummary[] }): ReactNode {
+  const crawls = finished.toReversed();
   const [ticked, tick] = useDraft(
     'trend-crawls',
     crawls.flatMap(({ id, list, origin }) => (list.sample || origin ? [] : id)),
