@@ -104,10 +104,10 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
     const interceptor = new Interceptor(forwarder, policies, { isTextOnly, withholdsPages: isForAnyAgent });
     closers.push(() => drain(interceptor, forwarder));
     const proxy = closedLater(
-      await startBrowserProxy({
-        onRequest: (request) => void interceptor.handle(request),
-        onWebSocket: (url) => void forwarder.refuse('GET', url, NO_WEB_SOCKETS),
-      }),
+      await startBrowserProxy(
+        (request) => void interceptor.handle(request),
+        (url) => void forwarder.refuse('GET', url, NO_WEB_SOCKETS),
+      ),
     );
     const browser = closedLater(
       await launchBrowser(program, proxy, { headless, usesDefaultContext: isForAnyAgent }),

@@ -1,4 +1,4 @@
-import { hash, sign } from 'node:crypto';
+import { createPublicKey, hash, sign, verify } from 'node:crypto';
 import type { SignatureForm } from '../../shared/settings/settings';
 import type { Header } from '../../shared/probes/trace';
 import type { SigningKey } from './keys';
@@ -6,7 +6,7 @@ import { makeNonce } from './nonce';
 
 export const DIRECTORY_PATH = '/.well-known/http-message-signatures-directory';
 export const DIRECTORY_TYPE = 'application/http-message-signatures-directory+json';
-export const DIRECTORY_TAG = 'http-message-signatures-directory';
+const DIRECTORY_TAG = 'http-message-signatures-directory';
 const LIFETIME_SECONDS = 60;
 /** Verifiers reject a `created` in their future, and our clock may be ahead of theirs. */
 export const BACKDATED_SECONDS = 30;
@@ -80,6 +80,18 @@ export function contentDigest(body: string | Buffer): string {
   return `sha-256=:${hash('sha256', body, 'base64')}:`;
 }
 
+/** Gives a header of the directory's response, or an empty string. */
+type HeaderOf = (name: string) => string;
+
+/** What a directory's signature is made over. `parameters` starts with the list of what it covers, in brackets. */
+function directoryBase(host: string, parameters: string, header: HeaderOf): Buffer {
+  const components = parameters.slice(1, parameters.indexOf(')')).split(' ');
+  const valueOf = (component: string): string =>
+    component === '"@authority";req' ? host : header(component.replaceAll('"', ''));
+  const lines = components.map((component) => `${component}: ${valueOf(component)}`);
+  return Buffer.from([...lines, `"@signature-params": ${parameters}`].join('\n'));
+}
+
 /** The headers under which `host` must serve the key directory `body`, signed once by each key. */
 export function signDirectory(
   host: string,
@@ -91,8 +103,8 @@ export function signDirectory(
   const signatures = keys.map((key, index) => {
     const label = index === 0 ? 'binding' : `binding${index}`;
     const parameters = `("@authority";req "content-digest");created=${created};expires=${expires};keyid="${key.id}";tag="${DIRECTORY_TAG}"`;
-    const base = `"@authority";req: ${host}\n"content-digest": ${digest}\n"@signature-params": ${parameters}`;
-    return { input: `${label}=${parameters}`, signature: signatureOf(label, Buffer.from(base), key) };
+    const base = directoryBase(host, parameters, () => digest);
+    return { input: `${label}=${parameters}`, signature: signatureOf(label, base, key) };
   });
   return [
     ['Content-Type', DIRECTORY_TYPE],
@@ -100,4 +112,29 @@ export function signDirectory(
     ['Signature-Input', signatures.map(({ input }) => input).join(', ')],
     ['Signature', signatures.map(({ signature }) => signature).join(', ')],
   ];
+}
+
+const INPUT =
+  /(?<![\w*.-])([a-z*][\w*.-]{0,40})=(\("[^()\n]{0,500}\)(?:;[\w-]+=(?:"[^"\n]{0,300}"|[\w.-]+)){1,12})/g;
+const SIGNATURE = /([a-z*][\w*.-]{0,40})=:([\w+/=]{1,700}):/g;
+
+/** Checks one key's signature on the directory that `host` served. Null if it has none. */
+export function checkDirectorySignature(
+  host: string,
+  header: HeaderOf,
+  { id, publicJwk }: Omit<SigningKey, 'privateKey'>,
+): { isValid: boolean; expires: number } | null {
+  for (const [, label, parameters = ''] of header('signature-input').matchAll(INPUT)) {
+    const parameter = (name: string): string | undefined =>
+      new RegExp(`;${name}="?([^";]*)`).exec(parameters)?.[1];
+    if (parameter('keyid') !== id || parameter('tag') !== DIRECTORY_TAG) continue;
+    const signature = [...header('signature').matchAll(SIGNATURE)].find((found) => found[1] === label)?.[2];
+    if (!signature) return null;
+    const key = createPublicKey({ key: { ...publicJwk }, format: 'jwk' });
+    return {
+      isValid: verify(null, directoryBase(host, parameters, header), key, Buffer.from(signature, 'base64')),
+      expires: Number(parameter('expires')),
+    };
+  }
+  return null;
 }

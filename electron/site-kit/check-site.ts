@@ -9,8 +9,12 @@ import { JWKS_PATH, REPORTS_PATH, agentOf } from '../identity/agent';
 import { isInForce } from '../identity/conformance';
 import type { Identities } from '../identity/identities';
 import type { KeyRing } from '../identity/key-ring';
-import { signaturesIn } from '../identity/signature-reader';
-import { DIRECTORY_PATH, DIRECTORY_TAG, DIRECTORY_TYPE, contentDigest } from '../identity/web-bot-auth';
+import {
+  DIRECTORY_PATH,
+  DIRECTORY_TYPE,
+  checkDirectorySignature,
+  contentDigest,
+} from '../identity/web-bot-auth';
 import type { Fetched, Fetcher } from '../net/http/fetcher';
 import { REPORTS_TITLE } from './pages';
 
@@ -136,9 +140,6 @@ function examineDirectory({ header, body }: Fetched, host: string, ring: KeyRing
   const served = keysIn(body);
   if (served.length === 0) return { faults: [['problem', 'It is not JSON with a list of keys.']] };
   const ours = ring.published();
-  const signatures = signaturesIn(`${header('signature-input')}\n${header('signature')}`);
-  const valueOf = (component: string): string =>
-    component === '"@authority";req' ? host : header(component.replaceAll('"', ''));
   const expiries: number[] = [];
 
   const keyFaults = ours.map(({ id, publicJwk, retiredAt }): Fault | false => {
@@ -146,14 +147,10 @@ function examineDirectory({ header, body }: Fetched, host: string, ring: KeyRing
       ? (['warning', `The retired key ${id.slice(0, 8)}…`] as const)
       : (['problem', `The current key ${id.slice(0, 8)}…`] as const);
     if (!served.some(({ x }) => x === publicJwk.x)) return [level, `${name} is not listed.`];
-    const signature = signatures.find(
-      ({ parameter }) => parameter('keyid') === id && parameter('tag') === DIRECTORY_TAG,
-    );
-    if (!signature?.check)
-      return [level, `${name} has not signed the response, so some verifiers ignore it.`];
-    if (!signature.check(publicJwk, valueOf))
-      return [level, `${name} has a signature that does not verify for ${host}.`];
-    expiries.push(Number(signature.parameter('expires')) * 1000);
+    const signature = checkDirectorySignature(host, header, { id, publicJwk });
+    if (!signature) return [level, `${name} has not signed the response, so some verifiers ignore it.`];
+    if (!signature.isValid) return [level, `${name} has a signature that does not verify for ${host}.`];
+    expiries.push(signature.expires * 1000);
     return false;
   });
   const expiry = Math.min(...expiries);

@@ -1,6 +1,6 @@
 import { X509Certificate, hash } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
@@ -16,11 +16,6 @@ export interface BrowserProxy {
   close: () => void;
 }
 
-export interface ProxyHandlers {
-  onRequest: (request: IncomingMessage, response: ServerResponse) => void;
-  onWebSocket: (url: string) => void;
-}
-
 const DOMAIN = 'governor.invalid';
 const LIMITS = { requestTimeout: 0, maxHeaderSize: 128 * 1024 };
 
@@ -32,7 +27,10 @@ const LIMITS = { requestTimeout: 0, maxHeaderSize: 128 * 1024 };
  * Its password is its host name, which the browser gives in each TLS handshake. A password for HTTP's own
  * proxy authentication could only be supplied by intercepting requests, which the browser's clients do too.
  */
-export async function startBrowserProxy({ onRequest, onWebSocket }: ProxyHandlers): Promise<BrowserProxy> {
+export async function startBrowserProxy(
+  onRequest: (request: IncomingMessage) => void,
+  onWebSocket: (url: string) => void,
+): Promise<BrowserProxy> {
   const authority = new Authority('Canvass governor');
   const credentials = { key: authority.siteKey, cert: authority.issue([DOMAIN], 30) };
   const secretName = `${newSecret()}.${DOMAIN}`;
