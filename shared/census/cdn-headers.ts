@@ -38,7 +38,7 @@ const FIREWALLS = {
   Fastly: { cdn: 'fastly', cookie: /^_fs_ch_st_/, body: /<title>Client Challenge<\/title>[^]*\/_fs-ch-/ },
   // The rest are from responses that users have published. Imperva adds its script to real pages too, but those have a title.
   SiteGround: { cdn: null, header: 'sg-captcha' },
-  Imperva: { cdn: 'imperva', body: /^(?![^]*<title)[^]*\/_Incapsula_Resource\?/ },
+  Imperva: { cdn: 'imperva', body: /\/_Incapsula_Resource\?(?<!<title[^]*)(?![^]*<title)/ },
   Imunify360: { cdn: null, body: /Access denied by Imunify360|<title>One moment, please\.\.\.<\/title>/ },
   Sucuri: { cdn: 'sucuri', body: /sucuri_cloudproxy_js=/ },
 } satisfies Record<string, FirewallMarks>;

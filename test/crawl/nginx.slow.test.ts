@@ -6,7 +6,8 @@ import { canIsolate, runIsolated } from '../support/namespace';
 import { NGINX, serveWithNginx } from '../support/nginx';
 import { byOutcome, numbered, openWorld } from '../support/world';
 
-const SITES = [...numbered(60), ...numbered(10, 'drop')];
+/** Ten dropped requests in a row would be a surge, so those sites are spread through the list. */
+const SITES = numbered(140).flatMap((site, index) => (index % 14 === 7 ? [site, `drop${index}.demo`] : site));
 const SHARED_HOST = 'ip link set lo up && ip address add 198.18.0.1/32 dev lo';
 
 test.skipIf(!NGINX).for(['1s', '2s', '75s', '0'])(
@@ -22,7 +23,7 @@ test.skipIf(!NGINX).for(['1s', '2s', '75s', '0'])(
     await linkWorld(onTestFinished, world, 150);
     const [crawl] = await cliJson(world.dataDir, 'crawl', world.listFile(SITES));
 
-    expect(byOutcome(crawl)).toEqual({ 'card-v1': 60, 'http-error': 10 });
+    expect(byOutcome(crawl)).toEqual({ 'card-v1': 140, 'http-error': 10 });
     const pathsOf = (host) => [
       ROBOTS_PATH,
       CARD_PATH,

@@ -1,7 +1,7 @@
 // Whole crawls on a simulated network. Every result is compared with the truth about its site.
 import { describe, expect, test } from 'vitest';
 import { familyOf } from '../../electron/net/address-guard';
-import { MAX_CLAIMED, SLOTS } from '../../shared/census/method';
+import { MAX_CLAIMED, ROBOTS_PATH, SLOTS } from '../../shared/census/method';
 import { POLICY_HOST, healthy, mixed, ownAddress, simulateCrawl } from '../support/simulated-crawl';
 
 const SEEDS = [1, 2, 3];
@@ -244,3 +244,15 @@ test('a tail of dead sites after a slow spell does not keep the crawl waiting', 
   const fault = ({ network, between }) => (network.roundTripMs = () => (between(1) ? 450 : 50));
   expectNoSiteBlamed(await simulateCrawl({ count: 240, site, fault, policyHost: null }), 10);
 });
+
+test.for(SEEDS)(
+  'in a short list, sites that drop only the card requests are counted (seed %i)',
+  async (seed) => {
+    const drops = (index) => index % 10 === 5;
+    const site = (index) => healthy(index, drops(index) ? { truth: 'network-error reset' } : {});
+    const fault = ({ network }) =>
+      (network.request = (_address, host, path) =>
+        drops(parseInt(host.slice(1))) && path !== ROBOTS_PATH ? 'reset' : undefined);
+    expectExact(await simulateCrawl({ count: 100, site, fault, seed }));
+  },
+);
