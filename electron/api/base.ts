@@ -79,7 +79,7 @@ export const api = implement(contract)
       const workspace = await context.host.workspace(
         context.reqHeaders?.get(WORKSPACE_HEADER) === 'demo' ? 'demo' : 'own',
       );
-      return await next({ context: { ...workspace } });
+      return await next({ context: workspace });
     } catch (error) {
       throw asApiError(error);
     }
