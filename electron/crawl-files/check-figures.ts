@@ -8,6 +8,7 @@ import { parseStoredLine } from '../lists/stored-list';
 import { CRAWL_FILE_TABLES } from '../store/table-policies';
 import { damaged, linesIn, type CrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
+
 const STORED_LINE = /^[1-9]\d{0,15},/;
 
 /** Refuses a file whose list, totals and cards disagree. Whether they are true, only its author knows. */

@@ -26,6 +26,7 @@ import {
   type FileCard,
   FORMAT_1,
 } from './schema';
+
 export interface CrawlFile {
   summary: FileSummary;
   /** Numbered from 1, in the file's order. */
@@ -36,6 +37,8 @@ export interface CrawlFile {
 
 /** A card and its headers, with every character escaped. */
 const LONGEST_CARD_LINE = 8 * 1024 ** 2;
+/** A brace and a comma for each unchecked place in the longest list, and room for the other tables. */
+const MOST_SUMMARY_MARKS = 2 * MAX_LIST_ROWS + 1_000_000;
 
 function refuse(cause: string): never {
   throw new Problem('bad-input', `${cause} Nothing was imported.`);
@@ -64,7 +67,7 @@ export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
   const read = (name: string, maxBytes: number): Promise<Buffer> =>
     bytesIn(entryOf(name, maxBytes)).catch(() => damaged(`${name} cannot be unpacked`));
 
-  const json = parseJson(String(await read(SUMMARY_ENTRY, CRAWL_FILE_LIMITS.summaryBytes)));
+  const json = summaryJsonIn(await read(SUMMARY_ENTRY, CRAWL_FILE_LIMITS.summaryBytes));
   const { canvassCrawl: format } = objectIn(json);
   if (typeof format === 'number' && format > FORMAT)
     refuse('This crawl file was made by a newer release of Canvass. Upgrade to import it.');
@@ -79,6 +82,15 @@ export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
     lists.set(sha256, hash('sha256', list) === sha256 ? list : damaged('its list does not match its hash'));
   }
   return { summary, lists, cards: await cardsIn(entryOf(CARDS_ENTRY, CRAWL_FILE_LIMITS.cardBytes)) };
+}
+
+/** Each value takes memory, however short its text is, so they are counted before they are parsed. */
+function summaryJsonIn(bytes: Buffer): unknown {
+  let marks = 0;
+  for (const mark of Buffer.from('{[,'))
+    for (let at = bytes.indexOf(mark); at >= 0; at = bytes.indexOf(mark, at + 1))
+      if (++marks > MOST_SUMMARY_MARKS) damaged(`${SUMMARY_ENTRY} has more values than any crawl has`);
+  return parseJson(String(bytes));
 }
 
 export function* linesIn(bytes: Buffer): Generator<string> {

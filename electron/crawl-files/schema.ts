@@ -1,5 +1,6 @@
 // A crawl file is a zip of the entries below. It comes from someone else, so only what these schemas allow is read.
 import { z } from 'zod';
+import { objectIn } from '../../shared/basics/json';
 import { ENDPOINT_CLASSES, STAGE_LABELS } from '../../shared/cards/analysis';
 import { knownVersion } from '../../shared/cards/vocabulary';
 import { CDN_NAMES } from '../../shared/census/cdns';
@@ -30,10 +31,32 @@ const digest = z.string().regex(/^[0-9a-f]{64}$/);
 const range = z.enum(RANGES);
 const keyOf = <Table extends object>(table: Table): z.ZodType<keyof Table> =>
   z.enum(Object.keys(table)) as z.ZodType as z.ZodType<keyof Table>;
-const few = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item).max(1_000);
+
+/** Stops at the first bad item. `z.array` describes every one, in hundreds of times the memory of the item itself. */
+function many<Item>(item: z.ZodType<Item>, most = Infinity): z.ZodType<Item[]> {
+  return z
+    .custom<unknown[]>((items) => Array.isArray(items) && items.length <= most)
+    .transform((items, context) => {
+      const parsed: Item[] = [];
+      for (const each of items) {
+        const { data, error } = item.safeParse(each);
+        if (error) {
+          context.addIssue({ code: 'custom', path: [parsed.length, ...(error.issues[0]?.path ?? [])] });
+          break;
+        }
+        parsed.push(data);
+      }
+      return parsed;
+    });
+}
+
+const few = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> => many(item, 1_000);
+const MOST_COLUMNS = 100;
 /** A table's row. A column that is not named must hold counts, so only one with text needs a rule here. */
-const row = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> =>
-  z.object(shape).catchall(large) as z.ZodType as z.ZodObject<Shape>;
+const row = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> =>
+  z
+    .custom((fields) => Object.keys(objectIn(fields)).length <= MOST_COLUMNS)
+    .pipe(z.object(shape).catchall(large)) as z.ZodType<z.infer<z.ZodObject<Shape>>>;
 const classified = {
   outcome: z.enum(OUTCOMES),
   detail: text.nullable().transform((detail) => detail || null),
@@ -105,48 +128,46 @@ const run = z.object({
 });
 
 export const SUMMARY = z.object({
-  ...Object.fromEntries(CRAWL_FILE_TABLES.map(([, member]) => [member, row({}).array().default([])])),
+  ...Object.fromEntries(CRAWL_FILE_TABLES.map(([, member]) => [member, many(row({})).default([])])),
   uid,
   list,
   identity,
   vantage: z.string().max(MAX_VANTAGE_LENGTH).nullable(),
   startedAt: time,
   finishedAt: time,
-  runs: z.array(run).min(1).max(10_000),
+  runs: many(run, 10_000).refine((runs) => runs.length > 0),
   baseline: uid.nullable(),
   countsInconclusive: z.boolean(),
   redirectedOffSite: count.nullable().default(null),
   /** Whether `uncheckedPositions` also has the places of opted-out and removed sites. */
   listsAllUnchecked: z.boolean().default(false),
-  breakdown: row({ heading: label, number: count, label, checked: count, cards: count }).array().default([]),
-  interruptions: row({ kind: keyOf(INTERRUPTION_TEXT), startedAt: time, endedAt: time.nullable() }).array(),
-  ranges: row({ range, population: count, listed: count, claimed: count, unprocessed: count }).array(),
-  totals: row({ range, ...classified })
-    .refine(isPossibleDetail)
-    .array(),
-  unseen: row({ range, cause: keyOf(UNSEEN_CAUSE_TEXT), count }).array(),
-  inconclusive: row({ range, count }).array(),
-  cdns: row({
-    name: z.union([keyOf(CDN_NAMES), z.literal('')]),
-    domains: count,
-    cards: count,
-    challenged: count,
-    couldNotSee: count,
-  }).array(),
-  uncheckedPositions: row({ position: count }).array(),
-  fates: row({ ...classified, inconclusive: count })
-    .refine(isPossibleDetail)
-    .array(),
+  breakdown: many(row({ heading: label, number: count, label, checked: count, cards: count })).default([]),
+  interruptions: many(row({ kind: keyOf(INTERRUPTION_TEXT), startedAt: time, endedAt: time.nullable() })),
+  ranges: many(row({ range, population: count, listed: count, claimed: count, unprocessed: count })),
+  totals: many(row({ range, ...classified }).refine(isPossibleDetail)),
+  unseen: many(row({ range, cause: keyOf(UNSEEN_CAUSE_TEXT), count })),
+  inconclusive: many(row({ range, count })),
+  cdns: many(
+    row({
+      name: z.union([keyOf(CDN_NAMES), z.literal('')]),
+      domains: count,
+      cards: count,
+      challenged: count,
+      couldNotSee: count,
+    }),
+  ),
+  uncheckedPositions: many(row({ position: count })),
+  fates: many(row({ ...classified, inconclusive: count }).refine(isPossibleDetail)),
 });
 
 /** Gives a summary of the first format the present layout. */
 export const FORMAT_1 = z
   .looseObject({
     list: z.looseObject({ seedsSha256: digest }),
-    ranges: z.array(z.looseObject({ listed: count })),
-    halfSeen: z.array(z.tuple([range, count])).nullable(),
+    ranges: many(z.looseObject({ listed: count })),
+    halfSeen: many(z.tuple([range, count])).nullable(),
     cdns: z.array(z.unknown()).nullable(),
-    uncheckedPositions: z.array(count).nullable(),
+    uncheckedPositions: many(count).nullable(),
     fates: z.object({ baseline: uid.nullable(), rows: z.unknown() }),
   })
   .transform(({ list, ranges, halfSeen, cdns, uncheckedPositions, fates, ...rest }) => ({
