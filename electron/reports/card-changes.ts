@@ -43,13 +43,16 @@ async function overlapOf(
     await side.forEachInPopulation((site) => {
       if (lacksCard(site)) absences.set(site, ABSENCE.notSampled);
     });
-    await side.forEachTarget(({ name, site, rank, state }) => {
-      if (isComparable(state)) visit(site, rank);
-      if (!lacksCard(site)) return;
-      const wasRemoved = side.wasRemoved(name);
-      if (wasRemoved) removed.add(site);
-      absences.set(site, state !== 'checked' ? state : wasRemoved ? ABSENCE.unknown : ABSENCE.checked);
-    }, other.crawl);
+    await side.forEachTarget(
+      ({ name, site, rank, state }) => {
+        if (isComparable(state)) visit(site, rank);
+        if (!lacksCard(site)) return;
+        const wasRemoved = side.wasRemoved(name);
+        if (wasRemoved) removed.add(site);
+        absences.set(site, state !== 'checked' ? state : wasRemoved ? ABSENCE.unknown : ABSENCE.checked);
+      },
+      { other: other.crawl },
+    );
   }
 
   // A sample goes second, since its own ranges give the weights.

@@ -53,12 +53,17 @@ export class Coverage {
     return this.removedCards > 0 && Boolean(this.cover(name));
   }
 
-  /** The domains that it set out to check. Networks' opt-outs are allowed for only on the cards of `other`. */
-  forEachTarget(visit: (target: Target) => void, other?: CrawlSummary): Promise<void> {
+  /** The domains that it set out to check, or those of them that are among `sites`. Networks' opt-outs are allowed for only on the cards of `other`. */
+  forEachTarget(
+    visit: (target: Target) => void,
+    { other, sites }: { other?: CrawlSummary; sites?: ReadonlyMap<string, unknown> } = {},
+  ): Promise<void> {
     const stateOf = targetStates(this.stored.db, this.crawl, other);
     return this.forEachIn(this.crawl.list.selectedSha256, ({ name, rank }, position) => {
       const site = siteOf(name);
-      const state = this.cards.has(site) ? 'checked' : stateOf(name, rangeOf(rank), position);
+      if (sites && !sites.has(site)) return;
+      let state = stateOf(name, rangeOf(rank), position);
+      if (state !== 'checked' && this.cards.has(site)) state = 'checked';
       if (state === ABSENCE.unknown) this.isExact = false;
       visit({ name, rank, site, position, state });
     });

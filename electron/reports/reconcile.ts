@@ -32,12 +32,15 @@ export async function reconcile(
   await coverage.forEachInPopulation((site, domain) => {
     if (rows.has(site)) rows.set(site, { domain, relation: 'not-asked', reason: ABSENCE.notSampled });
   });
-  await coverage.forEachTarget(({ name: domain, site, state }) => {
-    if (!rows.has(site) || !isPublicName(domain)) return;
-    const whyNotAsked = state === 'checked' ? null : state;
-    const reason = coverage.wasRemoved(domain) ? ABSENCE.unknown : whyNotAsked;
-    rows.set(site, { domain, relation: reason ? 'not-asked' : 'only-theirs', reason });
-  });
+  await coverage.forEachTarget(
+    ({ name: domain, site, state }) => {
+      if (!isPublicName(domain)) return;
+      const whyNotAsked = state === 'checked' ? null : state;
+      const reason = coverage.wasRemoved(domain) ? ABSENCE.unknown : whyNotAsked;
+      rows.set(site, { domain, relation: reason ? 'not-asked' : 'only-theirs', reason });
+    },
+    { sites: rows },
+  );
   for (const [site, { domain }] of coverage.cards)
     rows.set(site, { domain, relation: rows.has(site) ? 'both' : 'only-ours', reason: null });
   const order = Object.keys(RELATIONS);
