@@ -1,7 +1,7 @@
 import { groupBy, sum } from '../../shared/basics/collections';
 import { RANGES, rangeOf, type Range } from '../../shared/census/ranges';
-import { visibilityOf } from '../../shared/census/visibility';
-import { cardCount, countOf } from '../../shared/crawls/crawls';
+import { visibilityOf, type Visibility } from '../../shared/census/visibility';
+import { cardCount, countOf, type Total } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { DomainTable } from '../lists/domain-table';
 import { parseStoredLine } from '../lists/stored-list';
@@ -11,12 +11,16 @@ import type { FileSummary } from './schema';
 
 const STORED_LINE = /^[1-9]\d{0,15},/;
 
+const totalOf = (rows: readonly { count: number }[]): number => sum(rows, ({ count }) => count);
+const countSeenAs = (totals: readonly Total[], visibility: Visibility): number =>
+  totalOf(totals.filter((total) => visibilityOf(total) === visibility));
+
 /** Refuses a file whose list, totals and cards disagree. Whether they are true, only its author knows. */
 export function checkFigures(file: CrawlFile): void {
   checkKeys(file.summary);
   checkLists(file);
   checkRanges(file);
-  checkTallies(file.summary);
+  if (!areTalliesSound(file.summary) || !areCdnsSound(file.summary)) damaged('its totals do not add up');
 }
 
 function checkKeys(summary: FileSummary): void {
@@ -69,15 +73,11 @@ function checkRanges({ summary: { ranges, totals, unseen, inconclusive }, cards 
     const { listed = 0, claimed = 0, unprocessed = 0 } = ranges.find((each) => each.range === range) ?? {};
     const inRange = <Row extends { range: Range }>(rows: readonly Row[]): Row[] =>
       rows.filter((row) => row.range === range);
-    const noCard = countOf(
-      totals.filter((total) => visibilityOf(total) === 'noCard'),
-      { range },
-    );
     if (
-      countOf(totals, { range }) + unprocessed !== listed ||
+      totalOf(inRange(totals)) + unprocessed !== listed ||
       claimed !== listed ||
-      sum(inRange(unseen), ({ count }) => count) > unprocessed ||
-      sum(inRange(inconclusive), ({ count }) => count) > noCard
+      totalOf(inRange(unseen)) > unprocessed ||
+      totalOf(inRange(inconclusive)) > countSeenAs(inRange(totals), 'noCard')
     )
       damaged('its totals do not add up');
     for (const outcome of ['card-v1', 'card-v0.3'] as const)
@@ -88,46 +88,29 @@ function checkRanges({ summary: { ranges, totals, unseen, inconclusive }, cards 
   }
 }
 
-function checkTallies({
-  ranges,
-  totals,
-  inconclusive,
-  cdns,
-  breakdown,
-  fates,
-  uncheckedPositions,
-}: FileSummary): void {
-  const couldNotSee =
-    countOf(
-      totals.filter((total) => visibilityOf(total) === 'couldNotSee'),
-      {},
-    ) + sum(inconclusive, ({ count }) => count);
+function areTalliesSound({ ranges, totals, breakdown, fates, uncheckedPositions }: FileSummary): boolean {
   const listed = sum(ranges, (range) => range.listed);
-  const byResult = new Map(
-    [...groupBy(totals, ({ outcome, detail }) => `${outcome} ${detail}`)].map(([key, rows]) => [
-      key,
-      countOf(rows, {}),
-    ]),
+  const byResult = groupBy(totals, ({ outcome, detail }) => `${outcome} ${detail}`);
+  const coversAll = (labels: FileSummary['breakdown']): boolean =>
+    sum(labels, ({ checked }) => checked) === totalOf(totals) &&
+    sum(labels, ({ cards }) => cards) === cardCount(totals);
+  const isAmongTotals = ({ outcome, detail, count, inconclusive }: FileSummary['fates'][number]): boolean =>
+    inconclusive <= count && count <= totalOf(byResult.get(`${outcome} ${detail}`) ?? []);
+  return (
+    [...groupBy(breakdown, ({ heading }) => heading).values()].every(coversAll) &&
+    fates.every(isAmongTotals) &&
+    uncheckedPositions.every(({ position }) => position < listed)
   );
-  const areCdnsSound =
-    // A crawl that began before they were kept has too few, which are never shown.
-    sum(cdns, (cdn) => cdn.domains) < countOf(totals, {}) ||
-    (sum(cdns, (cdn) => cdn.domains) === countOf(totals, {}) &&
-      sum(cdns, (cdn) => cdn.cards) === cardCount(totals) &&
-      sum(cdns, (cdn) => cdn.couldNotSee) === couldNotSee &&
-      cdns.every((cdn) => cdn.challenged <= cdn.couldNotSee && cdn.cards + cdn.couldNotSee <= cdn.domains));
-  if (
-    !areCdnsSound ||
-    [...groupBy(breakdown, ({ heading }) => heading).values()].some(
-      (rows) =>
-        sum(rows, ({ checked }) => checked) !== countOf(totals, {}) ||
-        sum(rows, ({ cards }) => cards) !== cardCount(totals),
-    ) ||
-    fates.some(
-      ({ outcome, detail, count, inconclusive }) =>
-        inconclusive > count || count > (byResult.get(`${outcome} ${detail}`) ?? 0),
-    ) ||
-    uncheckedPositions.some(({ position }) => position >= listed)
-  )
-    damaged('its totals do not add up');
+}
+
+function areCdnsSound({ totals, inconclusive, cdns }: FileSummary): boolean {
+  const domains = sum(cdns, (cdn) => cdn.domains);
+  // A crawl that began before they were kept has too few, which are never shown.
+  if (domains < totalOf(totals)) return true;
+  return (
+    domains === totalOf(totals) &&
+    sum(cdns, (cdn) => cdn.cards) === cardCount(totals) &&
+    sum(cdns, (cdn) => cdn.couldNotSee) === countSeenAs(totals, 'couldNotSee') + totalOf(inconclusive) &&
+    cdns.every((cdn) => cdn.challenged <= cdn.couldNotSee && cdn.cards + cdn.couldNotSee <= cdn.domains)
+  );
 }
