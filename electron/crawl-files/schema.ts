@@ -56,7 +56,7 @@ const MOST_COLUMNS = 100;
 const row = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> =>
   z
     .custom((fields) => Object.keys(objectIn(fields)).length <= MOST_COLUMNS)
-    .pipe(z.object(shape).catchall(large)) as z.ZodType<z.infer<z.ZodObject<Shape>>>;
+    .pipe(z.object(shape).catchall(large));
 const classified = {
   outcome: z.enum(OUTCOMES),
   detail: text.nullable().transform((detail) => detail || null),
