@@ -4,7 +4,7 @@ import './styles/tokens.css';
 import './styles/base.css';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
-import { connect } from './api/connection';
+import { connect } from './api/client';
 import { App } from './app/App';
 import { followHost } from './app/app-store';
 import { ignoreSecondClicks } from './app/second-clicks';

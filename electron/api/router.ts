@@ -1,16 +1,39 @@
-import { implement } from '@orpc/server';
+import type { AnyContractProcedure } from '@orpc/contract';
+import { implement, type Router } from '@orpc/server';
 import { RequestHeadersPlugin } from '@orpc/server/plugins';
+import { WORKSPACE_HEADER } from '../../shared/api/console';
 import { contract } from '../../shared/api/contract';
-import * as app from './app-routes';
-import type { CallContext } from './base';
-import * as crawls from './crawl-routes';
-import * as desk from './desk-routes';
-import * as reports from './report-routes';
-import * as visits from './visit-routes';
+import { mapValues } from '../../shared/basics/collections';
+import { asApiError } from './errors';
+import { HANDLERS, type Handler } from './handlers';
+import type { Host } from './host';
 
-export const router = implement(contract)
+interface CallContext {
+  host: Host;
+  reqHeaders?: Headers;
+}
+
+/** Gives each call the workspace that it names. */
+const api = implement<Record<string, Record<string, AnyContractProcedure>>>(contract)
   .$context<CallContext>()
-  .router({ ...app, ...crawls, ...desk, ...reports, ...visits });
+  .use(async ({ context, next }) => {
+    try {
+      const workspace = await context.host.workspace(
+        context.reqHeaders?.get(WORKSPACE_HEADER) === 'demo' ? 'demo' : 'own',
+      );
+      return await next({ context: workspace });
+    } catch (error) {
+      throw asApiError(error);
+    }
+  });
+
+export const router = mapValues(HANDLERS, (handlers: Record<string, Handler<never, unknown>>, group) =>
+  mapValues(handlers, (handle, name) =>
+    api[group]?.[name]?.handler(({ context, input, signal }) =>
+      handle(context.app, input as never, { ...context, signal }),
+    ),
+  ),
+) as unknown as Router<typeof contract, CallContext>;
 
 /** For either transport's handler. */
 export const handlerOptions = { plugins: [new RequestHeadersPlugin<CallContext>()] };

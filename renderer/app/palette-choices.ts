@@ -1,5 +1,4 @@
 import {
-  Upload,
   BellOff,
   FlaskConical,
   Inbox,
@@ -8,18 +7,18 @@ import {
   Play,
   Plus,
   ScanSearch,
+  Upload,
   type LucideIcon,
 } from 'lucide-react';
 import { SCREENS, THEMES, screenTitle, type Screen } from '../../shared/api/console';
-import { api } from '../api/connection';
-import { refreshQueries } from '../api/queries';
+import { api, refreshQueries } from '../api/client';
 import { lookUp } from '../screens/desk/site-actions';
 import { showSavedProbes, startProbe } from '../screens/probe/probe-store';
 import { switchWorkspace, useIsDemo, useLive } from './app-store';
 import { setDraft } from './drafts';
 import { go } from './route';
-import { SCREEN_ICONS } from './Sidebar';
 import { SECTIONS } from './sections';
+import { SCREEN_ICONS } from './Sidebar';
 
 export interface Choice {
   label: string;

@@ -3,7 +3,7 @@ import { use, useState, type ReactNode } from 'react';
 import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
 import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
 import { describeQuestion } from '../../shared/visits/visit-text';
-import { useConnection, connect } from '../api/connection';
+import { useConnection, connect } from '../api/client';
 import { Notice } from '../components/states';
 import { InfoContext, useLive, switchWorkspace, useIsDemo } from './app-store';
 import { hrefOf, go, useRoute } from './route';

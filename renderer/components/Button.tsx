@@ -1,7 +1,8 @@
-import { Check, Copy, LoaderCircle, type LucideIcon } from 'lucide-react';
+import { Check, Copy, Download, LoaderCircle, type LucideIcon } from 'lucide-react';
 import { useState, type ButtonHTMLAttributes, type ReactNode } from 'react';
 import './controls.css';
 import { toast } from './toasts';
+import { useAction } from '../api/client';
 
 interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {
   look?: 'primary' | 'danger' | 'quiet';
@@ -25,6 +26,25 @@ export function Button({ look, icon: Icon, small, isBusy, children, ...rest }: B
       {children}
     </button>
   );
+}
+
+/** Runs an action, and is busy meanwhile. A failure is reported in a toast. */
+export function ActionButton({
+  run,
+  isBusy,
+  ...rest
+}: ButtonProps & { run: () => Promise<unknown> }): ReactNode {
+  const action = useAction(run);
+  return <Button {...rest} isBusy={action.isBusy || isBusy} onClick={() => action.run()} />;
+}
+
+/** Saves a file whose content is asked for at the click. */
+export function ExportButton({
+  file,
+  of,
+  ...rest
+}: ButtonProps & { file: string; of: () => Promise<BlobPart> }): ReactNode {
+  return <ActionButton icon={Download} run={async () => saveFile(file, await of())} {...rest} />;
 }
 
 export function CopyButton({
@@ -51,4 +71,14 @@ export function CopyButton({
       {children}
     </Button>
   );
+}
+
+/** Hands a file to the browser's download, which in the desktop app is the system's save dialog. */
+export function saveFile(name: string, content: BlobPart): void {
+  // Without a byte order mark, Excel reads a CSV file in the system's old code page.
+  const href = URL.createObjectURL(
+    new Blob(name.endsWith('.csv') ? ['\ufeff', content] : [content], { type: 'application/octet-stream' }),
+  );
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

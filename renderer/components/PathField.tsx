@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
-import { api } from '../api/connection';
-import { useAction } from '../api/use-action';
+import { api } from '../api/client';
 import { useInfo } from '../app/app-store';
-import { Button } from './Button';
 import { Field } from './fields';
+import type { ActionButton } from './Button';
 
 interface PathFieldProps {
   label: string;
@@ -18,13 +17,14 @@ interface PathFieldProps {
 /** A path on the machine that runs Canvass. The desktop app adds the system's dialog. */
 export function PathField({ kind, ...field }: PathFieldProps): ReactNode {
   const { isDesktop } = useInfo();
-  const browse = useAction(async () => field.onChange((await api.settings.choosePath(kind)) ?? field.value));
+  const browse = async (): Promise<void> =>
+    field.onChange((await api.settings.choosePath(kind)) ?? field.value);
   return (
     <Field mono {...field}>
       {isDesktop && (
-        <Button disabled={field.disabled} onClick={() => browse.run()}>
+        <ActionButton disabled={field.disabled} run={browse}>
           Browse…
-        </Button>
+        </ActionButton>
       )}
     </Field>
   );

@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, useMemo, type ReactNode } from 'react';
 import { OUTCOME_COLOURS, OUTCOME_TEXT, type Outcome } from '../../shared/census/outcomes';
 import './data.css';
 import type { Tone } from './states';
@@ -84,4 +84,33 @@ export function Stats({ stats }: { stats: readonly Stat[] }): ReactNode {
       ))}
     </dl>
   );
+}
+
+/** Colouring more than this would make the pane sluggish. */
+const MOST_COLOURED = 60_000;
+const JSON_TOKEN = /("(?:[^"\\\n]|\\.)*":?)/;
+
+export function Code({ text, label }: { text: ReactNode; label: string }): ReactNode {
+  return (
+    <pre className="code" tabIndex={0} role="group" aria-label={label}>
+      {text}
+    </pre>
+  );
+}
+
+/** It colours the text, and changes none of it. */
+export function JsonCode({ text, label }: { text: string; label: string }): ReactNode {
+  const content = useMemo(() => {
+    if (text.length > MOST_COLOURED || !/^\s*[[{]/.test(text)) return text;
+    return text.split(JSON_TOKEN).map((part, index) =>
+      index % 2 === 0 ? (
+        part
+      ) : (
+        <span key={index} className={part.endsWith(':') ? 'json-key' : 'json-string'}>
+          {part}
+        </span>
+      ),
+    );
+  }, [text]);
+  return <Code text={content} label={label} />;
 }

@@ -1,12 +1,12 @@
 import { Dialog } from 'radix-ui';
 import { useEffect, useState, type ReactNode, type RefObject } from 'react';
-import { useAction } from '../api/use-action';
+import { useAction } from '../api/client';
 import { holdRoute } from '../app/route';
 import { Button, CopyButton } from './Button';
 import { Form } from './fields';
 import { returnFocus } from './focus';
 import { ErrorNotice } from './states';
-import { Code } from './Code';
+import { Code } from './data';
 
 interface ModalProps {
   title: string;

@@ -9,7 +9,7 @@ import {
   type ReactNode,
 } from 'react';
 import { MAX_LINE_LENGTH } from '../../shared/api/console';
-import type { Action } from '../api/use-action';
+import type { Action } from '../api/client';
 import { Button } from './Button';
 import './controls.css';
 import { ErrorNotice } from './states';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
-import { refreshQueries } from '../api/queries';
+import { refreshQueries } from '../api/client';
 
 interface Toast {
   id: number;

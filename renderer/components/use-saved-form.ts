@@ -1,6 +1,5 @@
-import { refreshQueries } from '../api/queries';
-import { useAction, type Action } from '../api/use-action';
-import type { Drafts } from '../app/draft-types';
+import { refreshQueries, useAction, type Action } from '../api/client';
+import type { Drafts } from '../app/drafts';
 import { clearSavedDraft, useDraft } from '../app/drafts';
 import { bindFields, type Bind } from './fields';
 

@@ -17,3 +17,11 @@ export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K
   for (const item of items) getOrInsert(groups, keyOf(item), () => []).push(item);
   return groups;
 }
+
+export function mapValues<Key extends string, Value, Result>(
+  record: Record<Key, Value>,
+  change: (value: Value, key: Key) => Result,
+): Record<Key, Result> {
+  const entries = Object.entries(record) as [Key, Value][];
+  return Object.fromEntries(entries.map(([key, value]) => [key, change(value, key)])) as Record<Key, Result>;
+}

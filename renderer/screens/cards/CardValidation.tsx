@@ -7,17 +7,14 @@ import {
   describeSignature,
   describeValidation,
   type CardFinding,
+  type Position,
   type SignatureResult,
   type Wrapping,
-  type Position,
 } from '../../../shared/cards/validation';
-import { api } from '../../api/connection';
-import { ONCE, queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, ONCE, queries, useAction } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
-import { Code } from '../../components/Code';
-import { Badge } from '../../components/data';
+import { Badge, Code } from '../../components/data';
 import { Field, Form } from '../../components/fields';
 import { ErrorNotice, Loaded, Notice, type Tone } from '../../components/states';
 import './cards.css';

@@ -1,21 +1,18 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Download, IdCard, SearchX } from 'lucide-react';
+import { IdCard, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCount, plural } from '../../../shared/basics/format';
 import type { CardRow, FoundCards } from '../../../shared/cards/cards';
 import { cardCount, describeUnfinished, type CrawlSummary } from '../../../shared/crawls/crawls';
-import { formatCount, plural } from '../../../shared/basics/format';
-import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
-import type { CardView } from '../../app/draft-types';
+import { api, queries } from '../../api/client';
+import type { CardView } from '../../app/drafts';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button, ExportButton } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
 import { SearchBox } from '../../components/fields';
-import { Grid, type Column } from '../../components/Grid';
 import { Page, Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
+import { Grid, type Column } from '../../components/tables';
 import { useSettled } from '../../components/use-settled';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 import { useCardView } from './card-filters';
@@ -77,12 +74,6 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
   );
   const rows = found.data?.rows ?? [];
   const isStale = !found.error && (!found.data || found.isPlaceholderData || search !== view.search);
-  const exportAs = useAction(async (format: 'csv' | 'json') =>
-    saveFile(
-      `cards-crawl-${crawl.id}.${format}`,
-      await api.cards.export({ crawlId: crawl.id, ids: rows.map(({ id }) => id), format }),
-    ),
-  );
   const isRanked = crawl.list.isRanked !== false;
   const place = isRanked ? 'Rank' : 'Row';
   const selected = rows.find(({ id }) => id === view.selectedId);
@@ -97,14 +88,14 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
     <>
       <CrawlPicker crawls={crawls} value={crawl.id} onChange={(crawlId) => change({ crawlId })} />
       {(['csv', 'json'] as const).map((format) => (
-        <Button
+        <ExportButton
           key={format}
-          icon={Download}
           disabled={isStale || !found.data}
-          onClick={() => exportAs.run(format)}
+          file={`cards-crawl-${crawl.id}.${format}`}
+          of={() => api.cards.export({ crawlId: crawl.id, ids: rows.map(({ id }) => id), format })}
         >
           {format.toUpperCase()}
-        </Button>
+        </ExportButton>
       ))}
     </>
   );

@@ -12,7 +12,7 @@ import { formatCount, plural } from '../../../shared/basics/format';
 import { CARD_PATH } from '../../../shared/census/method';
 import { isCard, type Outcome } from '../../../shared/census/outcomes';
 import { RANGES, RANGE_SHORT_LABELS, type Range } from '../../../shared/census/ranges';
-import type { CardView } from '../../app/draft-types';
+import type { CardView } from '../../app/drafts';
 import { OutcomeTag } from '../../components/data';
 import { Checkbox, Segmented, toggled } from '../../components/fields';
 

@@ -1,4 +1,4 @@
-import type { CardView } from '../../app/draft-types';
+import type { CardView } from '../../app/drafts';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 

@@ -1,4 +1,4 @@
-import { Download, BookCheck, Flag, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
+import { BookCheck, Download, Flag, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { plural } from '../../../shared/basics/format';
 import {
@@ -9,30 +9,28 @@ import {
   type LiveStatus,
 } from '../../../shared/crawls/crawls';
 import { OVERRIDES, PROVIDER_HOLDS, describeHold, type Override } from '../../../shared/crawls/holds';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
+import { api } from '../../api/client';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
+import { ActionButton, Button, saveFile } from '../../components/Button';
 import { Confirm } from '../../components/dialogs';
-import { saveFile } from '../../components/save-file';
 import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { showCards } from '../cards/card-filters';
 import { crawlAgain } from './list-choice';
 
+async function openEdition(crawlId: number): Promise<void> {
+  const { id } = await api.reports.createEdition({ crawlId, anew: false });
+  toast(`This is edition ${id}, the report of crawl ${crawlId}. It is stored only on this computer.`);
+  go('reports', 'editions', id);
+}
+
+async function exportCrawl(id: number): Promise<void> {
+  saveFile(`crawl-${id}.crawl`, await api.crawls.export({ id }));
+  toast('The crawl file names each site that has a card, and a later removal does not reach it.');
+}
+
 export function CrawlActions({ crawl }: { crawl: CrawlSummary }): ReactNode {
   const { id, state, live, totals, isRestored } = crawl;
-  const pause = useAction(() => api.crawls.pause({ id }));
-  const resume = useAction(() => api.crawls.resume({ id }));
-  const openEdition = useAction(async () => {
-    const edition = await api.reports.createEdition({ crawlId: id, anew: false });
-    toast(`This is edition ${edition.id}, the report of crawl ${id}. It is stored only on this computer.`);
-    go('reports', 'editions', edition.id);
-  });
-  const exportFile = useAction(async () => {
-    saveFile(`crawl-${id}.crawl`, await api.crawls.export({ id }));
-    toast('The crawl file names each site that has a card, and a later removal does not reach it.');
-  });
   const [asked, ask] = useState<'resume' | 'finish' | 'delete' | null>(null);
   const close = (): void => ask(null);
   return (
@@ -49,36 +47,30 @@ export function CrawlActions({ crawl }: { crawl: CrawlSummary }): ReactNode {
         </Button>
       )}
       {state === 'running' && (
-        <Button icon={Pause} isBusy={pause.isBusy || live?.pausing} onClick={() => pause.run()}>
+        <ActionButton icon={Pause} isBusy={live?.pausing} run={() => api.crawls.pause({ id })}>
           Pause
-        </Button>
+        </ActionButton>
       )}
       {state === 'paused' && (
-        <Button
+        <ActionButton
           look="primary"
           icon={Play}
-          isBusy={resume.isBusy}
-          onClick={() => (isRestored ? ask('resume') : resume.run())}
+          run={async () => (isRestored ? ask('resume') : api.crawls.resume({ id }))}
         >
           {isRestored ? 'Resume…' : 'Resume'}
-        </Button>
+        </ActionButton>
       )}
       {state === 'finished' && (
         <>
-          <Button icon={Download} isBusy={exportFile.isBusy} onClick={() => exportFile.run()}>
+          <ActionButton icon={Download} run={() => exportCrawl(id)}>
             Export
-          </Button>
+          </ActionButton>
           <Button icon={Repeat} onClick={() => crawlAgain(id)}>
             Crawl again…
           </Button>
-          <Button
-            look="primary"
-            icon={BookCheck}
-            isBusy={openEdition.isBusy}
-            onClick={() => openEdition.run()}
-          >
+          <ActionButton look="primary" icon={BookCheck} run={() => openEdition(id)}>
             Open the report
-          </Button>
+          </ActionButton>
         </>
       )}
       {asked === 'resume' && (

@@ -1,27 +1,27 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { sum, groupBy } from '../../../shared/basics/collections';
+import { groupBy, sum } from '../../../shared/basics/collections';
 import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/basics/format';
 import { CDN_NAMES, describeChallenges, type CdnTotal } from '../../../shared/census/cdns';
 import { SLOTS } from '../../../shared/census/method';
 import { BREAKDOWN_COLUMNS } from '../../../shared/crawls/breakdown';
 import {
-  describeOrigin,
   cardCount,
+  describeOrigin,
   describeUnprocessed,
   type CrawlSummary,
 } from '../../../shared/crawls/crawls';
 import { INTERRUPTION_TEXT, type Interruption } from '../../../shared/crawls/holds';
 import { listLabel } from '../../../shared/crawls/lists';
 import { provenanceOf } from '../../../shared/crawls/provenance';
-import { queries } from '../../api/queries';
+import { queries } from '../../api/client';
 import { useLive } from '../../app/app-store';
 import { hrefOf } from '../../app/route';
-import { Stats, Facts, type Stat } from '../../components/data';
-import type { Column } from '../../components/Grid';
+import { Facts, Stats, type Stat } from '../../components/data';
 import { Page, Panel } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import { Table } from '../../components/Table';
+import type { Column } from '../../components/tables';
+import { Table } from '../../components/tables';
 import { CrawlActions, HoldNotice } from './CrawlActions';
 import { crawlAgain } from './list-choice';
 import { Outcomes } from './Outcomes';

@@ -5,7 +5,7 @@ import type { ListSource } from '../../../shared/api/crawls';
 import { sum } from '../../../shared/basics/collections';
 import { formatCount, plural } from '../../../shared/basics/format';
 import { RANGE_LABELS } from '../../../shared/census/ranges';
-import { columnsIn, BREAKDOWN_RULE } from '../../../shared/crawls/breakdown';
+import { BREAKDOWN_RULE, columnsIn } from '../../../shared/crawls/breakdown';
 import type { Finding } from '../../../shared/crawls/doctor';
 import {
   describeColumns,
@@ -16,10 +16,8 @@ import {
   type ListChoice,
   type PreparedList,
 } from '../../../shared/crawls/lists';
-import { roughFigures, describeForecast, type Forecast } from '../../../shared/reports/study';
-import { api } from '../../api/connection';
-import { ONCE, queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { describeForecast, roughFigures, type Forecast } from '../../../shared/reports/study';
+import { api, ONCE, queries, useAction } from '../../api/client';
 import { useIsDemo, useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
@@ -30,7 +28,7 @@ import { Field } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Findings, Loaded, Loading, Notice } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
-import { ExtentPanel, describeFault, selectionOf, SourcePanel } from './list-choice';
+import { describeFault, ExtentPanel, selectionOf, SourcePanel } from './list-choice';
 import { SystemCheck, useSystemCheck } from './SystemCheck';
 
 export function NewCrawl(): ReactNode {

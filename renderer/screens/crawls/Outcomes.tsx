@@ -5,29 +5,29 @@ import { groupBy } from '../../../shared/basics/collections';
 import { formatCount, formatShare, plural } from '../../../shared/basics/format';
 import {
   OUTCOMES,
-  OUTCOME_TEXT,
   OUTCOME_COLOURS,
+  OUTCOME_TEXT,
   describeDetail,
   isCard,
   type Outcome,
 } from '../../../shared/census/outcomes';
 import { RANGE_LABELS, RANGE_SHORT_LABELS } from '../../../shared/census/ranges';
 import {
-  reportedRanges,
   countOf,
+  reportedRanges,
   type CrawlSummary,
   type RecentDomain,
   type Total,
 } from '../../../shared/crawls/crawls';
-import { api } from '../../api/connection';
+import { api } from '../../api/client';
 import { useLive } from '../../app/app-store';
-import type { Cell } from '../../app/draft-types';
-import { useDraft, setDraft } from '../../app/drafts';
+import type { Cell } from '../../app/drafts';
+import { setDraft, useDraft } from '../../app/drafts';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
-import type { Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
-import { Table } from '../../components/Table';
+import type { Column } from '../../components/tables';
+import { Table } from '../../components/tables';
 import { showCards } from '../cards/card-filters';
 import { showSavedProbes } from '../probe/probe-store';
 

@@ -2,7 +2,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { Stethoscope } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Finding } from '../../../shared/crawls/doctor';
-import { ONCE, queries } from '../../api/queries';
+import { ONCE, queries } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { Button } from '../../components/Button';
 import { Panel } from '../../components/layout';

@@ -12,7 +12,7 @@ import {
   type ThroughputPoint,
 } from '../../../shared/crawls/crawls';
 import { WAITING_HOLDS } from '../../../shared/crawls/holds';
-import { useConnection } from '../../api/connection';
+import { useConnection } from '../../api/client';
 import { Badge, Legend } from '../../components/data';
 import { Panel } from '../../components/layout';
 

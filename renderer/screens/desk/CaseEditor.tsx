@@ -1,17 +1,15 @@
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import {
-  PARTLY_READ,
   CASE_KIND_LABELS,
+  PARTLY_READ,
   type CaseDraft,
   type CaseFile,
   type CaseKind,
 } from '../../../shared/desk/cases';
 import { splitNames } from '../../../shared/desk/split-names';
-import { api } from '../../api/connection';
-import { ONCE, queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
-import type { CaseChoice } from '../../app/draft-types';
+import { ONCE, api, queries, useAction } from '../../api/client';
+import type { CaseChoice } from '../../app/drafts';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button } from '../../components/Button';

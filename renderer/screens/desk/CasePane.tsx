@@ -3,16 +3,14 @@ import { BellOff, Check, Mail, Pencil, ScanSearch, Search } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { messageOf } from '../../../shared/basics/errors';
 import { formatTime } from '../../../shared/basics/format';
-import { CASE_KIND_LABELS, CASE_STATES, CASE_STATE_LABELS, mailtoOf } from '../../../shared/desk/cases';
 import type { CaseFile, CaseState, EditedReply } from '../../../shared/desk/cases';
+import { CASE_KIND_LABELS, CASE_STATE_LABELS, CASE_STATES, mailtoOf } from '../../../shared/desk/cases';
 import { caseFacts } from '../../../shared/desk/descriptions';
 import { isNetworkName } from '../../../shared/desk/opt-outs';
-import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, queries, useAction } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
-import { Button, CopyButton } from '../../components/Button';
+import { ActionButton, Button, CopyButton } from '../../components/Button';
 import { Badge } from '../../components/data';
 import { Confirm } from '../../components/dialogs';
 import { Field, Form, Segmented } from '../../components/fields';
@@ -89,8 +87,6 @@ function CaseTabs({ file, onEdit }: { file: CaseFile; onEdit: () => void }): Rea
 
 function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): ReactNode {
   const { id, kind, history, domains, notOptedOut, sender, message } = file;
-  const optOut = useAction(() => api.cases.optOut({ id }));
-  const probe = useAction((domain: string) => api.cases.probe({ id, domain }));
   const isSorted =
     kind !== 'unsorted' && (domains.length > 0 || kind === 'abuse-report' || kind === 'access');
   return (
@@ -123,9 +119,9 @@ function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): 
                 <>
                   <VisitButton domain={domain} isOptedOut={isOptedOut} />
                   {kind === 'recheck' && (
-                    <Button small icon={ScanSearch} isBusy={probe.isBusy} onClick={() => probe.run(domain)}>
+                    <ActionButton small icon={ScanSearch} run={() => api.cases.probe({ id, domain })}>
                       Probe it now
-                    </Button>
+                    </ActionButton>
                   )}
                   {kind === 'access' && <ExportSiteButton name={domain} caseId={id} />}
                   {kind !== 'recheck' && kind !== 'access' && <RemoveButton name={domain} caseId={id} />}
@@ -147,9 +143,9 @@ function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): 
       )}
       {notOptedOut.length > 0 && (
         <div className="row">
-          <Button icon={BellOff} isBusy={optOut.isBusy} onClick={() => optOut.run()}>
+          <ActionButton icon={BellOff} run={() => api.cases.optOut({ id })}>
             Opt out {notOptedOut.length === 1 ? notOptedOut[0] : `all ${notOptedOut.length}`}
-          </Button>
+          </ActionButton>
         </div>
       )}
       <Described facts={caseFacts(file)} />
@@ -175,11 +171,11 @@ function CaseReply({ file, onClose }: { file: CaseFile; onClose: () => void }): 
   }
   const body = edit?.body ?? reply.body;
 
-  const openMail = useAction(async () => {
+  async function openMail(): Promise<void> {
     if (!isDesktop) location.assign(mailtoOf({ ...reply, body }));
     else if (await api.cases.openReply({ id, body }))
       toast('The reply is too long for a mail link. It is copied, so paste it in.');
-  });
+  }
   return (
     <div className="stack">
       {edit && edit.of !== reply.body && (
@@ -194,9 +190,9 @@ function CaseReply({ file, onClose }: { file: CaseFile; onClose: () => void }): 
         onChange={(value) => setEdit({ of: edit?.of ?? reply.body, body: value })}
       />
       <div className="row">
-        <Button look="primary" icon={Mail} onClick={() => openMail.run()}>
+        <ActionButton look="primary" icon={Mail} run={openMail}>
           Open in the mail client
-        </Button>
+        </ActionButton>
         <CopyButton small={false} text={() => body}>
           Copy reply
         </CopyButton>

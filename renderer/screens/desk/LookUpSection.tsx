@@ -4,11 +4,10 @@ import type { ReactNode } from 'react';
 import { holdingsNote, lookUpFacts } from '../../../shared/desk/descriptions';
 import type { Lookup } from '../../../shared/desk/desk';
 import { isNetworkName } from '../../../shared/desk/opt-outs';
-import { queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/Button';
 import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
@@ -52,7 +51,6 @@ function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode
   const { name, optOut, parent, sharedSite, mentions } = lookup;
   const isSite = !sharedSite && !isNetworkName(name);
   const note = holdingsNote(lookup);
-  const addOptOut = useAction(() => addOptOuts([{ entry: name }]));
   const actions = (
     <>
       {isSite && <VisitButton domain={name} isOptedOut={optOut !== null} />}
@@ -62,9 +60,9 @@ function Result({ entry, lookup }: { entry: string; lookup: Lookup }): ReactNode
         </Button>
       )}
       {!sharedSite && !optOut && (
-        <Button small icon={BellOff} onClick={() => addOptOut.run()}>
+        <ActionButton small icon={BellOff} run={() => addOptOuts([{ entry: name }])}>
           Opt out
-        </Button>
+        </ActionButton>
       )}
       {(isSite || mentions) && <ExportSiteButton name={entry} />}
       {isSite && <RemoveButton name={name} />}

@@ -3,18 +3,15 @@ import { BellOff, Download, History, SearchX, Trash2, Upload, X } from 'lucide-r
 import { useState, type ReactNode } from 'react';
 import { formatTime, plural } from '../../../shared/basics/format';
 import { describeCover, exactEntry, type OptOut, type OptOutEvent } from '../../../shared/desk/opt-outs';
-import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, queries, useAction } from '../../api/client';
 import { useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { ActionButton, Button, saveFile } from '../../components/Button';
 import { Badge } from '../../components/data';
 import { Modal } from '../../components/dialogs';
 import { ActionForm, Field, SearchBox } from '../../components/fields';
-import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
+import { Grid, type Column } from '../../components/tables';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { useSettled } from '../../components/use-settled';
@@ -119,11 +116,10 @@ function EditOptOut({ optOut, onClose }: { optOut: OptOut; onClose: () => void }
     write: (edits) => api.optOuts.put([{ ...optOut, ...edits }]),
     onSaved: () => toast(`Saved ${optOut.name}.`, { undo: () => api.optOuts.put([optOut]) }),
   });
-  const remove = useAction(() => deleteOptOut(exactEntry(optOut.name)));
   const removeButton = (
-    <Button icon={Trash2} isBusy={remove.isBusy} onClick={() => remove.run()}>
+    <ActionButton icon={Trash2} run={() => deleteOptOut(exactEntry(optOut.name))}>
       Delete the opt-out
-    </Button>
+    </ActionButton>
   );
   return (
     <Panel

@@ -1,8 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { SIGNATURE_VERDICTS } from '../../../shared/desk/cases';
 import type { SignatureAnswer } from '../../../shared/desk/desk';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
+import { api, useAction } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { ActionForm, Field, bindFields } from '../../components/fields';
 import { Notice, type Tone } from '../../components/states';

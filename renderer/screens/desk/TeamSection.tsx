@@ -11,18 +11,15 @@ import {
   type Colleague,
   type TeamView,
 } from '../../../shared/desk/team';
-import { api } from '../../api/connection';
-import { ONCE, queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, ONCE, queries, useAction } from '../../api/client';
 import { useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { Button, saveFile } from '../../components/Button';
 import { Badge, Facts } from '../../components/data';
 import { Confirm } from '../../components/dialogs';
 import { Checkbox, DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
-import { Table } from '../../components/Table';
+import { Table } from '../../components/tables';
 import { toast } from '../../components/toasts';
 import { Receipts, RemovalProgress } from './site-actions';
 

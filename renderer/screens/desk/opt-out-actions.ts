@@ -1,7 +1,7 @@
 import type { OptOutRequest } from '../../../shared/api/desk';
 import { plural } from '../../../shared/basics/format';
 import type { OptOutChange } from '../../../shared/desk/opt-outs';
-import { api } from '../../api/connection';
+import { api } from '../../api/client';
 import { toast } from '../../components/toasts';
 
 /** Adds entries, and offers to undo exactly what that changed. */

@@ -1,21 +1,18 @@
 // What a look-up and a case both show of a site, and what both can do with it.
 import { useQuery } from '@tanstack/react-query';
-import { Download, Globe, Trash2 } from 'lucide-react';
+import { Globe, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { receiptLines, removalFacts, type Fact, type FactLine } from '../../../shared/desk/descriptions';
 import type { Receipt } from '../../../shared/desk/desk';
 import { describeRemovalProgress } from '../../../shared/settings/backups';
-import { api } from '../../api/connection';
-import { ONCE, queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, ONCE, queries, useAction } from '../../api/client';
 import { useLive } from '../../app/app-store';
 import { setDraft } from '../../app/drafts';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button, ExportButton } from '../../components/Button';
 import { Facts } from '../../components/data';
 import { Confirm, Report } from '../../components/dialogs';
 import { Checkbox } from '../../components/fields';
-import { saveFile } from '../../components/save-file';
 import { Loaded, Notice } from '../../components/states';
 import { showCards } from '../cards/card-filters';
 import { openSavedProbe } from '../probe/probe-store';
@@ -60,19 +57,15 @@ export function lookUp(entry: string): void {
 }
 
 export function ExportSiteButton({ name, caseId }: Site): ReactNode {
-  const save = useAction(async () =>
-    saveFile(`${name.replace(/[^\w.-]+/g, '-')}.json`, await api.desk.exportSite({ name, caseId })),
-  );
   return (
-    <Button
+    <ExportButton
       small
-      icon={Download}
-      isBusy={save.isBusy}
       title="Save all that this data folder holds for it, as one file to attach"
-      onClick={() => save.run()}
+      file={`${name.replace(/[^\w.-]+/g, '-')}.json`}
+      of={() => api.desk.exportSite({ name, caseId })}
     >
       Export its data
-    </Button>
+    </ExportButton>
   );
 }
 

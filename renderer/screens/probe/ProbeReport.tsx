@@ -5,9 +5,9 @@ import { ROBOTS_PATH } from '../../../shared/census/method';
 import { servedCard } from '../../../shared/probes/body-kind';
 import {
   decidingRequest,
+  lastRequestOf,
   leadOf,
   requestsOf,
-  lastRequestOf,
   type ProbeResult,
   type RequestTrace,
   type Trace,
@@ -19,8 +19,7 @@ import {
   describeTiming,
 } from '../../../shared/probes/trace-export';
 import { CopyButton } from '../../components/Button';
-import { Code, JsonCode } from '../../components/Code';
-import { Badge, Facts } from '../../components/data';
+import { Badge, Code, Facts, JsonCode } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
 import { Notice } from '../../components/states';
 import { CardOverview } from '../cards/CardOverview';

@@ -2,24 +2,22 @@ import { useQuery } from '@tanstack/react-query';
 import { Bookmark, ScanSearch, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatTime } from '../../../shared/basics/format';
-import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import type { SavedProbe } from '../../../shared/probes/trace';
+import { api, queries, useAction } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { hrefOf } from '../../app/route';
-import { Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
 import { Form, SearchBox } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Failed, Loading, Notice } from '../../components/states';
+import type { Column } from '../../components/tables';
+import { Table } from '../../components/tables';
 import { toast } from '../../components/toasts';
-import './probe.css';
 import { openSavedProbe, startProbe, useProbeView } from './probe-store';
+import './probe.css';
 import { ProbeReport } from './ProbeReport';
-import type { SavedProbe } from '../../../shared/probes/trace';
-import type { Column } from '../../components/Grid';
-import { Table } from '../../components/Table';
 
 export function ProbeScreen(): ReactNode {
   const { identity, version } = useInfo();
@@ -62,14 +60,15 @@ export function ProbeScreen(): ReactNode {
   );
 }
 
+async function deleteProbe(id: number, domain: string): Promise<void> {
+  const undoId = await api.probes.delete({ id });
+  toast(`Deleted the probe of ${domain}.`, { undo: () => api.probes.undoDelete(undoId) });
+}
+
 function Start(): ReactNode {
   const { examples } = useInfo();
   const saved = useQuery(queries.probes.saved.queryOptions());
   const open = useAction(openSavedProbe);
-  const remove = useAction(async (id: number, domain: string) => {
-    const undoId = await api.probes.delete({ id });
-    toast(`Deleted the probe of ${domain}.`, { undo: () => api.probes.undoDelete(undoId) });
-  });
   const columns: Column<SavedProbe>[] = [
     {
       heading: 'Domain',
@@ -85,12 +84,12 @@ function Start(): ReactNode {
       heading: '',
       numeric: true,
       cell: ({ id, domain }) => (
-        <Button
+        <ActionButton
           small
           look="quiet"
           icon={Trash2}
           aria-label={`Delete the probe of ${domain}`}
-          onClick={() => remove.run(id, domain)}
+          run={() => deleteProbe(id, domain)}
         />
       ),
     },

@@ -5,12 +5,10 @@ import { OUTCOME_COLOURS } from '../../../shared/census/outcomes';
 import { leadOf, type ProbeResult } from '../../../shared/probes/trace';
 import { asHar, asText, harFileName } from '../../../shared/probes/trace-export';
 import { verdictOf } from '../../../shared/probes/verdict';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
+import { api, useAction } from '../../api/client';
 import { useInfo } from '../../app/app-store';
-import { Button, CopyButton } from '../../components/Button';
+import { Button, CopyButton, saveFile } from '../../components/Button';
 import { Badge, OutcomeTag } from '../../components/data';
-import { saveFile } from '../../components/save-file';
 import { Notice } from '../../components/states';
 import { startProbe, useProbeView } from './probe-store';
 

@@ -1,6 +1,6 @@
 import { withoutPassword } from '../../../shared/probes/trace';
-import { api } from '../../api/connection';
-import type { ProbeView } from '../../app/draft-types';
+import { api } from '../../api/client';
+import type { ProbeView } from '../../app/drafts';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 

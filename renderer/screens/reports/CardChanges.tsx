@@ -1,20 +1,18 @@
-import { Download, ScanSearch, IdCard, GitCompareArrows } from 'lucide-react';
+import { GitCompareArrows, IdCard, ScanSearch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { changeLabel } from '../../../shared/reports/comparison-view';
 import { plural } from '../../../shared/basics/format';
 import type { CardChange, Comparison } from '../../../shared/reports/comparison';
-import { Button } from '../../components/Button';
+import { changeLabel } from '../../../shared/reports/comparison-view';
+import { api } from '../../api/client';
+import { useDraft } from '../../app/drafts';
+import { Button, ExportButton } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { Grid, type Column } from '../../components/Grid';
+import { SearchBox, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, type Tone } from '../../components/states';
+import { Grid, type Column } from '../../components/tables';
 import { showCards } from '../cards/card-filters';
 import { startProbe } from '../probe/probe-store';
-import { SearchBox, Select } from '../../components/fields';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
-import { useDraft } from '../../app/drafts';
-import { saveFile } from '../../components/save-file';
 
 const TONES: Record<CardChange['kind'], Tone> = {
   new: 'ok',
@@ -46,6 +44,17 @@ const COLUMNS: Column<CardChange>[] = [
   },
 ];
 
+function asCsv(changes: readonly CardChange[]): Promise<string> {
+  const rows = changes.map(({ domain, kind, absence, fieldCount, fields }) => [
+    domain,
+    kind,
+    absence,
+    fieldCount,
+    fields.map(({ path }) => path).join(' '),
+  ]);
+  return api.reports.asCsv({ columns: ['domain', 'kind', 'absence', 'changed_fields', 'paths'], rows });
+}
+
 export function CardChanges({ comparison }: { comparison: Comparison }): ReactNode {
   const { a, b, unchanged } = comparison;
   const [view, setView] = useDraft(`card-changes-${a}-${b}`, { kind: 'all', search: '' });
@@ -54,19 +63,6 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
     (change) =>
       [change.kind, 'all'].includes(shownKind) && change.domain.includes(search.trim().toLowerCase()),
   );
-  const save = useAction(async () => {
-    const rows = changes.map((change) => [
-      change.domain,
-      change.kind,
-      change.absence,
-      change.fieldCount,
-      change.fields.map(({ path }) => path).join(' '),
-    ]);
-    saveFile(
-      `changes-${a}-${b}.csv`,
-      await api.reports.asCsv({ columns: ['domain', 'kind', 'absence', 'changed_fields', 'paths'], rows }),
-    );
-  });
   // Coming back from a card or a probe returns to this part of the page.
   const [returnHere] = useState(
     () => (element: HTMLElement | null) => void (domain && element?.scrollIntoView()),
@@ -85,9 +81,9 @@ export function CardChanges({ comparison }: { comparison: Comparison }): ReactNo
         value={search}
         onChange={(text) => setView({ ...view, search: text })}
       />
-      <Button icon={Download} onClick={() => save.run()}>
+      <ExportButton file={`changes-${a}-${b}.csv`} of={() => asCsv(changes)}>
         Export the list as CSV
-      </Button>
+      </ExportButton>
     </>
   );
   const selected =

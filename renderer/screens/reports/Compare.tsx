@@ -9,7 +9,7 @@ import {
   totalsSideBySide,
 } from '../../../shared/reports/comparison-view';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
-import { queries } from '../../api/queries';
+import { queries } from '../../api/client';
 import { go, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
 import { OutcomeTag } from '../../components/data';
@@ -18,7 +18,7 @@ import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 import { CardChanges } from './CardChanges';
-import { Table } from '../../components/Table';
+import { Table } from '../../components/tables';
 
 const FIELDS_SHOWN = 8;
 

@@ -1,17 +1,14 @@
 import { useQuery } from '@tanstack/react-query';
-import { BookCheck, Database, Download, FileText, Trash2 } from 'lucide-react';
+import { BookCheck, Database, FileText, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { formatDate, formatTime } from '../../../shared/basics/format';
 import { isLater, type CrawlSummary } from '../../../shared/crawls/crawls';
-import { api } from '../../api/connection';
-import { ONCE, queries, refreshQueries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { ONCE, api, queries, refreshQueries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { go, hrefOf, useRoute } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button, ExportButton, saveFile } from '../../components/Button';
 import { Confirm } from '../../components/dialogs';
 import { Field, Select, bindFields } from '../../components/fields';
-import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 import { openQuery } from './SqlConsole';
@@ -91,15 +88,14 @@ function EditionView({ id }: { id: number }): ReactNode {
     if (location.hash === hrefOf('reports', 'editions', id)) go('reports', 'editions');
   }
   const edition = useQuery(queries.reports.page.queryOptions({ input: { id }, ...ONCE }));
-  const download = useAction(async () => saveFile(`edition-${id}.zip`, await api.reports.download({ id })));
   return (
     <Loaded query={edition}>
       {(page) => (
         <>
           <div className="row">
-            <Button look="primary" icon={Download} onClick={() => download.run()}>
+            <ExportButton look="primary" file={`edition-${id}.zip`} of={() => api.reports.download({ id })}>
               Download the edition
-            </Button>
+            </ExportButton>
             <Button icon={FileText} onClick={() => saveFile(`edition-${id}.html`, page)}>
               Download the page only
             </Button>

@@ -1,16 +1,14 @@
-import { Download, ListChecks, ScanSearch } from 'lucide-react';
+import { ListChecks, ScanSearch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { plural } from '../../../shared/basics/format';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { RELATIONS, summariseReconciled, type Reconciled } from '../../../shared/reports/study';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
-import { Button } from '../../components/Button';
+import { api, useAction } from '../../api/client';
+import { Button, ExportButton } from '../../components/Button';
 import { DropZone } from '../../components/fields';
-import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { Empty, ErrorNotice } from '../../components/states';
+import { Grid, type Column } from '../../components/tables';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 
 const COLUMNS: Column<Reconciled>[] = [
@@ -23,7 +21,10 @@ const COLUMNS: Column<Reconciled>[] = [
     cell: ({ reason, explanation }) => <span title={explanation}>{explanation ?? reason}</span>,
   },
 ];
-const CSV_COLUMNS: (keyof Reconciled)[] = ['domain', 'relation', 'reason', 'explanation'];
+function asCsv(all: readonly Reconciled[]): Promise<string> {
+  const columns: (keyof Reconciled)[] = ['domain', 'relation', 'reason', 'explanation'];
+  return api.reports.asCsv({ columns, rows: all.map((row) => columns.map((column) => row[column] ?? null)) });
+}
 
 export function Reconcile({ finished }: { finished: CrawlSummary[] }): ReactNode {
   const [chosenId, choose] = useState<number>();
@@ -33,10 +34,6 @@ export function Reconcile({ finished }: { finished: CrawlSummary[] }): ReactNode
     if (!probes) setResult(undefined);
     setResult({ id: crawlId, file, rows: await api.reports.reconcile({ id: crawlId, file, probes }) });
   }, 'form');
-  const save = useAction(async (all: Reconciled[]) => {
-    const rows = all.map((row) => CSV_COLUMNS.map((column) => row[column] ?? null));
-    saveFile(`reconciliation-${id}.csv`, await api.reports.asCsv({ columns: CSV_COLUMNS, rows }));
-  });
   if (!id)
     return (
       <Empty icon={ListChecks} title="There is no finished crawl yet">
@@ -58,9 +55,9 @@ export function Reconcile({ finished }: { finished: CrawlSummary[] }): ReactNode
           Probe {plural(unexplained, 'domain')} to find out why
         </Button>
       )}
-      <Button small icon={Download} onClick={() => save.run(shown.rows)}>
+      <ExportButton small file={`reconciliation-${id}.csv`} of={() => asCsv(shown.rows)}>
         Export CSV
-      </Button>
+      </ExportButton>
     </>
   );
   return (

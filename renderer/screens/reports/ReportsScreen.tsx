@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
-import { queries } from '../../api/queries';
+import { queries } from '../../api/client';
 import { useRoute } from '../../app/route';
 import { Page, SectionNav } from '../../components/layout';
 import { Loaded } from '../../components/states';

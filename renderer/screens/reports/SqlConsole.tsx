@@ -1,22 +1,19 @@
 import { useQuery } from '@tanstack/react-query';
-import { Database, Download, Play, Square } from 'lucide-react';
+import { Database, Play, Square } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { formatMs, plural } from '../../../shared/basics/format';
 import type { SqlAnswer, SqlQuery, SqlValue } from '../../../shared/reports/reports';
-import { api } from '../../api/connection';
-import { ONCE, queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
-import type { SqlRun } from '../../app/draft-types';
+import { api, ONCE, queries } from '../../api/client';
+import type { SqlRun } from '../../app/drafts';
 import { getDraft, setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { MODIFIER } from '../../app/shortcuts';
-import { Button } from '../../components/Button';
+import { Button, ExportButton } from '../../components/Button';
 import { Facts } from '../../components/data';
 import { Field, Form, Select } from '../../components/fields';
-import { Grid, type Column } from '../../components/Grid';
 import { Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { Empty, ErrorNotice, Loaded } from '../../components/states';
+import { Grid, type Column } from '../../components/tables';
 
 const EXAMPLE: SqlQuery = {
   sql: 'SELECT outcome, detail, sum(count) AS domains\nFROM totals WHERE crawl_id = (SELECT max(id) FROM crawls)\nGROUP BY outcome, detail ORDER BY domains DESC',
@@ -123,21 +120,17 @@ function Result({ answer, query, isOld }: { answer: SqlAnswer; query: SqlQuery; 
   const { columns, rows, isTruncated, ms } = answer;
   const [selected, select] = useState<SqlValue[]>();
   // Only a result that was cut is asked for again.
-  const exportCsv = useAction(async () =>
-    saveFile(
-      'query.csv',
-      await (isTruncated ? api.reports.queryAsCsv(query) : api.reports.asCsv({ columns, rows })),
-    ),
-  );
+  const asCsv = (): Promise<string> =>
+    isTruncated ? api.reports.queryAsCsv(query) : api.reports.asCsv({ columns, rows });
   return (
     <Panel flush className="grow">
       <div className="toolbar row">
         <span className="muted grow" role="status">
           {`${isTruncated ? 'Only the first ' : ''}${plural(rows.length, 'row')} in ${formatMs(ms)}${isOld ? ', from the query as it last ran' : ''}`}
         </span>
-        <Button small icon={Download} isBusy={exportCsv.isBusy} onClick={() => exportCsv.run()}>
+        <ExportButton small file="query.csv" of={asCsv}>
           {isTruncated ? 'Export all as CSV' : 'Export CSV'}
-        </Button>
+        </ExportButton>
       </div>
       <Grid
         label="Result"

@@ -5,14 +5,13 @@ import { formatDate } from '../../../shared/basics/format';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { listLabel } from '../../../shared/crawls/lists';
 import { TREND_COLUMNS, describeTrend } from '../../../shared/reports/study';
-import { queries } from '../../api/queries';
+import { queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { Button, saveFile } from '../../components/Button';
 import { Checkbox } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { Empty, Loaded } from '../../components/states';
-import { Table } from '../../components/Table';
+import { Table } from '../../components/tables';
 
 export function Trend({ finished }: { finished: CrawlSummary[] }): ReactNode {
   const crawls = finished.toReversed();

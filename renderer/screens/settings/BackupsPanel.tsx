@@ -8,11 +8,9 @@ import {
   type RestorePreview,
   type RestoreReport,
 } from '../../../shared/settings/backups';
-import { api } from '../../api/connection';
-import { ONCE, queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, ONCE, queries } from '../../api/client';
 import { forgetDrafts } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/Button';
 import { Confirm, Report } from '../../components/dialogs';
 import { Panel } from '../../components/layout';
 import { PathField } from '../../components/PathField';
@@ -21,16 +19,15 @@ import { useSettled } from '../../components/use-settled';
 
 export function BackupsPanel(): ReactNode {
   const [problems, setProblems] = useState<string[]>([]);
-  const create = useAction(async () => setProblems((await api.backups.create()).problems));
   const [path, setPath] = useState<string>();
   const actions = (
     <>
       <Button small onClick={() => setPath('')}>
         Restore from a file…
       </Button>
-      <Button small icon={Archive} isBusy={create.isBusy} onClick={() => create.run()}>
+      <ActionButton small icon={Archive} run={async () => setProblems((await api.backups.create()).problems)}>
         Back up now
-      </Button>
+      </ActionButton>
     </>
   );
   return (

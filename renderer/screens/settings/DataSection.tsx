@@ -1,11 +1,10 @@
 import { FolderOpen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { FOLDER_CONTENTS, type FolderContents } from '../../../shared/api/console';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
+import { api, useAction } from '../../api/client';
 import { useInfo, useIsDemo } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/Button';
 import { Confirm } from '../../components/dialogs';
 import { Form, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
@@ -18,7 +17,6 @@ export function DataSection(): ReactNode {
   const [path, setPath] = useDraft('data-dir', dataDir);
   const [holdsData, setHoldsData] = useState<boolean | null>(null);
   const change = useAction(async () => setHoldsData(await api.settings.checkDataDir(path)), 'form');
-  const reveal = useAction(() => api.settings.revealDataDir());
 
   return (
     <Panel title="Data folder">
@@ -47,9 +45,9 @@ export function DataSection(): ReactNode {
             Switch to this folder…
           </Button>
           {isDesktop && (
-            <Button icon={FolderOpen} onClick={() => reveal.run()}>
+            <ActionButton icon={FolderOpen} run={() => api.settings.revealDataDir()}>
               Show the folder
-            </Button>
+            </ActionButton>
           )}
         </div>
       </Form>

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { splitNames } from '../../../shared/desk/split-names';
 import { inputOf, userAgentOf, type Identity, type SignatureForm } from '../../../shared/settings/settings';
-import { api } from '../../api/connection';
+import { api } from '../../api/client';
 import { useInfo } from '../../app/app-store';
-import type { IdentityFields } from '../../app/draft-types';
-import { Code } from '../../components/Code';
+import type { IdentityFields } from '../../app/drafts';
+import { Code } from '../../components/data';
 import { ActionForm, Field, Select } from '../../components/fields';
 import { useSavedForm } from '../../components/use-saved-form';
 

@@ -4,19 +4,16 @@ import { useState, type ReactNode } from 'react';
 import { formatDate } from '../../../shared/basics/format';
 import type { Finding } from '../../../shared/crawls/doctor';
 import type { KeyInfo } from '../../../shared/settings/settings';
-import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, queries, useAction } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { go, hrefOf } from '../../app/route';
-import { Button } from '../../components/Button';
-import { Confirm } from '../../components/dialogs';
+import { Button, saveFile } from '../../components/Button';
 import { Badge } from '../../components/data';
+import { Confirm } from '../../components/dialogs';
 import { Panel } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { ErrorNotice, Findings, Loaded, Notice } from '../../components/states';
-import type { Column } from '../../components/Grid';
-import { Table } from '../../components/Table';
+import type { Column } from '../../components/tables';
+import { Table } from '../../components/tables';
 
 const PURPOSES: Record<KeyInfo['purpose'], string> = {
   census: 'Crawls and probes',

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { ORIGIN_INTERVAL_MS } from '../../../shared/census/method';
 import { splitNames } from '../../../shared/desk/split-names';
 import type { NetworkSettings } from '../../../shared/settings/settings';
-import { api } from '../../api/connection';
+import { api } from '../../api/client';
 import { useInfo, useIsDemo } from '../../app/app-store';
 import { ActionForm, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Theme } from '../../../shared/api/console';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
+import { api, useAction } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { useRoute } from '../../app/route';
 import { Facts } from '../../components/data';

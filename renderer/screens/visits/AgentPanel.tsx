@@ -2,17 +2,15 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { describeLevel } from '../../../shared/visits/visit-text';
 import type { Conformance, OAuthGrant } from '../../../shared/visits/visits';
-import { api } from '../../api/connection';
-import { queries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
+import { api, queries, useAction } from '../../api/client';
 import { Button } from '../../components/Button';
-import { Code } from '../../components/Code';
+import { Code } from '../../components/data';
 import { ActionForm, Checkbox, Field, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
+import { PathField } from '../../components/PathField';
 import { Loaded, Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
-import { PathField } from '../../components/PathField';
 
 export function AgentPanel(): ReactNode {
   const agent = useQuery(queries.visits.agent.queryOptions());

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
+import { api, useAction } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';

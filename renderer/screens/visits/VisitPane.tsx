@@ -1,19 +1,15 @@
 import { useQuery } from '@tanstack/react-query';
-import { Download, FileX, Square } from 'lucide-react';
+import { FileX, Square } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { formatBytes, formatMs, formatTime, plural } from '../../../shared/basics/format';
 import { describeQuestion } from '../../../shared/visits/visit-text';
 import type { AuditLink, OpenQuestion, OriginBudget, VisitState } from '../../../shared/visits/visits';
-import { api } from '../../api/connection';
-import { ONCE, queries, refreshQueries } from '../../api/queries';
-import { useAction } from '../../api/use-action';
-import { Button } from '../../components/Button';
-import { Code } from '../../components/Code';
-import { Grid, type Column } from '../../components/Grid';
-import { Badge, Facts } from '../../components/data';
+import { api, ONCE, queries, refreshQueries, useAction } from '../../api/client';
+import { ActionButton, Button, ExportButton } from '../../components/Button';
+import { Badge, Code, Facts } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
-import { saveFile } from '../../components/save-file';
 import { Empty, Loaded, Notice, type Tone } from '../../components/states';
+import { Grid, type Column } from '../../components/tables';
 
 const REFRESH_MS = 500;
 
@@ -31,10 +27,7 @@ export function VisitBadge({ state }: { state: VisitState }): ReactNode {
 
 export function VisitPane({ id }: { id: number }): ReactNode {
   const visit = useQuery(queries.visits.get.queryOptions({ input: { id } }));
-  const stop = useAction(() => api.visits.stop({ id }));
-  const exportLog = useAction(async () =>
-    saveFile(`visit-${id}.json`, JSON.stringify(await api.visits.export({ id }), null, 2)),
-  );
+  const exportLog = async (): Promise<string> => JSON.stringify(await api.visits.export({ id }), null, 2);
   const isRunning = visit.data?.log.state === 'running';
   const { isFetching } = visit;
   useEffect(() => {
@@ -55,18 +48,18 @@ export function VisitPane({ id }: { id: number }): ReactNode {
           }
           actions={
             isRunning && live ? (
-              <Button small icon={Square} isBusy={stop.isBusy} onClick={() => stop.run()}>
+              <ActionButton small icon={Square} run={() => api.visits.stop({ id })}>
                 Stop
-              </Button>
+              </ActionButton>
             ) : (
               <>
                 <span className="muted small">
                   {formatTime(log.startedAt)}
                   {fault || isRunning ? '' : ' · log intact'}
                 </span>
-                <Button small icon={Download} onClick={() => exportLog.run()}>
+                <ExportButton small file={`visit-${id}.json`} of={exportLog}>
                   Export the log
-                </Button>
+                </ExportButton>
               </>
             )
           }

@@ -1,10 +1,9 @@
 import { FlaskConical, ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api } from '../../api/connection';
-import { useAction } from '../../api/use-action';
+import { api } from '../../api/client';
 import { enterWorkspace } from '../../app/app-store';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/Button';
 import { Panel } from '../../components/layout';
 import { IdentityForm } from '../settings/IdentityForm';
 import './welcome.css';
@@ -18,7 +17,6 @@ async function tryDemo(): Promise<void> {
 }
 
 export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
-  const demo = useAction(tryDemo);
   return (
     <div className="welcome scroll">
       <header>
@@ -54,9 +52,9 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
               </button>
               .
             </p>
-            <Button look="primary" icon={FlaskConical} isBusy={demo.isBusy} onClick={() => demo.run()}>
+            <ActionButton look="primary" icon={FlaskConical} run={tryDemo}>
               Try the demo
-            </Button>
+            </ActionButton>
           </Panel>
           <Panel title="Just one domain?">
             <p className="muted">

@@ -2,9 +2,13 @@ import { createORPCClient, type ClientLink } from '@orpc/client';
 import { RPCLink as PortLink } from '@orpc/client/message-port';
 import { RPCLink as SocketLink } from '@orpc/client/websocket';
 import type { ContractRouterClient } from '@orpc/contract';
+import { createTanstackQueryUtils } from '@orpc/tanstack-query';
+import { QueryClient, notifyManager, onlineManager, useMutation, type Query } from '@tanstack/react-query';
+import { useId } from 'react';
 import { create } from 'zustand';
-import type { contract } from '../../shared/api/contract';
 import { PORT_CHANNEL, WORKSPACE_HEADER, type WorkspaceName } from '../../shared/api/console';
+import type { contract } from '../../shared/api/contract';
+import { toastError } from '../components/toasts';
 
 interface Connection {
   status: 'connecting' | 'open' | 'lost';
@@ -87,4 +91,64 @@ function connectSocket(): void {
   );
   websocket.addEventListener('close', closed);
   websocket.addEventListener('open', () => opened(new SocketLink({ websocket, headers })));
+}
+
+export const queries = createTanstackQueryUtils(api);
+
+// What leaves the screen is forgotten, so that a removed card lingers in no cache.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // A query that was cut off waits for the connection, and the screen keeps what it showed.
+    queries: { gcTime: 0, retry: () => useConnection.getState().status !== 'open' },
+    mutations: { gcTime: 0, networkMode: 'always' },
+  },
+});
+
+// By default an answer reaches the screen a timer later, and so after the code that awaited it.
+notifyManager.setScheduler(queueMicrotask);
+
+// What matters is the connection to Canvass, and not whether the machine is online.
+onlineManager.setOnline(false);
+onlineManager.setEventListener((setOnline) =>
+  useConnection.subscribe(({ status }) => setOnline(status === 'open')),
+);
+
+/** For what is costly, or depends on its input alone. It is asked again only for another input. */
+export const ONCE = { staleTime: Infinity, meta: { isAskedOnce: true } };
+
+let latestRefresh: Promise<void>;
+
+/** Stored data may have changed. Resolves once the screen has the new data. */
+export async function refreshQueries(): Promise<void> {
+  const filter = { predicate: ({ meta }: Query) => !meta?.isAskedOnce };
+  // An answer that is on its way may be from before the change.
+  latestRefresh = queryClient.cancelQueries(filter).then(() => queryClient.invalidateQueries(filter));
+  // A later refresh cancels this one, which then ends with the old data.
+  let awaited;
+  while (awaited !== latestRefresh) await (awaited = latestRefresh);
+}
+
+export interface Action<Input extends unknown[]> {
+  run: (...input: Input) => void;
+  isBusy: boolean;
+  error: Error | null;
+}
+
+/** Something that changes data. A form shows `error` beside itself; a lone button reports in a toast. */
+export function useAction<Input extends unknown[]>(
+  work: (...input: Input) => Promise<unknown>,
+  reportIn: 'form' | 'toast' = 'toast',
+): Action<Input> {
+  const mutationKey = [useId()];
+  const { mutate, isPending, error } = useMutation({
+    mutationKey,
+    mutationFn: (input: Input) => work(...input),
+    onSuccess: () => void refreshQueries(),
+    onError: reportIn === 'toast' ? toastError : undefined,
+  });
+  return {
+    run: (...input) => queryClient.isMutating({ mutationKey }) === 0 && mutate(input),
+    isBusy: isPending,
+    error: reportIn === 'form' ? error : null,
+  };
 }

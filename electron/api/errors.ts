@@ -1,13 +1,9 @@
-import { ORPCError, ValidationError, implement } from '@orpc/server';
-import { on, type EventEmitter } from 'node:events';
+import { ORPCError, ValidationError } from '@orpc/server';
 import type { z } from 'zod';
 import { ERRORS } from '../../shared/api/base';
-import { WORKSPACE_HEADER } from '../../shared/api/console';
-import { contract } from '../../shared/api/contract';
 import { messageOf } from '../../shared/basics/errors';
 import { formatBytes, formatCount } from '../../shared/basics/format';
 import { asProblem } from '../store/sqlite';
-import type { Host } from './host';
 
 const FIELD_NAMES: Record<string, string> = {
   token: 'bot name',
@@ -52,11 +48,6 @@ function describeInvalidInput(issue: z.core.$ZodIssue): string {
   return `${subject} is not valid.`;
 }
 
-export interface CallContext {
-  host: Host;
-  reqHeaders?: Headers;
-}
-
 /** Expected failures cross as the contract's typed errors. The rest are logged, and cross as one kind. */
 export function asApiError(error: unknown): Error {
   if (error instanceof ORPCError && error.cause instanceof ValidationError) {
@@ -69,35 +60,4 @@ export function asApiError(error: unknown): Error {
   return new ORPCError('INTERNAL_SERVER_ERROR', {
     message: `Something failed inside Canvass: ${messageOf(error)}`,
   });
-}
-
-/** Gives each handler the workspace that the call names. */
-export const api = implement(contract)
-  .$context<CallContext>()
-  .use(async ({ context, next }) => {
-    try {
-      const workspace = await context.host.workspace(
-        context.reqHeaders?.get(WORKSPACE_HEADER) === 'demo' ? 'demo' : 'own',
-      );
-      return await next({ context: workspace });
-    } catch (error) {
-      throw asApiError(error);
-    }
-  });
-
-export async function bytesOf(file: File): Promise<Buffer> {
-  return Buffer.from(await file.arrayBuffer());
-}
-
-/** An emitter's events as a stream, which ends quietly when the caller leaves or the emitter closes. */
-export async function* eventsOf<T>(
-  emitter: EventEmitter,
-  name: string,
-  signal: AbortSignal | undefined,
-): AsyncGenerator<T> {
-  try {
-    for await (const [event] of on(emitter, name, { signal, close: ['closed'] })) yield event as T;
-  } catch (error) {
-    if (!signal?.aborted) throw error;
-  }
 }
