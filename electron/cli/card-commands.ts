@@ -19,29 +19,31 @@ import type { App } from '../app/app';
 import { isPublicName, nameIn } from '../base/names';
 import { cardAsFlatJson, cardAsJson } from '../cards/card-export';
 import { printData, readInput, readText } from './files';
-import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, recordId, type CliCommand } from './options';
 import { clipped, table } from './table';
 import {
   bold,
   dim,
   note,
+  output,
   paragraphs,
   plain,
   plainLines,
   print,
   printJson,
   printJsonText,
+  show,
   warn,
 } from './terminal';
 
-interface CardsOptions extends CommonOptions {
+interface CardsOptions {
   search?: string;
   csv?: boolean;
   full?: boolean;
   flat?: boolean;
 }
 
-export function addCardsCommand(program: CliCommand): void {
+export function addCardCommands(program: CliCommand): void {
   addCommand(program, 'cards', 'list the cards that a crawl found')
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .option(
@@ -57,18 +59,30 @@ export function addCardsCommand(program: CliCommand): void {
       ).implies({ json: true, full: true }),
     )
     .appAction(listCards);
+
+  addCommand(
+    program,
+    'validate <cards...>',
+    'check cards against A2A v1.0 or v0.3, from files, URLs or domains; an invalid one exits 1',
+  )
+    .option('--strict', 'exit 1 for warnings too')
+    .choice('--as <version>', "check against this version, and not the card's own", ['1.0', '0.3'])
+    .option('--verify', 'verify its signatures too, with the keys at the URL that each one names (its jku)')
+    .option('--key <file>', 'verify them with this JWK, JWK set or PEM instead')
+    .networkOptions()
+    .appAction(validateAll);
 }
 
 async function listCards(
   { crawls, cards }: App,
   id: number | undefined,
-  { search, csv, json, full, flat }: CardsOptions,
+  { search, csv, full, flat }: CardsOptions,
 ): Promise<void> {
   const crawl = crawls.get(id);
   warn([describeUnfinished(crawl)]);
   if (csv) return printData(await cards.export({ crawlId: crawl.id, search }, 'csv'));
   const found = await cards.all(crawl.id, search);
-  if (json)
+  if (output.isJson)
     return found.forEach(({ card, body }) =>
       full ? printJsonText((flat ? cardAsFlatJson : cardAsJson)(card, body())) : printJson(card),
     );
@@ -100,29 +114,10 @@ async function listCards(
   );
 }
 
-interface CommandOptions extends CommonOptions, ValidateOptions {
+interface CommandOptions extends ValidateOptions {
   verify?: boolean;
   key?: string;
   strict?: boolean;
-}
-
-export function addValidateCommand(program: CliCommand): void {
-  addCommand(
-    program,
-    'validate <cards...>',
-    'check cards against A2A v1.0 or v0.3, from files, URLs or domains; an invalid one exits 1',
-  )
-    .option('--strict', 'exit 1 for warnings too')
-    .addOption(
-      new Option('--as <version>', "check against this version, and not the card's own").choices([
-        '1.0',
-        '0.3',
-      ]),
-    )
-    .option('--verify', 'verify its signatures too, with the keys at the URL that each one names (its jku)')
-    .option('--key <file>', 'verify them with this JWK, JWK set or PEM instead')
-    .networkOptions()
-    .appAction(validateAll);
 }
 
 const isFile = (subject: string): boolean =>
@@ -159,7 +154,7 @@ async function validateAll(app: App, subjects: string[], options: CommandOptions
       const validation = app.cards.validate(card, options);
       const verification =
         options.verify || supplied !== null ? await app.cards.verify(card.text, supplied) : null;
-      show(options, { source, ...validation, verification }, () =>
+      show({ source, ...validation, verification }, () =>
         paragraphs([describe(source, validation), verification && describeSignatures(verification)]),
       );
       const failsStrict =

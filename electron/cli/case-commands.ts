@@ -1,4 +1,3 @@
-import { Option } from 'commander';
 import type { CaseChange } from '../../shared/api/desk';
 import {
   PARTLY_READ,
@@ -13,17 +12,17 @@ import {
 import { formatTime } from '../../shared/basics/format';
 import { caseFacts } from '../../shared/desk/descriptions';
 import { readInput } from './files';
-import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, recordId, type CliCommand } from './options';
 import { clipped, described, table } from './table';
-import { bold, note, paragraphs, plain, plainLines } from './terminal';
+import { bold, note, paragraphs, plain, plainLines, show } from './terminal';
 
-interface ChangeOptions extends CommonOptions, Omit<CaseChange, 'receivedOn'> {
+interface ChangeOptions extends Omit<CaseChange, 'receivedOn'> {
   date?: string;
 }
 
 function withCorrections(command: CliCommand): CliCommand {
   return command
-    .addOption(new Option('--kind <kind>', 'the kind of request').choices(CASE_KINDS))
+    .choice('--kind <kind>', 'the kind of request', CASE_KINDS)
     .option('--domains <names...>', 'the domains, IP addresses or ranges that it concerns')
     .option('--sender <address>', 'where the reply goes')
     .option('--date <yyyy-mm-dd>', 'the day of the email');
@@ -49,63 +48,58 @@ export function addCaseCommands(program: CliCommand): void {
       date: receivedOn = draft.receivedOn,
     } = options;
     const id = desk.cases.open({ ...draft, kind, domains, sender, receivedOn });
-    show(options, await desk.cases.get(id), describeCase);
+    show(await desk.cases.get(id), describeCase);
     for (const doubt of doubtsAbout(draft, options)) note(plain(doubt));
   });
 
-  addCommand(group, 'list', 'list the cases, overdue ones first').appAction(
-    ({ desk }, options: CommonOptions) => show(options, desk.cases.all(), casesTable),
+  addCommand(group, 'list', 'list the cases, overdue ones first').appAction(({ desk }) =>
+    show(desk.cases.all(), casesTable),
   );
 
-  onCase('show', 'show a case and its history').appAction(
-    async ({ desk }, id: number, options: CommonOptions) =>
-      show(options, await desk.cases.get(id), describeCase),
+  onCase('show', 'show a case and its history').appAction(async ({ desk }, id: number) =>
+    show(await desk.cases.get(id), describeCase),
   );
 
   withCorrections(onCase('set', "change a case's state, kind, domains, sender or date"))
-    .addOption(new Option('--state <state>', 'the state').choices(CASE_STATES))
+    .choice('--state <state>', 'the state', CASE_STATES)
     .option('--without-opt-out', 'close an opt-out case although its sites are not opted out')
     .option('--without-removal', 'close a removal case although its sites were not removed')
     .appAction(async ({ desk }, id: number, options: ChangeOptions) => {
       desk.cases.change(id, { ...options, receivedOn: options.date });
-      show(options, await desk.cases.get(id), describeCase);
+      show(await desk.cases.get(id), describeCase);
     });
 
   onCase('note', 'add a note')
     .argument('<text>', 'the note')
-    .appAction(async ({ desk }, id: number, text: string, options: CommonOptions) => {
+    .appAction(async ({ desk }, id: number, text: string) => {
       desk.cases.addNote(id, text);
-      show(options, await desk.cases.get(id), describeCase);
+      show(await desk.cases.get(id), describeCase);
     });
 
-  onCase('optout', "opt out the case's domains").appAction(
-    async ({ desk }, id: number, options: CommonOptions) => {
-      desk.cases.optOut(id);
-      show(options, await desk.cases.get(id), describeCase);
-    },
-  );
+  onCase('optout', "opt out the case's domains").appAction(async ({ desk }, id: number) => {
+    desk.cases.optOut(id);
+    show(await desk.cases.get(id), describeCase);
+  });
 
   onCase('probe', "probe the case's domains, and put the result in its reply")
     .networkOptions()
-    .appAction(async ({ desk }, id: number, options: CommonOptions) => {
+    .appAction(async ({ desk }, id: number) => {
       await desk.cases.probe(id);
-      show(options, await desk.cases.get(id), describeCase);
+      show(await desk.cases.get(id), describeCase);
     });
-  onCase('reply', 'print a reply that says what was done').appAction(
-    async ({ desk }, id: number, options: CommonOptions) => {
-      const { reply, editedReply } = await desk.cases.get(id);
-      const isCurrent = editedReply?.of === reply.body;
-      if (editedReply)
-        note(
-          isCurrent
-            ? 'This is the reply as it was edited in the console.'
-            : 'The facts have changed since the reply was edited in the console, so this is a new draft.',
-        );
-      show(options, isCurrent ? { ...reply, body: editedReply.body } : reply, ({ to, subject, body }) =>
-        plainLines(`To: ${to ?? ''}\nSubject: ${subject}\n\n${body}`),
+  onCase('reply', 'print a reply that says what was done').appAction(async ({ desk }, id: number) => {
+    const { reply, editedReply } = await desk.cases.get(id);
+    const isCurrent = editedReply?.of === reply.body;
+    if (editedReply)
+      note(
+        isCurrent
+          ? 'This is the reply as it was edited in the console.'
+          : 'The facts have changed since the reply was edited in the console, so this is a new draft.',
       );
-    },
-  );
+    show(isCurrent ? { ...reply, body: editedReply.body } : reply, ({ to, subject, body }) =>
+      plainLines(`To: ${to ?? ''}\nSubject: ${subject}\n\n${body}`),
+    );
+  });
 }
 
 /** What a person must still check or choose, unless the command said it. */

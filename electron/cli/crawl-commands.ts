@@ -16,12 +16,12 @@ import {
 import { describeForecast } from '../../shared/reports/study';
 import type { App } from '../app/app';
 import { describeFindings } from './findings';
-import { addCommand, recordId, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
+import { addCommand, recordId, wholeNumber, type CliCommand, type FolderOption } from './options';
 import { followCrawl } from './progress';
 import { fields } from './table';
-import { note, paragraphs, plain, plainLines } from './terminal';
+import { note, paragraphs, plain, plainLines, show } from './terminal';
 
-interface RunOptions extends CommonOptions {
+interface RunOptions {
   control?: boolean;
   notResumedElsewhere?: boolean;
   sitesAreDown?: boolean;
@@ -112,11 +112,7 @@ export function addCrawlCommands(program: CliCommand): void {
       'for a restored or copied crawl: confirm that it was not resumed in another folder',
     )
     .appAction(async ({ crawls }, id: number | undefined, options: RunOptions) =>
-      followCrawl(
-        crawls,
-        await crawls.resume(id, { ...options, checksConnectivity: options.control }),
-        options,
-      ),
+      followCrawl(crawls, await crawls.resume(id, { ...options, checksConnectivity: options.control })),
     );
 }
 
@@ -130,7 +126,7 @@ async function crawlUnattended(app: App, path: string | undefined, options: Craw
       isUnattended: true,
     });
     note(plain(`Resuming crawl ${left.id}, of ${listLabel(left.list)}. No new crawl is started.`));
-    await followCrawl(crawls, running, options);
+    await followCrawl(crawls, running);
   } else await startCrawl(app, path, options);
   if (crawls.get(left?.id).state === 'finished') process.exitCode = 0;
 }
@@ -156,7 +152,7 @@ async function startCrawl(
   if (options.dryRun) {
     const { provenance, reading } = await lists.read(source, options, note);
     const list = { provenance, reading, forecast: studies.forecast({ provenance, reading }) };
-    return show(options, list, ({ forecast }) =>
+    return show(list, ({ forecast }) =>
       paragraphs([
         describeList(list),
         plainLines(describeForecast(forecast)),
@@ -171,11 +167,7 @@ async function startCrawl(
     doctor(control).then(describeFindings).then(note),
   ]);
   note(describeList(list));
-  await followCrawl(
-    crawls,
-    await crawls.start(list, { checksConnectivity: control, vantage, isUnattended }),
-    options,
-  );
+  await followCrawl(crawls, await crawls.start(list, { checksConnectivity: control, vantage, isUnattended }));
 }
 
 function describeList({ provenance, reading }: PreparedList): string {
@@ -200,18 +192,14 @@ export function addDemoCommand(program: CliCommand): void {
     program,
     'demo',
     'crawl simulated sites on this computer; needs no internet and no set-up',
-  ).action(async (options: CommonOptions) => {
+  ).action(async (options: FolderOption) => {
     const { openDemo } = await import('../app/demo');
     const demo = await openDemo(options.dataDir);
     try {
       const { crawls, folder, lists, site } = demo;
       note('Crawling simulated sites on this computer. Nothing is sent to the internet.\n');
       const [list] = await Promise.all([lists.read({ kind: 'demo' }), site.checkKeyDirectory()]);
-      await followCrawl(
-        crawls,
-        await crawls.start(list, { vantage: 'A simulated web on one computer' }),
-        options,
-      );
+      await followCrawl(crawls, await crawls.start(list, { vantage: 'A simulated web on one computer' }));
       note(
         `\n${plain(`The demo's data is separate from yours. See its cards with: canvass cards --data-dir "${folder.root}"`)}`,
       );

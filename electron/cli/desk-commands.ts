@@ -3,13 +3,13 @@ import type { Lookup } from '../../shared/desk/desk';
 import { Problem } from '../../shared/basics/errors';
 import type { App } from '../app/app';
 import { writeExport, readText } from './files';
-import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, recordId, type CliCommand } from './options';
 import { withRemovalProgress } from './progress';
 import { described } from './table';
-import { note, bold, plain, plainLines } from './terminal';
+import { note, bold, plain, plainLines, show } from './terminal';
 import { holdingsNote, lookUpFacts, receiptLines, removalFacts } from '../../shared/desk/descriptions';
 
-type InCase = CommonOptions & { case?: number };
+type InCase = { case?: number };
 type LookUpOptions = InCase & { out?: string };
 type RemoveOptions = InCase & { yes?: boolean; optOut: boolean };
 type SignatureOptions = InCase & { host?: string; time?: string; address?: string };
@@ -60,7 +60,7 @@ async function lookUp({ desk, folder }: App, name: string, options: LookUpOption
     desk.exportSite(lookup, caseId, (text) => writeExport(out, text, folder));
     note(plain(`Wrote ${out}. It has only what this data folder holds.`));
   }
-  show(options, lookup, describeLookup);
+  show(lookup, describeLookup);
 }
 
 function describeLookup(lookup: Lookup): string {
@@ -79,7 +79,7 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
   const { removals } = app.desk;
   if (!options.yes) {
     const preview = removals.preview(name);
-    show(options, preview, () => described(removalFacts(preview)));
+    show(preview, () => described(removalFacts(preview)));
     throw new Problem(
       'bad-input',
       `Nothing was removed. To carry out the removal${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
@@ -89,7 +89,7 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
     app,
     removals.remove(name, { optOut: options.optOut, caseId: options.case }),
   );
-  show(options, receipt, () => plainLines(receiptLines(receipt)));
+  show(receipt, () => plainLines(receiptLines(receipt)));
   if (receipt.problems.length > 0) process.exitCode = 1;
 }
 
@@ -102,5 +102,5 @@ async function wasThisUs({ desk }: App, file: string | undefined, options: Signa
     );
   const headers = file ? await readText(file, MAX_HEADER_BYTES) : '';
   const answer = await desk.signatureChecks.check({ headers, host, time, address }, caseId);
-  show(options, answer, () => `${bold(SIGNATURE_VERDICTS[answer.verdict])}. ${plain(answer.explanation)}`);
+  show(answer, () => `${bold(SIGNATURE_VERDICTS[answer.verdict])}. ${plain(answer.explanation)}`);
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../shared/crawls/doctor';
-import { addCommand, show, type CliCommand, type CommonOptions } from './options';
-import { plain } from './terminal';
+import { addCommand, type CliCommand } from './options';
+import { plain, show } from './terminal';
 
 const MARKS: Record<Finding['level'], string> = { ok: '✓', warning: '!', problem: '✗' };
 
@@ -16,9 +16,9 @@ export function describeFindings(findings: readonly Finding[]): string {
 }
 
 /** Prints them, and makes the process fail if one is a problem. */
-export function reportFindings(findings: readonly Finding[], options: CommonOptions): void {
+export function reportFindings(findings: readonly Finding[]): void {
   const healthy = findings.every(({ level }) => level !== 'problem');
-  show(options, { ok: healthy, findings }, () => describeFindings(findings));
+  show({ ok: healthy, findings }, () => describeFindings(findings));
   if (!healthy) process.exitCode = 1;
 }
 
@@ -29,5 +29,5 @@ export function addDoctorCommand(program: CliCommand): void {
     'check that this computer is ready for a crawl: identity, key directory, DNS, HTTPS, open-file limit, disk and database',
   )
     .networkOptions()
-    .appAction(async ({ doctor }, options: CommonOptions) => reportFindings(await doctor(), options));
+    .appAction(async ({ doctor }) => reportFindings(await doctor()));
 }

@@ -1,4 +1,3 @@
-import { Option } from 'commander';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
@@ -19,11 +18,11 @@ import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 import { writeFiles } from './files';
 import { reportFindings } from './findings';
-import { addCommand, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, type CliCommand } from './options';
 import { fields, table } from './table';
-import { note, plain, plainLines, printJson, warn } from './terminal';
+import { note, plain, plainLines, printJson, show, warn } from './terminal';
 
-interface SetOptions extends CommonOptions, Partial<Omit<IdentityInput, 'version'>> {
+interface SetOptions extends Partial<Omit<IdentityInput, 'version'>> {
   botVersion?: string;
 }
 
@@ -53,20 +52,19 @@ export function addIdentityCommands(program: CliCommand): void {
       '--signature-agent <url>',
       'the site that serves your key directory (your public keys), if not that of the policy URL',
     )
-    .addOption(
-      new Option(
-        '--signature-form <form>',
-        'how Signature-Agent is written (default: string, as Cloudflare needs)',
-      ).choices(SIGNATURE_FORMS),
+    .choice(
+      '--signature-form <form>',
+      'how Signature-Agent is written (default: string, as Cloudflare needs)',
+      SIGNATURE_FORMS,
     )
     .appAction(({ settings }, options: SetOptions) => {
       settings.identities.set(changed(settings.identities.get(), options));
-      showIdentity(settings.identities, options);
+      showIdentity(settings.identities);
       note('\nNext, write the files to publish with: canvass identity site-kit --out kit');
     });
 
-  addCommand(identity, 'show', 'show the identity and its key').appAction(
-    ({ settings }, options: CommonOptions) => showIdentity(settings.identities, options),
+  addCommand(identity, 'show', 'show the identity and its key').appAction(({ settings }) =>
+    showIdentity(settings.identities),
   );
 
   addCommand(identity, 'directory', 'print the public keys, as JSON').appAction(({ settings }) =>
@@ -85,10 +83,10 @@ function changed(old: Identity | null, { botVersion, ...given }: SetOptions): Id
   return { ...(old && inputOf(old)), ...given, token, version, policyUrl };
 }
 
-function showIdentity(identities: Identities, options: CommonOptions): void {
+function showIdentity(identities: Identities): void {
   const identity = identities.require();
   const keyId = identities.keys.census.current().id;
-  show(options, { ...identity, userAgent: userAgentOf(identity), keyId }, () =>
+  show({ ...identity, userAgent: userAgentOf(identity), keyId }, () =>
     fields([
       ['User agent', userAgentOf(identity)],
       ['Contact', identity.contact && plain(identity.contact)],
@@ -101,38 +99,33 @@ function showIdentity(identities: Identities, options: CommonOptions): void {
 }
 
 function addKeyCommands(identity: CliCommand): void {
-  addCommand(identity, 'keys', 'list the current and past keys').appAction(
-    ({ settings }, options: CommonOptions) => {
-      const keys = settings.identities.keyInfo();
-      warn(settings.identities.missingKeys().map(({ message }) => message));
-      const rows = keys.map(({ id, purpose, source, createdAt, retiredAt, isPublished }) => [
-        purpose,
-        id,
-        source,
-        formatTime(createdAt),
-        retiredAt ? `retired${isPublished ? ', still published' : ''}` : 'in use',
-      ]);
-      show(options, keys, () => table(['For', 'Key', 'Source', 'Created', 'State'], rows));
-    },
-  );
+  addCommand(identity, 'keys', 'list the current and past keys').appAction(({ settings }) => {
+    const keys = settings.identities.keyInfo();
+    warn(settings.identities.missingKeys().map(({ message }) => message));
+    const rows = keys.map(({ id, purpose, source, createdAt, retiredAt, isPublished }) => [
+      purpose,
+      id,
+      source,
+      formatTime(createdAt),
+      retiredAt ? `retired${isPublished ? ', still published' : ''}` : 'in use',
+    ]);
+    show(keys, () => table(['For', 'Key', 'Source', 'Created', 'State'], rows));
+  });
 
   addCommand(identity, 'rotate', 'sign with a new key; the old one stays published for 72 hours')
-    .addOption(
-      new Option(
-        '--key <purpose>',
-        'census signs crawls and probes; agent and agent-id are for governed visits',
-      )
-        .choices(KEY_PURPOSES)
-        .default('census'),
+    .choice(
+      '--key <purpose>',
+      'census signs crawls and probes; agent and agent-id are for governed visits',
+      KEY_PURPOSES,
+      'census',
     )
     .option(
       '--key-command <command>',
       "a command that prints the private key as PEM or JWK, such as a secret manager's",
     )
-    .appAction(({ settings }, options: CommonOptions & { key: KeyPurpose; keyCommand?: string }) => {
+    .appAction(({ settings }, options: { key: KeyPurpose; keyCommand?: string }) => {
       const { id } = settings.identities.keys[options.key].rotate(options.keyCommand);
       show(
-        options,
         { purpose: options.key, keyId: id },
         () =>
           `The ${options.key} key is now ${id}. Publish a new site kit before you use it: canvass identity site-kit --out kit`,
@@ -147,14 +140,13 @@ function addSiteKitCommands(identity: CliCommand): void {
     'write the files to publish before a crawl: a policy page, and a key directory with your public keys',
   )
     .requiredOption('--out <dir>', 'the folder to write to')
-    .appAction(({ site }, options: CommonOptions & { out: string }) => {
+    .appAction(({ site }, options: { out: string }) => {
       const { files, expiresAt, reportsFolder } = site.kit();
       const written = writeFiles(options.out, files);
       for (const name of readdirSync(join(options.out, reportsFolder)))
         if (REPORT_NAME.test(name) && !(`${reportsFolder}/${name}` in files))
           deletePath(join(options.out, reportsFolder, name));
       show(
-        options,
         { files: written, expiresAt },
         () =>
           `${plainLines(written)}\n\nREADME.txt says how to publish them. The key directory expires on ${expiresAt.slice(0, 10)}, so publish a new kit before then.`,
@@ -163,5 +155,5 @@ function addSiteKitCommands(identity: CliCommand): void {
 
   addCommand(identity, 'check-site', 'fetch your policy page and key directory, and report what is wrong')
     .networkOptions()
-    .appAction(async ({ site }, options: CommonOptions) => reportFindings(await site.check(), options));
+    .appAction(async ({ site }) => reportFindings(await site.check()));
 }

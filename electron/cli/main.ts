@@ -4,7 +4,7 @@ import { codeOf } from '../../shared/basics/errors';
 import { VERSION } from '../base/package-info';
 import { asProblem } from '../store/sqlite';
 import { addBackupCommands } from './backup-commands';
-import { addCardsCommand, addValidateCommand } from './card-commands';
+import { addCardCommands } from './card-commands';
 import { addCaseCommands } from './case-commands';
 import { addCrawlCommands, addDemoCommand } from './crawl-commands';
 import { addDeskCommands } from './desk-commands';
@@ -13,9 +13,9 @@ import { addIdentityCommands } from './identity-commands';
 import { addOptOutCommands } from './opt-out-commands';
 import { CliCommand } from './options';
 import { addProbeCommand } from './probe-command';
-import { addCompareCommand, addReportCommand, addSqlCommand, addStudyCommands } from './report-commands';
+import { addReportCommands } from './report-commands';
 import { addServeCommand } from './serve-command';
-import { addCrawlFileCommands, addStatusCommands } from './stored-crawl-commands';
+import { addStoredCrawlCommands } from './stored-crawl-commands';
 import { addTeamCommands } from './team-commands';
 import { note, plain } from './terminal';
 import { addBrowserCommand, addVisitCommand } from './visit-commands';
@@ -36,15 +36,10 @@ for (const add of [
   addIdentityCommands,
   addDoctorCommand,
   addCrawlCommands,
-  addStatusCommands,
-  addCardsCommand,
+  addStoredCrawlCommands,
+  addCardCommands,
   addProbeCommand,
-  addValidateCommand,
-  addReportCommand,
-  addCompareCommand,
-  addStudyCommands,
-  addSqlCommand,
-  addCrawlFileCommands,
+  addReportCommands,
   addOptOutCommands,
   addDeskCommands,
   addCaseCommands,

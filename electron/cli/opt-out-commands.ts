@@ -1,4 +1,3 @@
-import { Option } from 'commander';
 import { formatTime } from '../../shared/basics/format';
 import {
   isNetworkName,
@@ -7,11 +6,11 @@ import {
   type OptOutChange,
 } from '../../shared/desk/opt-outs';
 import { printData, readInput, writeExport } from './files';
-import { addCommand, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, type CliCommand } from './options';
 import { table } from './table';
-import { note, plain, print, printJson } from './terminal';
+import { note, output, plain, print, printJson, show } from './terminal';
 
-interface AddOptions extends CommonOptions {
+interface AddOptions {
   reason?: string;
   date?: string;
   wholeSuffix?: boolean;
@@ -24,16 +23,13 @@ function describeChange(change: OptOutChange, isPreview: boolean): string {
   return `${change.kind === 'present' ? 'Already opted out' : isPreview ? 'Would opt out' : 'Opted out'}: ${cover}.${hint}`;
 }
 
-function reportChanges(
-  changes: readonly OptOutChange[],
-  { json, dryRun = false }: CommonOptions & { dryRun?: boolean },
-): void {
+function reportChanges(changes: readonly OptOutChange[], dryRun = false): void {
   for (const change of changes) {
     if (change.kind === 'invalid') {
       note(plain(describeChange(change, dryRun)));
       process.exitCode = 1;
     }
-    if (json) printJson(change);
+    if (output.isJson) printJson(change);
     else if (change.kind !== 'invalid') print(plain(describeChange(change, dryRun)));
   }
 }
@@ -51,10 +47,9 @@ export function addOptOutCommands(program: CliCommand): void {
     .option('--reason <text>', 'why, for the record')
     .option('--date <yyyy-mm-dd>', 'the day of the request (default: today)')
     .option('--whole-suffix', 'let a public suffix, such as gov.uk, cover every site under it')
-    .appAction(({ desk }, names: string[], { reason, date, wholeSuffix, ...options }: AddOptions) =>
+    .appAction(({ desk }, names: string[], { reason, date, wholeSuffix }: AddOptions) =>
       reportChanges(
         desk.optOuts.add(names.map((entry) => ({ entry, reason, requestedOn: date, wholeSuffix }))),
-        options,
       ),
     );
 
@@ -62,13 +57,13 @@ export function addOptOutCommands(program: CliCommand): void {
     optout,
     'delete <names...>',
     'cancel opt-outs, so that the sites can be crawled again (to erase data, use "canvass remove")',
-  ).appAction(({ desk }, names: string[], options: CommonOptions) => {
+  ).appAction(({ desk }, names: string[]) => {
     for (const optOut of desk.optOuts.delete(names)) {
-      show(options, optOut, () => `Deleted the opt-out for ${optOut.name}.`);
+      show(optOut, () => `Deleted the opt-out for ${optOut.name}.`);
     }
   });
 
-  addCommand(optout, 'list', 'show the list').appAction(({ desk }, options: CommonOptions) => {
+  addCommand(optout, 'list', 'show the list').appAction(({ desk }) => {
     const all = desk.optOuts.all();
     const rows = all.map(({ name, scope, requestedOn, reason }) => [
       name,
@@ -76,16 +71,16 @@ export function addOptOutCommands(program: CliCommand): void {
       requestedOn,
       plain(reason),
     ]);
-    show(options, all, () =>
+    show(all, () =>
       all.length > 0 ? table(['Name', 'Covers', 'Date', 'Reason'], rows) : 'The opt-out list is empty.',
     );
   });
 
   addCommand(optout, 'check <names...>', 'say whether names are covered, and by which entry').appAction(
-    ({ desk }, names: string[], options: CommonOptions) => {
+    ({ desk }, names: string[]) => {
       for (const name of names) {
         const optOut = desk.optOuts.check(name);
-        show(options, { name, optOut }, () =>
+        show({ name, optOut }, () =>
           plain(
             optOut
               ? `${name} is opted out by the entry ${optOut.name}, since ${optOut.requestedOn}.`
@@ -98,41 +93,38 @@ export function addOptOutCommands(program: CliCommand): void {
 
   addCommand(optout, 'import <file>', 'merge a text or CSV file into the list; nothing is deleted')
     .option('--dry-run', 'show what would change')
-    .appAction(async ({ desk }, file: string, options: CommonOptions & { dryRun?: boolean }) => {
+    .appAction(async ({ desk }, file: string, options: { dryRun?: boolean }) => {
       const requests = await desk.optOuts.readFile(await readInput(file, MAX_OPT_OUT_FILE_BYTES));
-      reportChanges(options.dryRun ? desk.optOuts.preview(requests) : desk.optOuts.add(requests), options);
+      reportChanges(
+        options.dryRun ? desk.optOuts.preview(requests) : desk.optOuts.add(requests),
+        options.dryRun,
+      );
     });
 
   addCommand(optout, 'export [file]', 'write the list to a file, or print it')
-    .addOption(
-      new Option(
-        '--format <format>',
-        'CSV keeps reasons and dates (default: text for a .txt file, else csv)',
-      ).choices(['csv', 'text']),
-    )
-    .appAction(
-      ({ desk, folder }, file: string | undefined, options: CommonOptions & { format?: 'csv' | 'text' }) => {
-        const text = desk.optOuts.export(options.format ?? (file?.endsWith('.txt') ? 'text' : 'csv'));
-        if (file) writeExport(file, text, folder);
-        else if (options.json) desk.optOuts.all().forEach(printJson);
-        else printData(text);
-      },
-    );
+    .choice('--format <format>', 'CSV keeps reasons and dates (default: text for a .txt file, else csv)', [
+      'csv',
+      'text',
+    ])
+    .appAction(({ desk, folder }, file: string | undefined, options: { format?: 'csv' | 'text' }) => {
+      const text = desk.optOuts.export(options.format ?? (file?.endsWith('.txt') ? 'text' : 'csv'));
+      if (file) writeExport(file, text, folder);
+      else if (output.isJson) desk.optOuts.all().forEach(printJson);
+      else printData(text);
+    });
 
-  addCommand(optout, 'history', 'show who added and deleted what').appAction(
-    ({ desk }, options: CommonOptions) => {
-      show(options, desk.optOuts.history(), (history) =>
-        table(
-          ['When', 'Who', 'What', 'Name', 'Reason'],
-          history.map(({ at, actor, action, name, reason }) => [
-            formatTime(at),
-            plain(actor),
-            action,
-            name,
-            plain(reason),
-          ]),
-        ),
-      );
-    },
-  );
+  addCommand(optout, 'history', 'show who added and deleted what').appAction(({ desk }) => {
+    show(desk.optOuts.history(), (history) =>
+      table(
+        ['When', 'Who', 'What', 'Name', 'Reason'],
+        history.map(({ at, actor, action, name, reason }) => [
+          formatTime(at),
+          plain(actor),
+          action,
+          name,
+          plain(reason),
+        ]),
+      ),
+    );
+  });
 }

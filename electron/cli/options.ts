@@ -1,11 +1,11 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { openApp, type App } from '../app/app';
 import { pinnedBy } from '../app/settings';
-import { note, plain, print, printJson } from './terminal';
+import { note, output, plain } from './terminal';
 
-export interface CommonOptions {
+/** For a command that opens its data folder itself. */
+export interface FolderOption {
   dataDir?: string;
-  json?: boolean;
 }
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -20,10 +20,15 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 
 export const recordId: (text: string) => number = wholeNumber(1);
 
-/** Commander's command, with two more steps for its chain. */
+/** Commander's command, with more steps for its chain. */
 export class CliCommand extends Command {
   override createCommand(name?: string): CliCommand {
     return new CliCommand(name);
+  }
+
+  /** An option that takes one of some values. */
+  choice(flags: string, description: string, values: readonly string[], byDefault?: string): this {
+    return this.addOption(new Option(flags, description).choices(values).default(byDefault));
   }
 
   networkOptions(): this {
@@ -49,7 +54,7 @@ export class CliCommand extends Command {
     work: (app: App, ...given: Arguments) => void | Promise<void>,
   ): this {
     return this.action(async (...given) => {
-      const app = openApp({ dataDir: this.opts<CommonOptions>().dataDir, pinned: pinnedBy(this.opts()) });
+      const app = openApp({ dataDir: this.opts<FolderOption>().dataDir, pinned: pinnedBy(this.opts()) });
       try {
         for (const problem of await app.recovered)
           note(plain(`An interrupted removal or backup could not be completed. ${problem}`));
@@ -70,15 +75,6 @@ export function addCommand(parent: CliCommand, usage: string, description: strin
       '--data-dir <dir>',
       'the data folder (default: $CANVASS_DATA_DIR, or the one that the desktop app uses)',
     )
-    .option('--json', 'print only JSON on standard output');
-}
-
-/** Prints a result as `--json` asks: as JSON, with a line for each item of a list, or else as its description. */
-export function show<Result>(
-  { json }: CommonOptions,
-  result: Result,
-  describe: (result: Result) => string,
-): void {
-  if (json) [result].flat().forEach(printJson);
-  else print(describe(result));
+    .option('--json', 'print only JSON on standard output')
+    .hook('preAction', (command) => void (output.isJson = command.opts().json === true));
 }

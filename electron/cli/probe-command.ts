@@ -24,11 +24,11 @@ import { VERSION } from '../base/package-info';
 import { botOf } from '../identity/bot';
 import { HOW_TO_SET_IDENTITY } from '../identity/identities';
 import { writeFiles } from './files';
-import { addCommand, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, type CliCommand } from './options';
 import { clipped, fields } from './table';
-import { note, plain, bold, dim, inColourOf, paragraphs } from './terminal';
+import { note, plain, bold, dim, inColourOf, paragraphs, show } from './terminal';
 
-interface ProbeOptions extends CommonOptions {
+interface ProbeOptions {
   verbose?: boolean;
   save?: boolean;
   har?: string;
@@ -62,7 +62,7 @@ async function runProbes(
     );
   for (const [index, done] of probes.runAll(names).entries()) {
     const result = await done;
-    show(options, result, () => `${index > 0 ? '\n' : ''}${describeProbe(result, options.verbose ?? false)}`);
+    show(result, () => `${index > 0 ? '\n' : ''}${describeProbe(result, options.verbose ?? false)}`);
     if (options.save) note(plain(`Saved the probe of ${result.domain} as number ${probes.save(result)}.`));
     if (options.har)
       note(

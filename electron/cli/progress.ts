@@ -5,9 +5,8 @@ import { describeRemovalProgress } from '../../shared/settings/backups';
 import type { App } from '../app/app';
 import type { Crawls, RunningCrawl } from '../app/crawls';
 import { describeCrawl, holdNote, paceLine, rangeBars } from './crawl-view';
-import { show, type CommonOptions } from './options';
 import { clipped } from './table';
-import { note, onStopSignal } from './terminal';
+import { note, onStopSignal, show } from './terminal';
 
 const LOG_EVERY_MS = 10_000;
 
@@ -45,11 +44,7 @@ export class ProgressView {
 }
 
 /** Shows this process's crawl to its end or its pause, and prints the totals. */
-export async function followCrawl(
-  crawls: Crawls,
-  running: RunningCrawl,
-  options: CommonOptions,
-): Promise<void> {
+export async function followCrawl(crawls: Crawls, running: RunningCrawl): Promise<void> {
   const view = new ProgressView();
   onStopSignal(() => {
     crawls.pause(running.id);
@@ -57,7 +52,7 @@ export async function followCrawl(
       'Pausing after the domains that are in progress. Press Ctrl-C again to stop at once, which leaves them unprocessed.',
     );
   });
-  show(options, await crawls.follow(running.id, view.show).finally(view.clear), describeCrawl);
+  show(await crawls.follow(running.id, view.show).finally(view.clear), describeCrawl);
   if (running.failure) throw new Problem('unavailable', running.failure);
 }
 

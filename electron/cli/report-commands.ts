@@ -18,18 +18,20 @@ import type { Citation, EditionOptions } from '../../shared/reports/reports';
 import type { App } from '../app/app';
 import { recordsOf } from '../reports/figure-view';
 import { printData, readInput, writeFiles } from './files';
-import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
-import { table } from './table';
+import { addCommand, recordId, type CliCommand } from './options';
+import { table, tableOf } from './table';
 import {
   bold,
   dim,
   inColourOf,
   note,
+  output,
   paragraphs,
   plain,
   plainLines,
   print,
   printJson,
+  show,
   warn,
 } from './terminal';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
@@ -41,14 +43,14 @@ import {
   type Reconciled,
 } from '../../shared/reports/study';
 
-interface ReportOptions extends CommonOptions, Omit<EditionOptions, 'citation'>, Omit<Citation, 'authors'> {
+interface ReportOptions extends Omit<EditionOptions, 'citation'>, Omit<Citation, 'authors'> {
   out: string;
   new?: boolean;
   edition?: string;
   authors?: string;
 }
 
-export function addReportCommand(program: CliCommand): void {
+export function addReportCommands(program: CliCommand): void {
   addCommand(
     program,
     'report',
@@ -81,7 +83,7 @@ export function addReportCommand(program: CliCommand): void {
       warn(edition.warnings);
       if (!edition.sight)
         note('Create a new edition with --new to add the visibility, validity and duplicate figures.');
-      show(options, { ...edition, files }, () =>
+      show({ ...edition, files }, () =>
         plainLines([
           ...edition.findings,
           `The edition's permanent ID, for citing, is ${edition.uid}.`,
@@ -90,28 +92,46 @@ export function addReportCommand(program: CliCommand): void {
         ]),
       );
     });
-}
 
-export function addCompareCommand(program: CliCommand): void {
   addCommand(program, 'compare', 'compare two crawls: totals, and cards that are new, gone or changed')
     .argument('<a>', 'the earlier crawl', recordId)
     .argument('<b>', 'the later crawl', recordId)
     .option('--details', 'break each outcome down')
-    .appAction(
-      async ({ reports, crawls }, a: number, b: number, options: CommonOptions & { details?: boolean }) => {
-        const comparison = await reports.compare(a, b);
-        warn([a, b].map((id) => describeUnfinished(crawls.get(id))));
-        show(options, comparison, () => describeComparison(comparison, options.details));
-      },
-    );
-}
+    .appAction(async ({ reports, crawls }, a: number, b: number, options: { details?: boolean }) => {
+      const comparison = await reports.compare(a, b);
+      warn([a, b].map((id) => describeUnfinished(crawls.get(id))));
+      show(comparison, () => describeComparison(comparison, options.details));
+    });
 
-function tableOf<Row>(columns: readonly TextColumn<Row>[], rows: readonly Row[]): string {
-  const cellsOf = (row: Row): string[] => columns.map(({ cell }) => plain(cell(row)));
-  return table(
-    columns.map(({ heading }) => heading),
-    rows.map(cellsOf),
-  );
+  addCommand(
+    program,
+    'trend',
+    'follow cards over several crawls, and on the domains that all of them checked',
+  )
+    .argument('<ids...>', 'the crawls', (id, earlier: number[] = []) => [...earlier, recordId(id)])
+    .option('--out <dir>', 'also write trend.csv and trend.svg there')
+    .appAction(async ({ studies }, ids: number[], options: { out?: string }) => {
+      const { points, files } = await studies.trend(ids);
+      show(points, () => paragraphs([tableOf(TREND_COLUMNS, points), describeTrend(points)]));
+      if (options.out) note(plain(`Wrote ${writeFiles(options.out, files).join(' and ')}`));
+    });
+
+  addCommand(program, 'reconcile', "set another census's card domains beside those of a crawl")
+    .argument('<id>', 'the crawl', recordId)
+    .argument('<file>', 'their domains that have a card, in any form that a list can have')
+    .option('--probe', 'probe each domain that has a card only in their list, to find out why')
+    .networkOptions()
+    .appAction(async ({ studies }, id: number, file: string, options: { probe?: boolean }) => {
+      const theirs = await readInput(file, MAX_LIST_BYTES);
+      const rows = await studies.reconcile(id, theirs, options.probe ?? false);
+      show(rows, () => paragraphs([tableOf(RECONCILED_COLUMNS, rows), summariseReconciled(rows)]));
+    });
+
+  addCommand(program, 'sql <query>', "run one read-only query on the database, or on an edition's aggregates")
+    .option('--edition <n>', "run it on this edition's aggregates", recordId)
+    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
+    .addHelpText('after', '\nTo see the tables: canvass sql "SELECT sql FROM sqlite_schema"')
+    .appAction(runQuery);
 }
 
 const ADOPTION_COLUMNS: TextColumn<Adoption>[] = [
@@ -158,57 +178,17 @@ function describeComparison(comparison: Comparison, withDetails?: boolean): stri
   ]);
 }
 
-export function addStudyCommands(program: CliCommand): void {
-  addCommand(
-    program,
-    'trend',
-    'follow cards over several crawls, and on the domains that all of them checked',
-  )
-    .argument('<ids...>', 'the crawls', (id, earlier: number[] = []) => [...earlier, recordId(id)])
-    .option('--out <dir>', 'also write trend.csv and trend.svg there')
-    .appAction(async ({ studies }, ids: number[], options: CommonOptions & { out?: string }) => {
-      const { points, files } = await studies.trend(ids);
-      show(options, points, () => paragraphs([tableOf(TREND_COLUMNS, points), describeTrend(points)]));
-      if (options.out) note(plain(`Wrote ${writeFiles(options.out, files).join(' and ')}`));
-    });
-
-  addCommand(program, 'reconcile', "set another census's card domains beside those of a crawl")
-    .argument('<id>', 'the crawl', recordId)
-    .argument('<file>', 'their domains that have a card, in any form that a list can have')
-    .option('--probe', 'probe each domain that has a card only in their list, to find out why')
-    .networkOptions()
-    .appAction(
-      async ({ studies }, id: number, file: string, options: CommonOptions & { probe?: boolean }) => {
-        const theirs = await readInput(file, MAX_LIST_BYTES);
-        const rows = await studies.reconcile(id, theirs, options.probe ?? false);
-        show(options, rows, () => paragraphs([tableOf(RECONCILED_COLUMNS, rows), summariseReconciled(rows)]));
-      },
-    );
-}
-
-interface SqlOptions extends CommonOptions {
+interface SqlOptions {
   edition?: number;
   csv?: boolean;
 }
 
-export function addSqlCommand(program: CliCommand): void {
-  addCommand(program, 'sql <query>', "run one read-only query on the database, or on an edition's aggregates")
-    .option('--edition <n>', "run it on this edition's aggregates", recordId)
-    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
-    .addHelpText('after', '\nTo see the tables: canvass sql "SELECT sql FROM sqlite_schema"')
-    .appAction(runQuery);
-}
-
-async function runQuery(
-  { reports, crawls }: App,
-  sql: string,
-  { edition, csv, json }: SqlOptions,
-): Promise<void> {
+async function runQuery({ reports, crawls }: App, sql: string, { edition, csv }: SqlOptions): Promise<void> {
   const query = { sql, editionId: edition };
   if (!edition) warn(crawls.all().map(describeUnfinished));
   if (csv) return printData(await reports.sql.csv(query));
   const { columns, rows } = await reports.sql.whole(query);
-  if (!json)
+  if (!output.isJson)
     return print(
       table(
         columns.map(plain),

@@ -1,14 +1,14 @@
 import { DEFAULT_NETWORK, type NetworkOptions } from '../../shared/settings/settings';
 import { pinnedBy } from '../app/settings';
 import { checkNetworkSettings } from '../net/network-settings';
-import { addCommand, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
-import { note, onStopSignal } from './terminal';
+import { addCommand, wholeNumber, type CliCommand, type FolderOption } from './options';
+import { note, onStopSignal, show } from './terminal';
 
 export function addServeCommand(program: CliCommand): void {
   addCommand(program, 'serve', 'serve the console to a browser on this computer')
     .option('--port <n>', 'the port (default: a free one)', wholeNumber(0, 65_535))
     .networkOptions()
-    .action(async (options: CommonOptions & NetworkOptions & { port?: number }) => {
+    .action(async (options: FolderOption & NetworkOptions & { port?: number }) => {
       // Loaded here, so that other commands do not pay for the API.
       const [{ Host }, { startWebServer }] = await Promise.all([
         import('../api/host'),
@@ -22,7 +22,7 @@ export function addServeCommand(program: CliCommand): void {
         note(
           'The console is at this address. Anyone who has it can use your data, so do not share it. Press Ctrl-C to stop.',
         );
-        show(options, { url: server.url }, () => server.url);
+        show({ url: server.url }, () => server.url);
         await stopped;
         server.close();
         if (host.workspaces.some(({ app }) => app.crawls.running)) note('Pausing the crawl…');

@@ -5,24 +5,24 @@ import { describeFinishing } from '../../shared/crawls/crawls';
 import type { App } from '../app/app';
 import { crawlsTable, describeCrawl } from './crawl-view';
 import { readInput, writeExport } from './files';
-import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, recordId, type CliCommand } from './options';
 import { ProgressView } from './progress';
-import { note, plain } from './terminal';
+import { note, plain, show } from './terminal';
 
-interface StatusOptions extends CommonOptions {
+interface StatusOptions {
   all?: boolean;
   details?: boolean;
   watch?: boolean;
 }
 
 /** The commands for a crawl that another process runs, or that has stopped. */
-export function addStatusCommands(program: CliCommand): void {
+export function addStoredCrawlCommands(program: CliCommand): void {
   addCommand(program, 'pause', 'pause the crawl that another process is running').appAction(
-    async ({ crawls }, options: CommonOptions) => {
+    async ({ crawls }) => {
       const { running } = crawls.activity();
       if (!running) throw new Problem('not-found', 'No crawl is running in this data folder.');
       const view = new ProgressView();
-      show(options, await crawls.stop(running.id, view.show).finally(view.clear), describeCrawl);
+      show(await crawls.stop(running.id, view.show).finally(view.clear), describeCrawl);
     },
   );
 
@@ -37,35 +37,7 @@ export function addStatusCommands(program: CliCommand): void {
     .option('--watch', 'follow a running crawl until it stops')
     .option('--all', 'list every crawl')
     .appAction(showStatus);
-}
 
-async function finish(
-  { crawls }: App,
-  id: number | undefined,
-  options: CommonOptions & { yes?: boolean },
-): Promise<void> {
-  const crawl = crawls.get(id ?? crawls.unfinished()?.id);
-  if (crawl.state !== 'finished' && !options.yes)
-    throw new Problem(
-      'bad-input',
-      `Crawl ${crawl.id} was not changed. ${describeFinishing(crawl)} To confirm, run: canvass finish ${crawl.id} --yes`,
-    );
-  const view = new ProgressView();
-  show(options, await crawls.finish(crawl.id, view.show).finally(view.clear), describeCrawl);
-}
-
-async function showStatus({ crawls }: App, id: number | undefined, options: StatusOptions): Promise<void> {
-  if (options.all)
-    return show(options, crawls.all(), (all) =>
-      all.length > 0 ? crawlsTable(all) : 'There is no crawl in this data folder yet.',
-    );
-  const view = new ProgressView();
-  const now = crawls.get(id);
-  const crawl = options.watch ? await crawls.follow(now.id, view.show).finally(view.clear) : now;
-  show(options, crawl, () => describeCrawl(crawl, options.details));
-}
-
-export function addCrawlFileCommands(program: CliCommand): void {
   addCommand(
     program,
     'export-crawl',
@@ -73,24 +45,44 @@ export function addCrawlFileCommands(program: CliCommand): void {
   )
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .requiredOption('--out <file>', 'the file to write, such as q3.crawl')
-    .appAction(
-      async ({ crawlFiles, folder }, id: number | undefined, options: CommonOptions & { out: string }) => {
-        const { crawl, bytes } = await crawlFiles.export(id);
-        writeExport(options.out, bytes, folder);
-        show(options, { crawlId: crawl.id, path: resolve(options.out) }, ({ path }) =>
-          plain(
-            `Wrote crawl ${crawl.id} to ${path}. It names each site that has a card, and a later removal does not reach it.`,
-          ),
-        );
-      },
-    );
+    .appAction(async ({ crawlFiles, folder }, id: number | undefined, options: { out: string }) => {
+      const { crawl, bytes } = await crawlFiles.export(id);
+      writeExport(options.out, bytes, folder);
+      show({ crawlId: crawl.id, path: resolve(options.out) }, ({ path }) =>
+        plain(
+          `Wrote crawl ${crawl.id} to ${path}. It names each site that has a card, and a later removal does not reach it.`,
+        ),
+      );
+    });
   addCommand(
     program,
     'import-crawl <file>',
     "add another lab's crawl, to search it and compare it with yours",
-  ).appAction(async ({ crawlFiles }, file: string, options: CommonOptions) => {
+  ).appAction(async ({ crawlFiles }, file: string) => {
     const result = await crawlFiles.import(await readInput(file, CRAWL_FILE_LIMITS.bytes));
     note(describeCrawlImport(result));
-    show(options, result.crawl, describeCrawl);
+    show(result.crawl, describeCrawl);
   });
+}
+
+async function finish({ crawls }: App, id: number | undefined, options: { yes?: boolean }): Promise<void> {
+  const crawl = crawls.get(id ?? crawls.unfinished()?.id);
+  if (crawl.state !== 'finished' && !options.yes)
+    throw new Problem(
+      'bad-input',
+      `Crawl ${crawl.id} was not changed. ${describeFinishing(crawl)} To confirm, run: canvass finish ${crawl.id} --yes`,
+    );
+  const view = new ProgressView();
+  show(await crawls.finish(crawl.id, view.show).finally(view.clear), describeCrawl);
+}
+
+async function showStatus({ crawls }: App, id: number | undefined, options: StatusOptions): Promise<void> {
+  if (options.all)
+    return show(crawls.all(), (all) =>
+      all.length > 0 ? crawlsTable(all) : 'There is no crawl in this data folder yet.',
+    );
+  const view = new ProgressView();
+  const now = crawls.get(id);
+  const crawl = options.watch ? await crawls.follow(now.id, view.show).finally(view.clear) : now;
+  show(crawl, () => describeCrawl(crawl, options.details));
 }

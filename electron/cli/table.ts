@@ -3,6 +3,7 @@ import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import type { Fact } from '../../shared/desk/descriptions';
 import { dim, plain } from './terminal';
+import type { TextColumn } from '../../shared/reports/comparison-view';
 
 const NUMBER = /^(?:[+−]?[\d,.]+(?:%| ms| s)?|–|)$/;
 
@@ -51,4 +52,13 @@ export function described(facts: readonly Fact[]): string {
     );
   });
   return fields(rows);
+}
+
+/** A table of columns that the console can show too. */
+export function tableOf<Row>(columns: readonly TextColumn<Row>[], rows: readonly Row[]): string {
+  const headings = columns.map(({ heading }) => plain(heading));
+  return table(
+    headings,
+    rows.map((row) => columns.map(({ cell }) => plain(cell(row)))),
+  );
 }

@@ -11,10 +11,10 @@ import {
   type Colleague,
 } from '../../shared/desk/team';
 import { readInput, writeExport } from './files';
-import { addCommand, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, type CliCommand } from './options';
 import { withRemovalProgress } from './progress';
 import { table, fields } from './table';
-import { plain, plainLines } from './terminal';
+import { plain, plainLines, show } from './terminal';
 
 export function addTeamCommands(program: CliCommand): void {
   const group = program
@@ -26,23 +26,23 @@ export function addTeamCommands(program: CliCommand): void {
       '--name <name>',
       'the name that colleagues see for this machine (default: the one used last time, or the host name)',
     )
-    .appAction(async ({ desk, folder }, file: string, options: CommonOptions & { name?: string }) => {
+    .appAction(async ({ desk, folder }, file: string, options: { name?: string }) => {
       writeExport(file, await desk.files.export(options.name), folder);
-      show(options, { path: resolve(file), ...desk.team.view() }, ({ path, name }) =>
+      show({ path: resolve(file), ...desk.team.view() }, ({ path, name }) =>
         plain(
           `Wrote ${path}, the team sync file of ${name}. On each of the other machines, run: canvass desk import FILE`,
         ),
       );
     });
 
-  addCommand(group, 'machines', "list the team's other machines").appAction(
-    ({ desk }, options: CommonOptions) => show(options, desk.team.view().colleagues, machinesTable),
+  addCommand(group, 'machines', "list the team's other machines").appAction(({ desk }) =>
+    show(desk.team.view().colleagues, machinesTable),
   );
   addCommand(group, 'only-machine', 'say that you have no other machine, so that replies can speak for all')
     .option('--undo', 'take that back')
-    .appAction(({ desk }, options: CommonOptions & { undo?: boolean }) => {
+    .appAction(({ desk }, options: { undo?: boolean }) => {
       desk.team.declareOnlyMachine(!options.undo);
-      show(options, desk.team.view(), ({ isOnly }) =>
+      show(desk.team.view(), ({ isOnly }) =>
         isOnly
           ? `This is now known to be your only machine. ${ONLY_MACHINE}`
           : 'Replies now allow for other machines.',
@@ -52,9 +52,9 @@ export function addTeamCommands(program: CliCommand): void {
     group,
     'retire <machine>',
     'stop waiting for a machine that is no longer used, given by its name or ID',
-  ).appAction(({ desk }, machine: string, options: CommonOptions) => {
+  ).appAction(({ desk }, machine: string) => {
     const { uid, name } = desk.team.retire(machine);
-    show(options, { uid, name }, () => plain(`Retired ${name}. ${RETIRING}`));
+    show({ uid, name }, () => plain(`Retired ${name}. ${RETIRING}`));
   });
   addCommand(
     group,
@@ -63,11 +63,11 @@ export function addTeamCommands(program: CliCommand): void {
   )
     .option('--dry-run', 'show what would change')
     .option('--yes', 'let a file that no known machine has signed erase content or lift opt-outs')
-    .appAction(async (app, file: string, options: CommonOptions & { dryRun?: boolean; yes?: boolean }) => {
+    .appAction(async (app, file: string, options: { dryRun?: boolean; yes?: boolean }) => {
       const { dryRun = false, yes } = options;
       const bytes = await readInput(file, MAX_SYNC_FILE_BYTES);
       const result = await withRemovalProgress(app, app.desk.files.import(bytes, dryRun, yes));
-      show(options, result, () => describeImport(result, dryRun));
+      show(result, () => describeImport(result, dryRun));
       if (result.problems.length > 0)
         throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);
     });

@@ -29,6 +29,15 @@ export function printJson(value: unknown): void {
   printJsonText(JSON.stringify(value));
 }
 
+/** Set from `--json` before a command runs. */
+export const output = { isJson: false };
+
+/** Prints a result as JSON, with a line for each item of a list, or else as its description. */
+export function show<Result>(result: Result, describe: (result: Result) => string): void {
+  if (output.isJson) [result].flat().forEach(printJson);
+  else print(describe(result));
+}
+
 type Style = (text: string) => string;
 
 function style(code: string): Style {

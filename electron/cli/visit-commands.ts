@@ -1,4 +1,3 @@
-import { Option } from 'commander';
 import { spawnSync } from 'node:child_process';
 import { on } from 'node:events';
 import { mkdirSync } from 'node:fs';
@@ -10,8 +9,8 @@ import type { PageCapture, Question, Scope } from '../../shared/visits/visits';
 import type { App } from '../app/app';
 import type { StartOptions } from '../app/visits';
 import { writeFiles } from './files';
-import { addCommand, show, wholeNumber, type CliCommand, type CommonOptions } from './options';
-import { note, onStopSignal, plain, plainLines, print, printJson } from './terminal';
+import { addCommand, wholeNumber, type CliCommand } from './options';
+import { note, onStopSignal, output, plain, plainLines, print, printJson, show } from './terminal';
 import { describeLog } from './visit-log-commands';
 
 export function addVisitCommand(program: CliCommand): void {
@@ -28,7 +27,7 @@ async function runVisit({ visits }: App, urls: string[], options: VisitFlags): P
   const files = out ? pages.flatMap((page, index) => savePage(out, page, index)) : [];
   const origins = visits.live(id)?.budgets ?? [];
   for (const { url, withheld } of pages) if (withheld) note(plain(`${url}: ${withheld}`));
-  if (options.json)
+  if (output.isJson)
     return printJson({
       id,
       state: log.state,
@@ -93,7 +92,7 @@ async function runBrowser({ visits }: App, options: VisitFlags): Promise<void> {
   note(
     'The browser is at this address. Anyone who has it can browse in your name, so do not share it. Press Ctrl-C to stop.',
   );
-  show(options, { cdpUrl }, () => cdpUrl);
+  show({ cdpUrl }, () => cdpUrl);
   const { state, reason, chain } = await browser.done.finally(() => clearInterval(watch));
   const logged = plural(chain.length, 'entry', 'entries');
   note(
@@ -104,7 +103,7 @@ async function runBrowser({ visits }: App, options: VisitFlags): Promise<void> {
 }
 
 /** What `visit` and `browser` both take. */
-export interface VisitFlags extends CommonOptions {
+export interface VisitFlags {
   out?: string;
   scope: Scope;
   approve?: string[];
@@ -116,10 +115,11 @@ function withVisitOptions(command: CliCommand): CliCommand {
   return command
     .option('--out <dir>', "save each page's text and screenshot there")
     .option('--text-only', 'skip images, fonts and media, which is faster and lighter on the site')
-    .addOption(
-      new Option('--scope <scope>', 'act allows requests that change something, after you confirm each one')
-        .choices(['read', 'act'])
-        .default('read'),
+    .choice(
+      '--scope <scope>',
+      'act allows requests that change something, after you confirm each one',
+      ['read', 'act'],
+      'read',
     )
     .option(
       '--approve <template...>',

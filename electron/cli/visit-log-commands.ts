@@ -1,13 +1,12 @@
-import { Option } from 'commander';
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes, formatTime, plural } from '../../shared/basics/format';
 import { isObject, objectIn, parseJson } from '../../shared/basics/json';
 import { describeLevel, publisherReportText } from '../../shared/visits/visit-text';
 import { GRANT_TYPES, type Conformance, type OAuthGrant, type VisitLog } from '../../shared/visits/visits';
 import { readText } from './files';
-import { addCommand, recordId, show, type CliCommand, type CommonOptions } from './options';
+import { addCommand, recordId, type CliCommand } from './options';
 import { clipped, table } from './table';
-import { bold, plain, plainLines } from './terminal';
+import { bold, plain, plainLines, show } from './terminal';
 
 const MAX_LOG_BYTES = 200 * 1024 * 1024;
 
@@ -49,8 +48,8 @@ function logIn(value: unknown, file: string): VisitLog {
 }
 
 function addLogCommands(group: CliCommand): void {
-  addCommand(group, 'list', 'list the visits').appAction(({ visits }, options: CommonOptions) =>
-    show(options, visits.all(), (all) =>
+  addCommand(group, 'list', 'list the visits').appAction(({ visits }) =>
+    show(visits.all(), (all) =>
       table(
         ['ID', 'State', 'Started', 'Pages'],
         all.map(({ id, state, startedAt, urls }) => [
@@ -65,18 +64,15 @@ function addLogCommands(group: CliCommand): void {
 
   addCommand(group, 'log', "show a visit's audit log; --json exports it, with its hashes and its seal")
     .argument('<id>', 'the visit', recordId)
-    .appAction(({ visits }, id: number, options: CommonOptions) =>
-      show(options, visits.export(id), describeLog),
-    );
+    .appAction(({ visits }, id: number) => show(visits.export(id), describeLog));
 
   addCommand(group, 'verify <file>', 'check that an exported audit log has not been changed').appAction(
-    async ({ visits }, file: string, options: CommonOptions) => {
+    async ({ visits }, file: string) => {
       const log = logIn(parseJson(await readText(file, MAX_LOG_BYTES)), file);
       const fault = visits.faultOf(log);
       const emptied = log.chain.filter(({ entry }) => !entry).length;
       const gaps = emptied > 0 ? ` A removal has emptied ${plural(emptied, 'entry', 'entries')}.` : '';
       show(
-        options,
         { intact: fault === null, fault },
         () => fault ?? `The log is intact, and sealed with a key of this data folder or of your team.${gaps}`,
       );
@@ -88,24 +84,22 @@ function addLogCommands(group: CliCommand): void {
     group,
     'publishers [host]',
     'report the requests that visits sent to each site, or to one',
-  ).appAction(({ visits }, host: string | undefined, options: CommonOptions) => {
+  ).appAction(({ visits }, host: string | undefined) => {
     const reports = visits.agent.publishers(host);
     show(
-      options,
       reports,
       () => plainLines(reports.map(publisherReportText).join('\n\n\n')) || 'No such visit is on record.',
     );
   });
 }
 
-type GrantFlags = CommonOptions &
-  Pick<OAuthGrant, 'type' | 'scope'> & {
-    issuer?: string;
-    id?: string;
-    expires?: string;
-    user?: string;
-    withdraw?: boolean;
-  };
+type GrantFlags = Pick<OAuthGrant, 'type' | 'scope'> & {
+  issuer?: string;
+  id?: string;
+  expires?: string;
+  user?: string;
+  withdraw?: boolean;
+};
 
 function describeConformance({ level, needs }: Conformance): string {
   const next = needs.length > 0 ? ` Level ${level + 1} needs:` : '';
@@ -120,30 +114,25 @@ function addAgentCommands(group: CliCommand): void {
     .option('--browser <path>', 'the program of Chrome, Edge or Chromium')
     .option('--visits', 'describe the agent on the policy page, as by default')
     .option('--no-visits', 'leave it off the policy page, and refuse visits')
-    .appAction(
-      ({ visits }, options: CommonOptions & { name?: string; browser?: string; visits?: boolean }) => {
-        visits.agent.configure({
-          name: options.name,
-          browserPath: options.browser,
-          makesNoVisits: options.visits === undefined ? undefined : !options.visits,
-        });
-        const agent = visits.publicFace();
-        const conformance = visits.conformance();
-        show(
-          options,
-          { ...visits.agent.settings(), ...agent, conformance },
-          () => `${agent.suffix}\n\n${describeConformance(conformance)}`,
-        );
-      },
-    );
+    .appAction(({ visits }, options: { name?: string; browser?: string; visits?: boolean }) => {
+      visits.agent.configure({
+        name: options.name,
+        browserPath: options.browser,
+        makesNoVisits: options.visits === undefined ? undefined : !options.visits,
+      });
+      const agent = visits.publicFace();
+      const conformance = visits.conformance();
+      show(
+        { ...visits.agent.settings(), ...agent, conformance },
+        () => `${agent.suffix}\n\n${describeConformance(conformance)}`,
+      );
+    });
 
   addCommand(group, 'grant', 'record the OAuth grant by which the user authorised the agent')
     .option('--issuer <url>', 'the authorisation server that made the grant')
     .option('--id <id>', "the server's ID for the grant, which sites will see; never a token")
-    .addOption(
-      new Option('--type <type>', 'how it was made').choices(GRANT_TYPES).default('authorization_code'),
-    )
-    .addOption(new Option('--scope <scope>', 'what it allows').choices(['read', 'act']).default('read'))
+    .choice('--type <type>', 'how it was made', GRANT_TYPES, 'authorization_code')
+    .choice('--scope <scope>', 'what it allows', ['read', 'act'], 'read')
     .option('--expires <YYYY-MM-DD>', 'its last day')
     .option('--user <name>', 'whose grant it is (default: you)')
     .option('--withdraw', 'forget the recorded grant')
@@ -154,7 +143,6 @@ function addAgentCommands(group: CliCommand): void {
       visits.recordGrant(withdraw ? null : { issuer, id, type, scope, expiresOn: expires, user });
       const conformance = visits.conformance();
       show(
-        options,
         { grant: visits.agent.settings().grant ?? null, conformance },
         () =>
           `${withdraw ? 'Withdrawn' : 'Recorded'}. Publish a new site kit, since the policy page states the level.\n\n${describeConformance(conformance)}`,
@@ -165,8 +153,8 @@ function addAgentCommands(group: CliCommand): void {
     group,
     'rate <host> <per-second>',
     'record a rate agreed with the owner of a site, up to 1 request a second; "none" withdraws it',
-  ).appAction(({ visits }, host: string, rate: string, options: CommonOptions) => {
+  ).appAction(({ visits }, host: string, rate: string) => {
     visits.agent.agreeRate(host, rate === 'none' ? null : Number(rate));
-    show(options, visits.agent.settings().agreedRates, () => 'Recorded.');
+    show(visits.agent.settings().agreedRates, () => 'Recorded.');
   });
 }

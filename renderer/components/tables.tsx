@@ -1,7 +1,9 @@
+import type { UseQueryResult } from '@tanstack/react-query';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import type { HTMLAttributes } from 'react';
 import { useId, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import './data.css';
+import { Loaded } from './states';
 
 export interface Column<Row> {
   heading: string;
@@ -101,6 +103,18 @@ export function Grid<Row>({ label, rows, columns, selected, onSelect }: GridProp
         })}
       </div>
     </div>
+  );
+}
+
+interface LoadedGridProps<Row> extends Omit<GridProps<Row>, 'rows'> {
+  query: UseQueryResult<Row[]>;
+  /** Shown in place of a list without rows. */
+  children: ReactNode;
+}
+
+export function LoadedGrid<Row>({ query, children, ...grid }: LoadedGridProps<Row>): ReactNode {
+  return (
+    <Loaded query={query}>{(rows) => (rows.length > 0 ? <Grid rows={rows} {...grid} /> : children)}</Loaded>
   );
 }
 

@@ -1,23 +1,27 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { IdCard, SearchX } from 'lucide-react';
+import { format } from 'jsonc-parser';
+import { IdCard, ScanSearch, SearchX, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatCount, plural } from '../../../shared/basics/format';
+import { useState } from 'react';
+import { formatCount, formatTime, plural } from '../../../shared/basics/format';
 import type { CardRow, FoundCards } from '../../../shared/cards/cards';
 import { cardCount, describeUnfinished, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { api, queries } from '../../api/client';
 import type { CardView } from '../../app/drafts';
 import { go } from '../../app/route';
-import { Button, ExportButton } from '../../components/Button';
-import { OutcomeTag } from '../../components/data';
+import { Button, CopyButton, ExportButton } from '../../components/Button';
+import { JsonCode, OutcomeTag } from '../../components/data';
 import { SearchBox } from '../../components/fields';
-import { Page, Panel } from '../../components/layout';
+import { Page, Panel, Tabs } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
 import { Grid, type Column } from '../../components/tables';
 import { useSettled } from '../../components/use-settled';
 import { CrawlPicker } from '../crawls/CrawlPicker';
+import { startProbe } from '../probe/probe-store';
 import { useCardView } from './card-filters';
-import { CardPane } from './CardPane';
+import { CardOverview } from './CardOverview';
 import './cards.css';
+import { CardValidation } from './CardValidation';
 import { FacetList } from './FacetList';
 
 const REFRESH_MS = 3_000;
@@ -159,4 +163,79 @@ function NoCards({ crawl: { state, totals } }: { crawl: CrawlSummary }): ReactNo
         : 'Cards are rare: expect a few hundred in a million domains.'}
     </Empty>
   );
+}
+
+function CardPane({
+  id,
+  domain,
+  place,
+  onClose,
+}: {
+  id: number;
+  domain: string;
+  /** What its number in the list is called. */
+  place: string;
+  onClose: () => void;
+}): ReactNode {
+  const stored = useQuery(queries.cards.get.queryOptions({ input: { id } }));
+  const [tab, setTab] = useState<string>();
+  const actions = (
+    <>
+      <Button small icon={ScanSearch} onClick={() => startProbe(domain)}>
+        Probe
+      </Button>
+      <Button small look="quiet" icon={X} aria-label="Close the card" onClick={onClose} />
+    </>
+  );
+  return (
+    <Panel flush title={domain} actions={actions}>
+      <Loaded query={stored}>
+        {({ card, body }) => (
+          <Tabs
+            label="Views of the card"
+            initial={tab}
+            onChange={setTab}
+            tabs={{
+              Overview: (
+                <CardOverview
+                  facts={card}
+                  body={body}
+                  more={[
+                    [place, formatCount(card.rank)],
+                    ['Fetched', formatTime(card.fetchedAt)],
+                  ]}
+                />
+              ),
+              Validation: <CardValidation text={body} />,
+              JSON: (
+                <div className="stack tight">
+                  <div className="push">
+                    <CopyButton text={() => body}>Copy as served</CopyButton>
+                  </div>
+                  <JsonCode text={indented(body)} label="The card's JSON" />
+                </div>
+              ),
+            }}
+          />
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+/** Beyond this, deep nesting could make the indents swamp the text. */
+const MOST_BRACKETS = 2_000;
+
+/** Changes only the white space, so that long numbers and repeated keys stay as they were served. */
+function indented(json: string): string {
+  if ((json.match(/[[{]/g)?.length ?? 0) > MOST_BRACKETS) return json;
+  let done = 0;
+  const parts = format(json, undefined, { insertSpaces: true, tabSize: 2 }).map(
+    ({ offset, length, content }) => {
+      const part = json.slice(done, offset) + content;
+      done = offset + length;
+      return part;
+    },
+  );
+  return parts.join('') + json.slice(done);
 }

@@ -6,9 +6,9 @@ import { queries } from '../../api/client';
 import { go, replaceRoute, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { Grid, type Column } from '../../components/tables';
+import { LoadedGrid, type Column } from '../../components/tables';
 import { Panel } from '../../components/layout';
-import { Empty, Loaded } from '../../components/states';
+import { Empty } from '../../components/states';
 import { NewCase } from './CaseEditor';
 import { CasePane } from './CasePane';
 
@@ -52,24 +52,18 @@ export function CaseList(): ReactNode {
           </Button>
         }
       >
-        <Loaded query={cases}>
-          {(all) =>
-            all.length > 0 ? (
-              <Grid
-                label="Cases"
-                rows={all}
-                columns={COLUMNS}
-                selected={(row) => row.id === id}
-                onSelect={(row) => go('desk', 'cases', row.id)}
-              />
-            ) : (
-              <Empty icon={Inbox} title="No cases yet">
-                A case tracks one request from a site owner. A reply is due five business days after their
-                email.
-              </Empty>
-            )
-          }
-        </Loaded>
+        <LoadedGrid
+          query={cases}
+          label="Cases"
+
+          columns={COLUMNS}
+          selected={(row) => row.id === id}
+          onSelect={(row) => go('desk', 'cases', row.id)}
+        >
+          <Empty icon={Inbox} title="No cases yet">
+            A case tracks one request from a site owner. A reply is due five business days after their email.
+          </Empty>
+        </LoadedGrid>
       </Panel>
       {id ? <CasePane key={id} id={id} /> : cases.data && <NewCase />}
     </div>

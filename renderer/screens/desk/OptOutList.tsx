@@ -1,22 +1,30 @@
-import { useQuery } from '@tanstack/react-query';
+import { skipToken, useQuery } from '@tanstack/react-query';
 import { BellOff, Download, History, SearchX, Trash2, Upload, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatTime, plural } from '../../../shared/basics/format';
-import { describeCover, exactEntry, type OptOut, type OptOutEvent } from '../../../shared/desk/opt-outs';
+import type { OptOutRequest } from '../../../shared/api/desk';
+import { today } from '../../../shared/basics/days';
+import { formatCount, formatTime, plural } from '../../../shared/basics/format';
+import {
+  describeCover,
+  exactEntry,
+  type OptOut,
+  type OptOutChange,
+  type OptOutEvent,
+} from '../../../shared/desk/opt-outs';
+import { splitNames } from '../../../shared/desk/split-names';
 import { api, queries, useAction } from '../../api/client';
-import { useDraft } from '../../app/drafts';
+import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { ActionButton, Button, saveFile } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { Modal } from '../../components/dialogs';
-import { ActionForm, Field, SearchBox } from '../../components/fields';
+import { Confirm, Modal } from '../../components/dialogs';
+import { ActionForm, Checkbox, DropZone, Field, Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { Empty, Loaded } from '../../components/states';
-import { Grid, type Column } from '../../components/tables';
+import { Empty, ErrorNotice, type Tone } from '../../components/states';
+import { LoadedGrid, type Column } from '../../components/tables';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { useSettled } from '../../components/use-settled';
-import { AddOptOuts, ImportOptOuts } from './AddOptOuts';
-import { deleteOptOut } from './opt-out-actions';
+import { addOptOuts, deleteOptOut } from './opt-out-actions';
 
 const COLUMNS: Column<OptOut>[] = [
   {
@@ -50,25 +58,22 @@ export function OptOutList(): ReactNode {
           </span>
           <OptOutTransfer />
         </div>
-        <Loaded query={optOuts}>
-          {() =>
-            rows.length > 0 ? (
-              <Grid
-                label="Opt-outs"
-                rows={rows}
-                columns={COLUMNS}
-                selected={(row) => row === selected}
-                onSelect={({ name }) => setSelectedName(name)}
-              />
-            ) : settled ? (
-              <Empty icon={SearchX} title="Nothing matches" />
-            ) : (
-              <Empty icon={BellOff} title="Nobody has opted out">
-                A name on this list gets no request at all. A running crawl obeys it within a second.
-              </Empty>
-            )
-          }
-        </Loaded>
+        <LoadedGrid
+          query={optOuts}
+          label="Opt-outs"
+
+          columns={COLUMNS}
+          selected={(row) => row === selected}
+          onSelect={({ name }) => setSelectedName(name)}
+        >
+          {settled ? (
+            <Empty icon={SearchX} title="Nothing matches" />
+          ) : (
+            <Empty icon={BellOff} title="Nobody has opted out">
+              A name on this list gets no request at all. A running crawl obeys it within a second.
+            </Empty>
+          )}
+        </LoadedGrid>
       </Panel>
       {selected ? (
         <EditOptOut key={selected.name} optOut={selected} onClose={() => setSelectedName(undefined)} />
@@ -152,17 +157,150 @@ export function OptOutHistory(): ReactNode {
   const history = useQuery(queries.optOuts.history.queryOptions());
   return (
     <Panel flush className="grow">
-      <Loaded query={history}>
-        {(events) =>
-          events.length > 0 ? (
-            <Grid label="Opt-out history" rows={events} columns={HISTORY_COLUMNS} />
-          ) : (
-            <Empty icon={History} title="No changes yet">
-              Every addition and deletion is recorded here.
-            </Empty>
-          )
-        }
-      </Loaded>
+      <LoadedGrid query={history} label="Opt-out history" columns={HISTORY_COLUMNS}>
+        <Empty icon={History} title="No changes yet">
+          Every addition and deletion is recorded here.
+        </Empty>
+      </LoadedGrid>
     </Panel>
+  );
+}
+
+function AddOptOuts(): ReactNode {
+  const [text, setText] = useDraft('opt-out-names', '');
+  const [reason, setReason] = useDraft('opt-out-reason', '');
+  const [requestedOn, setRequestedOn] = useDraft('opt-out-date', today());
+  const [wholeSuffix, setWholeSuffix] = useDraft('opt-out-suffix', false);
+  const requestsIn = (names: string): OptOutRequest[] =>
+    splitNames(names).map((entry) => ({ entry: entry.slice(0, 500), reason, requestedOn, wholeSuffix }));
+  const settled = useSettled(text);
+  const preview = useQuery(
+    queries.optOuts.preview.queryOptions({
+      input: text.trim() ? requestsIn(settled) : skipToken,
+      // The reason changes no verdict, and typing it must not clear them.
+      queryKey: ['opt-out preview', text.trim() && settled, requestedOn, wholeSuffix],
+    }),
+  );
+  const count = countValid(preview.data);
+  const hasSuffix = preview.data?.some(
+    (change) => change.kind !== 'invalid' && change.optOut.scope === 'hosts',
+  );
+
+  const add = useAction(async () => {
+    const changes = await addOptOuts(requestsIn(text));
+    // What could not be added stays, to be fixed.
+    const invalid = changes.flatMap((change) => (change.kind === 'invalid' ? change.entry : []));
+    clearSavedDraft('opt-out-names', text, invalid.join('\n'));
+    if (invalid.length > 0) return;
+    // The next site has a reason and a date of its own.
+    clearSavedDraft('opt-out-reason', reason);
+    clearSavedDraft('opt-out-date', requestedOn);
+    setWholeSuffix(false);
+  }, 'form');
+
+  return (
+    <Panel title="Add to the list">
+      <Form className="stack add-opt-outs" onSubmit={() => count > 0 && add.run()}>
+        <Field
+          label="Names"
+          rows={4}
+          mono
+          placeholder={'example.org\nhttps://shop.example.net/contact\n192.0.2.0/24'}
+          hint="Paste any number of domains, URLs, email addresses, or IP addresses and ranges."
+          value={text}
+          onChange={setText}
+        />
+        <div className="fields">
+          <Field label="Reason" placeholder="Requested by email" value={reason} onChange={setReason} />
+          <Field
+            label="Date of the request"
+            type="date"
+            required
+            value={requestedOn}
+            onChange={setRequestedOn}
+          />
+        </div>
+        {(hasSuffix || wholeSuffix) && (
+          <Checkbox checked={wholeSuffix} onChange={setWholeSuffix}>
+            Also opt out every site under a shared ending, such as gov.uk
+          </Checkbox>
+        )}
+        {preview.data && <ChangeList changes={preview.data} />}
+        <ErrorNotice error={add.error ?? preview.error} />
+        <Button type="submit" look="primary" disabled={count === 0} isBusy={add.isBusy}>
+          {count > 0 ? `Opt out ${plural(count, 'name')}` : 'Opt out'}
+        </Button>
+      </Form>
+    </Panel>
+  );
+}
+
+function ImportOptOuts({ onClose }: { onClose: () => void }): ReactNode {
+  const [read, setRead] = useState<{ name: string; requests: OptOutRequest[]; changes: OptOutChange[] }>();
+  const choose = useAction(async (file: File) => {
+    setRead(undefined);
+    const requests = await api.optOuts.readFile(file);
+    setRead({ name: file.name, requests, changes: await api.optOuts.preview(requests) });
+  }, 'form');
+  const count = countValid(read?.changes);
+  return (
+    <Confirm
+      title="Import opt-outs"
+      look="primary"
+      verb={count > 0 ? `Add ${plural(count, 'name')}` : 'Add'}
+      disabled={count === 0}
+      onConfirm={() => addOptOuts(read?.requests ?? [])}
+      onClose={onClose}
+    >
+      <DropZone title={read?.name ?? 'Drop a text or CSV file here, or choose one'} onFile={choose.run}>
+        It is merged into the list. Nothing is deleted.
+      </DropZone>
+      <ErrorNotice error={choose.error} />
+      {read && <ChangeList changes={read.changes} />}
+    </Confirm>
+  );
+}
+
+const MOST_SHOWN = 50;
+/** Invalid entries come first, so that they are seen however long the list is. */
+const KINDS: Record<OptOutChange['kind'], [string, Tone]> = {
+  invalid: ['Invalid', 'problem'],
+  widen: ['Widened', 'warning'],
+  add: ['New', 'ok'],
+  present: ['Renewed', 'neutral'],
+};
+
+/** A name that is listed already counts too: adding it again makes it outlive a colleague's earlier deletion. */
+function countValid(changes: readonly OptOutChange[] = []): number {
+  return changes.filter(({ kind }) => kind !== 'invalid').length;
+}
+
+function describe(change: OptOutChange): string {
+  if (change.kind === 'invalid') return change.problem;
+  if (change.kind === 'present')
+    return `${change.optOut.name} has been on the list since ${change.optOut.requestedOn}, and its request is renewed`;
+  const already = change.kind === 'add' && change.coveredBy ? ` (${change.coveredBy} covers it already)` : '';
+  return `Covers ${describeCover(change.optOut)}${already}`;
+}
+
+/** What adding some entries would do. */
+function ChangeList({ changes }: { changes: readonly OptOutChange[] }): ReactNode {
+  const groups = Object.entries(KINDS)
+    .map(([kind, look]) => ({ look, all: changes.filter((change) => change.kind === kind) }))
+    .filter(({ all }) => all.length > 0);
+  return (
+    <ul className="changes aligned scroll" aria-label="What will change" tabIndex={0}>
+      {groups.flatMap(({ look: [label, tone], all }) =>
+        [
+          ...all.slice(0, MOST_SHOWN).map(describe),
+          ...(all.length > MOST_SHOWN ? [`and ${formatCount(all.length - MOST_SHOWN)} more`] : []),
+        ].map((text, index) => (
+          <li key={`${label} ${index}`}>
+            <Badge tone={tone}>{label}</Badge>
+            <span className="wrap">{text}</span>
+          </li>
+        )),
+      )}
+    </ul>
   );
 }

@@ -1,7 +1,8 @@
-import { LoaderCircle } from 'lucide-react';
+import { Bookmark, Check, Download, LoaderCircle, ScanSearch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatBytes } from '../../../shared/basics/format';
+import { formatBytes, formatTime } from '../../../shared/basics/format';
 import { ROBOTS_PATH } from '../../../shared/census/method';
+import { OUTCOME_COLOURS } from '../../../shared/census/outcomes';
 import { servedCard } from '../../../shared/probes/body-kind';
 import {
   decidingRequest,
@@ -15,17 +16,22 @@ import {
 import {
   RESENT_NOTE,
   asCurl,
+  asHar,
+  asText,
   describeRobotsDecision,
   describeTiming,
+  harFileName,
 } from '../../../shared/probes/trace-export';
-import { CopyButton } from '../../components/Button';
-import { Badge, Code, Facts, JsonCode } from '../../components/data';
+import { verdictOf } from '../../../shared/probes/verdict';
+import { api, useAction } from '../../api/client';
+import { useInfo } from '../../app/app-store';
+import { Button, CopyButton, saveFile } from '../../components/Button';
+import { Badge, Code, Facts, JsonCode, OutcomeTag } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
 import { Notice } from '../../components/states';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';
-import { useProbeView } from './probe-store';
-import { VerdictPanel } from './VerdictPanel';
+import { startProbe, useProbeView } from './probe-store';
 import { Waterfall } from './Waterfall';
 
 function tabWithEvidence(result: ProbeResult): string {
@@ -212,5 +218,78 @@ function RobotsDetail({ trace }: { trace: Trace }): ReactNode {
       ))}
       {excerpt.length > 0 && <Code label="robots.txt" text={excerpt} />}
     </div>
+  );
+}
+
+function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
+  const { version } = useInfo();
+  const [view, setView] = useProbeView();
+  const { sentence, heading, steps, caveats } = verdictOf(result);
+  const { outcome, detail } = leadOf(result);
+  const colour = outcome ? OUTCOME_COLOURS[outcome] : undefined;
+  const instead = result.trace.listedAs ?? result.trace.meant;
+  const save = useAction(async () =>
+    setView({ ...view, savedId: (await api.probes.save({ runId: view.runId ?? '' })).id }),
+  );
+  return (
+    <section
+      className="verdict box stack tight"
+      aria-label="Verdict"
+      style={{ borderLeftColor: result.cardErrors ? 'var(--warning)' : colour }}
+    >
+      <div className="row">
+        <strong>
+          <OutcomeTag outcome={outcome} />
+        </strong>
+        {detail && <Badge>{detail.slice(0, 40)}</Badge>}
+        {Boolean(result.cardErrors) && <Badge tone="warning">Invalid</Badge>}
+        <span className="muted small clip grow">
+          {formatTime(result.trace.startedAt)}
+          {result.trace.signed ? '' : ' · unsigned'}
+        </span>
+        <CopyButton text={() => asText(result)}>Copy as text</CopyButton>
+        <Button small icon={Download} onClick={() => saveFile(harFileName(result), asHar(result, version))}>
+          Export HAR
+        </Button>
+        <Button
+          small
+          icon={view.savedId ? Check : Bookmark}
+          // A disabled button would drop the keyboard's focus.
+          aria-disabled={view.savedId !== undefined}
+          onClick={() => view.savedId === undefined && save.run()}
+        >
+          {view.savedId ? 'Saved' : 'Save'}
+        </Button>
+      </div>
+      <p className="sentence wrap" role="status">
+        {sentence}
+      </p>
+      {steps.length > 0 && (
+        <div className="muted wrap">
+          <strong>{heading}</strong>{' '}
+          {steps.length === 1 ? (
+            steps[0]
+          ) : (
+            <ol className="steps">
+              {steps.map((step) => (
+                <li key={step}>{step}</li>
+              ))}
+            </ol>
+          )}
+        </div>
+      )}
+      {caveats.map((caveat) => (
+        <Notice key={caveat} tone="info">
+          {caveat}
+        </Notice>
+      ))}
+      {instead && (
+        <div className="row">
+          <Button small icon={ScanSearch} onClick={() => startProbe(instead)}>
+            Probe {instead}
+          </Button>
+        </div>
+      )}
+    </section>
   );
 }

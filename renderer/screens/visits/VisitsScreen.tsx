@@ -6,9 +6,9 @@ import { queries } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { go, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Grid, type Column } from '../../components/tables';
+import { LoadedGrid, type Column } from '../../components/tables';
 import { Page, Panel, SectionNav } from '../../components/layout';
-import { Empty, Loaded } from '../../components/states';
+import { Empty } from '../../components/states';
 import { AgentPanel } from './AgentPanel';
 import { NewVisit } from './NewVisit';
 import { Publishers } from './Publishers';
@@ -64,23 +64,18 @@ function VisitList(): ReactNode {
           </Button>
         }
       >
-        <Loaded query={visits}>
-          {(all) =>
-            all.length > 0 ? (
-              <Grid
-                label="Visits"
-                rows={all}
-                columns={COLUMNS}
-                selected={(row) => row.id === id}
-                onSelect={(row) => go('visits', 'log', row.id)}
-              />
-            ) : (
-              <Empty icon={Globe} title="No visit yet">
-                Each keeps an audit log of its requests.
-              </Empty>
-            )
-          }
-        </Loaded>
+        <LoadedGrid
+          query={visits}
+          label="Visits"
+
+          columns={COLUMNS}
+          selected={(row) => row.id === id}
+          onSelect={(row) => go('visits', 'log', row.id)}
+        >
+          <Empty icon={Globe} title="No visit yet">
+            Each keeps an audit log of its requests.
+          </Empty>
+        </LoadedGrid>
       </Panel>
       {id ? <VisitPane key={id} id={id} /> : <NewVisit />}
     </div>
