@@ -19,6 +19,7 @@ import { Palette } from './Palette';
 import { useRoute } from './route';
 import { Sidebar } from './Sidebar';
 import { DemoBanner, LostBanner, QuestionBanner, StatusBar } from './status';
+import { OpenDialog } from '../components/dialogs';
 
 const SCREEN_VIEWS: Record<Screen, () => ReactNode> = {
   crawls: CrawlsScreen,
@@ -78,6 +79,7 @@ function Frame(): ReactNode {
           )}
         </main>
         <StatusBar />
+        {info && <OpenDialog />}
         {info && isPaletteOpen && <Palette />}
         <Toasts />
       </div>

@@ -23,6 +23,7 @@ import { setDraft } from './drafts';
 import { go } from './route';
 import { SECTIONS } from './sections';
 import { SCREEN_ICONS } from './Sidebar';
+import { importCrawl } from '../screens/crawls/import-crawl';
 
 export function Palette(): ReactNode {
   const [text, setText] = useState('');
@@ -181,7 +182,7 @@ function useCommands(): Choice[] {
 
   return [
     { label: 'New crawl', icon: Plus, run: () => go('crawls', 'new') },
-    { label: 'Import a crawl', keywords: 'file lab', icon: Upload, run: () => go('crawls', 'import') },
+    { label: 'Import a crawl', keywords: 'file lab', icon: Upload, run: importCrawl },
     { label: 'New case from an email', icon: Inbox, run: () => go('desk', 'cases', 'new') },
     ...(runningId
       ? [{ label: `Pause crawl ${runningId}`, icon: Pause, run: () => api.crawls.pause({ id: runningId }) }]

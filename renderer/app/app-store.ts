@@ -6,6 +6,7 @@ import { api, ONCE, queryClient, refreshQueries, setWorkspace, useConnection } f
 import { clearToasts } from '../components/toasts';
 import { forgetDrafts, forgetResults } from './drafts';
 import { go } from './route';
+import { closeDialog } from '../components/dialogs';
 
 /** `entry` goes up with each change of workspace or data folder. */
 export const useApp = create(() => ({ entry: 0, isPaletteOpen: false }));
@@ -33,6 +34,7 @@ export function useIsDemo(): boolean {
 export function enterWorkspace(workspace: WorkspaceName): void {
   forgetDrafts();
   clearToasts();
+  closeDialog();
   queryClient.removeQueries();
   useApp.setState(({ entry }) => ({ entry: entry + 1 }));
   setWorkspace(workspace);

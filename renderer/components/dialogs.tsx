@@ -1,12 +1,31 @@
 import { Dialog } from 'radix-ui';
-import { useEffect, useState, type ReactNode, type RefObject } from 'react';
+import { Fragment, useEffect, useState, type ReactNode, type RefObject } from 'react';
+import { create } from 'zustand';
 import { useAction } from '../api/client';
-import { holdRoute } from '../app/route';
+import { holdRoute, isRouteHeld, useRoute } from '../app/route';
 import { Button, CopyButton } from './Button';
+import { Code } from './data';
 import { Form } from './fields';
 import { returnFocus } from './focus';
 import { ErrorNotice } from './states';
-import { Code } from './data';
+
+const useOpenDialog = create<{ dialog: ReactNode; count: number }>(() => ({ dialog: null, count: 0 }));
+
+/** The frame shows it, so it outlasts its button, which its own action may take off the screen. */
+export function openDialog(dialog: ReactNode): void {
+  useOpenDialog.setState(({ count }) => ({ dialog, count: count + 1 }));
+}
+
+export function closeDialog(): void {
+  useOpenDialog.setState({ dialog: null });
+}
+
+useRoute.subscribe(() => isRouteHeld() || closeDialog());
+
+export function OpenDialog(): ReactNode {
+  const { dialog, count } = useOpenDialog();
+  return <Fragment key={count}>{dialog}</Fragment>;
+}
 
 interface ModalProps {
   title: string;
@@ -46,7 +65,6 @@ interface ConfirmProps<Result> {
   onConfirm: () => Promise<Result>;
   /** What takes the dialog's place afterwards, such as a receipt. Without anything, it closes. */
   showResult?: (result: Result) => ReactNode;
-  onClose: () => void;
   children: ReactNode;
 }
 
@@ -58,24 +76,19 @@ export function Confirm<Result>({
   disabled,
   onConfirm,
   showResult,
-  onClose,
   children,
 }: ConfirmProps<Result>): ReactNode {
-  const [result, setResult] = useState<ReactNode>();
   const confirm = useAction(async () => {
     const outcome = await onConfirm();
-    const shown = showResult?.(outcome);
-    if (shown) setResult(shown);
-    else onClose();
+    openDialog(showResult?.(outcome));
   }, 'form');
-  if (result) return result;
   return (
-    <Modal title={title} onClose={confirm.isBusy ? undefined : onClose}>
+    <Modal title={title} onClose={confirm.isBusy ? undefined : closeDialog}>
       <Form onSubmit={confirm.run}>
         {children}
         <ErrorNotice error={confirm.error} />
         <div className="row push">
-          <Button disabled={confirm.isBusy} onClick={onClose}>
+          <Button disabled={confirm.isBusy} onClick={closeDialog}>
             Cancel
           </Button>
           <Button type="submit" look={look} isBusy={confirm.isBusy} disabled={disabled}>
@@ -91,20 +104,19 @@ interface ReportProps {
   title: string;
   label: string;
   lines: readonly string[];
-  onClose: () => void;
   children?: ReactNode;
 }
 
 /** What an action did. */
-export function Report({ title, label, lines, onClose, children }: ReportProps): ReactNode {
+export function Report({ title, label, lines, children }: ReportProps): ReactNode {
   const text = lines.join('\n');
   return (
-    <Modal title={title} onClose={onClose}>
+    <Modal title={title} onClose={closeDialog}>
       {children}
       <Code label={label} text={text} />
       <div className="row push">
         <CopyButton small={false} text={() => text} />
-        <Button look="primary" autoFocus onClick={onClose}>
+        <Button look="primary" autoFocus onClick={closeDialog}>
           Done
         </Button>
       </div>

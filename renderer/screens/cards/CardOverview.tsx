@@ -45,7 +45,7 @@ export function CardOverview({
       <h3>{plural(facts.skills, 'skill')}</h3>
       <ul className="skills stack tight">
         {skills.slice(0, MOST_SKILLS).map((skill, index) => (
-          <li key={index} className="wrap">
+          <li key={index} className="outlined wrap">
             <strong>{text(skill.name, 200) ?? text(skill.id, 200) ?? 'Unnamed skill'}</strong>
             <p className="muted">{text(skill.description, 600)}</p>
           </li>

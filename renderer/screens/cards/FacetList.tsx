@@ -49,7 +49,7 @@ export function FacetList({
   onChange: (change: Partial<CardView>) => void;
 }): ReactNode {
   return (
-    <div className="facets scroll" role="group" aria-label="Filters">
+    <div className="facets folds scroll" role="group" aria-label="Filters">
       {IN_ORDER.filter(({ name }) => name !== 'range' || isRanked || filters.range?.length).map(
         ({ name: facet, label }) => {
           const counted = counts[facet] ?? [];

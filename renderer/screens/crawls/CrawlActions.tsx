@@ -1,5 +1,5 @@
 import { BookCheck, Download, Flag, IdCard, Pause, Play, Repeat, Trash2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { plural } from '../../../shared/basics/format';
 import {
   RESTORED_CRAWL,
@@ -12,7 +12,7 @@ import { OVERRIDES, PROVIDER_HOLDS, describeHold, type Override } from '../../..
 import { api } from '../../api/client';
 import { go } from '../../app/route';
 import { ActionButton, Button, saveFile } from '../../components/Button';
-import { Confirm } from '../../components/dialogs';
+import { Confirm, openDialog } from '../../components/dialogs';
 import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { showCards } from '../cards/card-filters';
@@ -31,18 +31,53 @@ async function exportCrawl(id: number): Promise<void> {
 
 export function CrawlActions({ crawl }: { crawl: CrawlSummary }): ReactNode {
   const { id, state, live, totals, isRestored } = crawl;
-  const [asked, ask] = useState<'resume' | 'finish' | 'delete' | null>(null);
-  const close = (): void => ask(null);
+  const confirmResume = (
+    <Confirm
+      title="Confirm that this crawl was not resumed after the backup was made"
+      look="primary"
+      verb="Confirm and resume"
+      onConfirm={() => api.crawls.resume({ id, notResumedElsewhere: true })}
+    >
+      <p>{RESTORED_CRAWL}</p>
+    </Confirm>
+  );
+  const confirmFinish = (
+    <Confirm
+      title={`Finish crawl ${id} now?`}
+      verb="Finish the crawl"
+      onConfirm={() => api.crawls.finish({ id })}
+    >
+      <p>{describeFinishing(crawl)}</p>
+    </Confirm>
+  );
+  const confirmDelete = (
+    <Confirm
+      title={`Delete crawl ${id}?`}
+      verb="Delete the crawl"
+      onConfirm={() => api.crawls.delete({ id }).then(() => go('crawls'))}
+    >
+      <p>
+        Its totals and its {plural(cardCount(totals), 'card')} will be permanently deleted. Its editions are
+        kept.
+      </p>
+    </Confirm>
+  );
+
   return (
     <>
       {state !== 'running' && (
-        <Button look="quiet" icon={Trash2} aria-label="Delete this crawl" onClick={() => ask('delete')} />
+        <Button
+          look="quiet"
+          icon={Trash2}
+          aria-label="Delete this crawl"
+          onClick={() => openDialog(confirmDelete)}
+        />
       )}
       <Button icon={IdCard} onClick={() => showCards(id, {})}>
         Cards
       </Button>
       {state !== 'finished' && (
-        <Button icon={Flag} onClick={() => ask('finish')}>
+        <Button icon={Flag} onClick={() => openDialog(confirmFinish)}>
           Finish now…
         </Button>
       )}
@@ -55,7 +90,7 @@ export function CrawlActions({ crawl }: { crawl: CrawlSummary }): ReactNode {
         <ActionButton
           look="primary"
           icon={Play}
-          run={async () => (isRestored ? ask('resume') : api.crawls.resume({ id }))}
+          run={async () => (isRestored ? openDialog(confirmResume) : api.crawls.resume({ id }))}
         >
           {isRestored ? 'Resume…' : 'Resume'}
         </ActionButton>
@@ -72,40 +107,6 @@ export function CrawlActions({ crawl }: { crawl: CrawlSummary }): ReactNode {
             Open the report
           </ActionButton>
         </>
-      )}
-      {asked === 'resume' && (
-        <Confirm
-          title="Confirm that this crawl was not resumed after the backup was made"
-          look="primary"
-          verb="Confirm and resume"
-          onClose={close}
-          onConfirm={() => api.crawls.resume({ id, notResumedElsewhere: true })}
-        >
-          <p>{RESTORED_CRAWL}</p>
-        </Confirm>
-      )}
-      {asked === 'finish' && (
-        <Confirm
-          title={`Finish crawl ${id} now?`}
-          verb="Finish the crawl"
-          onClose={close}
-          onConfirm={() => api.crawls.finish({ id })}
-        >
-          <p>{describeFinishing(crawl)}</p>
-        </Confirm>
-      )}
-      {asked === 'delete' && (
-        <Confirm
-          title={`Delete crawl ${id}?`}
-          verb="Delete the crawl"
-          onClose={close}
-          onConfirm={() => api.crawls.delete({ id }).then(() => go('crawls'))}
-        >
-          <p>
-            Its totals and its {plural(cardCount(totals), 'card')} will be permanently deleted. Its editions
-            are kept.
-          </p>
-        </Confirm>
       )}
     </>
   );
@@ -126,28 +127,24 @@ const OVERRIDE_TEXT: Record<Override, { label: string; verb: string; warning: st
   },
 };
 
+function confirmOverride(id: number, override: Override): void {
+  const { label, verb, warning } = OVERRIDE_TEXT[override];
+  openDialog(
+    <Confirm title={`${label}?`} verb={verb} onConfirm={() => api.crawls.override({ id, override })}>
+      <p>{warning}</p>
+    </Confirm>,
+  );
+}
+
 /** Why a crawl waits or has slowed down, with the way out where the console has one. */
 export function HoldNotice({ id, live }: { id: number; live: LiveStatus }): ReactNode {
-  const [asked, setAsked] = useState<Override | null>(null);
   const override = live.hold && OVERRIDES[live.hold];
   const action = override
-    ? { label: `${OVERRIDE_TEXT[override].label}…`, run: () => setAsked(override) }
+    ? { label: `${OVERRIDE_TEXT[override].label}…`, run: () => confirmOverride(id, override) }
     : live.hold === 'offline' && { label: 'Network settings', run: () => go('settings', 'network') };
   return (
-    <>
-      <Notice tone={live.hold && PROVIDER_HOLDS.has(live.hold) ? 'info' : 'warning'} action={action}>
-        {describeHold(live)}
-      </Notice>
-      {asked && (
-        <Confirm
-          title={`${OVERRIDE_TEXT[asked].label}?`}
-          verb={OVERRIDE_TEXT[asked].verb}
-          onClose={() => setAsked(null)}
-          onConfirm={() => api.crawls.override({ id, override: asked })}
-        >
-          <p>{OVERRIDE_TEXT[asked].warning}</p>
-        </Confirm>
-      )}
-    </>
+    <Notice tone={live.hold && PROVIDER_HOLDS.has(live.hold) ? 'info' : 'warning'} action={action}>
+      {describeHold(live)}
+    </Notice>
   );
 }

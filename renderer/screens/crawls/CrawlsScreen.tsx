@@ -1,49 +1,33 @@
 import { useQuery } from '@tanstack/react-query';
 import { Plus, Radar, Upload } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import { formatBytes, formatCount, formatTime } from '../../../shared/basics/format';
-import { CRAWL_FILE_LIMITS, describeCrawlImport, LIMITS_TEXT } from '../../../shared/crawls/crawl-files';
+import { type ReactNode } from 'react';
+import { formatCount, formatTime } from '../../../shared/basics/format';
 import { cardCount, describeOrigin, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { listLabel } from '../../../shared/crawls/lists';
-import { api, queries } from '../../api/client';
+import { queries } from '../../api/client';
 import { useInfo, useLive } from '../../app/app-store';
 import { go, hrefOf, useRoute } from '../../app/route';
 import { Button } from '../../components/Button';
-import { Confirm } from '../../components/dialogs';
-import { DropZone } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
 import type { Column } from '../../components/tables';
 import { Table } from '../../components/tables';
-import { toast } from '../../components/toasts';
-import { RestoreDialog } from '../settings/BackupsPanel';
 import { Welcome } from '../welcome/Welcome';
 import { CrawlPage } from './CrawlPage';
 import './crawls.css';
+import { importCrawl } from './import-crawl';
 import { NewCrawl } from './NewCrawl';
 import { OutcomeBar, StateBadge } from './progress';
 
 export function CrawlsScreen(): ReactNode {
   const [, part] = useRoute();
   const { identity, hasCrawls } = useInfo();
-  // The dialog outlasts the welcome screen, which a restore puts an end to.
-  const [isRestoring, setRestoring] = useState(false);
-  if (isRestoring || (!identity && part !== 'import' && (!hasCrawls || part === 'new')))
-    return (
-      <>
-        <Welcome onRestore={() => setRestoring(true)} />
-        {isRestoring && <RestoreDialog onClose={() => setRestoring(false)} />}
-      </>
-    );
+  if (!identity && (!hasCrawls || part === 'new')) return <Welcome />;
   if (part === 'new') return <NewCrawl />;
-  return Number(part) > 0 ? (
-    <CrawlPage key={part} id={Number(part)} />
-  ) : (
-    <CrawlList isImporting={part === 'import'} />
-  );
+  return Number(part) > 0 ? <CrawlPage key={part} id={Number(part)} /> : <CrawlList />;
 }
 
-function CrawlList({ isImporting }: { isImporting: boolean }): ReactNode {
+function CrawlList(): ReactNode {
   const crawls = useQuery(queries.crawls.all.queryOptions());
   const running = useLive((live) => live.running);
   const newCrawl = (
@@ -57,16 +41,13 @@ function CrawlList({ isImporting }: { isImporting: boolean }): ReactNode {
       subtitle="A crawl checks each domain on a list once for an Agent Card."
       actions={
         <>
-          <Button icon={Upload} onClick={() => go('crawls', 'import')}>
+          <Button icon={Upload} onClick={importCrawl}>
             Import a crawl…
           </Button>
           {crawls.data?.length ? newCrawl : null}
         </>
       }
     >
-      {isImporting && (
-        <ImportCrawlDialog onClose={() => useRoute.getState()[1] === 'import' && go('crawls')} />
-      )}
       <Loaded query={crawls}>
         {(all) =>
           all.length === 0 ? (
@@ -110,35 +91,3 @@ const COLUMNS: Column<CrawlSummary>[] = [
   { heading: 'Unprocessed', numeric: true, cell: ({ unprocessed }) => formatCount(unprocessed) },
   { heading: 'Cards', numeric: true, cell: ({ totals }) => formatCount(cardCount(totals)) },
 ];
-
-function ImportCrawlDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [file, setFile] = useState<File>();
-
-  async function add(): Promise<void> {
-    if (!file) return;
-    // The connection would close on a message of this size.
-    if (file.size > CRAWL_FILE_LIMITS.bytes) throw new Error(`This file is too large. ${LIMITS_TEXT}`);
-    const result = await api.crawls.import(file);
-    toast(describeCrawlImport(result));
-    go('crawls', result.crawl.id);
-  }
-  return (
-    <Confirm
-      title="Import a crawl"
-      verb="Import the crawl"
-      look="primary"
-      disabled={!file}
-      onConfirm={add}
-      onClose={onClose}
-    >
-      <p className="muted">
-        A crawl file holds one finished crawl from another lab or data folder. Once it is imported, you can
-        search it, compare it with yours, and create its edition. Your removals apply to it, and no site is
-        contacted.
-      </p>
-      <DropZone title={file?.name ?? 'Drop a crawl file here, or choose one'} onFile={setFile}>
-        {file ? formatBytes(file.size) : "Its author creates it with Export, on the crawl's page."}
-      </DropZone>
-    </Confirm>
-  );
-}

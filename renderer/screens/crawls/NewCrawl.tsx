@@ -6,7 +6,6 @@ import { sum } from '../../../shared/basics/collections';
 import { formatCount, plural } from '../../../shared/basics/format';
 import { RANGE_LABELS } from '../../../shared/census/ranges';
 import { BREAKDOWN_RULE, columnsIn } from '../../../shared/crawls/breakdown';
-import type { Finding } from '../../../shared/crawls/doctor';
 import {
   describeColumns,
   describeLabels,
@@ -23,7 +22,7 @@ import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
 import { Button, CopyButton } from '../../components/Button';
 import { Facts, Stats } from '../../components/data';
-import { Confirm } from '../../components/dialogs';
+import { Confirm, openDialog } from '../../components/dialogs';
 import { Field } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Findings, Loaded, Loading, Notice } from '../../components/states';
@@ -60,7 +59,6 @@ export function NewCrawl(): ReactNode {
   );
   const ready = wanted === settled ? preview.data : undefined;
   const check = useSystemCheck();
-  const [warned, setWarned] = useState<{ previewId: string; findings: Finding[] }>();
   async function begin(previewId: string): Promise<void> {
     go('crawls', (await api.crawls.start({ previewId, vantage })).id);
   }
@@ -69,8 +67,13 @@ export function NewCrawl(): ReactNode {
     const findings = check.data
       ? []
       : ((await check.refetch()).data ?? []).filter(({ level }) => level !== 'ok');
-    if (findings.length > 0) setWarned({ previewId, findings });
-    else await begin(previewId);
+    if (findings.length === 0) return begin(previewId);
+    openDialog(
+      <Confirm title="Start the crawl?" verb="Start anyway" look="primary" onConfirm={() => begin(previewId)}>
+        <p>The system check found this:</p>
+        <Findings findings={findings} />
+      </Confirm>,
+    );
   }, 'form');
   function chooseSource(next: ListSource | undefined): void {
     if (preview.error && JSON.stringify(next) === JSON.stringify(source)) void preview.refetch();
@@ -105,18 +108,6 @@ export function NewCrawl(): ReactNode {
         </Notice>
       )}
       <ErrorNotice error={start.error} />
-      {warned && (
-        <Confirm
-          title="Start the crawl?"
-          verb="Start anyway"
-          look="primary"
-          onConfirm={() => begin(warned.previewId)}
-          onClose={() => setWarned(undefined)}
-        >
-          <p>The system check found this:</p>
-          <Findings findings={warned.findings} />
-        </Confirm>
-      )}
       <div className="columns top">
         <div className="stack">
           <SourcePanel crawls={crawls ?? []} source={source} onChange={chooseSource} />

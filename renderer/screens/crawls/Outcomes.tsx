@@ -124,7 +124,7 @@ function DrillDown({ crawl, cell }: CellProps): ReactNode {
 
   return (
     <Panel
-      className="drill-down"
+      className="drill-down folds"
       title={<OutcomeTag outcome={outcome} />}
       actions={<span className="muted small">{range ? `Ranks ${RANGE_LABELS[range]}` : 'Whole list'}</span>}
     >

@@ -12,7 +12,7 @@ import { useInfo } from '../../app/app-store';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { ActionButton, Button, CopyButton } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { Confirm } from '../../components/dialogs';
+import { Confirm, openDialog } from '../../components/dialogs';
 import { Field, Form, Segmented } from '../../components/fields';
 import { Panel, Tabs } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
@@ -39,17 +39,31 @@ export function CasePane({ id }: { id: number }): ReactNode {
   );
 }
 
-function CaseTabs({ file, onEdit }: { file: CaseFile; onEdit: () => void }): ReactNode {
-  const { id, kind, state, message, unfinished } = file;
-  const [isConfirmingClose, setConfirmingClose] = useState(false);
-  const setState = useAction(async (next: CaseState) => {
-    if (next === 'closed' && (await api.cases.get({ id })).unfinished) setConfirmingClose(true);
-    else await api.cases.change({ id, state: next });
-  });
+function confirmClosing({ id, kind }: CaseFile, unfinished: string): void {
   const [undone, consequence] =
     kind === 'removal'
       ? ['a removal', 'Anything that is stored from there is kept.']
       : ['an opt-out', 'Later crawls will still send requests there.'];
+  openDialog(
+    <Confirm
+      title={`Close the case without ${undone}?`}
+      verb="Close it anyway"
+      onConfirm={() => api.cases.change({ id, state: 'closed', withoutOptOut: true, withoutRemoval: true })}
+    >
+      <p>
+        {unfinished} {consequence}
+      </p>
+    </Confirm>,
+  );
+}
+
+function CaseTabs({ file, onEdit }: { file: CaseFile; onEdit: () => void }): ReactNode {
+  const { id, kind, state, message } = file;
+  const setState = useAction(async (next: CaseState) => {
+    const unfinished = next === 'closed' && (await api.cases.get({ id })).unfinished;
+    if (unfinished) confirmClosing(file, unfinished);
+    else await api.cases.change({ id, state: next });
+  });
   const actions = (
     <>
       <Button small look="quiet" icon={Pencil} aria-label="Edit the case" onClick={onEdit} />
@@ -67,20 +81,6 @@ function CaseTabs({ file, onEdit }: { file: CaseFile; onEdit: () => void }): Rea
           'Notes and history': <CaseHistory file={file} />,
         }}
       />
-      {isConfirmingClose && (
-        <Confirm
-          title={`Close the case without ${undone}?`}
-          verb="Close it anyway"
-          onConfirm={() =>
-            api.cases.change({ id, state: 'closed', withoutOptOut: true, withoutRemoval: true })
-          }
-          onClose={() => setConfirmingClose(false)}
-        >
-          <p>
-            {unfinished} {consequence}
-          </p>
-        </Confirm>
-      )}
     </Panel>
   );
 }
@@ -108,7 +108,7 @@ function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): 
         const isOptedOut = !notOptedOut.includes(domain);
         const probed = history.findLast(({ action, name }) => action === 'probed' && name === domain);
         return (
-          <div key={domain} className="row flow case-domain">
+          <div key={domain} className="row flow outlined case-domain">
             <strong className="clip">{domain}</strong>
             {isOptedOut && <Badge tone="ok">Opted out</Badge>}
             <div className="row push">
@@ -133,7 +133,7 @@ function CaseRequest({ file, onEdit }: { file: CaseFile; onEdit: () => void }): 
         );
       })}
       {kind === 'access' && sender && (
-        <div className="row flow case-domain">
+        <div className="row flow outlined case-domain">
           <strong className="clip">{sender}</strong>
           <span className="push" />
           <Button small icon={Search} onClick={() => lookUp(sender)}>

@@ -16,7 +16,7 @@ import { api, queries, useAction } from '../../api/client';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { ActionButton, Button, saveFile } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { Confirm, Modal } from '../../components/dialogs';
+import { closeDialog, Confirm, Modal, openDialog } from '../../components/dialogs';
 import { ActionForm, Checkbox, DropZone, Field, Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, ErrorNotice, type Tone } from '../../components/states';
@@ -56,7 +56,12 @@ export function OptOutList(): ReactNode {
           <span className="muted number" role="status">
             {optOuts.data && plural(rows.length, 'entry', 'entries')}
           </span>
-          <OptOutTransfer />
+          <Button icon={Upload} aria-label="Import opt-outs" onClick={() => openDialog(<ImportOptOuts />)} />
+          <Button
+            icon={Download}
+            aria-label="Export opt-outs"
+            onClick={() => openDialog(<ExportOptOuts />)}
+          />
         </div>
         <LoadedGrid
           query={optOuts}
@@ -84,33 +89,24 @@ export function OptOutList(): ReactNode {
   );
 }
 
-function OptOutTransfer(): ReactNode {
-  const [open, setOpen] = useState<'import' | 'export'>();
-  const close = (): void => setOpen(undefined);
+function ExportOptOuts(): ReactNode {
   const exportAs = useAction(async (format: 'csv' | 'text') => {
     saveFile(format === 'csv' ? 'opt-outs.csv' : 'opt-outs.txt', await api.optOuts.export(format));
-    close();
+    closeDialog();
   });
   return (
-    <>
-      <Button icon={Upload} aria-label="Import opt-outs" onClick={() => setOpen('import')} />
-      <Button icon={Download} aria-label="Export opt-outs" onClick={() => setOpen('export')} />
-      {open === 'import' && <ImportOptOuts onClose={close} />}
-      {open === 'export' && (
-        <Modal title="Export the opt-out list" onClose={close}>
-          <p className="muted">
-            A colleague can merge either file into their own list. CSV keeps the reasons and the dates; text
-            has only the names.
-          </p>
-          <div className="row push">
-            <Button onClick={() => exportAs.run('text')}>Text</Button>
-            <Button look="primary" onClick={() => exportAs.run('csv')}>
-              CSV
-            </Button>
-          </div>
-        </Modal>
-      )}
-    </>
+    <Modal title="Export the opt-out list" onClose={closeDialog}>
+      <p className="muted">
+        A colleague can merge either file into their own list. CSV keeps the reasons and the dates; text has
+        only the names.
+      </p>
+      <div className="row push">
+        <Button onClick={() => exportAs.run('text')}>Text</Button>
+        <Button look="primary" onClick={() => exportAs.run('csv')}>
+          CSV
+        </Button>
+      </div>
+    </Modal>
   );
 }
 
@@ -235,7 +231,7 @@ function AddOptOuts(): ReactNode {
   );
 }
 
-function ImportOptOuts({ onClose }: { onClose: () => void }): ReactNode {
+function ImportOptOuts(): ReactNode {
   const [read, setRead] = useState<{ name: string; requests: OptOutRequest[]; changes: OptOutChange[] }>();
   const choose = useAction(async (file: File) => {
     setRead(undefined);
@@ -250,7 +246,6 @@ function ImportOptOuts({ onClose }: { onClose: () => void }): ReactNode {
       verb={count > 0 ? `Add ${plural(count, 'name')}` : 'Add'}
       disabled={count === 0}
       onConfirm={() => addOptOuts(read?.requests ?? [])}
-      onClose={onClose}
     >
       <DropZone title={read?.name ?? 'Drop a text or CSV file here, or choose one'} onFile={choose.run}>
         It is merged into the list. Nothing is deleted.

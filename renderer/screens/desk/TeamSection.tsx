@@ -15,7 +15,7 @@ import { api, ONCE, queries, useAction } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { Button, saveFile } from '../../components/Button';
 import { Badge, Facts } from '../../components/data';
-import { Confirm } from '../../components/dialogs';
+import { Confirm, openDialog } from '../../components/dialogs';
 import { Checkbox, DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
@@ -25,14 +25,16 @@ import { Receipts, RemovalProgress } from './site-actions';
 
 export function TeamSection(): ReactNode {
   const team = useQuery(queries.desk.team.queryOptions());
-  const [file, setFile] = useState<File>();
   return (
     <Loaded query={team}>
       {(view) => (
         <div className="stack narrow">
           <Export team={view} />
           <Panel title="Import a colleague's team sync file">
-            <DropZone title="Drop a team sync file here, or choose one" onFile={setFile}>
+            <DropZone
+              title="Drop a team sync file here, or choose one"
+              onFile={(file) => openDialog(<SyncImportDialog file={file} />)}
+            >
               You see what it will do before anything changes.
             </DropZone>
           </Panel>
@@ -41,7 +43,6 @@ export function TeamSection(): ReactNode {
           ) : (
             <OnlyMachine isOnly={view.isOnly} />
           )}
-          {file && <SyncImportDialog file={file} onClose={() => setFile(undefined)} />}
         </div>
       )}
     </Loaded>
@@ -97,8 +98,15 @@ function removalsOf({ isRetired, unconfirmedRemovals }: Colleague): ReactNode {
   return <Badge tone="warning">{plural(unconfirmedRemovals, 'removal')} not yet confirmed by it</Badge>;
 }
 
+function confirmRetiring({ uid, name }: Colleague): void {
+  openDialog(
+    <Confirm title={`Retire ${name}?`} verb="Retire the machine" onConfirm={() => api.desk.retire(uid)}>
+      <p>{RETIRING}</p>
+    </Confirm>,
+  );
+}
+
 function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): ReactNode {
-  const [retiring, setRetiring] = useState<Colleague>();
   return (
     <Panel flush title="Other machines">
       <Table
@@ -114,29 +122,19 @@ function Colleagues({ colleagues }: { colleagues: readonly Colleague[] }): React
             numeric: true,
             cell: (colleague) =>
               !colleague.isRetired && (
-                <Button small onClick={() => setRetiring(colleague)}>
+                <Button small onClick={() => confirmRetiring(colleague)}>
                   Retire…
                 </Button>
               ),
           },
         ]}
       />
-      {retiring && (
-        <Confirm
-          title={`Retire ${retiring.name}?`}
-          verb="Retire the machine"
-          onConfirm={() => api.desk.retire(retiring.uid)}
-          onClose={() => setRetiring(undefined)}
-        >
-          <p>{RETIRING}</p>
-        </Confirm>
-      )}
     </Panel>
   );
 }
 
 /** A preview, a confirmation, and then the receipts. */
-function SyncImportDialog({ file, onClose }: { file: File; onClose: () => void }): ReactNode {
+function SyncImportDialog({ file }: { file: File }): ReactNode {
   const { data: preview, error } = useQuery(
     queries.desk.import.queryOptions({
       input: { file, isPreview: true },
@@ -163,8 +161,7 @@ function SyncImportDialog({ file, onClose }: { file: File; onClose: () => void }
       verb={erases ? 'Import and remove site data' : 'Import'}
       disabled={!preview || (preview.doubt !== null && !isSenderChecked)}
       onConfirm={merge}
-      showResult={(receipts) => receipts.length > 0 && <Receipts receipts={receipts} onClose={onClose} />}
-      onClose={onClose}
+      showResult={(receipts) => receipts.length > 0 && <Receipts receipts={receipts} />}
     >
       {preview ? (
         <Facts facts={[['Created', formatTime(preview.exportedAt)], ...importFacts(preview)]} />

@@ -11,7 +11,7 @@ import { setDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button, ExportButton } from '../../components/Button';
 import { Facts } from '../../components/data';
-import { Confirm, Report } from '../../components/dialogs';
+import { Confirm, openDialog, Report } from '../../components/dialogs';
 import { Checkbox } from '../../components/fields';
 import { Loaded, Notice } from '../../components/states';
 import { showCards } from '../cards/card-filters';
@@ -88,19 +88,15 @@ export function VisitButton({ domain, isOptedOut }: { domain: string; isOptedOut
 }
 
 export function RemoveButton(site: Site): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <>
-      <Button small icon={Trash2} onClick={() => setOpen(true)}>
-        Remove its data…
-      </Button>
-      {isOpen && <RemovalDialog {...site} onClose={() => setOpen(false)} />}
-    </>
+    <Button small icon={Trash2} onClick={() => openDialog(<RemovalDialog {...site} />)}>
+      Remove its data…
+    </Button>
   );
 }
 
 /** A preview, a confirmation, and then the receipt. */
-function RemovalDialog({ name, caseId, onClose }: Site & { onClose: () => void }): ReactNode {
+function RemovalDialog({ name, caseId }: Site): ReactNode {
   const preview = useQuery(queries.desk.previewRemoval.queryOptions({ input: name, ...ONCE }));
   const [optOut, setOptOut] = useState(true);
   return (
@@ -109,8 +105,7 @@ function RemovalDialog({ name, caseId, onClose }: Site & { onClose: () => void }
       verb="Remove permanently"
       disabled={!preview.data}
       onConfirm={() => api.desk.remove({ name, optOut, caseId })}
-      showResult={(receipt) => <Receipts receipts={[receipt]} onClose={onClose} />}
-      onClose={onClose}
+      showResult={(receipt) => <Receipts receipts={[receipt]} />}
     >
       <Loaded query={preview}>{(held) => <Described facts={removalFacts(held)} />}</Loaded>
       <Checkbox checked={optOut} onChange={setOptOut}>
@@ -132,11 +127,11 @@ export function RemovalProgress(): ReactNode {
   );
 }
 
-export function Receipts({ receipts, onClose }: { receipts: Receipt[]; onClose: () => void }): ReactNode {
+export function Receipts({ receipts }: { receipts: Receipt[] }): ReactNode {
   const lines = receipts.flatMap((receipt) => ['', ...receiptLines(receipt)]).slice(1);
   const served = receipts.length === 1 ? receipts[0]?.name : 'these sites';
   return (
-    <Report title="Receipt" label="The receipt" lines={lines} onClose={onClose}>
+    <Report title="Receipt" label="The receipt" lines={lines}>
       {receipts.some(({ problems }) => problems.length > 0) ? (
         <Notice tone="problem">The removal is not complete.</Notice>
       ) : (

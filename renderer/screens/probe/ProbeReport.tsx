@@ -165,7 +165,7 @@ function CertificateDetail({ requests }: { requests: readonly RequestTrace[] }):
             )}
           </h3>
           {tls?.chain.map(({ subject, issuer, names, validFrom, validTo, fingerprint }) => (
-            <div key={fingerprint} className="certificate">
+            <div key={fingerprint} className="outlined">
               <Facts
                 facts={[
                   ['Subject', subject],

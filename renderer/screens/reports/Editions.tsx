@@ -5,9 +5,9 @@ import { formatDate, formatTime } from '../../../shared/basics/format';
 import { isLater, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { ONCE, api, queries, refreshQueries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
-import { go, hrefOf, useRoute } from '../../app/route';
+import { go, useRoute } from '../../app/route';
 import { Button, ExportButton, saveFile } from '../../components/Button';
-import { Confirm } from '../../components/dialogs';
+import { Confirm, openDialog } from '../../components/dialogs';
 import { Field, Select, bindFields } from '../../components/fields';
 import { Empty, Loaded } from '../../components/states';
 import { CrawlPicker } from '../crawls/CrawlPicker';
@@ -19,7 +19,6 @@ export function Editions(): ReactNode {
     queryKey: ['editions'],
     queryFn: () => Promise.all([api.crawls.all(), api.reports.editions()]),
   });
-  const [isCreating, setCreating] = useState(false);
   return (
     <Loaded query={found}>
       {([crawls, editions]) => {
@@ -29,49 +28,48 @@ export function Editions(): ReactNode {
         const own = finished.find(({ uid }) => uid === shown?.crawlUid);
         const first = (own ?? finished[0])?.id;
         const createButton = first && (
-          <Button look={id ? undefined : 'primary'} icon={BookCheck} onClick={() => setCreating(true)}>
+          <Button
+            look={id ? undefined : 'primary'}
+            icon={BookCheck}
+            onClick={() => openDialog(<CreateEditionDialog crawls={finished} first={first} />)}
+          >
             {id ? 'Create another edition…' : 'Create edition…'}
           </Button>
         );
+        if (!id)
+          return (
+            <Empty
+              icon={BookCheck}
+              title="No edition yet"
+              action={
+                createButton ?? (
+                  <Button look="primary" onClick={() => go('crawls')}>
+                    Go to Crawls
+                  </Button>
+                )
+              }
+            >
+              An edition is a fixed report of a finished crawl: one web page of figures, with the data and the
+              SQL to check them. It names no site, so you can publish it.
+            </Empty>
+          );
         return (
           <>
-            {isCreating && first && (
-              <CreateEditionDialog crawls={finished} first={first} onClose={() => setCreating(false)} />
-            )}
-            {id ? (
-              <>
-                <div className="row">
-                  <Select
-                    bare
-                    label="Edition"
-                    value={id}
-                    onChange={(next) => go('reports', 'editions', next)}
-                    options={editions.map((each) => [
-                      each.id,
-                      `Edition ${each.id} · crawl ${each.crawlId} · ${formatTime(each.publishedAt)}`,
-                    ])}
-                  />
-                  <span className="push" />
-                  {createButton}
-                </div>
-                <EditionView key={id} id={id} />
-              </>
-            ) : (
-              <Empty
-                icon={BookCheck}
-                title="No edition yet"
-                action={
-                  createButton ?? (
-                    <Button look="primary" onClick={() => go('crawls')}>
-                      Go to Crawls
-                    </Button>
-                  )
-                }
-              >
-                An edition is a fixed report of a finished crawl: one web page of figures, with the data and
-                the SQL to check them. It names no site, so you can publish it.
-              </Empty>
-            )}
+            <div className="row">
+              <Select
+                bare
+                label="Edition"
+                value={id}
+                onChange={(next) => go('reports', 'editions', next)}
+                options={editions.map((each) => [
+                  each.id,
+                  `Edition ${each.id} · crawl ${each.crawlId} · ${formatTime(each.publishedAt)}`,
+                ])}
+              />
+              <span className="push" />
+              {createButton}
+            </div>
+            <EditionView key={id} id={id} />
           </>
         );
       }}
@@ -79,14 +77,23 @@ export function Editions(): ReactNode {
   );
 }
 
-function EditionView({ id }: { id: number }): ReactNode {
-  const [isDeleting, setDeleting] = useState(false);
+function confirmDeleting(id: number): void {
   async function remove(): Promise<void> {
     await api.reports.deleteEdition({ id });
     await refreshQueries();
-    // The dialog can close with its edition, and the user may have moved on since.
-    if (location.hash === hrefOf('reports', 'editions', id)) go('reports', 'editions');
+    go('reports', 'editions');
   }
+  openDialog(
+    <Confirm title={`Delete edition ${id}?`} verb="Delete the edition" onConfirm={remove}>
+      <p>
+        Its page and its data will be deleted from this data folder. Its crawl is kept, and so are any copies
+        that you downloaded. A new edition may differ from it.
+      </p>
+    </Confirm>,
+  );
+}
+
+function EditionView({ id }: { id: number }): ReactNode {
   const edition = useQuery(queries.reports.page.queryOptions({ input: { id }, ...ONCE }));
   return (
     <Loaded query={edition}>
@@ -107,25 +114,12 @@ function EditionView({ id }: { id: number }): ReactNode {
               look="quiet"
               icon={Trash2}
               aria-label="Delete this edition"
-              onClick={() => setDeleting(true)}
+              onClick={() => confirmDeleting(id)}
             />
           </div>
-          {isDeleting && (
-            <Confirm
-              title={`Delete edition ${id}?`}
-              verb="Delete the edition"
-              onConfirm={remove}
-              onClose={() => setDeleting(false)}
-            >
-              <p>
-                Its page and its data will be deleted from this data folder. Its crawl is kept, and so are any
-                copies that you downloaded. A new edition may differ from it.
-              </p>
-            </Confirm>
-          )}
           {/* No script runs in it. Its one link opens in the browser. */}
           <iframe
-            className="edition"
+            className="edition box"
             title={`Edition ${id}`}
             sandbox="allow-popups allow-popups-to-escape-sandbox"
             srcDoc={`${page}<base target="_blank">`}
@@ -139,15 +133,7 @@ function EditionView({ id }: { id: number }): ReactNode {
 const NO_CRAWL = 0;
 
 /** `crawls` are the finished ones, newest first. */
-function CreateEditionDialog({
-  crawls,
-  first,
-  onClose,
-}: {
-  crawls: CrawlSummary[];
-  first: number;
-  onClose: () => void;
-}): ReactNode {
+function CreateEditionDialog({ crawls, first }: { crawls: CrawlSummary[]; first: number }): ReactNode {
   const [{ crawlId, since }, choose] = useState({ crawlId: first, since: NO_CRAWL });
   const [credits, setCredits] = useDraft('citation', { authors: '', licence: '' });
   const [own, setOwn] = useState({ title: '', url: '', vantage: '' });
@@ -167,13 +153,7 @@ function CreateEditionDialog({
     go('reports', 'editions', id);
   }
   return (
-    <Confirm
-      title="Create an edition"
-      verb="Create edition"
-      look="primary"
-      onConfirm={create}
-      onClose={onClose}
-    >
+    <Confirm title="Create an edition" verb="Create edition" look="primary" onConfirm={create}>
       <p className="muted">
         An edition is a citable report of one finished crawl, with its data. It never changes.
       </p>

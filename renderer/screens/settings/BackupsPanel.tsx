@@ -11,7 +11,7 @@ import {
 import { api, ONCE, queries } from '../../api/client';
 import { forgetDrafts } from '../../app/drafts';
 import { ActionButton, Button } from '../../components/Button';
-import { Confirm, Report } from '../../components/dialogs';
+import { Confirm, openDialog, Report } from '../../components/dialogs';
 import { Panel } from '../../components/layout';
 import { PathField } from '../../components/PathField';
 import { ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
@@ -19,10 +19,9 @@ import { useSettled } from '../../components/use-settled';
 
 export function BackupsPanel(): ReactNode {
   const [problems, setProblems] = useState<string[]>([]);
-  const [path, setPath] = useState<string>();
   const actions = (
     <>
-      <Button small onClick={() => setPath('')}>
+      <Button small onClick={() => restoreBackup('')}>
         Restore from a file…
       </Button>
       <ActionButton small icon={Archive} run={async () => setProblems((await api.backups.create()).problems)}>
@@ -37,8 +36,7 @@ export function BackupsPanel(): ReactNode {
         also deleted from these backups, but not from copies that you keep elsewhere.
       </p>
       {problems.length > 0 && <Notice tone="warning">{problems.join(' ')}</Notice>}
-      <BackupList onRestore={setPath} />
-      {path !== undefined && <RestoreDialog initialPath={path} onClose={() => setPath(undefined)} />}
+      <BackupList onRestore={restoreBackup} />
     </Panel>
   );
 }
@@ -72,14 +70,13 @@ function BackupList({ onRestore }: { onRestore: (path: string) => void }): React
   );
 }
 
+/** With an empty path, the user chooses the backup in the dialog. */
+export function restoreBackup(path: string): void {
+  openDialog(<RestoreDialog initialPath={path} />);
+}
+
 /** A preview of what is lost, a confirmation, and then the report. */
-export function RestoreDialog({
-  initialPath = '',
-  onClose,
-}: {
-  initialPath?: string;
-  onClose: () => void;
-}): ReactNode {
+function RestoreDialog({ initialPath }: { initialPath: string }): ReactNode {
   const [typed, setTyped] = useState(initialPath);
   const path = useSettled(typed.trim(), 400);
   const preview = useQuery(
@@ -99,14 +96,8 @@ export function RestoreDialog({
       disabled={!shown}
       onConfirm={restore}
       showResult={(report) => (
-        <Report
-          title="Restored"
-          label="What the restore did"
-          lines={restoreLines(report)}
-          onClose={onClose}
-        />
+        <Report title="Restored" label="What the restore did" lines={restoreLines(report)} />
       )}
-      onClose={onClose}
     >
       <PathField label="Backup file" kind="file" value={typed} onChange={setTyped} />
       {typed === '' && <BackupList onRestore={setTyped} />}

@@ -5,7 +5,7 @@ import { api, useAction } from '../../api/client';
 import { useInfo, useIsDemo } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { ActionButton, Button } from '../../components/Button';
-import { Confirm } from '../../components/dialogs';
+import { Confirm, openDialog } from '../../components/dialogs';
 import { Form, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { PathField } from '../../components/PathField';
@@ -15,8 +15,10 @@ export function DataSection(): ReactNode {
   const { dataDir, dataDirGivenBy, isDesktop } = useInfo();
   const isDemo = useIsDemo();
   const [path, setPath] = useDraft('data-dir', dataDir);
-  const [holdsData, setHoldsData] = useState<boolean | null>(null);
-  const change = useAction(async () => setHoldsData(await api.settings.checkDataDir(path)), 'form');
+  const change = useAction(
+    async () => openDialog(<SwitchFolder path={path} holdsData={await api.settings.checkDataDir(path)} />),
+    'form',
+  );
 
   return (
     <Panel title="Data folder">
@@ -57,9 +59,6 @@ export function DataSection(): ReactNode {
         <li>Move the whole folder with your file manager, and keep no copy in use.</li>
         <li>Start Canvass, and choose the folder in its new place.</li>
       </ol>
-      {holdsData !== null && (
-        <SwitchFolder path={path} holdsData={holdsData} onClose={() => setHoldsData(null)} />
-      )}
     </Panel>
   );
 }
@@ -77,15 +76,7 @@ function consequenceOf(contents: FolderContents, holdsData: boolean): string {
     : 'Crawls, cases and editions stay in the current folder. If it has crawls, it counts as another machine of your team, and needs a team sync file to learn of later removals.';
 }
 
-function SwitchFolder({
-  path,
-  holdsData,
-  onClose,
-}: {
-  path: string;
-  holdsData: boolean;
-  onClose: () => void;
-}): ReactNode {
+function SwitchFolder({ path, holdsData }: { path: string; holdsData: boolean }): ReactNode {
   const [contents, setContents] = useState<FolderContents>('essentials');
   return (
     <Confirm
@@ -93,7 +84,6 @@ function SwitchFolder({
       look={contents === 'nothing' ? 'danger' : 'primary'}
       verb={CHOICES[contents].verb}
       onConfirm={() => api.settings.setDataDir({ path, contents })}
-      onClose={onClose}
     >
       <p>
         <code>{path}</code>

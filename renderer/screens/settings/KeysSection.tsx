@@ -9,7 +9,7 @@ import { useInfo } from '../../app/app-store';
 import { go, hrefOf } from '../../app/route';
 import { Button, saveFile } from '../../components/Button';
 import { Badge } from '../../components/data';
-import { Confirm } from '../../components/dialogs';
+import { Confirm, openDialog } from '../../components/dialogs';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Findings, Loaded, Notice } from '../../components/states';
 import type { Column } from '../../components/tables';
@@ -21,12 +21,24 @@ const PURPOSES: Record<KeyInfo['purpose'], string> = {
   'agent-id': 'Visits (identity tokens)',
 };
 
+function confirmRotating(purpose: KeyInfo['purpose'], isMissing: boolean): void {
+  openDialog(
+    <Confirm title="Rotate this key?" look="primary" verb="Rotate" onConfirm={() => api.keys.rotate(purpose)}>
+      <p>
+        This creates a new signing key, in a file that only you can read.{' '}
+        {isMissing
+          ? 'The missing one is no longer used.'
+          : 'The old one stays in the key directory for 72 hours, and "Was this us?" can always check its signatures.'}
+      </p>
+      <Notice tone="info">Publish a new site kit before the next crawl, or sites cannot verify it.</Notice>
+    </Confirm>,
+  );
+}
+
 export function KeysSection(): ReactNode {
   const keys = useQuery(queries.keys.all.queryOptions());
-  const [rotating, setRotating] = useState<Pick<KeyInfo, 'purpose'>>();
   const { missingKeys } = useInfo();
-  const isMissing = (key: Pick<KeyInfo, 'purpose'>): boolean =>
-    missingKeys.some(({ purpose }) => purpose === key.purpose);
+  const isMissing = (key: KeyInfo): boolean => missingKeys.some(({ purpose }) => purpose === key.purpose);
   function stateOf(key: KeyInfo): ReactNode {
     if (key.retiredAt) return <Badge>{key.isPublished ? 'Retired, still published' : 'Retired'}</Badge>;
     return isMissing(key) ? <Badge tone="problem">Missing</Badge> : <Badge tone="ok">In use</Badge>;
@@ -42,7 +54,7 @@ export function KeysSection(): ReactNode {
       numeric: true,
       cell: (key) =>
         !key.retiredAt && (
-          <Button small onClick={() => setRotating(key)}>
+          <Button small onClick={() => confirmRotating(key.purpose, isMissing(key))}>
             Rotate…
           </Button>
         ),
@@ -58,7 +70,7 @@ export function KeysSection(): ReactNode {
               <Button small onClick={() => go('settings', 'backups')}>
                 Restore a backup
               </Button>
-              <Button small onClick={() => setRotating(missing)}>
+              <Button small onClick={() => confirmRotating(missing.purpose, true)}>
                 Make a new key…
               </Button>
             </div>
@@ -82,25 +94,6 @@ export function KeysSection(): ReactNode {
         To take a key from a secret manager instead of a file, run{' '}
         <code>canvass identity rotate --key-command "…"</code>.
       </p>
-      {rotating && (
-        <Confirm
-          title="Rotate this key?"
-          look="primary"
-          verb="Rotate"
-          onConfirm={() => api.keys.rotate(rotating.purpose)}
-          onClose={() => setRotating(undefined)}
-        >
-          <p>
-            This creates a new signing key, in a file that only you can read.{' '}
-            {isMissing(rotating)
-              ? 'The missing one is no longer used.'
-              : 'The old one stays in the key directory for 72 hours, and "Was this us?" can always check its signatures.'}
-          </p>
-          <Notice tone="info">
-            Publish a new site kit before the next crawl, or sites cannot verify it.
-          </Notice>
-        </Confirm>
-      )}
     </>
   );
 }

@@ -7,6 +7,8 @@ import { ActionButton, Button } from '../../components/Button';
 import { Panel } from '../../components/layout';
 import { IdentityForm } from '../settings/IdentityForm';
 import './welcome.css';
+import { importCrawl } from '../crawls/import-crawl';
+import { restoreBackup } from '../settings/BackupsPanel';
 
 async function tryDemo(): Promise<void> {
   enterWorkspace('demo');
@@ -16,7 +18,7 @@ async function tryDemo(): Promise<void> {
   go('crawls', (await api.crawls.start({ previewId })).id);
 }
 
-export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
+export function Welcome(): ReactNode {
   return (
     <div className="welcome scroll">
       <header>
@@ -36,7 +38,7 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
           <IdentityForm verb="Save and continue" onSaved={() => go('crawls', 'new')} />
           <p className="muted small">
             Moving from another machine?{' '}
-            <button type="button" className="link" onClick={onRestore}>
+            <button type="button" className="link" onClick={() => restoreBackup('')}>
               Restore a backup
             </button>{' '}
             to keep your identity, keys and crawls.
@@ -47,7 +49,7 @@ export function Welcome({ onRestore }: { onRestore: () => void }): ReactNode {
             <p className="muted">
               The demo crawls 2,000 simulated sites on this computer in about twenty seconds. It needs no
               internet and no set-up. You can also{' '}
-              <button type="button" className="link" onClick={() => go('crawls', 'import')}>
+              <button type="button" className="link" onClick={importCrawl}>
                 import another lab's crawl
               </button>
               .
