@@ -20,7 +20,7 @@ interface Mention {
   start: number;
   end: number;
   /** Whether it is only the domain of an email address. */
-  isMailbox: boolean;
+  isMailbox?: boolean;
 }
 
 /** Marks are part of a word: an accent may be stored apart from its letter, and Indic vowels always are. */
@@ -76,12 +76,8 @@ function mentionsIn(text: string, isKnown: (name: string) => boolean): Mention[]
     // Two addresses with a dash between them need not be a range.
     const [names, ends] = [networksIn(match), match.split(/ *[-–] */).flatMap(networksIn)];
     const isRange = names.length > 0 && names.length <= MOST_NAMES_OF_A_RANGE && !names.some(isTooWide);
-    return (isRange ? names : ends.filter((name) => !isTooWide(name))).map((name) => ({
-      name,
-      start,
-      end: start + match.length,
-      isMailbox: false,
-    }));
+    const place = { start, end: start + match.length };
+    return (isRange ? names : ends.filter((name) => !isTooWide(name))).map((name) => ({ name, ...place }));
   });
   return [...hosts, ...networks].sort((a, b) => a.start - b.start);
 }

@@ -21,7 +21,7 @@ import type { Database } from '../store/sqlite';
 import { readCandidates } from './candidates';
 import { isUnder } from './records';
 import { draftReply } from './replies';
-import { replyFactsOf, type ReplySources } from './reply-facts';
+import type { ReplySources } from './reply-facts';
 import { strangersTo, ownHostsOf, isOwnAddress } from './senders';
 import { requireSiteOrNetworks } from './typed-names';
 
@@ -57,8 +57,7 @@ export class Cases extends CaseStore {
   }
 
   open(draft: CaseDraft): number {
-    const facts = checked(draft);
-    refuseFuture(facts.receivedOn);
+    const facts = checked(draft, { kind: 'unsorted', domains: [], sender: null, receivedOn: today() });
     const text = `Opened as: ${CASE_KIND_LABELS[facts.kind]}`;
     const id = this.create({ ...draft, ...facts }, { action: 'opened', text });
     this.renewOptOuts(facts);
@@ -67,34 +66,23 @@ export class Cases extends CaseStore {
 
   async get(id: number): Promise<CaseFile> {
     const found = this.stored(id);
-    const facts = await replyFactsOf(found, this.parts);
+    const reply = await draftReply(found, this.parts);
     return {
       ...found,
       strangers: strangersTo(found.sender, found.domains),
       notOptedOut: this.notOptedOut(found),
       candidates: this.read(found).candidates,
       unfinished: this.describeUnfinished(found),
-      reply: draftReply(found, facts),
+      reply,
     };
   }
 
   /** The case as it would be passes the same checks as a new one. */
   change(id: number, { withoutOptOut, withoutRemoval, ...change }: CaseChange): void {
     const before = this.stored(id);
-    const {
-      kind = before.kind,
-      state = before.state,
-      domains,
-      sender,
-      receivedOn = before.receivedOn,
-    } = change;
-    const typed = checked({ kind, receivedOn, domains: domains ?? [], sender: sender ?? null });
-    if (receivedOn !== before.receivedOn) refuseFuture(receivedOn);
-    const after = {
-      ...typed,
-      domains: domains ? typed.domains : before.domains,
-      sender: sender === undefined ? before.sender : typed.sender,
-    };
+    const after = checked(change, before);
+    const { kind, domains, sender, receivedOn } = after;
+    const { state = before.state } = change;
     const unfinished =
       state === 'closed' && before.state !== 'closed' && this.describeUnfinished({ ...before, ...after });
     const isRemoval = kind === 'removal';
@@ -104,16 +92,16 @@ export class Cases extends CaseStore {
         `${unfinished} The case was not changed.`,
         `${isRemoval ? `Remove with "canvass remove NAME --case ${id} --yes", or add --without-removal` : `Opt out with "canvass case optout ${id}", or add --without-opt-out`}.`,
       );
-    const isRequestChanged = kind !== before.kind || after.domains.join() !== before.domains.join();
+    const hasOtherDomains = domains.join() !== before.domains.join();
     const parts = [
       state !== before.state && `State: ${state}${unfinished ? `, without the ${kind}` : ''}`,
       kind !== before.kind && `Kind: ${CASE_KIND_LABELS[kind]}`,
-      after.domains.join() !== before.domains.join() && `Domains: ${after.domains.join(', ') || 'none'}`,
-      after.sender !== before.sender && `Reply to: ${after.sender ?? 'nobody'}`,
+      hasOtherDomains && `Domains: ${domains.join(', ') || 'none'}`,
+      sender !== before.sender && `Reply to: ${sender ?? 'nobody'}`,
       receivedOn !== before.receivedOn && `Received: ${receivedOn}`,
     ].filter(Boolean);
     if (parts.length > 0) this.record(id, { action: 'changed', text: parts.join('; ') }, { ...after, state });
-    if (isRequestChanged) this.renewOptOuts(after);
+    if (kind !== before.kind || hasOtherDomains) this.renewOptOuts(after);
   }
 
   addNote(id: number, text: string): void {
@@ -189,26 +177,24 @@ export class Cases extends CaseStore {
   }
 }
 
-function refuseFuture(receivedOn: string): void {
-  if (receivedOn > today())
+function checkedSender(typed: string | null): string | null {
+  const sender = typed?.replace(/^[^<]*<(.*)>\s*$/, '$1').trim() || null;
+  if (sender === null || /^[^\s@]+@[^\s@]+$/.test(sender)) return sender;
+  throw new Problem('bad-input', `${quote(sender)} is not an email address.`);
+}
+
+/** What was typed is checked, and the rest stays as it was. */
+function checked(typed: CaseChange, before: Omit<CaseFacts, 'dueOn'>): CaseFacts {
+  const { kind = before.kind, receivedOn = before.receivedOn } = typed;
+  const domains = typed.domains ? [...new Set(typed.domains.flatMap(requireSiteOrNetworks))] : before.domains;
+  if (domains.length > MAX_CASE_DOMAINS)
+    throw new Problem('bad-input', `A case can have up to ${formatCount(MAX_CASE_DOMAINS)} domains.`);
+  const sender = typed.sender === undefined ? before.sender : checkedSender(typed.sender);
+  if (!isDay(receivedOn)) throw new Problem('bad-input', notADay(receivedOn));
+  if (receivedOn !== before.receivedOn && receivedOn > today())
     throw new Problem(
       'bad-input',
       `${receivedOn} is in the future, so the email cannot have been received then.`,
     );
-}
-
-function checked({
-  kind,
-  domains: typed,
-  sender: typedSender,
-  receivedOn,
-}: Omit<CaseFacts, 'dueOn'>): CaseFacts {
-  const domains = [...new Set(typed.flatMap(requireSiteOrNetworks))];
-  if (domains.length > MAX_CASE_DOMAINS)
-    throw new Problem('bad-input', `A case can have up to ${formatCount(MAX_CASE_DOMAINS)} domains.`);
-  const sender = typedSender?.replace(/^[^<]*<(.*)>\s*$/, '$1').trim() || null;
-  if (sender !== null && !/^[^\s@]+@[^\s@]+$/.test(sender))
-    throw new Problem('bad-input', `${quote(sender)} is not an email address.`);
-  if (!isDay(receivedOn)) throw new Problem('bad-input', notADay(receivedOn));
   return { kind, domains, sender, receivedOn, dueOn: addBusinessDays(receivedOn, BUSINESS_DAYS_TO_ANSWER) };
 }

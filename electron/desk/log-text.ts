@@ -1,11 +1,7 @@
 import type { Stamp } from '../identity/web-bot-auth';
 
-/** A Signature-Input of the one shape that we send, with every part whole. */
-export interface WholeInput extends Stamp {
-  keyId: string;
-  /** Whether it covers Signature-Agent as a dictionary's member. */
-  isKeyed: boolean;
-}
+/** A Signature-Input of the one shape that we send, with every part whole. It has a label only if Signature-Agent is a dictionary. */
+export type WholeInput = Stamp & { keyId: string };
 
 /** The parts of signatures in a log, whatever its format and whatever mail did to it. */
 export interface LogParts {
@@ -22,6 +18,7 @@ const MOST_OF_EACH = 200;
 const ENCODED_MAIL = /^content-transfer-encoding: *(quoted-printable|base64)/im;
 /** As nginx, JSON, URLs, HAProxy and HTML write a character by its number. */
 const NUMBERED = /(?:\\x|\\u00|%|(?<!&)#)([0-7][0-9a-f])|&#x([0-7][0-9a-f]);|&#(\d\d);/gi;
+const HOST_HEADER = /(?:^|[\s"{,|;]|(?:forwarded|original)[-_])(?:host|:authority)"?\s*[:=]\s*"?([\w.-]+)/gi;
 const BASE64_OF_64_BYTES = '[A-Za-z0-9+/]{86}==';
 const INPUT = new RegExp(
   `\\("?@authority["+]*signature-agent"?(?:;key="?(\\w+)"?)?\\);created=(\\d{10});keyid="?([\\w-]{43})"?;alg="?ed25519"?;expires=(\\d{10});nonce="?(${BASE64_OF_64_BYTES})`,
@@ -53,7 +50,6 @@ export async function partsOf(log: string): Promise<LogParts> {
   // Twice, for a log that was put in JSON, or a link inside a link.
   const decoded = (text: string): string => unescaped(unescaped(text));
   const source = await unwrapped(log);
-  const text = decoded(source);
   // No part holds white space, so dropping all of it undoes any wrapping, which can split an escape too.
   const packed = decoded(source.replace(/\r?\n[> \t]*/g, ''))
     .replace(/[\s\p{Cf}]+/gu, '')
@@ -64,9 +60,8 @@ export async function partsOf(log: string): Promise<LogParts> {
     all(within, pattern).map(([, value = '']) => value);
   return {
     inputs: all(packed, INPUT)
-      .map(([, label, created, keyId = '', expires, nonce = '']) => ({
-        label: label ?? '',
-        isKeyed: label !== undefined,
+      .map(([, label = '', created, keyId = '', expires, nonce = '']) => ({
+        label,
         created: Number(created),
         expires: Number(expires),
         keyId,
@@ -78,13 +73,6 @@ export async function partsOf(log: string): Promise<LogParts> {
       .filter(looksRandom)
       .map((encoded) => Buffer.from(encoded, 'base64')),
     origins: captured(packed, /"(https:\/\/[\w.:-]{1,260})["/]/g),
-    hosts: [
-      ...new Set(
-        captured(
-          text,
-          /(?:^|[\s"{,|;]|(?:forwarded|original)[-_])(?:host|:authority)"?\s*[:=]\s*"?([\w.-]+)/gi,
-        ),
-      ),
-    ],
+    hosts: [...new Set(captured(decoded(source), HOST_HEADER))],
   };
 }

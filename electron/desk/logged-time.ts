@@ -12,39 +12,28 @@ export interface LoggedTime {
 }
 
 /** The names that have one meaning, by their hours ahead of UTC or by their region. CST, IST and BST have several. */
-const ZONES: Record<string, number | string> = {
-  ...{
-    UTC: 0,
-    UT: 0,
-    GMT: 0,
-    WET: 0,
-    WEST: 1,
-    CET: 1,
-    MEZ: 1,
-    CEST: 2,
-    MESZ: 2,
-    EET: 2,
-    SAST: 2,
-    EEST: 3,
-    MSK: 3,
-  },
-  ...{
-    PKT: 5,
-    ICT: 7,
-    WIB: 7,
-    SGT: 8,
-    HKT: 8,
-    AWST: 8,
-    JST: 9,
-    KST: 9,
-    AEST: 10,
-    AEDT: 11,
-    NZST: 12,
-    NZDT: 13,
-  },
-  ...{ BRT: -3, EDT: -4, EST: -5, CDT: -5, MDT: -6, MST: -7, PDT: -7, PST: -8 },
-  ...{ ET: 'America/New_York', PT: 'America/Los_Angeles' },
-};
+const ZONES: [zone: number | string, ...names: string[]][] = [
+  [-8, 'PST'],
+  [-7, 'MST', 'PDT'],
+  [-6, 'MDT'],
+  [-5, 'EST', 'CDT'],
+  [-4, 'EDT'],
+  [-3, 'BRT'],
+  [0, 'UTC', 'UT', 'GMT', 'WET'],
+  [1, 'CET', 'MEZ', 'WEST'],
+  [2, 'EET', 'SAST', 'CEST', 'MESZ'],
+  [3, 'MSK', 'EEST'],
+  [5, 'PKT'],
+  [7, 'ICT', 'WIB'],
+  [8, 'SGT', 'HKT', 'AWST'],
+  [9, 'JST', 'KST'],
+  [10, 'AEST'],
+  [11, 'AEDT'],
+  [12, 'NZST'],
+  [13, 'NZDT'],
+  ['America/New_York', 'ET'],
+  ['America/Los_Angeles', 'PT'],
+];
 const CLOCK = String.raw`\d\d?:\d\d(?::\d\d)?(?: ?[AP]M\b)?`;
 const ZONE_NAME = String.raw`(?:[A-Z][a-z]+(?:/[A-Z][a-z][\w-]*){1,2}|(?!(?:[AP]M|GET|HEAD|POST|PUT|HTTP|TCP|UDP)\b)[A-Z]{2,5})\b`;
 const NAMED_ZONE = new RegExp(String.raw`(?<=:\d\d.*)\(?\b(${ZONE_NAME}|utc\b|gmt\b)\)?`, 'g');
@@ -66,7 +55,7 @@ export function readLoggedTime(text: string, latest: number): LoggedTime | null 
   if (epoch) return { seconds: epoch, endSeconds: epoch, zone: 'given' };
   const { spaced, mayBeOffset } = withRangeSpaced(bare);
   const [offset] = spaced.matchAll(OFFSET);
-  const [name] = [...spaced.replace(OFFSET, '').matchAll(NAMED_ZONE)].map(([, found = '']) => found);
+  const name = [...spaced.replace(OFFSET, '').matchAll(NAMED_ZONE)][0]?.[1] ?? '';
   const clocks = clockTimes(spaced.replace(OFFSET, '').replace(NAMED_ZONE, ''), latest);
   const [, sign = '+', hours = 0, minutes = 0] = offset ?? [];
   if (!clocks || Number(hours) > FURTHEST_ZONE_HOURS || Number(minutes) > 59) return null;
@@ -86,8 +75,8 @@ function withRangeSpaced(text: string): { spaced: string; mayBeOffset: boolean }
   return { spaced: text.replace(CLOSE_RANGE, '$1 to $2'), mayBeOffset: isOffsetLike };
 }
 
-function secondsAhead(name: string | undefined, clock: number): number | null {
-  const zone = name?.includes('/') ? name : ZONES[name?.toUpperCase() ?? ''];
+function secondsAhead(name: string, clock: number): number | null {
+  const zone = name.includes('/') ? name : ZONES.find((row) => row.includes(name.toUpperCase()))?.[0];
   if (typeof zone !== 'string') return zone === undefined ? null : 3_600 * zone;
   try {
     const format = new Intl.DateTimeFormat('sv', { timeZone: zone, dateStyle: 'short', timeStyle: 'medium' });

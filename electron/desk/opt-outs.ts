@@ -61,12 +61,9 @@ export class OptOuts extends OptOutList {
         ['name', 'scope', 'reason', 'date'],
         optOuts.map(({ name, scope, reason, requestedOn }) => [name, scope, reason, requestedOn]),
       );
-    return optOuts
-      .map(
-        ({ name, scope }) =>
-          `${scope === 'subtree' && !isNetworkName(name) && isPublicSuffix(name) ? '*.' : ''}${name}\n`,
-      )
-      .join('');
+    const isWholeSuffix = ({ name, scope }: OptOut): boolean =>
+      scope === 'subtree' && !isNetworkName(name) && isPublicSuffix(name);
+    return optOuts.map((optOut) => `${isWholeSuffix(optOut) ? '*.' : ''}${optOut.name}\n`).join('');
   }
 
   async readFile(file: Buffer): Promise<OptOutRequest[]> {
@@ -83,34 +80,36 @@ export class OptOuts extends OptOutList {
     const entries = new Map(this.refresh());
     // A request that is typed in is never turned away.
     const most = Math.max(MAX_OPT_OUTS, entries.size + ALWAYS_ADDED);
-    return requests.flatMap((whole) =>
-      oneForEachNetwork(whole).map((request) => {
-        const change = changeFor(request, entries, this.entryFor);
-        if (change.kind === 'add' || change.kind === 'widen') entries.set(change.optOut.name, change.optOut);
-        if (entries.size > most) throw tooManyOptOuts();
-        return change.kind === 'invalid' && request.line
-          ? { ...change, problem: `Line ${request.line}: ${change.problem}` }
-          : change;
-      }),
-    );
+    return requests.flatMap(oneForEachNetwork).map((request): OptOutChange => {
+      const { entry, line } = request;
+      const optOut = optOutFor(request);
+      if (typeof optOut === 'string')
+        return { kind: 'invalid', entry, problem: line ? `Line ${line}: ${optOut}` : optOut };
+      const { name, scope } = optOut;
+      const before = entries.get(name);
+      if (before && (before.scope === 'subtree' || scope === 'hosts'))
+        return { kind: 'present', entry, optOut: before };
+      const coveredBy = isNetworkName(name)
+        ? this.entryFor(name)
+        : coveringEntry(name, (parent) => entries.get(parent)?.scope);
+      entries.set(name, optOut);
+      if (entries.size > most) throw tooManyOptOuts();
+      return before ? { kind: 'widen', entry, optOut, before } : { kind: 'add', entry, optOut, coveredBy };
+    });
   }
 
   /** Adds every valid entry: a typing slip in one must not leave the others unprotected. */
   add(requests: readonly OptOutRequest[]): OptOutChange[] {
     const changes = this.preview(requests);
-    this.apply(
-      'added',
-      changes.flatMap((change) => (change.kind === 'invalid' ? [] : [change.optOut])),
-    );
+    const valid = changes.flatMap((change) => (change.kind === 'invalid' ? [] : [change.optOut]));
+    this.apply('added', valid);
     return changes;
   }
 
   /** These sites have asked again, so the entries that cover them outlive a colleague's earlier deletion. */
   renew(hosts: readonly string[]): void {
-    this.apply(
-      'added',
-      hosts.flatMap((host) => this.covering(host) ?? []),
-    );
+    const covering = hosts.flatMap((host) => this.covering(host) ?? []);
+    this.apply('added', covering);
   }
 
   /** Returns what was deleted. If any name is not an entry, nothing is. */
@@ -138,22 +137,16 @@ export class OptOuts extends OptOutList {
     const entries = this.refresh();
     const standing = additions.filter(({ name }) => entries.has(name));
     this.put(standing.flatMap(({ before }) => before ?? []));
-    this.apply(
-      'deleted',
-      standing.flatMap(({ name, before }) => (before ? [] : (entries.get(name) ?? []))),
-    );
+    const wereNew = standing.flatMap(({ name, before }) => (before ? [] : (entries.get(name) ?? [])));
+    this.apply('deleted', wereNew);
   }
 
   /** Sets entries to exactly these values, for an edit or an undo. */
   put(optOuts: readonly OptOut[]): void {
     const checked = optOuts.map(({ name, scope, ...rest }) => {
-      const change = changeFor(
-        { ...rest, entry: exactEntry(name), wholeSuffix: scope === 'subtree' },
-        new Map(),
-        () => null,
-      );
-      if (change.kind === 'invalid') throw new Problem('bad-input', change.problem);
-      return change.optOut;
+      const optOut = optOutFor({ ...rest, entry: exactEntry(name), wholeSuffix: scope === 'subtree' });
+      if (typeof optOut === 'string') throw new Problem('bad-input', optOut);
+      return optOut;
     });
     this.apply('added', checked);
   }
@@ -177,36 +170,14 @@ function problemWith(entry: string, host: string, wholeSuffix: boolean): string 
   return severalNames(entry) ?? borrowedName(entry);
 }
 
-function changeFor(
-  request: OptOutRequest,
-  entries: ReadonlyMap<string, OptOut>,
-  networkFor: (name: string) => string | null,
-): OptOutChange {
+/** The entry that a request asks for, or why it is not valid. */
+function optOutFor(request: OptOutRequest): OptOut | string {
   const { entry, reason = '', requestedOn = today(), wholeSuffix = false } = request;
   const host = nameInRequest(entry);
   const problem = request.fault ?? problemWith(entry, host, wholeSuffix);
-  if (problem) return { kind: 'invalid', entry, problem };
-  if (!isDay(requestedOn)) return { kind: 'invalid', entry, problem: notADay(requestedOn) };
-
+  if (problem) return problem;
+  if (!isDay(requestedOn)) return notADay(requestedOn);
   const name = withoutWww(host);
-  const optOut = {
-    name,
-    scope: scopeFor(name, wholeSuffix || isNetworkName(name)),
-    reason: reason.trim(),
-    requestedOn,
-  };
-  const existing = entries.get(name);
-  if (!existing)
-    return {
-      kind: 'add',
-      entry,
-      optOut,
-      coveredBy: isNetworkName(name)
-        ? networkFor(name)
-        : coveringEntry(name, (parent) => entries.get(parent)?.scope),
-    };
-  const widens = existing.scope === 'hosts' && optOut.scope === 'subtree';
-  return widens
-    ? { kind: 'widen', entry, optOut, before: existing }
-    : { kind: 'present', entry, optOut: existing };
+  const scope = scopeFor(name, wholeSuffix || isNetworkName(name));
+  return { name, scope, reason: reason.trim(), requestedOn };
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../../shared/basics/collections';
+import { groupBy, mapValues } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { listLabel } from '../../shared/crawls/lists';
@@ -67,8 +67,13 @@ export class Records {
 
   /** Every host that has a card, a saved probe or an audit entry. */
   hostsWithContent(): string[] {
+    return [...new Set(Object.values(this.hostsByContent()).flat())];
+  }
+
+  private hostsByContent(): Record<string, string[]> {
     const { cards, probes, visits } = this.parts;
-    return [...new Set([...cards.domains(), ...probes.all().map(({ domain }) => domain), ...visits.hosts()])];
+    const probed = probes.all().map(({ domain }) => domain);
+    return { 'a card': cards.domains(), 'a saved probe': probed, 'a visit': visits.hosts() };
   }
 
   /** The same, and those that a case names. */
@@ -82,16 +87,12 @@ export class Records {
 
   /** Gives the way to say in a few words what is held for any name. It reads every held host once. */
   describer(): (name: string) => string | null {
-    const { cards, probes, visits, optOuts } = this.parts;
-    const withParents = (hosts: readonly string[]): Set<string> =>
-      new Set(
-        hosts.flatMap((host) => host.split('.').map((_, index, labels) => labels.slice(index).join('.'))),
-      );
-    const held = Object.entries({
-      'a card': withParents(cards.domains()),
-      'a saved probe': withParents(probes.all().map(({ domain }) => domain)),
-      'a visit': withParents(visits.hosts()),
-    });
+    const { optOuts } = this.parts;
+    const withParents = (host: string): string[] =>
+      host.split('.').map((_, index, labels) => labels.slice(index).join('.'));
+    const held = Object.entries(
+      mapValues(this.hostsByContent(), (hosts) => new Set(hosts.flatMap(withParents))),
+    );
     return (name) =>
       [optOuts.entryFor(name) && 'an opt-out', ...held.map(([what, names]) => names.has(name) && what)]
         .filter(Boolean)
@@ -173,17 +174,15 @@ export class Records {
     const lists = groupBy(this.parts.crawls(), ({ list }) => list.populationSha256);
     const found =
       lists.size > 0 ? await this.parts.findInLists(names.filter((name) => !isNetworkName(name))) : [];
-    return (name) =>
+    const exact = found.filter(({ name, sought }) => name === sought || name === `www.${sought}`);
+    return (wanted) =>
       [...lists].flatMap(([hash, crawls]) =>
-        found
-          .filter(
-            (each) =>
-              each.sha256 === hash && each.sought === name && [name, `www.${name}`].includes(each.name),
-          )
-          .map(({ name: form, rank }) => ({
+        exact
+          .filter(({ sha256, sought }) => sha256 === hash && sought === wanted)
+          .map(({ name, rank }) => ({
             list: labelOf(crawls),
             crawlIds: crawls.map(({ id }) => id),
-            name: form,
+            name,
             rank,
           })),
       );

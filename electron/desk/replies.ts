@@ -5,11 +5,11 @@ import {
   type ReplyDraft,
   type CaseEvent,
 } from '../../shared/desk/cases';
-import type { Holdings } from '../../shared/desk/desk';
+import type { Holdings, Lookup } from '../../shared/desk/desk';
 import { plural } from '../../shared/basics/format';
 import { isNetworkName } from '../../shared/desk/opt-outs';
 import { listed } from '../../shared/probes/explanation';
-import type { RemovalFact, NameFacts, ReplyFacts } from './reply-facts';
+import { nameFactsOf, type RemovalFact, type NameFacts, type ReplySources } from './reply-facts';
 import { describeRunning } from './what-was-running';
 
 const CENSUS =
@@ -133,30 +133,29 @@ function holdingSentences(
   ]);
 }
 
-/** For a person who asks what is held about them. Null if nothing here has their address, and they named a site. */
-function mentionSentences({ mentions, names, isAlone }: ReplyFacts): string | null {
-  if (!mentions) return null;
-  const { address, cards, probes } = mentions;
+/** Where this machine holds an address, in words. Empty if it is nowhere. */
+function describeMentions({ cards, probes }: NonNullable<Lookup['mentions']>): string {
   const sitesOf = (rows: readonly { domain: string }[]): string =>
     listed([...new Set(rows.map(({ domain }) => domain))]);
-  const places = listOf([
+  return listOf([
     cards.length > 0 && `the Agent Card that we stored from ${sitesOf(cards)}`,
     probes.length > 0 && `the replies of ${sitesOf(probes)} to our saved tests`,
-  ]);
-  if (!places && names.length > 0) return null;
-  return sentences([
-    `In the system that we checked, ${places ? `${address} appears in ${places}` : `no stored card or saved test has ${address}`}. We also keep your email, as the record of this request.`,
-    !isAlone && UNCHECKED,
   ]);
 }
 
 const sentences = (parts: readonly (string | false | null)[]): string => parts.filter(Boolean).join(' ');
 
 /** It claims only what the case's history, the database and the team sync files show to be so. */
-export function draftReply(theCase: Case, facts: ReplyFacts): ReplyDraft {
-  const { names, alsoRemoved, isAlone, identity, activity, mentions } = facts;
-  const isMentioned = mentions !== null && mentions.cards.length + mentions.probes.length > 0;
-  const { id, kind, sender, subject, message, history } = theCase;
+export async function draftReply(theCase: Case, sources: ReplySources): Promise<ReplyDraft> {
+  const { records, team, identities } = sources;
+  const { id, kind, domains, sender, subject, message, history } = theCase;
+  const facts = await nameFactsOf(theCase, sources);
+  const names = facts.slice(0, domains.length);
+  const isAlone = team.areAllKnown() && team.active().length === 0;
+  const identity = identities.get();
+  // A person who asks what is held about them is told where their address is.
+  const address = kind === 'access' && sender?.toLowerCase();
+  const mentions = address && describeMentions(records.mentionsOf(address));
   const latest = (wanted: CaseEvent['action'], of?: string): CaseEvent | undefined =>
     history.findLast(({ action, name }) => action === wanted && name === of);
   const lastCheck = latest('signature-checked');
@@ -168,16 +167,21 @@ export function draftReply(theCase: Case, facts: ReplyFacts): ReplyDraft {
     'Hello,',
     OPENINGS[kind],
     lastCheck?.forReply,
-    activity &&
-      `${describeRunning(activity, 'reporter')} Our requests are signed, so the Signature and Signature-Input headers from the log would let us say for certain.`,
-    mentionSentences(facts),
+    lastCheck?.question &&
+      `${describeRunning(team.whatWasRunning(lastCheck.question), 'reporter')} Our requests are signed, so the Signature and Signature-Input headers from the log would let us say for certain.`,
+    address &&
+      (mentions || names.length === 0) &&
+      sentences([
+        `In the system that we checked, ${mentions ? `${address} appears in ${mentions}` : `no stored card or saved test has ${address}`}. We also keep your email, as the record of this request.`,
+        !isAlone && UNCHECKED,
+      ]),
     ...names.map(
       ({ name }) =>
         latest('probed', name)?.forReply ?? (kind === 'recheck' && `We have not yet checked ${name} again.`),
     ),
     exported.length > 0 &&
       `We attach a file with what the system that we checked holds for ${listed(exported)}.`,
-    ...new Set([...names, ...alsoRemoved].map((each) => removalSentences(each, kind, isAlone))),
+    ...new Set(facts.map((each) => removalSentences(each, kind, isAlone))),
     ...names.map((each) =>
       sentences([
         (each.optOut !== null || kind !== 'recheck') && optOutSentences(each, kind),
@@ -186,7 +190,7 @@ export function draftReply(theCase: Case, facts: ReplyFacts): ReplyDraft {
     ),
     names.length === 0 &&
       exported.length === 0 &&
-      !isMentioned &&
+      !mentions &&
       (kind === 'abuse-report'
         ? 'If whoever reported this would like no requests from us, please send us their domains or address ranges, and we will opt them out.'
         : 'Please tell us which domain this concerns.'),

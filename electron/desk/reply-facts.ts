@@ -1,15 +1,12 @@
-import type { ActivityAnswer } from '../../shared/desk/activity';
 import type { Case } from '../../shared/desk/cases';
 import {
   totalErased,
   hasErased,
   holdsAny,
-  type Erased,
   type Holdings,
-  type Lookup,
+  type RemovalStanding,
 } from '../../shared/desk/desk';
 import { describeCover, isNetworkName } from '../../shared/desk/opt-outs';
-import type { Identity } from '../../shared/settings/settings';
 import type { Identities } from '../identity/identities';
 import type { OptOuts } from './opt-outs';
 import type { Records } from './records';
@@ -19,10 +16,7 @@ import type { Team } from './team';
 type Scope = 'team' | 'some' | 'unknown';
 
 /** One or more removals of a name, as one action. */
-export interface RemovalFact {
-  name: string;
-  on: string;
-  erased: Erased | null;
+export interface RemovalFact extends Pick<RemovalStanding, 'name' | 'on' | 'erased'> {
   /** Whether it was made for this case, and so after the request. */
   isForThisCase: boolean;
   scope: Scope;
@@ -44,19 +38,6 @@ export interface NameFacts {
   removal: RemovalFact | null;
 }
 
-export interface ReplyFacts {
-  names: NameFacts[];
-  /** Names below the case's domains that were removed for it. */
-  alsoRemoved: NameFacts[];
-  /** Whether this machine is, as far as it knows, the only one. */
-  isAlone: boolean;
-  identity: Identity | null;
-  /** For the time that was last checked. */
-  activity: ActivityAnswer | null;
-  /** Where this machine holds the sender's address, if they ask what is held about them. */
-  mentions: Lookup['mentions'];
-}
-
 export interface ReplySources {
   optOuts: OptOuts;
   records: Records;
@@ -64,17 +45,17 @@ export interface ReplySources {
   identities: Identities;
 }
 
-export async function replyFactsOf(
-  { domains, history, kind, sender }: Case,
-  { optOuts, records, team, identities }: ReplySources,
-): Promise<ReplyFacts> {
+/** For the case's domains, and then for the names below them that were removed for it. */
+export async function nameFactsOf(
+  { domains, history }: Case,
+  { optOuts, records, team }: ReplySources,
+): Promise<NameFacts[]> {
   const removedNames = history.flatMap(({ action, name }) => (action === 'removed' && name ? name : []));
   const ownRemovals = new Set(history.map(({ removal }) => removal));
   const names = [...new Set([...domains, ...removedNames])];
   const ranksOf = await records.ranks(names);
-  const reach = team.reach();
-  const scopeOf = (awaited: number): Scope => (awaited > 0 ? 'some' : reach.areAllKnown ? 'team' : 'unknown');
-  const { question } = history.findLast(({ action }) => action === 'signature-checked') ?? {};
+  const [areAllKnown, hasColleagues] = [team.areAllKnown(), team.active().length > 0];
+  const scopeOf = (awaited: number): Scope => (awaited > 0 ? 'some' : areAllKnown ? 'team' : 'unknown');
 
   function removalOf(held: Holdings, isOptedOutEverywhere: boolean): RemovalFact | null {
     const { name, isRemovalUnfinished: isUnfinished } = held;
@@ -97,11 +78,11 @@ export async function replyFactsOf(
       hasOpenRepeat: told.length < removals.length,
       isUnfinished,
       // Without an opt-out, a colleague may have fetched it again since its last file.
-      mayHoldMore: holdsAny(held) || (reach.machines > 1 && (last.mayHoldMore || !isOptedOutEverywhere)),
+      mayHoldMore: holdsAny(held) || (hasColleagues && (last.mayHoldMore || !isOptedOutEverywhere)),
     };
   }
 
-  const facts = names.map((name): NameFacts => {
+  return names.map((name) => {
     const [entry, held] = [optOuts.covering(name), records.holdings(name)];
     const optOut = entry && { coverage: describeCover(entry), scope: scopeOf(team.lacking(entry)) };
     return {
@@ -112,12 +93,4 @@ export async function replyFactsOf(
       removal: removalOf(held, optOut?.scope === 'team'),
     };
   });
-  return {
-    names: facts.slice(0, domains.length),
-    alsoRemoved: facts.slice(domains.length),
-    isAlone: reach.machines === 1 && reach.areAllKnown,
-    identity: identities.get(),
-    activity: question ? team.whatWasRunning(question) : null,
-    mentions: kind === 'access' && sender ? records.mentionsOf(sender.toLowerCase()) : null,
-  };
 }

@@ -38,7 +38,7 @@ export class SignatureChecks {
   ) {}
 
   /** What this machine has signed with. */
-  ownSide(): OurSide {
+  ownSide(): Pick<OurSide, 'keys' | 'hasLostKeys' | 'agentOrigins'> {
     const { keys } = this.identities;
     const rings = [keys.census, keys.agent];
     const lost = rings.flatMap((ring) => ring.lost());
@@ -73,16 +73,12 @@ export class SignatureChecks {
     // Loaded on demand, so that a crawl does not wait for the date library.
     const { wasThisUs } = await import('./was-this-us');
     const headers = logged.headers || message;
-    let answer = await wasThisUs({ ...logged, headers, likelyHosts, email: message }, this.teamSide());
+    const answer = await wasThisUs({ ...logged, headers, likelyHosts, email: message }, this.teamSide());
     const question =
       answer.isUnsigned && (await this.questionIn({ ...logged, headers }, names, theCase?.receivedOn));
     if (question) {
-      const activity = this.team.whatWasRunning(question);
-      answer = {
-        ...answer,
-        activity,
-        explanation: `There is no signature to check. ${describeRunning(activity, 'staff')}`,
-      };
+      answer.activity = this.team.whatWasRunning(question);
+      answer.explanation = `There is no signature to check. ${describeRunning(answer.activity, 'staff')}`;
     }
     if (theCase)
       this.cases.record(theCase.id, {
@@ -147,7 +143,7 @@ export class SignatureChecks {
       keys: [...new Map<string, KnownKey>([...theirs, ...keys].map((key) => [key.id, key])).values()],
       agentOrigins: [...new Set([...agentOrigins, ...colleagues.flatMap(({ origins }) => origins)])],
       hasLostKeys,
-      hasNoColleagues: !this.team.reach().areAllKnown,
+      hasNoColleagues: !this.team.areAllKnown(),
       knownUntil: Math.min(...this.team.active().map(({ exportedAt }) => Date.parse(exportedAt) / 1000)),
     };
   }

@@ -1,4 +1,4 @@
-import { createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
+import { sign, verify, type KeyObject } from 'node:crypto';
 import { z } from 'zod';
 import { isDay } from '../../shared/basics/days';
 import { Problem } from '../../shared/basics/errors';
@@ -12,7 +12,6 @@ import type { OptOutState } from '../store/opt-out-store';
 export type Machine = z.infer<typeof machine>;
 /** All that the machines of a team share. */
 export type SyncFile = z.infer<typeof CONTENT>;
-export type SharedRemoval = SyncFile['removals'][number];
 
 const FORMAT = 2;
 
@@ -130,13 +129,9 @@ export function readSyncFile(bytes: Uint8Array): SyncFile & { isSignedBy: (x: st
   const { data } = (format === 1 ? FORMAT_1 : CONTENT).safeParse(content);
   if (!data?.machines.some(({ uid }) => uid === data.from) || sha256 !== sha256Of(JSON.stringify(content)))
     throw refusal('This team sync file is damaged: it was cut short or changed. Ask for a new one.');
+  const signed = Buffer.from(stringIn(signature) ?? '', 'base64url');
   const isSignedBy = (x: string): boolean =>
-    verify(
-      null,
-      signedText(sha256),
-      createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }),
-      Buffer.from(stringIn(signature) ?? '', 'base64url'),
-    );
+    verify(null, signedText(sha256), { key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }, signed);
   return { ...data, ...withOrdinaryIds(data), isSignedBy };
 }
 

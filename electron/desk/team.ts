@@ -14,24 +14,14 @@ import { inTransaction, type Database } from '../store/sqlite';
 import { TeamStore } from '../store/team-store';
 import { ThisMachine } from '../store/this-machine';
 import { UnfinishedRemovals, appliedRemovalsIn, nameCovering } from '../store/tombstones';
-import type { Machine, SyncFile, SharedRemoval } from './sync-file';
+import type { Machine, SyncFile } from './sync-file';
 import { whatWasRunning } from './what-was-running';
-
-/** Which machines a reply can speak for. */
-export interface Reach {
-  /** This one, and those that it has heard from and that are not retired. */
-  machines: number;
-  /** False until a colleague's team sync file has arrived, or the operator has said that there is no other machine. */
-  areAllKnown: boolean;
-}
 
 /** What this machine would pass on of its own and of others'. */
 export type Shared = Omit<SyncFile, 'from'>;
 
-export type Merge = Pick<SyncImport, 'optOuts' | 'keys' | 'confirmations' | 'retired'> & {
-  /** These are for the caller to apply. */
-  removals: SharedRemoval[];
-};
+/** Its removals are for the caller to apply. */
+type Merge = Pick<SyncImport, 'optOuts' | 'keys' | 'confirmations' | 'retired'> & Pick<Shared, 'removals'>;
 
 /** What stands before the seed in such a key. */
 const ED25519_PKCS8 = Buffer.from('302e020100300506032b657004220420', 'hex');
@@ -87,11 +77,9 @@ export class Team extends TeamStore<Machine> {
     return { name, exportedAt, isOnly, colleagues };
   }
 
-  reach(): Reach {
-    return {
-      machines: 1 + this.active().length,
-      areAllKnown: this.colleagues().length > 0 || this.own.get().isOnly,
-    };
+  /** False until a colleague's team sync file has arrived, or the operator has said that there is no other machine. */
+  areAllKnown(): boolean {
+    return this.colleagues().length > 0 || this.own.get().isOnly;
   }
 
   declareOnlyMachine(isOnly: boolean): void {
@@ -109,7 +97,7 @@ export class Team extends TeamStore<Machine> {
       completeSince: machine.completeSince === undefined ? machine.exportedAt : machine.completeSince,
       completeUntil: this.isRetired(machine) ? undefined : machine.exportedAt,
     }));
-    return whatWasRunning(question, [own, ...others], this.reach().areAllKnown);
+    return whatWasRunning(question, [own, ...others], this.areAllKnown());
   }
 
   /** The public keys of this machine and the active others, by their IDs. */
@@ -177,15 +165,16 @@ export class Team extends TeamStore<Machine> {
 
   /** `heldHosts` are those of which anything is stored here. */
   export(signing: Pick<Machine, 'keys' | 'origins'>, heldHosts: readonly string[], name?: string): SyncFile {
-    const holdsMore = new Set(
-      appliedRemovalsIn(this.db)
-        .filter((removal) => heldHosts.some((host) => nameCovering(removal, host)))
-        .map(({ uid }) => uid),
-    );
+    const applied: Machine['applied'] = {};
+    for (const removal of appliedRemovalsIn(this.db)) {
+      const holdsMore = heldHosts.some((host) => nameCovering(removal, host));
+      applied[removal.uid] = { at: removal.at, erased: removal.erased, holdsMore };
+    }
+    // Read second, so that a removal which begins meanwhile is not told as complete.
+    for (const { uid } of new UnfinishedRemovals(this.db).all()) delete applied[uid];
     const write = this.db.transaction(() => {
       const own = this.own.get();
       const shared = this.shared();
-      const unfinished = new Set(new UnfinishedRemovals(this.db).all().map(({ uid }) => uid));
       const machine: Machine = {
         uid: own.uid,
         name: name?.trim() || own.name,
@@ -196,11 +185,7 @@ export class Team extends TeamStore<Machine> {
         activities: this.activities.all(),
         completeSince: own.completeSince,
         syncKey: this.syncKey().publicJwk.x,
-        applied: Object.fromEntries(
-          appliedRemovalsIn(this.db).flatMap(({ uid, at, erased }) =>
-            unfinished.has(uid) ? [] : [[uid, { at, erased, holdsMore: holdsMore.has(uid) }]],
-          ),
-        ),
+        applied,
         merged: Object.fromEntries(shared.machines.map(({ uid, version }) => [uid, version])),
       };
       this.own.noteExport(machine.name, machine.exportedAt);
@@ -213,7 +198,7 @@ export class Team extends TeamStore<Machine> {
   merge(shared: Shared, actor: string, isPreview = false): Merge {
     const mergeAll = (): Merge => {
       const ownUid = this.own.get().uid;
-      const before = this.colleagues();
+      const before = new Map(this.colleagues().map((machine) => [machine.uid, machine]));
       const known = new Set(appliedRemovalsIn(this.db).map(({ uid }) => uid));
       for (const machine of shared.machines) {
         // A folder that was put back to an earlier state learns how far it had counted.
@@ -223,30 +208,21 @@ export class Team extends TeamStore<Machine> {
       if (shared.machines.some(({ uid }) => uid !== ownUid)) this.own.setOnly(false);
       const wereActive = this.active();
       for (const [uid, through] of Object.entries(shared.retired)) this.retireThrough(uid, through);
-      const news = this.colleagues().map((machine) => newsOf(machine, before, known));
+      const newKeys = ({ uid, name, keys }: Machine): Merge['keys'] =>
+        keys
+          .filter((x) => !before.get(uid)?.keys.includes(x))
+          .map((x) => ({ machine: name, id: thumbprint(jwkOf(x)) }));
+      const newConfirmations = ({ uid, applied }: Machine): number =>
+        Object.keys(applied).filter((removal) => known.has(removal) && !before.get(uid)?.applied[removal])
+          .length;
       return {
         optOuts: this.optOuts.merge(shared, actor),
         removals: shared.removals.filter(({ uid }) => !known.has(uid)),
         retired: wereActive.filter((machine) => this.isRetired(machine)).map(({ name }) => name),
-        keys: news.flatMap(({ keys }) => keys),
-        confirmations: sum(news, ({ confirmations }) => confirmations),
+        keys: this.colleagues().flatMap(newKeys),
+        confirmations: sum(this.colleagues(), newConfirmations),
       };
     };
     return inTransaction(this.db, mergeAll, isPreview);
   }
-}
-
-function newsOf(
-  machine: Machine,
-  earlier: readonly Machine[],
-  removals: ReadonlySet<string>,
-): Pick<Merge, 'keys' | 'confirmations'> {
-  const was = earlier.find(({ uid }) => uid === machine.uid);
-  return {
-    keys: machine.keys
-      .filter((x) => !was?.keys.includes(x))
-      .map((x) => ({ machine: machine.name, id: thumbprint(jwkOf(x)) })),
-    confirmations: Object.keys(machine.applied).filter((uid) => removals.has(uid) && !was?.applied[uid])
-      .length,
-  };
 }

@@ -35,34 +35,30 @@ export interface OurSide {
   keys: readonly KnownKey[];
   agentOrigins: readonly string[];
   /** Keys have gone missing, so there may have been others that are not known. */
-  hasLostKeys?: boolean;
+  hasLostKeys: boolean;
   /** No team sync file has been imported, and there may be colleagues whose keys are missing. */
-  hasNoColleagues?: boolean;
+  hasNoColleagues: boolean;
   /** In seconds since the epoch. After it, a colleague may have made a key that has not reached us. */
-  knownUntil?: number;
+  knownUntil: number;
 }
+
+type Verdict = SignatureAnswer['verdict'];
 
 const MOST_CHECKED = 10;
 const MOST_ORIGINS = 3;
 const MOST_HOSTS = 60;
 /** Of several requests in one log, the answer is for the one that accuses least. */
-const VERDICTS = ['ours', 'cannot-tell', 'replayed', 'not-ours'];
+const VERDICTS: Verdict[] = ['ours', 'cannot-tell', 'replayed', 'not-ours'];
 const CLOCK_SKEW_SECONDS = 300;
 const HALF_YEAR_SECONDS = 182 * 86_400;
 const WIDEST_ZONE_SECONDS = 14 * 3_600;
 
-const answer = (verdict: SignatureAnswer['verdict'], explanation: string): SignatureAnswer => ({
-  verdict,
-  explanation,
-  missing: [],
-});
+function answer(verdict: Verdict, explanation: string, missing: string[] = []): SignatureAnswer {
+  return { verdict, explanation, missing };
+}
 
 function askFor(missing: string[], lead: string): SignatureAnswer {
-  return {
-    verdict: 'cannot-tell',
-    explanation: `${lead} Ask the site for ${missing.join(' and ')}.`,
-    missing,
-  };
+  return answer('cannot-tell', `${lead} Ask the site for ${missing.join(' and ')}.`, missing);
 }
 
 /** Checks a request from a site's log against our keys. No record of requests is kept, or needed. */
@@ -97,35 +93,28 @@ export async function wasThisUs(logged: LoggedRequest, ours: OurSide): Promise<S
       ['the whole Signature-Input header, exactly as it was logged'],
       'It may name a key of ours, but was cut short or changed.',
     );
-  if (ours.agentOrigins.length === 0)
-    return answer(
-      'cannot-tell',
-      "This data folder has no identity and no colleague's keys, so it cannot know which requests are ours. Import a team sync file from each machine, and check again.",
-    );
-  const isInOurName = parts.origins.some((origin) => ours.agentOrigins.includes(origin));
-  if (isInOurName && ours.hasLostKeys)
-    return answer(
-      'cannot-tell',
-      'It is signed in our name with an unknown key, and this data folder has lost keys. Restore a backup that has them, and check again.',
-    );
-  // A log can leave out Signature-Agent.
-  if (ours.hasNoColleagues && (isInOurName || parts.origins.length === 0))
-    return answer(
-      'cannot-tell',
-      'It may be signed in our name, with a key that this data folder does not know. Import a team sync file from each other machine, and check again. If there is no other machine, say so under Support → Team.',
-    );
-  const mayBeNewer =
-    isInOurName &&
-    parts.inputs.some(({ created }) => created + BACKDATED_SECONDS > (ours.knownUntil ?? Infinity));
-  return mayBeNewer
-    ? answer(
-        'cannot-tell',
-        "It is signed in our name with an unknown key, and later than a colleague's last team sync file. Import a new one from each machine, and check again.",
-      )
+  const doubt = doubtAboutUnknownKey(parts, ours);
+  return doubt
+    ? answer('cannot-tell', doubt)
     : answer(
         'not-ours',
         'It is signed with a key that neither this data folder nor any imported team sync file has.',
       );
+}
+
+/** Why a key that is not known here may still be ours, or null. */
+function doubtAboutUnknownKey({ origins, inputs }: LogParts, ours: OurSide): string | null {
+  if (ours.agentOrigins.length === 0)
+    return "This data folder has no identity and no colleague's keys, so it cannot know which requests are ours. Import a team sync file from each machine, and check again.";
+  const isInOurName = origins.some((origin) => ours.agentOrigins.includes(origin));
+  if (isInOurName && ours.hasLostKeys)
+    return 'It is signed in our name with an unknown key, and this data folder has lost keys. Restore a backup that has them, and check again.';
+  // A log can leave out Signature-Agent.
+  if (ours.hasNoColleagues && (isInOurName || origins.length === 0))
+    return 'It may be signed in our name, with a key that this data folder does not know. Import a team sync file from each other machine, and check again. If there is no other machine, say so under Support → Team.';
+  if (isInOurName && inputs.some(({ created }) => created + BACKDATED_SECONDS > ours.knownUntil))
+    return "It is signed in our name with an unknown key, and later than a colleague's last team sync file. Import a new one from each machine, and check again.";
+  return null;
 }
 
 function checkSignature(
@@ -135,7 +124,7 @@ function checkSignature(
   logged: LoggedRequest,
   ownOrigins: readonly string[],
 ): SignatureAnswer {
-  const { created, nonce, isKeyed } = input;
+  const { created, nonce, label } = input;
   // Among several requests, a Host header may be another one's.
   const loggedHosts = parts.hosts.map(nameInRequest);
   // And behind a proxy, it may be the name of an inner server.
@@ -146,7 +135,7 @@ function checkSignature(
 
   // Mail gateways rewrite URLs, so our own origins are tried whatever the log says.
   const origins = [...new Set([...ownOrigins, ...[...new Set(parts.origins)].slice(0, MOST_ORIGINS)])];
-  const forms = isKeyed ? (['dictionary', 'directory-url'] as const) : (['string'] as const);
+  const forms = label ? (['dictionary', 'directory-url'] as const) : (['string'] as const);
   const publicKey = createPublicKey({ key: { ...key.publicJwk }, format: 'jwk' });
   const isSignedFor = (authority: string): boolean =>
     origins.some((origin) =>
