@@ -7,32 +7,26 @@ export class ActivityStore {
   constructor(private readonly db: Database) {}
 
   /** A probe must also work on a full disk or in a read-only folder, and then goes unrecorded. */
-  addProbes(from: string, requests: number): void {
+  addProbes(startedAt: string, requests: number): void {
+    const endedAt = new Date().toISOString();
     try {
-      this.db
-        .prepare(`INSERT INTO activities VALUES (NULL, ?, 'probe', ?, ?, ?)`)
-        .run(randomUUID(), from, new Date().toISOString(), requests);
+      this.db.insert('activities', { uid: randomUUID(), kind: 'probe', startedAt, endedAt, requests });
     } catch (error) {
       if (!asProblem(error)) throw error;
     }
   }
 
   addVisitRequest(visitUid: string): void {
-    this.db
-      .prepare(
-        `INSERT INTO activities SELECT NULL, uid, 'visit', started_at, ?, 1 FROM visits WHERE uid = ?
-         ON CONFLICT (uid) DO UPDATE SET ended_at = excluded.ended_at, requests = requests + 1`,
-      )
-      .run(new Date().toISOString(), visitUid);
+    const sql = `INSERT INTO activities SELECT NULL, uid, 'visit', started_at, ?, 1 FROM visits WHERE uid = ?
+      ON CONFLICT (uid) DO UPDATE SET ended_at = excluded.ended_at, requests = requests + 1`;
+    this.db.run(sql, new Date().toISOString(), visitUid);
   }
 
   /** Newest first. What is still running ends at its latest record. */
   all(): Activity[] {
-    return this.db
-      .prepare<[], Activity>(
-        'SELECT kind, started_at AS "from", ended_at AS "to", requests FROM activities ORDER BY 2 DESC',
-      )
-      .all();
+    const sql =
+      'SELECT kind, started_at AS "from", ended_at AS "to", requests FROM activities ORDER BY 2 DESC';
+    return this.db.rows(sql);
   }
 }
 

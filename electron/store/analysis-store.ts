@@ -24,55 +24,43 @@ export class AnalysisStore {
 
   /** The crawls that have a card without one. */
   lacking(): number[] {
-    return this.db.prepare<[], number>(`SELECT DISTINCT crawl_id ${UNANALYSED}`).pluck().all();
+    return this.db.values(`SELECT DISTINCT crawl_id ${UNANALYSED}`);
   }
 
   has(crawlId: number): boolean {
-    return this.db.prepare(`SELECT 1 ${UNANALYSED} AND crawl_id = ?`).get(crawlId) === undefined;
+    return !this.db.value(`SELECT 1 ${UNANALYSED} AND crawl_id = ?`, crawlId);
   }
 
   /** It changes when the crawl gains a card, loses one or is replaced. */
   revision(crawlId: number): string {
-    return this.db
-      .prepare(
-        `SELECT json_array(uid, count(*), total(cards.id), total(iif(domain IS NULL, cards.id, 0)), total(group_number))
-         FROM crawls JOIN cards ON crawl_id = crawls.id WHERE crawls.id = ?`,
-      )
-      .pluck()
-      .get(crawlId) as string;
+    const sql = `SELECT json_array(uid, count(*), total(cards.id), total(iif(domain IS NULL, cards.id, 0)), total(group_number))
+      FROM crawls JOIN cards ON crawl_id = crawls.id WHERE crawls.id = ?`;
+    return this.db.value(sql, crawlId) as string;
   }
 
   /** Call it in a transaction. */
   save({ held, searchTexts, all }: CrawlAnalysis): void {
     this.saveStandings(all);
-    const update = this.db.prepare(
-      'UPDATE cards SET endpoint = ?, protocol_version = ?, sha256 = ? WHERE id = ?',
-    );
-    const insert = this.db.prepare('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)');
-    for (const [id, card] of held) update.run(card.endpoint, card.protocolVersion, card.sha256, id);
-    for (const [id, text] of searchTexts) insert.run(id, text);
+    for (const [id, { endpoint, protocolVersion, sha256 }] of held)
+      this.db.update('cards', id, { endpoint, protocolVersion, sha256 });
+    for (const [id, text] of searchTexts)
+      this.db.run('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)', id, text);
   }
 
   saveStandings(standings: ReadonlyMap<number, Standing>): void {
-    const update = this.db.prepare('UPDATE cards SET group_number = ?, standing = ? WHERE id = ?');
     for (const [id, standing] of standings)
-      update.run(standing.group, JSON.stringify(standingIn(standing)), id);
+      this.db.update('cards', id, { groupNumber: standing.group, standing: standingIn(standing) });
   }
 
   /** In rank order. Without `matches`, all of them. */
   find(crawlId: number, matches?: (searchText: string) => boolean): NumberedAnalysedCard[] {
     if (matches) this.db.function('matches', (text) => Number(matches(text as string)));
     const search = 'AND matches((SELECT text FROM card_search_texts WHERE card_id = id))';
-    return this.db
-      .prepare<[number], string>(
-        `SELECT ${AS_JSON} FROM cards WHERE crawl_id = ? AND domain IS NOT NULL ${matches ? search : ''} ORDER BY rank`,
-      )
-      .pluck()
-      .all(crawlId)
-      .map((json) => {
-        const card = JSON.parse(json) as NumberedAnalysedCard;
-        card.valid = card.stage !== 'served';
-        return card;
-      });
+    const sql = `SELECT ${AS_JSON} FROM cards WHERE crawl_id = ? AND domain IS NOT NULL ${matches ? search : ''} ORDER BY rank`;
+    return this.db.values<string>(sql, crawlId).map((json) => {
+      const card = JSON.parse(json) as NumberedAnalysedCard;
+      card.valid = card.stage !== 'served';
+      return card;
+    });
   }
 }

@@ -1,4 +1,3 @@
-import type { Statement } from 'better-sqlite3';
 import { objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import {
   FACTS,
@@ -19,16 +18,8 @@ function jsonOf({ column, storedAs }: AnyFact): string {
 export const CARD_MEMBERS = `'id', id, 'domain', domain, 'rank', rank, 'range', rank_range, 'name', name,
   ${FACTS.map((fact) => `'${fact.key}', ${jsonOf(fact)}`).join()}, 'fetchedAt', fetched_at`;
 
-function storedValue({ storedAs }: AnyFact, value: unknown): unknown {
-  if (value === null || !storedAs) return value;
-  return storedAs === 'json' ? JSON.stringify(value) : Number(value);
-}
-
-/** In the order of `FACTS`. */
-export function columnValues(facts: CardFacts, form: 'whole' | 'anonymous'): unknown[] {
-  return FACTS.map((fact) =>
-    storedValue(fact, form === 'whole' ? facts[fact.key] : fact.anonymous(facts[fact.key])),
-  );
+export function anonymousFacts(facts: CardFacts): CardFacts {
+  return Object.fromEntries(FACTS.map(({ key, anonymous }) => [key, anonymous(facts[key])])) as CardFacts;
 }
 
 const MAX_NAME_LENGTH = 200;
@@ -38,35 +29,21 @@ export const cardNameIn = (json: JsonObject): string | null =>
 
 /** Each method gives the new card's ID. */
 export class CardWriter {
-  private readonly insertCard: Statement;
-  private readonly insertBody: Statement;
-
-  constructor(db: Database) {
-    this.insertCard = db.prepare(`
-      INSERT INTO cards (crawl_id, rank_range, rank, domain, name, fetched_at, ${FACTS.map(({ column }) => column).join()})
-      VALUES (?, ?, ?, ?, ?, ?, ${FACTS.map(() => '?').join()})`);
-    this.insertBody = db.prepare('INSERT INTO card_bodies VALUES (?, ?)');
-  }
+  constructor(private readonly db: Database) {}
 
   addFound(crawlId: number, rank: number, domain: string, { facts, text }: FoundCard): number {
     const name = cardNameIn(objectIn(parseJson(text)));
-    return this.add(
-      crawlId,
-      { ...facts, rank, range: rangeOf(rank), domain, name, fetchedAt: new Date().toISOString() },
-      text,
-    );
+    const fetchedAt = new Date().toISOString();
+    return this.add(crawlId, { ...facts, rank, range: rangeOf(rank), domain, name, fetchedAt }, text);
   }
 
   add(crawlId: number, card: StoredCard, body: string): number {
-    const place = [crawlId, card.range, card.rank, card.domain, card.name, card.fetchedAt];
-    const id = Number(this.insertCard.run(place, columnValues(card, 'whole')).lastInsertRowid);
-    this.insertBody.run(id, body);
-    return id;
+    const cardId = this.db.insert('cards', { ...card, id: null, crawlId });
+    return this.db.insert('card_bodies', { cardId, body });
   }
 
   /** It only counts, as after a removal. */
   addRemoved(crawlId: number, card: CardFacts & { range: Range }): number {
-    const place = [crawlId, card.range, null, null, null, null];
-    return Number(this.insertCard.run(place, columnValues(card, 'anonymous')).lastInsertRowid);
+    return this.db.insert('cards', { ...anonymousFacts(card), range: card.range, crawlId });
   }
 }

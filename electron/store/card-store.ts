@@ -1,4 +1,3 @@
-import type { Statement } from 'better-sqlite3';
 import type { CrawlCards, NumberedCard, RemovedCard } from '../../shared/cards/cards';
 import type { HeldCard } from '../../shared/desk/desk';
 import { CARD_MEMBERS } from './card-rows';
@@ -8,8 +7,6 @@ const WITH_STANDING = `${CARD_MEMBERS}, 'standing', json(standing)`;
 
 /** Reads the cards that crawls found. A removed card has no domain, and is left out. */
 export class CardStore {
-  private readBody?: Statement<[number], string>;
-
   constructor(private readonly db: Database) {}
 
   /** In rank order. */
@@ -32,19 +29,12 @@ export class CardStore {
   }
 
   count(crawlId: number, shape: string, range?: string): number {
-    return this.db
-      .prepare(
-        `SELECT count(domain) FROM cards WHERE crawl_id = ? AND shape = ? AND rank_range = coalesce(?, rank_range)`,
-      )
-      .pluck()
-      .get(crawlId, shape, range ?? null) as number;
+    const sql = `SELECT count(domain) FROM cards WHERE crawl_id = ? AND shape = ? AND rank_range = coalesce(?, rank_range)`;
+    return this.db.value(sql, crawlId, shape, range ?? null) ?? 0;
   }
 
   domains(): string[] {
-    return this.db
-      .prepare<[], string>('SELECT DISTINCT domain FROM cards WHERE domain IS NOT NULL')
-      .pluck()
-      .all();
+    return this.db.values('SELECT DISTINCT domain FROM cards WHERE domain IS NOT NULL');
   }
 
   ofCrawl(crawlId: number): CrawlCards {
@@ -61,22 +51,16 @@ export class CardStore {
   }
 
   body(id: number): string {
-    this.readBody ??= this.db
-      .prepare<[number], string>('SELECT body FROM card_bodies WHERE card_id = ?')
-      .pluck();
-    return this.readBody.get(id) ?? '';
+    return this.db.value('SELECT body FROM card_bodies WHERE card_id = ?', id) ?? '';
   }
 
   private select<Card>(condition: string, id: number, members = CARD_MEMBERS): Card[] {
-    return this.db
-      .prepare<[number], string>(`SELECT json_object(${members}) FROM cards WHERE ${condition}`)
-      .pluck()
-      .all(id)
-      .map((json) => JSON.parse(json) as Card);
+    const sql = `SELECT json_object(${members}) FROM cards WHERE ${condition}`;
+    return this.db.values<string>(sql, id).map((json) => JSON.parse(json) as Card);
   }
 
   private newestFirst(clauses: string, text: string): HeldCard[] {
-    const sql = `SELECT id, crawl_id AS crawlId, domain, shape, name, fetched_at AS fetchedAt FROM cards ${clauses} ORDER BY id DESC`;
-    return this.db.prepare<[object], HeldCard>(sql).all({ text });
+    const sql = `SELECT id, crawl_id, domain, shape, name, fetched_at FROM cards ${clauses} ORDER BY id DESC`;
+    return this.db.rows(sql, { text });
   }
 }

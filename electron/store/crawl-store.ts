@@ -16,9 +16,9 @@ import { OUTCOMES } from '../../shared/census/outcomes';
 import { RANGES, type Range } from '../../shared/census/ranges';
 import type { Identity, NetworkSettings } from '../../shared/settings/settings';
 import { newUid } from '../base/hashes';
-import { CrawlRows, insertRecords, type StoredCrawl } from './crawl-rows';
+import { CrawlRows, type StoredCrawl } from './crawl-rows';
 import { CrawlTallies } from './crawl-tallies';
-import { inTransaction, rowsOf, valueOf, valuesOf, type Database } from './sqlite';
+import { inTransaction, type Database } from './sqlite';
 import { CRAWL_FILE_TABLES } from './table-policies';
 import type { ColumnLabels } from '../../shared/crawls/breakdown';
 
@@ -70,7 +70,7 @@ export class CrawlStore {
     const now = new Date().toISOString();
     const listed = sum(reading.ranges, (range) => range.listed);
     return inTransaction(this.db, () => {
-      const crawl: Partial<StoredCrawl> = {
+      const id = this.db.insert('crawls', {
         uid: newUid(),
         state: 'paused',
         list: provenance,
@@ -79,10 +79,9 @@ export class CrawlStore {
         updatedAt: now,
         countsInconclusive: true,
         redirectedOffSite: 0,
-        baseline: valueOf<string>(this.db, BASELINE, listed) ?? null,
+        baseline: this.db.value<string>(BASELINE, listed) ?? null,
         vantage,
-      };
-      const id = insertRecords(this.db, 'crawls', [crawl]);
+      } satisfies Partial<StoredCrawl>);
       const rows = new CrawlRows(this.db, id);
       rows.add('crawl_ranges', reading.ranges);
       labelNumbers.forEach((numbers, index) => {
@@ -99,10 +98,10 @@ export class CrawlStore {
   addImported(crawl: ImportedCrawl, origin: CrawlOrigin): number {
     const nextPosition = sum(crawl.ranges, ({ listed }) => listed);
     const settled = { state: 'finished', origin, updatedAt: crawl.finishedAt, nextPosition };
-    const crawlId = insertRecords(this.db, 'crawls', [crawl], settled);
-    insertRecords(this.db, 'crawl_runs', crawl.runs, { crawlId, keyId: '' });
-    for (const [table, member] of CRAWL_FILE_TABLES)
-      insertRecords(this.db, table, Reflect.get(crawl, member) as object[], { crawlId });
+    const crawlId = this.db.insert('crawls', { ...crawl, ...settled });
+    const rows = new CrawlRows(this.db, crawlId);
+    for (const run of crawl.runs) this.db.insert('crawl_runs', { ...run, crawlId, keyId: '' });
+    for (const [table, member] of CRAWL_FILE_TABLES) rows.add(table, Reflect.get(crawl, member) as object[]);
     return crawlId;
   }
 
@@ -113,20 +112,22 @@ export class CrawlStore {
     saved: Partial<NetworkSettings> = {},
   ): void {
     const now = new Date().toISOString();
-    const rows = new CrawlRows(this.db, id);
     inTransaction(this.db, () => {
-      rows.run(
-        `UPDATE crawls SET state = 'running', pause_requested = 0, is_restored = 0, updated_at = ? WHERE id = :crawlId`,
-        now,
-      );
-      rows.add('crawl_runs', [{ ...run, startedAt: now, savedNetwork: saved }]);
+      this.db.update('crawls', id, {
+        state: 'running',
+        pauseRequested: false,
+        isRestored: false,
+        updatedAt: now,
+      });
+      this.db.insert('crawl_runs', { ...run, crawlId: id, startedAt: now, savedNetwork: saved });
     });
   }
 
   /** The saved network settings when the crawl's last run began. */
   savedNetworkAtLastRun(id: number): Partial<NetworkSettings> {
-    const sql = 'SELECT saved_network FROM crawl_runs WHERE crawl_id = ? ORDER BY id DESC';
-    return JSON.parse(valueOf(this.db, sql, id) ?? '{}') as Partial<NetworkSettings>;
+    return (
+      this.db.value('SELECT saved_network FROM crawl_runs WHERE crawl_id = ? ORDER BY id DESC', id) ?? {}
+    );
   }
 
   /** Writes off what a dead process had claimed. Only a holder of the crawl lock may call this. */
@@ -154,11 +155,8 @@ export class CrawlStore {
           SELECT :crawlId, position FROM rest UNION ALL SELECT :crawlId, position FROM released_positions WHERE crawl_id = :crawlId`);
       rows.run('DELETE FROM released_positions WHERE crawl_id = :crawlId');
       rows.run('UPDATE crawl_ranges SET claimed = listed WHERE crawl_id = :crawlId');
-      rows.run(
-        `UPDATE crawls SET state = 'finished', next_position = ${LISTED}, is_restored = 0, finished_at = ?, updated_at = ? WHERE id = :crawlId`,
-        now,
-        now,
-      );
+      rows.run(`UPDATE crawls SET next_position = ${LISTED} WHERE id = :crawlId`);
+      this.db.update('crawls', id, { state: 'finished', isRestored: false, finishedAt: now, updatedAt: now });
       this.writeOffClaims(id, 'stopped');
     });
   }
@@ -171,45 +169,44 @@ export class CrawlStore {
   }
 
   requestPause(id: number): void {
-    this.db.prepare('UPDATE crawls SET pause_requested = 1 WHERE id = ?').run(id);
+    this.db.update('crawls', id, { pauseRequested: true });
   }
 
   delete(id: number): void {
-    this.db.prepare('DELETE FROM crawls WHERE id = ?').run(id);
+    this.db.run('DELETE FROM crawls WHERE id = ?', id);
   }
 
   /** Newest first. */
   ids(): number[] {
-    return valuesOf(this.db, 'SELECT id FROM crawls ORDER BY started_at DESC, id DESC');
+    return this.db.values('SELECT id FROM crawls ORDER BY started_at DESC, id DESC');
   }
 
   /** The latest that was run here, or else the latest that was imported. */
   latestId(): number | undefined {
-    return valueOf(
-      this.db,
+    return this.db.value(
       'SELECT id FROM crawls ORDER BY origin IS NULL DESC, iif(origin IS NULL, id, started_at) DESC',
     );
   }
 
   idOf(uid: string): number | undefined {
-    return valueOf(this.db, 'SELECT id FROM crawls WHERE uid = ?', uid);
+    return this.db.value('SELECT id FROM crawls WHERE uid = ?', uid);
   }
 
   /** Oldest first, and as last written, so a crawl whose process died still says `running`. */
   states(): { id: number; state: CrawlState }[] {
-    return rowsOf(this.db, 'SELECT id, state FROM crawls ORDER BY id');
+    return this.db.rows('SELECT id, state FROM crawls ORDER BY id');
   }
 
   /** Of every domain list that a crawl was drawn from or runs on. */
   listHashes(): string[] {
     const sql = `SELECT DISTINCT value FROM crawls, json_each(list) WHERE key IN ('populationSha256', 'selectedSha256')`;
-    return valuesOf(this.db, sql);
+    return this.db.values(sql);
   }
 
   position(id: number): CrawlPosition {
     return {
-      next: valueOf(this.db, 'SELECT next_position FROM crawls WHERE id = ?', id) ?? 0,
-      released: valuesOf(this.db, 'SELECT position FROM released_positions WHERE crawl_id = ?', id),
+      next: this.db.value('SELECT next_position FROM crawls WHERE id = ?', id) ?? 0,
+      released: this.db.values('SELECT position FROM released_positions WHERE crawl_id = ?', id),
     };
   }
 
@@ -235,7 +232,8 @@ export class CrawlStore {
       return { ...progress, unprocessed: progress.unprocessed + open };
     });
     const checked = sum(ranges, (range) => range.checked);
-    const cdnRows = new CrawlTallies(this.db).cdns({ id, checked });
+    const tallies = new CrawlTallies(this.db);
+    const cdnRows = tallies.cdns({ id, checked });
     return {
       id,
       uid: row.uid,
@@ -247,12 +245,11 @@ export class CrawlStore {
       unseen: unseen.sort((a, b) => byRange(a, b) || a.cause.localeCompare(b.cause)),
       challenged: cdnRows && sum(cdnRows, ({ challenged }) => challenged),
       cdns:
-        cdnRows &&
-        cdnRows.flatMap(({ name, domains, cards, challenged }) =>
+        cdnRows?.flatMap(({ name, domains, cards, challenged }) =>
           name ? { name, domains, cards, challenged } : [],
-        ),
+        ) ?? null,
       redirectedOffSite: row.redirectedOffSite,
-      breakdown: new CrawlTallies(this.db).breakdown(id),
+      breakdown: tallies.breakdown(id),
       ranges,
       list: row.list,
       identity: row.identity,

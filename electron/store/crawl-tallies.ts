@@ -5,7 +5,7 @@ import type { BreakdownTotal } from '../../shared/crawls/breakdown';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Fate } from '../../shared/reports/comparison';
 import { CrawlRows } from './crawl-rows';
-import { rowsOf, valueOf, valuesOf, type Database } from './sqlite';
+import type { Database } from './sqlite';
 
 /** An empty name stands for the domains behind no known CDN. */
 export type CdnRow = Omit<CdnTotal, 'name'> & { name: Cdn | ''; couldNotSee: number };
@@ -40,23 +40,22 @@ export class CrawlTallies {
   }
 
   breakdown(id: number): BreakdownTotal[] | null {
-    const sql = `SELECT heading AS "column", label, checked, cards, no_card AS noCard, could_not_see AS couldNotSee, no_site AS noSite
+    const sql = `SELECT heading AS "column", label, checked, cards, no_card, could_not_see, no_site
       FROM breakdown_totals WHERE crawl_id = ? ORDER BY heading, number`;
-    const rows = rowsOf<BreakdownTotal>(this.db, sql, id);
+    const rows = this.db.rows<BreakdownTotal>(sql, id);
     return rows.length > 0 ? rows : null;
   }
 
   /** Of the whole data folder, for an edition's account of its ethics. */
   supportCounts(): Record<'optOuts' | 'cases' | 'removals', number> {
-    const count = (table: string): number => valueOf(this.db, `SELECT count(*) FROM ${table}`) ?? 0;
+    const count = (table: string): number => this.db.value(`SELECT count(*) FROM ${table}`) ?? 0;
     return { optOuts: count('opt_outs'), cases: count('cases'), removals: count('removals') };
   }
 
   /** Null if some of them were not recorded, as after a restore. */
   uncheckedPositions({ id, checked, origin }: CrawlSummary): Set<number> | null {
-    const claimed = valueOf(this.db, 'SELECT sum(claimed) FROM crawl_ranges WHERE crawl_id = ?', id);
-    const positions = valuesOf<number>(
-      this.db,
+    const claimed = this.db.value('SELECT sum(claimed) FROM crawl_ranges WHERE crawl_id = ?', id);
+    const positions = this.db.values<number>(
       'SELECT position FROM unchecked_positions WHERE crawl_id = ?',
       id,
     );

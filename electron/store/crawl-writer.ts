@@ -12,7 +12,7 @@ import { CrawlRows } from './crawl-rows';
 import { openDatabase } from './database';
 import { OptOutList } from './opt-out-list';
 import { OptOutStore } from './opt-out-store';
-import { emptyLog, storageFaultOf, valueOf, type Database, type StorageFault } from './sqlite';
+import { emptyLog, storageFaultOf, type Database, type StorageFault } from './sqlite';
 import { siteOf } from '../base/public-suffix';
 
 export interface Target {
@@ -48,6 +48,8 @@ export type WriterReply = { fault: StorageFault } | { fault: null; isPauseReques
 /** Rides out another process's short write. */
 const LOCK_WAIT_MS = 100;
 
+const NOTE_INTERRUPTION = 'INSERT OR REPLACE INTO interruptions VALUES (:crawlId, ?, ?, ?)';
+const RELEASE_POSITION = 'INSERT INTO released_positions VALUES (:crawlId, ?)';
 const FORGET_POSITION = 'DELETE FROM unchecked_positions WHERE crawl_id = :crawlId AND position = ?';
 /** Without each `+`, SQLite plans this anew for every value. */
 const COUNT_FATE = `
@@ -140,16 +142,15 @@ export class CrawlWriter {
         this.rows.run('DELETE FROM released_positions WHERE crawl_id = :crawlId AND position = ?', position);
     }
     for (let position = next; position < last; position++) {
-      if (!positions.has(position))
-        this.rows.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
+      if (!positions.has(position)) this.rows.run(RELEASE_POSITION, position);
     }
-    this.rows.run('UPDATE crawls SET next_position = ? WHERE id = :crawlId', Math.max(next, last + 1));
+    this.db.update('crawls', this.crawlId, { nextPosition: Math.max(next, last + 1) });
   }
 
   private release(targets: readonly Target[]): void {
     this.addClaims(targets, -1);
     for (const { position } of targets) {
-      this.rows.run('INSERT INTO released_positions VALUES (:crawlId, ?)', position);
+      this.rows.run(RELEASE_POSITION, position);
       this.rows.run(FORGET_POSITION, position);
     }
   }
@@ -189,21 +190,10 @@ export class CrawlWriter {
   private report({ interruptions, conditions, state, live }: WriterEntry): void {
     const now = new Date().toISOString();
     this.rows.run(NOTE_CRAWL_RUN, now, conditions.load?.requests ?? null);
-    for (const { kind, startedAt, endedAt } of interruptions) {
-      this.rows.run(
-        'INSERT OR REPLACE INTO interruptions VALUES (:crawlId, ?, ?, ?)',
-        startedAt,
-        kind,
-        endedAt,
-      );
-    }
-    this.rows.run(
-      'UPDATE crawls SET state = ?, live = ?, updated_at = ?, finished_at = ? WHERE id = :crawlId',
-      state,
-      live && JSON.stringify(live),
-      now,
-      state === 'finished' ? now : null,
-    );
+    for (const { kind, startedAt, endedAt } of interruptions)
+      this.rows.run(NOTE_INTERRUPTION, startedAt, kind, endedAt);
+    const finishedAt = state === 'finished' ? now : null;
+    this.db.update('crawls', this.crawlId, { state, live, updatedAt: now, finishedAt });
     this.rows.run(
       'UPDATE crawl_runs SET conditions = ?, ended_at = ? WHERE id = (SELECT max(id) FROM crawl_runs WHERE crawl_id = :crawlId)',
       JSON.stringify(conditions),
@@ -212,6 +202,6 @@ export class CrawlWriter {
   }
 
   private ofCrawl(column: 'pause_requested' | 'next_position'): number {
-    return valueOf(this.db, `SELECT ${column} FROM crawls WHERE id = ?`, this.crawlId) as number;
+    return this.db.value(`SELECT ${column} FROM crawls WHERE id = ?`, this.crawlId) as number;
   }
 }

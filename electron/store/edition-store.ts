@@ -3,67 +3,44 @@ import { Problem } from '../../shared/basics/errors';
 import type { Edition, EditionAnalysis, EditionContent, EditionSummary } from '../../shared/reports/reports';
 import type { Database } from './sqlite';
 
-const SUMMARY =
-  'id, uid, crawl_id AS crawlId, crawl_uid AS crawlUid, crawl_started_at AS crawlStartedAt, published_at AS publishedAt';
+const SUMMARY = 'id, uid, crawl_id, crawl_uid, crawl_started_at, published_at';
 
 export class EditionStore {
   constructor(private readonly db: Database) {}
 
-  add(
-    crawl: CrawlSummary,
-    { uid, publishedAt, figures, warnings, ...analysis }: EditionContent,
-    zip: Uint8Array,
-  ): number {
-    const { lastInsertRowid } = this.db
-      .prepare('INSERT INTO editions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
-      .run(
-        uid,
-        crawl.id,
-        crawl.startedAt,
-        publishedAt,
-        JSON.stringify(figures),
-        JSON.stringify(warnings),
-        Buffer.from(zip),
-        JSON.stringify(analysis),
-        crawl.uid,
-      );
-    return Number(lastInsertRowid);
+  add(crawl: CrawlSummary, content: EditionContent, zip: Uint8Array): number {
+    const { uid, publishedAt, figures, warnings, ...analysis } = content;
+    const ofCrawl = { crawlId: crawl.id, crawlUid: crawl.uid, crawlStartedAt: crawl.startedAt };
+    return this.db.insert('editions', {
+      ...ofCrawl,
+      uid,
+      publishedAt,
+      figures,
+      warnings,
+      analysis,
+      filesZip: Buffer.from(zip),
+    });
   }
 
   /** Newest first. */
   all(): EditionSummary[] {
-    return this.db.prepare<[], EditionSummary>(`SELECT ${SUMMARY} FROM editions ORDER BY id DESC`).all();
+    return this.db.rows(`SELECT ${SUMMARY} FROM editions ORDER BY id DESC`);
   }
 
   latestOf({ uid }: CrawlSummary): number | null {
-    return (
-      this.db
-        .prepare<[string], number | null>('SELECT max(id) FROM editions WHERE crawl_uid = ?')
-        .pluck()
-        .get(uid) ?? null
-    );
+    return this.db.value('SELECT max(id) FROM editions WHERE crawl_uid = ?', uid) ?? null;
   }
 
   delete(id: number): void {
-    this.db.prepare('DELETE FROM editions WHERE id = ?').run(id);
+    this.db.run('DELETE FROM editions WHERE id = ?', id);
   }
 
   /** By its number, or by its permanent ID. */
   get(id: number | string): { edition: Edition; zip: Buffer } {
-    type Row = EditionSummary & Record<'figures' | 'warnings' | 'analysis', string> & { zip: Buffer };
-    const row = this.db
-      .prepare<[object], Row>(
-        `SELECT ${SUMMARY}, figures, warnings, analysis, files_zip AS zip FROM editions WHERE id = :id OR uid = :id`,
-      )
-      .get({ id });
+    const sql = `SELECT ${SUMMARY}, figures, warnings, analysis, files_zip FROM editions WHERE id = :id OR uid = :id`;
+    const [row] = this.db.rows<Edition & { analysis: EditionAnalysis; filesZip: Buffer }>(sql, { id });
     if (!row) throw new Problem('not-found', `There is no edition ${id}.`);
-    const { figures, warnings, analysis, zip, ...summary } = row;
-    const edition = {
-      ...summary,
-      figures: JSON.parse(figures) as Edition['figures'],
-      warnings: JSON.parse(warnings) as string[],
-      ...(JSON.parse(analysis) as EditionAnalysis),
-    };
-    return { edition, zip };
+    const { analysis, filesZip, ...edition } = row;
+    return { edition: { ...edition, ...analysis }, zip: filesZip };
   }
 }

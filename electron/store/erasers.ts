@@ -1,10 +1,8 @@
 import type { Standing } from '../../shared/cards/analysis';
-import { FACTS } from '../../shared/cards/cards';
 import { AnalysisStore } from './analysis-store';
-import { columnValues } from './card-rows';
+import { anonymousFacts } from './card-rows';
 import { CardStore } from './card-store';
-import { ProbeStore } from './probe-store';
-import { rowsOf, valuesOf, type Database } from './sqlite';
+import type { Database } from './sqlite';
 import type { Cover, Tombstone } from './tombstones';
 
 /** The store knows no rules, and so is handed this one. It gives the standing of each card of a crawl. */
@@ -18,17 +16,21 @@ export type Eraser = (db: Database, cover: Cover, analyse: Analyse) => () => Tom
 
 function coveredRows(db: Database, cover: Cover, table: string): { ids: number[]; causes: Tombstone[] } {
   const sql = `SELECT id, domain FROM ${table} WHERE domain IS NOT NULL`;
-  const rows = rowsOf<{ id: number; domain: string }>(db, sql).filter(({ domain }) => cover(domain));
+  const rows = db.rows<{ id: number; domain: string }>(sql).filter(({ domain }) => cover(domain));
   return { ids: rows.map(({ id }) => id), causes: rows.flatMap(({ domain }) => cover(domain) ?? []) };
 }
 
 /** Of the crawls whose analysis is not stored already. */
 function standingsAround(db: Database, ids: readonly number[], analyse: Analyse): Map<number, Standing>[] {
   const sql = 'SELECT DISTINCT crawl_id FROM cards WHERE id IN (SELECT value FROM json_each(?))';
-  return valuesOf<number>(db, sql, JSON.stringify(ids))
+  return db
+    .values<number>(sql, JSON.stringify(ids))
     .filter((crawlId) => !new AnalysisStore(db).has(crawlId))
     .map((crawlId) => analyse(db, crawlId));
 }
+
+const FORGET_SITE = `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL,
+  endpoint = NULL, protocol_version = NULL, sha256 = NULL WHERE id = ?`;
 
 /** The row stays, so that no figure moves. */
 export const anonymiseCards: Eraser = (db, cover, analyse) => {
@@ -40,14 +42,11 @@ export const anonymiseCards: Eraser = (db, cover, analyse) => {
     const standings = ids.join() === foreseen.join() ? prepared : standingsAround(db, ids, analyse);
     // A removed card can no longer be analysed, and it may be all that joins the others of its group.
     for (const all of standings) new AnalysisStore(db).saveStandings(all);
-    const anonymise = db.prepare(
-      `UPDATE cards SET rank = NULL, domain = NULL, name = NULL, fetched_at = NULL, endpoint = NULL, protocol_version = NULL, sha256 = NULL,
-         ${FACTS.map(({ column }) => `${column} = ?`).join()} WHERE id = ?`,
-    );
     for (const card of ids.flatMap((id) => new CardStore(db).get(id) ?? [])) {
-      anonymise.run(columnValues(card, 'anonymous'), card.id);
+      db.update('cards', card.id, anonymousFacts(card));
+      db.run(FORGET_SITE, card.id);
       for (const table of ['card_bodies', 'card_search_texts'])
-        db.prepare(`DELETE FROM ${table} WHERE card_id = ?`).run(card.id);
+        db.run(`DELETE FROM ${table} WHERE card_id = ?`, card.id);
     }
     return causes;
   };
@@ -55,6 +54,6 @@ export const anonymiseCards: Eraser = (db, cover, analyse) => {
 
 export const deleteProbes: Eraser = (db, cover) => () => {
   const { ids, causes } = coveredRows(db, cover, 'saved_probes');
-  for (const id of ids) new ProbeStore(db).delete(id);
+  for (const id of ids) db.run('DELETE FROM saved_probes WHERE id = ?', id);
   return causes;
 };

@@ -1,5 +1,5 @@
 import { sha256Of } from '../base/hashes';
-import { createPrivately, inTransaction, openSqlite, valueOf, type Database } from './sqlite';
+import { createPrivately, inTransaction, openSqlite, type Database } from './sqlite';
 
 /**
  * Each origin's recent load, shared by the processes on one data folder, under a hash of the origin. It is a file
@@ -19,9 +19,9 @@ export class PaceStore {
   update(origin: string, change: (state: string | undefined) => string): void {
     const key = sha256Of(origin);
     inTransaction(this.db, () => {
-      const state = valueOf<string>(this.db, 'SELECT state FROM paces WHERE origin_hash = ?', key);
+      const state = this.db.value<string>('SELECT state FROM paces WHERE origin_hash = ?', key);
       const changed = change(state);
-      if (changed !== state) this.db.prepare('INSERT OR REPLACE INTO paces VALUES (?, ?)').run(key, changed);
+      if (changed !== state) this.db.run('INSERT OR REPLACE INTO paces VALUES (?, ?)', key, changed);
     });
   }
 

@@ -1,6 +1,6 @@
 import { Problem } from '../../shared/basics/errors';
 import type { ProbeResult, SavedProbe } from '../../shared/probes/trace';
-import { inTransaction, rowsOf, valueOf, type Database } from './sqlite';
+import { inTransaction, type Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn } from './tombstones';
 
 export class ProbeStore {
@@ -22,27 +22,26 @@ export class ProbeStore {
           `${domain} was removed on request after this probe began, so the probe cannot be saved.`,
         );
       const savedAt = earlier?.savedAt ?? new Date().toISOString();
-      const { lastInsertRowid } = this.db
-        .prepare('INSERT INTO saved_probes (id, domain, outcome, saved_at, result) VALUES (?, ?, ?, ?, ?)')
-        .run(earlier?.id ?? null, domain, result.outcome, savedAt, JSON.stringify(result));
-      return Number(lastInsertRowid);
+      return this.db.insert('saved_probes', {
+        id: earlier?.id,
+        domain,
+        outcome: result.outcome,
+        savedAt,
+        result,
+      });
     });
   }
 
   /** Newest first. */
   all(): SavedProbe[] {
-    return rowsOf(
-      this.db,
-      'SELECT id, domain, outcome, saved_at AS savedAt FROM saved_probes ORDER BY id DESC',
-    );
+    return this.db.rows('SELECT id, domain, outcome, saved_at FROM saved_probes ORDER BY id DESC');
   }
 
   get(id: number): ProbeResult | null {
-    const result = valueOf<string>(this.db, 'SELECT result FROM saved_probes WHERE id = ?', id);
-    return result === undefined ? null : (JSON.parse(result) as ProbeResult);
+    return this.db.value('SELECT result FROM saved_probes WHERE id = ?', id) ?? null;
   }
 
   delete(id: number): void {
-    this.db.prepare('DELETE FROM saved_probes WHERE id = ?').run(id);
+    this.db.run('DELETE FROM saved_probes WHERE id = ?', id);
   }
 }

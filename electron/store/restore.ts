@@ -6,7 +6,7 @@ import type { RestorePreview, RestoreReport } from '../../shared/settings/backup
 import { CrawlStore } from './crawl-store';
 import { OptOutStore } from './opt-out-store';
 import { prepareErasure } from './scrub';
-import { columnsOf, rowsOf, valueOf, valuesOf, type Database } from './sqlite';
+import { columnsOf, type Database } from './sqlite';
 import { TABLE_POLICIES, type TablePolicy } from './table-policies';
 import { UnfinishedRemovals, tombstonesOnlyInBackup } from './tombstones';
 import type { Analyse } from './erasers';
@@ -21,7 +21,7 @@ interface RestorePlan extends Omit<RestorePreview, 'createdAt'> {
 interface Crawl {
   id: number;
   state: CrawlState;
-  list: string;
+  list: ListProvenance;
   uid: string;
   checked: number;
   cards: number;
@@ -39,7 +39,7 @@ function crawlsIn(db: Database, schema: 'main' | 'backup'): Crawl[] {
       (SELECT coalesce(sum(count), 0) FROM ${schema}.totals WHERE crawl_id = crawls.id) AS checked,
       (SELECT count(*) FROM ${schema}.cards WHERE crawl_id = crawls.id) AS cards
     FROM ${schema}.crawls ORDER BY id`;
-  return rowsOf(db, sql);
+  return db.rows(sql);
 }
 
 /** Works out what a restore does. The backup is attached, and nothing is written. */
@@ -70,10 +70,10 @@ export function planRestore(db: Database): RestorePlan {
 
   for (const { id, list, checked, cards } of present.filter((live) => !twinOf(live, saved)))
     plan.lost.push(
-      `Crawl ${id}, of ${listLabel(JSON.parse(list) as ListProvenance)}: ${plural(checked, 'domain')} checked, ${plural(cards, 'card')}`,
+      `Crawl ${id}, of ${listLabel(list)}: ${plural(checked, 'domain')} checked, ${plural(cards, 'card')}`,
     );
   const onlyHere = (columns: string, table: string): string[] =>
-    valuesOf(db, `SELECT ${columns} FROM main.${table} EXCEPT SELECT ${columns} FROM backup.${table}`);
+    db.values(`SELECT ${columns} FROM main.${table} EXCEPT SELECT ${columns} FROM backup.${table}`);
   const probes = onlyHere('saved_at, domain', 'saved_probes').length;
   if (probes > 0) plan.lost.push(plural(probes, 'saved probe'));
   const absent = onlyHere('key', 'settings');
@@ -81,8 +81,7 @@ export function planRestore(db: Database): RestorePlan {
     plan.lost.push(
       `${SETTING_NAMES[key] ?? key}${absent.includes(key) ? '' : " (replaced by the backup's)"}`,
     );
-  const taken = rowsOf<{ id: number; uid: string }>(
-    db,
+  const taken = db.rows<{ id: number; uid: string }>(
     'SELECT id, uid FROM backup.editions WHERE uid NOT IN (SELECT uid FROM main.editions) AND id IN (SELECT id FROM main.editions)',
   );
   for (const { id, uid } of taken)
@@ -101,7 +100,7 @@ export function withBackupAttached<Result>(
   file: string,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  db.prepare('ATTACH ? AS backup').run(file);
+  db.run('ATTACH ? AS backup', file);
   return work().finally(() => db.exec('DETACH backup'));
 }
 
@@ -136,12 +135,10 @@ function restoreCrawls(db: Database, { kept, cutOff }: RestorePlan): void {
     UPDATE backup.crawls SET next_position = (SELECT sum(listed) FROM backup.crawl_ranges WHERE crawl_id = crawls.id)
       WHERE id IN (${cutOff.join()})`);
   // Runs and cards are numbered across crawls, so the backup's move past the kept ones if any would clash.
-  const shift = valueOf<number>(
-    db,
-    `SELECT iif(EXISTS (SELECT id FROM main.cards INTERSECT SELECT id FROM backup.cards)
+  const shift =
+    db.value<number>(`SELECT iif(EXISTS (SELECT id FROM main.cards INTERSECT SELECT id FROM backup.cards)
                   OR EXISTS (SELECT id FROM main.crawl_runs INTERSECT SELECT id FROM backup.crawl_runs),
-                  (SELECT max(id) FROM (SELECT id FROM main.cards UNION ALL SELECT id FROM main.crawl_runs)), 0)`,
-  );
+                  (SELECT max(id) FROM (SELECT id FROM main.cards UNION ALL SELECT id FROM main.crawl_runs)), 0)`);
   for (const table of tablesTo('crawl')) {
     const columns = columnsOf(db, table);
     const values = columns.map((column) =>
@@ -170,13 +167,13 @@ function mergeOptOuts(db: Database): number {
   const [ids, names] = [new Set(present.map(({ id }) => id)), new Set(present.map(({ name }) => name))];
   const { additions, cancelled } = store.state('backup');
   // The history of a name that is new here comes as it was. Other processes follow it, so it must end as the list will.
-  db.prepare(
+  db.exec(
     `INSERT INTO main.opt_out_events (action, name, scope, reason, requested_on, at, actor)
      SELECT action, name, scope, reason, requested_on, at, actor FROM backup.opt_out_events
      WHERE name NOT IN (SELECT name FROM main.opt_out_events) AND name NOT IN (
        SELECT name FROM backup.opt_out_additions JOIN main.cancelled_opt_outs USING (id) WHERE version <= through
      ) ORDER BY id`,
-  ).run();
+  );
   const { added } = store.merge(
     {
       additions: additions.filter(({ name }) => !names.has(name)),

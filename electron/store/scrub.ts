@@ -1,6 +1,6 @@
 import type { Erased } from '../../shared/desk/desk';
 import type { Analyse } from './erasers';
-import { emptyLog, inTransaction, valueOf, valuesOf, type Database } from './sqlite';
+import { emptyLog, inTransaction, type Database } from './sqlite';
 import { TABLE_POLICIES } from './table-policies';
 import { coverOf, type Tombstone } from './tombstones';
 
@@ -12,7 +12,7 @@ const PARTS: Record<string, keyof Erased> = {
 
 /** A database that knows of a removal has applied it, so whatever it holds for the name came afterwards. */
 export function unknownTo(db: Database, tombstones: readonly Tombstone[]): Tombstone[] {
-  const known = new Set(valuesOf(db, 'SELECT uid FROM removals WHERE NOT must_repeat'));
+  const known = new Set(db.values('SELECT uid FROM removals WHERE NOT must_repeat'));
   return tombstones.filter(({ uid }) => !known.has(uid));
 }
 
@@ -75,7 +75,7 @@ export function scrubCopy(db: Database, tombstones: readonly Tombstone[], analys
   db.pragma('journal_mode = OFF');
   db.pragma('synchronous = OFF');
   const news = unknownTo(db, tombstones);
-  const changes = (): number => valueOf(db, 'SELECT total_changes()') ?? 0;
+  const changes = (): number => db.value('SELECT total_changes()') ?? 0;
   const before = changes();
   scrub(db, news, analyse);
   // Remembering the removals changes a row for each. Any more were erased.

@@ -4,8 +4,9 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Problem, codeOf, describeFileFault, messageOf } from '../../shared/basics/errors';
 import type { TableSchema } from '../../shared/reports/reports';
+import { Queries } from './queries';
 
-export type Database = Sqlite.Database;
+export type Database = Sqlite.Database & Queries;
 
 export const READ_ONLY =
   'The data folder is read-only, so nothing in it can be changed. Work on a copy of it.';
@@ -16,7 +17,8 @@ const DRIVER = parseInt(process.versions.node) >= 22 ? 'better-sqlite3' : 'bette
 /** Opens a file, or a copy in memory of the given bytes. */
 export function openSqlite(source: string | Uint8Array, options: Sqlite.Options = {}): Database {
   const Driver = createRequire(join(import.meta.dirname, 'sqlite.js'))(DRIVER) as typeof Sqlite;
-  return new Driver(typeof source === 'string' ? source : Buffer.from(source), options);
+  const db = new Driver(typeof source === 'string' ? source : Buffer.from(source), options);
+  return Object.assign(db, new Queries(db));
 }
 
 /** SQLite would let every user of the machine read a new file. Its log and its index take the file's mode. */
@@ -38,53 +40,37 @@ export function storageFaultOf(error: unknown): StorageFault | null {
 /** Turns the failures that a user can fix into problems that say how. Anything else is a bug, and gives null. */
 export function asProblem(error: unknown): Problem | null {
   if (error instanceof Problem) return error;
-  const fault = storageFaultOf(error);
+  const [code, fault] = [codeOf(error), storageFaultOf(error)];
   if (fault === 'database-locked')
     return new Problem('busy', 'Another program has locked the database. Close it and try again.');
   if (fault === 'disk-full')
     return new Problem('unavailable', 'The disk is full. Free some space and try again.');
-  if (/^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error))) {
+  if (/^SQLITE_(NOTADB|CORRUPT)/.test(code)) {
     return new Problem(
       'unavailable',
       `The database is damaged (${messageOf(error)}). Restore a backup into a new data folder.`,
     );
   }
-  if (/^(SQLITE_IOERR|EIO$)/.test(codeOf(error)))
+  if (/^(SQLITE_IOERR|EIO$)/.test(code))
     return new Problem(
       'unavailable',
-      `The disk could not be read or written (${codeOf(error)}). Check that the data folder's drive is connected and healthy, and try again.`,
+      `The disk could not be read or written (${code}). Check that the data folder's drive is connected and healthy, and try again.`,
     );
-  if (codeOf(error).startsWith('SQLITE_READONLY')) return new Problem('unavailable', READ_ONLY);
+  if (code.startsWith('SQLITE_READONLY')) return new Problem('unavailable', READ_ONLY);
   const isFileError =
-    /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|ENAMETOOLONG|EMFILE|SQLITE_CANTOPEN)$/.test(
-      codeOf(error),
-    );
+    /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|ENAMETOOLONG|EMFILE|SQLITE_CANTOPEN)$/.test(code);
   return isFileError ? new Problem('unavailable', describeFileFault(error) ?? messageOf(error)) : null;
 }
 
-/** The first column of a query's first row. */
-export function valueOf<Value>(db: Database, sql: string, ...parameters: unknown[]): Value | undefined {
-  return db.prepare<unknown[], Value>(sql).pluck().get(parameters);
-}
-
-/** The first column of each of a query's rows. */
-export function valuesOf<Value>(db: Database, sql: string, ...parameters: unknown[]): Value[] {
-  return db.prepare<unknown[], Value>(sql).pluck().all(parameters);
-}
-
-export function rowsOf<Row>(db: Database, sql: string, ...parameters: unknown[]): Row[] {
-  return db.prepare<unknown[], Row>(sql).all(parameters);
-}
-
 export function columnsOf(db: Database, table: string): string[] {
-  return valuesOf(db, 'SELECT name FROM pragma_table_info(?)', table);
+  return db.values('SELECT name FROM pragma_table_info(?)', table);
 }
 
 export function schemaOf(db: Database): TableSchema[] {
   const sql = `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%' ORDER BY name`;
-  return valuesOf<string>(db, sql).map((name) => ({
+  return db.values<string>(sql).map((name) => ({
     name,
-    columns: rowsOf(db, 'SELECT name, type FROM pragma_table_info(?)', name),
+    columns: db.rows('SELECT name, type FROM pragma_table_info(?)', name),
   }));
 }
 
@@ -109,7 +95,7 @@ export function inTransaction<Result>(db: Database, work: () => Result, isDryRun
 }
 
 export function copyDatabase(db: Database, file: string): void {
-  db.prepare('VACUUM INTO ?').run(file);
+  db.run('VACUUM INTO ?', file);
 }
 
 const CHECKPOINT_PATIENCE_MS = 30_000;

@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { KeyPurpose } from '../../shared/settings/settings';
 import { newUid } from '../base/hashes';
-import { openSqlite, type Database } from './sqlite';
+import { closingAfter, openSqlite, type Database } from './sqlite';
 
 export interface OwnMachine {
   uid: string;
@@ -27,17 +27,14 @@ function placeOf(file: string): Place {
 
 /** The machine whose database is at `file`, unless that is `own`. */
 function machineAt(file: string, own: string): string | undefined {
-  let db: Database | undefined;
   try {
     const path = realpathSync(file);
     if (path === own) return undefined;
-    db = openSqlite(path, { readonly: true, fileMustExist: true });
-    return db.prepare<[], string>('SELECT uid FROM this_machine').pluck().get();
+    const other = openSqlite(path, { readonly: true, fileMustExist: true });
+    return closingAfter(other, (db) => db.value('SELECT uid FROM this_machine'));
   } catch {
     // Nothing that Canvass can read is there any more.
     return undefined;
-  } finally {
-    db?.close();
   }
 }
 
@@ -46,33 +43,27 @@ export class ThisMachine {
   constructor(private readonly db: Database) {}
 
   get(): OwnMachine {
-    const own = this.db
-      .prepare(
-        'SELECT uid, name, exported_at AS exportedAt, complete_since AS completeSince, is_only AS isOnly FROM this_machine',
-      )
-      .get() as OwnMachine;
-    return { ...own, name: own.name || hostname(), isOnly: Boolean(own.isOnly) };
+    const sql = `SELECT uid, coalesce(nullif(name, ''), ?) AS name, exported_at, complete_since, is_only FROM this_machine`;
+    return this.db.rows(sql, hostname())[0] as OwnMachine;
   }
 
   syncSecret(): Buffer {
-    return this.db.prepare('SELECT sync_secret FROM this_machine').pluck().get() as Buffer;
+    return this.db.value('SELECT sync_secret FROM this_machine') as Buffer;
   }
 
   setOnly(isOnly: boolean): void {
-    this.db.prepare('UPDATE this_machine SET is_only = ?').run(Number(isOnly));
+    this.db.run('UPDATE this_machine SET is_only = ?', Number(isOnly));
   }
 
   /** A number above all of its earlier ones, and above `seen`. It also skips ahead to the time, so that a folder which is
    * put back to an earlier state does not use a number twice. A wrong clock changes no order. */
   nextVersion(seen = 0): number {
-    return this.db
-      .prepare('UPDATE this_machine SET version = max(version, ?) + 1 RETURNING version')
-      .pluck()
-      .get(Math.max(seen, Date.now())) as number;
+    const sql = 'UPDATE this_machine SET version = max(version, ?) + 1 RETURNING version';
+    return this.db.value(sql, Math.max(seen, Date.now())) as number;
   }
 
   noteExport(name: string, exportedAt: string): void {
-    this.db.prepare('UPDATE this_machine SET name = ?, exported_at = ?, is_only = 0').run(name, exportedAt);
+    this.db.run('UPDATE this_machine SET name = ?, exported_at = ?, is_only = 0', name, exportedAt);
   }
 
   /**
@@ -82,8 +73,7 @@ export class ThisMachine {
   noticeCopying(): void {
     const { db } = this;
     const place = placeOf(db.name);
-    const lastPlace = (): string | null =>
-      db.prepare('SELECT place FROM this_machine').pluck().get() as string | null;
+    const lastPlace = (): string | undefined => db.value('SELECT place FROM this_machine');
     if (lastPlace() === JSON.stringify(place)) return;
     const note = db.transaction(() => {
       const last = JSON.parse(lastPlace() ?? JSON.stringify(place)) as Place;
@@ -93,11 +83,12 @@ export class ThisMachine {
           last.host === place.host &&
           (last.path === place.path || machineAt(last.path, place.path) !== this.get().uid);
         if (!isMove)
-          db.prepare(
+          db.run(
             'UPDATE this_machine SET uid = ?, name = NULL, is_only = 0, sync_secret = randomblob(32)',
-          ).run(newUid());
+            newUid(),
+          );
       }
-      db.prepare('UPDATE this_machine SET place = ?').run(JSON.stringify(place));
+      db.run('UPDATE this_machine SET place = ?', JSON.stringify(place));
     });
     note.immediate();
   }
@@ -108,18 +99,14 @@ export class OwnKeys {
   constructor(private readonly db: Database) {}
 
   of(purpose: KeyPurpose): { id: string; x: string | null }[] {
-    return this.db
-      .prepare<[string], { id: string; x: string | null }>(
-        'SELECT uid AS id, x FROM own_keys WHERE purpose = ? ORDER BY own_keys.id DESC',
-      )
-      .all(purpose);
+    return this.db.rows(
+      'SELECT uid AS id, x FROM own_keys WHERE purpose = ? ORDER BY own_keys.id DESC',
+      purpose,
+    );
   }
 
   add(purpose: KeyPurpose, id: string, x: string): void {
-    this.db
-      .prepare(
-        'INSERT INTO own_keys (uid, purpose, x) VALUES (?, ?, ?) ON CONFLICT (uid) DO UPDATE SET x = excluded.x',
-      )
-      .run(id, purpose, x);
+    const sql = `INSERT INTO own_keys (uid, purpose, x) VALUES (?, ?, ?) ON CONFLICT (uid) DO UPDATE SET x = excluded.x`;
+    this.db.run(sql, id, purpose, x);
   }
 }

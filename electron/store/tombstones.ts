@@ -27,33 +27,26 @@ export function tombstoneFor(name: string, scope: OptOutScope): Tombstone {
   return { uid, nameHash: hashOf(uid, name), scope, at, madeAt: at };
 }
 
-const COLUMNS = 'uid, name_hash AS nameHash, scope, at, made_at AS madeAt';
+const COLUMNS = 'uid, name_hash, scope, at, made_at';
 const SELECT = `SELECT ${COLUMNS} FROM removals`;
 
 /** It rises with each removal that is applied here. Work that is under way notes it, to learn of later ones. */
 export function removalCount(db: Database): number {
-  return db.prepare('SELECT coalesce(max(id), 0) FROM removals').pluck().get() as number;
+  return db.value('SELECT max(id) FROM removals') ?? 0;
 }
 
 /** Those that were applied after `removalCount` was `since`. */
 export function tombstonesIn(db: Database, since = 0): Tombstone[] {
-  return db.prepare<[number], Tombstone>(`${SELECT} WHERE id > ?`).all(since);
+  return db.rows(`${SELECT} WHERE id > ?`, since);
 }
 
 export function tombstonesOnlyInBackup(db: Database): Tombstone[] {
-  return db
-    .prepare<[], Tombstone>(
-      `SELECT ${COLUMNS} FROM backup.removals WHERE uid NOT IN (SELECT uid FROM main.removals)`,
-    )
-    .all();
+  return db.rows(`SELECT ${COLUMNS} FROM backup.removals WHERE uid NOT IN (SELECT uid FROM main.removals)`);
 }
 
 /** In the order in which they were applied here. */
 export function appliedRemovalsIn(db: Database): AppliedRemoval[] {
-  return db
-    .prepare<[], Tombstone & { erased: string | null }>(`SELECT ${COLUMNS}, erased FROM removals ORDER BY id`)
-    .all()
-    .map((removal) => ({ ...removal, erased: JSON.parse(removal.erased ?? 'null') as Erased | null }));
+  return db.rows(`SELECT ${COLUMNS}, erased FROM removals ORDER BY id`);
 }
 
 /** The removed name, if it covers the host. */
@@ -75,11 +68,11 @@ export class UnfinishedRemovals {
   constructor(private readonly db: Database) {}
 
   add(uid: string): void {
-    this.db.prepare('INSERT OR IGNORE INTO unfinished_removals (uid) VALUES (?)').run(uid);
+    this.db.run('INSERT OR IGNORE INTO unfinished_removals (uid) VALUES (?)', uid);
   }
 
   all(): Tombstone[] {
-    return this.db.prepare<[], Tombstone>(`${SELECT} JOIN unfinished_removals USING (uid)`).all();
+    return this.db.rows(`${SELECT} JOIN unfinished_removals USING (uid)`);
   }
 
   covers(host: string): boolean {
@@ -88,7 +81,7 @@ export class UnfinishedRemovals {
 
   /** One that reported its problems waits for the user to fix them, and is not tried again at every start. */
   wasCutOff(): boolean {
-    return this.db.prepare('SELECT 1 FROM unfinished_removals WHERE NOT was_reported').get() !== undefined;
+    return this.db.value('SELECT 1 FROM unfinished_removals WHERE NOT was_reported') === 1;
   }
 
   markReported(): void {

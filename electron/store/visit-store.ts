@@ -3,7 +3,6 @@ import { ROBOTS_PATH } from '../../shared/census/method';
 import type { HeldVisit } from '../../shared/desk/desk';
 import {
   AGENTS_PATH,
-  type AuditEntry,
   type AuditLink,
   type AuditSeal,
   type PublisherReport,
@@ -27,10 +26,9 @@ export interface BegunVisit {
   releaseLock: Release | null;
 }
 
-type VisitRecord = Omit<VisitSummary, 'urls' | 'isRedacted'> & { urls: string; isRedacted: number };
 type Traffic = Omit<PublisherReport, 'isOptedOut' | 'agreedPerSecond'>;
 
-const SUMMARY = 'id, started_at AS startedAt, urls, state, reason, is_redacted AS isRedacted';
+const SUMMARY = 'id, started_at, urls, state, reason, is_redacted';
 const SENT = `entry ->> 'result' <> 'refused'`;
 
 const IS_POLICY_FILE = `(entry ->> 'isPolicyFile' OR entry ->> 'url' IN ('https://' || host || '${ROBOTS_PATH}', 'https://' || host || '${AGENTS_PATH}'))`;
@@ -40,12 +38,6 @@ const IS_ERROR = `CASE WHEN entry ->> 'status' IS NULL THEN entry ->> 'isCutShor
   ELSE entry ->> 'status' >= 400 END`;
 /** A query string can hold a user's data, so reports leave it out. */
 const URL_WITHOUT_QUERY = `substr(entry ->> 'url', 1, instr((entry ->> 'url') || '?', '?') - 1) AS url`;
-
-const summaryOf = (record: VisitRecord): VisitSummary => ({
-  ...record,
-  urls: JSON.parse(record.urls) as string[],
-  isRedacted: record.isRedacted === 1,
-});
 
 const LOCK_WAIT_MS = 2_000;
 
@@ -58,25 +50,28 @@ export class VisitStore {
   begin(startedAt: string, urls: readonly string[]): BegunVisit {
     const uid = randomUUID();
     const releaseLock = tryLock(this.lockFile, 'shared', LOCK_WAIT_MS);
-    const { lastInsertRowid } = this.db
-      .prepare(`INSERT INTO visits (uid, started_at, urls, state) VALUES (?, ?, ?, 'running')`)
-      .run(uid, startedAt, JSON.stringify(urls));
-    return { id: Number(lastInsertRowid), uid, removalsBefore: removalCount(this.db), releaseLock };
+    const id = this.db.insert('visits', { uid, startedAt, urls, state: 'running' });
+    return { id, uid, removalsBefore: removalCount(this.db), releaseLock };
   }
 
   /** Once a site that the visit touches has been removed, only the hashes are written: any request could tell of it. */
   append(visit: BegunVisit, position: number, { entry, digest, hash }: AuditLink): void {
     const { db } = this;
-    const json = JSON.stringify(entry);
     inTransaction(db, () => {
       const isRemoved =
-        db.prepare('SELECT 1 FROM visits WHERE id = ? AND is_redacted').get(visit.id) ||
-        removalNamedIn(json, this.removalsDuring(visit));
+        db.value<boolean>('SELECT is_redacted FROM visits WHERE id = ?', visit.id) ||
+        removalNamedIn(JSON.stringify(entry), this.removalsDuring(visit));
       if (isRemoved) redactSummary(db, visit.id);
       if (entry?.result !== 'refused') new ActivityStore(db).addVisitRequest(visit.uid);
-      const content = isRemoved ? [null, null] : [entry && hostOfUrl(entry.url), json];
-      const insert = db.prepare('INSERT INTO audit_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)');
-      insert.run(randomUUID(), visit.uid, position, ...content, digest, hash);
+      const content = isRemoved ? {} : { host: entry && hostOfUrl(entry.url), entry };
+      db.insert('audit_entries', {
+        uid: randomUUID(),
+        visitUid: visit.uid,
+        position,
+        ...content,
+        digest,
+        hash,
+      });
     });
   }
 
@@ -90,14 +85,13 @@ export class VisitStore {
 
   /** The reason can quote a site, so it does not replace the one that a removal left. */
   end({ id, releaseLock }: BegunVisit, state: VisitState, reason: string | null, seal: AuditSeal): void {
-    this.db
-      .prepare('UPDATE visits SET state = ?, reason = iif(is_redacted, reason, ?), seal = ? WHERE id = ?')
-      .run(state, reason, JSON.stringify(seal), id);
+    const sql = 'UPDATE visits SET state = ?, reason = iif(is_redacted, reason, ?), seal = ? WHERE id = ?';
+    this.db.run(sql, state, reason, JSON.stringify(seal), id);
     releaseLock?.();
   }
 
   private settleCrashes(): void {
-    if (!this.db.prepare(`SELECT 1 FROM visits WHERE state = 'running'`).get()) return;
+    if (!this.db.value(`SELECT 1 FROM visits WHERE state = 'running'`)) return;
     const release = tryLock(this.lockFile, 'exclusive');
     try {
       if (release)
@@ -112,64 +106,42 @@ export class VisitStore {
   /** Newest first. */
   all(): VisitSummary[] {
     this.settleCrashes();
-    return this.db
-      .prepare<[], VisitRecord>(`SELECT ${SUMMARY} FROM visits ORDER BY id DESC`)
-      .all()
-      .map(summaryOf);
+    return this.db.rows(`SELECT ${SUMMARY} FROM visits ORDER BY id DESC`);
   }
 
   get(id: number): VisitLog | null {
     this.settleCrashes();
-    const found = this.db
-      .prepare<[number], VisitRecord & { uid: string; seal: string | null }>(
-        `SELECT ${SUMMARY}, uid, seal FROM visits WHERE id = ?`,
-      )
-      .get(id);
+    const [found] = this.db.rows<Omit<VisitLog, 'chain'>>(
+      `SELECT ${SUMMARY}, seal FROM visits WHERE id = ?`,
+      id,
+    );
     if (!found) return null;
-    const { uid, seal, ...record } = found;
-    const chain = this.db
-      .prepare<[string], { entry: string | null; digest: string; hash: string }>(
-        'SELECT entry, digest, hash FROM audit_entries WHERE visit_uid = ? ORDER BY position',
-      )
-      .all(uid)
-      .map((link) => ({ ...link, entry: JSON.parse(link.entry ?? 'null') as AuditEntry | null }));
-    return { ...summaryOf(record), chain, seal: JSON.parse(seal ?? 'null') as AuditSeal | null };
+    const { seal, ...summary } = found;
+    const sql = `SELECT entry, digest, hash FROM audit_entries WHERE visit_uid = (SELECT uid FROM visits WHERE id = ?) ORDER BY position`;
+    return { ...summary, chain: this.db.rows(sql, id), seal };
   }
 
   /** A restore can change a visit's number, but not its start or its seal. */
   startedAt(time: string, signature: string | undefined): VisitLog | null {
-    const id = this.db
-      .prepare<[string, string | null], number>(
-        `SELECT id FROM visits WHERE started_at = ? AND seal ->> 'signature' IS ?`,
-      )
-      .pluck()
-      .get(time, signature ?? null);
+    const sql = `SELECT id FROM visits WHERE started_at = ? AND seal ->> 'signature' IS ?`;
+    const id = this.db.value<number>(sql, time, signature ?? null);
     return id === undefined ? null : this.get(id);
   }
 
   hosts(): string[] {
-    return this.db
-      .prepare<[], string>('SELECT DISTINCT host FROM audit_entries WHERE host IS NOT NULL')
-      .pluck()
-      .all();
+    return this.db.values('SELECT DISTINCT host FROM audit_entries WHERE host IS NOT NULL');
   }
 
   /** How many entries each visit has for each host that ends in `name`. */
   endingIn(name: string): HeldVisit[] {
-    return this.db
-      .prepare<{ name: string }, HeldVisit>(
-        `SELECT visits.id, host, count(*) AS requests, sum(${SENT}) AS sent FROM audit_entries JOIN visits ON visits.uid = visit_uid
-         WHERE substr(host, -length(:name)) = :name GROUP BY 1, 2 ORDER BY 1 DESC`,
-      )
-      .all({ name });
+    const sql = `SELECT visits.id, host, count(*) AS requests, sum(${SENT}) AS sent FROM audit_entries JOIN visits ON visits.uid = visit_uid
+      WHERE substr(host, -length(:name)) = :name GROUP BY 1, 2 ORDER BY 1 DESC`;
+    return this.db.rows(sql, { name });
   }
 
   private requestsBy<Row>(host: string, value: string, order: string): Row[] {
-    return this.db
-      .prepare<[string], Row>(
-        `SELECT ${value}, count(*) AS requests FROM audit_entries WHERE host = ? AND ${SENT} GROUP BY 1 ORDER BY ${order}`,
-      )
-      .all(host);
+    const sql = `SELECT ${value}, count(*) AS requests FROM audit_entries WHERE host = ? AND ${SENT} GROUP BY 1 ORDER BY ${order}`;
+    return this.db.rows(sql, host);
   }
 
   /** The most requested first. */
@@ -179,15 +151,11 @@ export class VisitStore {
 
   /** Busiest first. */
   publishers(): Traffic[] {
-    return this.db
-      .prepare<[], Pick<Traffic, 'host' | 'requests' | 'errors'>>(
-        `SELECT host, count(*) AS requests, sum(${IS_ERROR}) AS errors FROM audit_entries WHERE ${SENT} GROUP BY 1 ORDER BY 2 DESC`,
-      )
-      .all()
-      .map((totals) => ({
-        ...totals,
-        months: this.requestsBy(totals.host, `substr(entry ->> 'timestamp', 1, 7) AS month`, '1'),
-        topUrls: this.urlsOf(totals.host).slice(0, 10),
-      }));
+    const sql = `SELECT host, count(*) AS requests, sum(${IS_ERROR}) AS errors FROM audit_entries WHERE ${SENT} GROUP BY 1 ORDER BY 2 DESC`;
+    return this.db.rows<Pick<Traffic, 'host' | 'requests' | 'errors'>>(sql).map((totals) => ({
+      ...totals,
+      months: this.requestsBy(totals.host, `substr(entry ->> 'timestamp', 1, 7) AS month`, '1'),
+      topUrls: this.urlsOf(totals.host).slice(0, 10),
+    }));
   }
 }
