@@ -74,15 +74,11 @@ export class Crawls extends EventEmitter<{
   complete: [id: number];
   change: [];
 }> {
-  private own: RunningCrawl | null = null;
+  /** The crawl that this process is running. */
+  running: RunningCrawl | null = null;
 
   constructor(private readonly parts: CrawlsParts) {
     super();
-  }
-
-  /** The crawl that this process is running. */
-  get running(): RunningCrawl | null {
-    return this.own;
   }
 
   /** Newest first. */
@@ -106,10 +102,10 @@ export class Crawls extends EventEmitter<{
     const summary = this.parts.store.summary(id, () => this.parts.lock.isTaken());
     if (!summary)
       throw new Problem('not-found', `There is no crawl ${id}.`, '"canvass status --all" lists them.');
-    if (this.own?.id !== id || summary.state !== 'running') return summary;
+    if (this.running?.id !== id || summary.state !== 'running') return summary;
     // The database cannot say that it is full or locked.
     const live = this.parts.engine.status?.live ?? summary.live;
-    return { ...summary, live: live && { ...live, pausing: live.pausing || this.own.isPausing } };
+    return { ...summary, live: live && { ...live, pausing: live.pausing || this.running.isPausing } };
   }
 
   /** `purpose` names what needs it, such as "An edition". */
@@ -137,7 +133,7 @@ export class Crawls extends EventEmitter<{
   }
 
   recentDomains(id: number): RecentDomain[] | null {
-    return this.own?.id === id ? (this.parts.engine.status?.recent ?? []) : null;
+    return this.running?.id === id ? (this.parts.engine.status?.recent ?? []) : null;
   }
 
   /** Fails early, before a list is read or downloaded for nothing. */
@@ -208,8 +204,8 @@ export class Crawls extends EventEmitter<{
 
   /** Works on another process's crawl too. */
   pause(id: number, order: 'pause' | 'suspend' = 'pause'): void {
-    if (this.own?.id === id) {
-      this.own.isPausing = true;
+    if (this.running?.id === id) {
+      this.running.isPausing = true;
       this.parts.engine.tell(order);
     } else if (this.get(id).state === 'running') this.parts.store.requestPause(id);
     this.emit('change');
@@ -217,7 +213,7 @@ export class Crawls extends EventEmitter<{
 
   /** Reports on a crawl that any process runs, until it has finished or paused. */
   async follow(id: number, onProgress?: (crawl: CrawlSummary) => void): Promise<CrawlSummary> {
-    const done = this.own?.id === id ? this.own.done : null;
+    const done = this.running?.id === id ? this.running.done : null;
     for (let crawl = this.get(id); crawl.state === 'running'; crawl = this.get(id)) {
       onProgress?.(crawl);
       await Promise.race([sleep(PROGRESS_MS), ...(done ? [done] : [])]);
@@ -279,52 +275,42 @@ export class Crawls extends EventEmitter<{
     crawl: CrawlSummary,
     { id, network, checksConnectivity, sitesAreDown = false, isUnattended = false }: RunPlan,
   ): Promise<RunningCrawl> {
-    const { store, lock, lists, settings, engine } = this.parts;
+    const { store, lock, lists, settings, site, engine } = this.parts;
     const { identity, list, listed, checked, unprocessed } = crawl;
     checkNetworkSettings(network);
     await verifyStoredList(lists.folder, list.selectedSha256);
     const credentials = settings.identities.signer(identity);
-    store.beginRun(
-      id,
-      {
-        network,
-        keyId: credentials?.key.id ?? '',
-        canvassVersion: VERSION,
-        runtime: RUNTIME,
-      },
-      settings.savedNetwork(),
-    );
+    const run = { network, keyId: credentials?.key.id ?? '', canvassVersion: VERSION, runtime: RUNTIME };
+    store.beginRun(id, run, settings.savedNetwork());
 
-    const done = engine
-      .crawl({
-        id,
-        selectedSha256: list.selectedSha256,
-        position: store.position(id),
-        remaining: listed - checked - unprocessed,
-        settings: network,
-        credentials,
-        policyHost: checksConnectivity ? policyHostOf(identity) : null,
-        failuresConfirmed: sitesAreDown,
-        isUnattended,
-        keyDirectory: this.parts.site.keyDirectoryState(identity),
-      })
+    const ended = engine.crawl({
+      id,
+      selectedSha256: list.selectedSha256,
+      position: store.position(id),
+      remaining: listed - checked - unprocessed,
+      settings: network,
+      credentials,
+      policyHost: checksConnectivity ? policyHostOf(identity) : null,
+      failuresConfirmed: sitesAreDown,
+      isUnattended,
+      keyDirectory: site.keyDirectoryState(identity),
+    });
+    const done = ended
       .then(({ fault, isCutShort }) => {
-        if (isCutShort && !fault) store.finishEarly(id);
-        return fault;
+        if (fault)
+          running.failure = `The last results could not be stored, and count as unprocessed: ${UNSTORED[fault]}, then resume.`;
+        else if (isCutShort) store.finishEarly(id);
       })
       .finally(() => {
-        this.own = null;
+        this.running = null;
         lock.release();
       })
-      .then((fault) => {
-        running.failure =
-          fault &&
-          `The last results could not be stored, and count as unprocessed: ${UNSTORED[fault]}, then resume.`;
-        const ended = this.get(id);
-        if (ended.state === 'finished') this.emit('complete', id);
-        return ended;
+      .then(() => {
+        const last = this.get(id);
+        if (last.state === 'finished') this.emit('complete', id);
+        return last;
       });
-    const running: RunningCrawl = (this.own = { id, done, failure: null, isPausing: false });
+    const running: RunningCrawl = (this.running = { id, done, failure: null, isPausing: false });
     this.emit('running', running);
     return running;
   }

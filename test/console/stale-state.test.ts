@@ -85,3 +85,20 @@ test('the restore dialog lists the backups, and names a damaged one in plain wor
   await field('Backup file').fill(world.file('notes.zip', 'Not a zip'));
   await see('is not a Canvass backup: it is not a complete zip file.');
 });
+
+test("a removal shows its receipt although the case no longer has the site's row", async () => {
+  const world = await openWorld(onTestFinished, () => cardSite());
+  await world.crawl(['a.demo']);
+  const { cases } = world.app.desk;
+  const request = { kind: 'removal', domains: ['a.demo'], sender: null, subject: '', message: '' };
+  const id = cases.open({ ...request, receivedOn: '2026-01-05' });
+  const { page, button, see, faults } = await openAt(world, `desk/cases/${id}`);
+  await button('Remove its data…').click();
+  cases.change(id, { domains: [] });
+  // Any opt-out makes the console ask for its data again.
+  world.app.desk.optOuts.add([{ entry: 'b.demo' }]);
+  await page.locator('.case-domain').waitFor({ state: 'detached' });
+  await button('Remove permanently').click();
+  await see('All content from a.demo has been deleted');
+  expect(faults).toEqual([]);
+});
