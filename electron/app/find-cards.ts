@@ -6,7 +6,9 @@ import { countFacets, filterCards } from '../cards/facets';
 import { searchTextOf, cardMatcher } from '../cards/search';
 import type { Stored } from '../reports/coverage';
 import { AnalysisStore, type NumberedAnalysedCard } from '../store/analysis-store';
+import { forAnalysis } from '../store/card-rows';
 import { CardStore } from '../store/card-store';
+import { PackedTexts } from '../store/packed-texts';
 
 /** In rank order. A crawl that is running has no stored analysis yet, so its cards are analysed now. */
 export function findCards({ db }: Stored, { crawlId, search }: CardQuery): NumberedAnalysedCard[] {
@@ -54,11 +56,13 @@ export function exportCards(
 export function storeAnalysis({ db }: Stored, crawlId: number): void {
   const store = new AnalysisStore(db);
   const { revision, analysis } = db.transaction(() => {
-    const cards = new CardStore(db).ofCrawl(crawlId);
-    const searchTexts = new Map(
-      cards.held.map((card) => [card.id, searchTextOf(card, cards.bodyOf(card.id))]),
-    );
-    return { revision: store.revision(crawlId), analysis: { ...analyseCards(cards), searchTexts } };
+    const [cards, texts] = [new CardStore(db), new PackedTexts()];
+    const held = Array.from(cards.each(crawlId), (card) => {
+      texts.set(card.id, searchTextOf(card, cards.body(card.id)));
+      return forAnalysis(card);
+    });
+    const analysis = { ...analyseCards(cards.ofCrawl(crawlId, held)), searchTextOf: texts.get };
+    return { revision: store.revision(crawlId), analysis };
   })();
   db.transaction(() => store.revision(crawlId) === revision && store.save(analysis)).immediate();
 }

@@ -1,3 +1,4 @@
+import { createHash, hash } from 'node:crypto';
 import { groupBy, sum } from '../../shared/basics/collections';
 import { RANGES, rangeOf, type Range } from '../../shared/census/ranges';
 import { visibilityOf, type Visibility } from '../../shared/census/visibility';
@@ -6,61 +7,69 @@ import { MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { DomainTable } from '../lists/domain-table';
 import { parseStoredLine } from '../lists/stored-list';
 import { CRAWL_FILE_TABLES } from '../store/table-policies';
-import { damaged, linesIn, type CrawlFile } from './read-crawl-file';
+import { damaged, forEachLine, type CrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
 
 const STORED_LINE = /^[1-9]\d{0,15},/;
+/** A longer name is compared by its hash, which has this length. */
+const LONGEST_KEY = 44;
 
 const totalOf = (rows: readonly { count: number }[]): number => sum(rows, ({ count }) => count);
 const countSeenAs = (totals: readonly Total[], visibility: Visibility): number =>
   totalOf(totals.filter((total) => visibilityOf(total) === visibility));
 
 /** Refuses a file whose list, totals and cards disagree. Whether they are true, only its author knows. */
-export function checkFigures(file: CrawlFile): void {
+export async function checkFigures(file: CrawlFile): Promise<void> {
   checkKeys(file.summary);
-  checkLists(file);
+  await checkLists(file);
   checkRanges(file);
   if (!areTalliesSound(file.summary) || !areCdnsSound(file.summary)) damaged('its totals do not add up');
 }
 
 function checkKeys(summary: FileSummary): void {
   for (const [, member] of CRAWL_FILE_TABLES) {
-    const rows = Reflect.get(summary, member) as object[];
-    const keys = rows.map((row) =>
-      Object.entries(row)
-        .filter(([field, value]) => typeof value !== 'number' || field === 'position')
-        .join(),
-    );
-    if (new Set(keys).size < keys.length) damaged('it repeats a row of its totals');
+    const keys = new Set<string>();
+    for (const row of Reflect.get(summary, member) as Record<string, unknown>[]) {
+      const key = Object.keys(row)
+        .filter((field) => typeof row[field] !== 'number' || field === 'position')
+        .map((field) => row[field])
+        .join();
+      if (keys.has(key)) damaged('it repeats a row of its totals');
+      keys.add(key);
+    }
   }
 }
 
-function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): void {
+async function checkLists({ summary: { list, ranges }, lists, cards }: CrawlFile): Promise<void> {
   const unlisted = new Map(cards.held.map(({ domain, rank }) => [domain, rank]));
   if (unlisted.size < cards.held.length) damaged('a domain has two cards');
   const statedSize = sum(ranges, (each) => each.population);
   let population: DomainTable | undefined;
-  for (const [sha256, bytes] of lists) {
-    const names = new DomainTable(Math.min(MAX_LIST_ROWS, statedSize), bytes.length);
+  for (const [sha256, entry] of lists) {
+    const mostNames = Math.min(MAX_LIST_ROWS, statedSize);
+    const names = new DomainTable(mostNames, Math.min(entry.uncompressedSize, LONGEST_KEY * mostNames));
     const sizes = new Map<Range, number>();
-    let lines = 0;
-    for (const line of linesIn(bytes)) {
-      if (++lines > MAX_LIST_ROWS || !STORED_LINE.test(line))
-        damaged(`line ${lines} of its list is not valid`);
+    const digest = createHash('sha256');
+    const checkLine = (line: string, number: number): void => {
+      if (number > MAX_LIST_ROWS || !STORED_LINE.test(line))
+        damaged(`line ${number} of its list is not valid`);
+      if (number > statedSize) damaged('its list is not of the size that it states');
       const { name, rank } = parseStoredLine(line);
-      if (lines > statedSize) damaged('its list is not of the size that it states');
-      if (names.has(name) || population?.has(name) === false)
-        damaged(`line ${lines} of its list is repeated, or is not from the list that it samples`);
-      names.add(name, rank);
+      const key = name.length > LONGEST_KEY ? hash('sha256', name, 'base64') : name;
+      if (names.has(key) || population?.has(key) === false)
+        damaged(`line ${number} of its list is repeated, or is not from the list that it samples`);
+      names.add(key, rank);
       sizes.set(rangeOf(rank), (sizes.get(rangeOf(rank)) ?? 0) + 1);
       if (sha256 === list.selectedSha256 && unlisted.get(name) === rank) unlisted.delete(name);
-    }
+    };
+    await forEachLine(entry, checkLine, digest);
+    if (digest.digest('hex') !== sha256) damaged('its list does not match its hash');
     const agrees = ({ range, population, listed }: FileSummary['ranges'][number]): boolean =>
       (sha256 !== list.populationSha256 || sizes.get(range) === population) &&
       (sha256 !== list.selectedSha256 || sizes.get(range) === listed) &&
       listed <= population &&
       (list.sample !== null || listed === population);
-    if (lines === 0 || sizes.size !== ranges.length || !ranges.every(agrees))
+    if (names.size === 0 || sizes.size !== ranges.length || !ranges.every(agrees))
       damaged('its list is not of the size that it states');
     population ??= names;
   }

@@ -1,18 +1,22 @@
-import { hash } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
+import { rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { FileEntry } from '@zip.js/zip.js';
 import { Problem } from '../../shared/basics/errors';
 import type { Standing } from '../../shared/cards/analysis';
-import type { CrawlCards } from '../../shared/cards/cards';
 import type { CrawlImport } from '../../shared/crawls/crawl-files';
 import type { Total } from '../../shared/crawls/crawls';
+import { deletePath } from '../base/files';
+import { chunksIn } from '../base/zip';
 import { analyseCards } from '../cards/analyse';
-import { keepStoredList } from '../lists/stored-list';
+import { storedListPath, storedListState } from '../lists/stored-list';
 import { AnalysisStore } from '../store/analysis-store';
 import { CardWriter } from '../store/card-rows';
 import { CrawlStore } from '../store/crawl-store';
 import { inTransaction, type Database } from '../store/sqlite';
 import { tombstonesIn, coverOf, removalCount } from '../store/tombstones';
 import { checkFigures } from './check-figures';
-import { readCrawlFile } from './read-crawl-file';
+import { damaged, readCrawlFile, type CrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
 
 /** Nothing is written until the whole file has passed its checks. The card of a site that was removed here is never written. */
@@ -22,7 +26,7 @@ export async function importCrawl(
   listFolder: string,
 ): Promise<Omit<CrawlImport, 'crawl'> & { id: number }> {
   const file = await readCrawlFile(bytes);
-  checkFigures(file);
+  await checkFigures(file);
   const { summary, cards, lists } = file;
 
   const { all: standings } = analyseCards(cards);
@@ -30,21 +34,35 @@ export async function importCrawl(
   const removalsBefore = removalCount(db);
   const removed = new Set(cards.held.map(({ domain }) => domain).filter(coverOf(tombstonesIn(db))));
   const store = new CrawlStore(db);
+  if (store.idOf(summary.uid) === undefined)
+    for (const [sha256, entry] of lists) await keepList(listFolder, sha256, entry);
   return inTransaction(db, () => {
     const knownId = idOfSame(store, summary);
     if (knownId !== undefined) return { id: knownId, isNew: false, cardsRemoved: 0 };
     const cover = coverOf(tombstonesIn(db, removalsBefore));
     for (const { domain } of cards.held) if (cover(domain)) removed.add(domain);
-    for (const [sha256, list] of lists) keepStoredList(listFolder, sha256, list);
     const id = store.addImported(summary, {
       importedAt: new Date().toISOString(),
       sha256: hash('sha256', bytes),
       listsAllUnchecked: summary.listsAllUnchecked,
       rangesWithRemovals: [...new Set(cards.removed.map(({ range }) => range))],
     });
-    insertCards(db, id, cards, standings, removed);
+    insertCards(db, id, file, standings, removed);
     return { id, isNew: true, cardsRemoved: removed.size };
   });
+}
+
+/** The file appears whole or not at all. */
+async function keepList(folder: string, sha256: string, entry: FileEntry): Promise<void> {
+  if ((await storedListState(folder, sha256)) === 'whole') return;
+  const draft = join(folder, `${randomUUID()}.part`);
+  try {
+    const chunks = chunksIn(entry, () => damaged('its list cannot be unpacked'));
+    await writeFile(draft, chunks, { mode: 0o600, flush: true });
+    await rename(draft, storedListPath(folder, sha256));
+  } finally {
+    deletePath(draft);
+  }
 }
 
 /** A crawl that was copied while it was paused can end differently in each folder. */
@@ -66,7 +84,7 @@ function idOfSame(store: CrawlStore, { uid, totals }: FileSummary): number | und
 function insertCards(
   db: Database,
   crawlId: number,
-  cards: CrawlCards,
+  { cards, wholeCard }: CrawlFile,
   standings: ReadonlyMap<number, Standing>,
   removed: ReadonlySet<string>,
 ): void {
@@ -80,8 +98,8 @@ function insertCards(
     keepStanding(
       card.id,
       removed.has(card.domain)
-        ? writer.addRemoved(crawlId, card)
-        : writer.add(crawlId, card, cards.bodyOf(card.id)),
+        ? writer.addRemoved(crawlId, wholeCard(card.id))
+        : writer.add(crawlId, wholeCard(card.id), cards.bodyOf(card.id)),
     );
   for (const card of cards.removed) keepStanding(card.id, writer.addRemoved(crawlId, card));
   new AnalysisStore(db).saveStandings(stored);

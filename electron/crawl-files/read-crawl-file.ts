@@ -1,5 +1,4 @@
-import { hash } from 'node:crypto';
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Hash } from 'node:crypto';
 import type { FileEntry } from '@zip.js/zip.js';
 import { z } from 'zod';
 import { Problem } from '../../shared/basics/errors';
@@ -13,7 +12,8 @@ import { cardCount } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS, MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import { isSameSite } from '../base/names';
 import { bytesIn, chunksIn, entriesOf } from '../base/zip';
-import { cardNameIn } from '../store/card-rows';
+import { anonymousFacts, cardNameIn, forAnalysis } from '../store/card-rows';
+import { PackedTexts } from '../store/packed-texts';
 import { hostOfUrl } from '../store/visit-redaction';
 import {
   CARD,
@@ -27,18 +27,24 @@ import {
   FORMAT_1,
 } from './schema';
 
+/** A few megabytes can unpack to a gigabyte, so no list and no card's long texts are held unpacked. */
 export interface CrawlFile {
   summary: FileSummary;
-  /** Numbered from 1, in the file's order. */
+  /** Numbered from 1, in the file's order, and with only what an analysis reads. */
   cards: CrawlCards;
+  wholeCard: (id: number) => NumberedCard;
   /** By their hashes. */
-  lists: Map<string, Buffer>;
+  lists: Map<string, FileEntry>;
 }
 
 /** A card and its headers, with every character escaped. */
-const LONGEST_CARD_LINE = 8 * 1024 ** 2;
-/** A brace and a comma for each unchecked place in the longest list, and room for the other tables. */
-const MOST_SUMMARY_MARKS = 2 * MAX_LIST_ROWS + 1_000_000;
+const LONGEST_LINE = 4 * 1024 ** 2;
+/**
+ * Only the unchecked places make a summary large. Each has 21 bytes and two marks, and it and its line of the list take
+ * over 3 bytes of the file. `spare` is for the rest of the summary.
+ */
+const SUMMARY_BYTES = { perFileByte: 7, spare: 12 * 1024 ** 2 };
+const SUMMARY_MARKS = { perFileByte: 2 / 3, spare: 1_000_000 };
 
 function refuse(cause: string): never {
   throw new Problem('bad-input', `${cause} Nothing was imported.`);
@@ -52,7 +58,7 @@ function parsed<Schema extends z.ZodType>(schema: Schema, json: unknown, place: 
   return error ? damaged(`${place} is not valid${field ? ` at ${quote(field)}` : ''}`) : data;
 }
 
-/** Reads a whole file, and checks each part's form. */
+/** Checks the form of the summary and of each card. */
 export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
   if (bytes.length > CRAWL_FILE_LIMITS.bytes) refuse(`This crawl file is too large. ${LIMITS_TEXT}`);
   const entries = await entriesOf(bytes).catch(() => null);
@@ -64,10 +70,8 @@ export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
       refuse(`In this crawl file, ${name} is over the limit of ${formatBytes(maxBytes)} unpacked.`);
     return entry;
   };
-  const read = (name: string, maxBytes: number): Promise<Buffer> =>
-    bytesIn(entryOf(name, maxBytes)).catch(() => damaged(`${name} cannot be unpacked`));
 
-  const json = summaryJsonIn(await read(SUMMARY_ENTRY, CRAWL_FILE_LIMITS.summaryBytes));
+  const json = await summaryJsonIn(entryOf(SUMMARY_ENTRY, CRAWL_FILE_LIMITS.summaryBytes), bytes.length);
   const { canvassCrawl: format } = objectIn(json);
   if (typeof format === 'number' && format > FORMAT)
     refuse('This crawl file was made by a newer release of Canvass. Upgrade to import it.');
@@ -75,63 +79,70 @@ export async function readCrawlFile(bytes: Uint8Array): Promise<CrawlFile> {
   if (cardCount(summary.totals) > CRAWL_FILE_LIMITS.cards)
     refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
 
-  const lists = new Map<string, Buffer>();
-  for (const sha256 of new Set([summary.list.populationSha256, summary.list.selectedSha256])) {
-    // A stored list also has a rank on each line.
-    const list = await read(listEntry(sha256), MAX_LIST_BYTES + 8 * MAX_LIST_ROWS);
-    lists.set(sha256, hash('sha256', list) === sha256 ? list : damaged('its list does not match its hash'));
-  }
-  return { summary, lists, cards: await cardsIn(entryOf(CARDS_ENTRY, CRAWL_FILE_LIMITS.cardBytes)) };
+  const hashes = [summary.list.populationSha256, summary.list.selectedSha256];
+  // A stored list also has a rank on each line.
+  const lists = new Map(
+    hashes.map((each) => [each, entryOf(listEntry(each), MAX_LIST_BYTES + 8 * MAX_LIST_ROWS)]),
+  );
+  return { summary, lists, ...(await cardsIn(entryOf(CARDS_ENTRY, CRAWL_FILE_LIMITS.cardBytes))) };
 }
 
+const unpackingFails = ({ filename }: FileEntry): never => damaged(`${filename} cannot be unpacked`);
+
 /** Each value takes memory, however short its text is, so they are counted before they are parsed. */
-function summaryJsonIn(bytes: Buffer): unknown {
-  let marks = 0;
+async function summaryJsonIn(entry: FileEntry, fileBytes: number): Promise<unknown> {
+  if (entry.uncompressedSize > SUMMARY_BYTES.spare + SUMMARY_BYTES.perFileByte * fileBytes)
+    damaged(`${SUMMARY_ENTRY} is too large for the rest of the file`);
+  const bytes = await bytesIn(entry).catch(() => unpackingFails(entry));
+  let marksLeft = SUMMARY_MARKS.spare + Math.min(SUMMARY_MARKS.perFileByte * fileBytes, 2 * MAX_LIST_ROWS);
   for (const mark of Buffer.from('{[,'))
     for (let at = bytes.indexOf(mark); at >= 0; at = bytes.indexOf(mark, at + 1))
-      if (++marks > MOST_SUMMARY_MARKS) damaged(`${SUMMARY_ENTRY} has more values than any crawl has`);
+      if (--marksLeft < 0) damaged(`${SUMMARY_ENTRY} has more values than any crawl of its size has`);
   return parseJson(String(bytes));
 }
 
-export function* linesIn(bytes: Buffer): Generator<string> {
-  for (let start = 0, end; start < bytes.length; start = end + 1) {
-    if ((end = bytes.indexOf(10, start)) < 0) damaged('a part of it ends in the middle of a line');
-    yield bytes.toString('utf8', start, end);
+/** As the entry is unpacked. Lines are numbered from 1. */
+export async function forEachLine(
+  entry: FileEntry,
+  visit: (line: string, number: number) => void,
+  digest?: Hash,
+): Promise<void> {
+  let rest = Buffer.alloc(0);
+  let number = 0;
+  for await (const chunk of chunksIn(entry, () => unpackingFails(entry))) {
+    digest?.update(chunk);
+    const bytes = Buffer.concat([rest, chunk]);
+    let start = 0;
+    for (let end = bytes.indexOf(10); end >= 0; end = bytes.indexOf(10, start)) {
+      visit(bytes.toString('utf8', start, end), ++number);
+      start = end + 1;
+    }
+    rest = bytes.subarray(start);
+    if (rest.length > LONGEST_LINE) damaged(`line ${number + 1} of ${entry.filename} is too long`);
   }
+  if (rest.length > 0) damaged('a part of it ends in the middle of a line');
 }
 
-/** The cards are read as they are unpacked, and their texts are kept packed, so that memory follows the file's own size. */
-async function cardsIn(entry: FileEntry): Promise<CrawlCards> {
-  const bodies = new Map<number, Buffer>();
-  const cards: CrawlCards = {
-    held: [],
-    removed: [],
-    keptGroups: new Map(),
-    bodyOf: (id) => String(inflateRawSync(bodies.get(id) as Buffer)),
-  };
-  let id = 0;
-  function add(line: string): void {
-    if (++id > CRAWL_FILE_LIMITS.cards) refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
+async function cardsIn(entry: FileEntry): Promise<Pick<CrawlFile, 'cards' | 'wholeCard'>> {
+  const [wholeCards, bodies] = [new PackedTexts(), new PackedTexts()];
+  const cards: CrawlCards = { held: [], removed: [], keptGroups: new Map(), bodyOf: bodies.get };
+  await forEachLine(entry, (line, id) => {
+    if (id > CRAWL_FILE_LIMITS.cards) refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
     const card = parsed(CARD, parseJson(line), `card ${id}`);
     const group = card.domain === null ? card.standing?.group : card.keptGroup;
     if (group !== undefined) cards.keptGroups.set(id, group);
-    if (card.domain === null) cards.removed.push({ ...card, id, finalUrl: '', provider: null });
-    else {
-      cards.held.push(heldCardOf(card, id));
-      // Copied, since the result is a part of a much larger buffer.
-      bodies.set(id, Buffer.from(deflateRawSync(card.body, { level: 1 })));
+    if (card.domain === null) {
+      const facts = anonymousFacts({ ...card, finalUrl: '', provider: null });
+      cards.removed.push({ ...facts, id, range: card.range, standing: card.standing });
+      return;
     }
-  }
-  let rest = Buffer.alloc(0);
-  for await (const chunk of chunksIn(entry, () => damaged(`${CARDS_ENTRY} cannot be unpacked`))) {
-    const bytes = Buffer.concat([rest, chunk]);
-    const end = bytes.lastIndexOf(10) + 1;
-    for (const line of linesIn(bytes.subarray(0, end))) add(line);
-    if ((rest = bytes.subarray(end)).length > LONGEST_CARD_LINE) damaged(`card ${id + 1} is too large`);
-  }
-  if (rest.length > 0) damaged('a part of it ends in the middle of a line');
-  cards.held.sort((a, b) => a.rank - b.rank);
-  return cards;
+    if (card.rank < (cards.held.at(-1)?.rank ?? 0)) damaged(`card ${id} is not in rank order`);
+    const whole = heldCardOf(card, id);
+    cards.held.push(forAnalysis(whole));
+    wholeCards.set(id, JSON.stringify(whole));
+    bodies.set(id, card.body);
+  });
+  return { cards, wholeCard: (id) => JSON.parse(wholeCards.get(id)) as NumberedCard };
 }
 
 function heldCardOf(card: FileCard & { domain: string }, id: number): NumberedCard {

@@ -7,7 +7,7 @@ export type NumberedAnalysedCard = AnalysedCard & { id: number };
 
 export interface CrawlAnalysis {
   held: ReadonlyMap<number, CardAnalysis>;
-  searchTexts: ReadonlyMap<number, string>;
+  searchTextOf: (id: number) => string;
   /** Removed cards too. */
   all: ReadonlyMap<number, Standing>;
 }
@@ -39,12 +39,12 @@ export class AnalysisStore {
   }
 
   /** Call it in a transaction. */
-  save({ held, searchTexts, all }: CrawlAnalysis): void {
+  save({ held, searchTextOf, all }: CrawlAnalysis): void {
     this.saveStandings(all);
-    for (const [id, { endpoint, protocolVersion, sha256 }] of held)
+    for (const [id, { endpoint, protocolVersion, sha256 }] of held) {
       this.db.update('cards', id, { endpoint, protocolVersion, sha256 });
-    for (const [id, text] of searchTexts)
-      this.db.run('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)', id, text);
+      this.db.run('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)', id, searchTextOf(id));
+    }
   }
 
   saveStandings(standings: ReadonlyMap<number, Standing>): void {

@@ -3,6 +3,7 @@ import type { HeldCard } from '../../shared/desk/desk';
 import { CARD_MEMBERS } from './card-rows';
 import type { Database } from './sqlite';
 
+const HELD = 'crawl_id = ? AND domain IS NOT NULL ORDER BY rank';
 const WITH_STANDING = `${CARD_MEMBERS}, 'standing', json(standing)`;
 
 /** Reads the cards that crawls found. A removed card has no domain, and is left out. */
@@ -11,7 +12,13 @@ export class CardStore {
 
   /** In rank order. */
   held(crawlId: number): NumberedCard[] {
-    return this.select('crawl_id = ? AND domain IS NOT NULL ORDER BY rank', crawlId);
+    return this.select(HELD, crawlId);
+  }
+
+  /** The same, one at a time. */
+  *each(crawlId: number): Generator<NumberedCard> {
+    const ids = this.db.values<number>(`SELECT id FROM cards WHERE ${HELD}`, crawlId);
+    for (const id of ids) yield* this.select<NumberedCard>('id = ?', id);
   }
 
   get(id: number): NumberedCard | null {
@@ -37,13 +44,13 @@ export class CardStore {
     return this.db.values('SELECT DISTINCT domain FROM cards WHERE domain IS NOT NULL');
   }
 
-  ofCrawl(crawlId: number): CrawlCards {
+  ofCrawl(crawlId: number, held = this.held(crawlId)): CrawlCards {
     const keptGroups = this.db.prepare<[object], [id: number, group: number]>(
       `SELECT id, group_number FROM cards WHERE crawl_id = :crawlId
        AND group_number IN (SELECT group_number FROM cards WHERE crawl_id = :crawlId AND domain IS NULL)`,
     );
     return {
-      held: this.held(crawlId),
+      held,
       removed: this.select<RemovedCard>('crawl_id = ? AND domain IS NULL', crawlId, WITH_STANDING),
       keptGroups: new Map(keptGroups.raw().all({ crawlId })),
       bodyOf: (id) => this.body(id),

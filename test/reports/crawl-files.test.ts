@@ -113,6 +113,22 @@ test('a card with very long headers travels', async () => {
   expect((await other.cards.all(1))[0].card.etag).toHaveLength(110_000);
 });
 
+test('cards that are too large to hold at once arrive whole, and can be searched', async () => {
+  const names = Array.from({ length: 24 }, (_, index) => `site${index}.demo`);
+  const world = await openWorld(onTestFinished, (name) =>
+    serving(validCard(`https://${name}`, 'a', { provider: { organization: `of-${name} `.repeat(15_000) } })),
+  );
+  await world.crawl(names);
+  const other = openOther();
+  await other.crawlFiles.import((await world.app.crawlFiles.export()).bytes);
+  const contentIn = async ({ cards }, search?: string) =>
+    (await cards.all(1, search)).map(({ card }) => [card.domain, card.provider, card.sha256]);
+  const sent = await contentIn(world.app);
+  expect(sent).toHaveLength(24);
+  expect(await contentIn(other)).toEqual(sent);
+  expect(await contentIn(other, 'of-site3.demo')).toEqual([sent[3]]);
+});
+
 const edited = (name, edit) => async () => {
   const files = await unzip(bytes);
   const entry = Object.keys(files).find((each) => each.startsWith(name));
@@ -133,7 +149,13 @@ test.each([
   ['over the limit', edited('crawl.json', (text) => text.padEnd(101 * 1024 ** 2))],
   ['not valid at "list.selectedSha256"', summaryWith(({ list }) => (list.selectedSha256 = '../keys/census'))],
   ['not valid at "totals.0"', summaryWith(({ totals }) => (totals[0].detail = 'rival.example'))],
-  ['not valid at "fates.0.outcome"', summaryWith((summary) => (summary.fates = Array(3_000_000).fill({})))],
+  ['not valid at "fates.0.outcome"', summaryWith((summary) => (summary.fates = Array(400_000).fill({})))],
+  ['more values than any crawl', summaryWith((summary) => (summary.fates = Array(3_000_000).fill({})))],
+  [
+    'more values than any crawl',
+    summaryWith((summary) => (summary.uncheckedPositions = Array(700_000).fill({ position: 0 }))),
+  ],
+  ['too large for the rest of the file', summaryWith(({ list }) => (list.name = 'n'.repeat(20_000_000)))],
   ['not valid at "cdns.0"', summaryWith(({ cdns }) => Object.assign(cdns[0], Array(100).fill('')))],
   ['more values than any crawl', edited('crawl.json', () => '['.repeat(12_000_000))],
   ['repeats a row', summaryWith(({ totals }) => totals.push({ ...totals[0], count: 0 }))],
@@ -141,6 +163,10 @@ test.each([
   ['totals do not add up', summaryWith(({ cdns }) => (cdns[0].challenged = 5))],
   ['not of the size', summaryWith(({ ranges }) => ranges[0].population++)],
   ['does not match its hash', edited('lists/', (text) => text.replace('dead', 'live'))],
+  ['list is not of the size', edited('lists/', (text) => text + '9,more.demo\n'.repeat(1_000_000))],
+  ['.csv is too long', edited('lists/', () => '1,'.padEnd(5_000_000, 'a'))],
+  ['line 1 of cards.jsonl is too long', edited('cards', (text) => text.padStart(5_000_000))],
+  ['card 2 is not in rank order', edited('cards', (text) => text.replace(/(.*\n)(.*\n)/, '$2$1'))],
   ['cards do not match its totals', edited('cards', (text) => text.replace(/.*\n/, ''))],
   ['not on its list', edited('cards', (text) => text.replaceAll('left.demo', 'stranger.demo'))],
   [
