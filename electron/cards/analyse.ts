@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { sortedUnique } from '../../shared/basics/collections';
 import { arrayIn, isObject, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import type { CardAnalysis, Stage, Standing } from '../../shared/cards/analysis';
-import type { CrawlCards, StoredCard } from '../../shared/cards/cards';
+import type { CrawlCards, NumberedCard, StoredCard } from '../../shared/cards/cards';
 import { knownVersion } from '../../shared/cards/vocabulary';
 import { withoutWww } from '../base/names';
 import { registrableDomain } from '../base/public-suffix';
@@ -44,15 +44,13 @@ function templateOf(card: StoredCard, json: JsonObject, body: string): string {
   }
 }
 
-type OwnAnalysis = Omit<CardAnalysis, 'group' | 'leadsGroup'>;
-
-/** What a card shows by itself, and the links that may join it to others. */
-function examine(card: StoredCard, body: string): { own: OwnAnalysis; links: string[] } {
+/** A card's analysis as if it were alone in its group, and the links that may join it to others. */
+function examine(card: NumberedCard, body: string): { own: CardAnalysis; links: string[] } {
   const json = objectIn(parseJson(body));
   const errors = errorRulesOf(json);
   const endpoints = endpointsIn(json, card.shape, isSimulatedName(card.domain));
   const publicKeys = endpoints.flatMap(({ reach }) => reach?.key ?? []);
-  const stage: Stage = errors.length > 0 ? 'served' : publicKeys.length > 0 ? 'publicEndpoint' : 'valid';
+  const stage: Stage = errors.length > 0 ? 'served' : publicKeys.length > 0 ? 'distinct' : 'valid';
   const versions = versionsIn(json);
   const own = {
     endpoint: endpoints[0]?.url ?? null,
@@ -63,6 +61,8 @@ function examine(card: StoredCard, body: string): { own: OwnAnalysis; links: str
     stage,
     errors,
     endpointClass: endpointClassOf(endpoints, card.domain),
+    group: card.id,
+    leadsGroup: true,
   };
   return { own, links: [templateOf(card, json, body), ...publicKeys, ...platformsOf(card, json, endpoints)] };
 }
@@ -118,20 +118,16 @@ export function analyseCards({ held, removed, keptGroups, bodyOf }: CrawlCards):
   });
 
   const [led, counted] = [new Set<number>(), new Set<number>()];
-  const isFirstIn = (seen: Set<number>, group: number): boolean =>
-    !seen.has(group) && Boolean(seen.add(group));
+  function place<Own extends Standing>(id: number, own: Own): [number, Own] {
+    const group = groups.of(id);
+    const stage = own.stage === 'distinct' && counted.has(group) ? 'publicEndpoint' : own.stage;
+    const leadsGroup = own.leadsGroup && !led.has(group);
+    if (stage === 'distinct') counted.add(group);
+    if (leadsGroup) led.add(group);
+    return [id, { ...own, stage, group, leadsGroup }];
+  }
   // A removed card has lost its rank, and keeps the places that it held.
-  const kept = removed.flatMap(({ id, standing }): [number, Standing][] => {
-    if (!standing) return [];
-    const group = groups.of(id);
-    const stage =
-      standing.stage === 'distinct' && !isFirstIn(counted, group) ? 'publicEndpoint' : standing.stage;
-    return [[id, { ...standing, stage, group, leadsGroup: standing.leadsGroup && isFirstIn(led, group) }]];
-  });
-  const analysed = examined.map(({ id, own }): [number, CardAnalysis] => {
-    const group = groups.of(id);
-    const stage = own.stage === 'publicEndpoint' && isFirstIn(counted, group) ? 'distinct' : own.stage;
-    return [id, { ...own, stage, group, leadsGroup: isFirstIn(led, group) }];
-  });
+  const kept = removed.flatMap(({ id, standing }) => (standing ? [place(id, standing)] : []));
+  const analysed = examined.map(({ id, own }) => place(id, own));
   return { held: new Map(analysed), all: new Map([...kept, ...analysed]) };
 }

@@ -2,7 +2,8 @@ import { quote } from '../../shared/basics/format';
 import { isObject, type JsonObject } from '../../shared/basics/json';
 import { childPath } from '../base/json-path';
 import { SECURITY_SCHEMES, choiceInSdkSpelling } from '../../shared/cards/declarations';
-import { checkEndpoint, checkUrl } from './check-urls';
+import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
+import { endpointUrl, isPublicHost } from './endpoints';
 import type { Findings } from './findings';
 import { schemeFields, type Field, type Fields, type SpecVersion } from './schema';
 
@@ -18,16 +19,16 @@ const TYPE_NAMES: Record<Field['type'], string> = {
   any: 'any value',
 };
 
-function hasType(value: unknown, { type }: Field): boolean {
-  if (type === 'string' || type === 'url' || type === 'endpoint') return typeof value === 'string';
-  if (type === 'boolean') return typeof value === 'boolean';
-  return type === 'any' || (type === 'array' ? Array.isArray(value) : isObject(value));
-}
-
 function kindOf(value: unknown): string {
   if (value === null) return 'null';
   if (Array.isArray(value)) return 'an array';
   return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+}
+
+function hasType(value: unknown, { type }: Field): boolean {
+  if (type === 'string' || type === 'url' || type === 'endpoint') return typeof value === 'string';
+  if (type === 'boolean') return typeof value === 'boolean';
+  return type === 'any' || (type === 'array' ? Array.isArray(value) : isObject(value));
 }
 
 const loosely = (key: string): string => key.toLowerCase().replace(/[_-]/g, '');
@@ -46,12 +47,7 @@ export class FieldCheck {
       if (this.isPresent(value)) {
         this.value(value, field, childPath(path, key));
         if (field.type === 'endpoint' && typeof value === 'string')
-          checkEndpoint(
-            value,
-            object.protocolBinding ?? object.transport ?? object.preferredTransport,
-            childPath(path, key),
-            this.findings,
-          );
+          checkEndpoint(value, object, childPath(path, key), this.findings);
         continue;
       }
       const misspelt = strangers.find(
@@ -113,8 +109,8 @@ export class FieldCheck {
         `It cannot be ${quote(value as string)}.`,
         `Make it one of: ${field.oneOf.join(', ')}.`,
       );
-    else if (field.type === 'url' && (value !== '' || field.required))
-      checkUrl(value as string, path, findings);
+    else if (field.type === 'url' && (value !== '' || field.required) && !/^data:/.test(value as string))
+      checkAddress(value as string, WEB, path, findings);
     else if (field.type === 'string' && value === '' && field.required)
       findings.warning(path, 'empty-string', 'It is required, but empty.', 'Fill it in.');
   }
@@ -187,4 +183,65 @@ export class FieldCheck {
         childPath(path, kind.wrapper),
       );
   }
+}
+
+const WEB = /^https?:$/;
+const GRPC = /^(https?|grpcs?|dns):$/;
+/** The operations of the HTTP bindings, the JSON-RPC methods that people append, and the card's own path. */
+const OPERATION =
+  /(\/v1)?\/(message(:|%3A|\/)(send|stream)|tasks\/(send|sendSubscribe|get|cancel|\{\w+\}.*)|Send(Streaming)?Message|extendedAgentCard|\.well-known\/agent(-card)?\.json)\/?$/i;
+const DOCUMENT =
+  /^https?:\/\/((www\.)?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|npmjs\.com|pypi\.org|raw\.githubusercontent\.com)(\/|$)|[^/]+\/.*\.(json|ya?ml|md|txt|html?|pdf|xml)$)/i;
+const UNENCRYPTED = /^(http|ws):$/;
+
+/** A custom binding may have a scheme of its own. */
+function checkEndpoint(text: string, holder: JsonObject, path: string, findings: Findings): void {
+  const binding = holder.protocolBinding ?? holder.transport ?? holder.preferredTransport;
+  const name = typeof binding === 'string' ? binding.toUpperCase() : 'JSONRPC';
+  const schemes = name === 'GRPC' ? GRPC : CORE_BINDINGS.includes(name) ? WEB : /./;
+  checkAddress(endpointUrl(text, binding).replace(/^dns:\/\/\//, 'dns://'), schemes, path, findings);
+  const [address = ''] = text.split('?');
+  const operation = OPERATION.exec(address);
+  if (operation)
+    findings.warning(
+      path,
+      'base-url',
+      `It ends in ${quote(operation[0])}, and an endpoint must be the base URL to which a client sends every operation.`,
+      `Give the URL at which the agent takes requests, without that ending.`,
+    );
+  else if (DOCUMENT.test(address.split('#')[0] ?? ''))
+    findings.warning(
+      path,
+      'document-endpoint',
+      "It looks like a repository's page or a static file, which cannot answer A2A requests.",
+      'Give the URL at which the agent takes requests. A document belongs in documentationUrl.',
+    );
+}
+
+function checkAddress(text: string, schemes: RegExp, path: string, findings: Findings): void {
+  // A URL parser takes "host:8080/a" for a scheme and a path, and fixes "https:/host" in silence.
+  const url = /^[a-z][a-z\d+.-]*:\/\/[^\s/]\S*$/i.test(text) ? URL.parse(text) : null;
+  if (!url)
+    findings.error(
+      path,
+      'absolute-url',
+      `${quote(text)} is not an absolute URL.`,
+      'Give the whole URL, with https:// and the host, and no spaces.',
+    );
+  else if (!schemes.test(url.protocol))
+    findings.error(
+      path,
+      'url-scheme',
+      `No client can use ${quote(url.protocol)} here.`,
+      'Begin it with https://.',
+    );
+  else if (!isPublicHost(url, findings.isSimulated))
+    findings.warning(
+      path,
+      'public-url',
+      `${quote(url.hostname)} is a placeholder, or works only on one computer or inside a cluster or a local network.`,
+      'Give the public URL.',
+    );
+  else if (UNENCRYPTED.test(url.protocol))
+    findings.warning(path, 'https-url', 'It is not encrypted.', `Use ${url.protocol.replace(':', 's')}://.`);
 }

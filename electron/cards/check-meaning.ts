@@ -47,7 +47,7 @@ export function checkMeaning(card: JsonObject, version: SpecVersion, findings: F
     );
   }
   if (version === 'v0.3') checkV03(card, findings);
-  if (version === 'v1.0') checkInterfaceVersions(card, findings);
+  else checkInterfaceVersions(card, findings);
   checkModes(card, findings);
   checkBindings(card, version, findings);
   checkSkillsAndRequirements(card, findings);

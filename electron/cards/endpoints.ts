@@ -47,7 +47,7 @@ export function isPublicHost(url: URL, isSimulated: boolean): boolean {
 }
 
 function reachOf(text: string, isSimulated: boolean): Endpoint['reach'] {
-  const url = URL.canParse(text) ? new URL(text) : null;
+  const url = URL.parse(text);
   if (!url || !isPublicHost(url, isSimulated) || !CALLABLE.test(url.protocol)) return null;
   const host = hostOf(url);
   return { host, key: [url.protocol, host, url.port, url.pathname.replace(/\/$/, '')].join(' ') };

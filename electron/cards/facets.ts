@@ -6,20 +6,18 @@ type Counted = [value: string, count: number];
 
 const MAX_FACET_VALUES = 50;
 
-const NESTED = FACETS.flatMap(({ name, isNested }) => (isNested ? name : []));
-const needsAll = (name: string, allOf: readonly string[]): boolean =>
-  allOf.includes(name) || NESTED.includes(name);
-
-function passes(values: readonly string[], name: string, { filters = {}, allOf = [] }: Choice): boolean {
-  const chosen = filters[name] ?? [];
-  return (
-    chosen.length === 0 || chosen[needsAll(name, allOf) ? 'every' : 'some']((value) => values.includes(value))
+export function filterCards<Card extends AnalysedCard>(
+  cards: readonly Card[],
+  { filters = {}, allOf = [] }: Choice,
+): Card[] {
+  const inUse = FACETS.filter(({ name }) => filters[name]?.length);
+  return cards.filter((card) =>
+    inUse.every(({ name, isNested, valuesOf }) => {
+      const values = valuesOf(card);
+      const chosen = filters[name] ?? [];
+      return chosen[isNested || allOf.includes(name) ? 'every' : 'some']((value) => values.includes(value));
+    }),
   );
-}
-
-export function filterCards<Card extends AnalysedCard>(cards: readonly Card[], choice: Choice): Card[] {
-  const inUse = FACETS.filter(({ name }) => choice.filters?.[name]?.length);
-  return cards.filter((card) => inUse.every(({ name, valuesOf }) => passes(valuesOf(card), name, choice)));
 }
 
 /** A count is what choosing the value would add or, where all are required, what it would leave. */
@@ -29,9 +27,9 @@ export function countFacets(
 ): Omit<FoundCards, 'rows'> {
   const counted: Omit<FoundCards, 'rows'> = { facets: {}, unlisted: {} };
   const shown = filterCards(cards, { filters, allOf });
-  for (const { name, valuesOf } of FACETS) {
+  for (const { name, isNested, valuesOf } of FACETS) {
     const counts = new Map<string, number>();
-    const widens = filters[name]?.length && !needsAll(name, allOf);
+    const widens = filters[name]?.length && !isNested && !allOf.includes(name);
     for (const card of widens ? filterCards(cards, { filters: { ...filters, [name]: [] }, allOf }) : shown)
       for (const value of valuesOf(card)) counts.set(value, (counts.get(value) ?? 0) + 1);
     const listed = commonest(counts);

@@ -19,6 +19,8 @@ export type Field = FieldType & {
 
 export type Fields = Record<string, Field>;
 
+export type SpecVersion = 'v1.0' | 'v0.3';
+
 const text: FieldType = { type: 'string' };
 const url: FieldType = { type: 'url' };
 const endpoint: FieldType = { type: 'endpoint' };
@@ -30,7 +32,28 @@ const object = (fields: Fields): FieldType => ({ type: 'object', fields });
 const required = (kind: FieldType): Field => ({ ...kind, required: true });
 const optional = (kind: FieldType): Field => ({ ...kind, keepsDefault: true });
 
-function card(own: Fields, capability: Fields, security: Fields, extensionUri: Field): Fields {
+const agentInterface = object({
+  url: required(endpoint),
+  protocolBinding: required(text),
+  protocolVersion: required(text),
+  tenant: text,
+});
+
+const V03_ENDPOINTS: Fields = {
+  url: required(endpoint),
+  protocolVersion: required(text),
+  preferredTransport: text,
+  additionalInterfaces: list(object({ url: required(endpoint), transport: required(text) })),
+  supportsAuthenticatedExtendedCard: flag,
+};
+
+function card(version: SpecVersion): Fields {
+  const isV1 = version === 'v1.0';
+  const capability: Fields = isV1 ? { extendedAgentCard: optional(flag) } : { stateTransitionHistory: flag };
+  const security: Fields = isV1
+    ? { securityRequirements: list(object({ schemes: map(object({ list: list(text) })) })) }
+    : { security: list(map(list(text))) };
+  const uri = isV1 ? text : required(text);
   const skill = object({
     id: required(text),
     name: required(text),
@@ -42,13 +65,13 @@ function card(own: Fields, capability: Fields, security: Fields, extensionUri: F
     ...security,
   });
   const extensions = list(
-    object({ uri: extensionUri, description: text, required: flag, params: optional(map(anything)) }),
+    object({ uri, description: text, required: flag, params: optional(map(anything)) }),
   );
   return {
     name: required(text),
     description: required(text),
     version: required(text),
-    ...own,
+    ...(isV1 ? { supportedInterfaces: required(list(agentInterface)) } : V03_ENDPOINTS),
     capabilities: required(
       object({ streaming: optional(flag), pushNotifications: optional(flag), extensions, ...capability }),
     ),
@@ -64,39 +87,7 @@ function card(own: Fields, capability: Fields, security: Fields, extensionUri: F
   };
 }
 
-export const CARD_FIELDS = {
-  'v1.0': card(
-    {
-      supportedInterfaces: required(
-        list(
-          object({
-            url: required(endpoint),
-            protocolBinding: required(text),
-            protocolVersion: required(text),
-            tenant: text,
-          }),
-        ),
-      ),
-    },
-    { extendedAgentCard: optional(flag) },
-    { securityRequirements: list(object({ schemes: map(object({ list: list(text) })) })) },
-    text,
-  ),
-  'v0.3': card(
-    {
-      url: required(endpoint),
-      protocolVersion: required(text),
-      preferredTransport: text,
-      additionalInterfaces: list(object({ url: required(endpoint), transport: required(text) })),
-      supportsAuthenticatedExtendedCard: flag,
-    },
-    { stateTransitionHistory: flag },
-    { security: list(map(list(text))) },
-    required(text),
-  ),
-};
-
-export type SpecVersion = keyof typeof CARD_FIELDS;
+export const CARD_FIELDS = { 'v1.0': card('v1.0'), 'v0.3': card('v0.3') };
 
 function flows(version: SpecVersion): FieldType {
   const isV1 = version === 'v1.0';

@@ -169,20 +169,12 @@ export function errorRulesOf(card: JsonObject): string[] {
 function examine(card: JsonObject, findings: Findings, wanted?: SpecVersion): Validation['version'] {
   const shape = shapeOf(card);
   const spec = wanted ?? (shape === 'card-v1' || (shape === 'object' && !('url' in card)) ? 'v1.0' : 'v0.3');
-  const upgrade = 'Add supportedInterfaces for v1.0, or url and protocolVersion for v0.3.';
-  if (shape === 'older-card')
+  if (shape === 'older-card' || shape === 'object')
     findings.error(
       '$',
-      'older-card',
-      `It has the shape of a card from before A2A 0.2.5. The other findings say what ${spec} needs.`,
-      upgrade,
-    );
-  if (shape === 'object')
-    findings.error(
-      '$',
-      'card-shape',
-      `It has neither card shape. The other findings say what ${spec} needs.`,
-      upgrade,
+      shape === 'object' ? 'card-shape' : 'older-card',
+      `It has ${shape === 'object' ? 'neither card shape' : 'the shape of a card from before A2A 0.2.5'}. The other findings say what ${spec} needs.`,
+      'Add supportedInterfaces for v1.0, or url and protocolVersion for v0.3.',
     );
   const interfaces = spec === 'v1.0' && card.supportedInterfaces === undefined ? interfacesFor(card) : [];
   if (interfaces.length > 0)

@@ -106,7 +106,7 @@ export async function verifySignatures(served: string, source: KeySource): Promi
 }
 
 async function fetchKeySet(jku: string, { fetch, optOutFor }: KeySource): Promise<NamedKey[]> {
-  const url = URL.canParse(jku) ? new URL(jku) : null;
+  const url = URL.parse(jku);
   const host = normaliseName(url?.hostname ?? '');
   if (url?.protocol !== 'https:' || url.port || url.username || url.password || !isPublicName(host))
     throw new Error(`Its jku, ${quote(jku)}, is not a plain public https:// address, so it was not fetched.`);

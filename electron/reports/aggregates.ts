@@ -1,30 +1,19 @@
 import { getOrInsert, groupBy } from '../../shared/basics/collections';
 import { ENDPOINT_CLASSES, STAGE_LABELS, stagesUpTo, type Standing } from '../../shared/cards/analysis';
 import { FACTS, wordsOf, type CardFacts, type CrawlCards } from '../../shared/cards/cards';
-import { knownMediaType } from '../../shared/cards/vocabulary';
-import { OUTCOMES, isCard, type Classification } from '../../shared/census/outcomes';
+import { knownDetail } from '../../shared/cards/vocabulary';
+import { OUTCOMES, isCard } from '../../shared/census/outcomes';
 import { RANGES, RANGE_LABELS, type Range } from '../../shared/census/ranges';
 import { VISIBILITY_LABELS, visibilityOf } from '../../shared/census/visibility';
 import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/load';
-import type { Adoption, Comparison, Share } from '../../shared/reports/comparison';
+import type { Comparison } from '../../shared/reports/comparison';
 import { analyseCards } from '../cards/analyse';
-import type { CdnRow } from '../store/crawl-tallies';
+import type { CdnRow, CrawlTallies } from '../store/crawl-tallies';
 import { columnsOf, openSqlite, type Database } from '../store/sqlite';
+import { CHANGE_SCHEMA, changeRows } from './edition-change';
 import { estimateTotal } from './estimates';
 import { SUPPORT_COUNTS, LOAD_COUNTS } from './ethics';
-
-interface EditionSource {
-  crawl: CrawlSummary;
-  cards: CrawlCards;
-  /** Null if the crawl did not count them. */
-  inconclusive: Map<Range, number> | null;
-  cdns: CdnRow[] | null;
-  /** Of the data folder, as it is now. Null for an imported crawl. */
-  support: Record<'optOuts' | 'cases' | 'removals', number> | null;
-  /** In anonymous wording. */
-  change: Comparison | null;
-}
 
 const SCHEMA = `
 CREATE TABLE ranges (rank_range TEXT PRIMARY KEY, position INTEGER, label TEXT, population INTEGER, listed INTEGER, checked INTEGER, unprocessed INTEGER);
@@ -40,19 +29,9 @@ CREATE TABLE intervals (rank_range TEXT, measure TEXT, low INTEGER, high INTEGER
 CREATE TABLE cdns (position INTEGER PRIMARY KEY, label TEXT, is_cdn INTEGER, domains INTEGER, cards INTEGER, challenged INTEGER, could_not_see INTEGER);
 CREATE TABLE breakdown (position INTEGER PRIMARY KEY, heading TEXT, label TEXT, checked INTEGER, cards INTEGER, no_card INTEGER, could_not_see INTEGER, no_site INTEGER);`;
 
-const CHANGE_SCHEMA = `
-CREATE TABLE changes (position INTEGER PRIMARY KEY, change TEXT, count INTEGER);
-CREATE TABLE why_gone (outcome TEXT, detail TEXT, count INTEGER, PRIMARY KEY (outcome, detail)) WITHOUT ROWID;
-CREATE TABLE changed_fields (field TEXT PRIMARY KEY, count INTEGER, was TEXT, became TEXT, alike INTEGER);
-CREATE TABLE compared_adoption (position INTEGER PRIMARY KEY, basis TEXT, crawl TEXT, checked INTEGER, cards INTEGER, share REAL, low REAL, high REAL);
-CREATE TABLE adoption_change (domains INTEGER, share REAL, low REAL, high REAL);`;
-
 const ADD_COUNTS = 'ON CONFLICT DO UPDATE SET count = count + excluded.count';
 
 const CLASSES = { sight: VISIBILITY_LABELS, stage: STAGE_LABELS, endpoint: ENDPOINT_CLASSES };
-
-const publishedDetail = ({ outcome, detail }: Classification): string =>
-  outcome === 'not-json' ? knownMediaType(detail ?? '') : (detail ?? '');
 
 type Rows = Generator<[table: string, ...values: unknown[]]>;
 
@@ -67,12 +46,18 @@ function write(db: Database, rows: Rows): void {
 }
 
 /** An in-memory database of counts. It holds no row for a domain, and no string that a site chose. */
-export function buildAggregates(source: EditionSource): Database {
-  const { crawl, cards, cdns, change } = source;
+export function buildAggregates(
+  crawl: CrawlSummary,
+  cards: CrawlCards,
+  tallies: CrawlTallies,
+  change: Comparison | null,
+): Database {
   const db = openSqlite(':memory:').exec(SCHEMA);
   db.transaction(() => {
-    for (const rows of [domainRows(source), cardRows(cards), cdnRows(cdns ?? []), loadRows(source)])
-      write(db, rows);
+    write(db, domainRows(crawl, tallies));
+    write(db, cardRows(cards));
+    write(db, cdnRows(tallies.cdns(crawl) ?? []));
+    write(db, loadRows(crawl, tallies));
     if (crawl.list.sample) write(db, intervalRows(db, crawl));
     if (change) write(db.exec(CHANGE_SCHEMA), changeRows(change));
     if (crawl.list.isRanked === false) renameRanges(db);
@@ -80,25 +65,18 @@ export function buildAggregates(source: EditionSource): Database {
   return db.exec('VACUUM');
 }
 
-function* domainRows({ crawl, inconclusive }: EditionSource): Rows {
-  for (const { range, population, listed, checked, unprocessed } of crawl.ranges)
-    yield [
-      'ranges',
-      range,
-      RANGES.indexOf(range),
-      RANGE_LABELS[range],
-      population,
-      listed,
-      checked,
-      unprocessed,
-    ];
+function* domainRows(crawl: CrawlSummary, tallies: CrawlTallies): Rows {
+  for (const { range, population, listed, checked, unprocessed } of crawl.ranges) {
+    const label = crawl.list.isRanked === false ? `Rows ${RANGE_LABELS[range]}` : RANGE_LABELS[range];
+    yield ['ranges', range, RANGES.indexOf(range), label, population, listed, checked, unprocessed];
+  }
   for (const [position, outcome] of OUTCOMES.entries())
     yield ['outcomes', outcome, position, Number(isCard(outcome))];
   for (const [kind, labels] of Object.entries(CLASSES))
     for (const [position, [name, label]] of Object.entries(labels).entries())
       yield ['classes', kind, name, position, label];
   for (const total of crawl.totals) {
-    yield ['totals', total.range, total.outcome, publishedDetail(total), total.count];
+    yield ['totals', total.range, total.outcome, knownDetail(total), total.count];
     yield ['class_counts', total.range, 'sight', visibilityOf(total), total.count];
   }
   if (crawl.redirectedOffSite !== null) yield ['counts', 'redirected off site', crawl.redirectedOffSite];
@@ -106,7 +84,7 @@ function* domainRows({ crawl, inconclusive }: EditionSource): Rows {
     crawl.breakdown ?? []
   ).entries())
     yield ['breakdown', position, column, label, checked, cards, noCard, couldNotSee, noSite];
-  for (const [range, count] of inconclusive ?? []) {
+  for (const [range, count] of tallies.inconclusive(crawl) ?? []) {
     yield ['class_counts', range, 'sight', 'noCard', -count];
     yield ['class_counts', range, 'sight', 'couldNotSee', count];
     yield ['counts', 'moved to could not see', count];
@@ -117,7 +95,6 @@ function* domainRows({ crawl, inconclusive }: EditionSource): Rows {
 function renameRanges(db: Database): void {
   for (const table of ['ranges', 'totals', 'card_facts', 'group_facts', 'class_counts', 'intervals'])
     db.exec(`UPDATE ${table} SET rank_range = 'rows ' || rank_range WHERE rank_range <> 'all'`);
-  db.exec(`UPDATE ranges SET label = 'Rows ' || label`);
 }
 
 /** A CDN is an organisation, and so is named by a letter. */
@@ -129,14 +106,12 @@ function* cdnRows(cdns: readonly CdnRow[]): Rows {
   }
 }
 
-function* loadRows({ crawl, support }: EditionSource): Rows {
-  const counts = { ...loadOf(crawl), ...support };
+/** The data folder's support counts say nothing of an imported crawl. */
+function* loadRows(crawl: CrawlSummary, tallies: CrawlTallies): Rows {
+  const counts = { ...loadOf(crawl), ...(!crawl.origin && tallies.supportCounts()) };
   for (const [key, name] of Object.entries({ ...LOAD_COUNTS, ...SUPPORT_COUNTS }))
     if (key in counts) yield ['counts', name, counts[key as keyof typeof counts]];
 }
-
-const versionsOf = ({ protocolVersions = ['unknown'] }: Standing): string[] =>
-  protocolVersions.length > 0 ? protocolVersions : ['none'];
 
 /** What one card adds to the counts. A removed card adds the same as before. */
 function factsOf(card: CardFacts, standing?: Standing): [fact: string, value: string][] {
@@ -146,12 +121,13 @@ function factsOf(card: CardFacts, standing?: Standing): [fact: string, value: st
     const name = typeof publishedAs === 'string' ? publishedAs : publishedAs(card);
     return wordsOf(fact, anonymous(card[key])).map((word): [string, string] => [name, word]);
   });
-  if (!standing) return [...declared, ['endpoint', 'unknown'], ['protocol version', 'unknown']];
+  const { endpointClass = 'unknown', protocolVersions = ['unknown'], errors = [] } = standing ?? {};
+  const versions = protocolVersions.length > 0 ? protocolVersions : ['none'];
   return [
     ...declared,
-    ['endpoint', standing.endpointClass],
-    ...versionsOf(standing).map((version): [string, string] => ['protocol version', version]),
-    ...standing.errors.map((rule): [string, string] => ['error', rule]),
+    ['endpoint', endpointClass],
+    ...versions.map((version): [string, string] => ['protocol version', version]),
+    ...errors.map((rule): [string, string] => ['error', rule]),
   ];
 }
 
@@ -195,49 +171,3 @@ function* intervalRows(db: Database, { ranges, totals }: CrawlSummary): Rows {
   for (const name of [...Object.keys(VISIBILITY_LABELS), ...stagesUpTo('publicEndpoint')])
     yield* bounds('all', name, (range) => inClass.get(range, name) as number);
 }
-
-function* changeRows(comparison: Comparison): Rows {
-  const { counts, returned, cannotTell, whyGone, goneAs, changedFields, shared, adoption, a, b } = comparison;
-  const { notAsked, gone, changed, unchanged } = counts;
-  const changes = Object.entries({
-    new: counts.new - returned,
-    ...(returned > 0 && { 'new: returned': returned }),
-    ...(goneAs
-      ? {
-          'gone: withdrawn': goneAs.withdrawn,
-          'gone: blocked or unreachable': goneAs.blocked,
-          'gone: no DNS address': goneAs.noSite,
-        }
-      : { gone }),
-    changed,
-    unchanged,
-    'not checked by both': notAsked - cannotTell,
-    'cannot tell': cannotTell,
-  });
-  for (const [position, [change, count]] of changes.entries()) yield ['changes', position, change, count];
-  for (const fate of whyGone ?? []) yield ['why_gone', fate.outcome, publishedDetail(fate), fate.count];
-  for (const { field, cards, commonest } of changedFields) {
-    const shown = (json: string | null): string | null =>
-      commonest.cards === 0 ? null : (json?.replaceAll('"', '') ?? 'absent');
-    yield [
-      'changed_fields',
-      field,
-      cards,
-      shown(commonest.before),
-      shown(commonest.after),
-      commonest.cards || null,
-    ];
-  }
-  yield ['adoption_change', shared.domains, ...shareValues(shared.change)];
-  const wholeOf = (id: number): Adoption => adoption.find(({ crawlId }) => crawlId === id) as Adoption;
-  const rows = [
-    ['Checked by both', 'earlier', { checked: shared.domains, ...shared.a }],
-    ['Checked by both', 'this', { checked: shared.domains, ...shared.b }],
-    ['Whole crawl', 'earlier', wholeOf(a)],
-    ['Whole crawl', 'this', wholeOf(b)],
-  ] as const;
-  for (const [position, [basis, crawl, found]] of rows.entries())
-    yield ['compared_adoption', position, basis, crawl, found.checked, found.cards, ...shareValues(found)];
-}
-
-const shareValues = ({ share, interval }: Share): (number | null)[] => [share, ...(interval ?? [null, null])];

@@ -1,33 +1,26 @@
 import { randomUUID } from 'node:crypto';
+import { mapValues } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import type { Stage } from '../../shared/cards/analysis';
 import type { Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/load';
-import type {
-  Citation,
-  EditionContent,
-  Figure,
-  LabelledCdn,
-  Query,
-  SqlValue,
-} from '../../shared/reports/reports';
+import type { Citation, EditionContent, Figure, LabelledCdn, SqlValue } from '../../shared/reports/reports';
 import { toCsv } from '../base/csv';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-tallies';
 import type { Database } from '../store/sqlite';
 import { buildAggregates } from './aggregates';
-import { analysisQueries, breakdownQueries, changeQueries } from './analysis-queries';
 import { bibtexOf, referenceTo } from './citation';
 import { compareCrawls } from './compare';
 import type { Stored } from './coverage';
 import { departuresOf } from './departures';
+import { changeQueries } from './edition-change';
 import { editionPage } from './edition-page';
 import { ethicsQueries } from './ethics';
-import { ANONYMOUS } from './field-changes';
 import { chartOf, headlineFigures } from './figure-view';
 import { findingsOf, recordsIn } from './findings';
-import { methodQueries } from './queries';
+import { crawlQueries } from './queries';
 
 export interface EditionPlan {
   crawl: CrawlSummary;
@@ -74,22 +67,19 @@ export async function buildEdition(
     );
   }
   const tallies = new CrawlTallies(stored.db);
-  const [inconclusive, cdns] = [tallies.inconclusive(crawl), tallies.cdns(crawl)];
-  const support = crawl.origin ? null : tallies.supportCounts();
-  const change = earlier && (await compareCrawls(stored, { a: earlier, b: crawl, all }, ANONYMOUS));
-  const db = buildAggregates({ crawl, cards, inconclusive, cdns, change, support });
-  const figuresOf = (queries: Query[]): Figure[] =>
-    queries.map((query) => {
+  const change = earlier && (await compareCrawls(stored, { a: earlier, b: crawl, all, isPublished: true }));
+  const db = buildAggregates(crawl, cards, tallies, change);
+  const sections = {
+    ...crawlQueries(crawl, tallies.inconclusive(crawl) !== null),
+    change: change ? changeQueries(change) : [],
+    ethics: ethicsQueries(crawl),
+  };
+  const parts = mapValues(sections, (queries) =>
+    queries.map((query): Figure => {
       const statement = db.prepare<[], SqlValue[]>(query.sql).raw();
       return { ...query, columns: statement.columns().map(({ name }) => name), rows: statement.all() };
-    });
-  const parts = {
-    method: figuresOf(methodQueries(crawl)),
-    analysis: figuresOf(analysisQueries(crawl, inconclusive !== null)),
-    breakdown: figuresOf(breakdownQueries(crawl)),
-    change: figuresOf(change ? changeQueries(change) : []),
-    ethics: figuresOf(ethicsQueries(crawl)),
-  };
+    }),
+  );
   const figures = Object.values(parts).flat();
   const counts = {
     sight: classCounts<Visibility>(db, 'sight'),
@@ -97,7 +87,7 @@ export async function buildEdition(
     challenged: crawl.challenged,
     redirectedOffSite: crawl.redirectedOffSite,
     breakdown: crawl.breakdown,
-    cdns: cdns && db.prepare<[], LabelledCdn>(CDN_QUERY).all(),
+    cdns: tallies.cdns(crawl) && db.prepare<[], LabelledCdn>(CDN_QUERY).all(),
   };
   const unknown = cards.removed.filter(({ standing }) => !standing).length;
   const content = {

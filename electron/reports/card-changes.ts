@@ -12,7 +12,7 @@ import { CardStore } from '../store/card-store';
 import { CrawlTallies, type FateRow } from '../store/crawl-tallies';
 import { Coverage, isComparable, type Stored } from './coverage';
 import { changeIn, shareIn } from './estimates';
-import { diffJson, FieldTallies, type Wording } from './field-changes';
+import { diffJson, FieldTallies } from './field-changes';
 
 const MOST_TALLIES = 30;
 
@@ -21,6 +21,8 @@ export interface CrawlPair {
   b: CrawlSummary;
   /** All the crawls of the data folder. */
   all: readonly CrawlSummary[];
+  /** For an edition, whose readers know nothing of this data folder and must not learn a site's name. */
+  isPublished?: boolean;
 }
 
 const servingOf = (card: NumberedCard): object =>
@@ -86,8 +88,7 @@ async function overlapOf(
 /** The cards that are new, gone or changed from crawl `a` to crawl `b`. */
 export async function cardChanges(
   stored: Stored,
-  { a, b, all }: CrawlPair,
-  wording: Wording,
+  { a, b, all, isPublished = false }: CrawlPair,
 ): Promise<CardChanges> {
   const store = new CardStore(stored.db);
   const [before, after] = [new Coverage(stored, a), new Coverage(stored, b)];
@@ -110,7 +111,7 @@ export async function cardChanges(
         };
       });
 
-  const tallies = new FieldTallies(wording);
+  const tallies = new FieldTallies(isPublished);
   const kept = [...after.cards].flatMap(([site, card]): CardChange | [] => {
     const { domain, shape } = card;
     const old = before.cards.get(site);

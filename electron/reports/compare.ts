@@ -7,29 +7,24 @@ import { cardChanges, type CrawlPair } from './card-changes';
 import type { Stored } from './coverage';
 import { describeRankOrderedSample } from './departures';
 import { shareIn } from './estimates';
-import { IN_FULL } from './field-changes';
 
-const SETTINGS: Record<string, (crawl: CrawlSummary) => unknown> = {
+type Setting = (crawl: CrawlSummary) => unknown;
+
+function inRuns(valueOf: (run: CrawlSummary['runs'][number]) => unknown): Setting {
+  return ({ runs }) => [...new Set(runs.map(valueOf))];
+}
+
+const SETTINGS: Record<string, Setting> = {
   'bot names, which robots.txt can treat differently': ({ identity }) => identity.token.toLowerCase(),
   'the number of top-ranked domains': ({ list }) => list.top,
   samples: ({ list }) => list.sample,
-  'pacing between requests': ({ runs }) => [...new Set(runs.map(({ network }) => network.originIntervalMs))],
-  'resolvers, ports, allowed networks or certificate authorities': ({ runs }) => [
-    ...new Set(
-      runs.map(({ network }) =>
-        [
-          network.dnsServer?.replace(/(?<=\.\d+):\d+$/, ''),
-          network.httpsPort === 443,
-          network.allowNets,
-          network.caFile === null,
-        ].join(),
-      ),
-    ),
-  ],
-  'releases of Canvass': ({ runs }) => [...new Set(runs.map(({ canvassVersion }) => canvassVersion))],
-  'runtimes, which can accept different certificates': ({ runs }) => [
-    ...new Set(runs.map(({ runtime }) => runtime)),
-  ],
+  'pacing between requests': inRuns(({ network }) => network.originIntervalMs),
+  'resolvers, ports, allowed networks or certificate authorities': inRuns(
+    ({ network: { dnsServer, httpsPort, allowNets, caFile } }) =>
+      [dnsServer?.replace(/(?<=\.\d+):\d+$/, ''), httpsPort === 443, allowNets, caFile === null].join(),
+  ),
+  'releases of Canvass': inRuns(({ canvassVersion }) => canvassVersion),
+  'runtimes, which can accept different certificates': inRuns(({ runtime }) => runtime),
 };
 
 /** Each is about one of the two crawls, by the given name. */
@@ -47,8 +42,7 @@ const CAUTIONS: ((crawl: CrawlSummary, name: string) => string | false | null)[]
     `${name} left ${plural(unprocessed, 'domain')} unprocessed, and a card may be among them.`,
 ];
 
-/** An edition's readers know nothing of this data folder's numbers. */
-function warningsFor(a: CrawlSummary, b: CrawlSummary, isPublished: boolean): string[] {
+function warningsFor({ a, b, isPublished }: CrawlPair): string[] {
   const nameOf = (crawl: CrawlSummary): string =>
     !isPublished ? `Crawl ${crawl.id}` : crawl === a ? 'The earlier crawl' : 'This crawl';
   const differing = Object.entries(SETTINGS).filter(
@@ -103,7 +97,7 @@ function adoptionOf(crawl: CrawlSummary): Adoption {
   };
 }
 
-export async function compareCrawls(stored: Stored, pair: CrawlPair, wording = IN_FULL): Promise<Comparison> {
+export async function compareCrawls(stored: Stored, pair: CrawlPair): Promise<Comparison> {
   const { a, b, all } = pair;
   function compared(isChosen: Choice): Omit<ComparedTotal, 'outcome'> {
     const [ofA, ofB] = [shareOf(a, isChosen), shareOf(b, isChosen)];
@@ -124,7 +118,7 @@ export async function compareCrawls(stored: Stored, pair: CrawlPair, wording = I
   return {
     a: a.id,
     b: b.id,
-    warnings: warningsFor(a, b, wording !== IN_FULL),
+    warnings: warningsFor(pair),
     adoption: all
       .filter(({ state }) => state === 'finished')
       .map(adoptionOf)
@@ -141,6 +135,6 @@ export async function compareCrawls(stored: Stored, pair: CrawlPair, wording = I
     isSameSize: a.listed === b.listed,
     areCountsComparable:
       !hasSample && Math.abs(a.checked - b.checked) <= COMPARABLE_SIZES * Math.max(a.checked, b.checked),
-    ...(await cardChanges(stored, pair, wording)),
+    ...(await cardChanges(stored, pair)),
   };
 }

@@ -1,5 +1,5 @@
 import type { Classification } from '../../shared/census/outcomes';
-import { rangeOf, type Range } from '../../shared/census/ranges';
+import { RANGES, rangeOf, type Range } from '../../shared/census/ranges';
 import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls/crawls';
 import { isNetworkName, type OptOutScope } from '../../shared/desk/opt-outs';
 import { ABSENCE, type Absence } from '../../shared/reports/comparison';
@@ -132,23 +132,19 @@ function targetStates(
   const { origin } = crawl;
   const { always, ever } = optOutsDuring(db, crawl);
   const excluded = other && mayExcludeCardsOf(other, crawl, db) ? crawl.totals.filter(isNetworkOptOut) : [];
-  const ranges = new Map(
-    crawl.ranges.map(({ range, unprocessed }) => [
-      range,
-      { unprocessed, optedOut: countOf(crawl.totals, { range, outcome: 'opted-out' }) },
-    ]),
-  );
+  const withUnprocessed = crawl.ranges.filter(({ unprocessed }) => unprocessed > 0).map(({ range }) => range);
+  const withOptOuts = RANGES.filter((range) => countOf(crawl.totals, { range, outcome: 'opted-out' }) > 0);
   return (name, range, position) => {
     if (position >= next || givenBack.has(position)) return ABSENCE.notReached;
     if (unchecked?.has(position)) return origin?.listsAllUnchecked ? ABSENCE.notChecked : ABSENCE.unprocessed;
-    const { unprocessed = 0, optedOut = 0 } = ranges.get(range) ?? {};
+    const hasOptOuts = withOptOuts.includes(range);
     // An older crawl file does not say which domains had opted out, or were removed.
-    if (origin && !origin.listsAllUnchecked && (optedOut > 0 || origin.rangesWithRemovals.includes(range)))
+    if (origin && !origin.listsAllUnchecked && (hasOptOuts || origin.rangesWithRemovals.includes(range)))
       return ABSENCE.unknown;
-    if (!origin && optedOut > 0 && coveringEntry(name, (entry) => ever.get(entry)))
+    if (!origin && hasOptOuts && coveringEntry(name, (entry) => ever.get(entry)))
       return coveringEntry(name, (entry) => always.get(entry)) ? ABSENCE.optedOut : ABSENCE.unknown;
     if (excluded.some((total) => total.range === range)) return ABSENCE.unknown;
-    return !unchecked && unprocessed > 0 ? ABSENCE.unknown : 'checked';
+    return !unchecked && withUnprocessed.includes(range) ? ABSENCE.unknown : 'checked';
   };
 }
 

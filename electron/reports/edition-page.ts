@@ -59,40 +59,24 @@ code { font: 12.5px ui-monospace, monospace; }
 @media screen and (max-width: 720px) { section { overflow-x: auto; } }
 @media print { body { padding: 0; zoom: 0.8; } }`);
 
-const LIMITS = [
-  ['Listed names only.', 'A card on a subdomain is not found, and a redirect to one is not followed.'],
-  [
-    'Redirects within the site only.',
+const LIMITS = {
+  'Listed names only': 'A card on a subdomain is not found, and a redirect to one is not followed.',
+  'Redirects within the site only':
     "The method's first edition also followed redirects to other hosts. At least 7 of its 274 cards were behind one, so that figure is not directly comparable.",
-  ],
-  [
-    'Two public paths only.',
-    'Cards at other addresses, behind a login, or only in a registry are not counted.',
-  ],
-  ['Soft 404s.', 'A site that answers any path with its home page counts as not JSON.'],
-  [
-    'Blocks.',
-    'A card behind bot protection, or behind a robots.txt that fails or disallows it, is not counted.',
-  ],
-  ['One pass.', 'There are no retries, so a site that was briefly down is counted as a failure.'],
-  [
-    'One vantage point.',
+  'Two public paths only': 'Cards at other addresses, behind a login, or only in a registry are not counted.',
+  'Soft 404s': 'A site that answers any path with its home page counts as not JSON.',
+  Blocks: 'A card behind bot protection, or behind a robots.txt that fails or disallows it, is not counted.',
+  'One pass': 'There are no retries, so a site that was briefly down is counted as a failure.',
+  'One vantage point':
     "If the operator's network or DNS resolver blocks a single site, that looks like a failure of the site.",
-  ],
-  ['Popular sites.', 'Shares describe the list, not all companies or all agents.'],
-  [
-    'Declared, not tested.',
+  'Popular sites': 'Shares describe the list, not all companies or all agents.',
+  'Declared, not tested':
     'No agent was called. A card is recognised by its top-level fields, and an endpoint is classed as public by its address alone.',
-  ],
-  [
-    'Exact groups.',
+  'Exact groups':
     'Cards of one template that differ by a word count as distinct, unless they share an endpoint or a platform. Unrelated agents on one host count as one if their skill IDs are the same. Tenants with endpoints under a public suffix each have their own registrable domain, and so are not joined as a platform.',
-  ],
-  [
-    'Standard values only.',
+  'Standard values only':
     'Text that a site chose could identify it, so any value outside a fixed vocabulary counts as "other".',
-  ],
-];
+};
 
 function figureSection(figure: Figure): Html {
   const { id, title, note, columns, rows } = figure;
@@ -148,20 +132,54 @@ ${tranco && html`<li>The ranking: Le Pochat, Van Goethem, Tajalizadehkhoob, Korc
 </ol>`;
 }
 
-function definitions(rows: [string, string | null | undefined][]): Html {
-  return html`<dl>${rows.map(([term, value]) => value && html`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`;
+/** A term without a text is left out. */
+type Definitions = Record<string, string | null | undefined>;
+
+function definitions(texts: Definitions): Html {
+  return html`<dl>${Object.entries(texts).map(([term, text]) => text && html`<dt>${term}</dt><dd>${text}</dd>`)}</dl>`;
 }
 
 const utc = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 const distinct = (values: string[]): string => [...new Set(values)].join('; ');
 
+function aboutList({ list }: CrawlSummary): Definitions {
+  const { tranco } = list;
+  const sources = tranco && [
+    tranco.sources.join(', '),
+    tranco.combination && `${tranco.combination} rule`,
+    tranco.payLevelDomains && 'pay-level domains',
+  ];
+  return {
+    'Tranco ID': tranco?.id ?? 'None: the list was a file',
+    Created: tranco?.createdOn?.slice(0, 10),
+    'Ranking window': tranco && `${tranco.windowStart ?? '?'} to ${tranco.windowEnd ?? '?'}`,
+    Sources: sources?.filter(Boolean).join('; '),
+    'SHA-256': list.sha256,
+    Sample: describeSample(list),
+  };
+}
+
+function aboutMethod({ runs, startedAt, finishedAt, interruptions }: CrawlSummary): Definitions {
+  return {
+    Time: `${utc(startedAt)} to ${utc(finishedAt ?? startedAt)}`,
+    Requests:
+      'robots.txt, then agent-card.json and, failing that, agent.json under /.well-known/, each at most once',
+    Limits: `${STEP_TIME_MS / 1000} s and ${MAX_REDIRECTS} same-site redirects for each step; 256 KiB for a card; ${SLOTS} requests in flight`,
+    Resolver: distinct(
+      runs.map(({ network }) => (network.dnsServer ? 'One that the operator chose' : "The system's")),
+    ),
+    'Trusted certificate authorities': acrossRuns(runs, describeAuthorities, 'Not recorded'),
+    'Connectivity checks': describeConnectivityChecks(runs.map(({ conditions }) => conditions)),
+    Interruptions: distinct(interruptions.map(({ kind }) => INTERRUPTION_TEXT[kind])) || 'None',
+    Software: distinct(runs.map(({ canvassVersion, runtime }) => `Canvass ${canvassVersion} (${runtime})`)),
+  };
+}
+
 /** One page that needs nothing else. It names no domain, unless the operator's citation does. */
 export function editionPage(crawl: CrawlSummary, content: Content): string {
   const { figures, findings, warnings, publishedAt, parts, change, reference, citation } = content;
   const { title, authors, year, basis, licence, url } = reference;
-  const { list, runs, startedAt, interruptions } = crawl;
-  const { tranco, sample } = list;
-  const finishedAt = crawl.finishedAt ?? startedAt;
+  const { tranco, sample } = crawl.list;
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8" />
@@ -180,51 +198,9 @@ ${tables('Results', parts.method, html`<p class="note">Tables about cards have t
 ${tables('Visibility, validity and duplicates', parts.analysis)}
 ${tables('Breakdown', parts.breakdown)}
 ${tables('Load and ethics', parts.ethics, definitions(ethicsFacts(crawl)))}
-<section><h2>The list</h2>${definitions([
-    ['Tranco ID', tranco?.id ?? 'None: the list was a file'],
-    ['Created', tranco?.createdOn?.slice(0, 10)],
-    ['Ranking window', tranco && `${tranco.windowStart ?? '?'} to ${tranco.windowEnd ?? '?'}`],
-    [
-      'Sources',
-      tranco &&
-        [
-          tranco.sources.join(', '),
-          tranco.combination && `${tranco.combination} rule`,
-          tranco.payLevelDomains && 'pay-level domains',
-        ]
-          .filter(Boolean)
-          .join('; '),
-    ],
-    ['SHA-256', list.sha256],
-    ['Sample', describeSample(list)],
-  ])}</section>
-<section><h2>The method</h2>${definitions([
-    ['Time', `${utc(startedAt)} to ${utc(finishedAt)}`],
-    [
-      'Requests',
-      'robots.txt, then agent-card.json and, failing that, agent.json under /.well-known/, each at most once',
-    ],
-
-    [
-      'Limits',
-      `${STEP_TIME_MS / 1000} s and ${MAX_REDIRECTS} same-site redirects for each step; 256 KiB for a card; ${SLOTS} requests in flight`,
-    ],
-
-    [
-      'Resolver',
-      distinct(
-        runs.map(({ network }) => (network.dnsServer ? 'One that the operator chose' : "The system's")),
-      ),
-    ],
-    ['Trusted certificate authorities', acrossRuns(runs, describeAuthorities, 'Not recorded')],
-    ['Connectivity checks', describeConnectivityChecks(runs.map(({ conditions }) => conditions))],
-    ['Interruptions', distinct(interruptions.map(({ kind }) => INTERRUPTION_TEXT[kind])) || 'None'],
-    [
-      'Software',
-      distinct(runs.map(({ canvassVersion, runtime }) => `Canvass ${canvassVersion} (${runtime})`)),
-    ],
-  ])}</section>
-<section><h2>Known limits</h2><ul>${LIMITS.map(([limit, text]) => html`<li><strong>${limit}</strong> ${text}</li>`)}</ul></section>
+<section><h2>The list</h2>${definitions(aboutList(crawl))}</section>
+<section><h2>The method</h2>${definitions(aboutMethod(crawl))}</section>
+<section><h2>Known limits</h2><ul>${Object.entries(LIMITS).map(([limit, text]) => html`<li><strong>${limit}.</strong> ${text}</li>`)}</ul></section>
 <section><h2>Check these figures</h2><p>Each table is the result of one query in <code>queries.sql</code>, run on <code>aggregates.sqlite</code>. <code>aggregates.csv</code> has the crawl's counts, and each chart is also an SVG file with its CSV. None holds a row for a domain. To check a figure against the cards themselves, ask the authors for the crawl file, and load it with <code>canvass import-crawl</code>.</p>
 <p><code>sqlite3 -header -column aggregates.sqlite &lt; queries.sql</code></p></section>
 <section><h2>Citation</h2><p>${authors.join('; ')} (${year}). <em>${title}.</em> ${basis}. ${url && html`<a href="${url}">${url}</a>`}</p>

@@ -59,46 +59,27 @@ const describeKeyDirectory = ({ conditions }: CrawlRun): string =>
     : 'Not checked, so it is not known whether sites could verify the signatures';
 
 /** What holds for every crawl, before it and after. */
-export function conductFacts(
-  identity: Identity | null,
-  originInterval: string,
-): [term: string, text: string][] {
-  return [
-    [
-      'Pacing',
-      `${originInterval} between requests to one origin, and at most ${SLOTS} requests in flight. No request is retried after a response or a timeout`,
-    ],
-    [
-      'robots.txt',
+export function conductFacts(identity: Identity | null, originInterval: string): Record<string, string> {
+  return {
+    Pacing: `${originInterval} between requests to one origin, and at most ${SLOTS} requests in flight. No request is retried after a response or a timeout`,
+    'robots.txt':
       "Requested first, and obeyed for the bot's name. If it fails, or answers 429 or 5xx, the site gets no further request",
-    ],
-    [
-      'Identification',
-      `Each request names the bot${identity ? ` as ${identity.token}/${identity.version}` : ''}, with the address of the operator's policy page, and carries a Web Bot Auth signature`,
-    ],
-    [
-      'Opting out',
-      `By robots.txt, or through the operator's opt-out list. ${identity?.contact ? 'The operator has set a contact address for the policy page' : 'No contact address was recorded'}. The crawl does not check what that page says`,
-    ],
-    [
-      'What is stored',
+    Identification: `Each request names the bot${identity ? ` as ${identity.token}/${identity.version}` : ''}, with the address of the operator's policy page, and carries a Web Bot Auth signature`,
+    'Opting out': `By robots.txt, or through the operator's opt-out list. ${identity?.contact ? 'The operator has set a contact address for the policy page' : 'No contact address was recorded'}. The crawl does not check what that page says`,
+    'What is stored':
       'The list, each card that is found with its domain, and totals. No result is stored for a domain without a card. No agent is called, and no challenge is attempted',
-    ],
-  ];
+  };
 }
 
 export const ADDRESS_PACING = 'Requests to each public IP address are also paced, across all its sites';
 
-export function ethicsFacts(crawl: CrawlSummary): [term: string, text: string | null][] {
+export function ethicsFacts(crawl: CrawlSummary): Record<string, string | null> {
   const { identity, runs, vantage } = crawl;
-  const load = loadOf(crawl);
-  return [
-    ['Vantage point', vantage ? `${vantage}, as declared by the operator` : 'Not declared'],
-    ['Load', load ? ADDRESS_PACING : 'Not recorded'],
-    ...conductFacts(
-      identity,
-      acrossRuns(runs, ({ network }) => `${formatCount(network.originIntervalMs)} ms`) ?? '',
-    ),
-    ['Key directory', acrossRuns(runs, describeKeyDirectory)],
-  ];
+  const originInterval = acrossRuns(runs, ({ network }) => `${formatCount(network.originIntervalMs)} ms`);
+  return {
+    'Vantage point': vantage ? `${vantage}, as declared by the operator` : 'Not declared',
+    Load: loadOf(crawl) ? ADDRESS_PACING : 'Not recorded',
+    ...conductFacts(identity, originInterval ?? ''),
+    'Key directory': acrossRuns(runs, describeKeyDirectory),
+  };
 }

@@ -72,15 +72,6 @@ export function* diffJson(
   }
 }
 
-/** How changes are put into words. */
-export interface Wording {
-  field: (keys: KeyPath) => string;
-  /** Undefined for a value that is withheld. */
-  value: (json: string | null, keys: KeyPath) => string | null | undefined;
-  /** Changes are listed one by one until they come to so many characters. The rest are only counted. */
-  listingRoom: number;
-}
-
 const fieldName = (keys: KeyPath): string =>
   keys.map((key, depth) => (key === null ? '[]' : `${depth > 0 ? '.' : ''}${key.slice(0, 60)}`)).join('');
 
@@ -99,25 +90,14 @@ const KNOWN_VALUES = new Set([true, false, ...CORE_BINDINGS].map((value) => JSON
 
 const MOST_LISTED = 200;
 const LONGEST_IN_A_SENTENCE = 100;
+/** Changes are listed one by one until they come to so many characters. The rest are only counted. */
+const LISTING_ROOM = 5_000_000;
 
-export const IN_FULL: Wording = {
-  field: fieldName,
-  value: (json) => (json && json.length > LONGEST_IN_A_SENTENCE ? undefined : json),
-  listingRoom: 5_000_000,
-};
-
-/** A key or a value that a site chose could name it. */
-export const ANONYMOUS: Wording = {
-  field: (keys) => {
-    const unknown = keys.findIndex((key) => key !== null && !KNOWN_KEYS.has(key));
-    return fieldName(unknown < 0 ? keys : [...keys.slice(0, unknown), '(other)']);
-  },
-  value: (json, keys) => {
-    const isVersion = keys.at(-1) === 'protocolVersion' && /^"\d(\.\d){0,2}"$/.test(json ?? '');
-    return json === null || isVersion || KNOWN_VALUES.has(json) ? json : undefined;
-  },
-  listingRoom: 0,
-};
+/** A key that a site chose could name it. */
+function anonymousKeys(keys: KeyPath): KeyPath {
+  const unknown = keys.findIndex((key) => key !== null && !KNOWN_KEYS.has(key));
+  return unknown < 0 ? keys : [...keys.slice(0, unknown), '(other)'];
+}
 
 /** Counts cards, not changes: a card that changes a field in ten skills counts once. */
 export class FieldTallies {
@@ -127,28 +107,32 @@ export class FieldTallies {
   >();
   private listedCharacters = 0;
 
-  constructor(private readonly wording: Wording) {}
+  /** Tallies that are published hold only standard keys and values, and list no change. */
+  constructor(private readonly isPublished: boolean) {}
 
   /** Gives as many of its changes as there is room to list. */
   addCard(changes: readonly (FieldChange & { keys: KeyPath })[]): Pick<CardChange, 'fields' | 'fieldCount'> {
     const seen = new Set<string>();
     const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
-    for (const change of changes) {
-      const field = this.wording.field(change.keys);
+    for (const { keys, before, after } of changes) {
+      const field = fieldName(this.isPublished ? anonymousKeys(keys) : keys);
       const tally = getOrInsert(this.fields, field, () => ({ cards: 0, changes: new Map() }));
       if (isNew(field)) tally.cards++;
-      const [before, after] = [change.before, change.after].map((json) =>
-        this.wording.value(json, change.keys),
-      );
       const key = JSON.stringify([field, before, after]);
-      if (before === undefined || after === undefined || !isNew(key)) continue;
+      if (!this.canShow(before, keys) || !this.canShow(after, keys) || !isNew(key)) continue;
       tally.changes.set(key, { before, after, cards: (tally.changes.get(key)?.cards ?? 0) + 1 });
     }
     const fields = changes
-      .slice(0, this.listedCharacters < this.wording.listingRoom ? MOST_LISTED : 0)
+      .slice(0, !this.isPublished && this.listedCharacters < LISTING_ROOM ? MOST_LISTED : 0)
       .map(({ path, before, after }) => ({ path, before, after }));
     this.listedCharacters += JSON.stringify(fields).length;
     return { fields, fieldCount: changes.length };
+  }
+
+  private canShow(json: string | null, keys: KeyPath): boolean {
+    if (json === null) return true;
+    if (!this.isPublished) return json.length <= LONGEST_IN_A_SENTENCE;
+    return KNOWN_VALUES.has(json) || (keys.at(-1) === 'protocolVersion' && /^"\d(\.\d){0,2}"$/.test(json));
   }
 
   /** Commonest first. */

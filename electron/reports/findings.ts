@@ -29,99 +29,103 @@ export const recordsIn = (figures: readonly Figure[], wanted: string): Record<st
 const count = (value?: SqlValue): string => formatCount(Number(value));
 const share = (value?: SqlValue): string => formatShare(Number(value), 100);
 
-function adoption({ crawl, figures, sight, funnel }: Evidence): string {
+/** Those that do not apply are false. */
+type Sentences = (string | false | null)[];
+
+function adoption({ crawl, figures, sight, funnel }: Evidence): Sentences {
   const { checked, list } = crawl;
-  if (checked === 0) return 'No domain was checked.';
-  const distinct =
-    sight.card > 0
-      ? ` ${formatCount(funnel.distinct)} of those cards ${funnel.distinct === 1 ? 'is' : 'are'} valid, public and distinct.`
-      : '';
+  if (checked === 0) return ['No domain was checked.'];
   if (!list.sample)
-    return `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatRate(sight.card, checked)}.${distinct}`;
+    return [
+      `${formatCount(sight.card)} of the ${plural(checked, 'domain')} checked ${sight.card === 1 ? 'serves' : 'serve'} an Agent Card, or ${formatRate(sight.card, checked)}.`,
+      sight.card > 0 &&
+        `${formatCount(funnel.distinct)} of those cards ${funnel.distinct === 1 ? 'is' : 'are'} valid, public and distinct.`,
+    ];
   const all = recordsIn(figures, 'estimated-adoption').at(-1);
-  const found = `The sample itself, before weighting, has ${plural(sight.card, 'card')} among ${plural(checked, 'domain')}.`;
-  if (!all || all.estimated_cards === null)
-    return `There is no estimate of how many domains serve an Agent Card, since a part of the list had none checked. ${found}`;
-  return `An estimated ${count(all.estimated_cards)} (95% interval: ${count(all.lower_bound)} to ${count(all.upper_bound)}) of ${count(all.in_the_list)} domains serve an Agent Card, or ${formatRate(Number(all.estimated_percent), 100)}. ${found}`;
+  return [
+    !all || all.estimated_cards === null
+      ? 'There is no estimate of how many domains serve an Agent Card, since a part of the list had none checked.'
+      : `An estimated ${count(all.estimated_cards)} (95% interval: ${count(all.lower_bound)} to ${count(all.upper_bound)}) of ${count(all.in_the_list)} domains serve an Agent Card, or ${formatRate(Number(all.estimated_percent), 100)}.`,
+    `The sample itself, before weighting, has ${plural(sight.card, 'card')} among ${plural(checked, 'domain')}.`,
+  ];
 }
 
 /** A provider that refuses a crawl has its own share of cards, so nothing narrower can be claimed. */
-function unprocessedFinding({ crawl: { unprocessed, checked, list }, sight }: Evidence): string | false {
-  const range = list.sample
-    ? ''
-    : ` They are not a random part of the list, so its true count is from ${formatCount(sight.card)} to ${formatCount(sight.card + unprocessed)} cards. At the rate of the others, it would be about ${formatCount(sight.card * (1 + unprocessed / checked))}.`;
-  return (
-    unprocessed > 0 &&
-    checked > 0 &&
-    `Another ${plural(unprocessed, 'domain was', 'domains were')} not checked.${range}`
-  );
+function unprocessedFinding({ crawl: { unprocessed, checked, list }, sight }: Evidence): Sentences {
+  if (unprocessed === 0 || checked === 0) return [];
+  return [
+    `Another ${plural(unprocessed, 'domain was', 'domains were')} not checked.`,
+    !list.sample &&
+      `They are not a random part of the list, so its true count is from ${formatCount(sight.card)} to ${formatCount(sight.card + unprocessed)} cards. At the rate of the others, it would be about ${formatCount(sight.card * (1 + unprocessed / checked))}.`,
+  ];
 }
 
-function offSiteFinding({ crawl: { redirectedOffSite, list } }: Evidence): string | false {
-  return (
-    redirectedOffSite !== null &&
-    redirectedOffSite > 0 &&
-    `On ${plural(redirectedOffSite, 'domain')} without a card${list.sample ? ' in the sample' : ''}, a card path redirects to another host. That is not followed, so a card there is not counted.`
-  );
+function offSiteFinding({ crawl: { redirectedOffSite, list } }: Evidence): Sentences {
+  if (!redirectedOffSite) return [];
+  return [
+    `On ${plural(redirectedOffSite, 'domain')} without a card${list.sample ? ' in the sample' : ''}, a card path redirects to another host. That is not followed, so a card there is not counted.`,
+  ];
 }
 
-function visibilityFinding({ crawl, figures, sight }: Evidence): string | false {
+function visibilityFinding({ crawl, figures, sight }: Evidence): Sentences {
   const seen = sight.card + sight.noCard;
   if (!crawl.list.sample)
-    return (
+    return [
       crawl.checked > 0 &&
-      `${plural(sight.couldNotSee, 'domain')} (${formatShare(sight.couldNotSee, crawl.checked)}) ${sight.couldNotSee === 1 ? 'was' : 'were'} blocked or unreachable, and ${formatCount(sight.noSite)} had no DNS address.${seen > 0 ? ` Of the ${formatCount(seen)} that gave a clear answer, ${formatRate(sight.card, seen)} have a card.` : ''}`
-    );
+        `${plural(sight.couldNotSee, 'domain')} (${formatShare(sight.couldNotSee, crawl.checked)}) ${sight.couldNotSee === 1 ? 'was' : 'were'} blocked or unreachable, and ${formatCount(sight.noSite)} had no DNS address.`,
+      seen > 0 &&
+        `Of the ${formatCount(seen)} that gave a clear answer, ${formatRate(sight.card, seen)} have a card.`,
+    ];
   const unseen = recordsIn(figures, 'estimated-sight')[2];
-  return (
+  return [
     typeof unseen?.percent === 'number' &&
-    `An estimated ${share(unseen.percent)} of the list was blocked or unreachable (95% interval: ${share(unseen.lower_percent)} to ${share(unseen.upper_percent)}).`
-  );
+      `An estimated ${share(unseen.percent)} of the list was blocked or unreachable (95% interval: ${share(unseen.lower_percent)} to ${share(unseen.upper_percent)}).`,
+  ];
 }
 
-function challengeFinding({ crawl: { challenged, list }, cdns, sight }: Evidence): string | false {
-  if (!challenged) return false;
+function challengeFinding({ crawl: { challenged, list }, cdns, sight }: Evidence): Sentences {
+  if (!challenged) return [];
   const [most] = (cdns ?? []).toSorted((a, b) => b.challenged - a.challenged);
-  const source = most?.challenged
-    ? ` Sites behind ${most.label} account for ${count(most.challenged)} of the challenges.`
-    : '';
-  return `Of the ${plural(sight.couldNotSee, 'blocked or unreachable domain')}${list.sample ? ' in the sample' : ''}, ${formatCount(challenged)} (${formatShare(challenged, sight.couldNotSee)}) answered with a bot challenge.${source}`;
+  return [
+    `Of the ${plural(sight.couldNotSee, 'blocked or unreachable domain')}${list.sample ? ' in the sample' : ''}, ${formatCount(challenged)} (${formatShare(challenged, sight.couldNotSee)}) answered with a bot challenge.`,
+    most !== undefined &&
+      most.challenged > 0 &&
+      `Sites behind ${most.label} account for ${count(most.challenged)} of the challenges.`,
+  ];
 }
 
-function usability({ crawl, figures, funnel, unknown }: Evidence): string | false {
+function usability({ crawl, figures, funnel, unknown }: Evidence): Sentences {
   const { served, valid, publicEndpoint, distinct } = funnel;
+  if (served === 0) return [];
   const [largest] = recordsIn(figures, 'groups');
   const size = Number(largest?.cards) / Number(largest?.groups);
-  return (
-    served > 0 &&
-    [
-      `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${plural(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
-      `After merging duplicates (the same template, endpoint or platform), ${plural(distinct, 'is', 'are')} distinct.`,
-      size > 1 &&
-        `Among all the cards, valid or not, the largest group of duplicates has ${formatCount(size)}.`,
-      unknown > 0 &&
-        `${plural(unknown, 'card was', 'cards were')} removed on request before being analysed, so validity and duplicates are unknown there.`,
-    ]
-      .filter(Boolean)
-      .join(' ')
-  );
+  return [
+    `Of the ${plural(served, 'card')}${crawl.list.sample ? ' in the sample' : ''}, ${plural(valid, 'is', 'are')} valid, and ${formatCount(publicEndpoint)} of those ${publicEndpoint === 1 ? 'declares' : 'declare'} a public endpoint.`,
+    `After merging duplicates (the same template, endpoint or platform), ${plural(distinct, 'is', 'are')} distinct.`,
+    size > 1 &&
+      `Among all the cards, valid or not, the largest group of duplicates has ${formatCount(size)}.`,
+    unknown > 0 &&
+      `${plural(unknown, 'card was', 'cards were')} removed on request before being analysed, so validity and duplicates are unknown there.`,
+  ];
 }
 
-/** The sentences that an edition opens with. */
+/** The paragraphs that an edition opens with. */
 export function findingsOf(evidence: Evidence): string[] {
   return [
-    adoption(evidence),
-    changeFinding(evidence),
-    unprocessedFinding(evidence),
-    usability(evidence),
-    visibilityFinding(evidence),
-    challengeFinding(evidence),
-    offSiteFinding(evidence),
-  ].filter((finding) => finding !== false);
+    adoption,
+    changeFinding,
+    unprocessedFinding,
+    usability,
+    visibilityFinding,
+    challengeFinding,
+    offSiteFinding,
+  ]
+    .map((finding) => finding(evidence).filter(Boolean).join(' '))
+    .filter(Boolean);
 }
 
-function changeFinding({ change, earlier, figures }: Evidence): string | false {
-  if (!change || !earlier) return false;
+function changeFinding({ change, earlier, figures }: Evidence): Sentences {
+  if (!change || !earlier) return [];
   const { counts, cannotTell } = change;
   // The published table has the causes in known words.
   const causes = recordsIn(figures, 'change-why-gone').map(({ cards, ...fate }) => ({
@@ -139,7 +143,5 @@ function changeFinding({ change, earlier, figures }: Evidence): string | false {
     ...describeOddCards(change),
     !change.goneAs && describeWhyGone({ counts, whyGone: change.whyGone && (causes as Fate[]) }),
     describeSharedAdoption(change),
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ];
 }

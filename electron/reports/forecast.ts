@@ -107,12 +107,9 @@ export function forecastOf(
     expectedCards: provenance.sample ? estimate.expectedCards : null,
     basisCrawlId: estimate.basisCrawlId,
     isSetByOneNetwork: providerSeconds > spreadSeconds + TAIL_SECONDS,
-    ethics: [
-      [
-        'Load',
-        `About ${requests} requests to ${plural(domains, 'domain')}, and about ${bytes} received, in about ${time}. A site gets one request for robots.txt and at most two for its card, each with up to three redirects within the site. ${ADDRESS_PACING}`,
-      ],
+    ethics: Object.entries({
+      Load: `About ${requests} requests to ${plural(domains, 'domain')}, and about ${bytes} received, in about ${time}. A site gets one request for robots.txt and at most two for its card, each with up to three redirects within the site. ${ADDRESS_PACING}`,
       ...conductFacts(identity, `${formatCount(originIntervalMs)} ms`),
-    ],
+    }),
   };
 }

@@ -1,22 +1,14 @@
 // A string that a site chose can carry its name. Editions and removed cards keep only the words below,
 // and count the rest as "other". Each function leaves its own result unchanged, so a removal moves no figure.
+import type { Classification } from '../census/outcomes';
+import { SECURITY_SCHEMES } from './declarations';
 
 const OTHER = 'other';
 
 const CAPABILITIES = ['streaming', 'pushNotifications', 'stateTransitionHistory', 'extendedAgentCard'];
 export const CORE_BINDINGS = ['JSONRPC', 'GRPC', 'HTTP+JSON'];
-const SCHEMES = [
-  'api-key',
-  'http',
-  'http:bearer',
-  'http:basic',
-  'http:digest',
-  'http:dpop',
-  'http:negotiate',
-  'oauth2',
-  'openid-connect',
-  'mtls',
-];
+const HTTP_SCHEMES = ['http:bearer', 'http:basic', 'http:digest', 'http:dpop', 'http:negotiate'];
+const SCHEMES = [...SECURITY_SCHEMES.map(({ fact }) => fact), ...HTTP_SCHEMES];
 const MEDIA_TYPES = [
   'application/json',
   'application/a2a+json',
@@ -48,6 +40,10 @@ function known(vocabulary: readonly string[], word: string, otherwise = OTHER): 
 
 export function knownMediaType(contentType: string): string {
   return known(MEDIA_TYPES, (contentType.split(';')[0] ?? '').trim().toLowerCase());
+}
+
+export function knownDetail({ outcome, detail }: Classification): string {
+  return outcome === 'not-json' ? knownMediaType(detail ?? '') : (detail ?? '');
 }
 
 export function knownCacheControl(header: string): string {

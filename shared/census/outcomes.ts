@@ -1,35 +1,8 @@
-/** In the method's order, which is also the order of how informative a result is. */
-export const OUTCOMES = [
-  'card-v1',
-  'card-v0.3',
-  'json-not-card',
-  'not-json',
-  'http-error',
-  'redirect-error',
-  'timeout',
-  'network-error',
-  'robots-disallowed',
-  'opted-out',
-  'invalid-domain',
-] as const;
-
-export type Outcome = (typeof OUTCOMES)[number];
+export type Outcome = keyof typeof OUTCOME_TEXT;
 export type CardShape = Extract<Outcome, 'card-v1' | 'card-v0.3'>;
-
-export type RedirectFault =
-  | 'bad-location'
-  | 'cross-host'
-  | 'not-https'
-  | 'bad-port'
-  | 'credentials'
-  | 'opted-out'
-  | 'robots-disallowed'
-  | 'already-requested'
-  | 'too-many';
-
-export type Phase = 'dns' | 'connect' | 'tls' | 'response' | 'body';
-export type NetworkFault =
-  'dns' | 'refused' | 'unreachable' | 'tls' | 'reset' | 'protocol' | 'private-address' | '530';
+export type RedirectFault = keyof typeof REDIRECT_TEXT;
+export type Phase = keyof typeof DETAILS.timeout;
+export type NetworkFault = keyof (typeof DETAILS)['network-error'];
 
 export interface Classification {
   outcome: Outcome;
@@ -40,7 +13,8 @@ export function isCard(outcome: Outcome | null): outcome is CardShape {
   return outcome === 'card-v1' || outcome === 'card-v0.3';
 }
 
-export const OUTCOME_TEXT: Record<Outcome, { label: string; meaning: string }> = {
+/** In the method's order, which is also the order of how informative a result is. */
+export const OUTCOME_TEXT = {
   'card-v1': {
     label: 'Card, v1.0',
     meaning:
@@ -88,7 +62,9 @@ export const OUTCOME_TEXT: Record<Outcome, { label: string; meaning: string }> =
   },
 };
 
-export const REDIRECT_TEXT: Record<RedirectFault, string> = {
+export const OUTCOMES = Object.keys(OUTCOME_TEXT) as readonly Outcome[];
+
+export const REDIRECT_TEXT = {
   'bad-location': 'The Location header is missing or unusable',
   'cross-host': 'The redirect leads to another host',
   'not-https': 'The redirect leaves HTTPS',
@@ -100,7 +76,7 @@ export const REDIRECT_TEXT: Record<RedirectFault, string> = {
   'too-many': 'There were more than three redirects',
 };
 
-const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
+const DETAILS = {
   'json-not-card': {
     'older-card': 'A card from before A2A 0.2.5, which the census does not count',
     object: 'A JSON object with neither card shape',
@@ -128,7 +104,7 @@ const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
     tls: 'The TLS handshake did not finish in time',
     response: 'The server did not answer in time',
     body: 'The body did not finish in time',
-  } satisfies Record<Phase, string>,
+  },
   'network-error': {
     dns: 'The name has no address, or could not be looked up',
     refused: 'Nothing listens on port 443',
@@ -138,13 +114,15 @@ const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = {
     protocol: 'The reply is not valid HTTP',
     'private-address': 'The name points at a non-public address',
     '530': 'A CDN reports that the origin is unreachable',
-  } satisfies Record<NetworkFault, string>,
+  },
   'opted-out': { network: 'Its address is in a network that has opted out' },
   'robots-disallowed': {
     rules: 'A Disallow rule covers the card paths',
     redirect: 'robots.txt has a redirect that the census does not follow',
   },
 };
+
+const DETAIL_TEXT: Partial<Record<Outcome, Record<string, string>>> = DETAILS;
 
 /** Whether a check can end like this. An edition publishes details, so no other text may pass for one. */
 export function isPossibleDetail({ outcome, detail }: Classification): boolean {

@@ -22,6 +22,10 @@ const COMPRESSED_TWICE: Fault = {
   fault: 'is compressed twice',
   fix: 'Store the card uncompressed, and leave compression to the server.',
 };
+const SOFT_404: Fault = {
+  fault: 'is an HTML page (a soft 404)',
+  fix: `Exempt /.well-known/ from the site's catch-all route. ${PUBLISH}`,
+};
 const ERROR_KEYS = /^(errors?|message|code|status(_?code)?|detail)$/i;
 const ADD_SHAPE = 'Add a supportedInterfaces array (v1.0), or a url and "protocolVersion": "0.3.0" (v0.3).';
 
@@ -37,16 +41,12 @@ export function explainBody(step: StepPath, request: RequestTrace | undefined): 
   const isDeclared = /gzip|br|deflate|zstd/i.test(
     headerValues(request?.response?.headers ?? [], 'content-encoding').join(),
   );
-  const faults = [
-    ...(wrapped?.wrappings ?? []).map((wrapping) =>
-      wrapping === 'gzip' && isDeclared ? COMPRESSED_TWICE : WRAPPINGS[wrapping],
-    ),
-    ...(isUnreadable
-      ? []
-      : isTooLarge && (isCard || opensAsJson(inner))
-        ? faultsOfLong(inner, truncated && !wrapped)
-        : faultsOfText(inner, isCard)),
-  ];
+  const faults = (wrapped?.wrappings ?? []).map((wrapping): Fault =>
+    wrapping === 'gzip' && isDeclared ? COMPRESSED_TWICE : WRAPPINGS[wrapping],
+  );
+  const isLong = isTooLarge && (isCard || opensAsJson(inner));
+  if (!isUnreadable)
+    faults.push(...(isLong ? faultsOfLong(inner, truncated && !wrapped) : faultsOfText(inner, isCard)));
   return {
     cause: `the body at ${step} ${listed(faults.map(({ fault }) => fault))}`,
     fixes: faults.map(({ fix }) => fix),
@@ -77,14 +77,11 @@ function faultsOfText(text: string, isCard: boolean): Fault[] {
   const json = parseJson(text);
   if (json !== undefined) return faultsOfJson(json);
   if (!isCard && !opensAsJson(text))
-    return /^\s*</.test(text)
-      ? [
-          {
-            fault: 'is an HTML page (a soft 404)',
-            fix: `Exempt /.well-known/ from the site's catch-all route. ${PUBLISH}`,
-          },
-        ]
-      : [{ fault: `is text that is not JSON, ${quote(text.trim())}`, fix: PUBLISH }];
+    return [
+      /^\s*</.test(text)
+        ? SOFT_404
+        : { fault: `is text that is not JSON, ${quote(text.trim())}`, fix: PUBLISH },
+    ];
 
   const end = text.lastIndexOf('}') + 1;
   const starts = objectStartsIn(text);

@@ -154,19 +154,13 @@ export function decidingRequest(trace: Trace): RequestTrace | undefined {
 }
 
 /** What a verdict is mainly about. Without a card that is the v1.0 path, even if the older path gave the census's outcome. */
-export function leadOf({
-  card,
-  outcome,
-  detail,
-  trace,
-}: ProbeResult): Pick<ProbeResult, 'outcome' | 'detail'> & { request?: RequestTrace } {
-  return card || !trace.outranked
-    ? { outcome, detail, request: decidingRequest(trace) }
-    : {
-        outcome: trace.outranked.outcome,
-        detail: trace.outranked.detail,
-        request: lastRequestOf(trace, CARD_PATH),
-      };
+export function leadOf(
+  probe: ProbeResult,
+): Pick<ProbeResult, 'outcome' | 'detail'> & { request?: RequestTrace } {
+  const { card, trace } = probe;
+  const outranked = card ? null : trace.outranked;
+  const { outcome, detail } = outranked ?? probe;
+  return { outcome, detail, request: lastRequestOf(trace, outranked ? CARD_PATH : trace.decidedBy) };
 }
 
 /** A pasted URL can hold a password, which must reach no verdict, file or store. */

@@ -9,11 +9,7 @@ export const PHASES: Record<Span['phase'], { name: string; colour: string }> = {
   body: { name: 'Body', colour: '#8fbcf0' },
 };
 
-export interface TimedPhase {
-  phase: Span['phase'];
-  start: number;
-  ms: number;
-}
+type TimedPhase = Omit<Span, 'end'> & { ms: number };
 
 /** A request's phases; one that is still open runs up to `now`. */
 export function phasesOf(request: RequestTrace, now: number): TimedPhase[] {
