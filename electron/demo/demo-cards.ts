@@ -86,6 +86,9 @@ export const TRADES = {
 
 export type TradeName = keyof typeof TRADES;
 
+type CurrentShape = 'v1' | 'v0.3';
+export type Shape = CurrentShape | 'older';
+
 export interface Business {
   host: string;
   brand: string;
@@ -122,52 +125,43 @@ export function olderCard({ host, brand, trade }: Business, dice: Dice, revision
   };
 }
 
+const BINDINGS = [['JSONRPC'], ['JSONRPC'], ['JSONRPC', 'HTTP+JSON'], ['HTTP+JSON'], ['JSONRPC', 'GRPC']];
+const SCHEMES = [
+  [],
+  [],
+  ['http'],
+  ['http'],
+  ['api-key'],
+  ['oauth2'],
+  ['oauth2', 'api-key'],
+  ['openid-connect'],
+  ['mtls', 'http'],
+];
+
 export function currentCard(
   business: Business,
-  shape: 'v1' | 'v0.3',
+  shape: CurrentShape,
   dice: Dice,
   revision: number,
 ): JsonObject {
   const { url, ...base } = olderCard(business, dice, revision);
-  const bindings = dice.pick([
-    ['JSONRPC'],
-    ['JSONRPC'],
-    ['JSONRPC', 'HTTP+JSON'],
-    ['HTTP+JSON'],
-    ['JSONRPC', 'GRPC'],
-  ]);
-  const schemes = dice.pick([
-    [],
-    [],
-    ['http'],
-    ['http'],
-    ['api-key'],
-    ['oauth2'],
-    ['oauth2', 'api-key'],
-    ['openid-connect'],
-    ['mtls', 'http'],
-  ]);
+  const bindings = dice.pick(BINDINGS);
+  const schemes = dice.pick(SCHEMES);
+  const samples = sampleSchemes(business.host, shape);
   const security = SECURITY_SCHEMES.filter(({ fact }) => schemes.includes(fact)).map(
-    ({ fact, type, wrapper }) => {
-      const fields = sampleScheme(fact, business.host, shape);
-      return [fact, shape === 'v1' ? { [wrapper]: fields } : { type, ...fields }] as const;
-    },
+    ({ fact, type, wrapper }) =>
+      [fact, shape === 'v1' ? { [wrapper]: samples[fact] } : { type, ...samples[fact] }] as const,
   );
+  const supportedInterfaces = bindings.map((protocolBinding) => ({
+    url,
+    protocolBinding,
+    protocolVersion: '1.0',
+  }));
+  const additionalInterfaces = bindings.map((transport) => ({ url, transport }));
   const interfaces =
     shape === 'v1'
-      ? {
-          supportedInterfaces: bindings.map((protocolBinding) => ({
-            url,
-            protocolBinding,
-            protocolVersion: '1.0',
-          })),
-        }
-      : {
-          url,
-          protocolVersion: '0.3.0',
-          preferredTransport: bindings[0],
-          additionalInterfaces: bindings.map((transport) => ({ url, transport })),
-        };
+      ? { supportedInterfaces }
+      : { url, protocolVersion: '0.3.0', preferredTransport: bindings[0], additionalInterfaces };
   return {
     ...base,
     ...interfaces,
@@ -175,18 +169,15 @@ export function currentCard(
   };
 }
 
-function sampleScheme(fact: string, host: string, shape: 'v1' | 'v0.3'): JsonObject {
-  if (fact === 'http') return { scheme: 'Bearer' };
-  if (fact === 'api-key') return { name: 'X-API-Key', [shape === 'v1' ? 'location' : 'in']: 'header' };
-  if (fact === 'oauth2')
-    return {
-      flows: {
-        clientCredentials: { tokenUrl: `https://${host}/oauth/token`, scopes: { read: 'Read access' } },
-      },
-    };
-  return fact === 'openid-connect'
-    ? { openIdConnectUrl: `https://${host}/.well-known/openid-configuration` }
-    : {};
+function sampleSchemes(host: string, shape: CurrentShape): Record<string, JsonObject> {
+  const clientCredentials = { tokenUrl: `https://${host}/oauth/token`, scopes: { read: 'Read access' } };
+  return {
+    http: { scheme: 'Bearer' },
+    'api-key': { name: 'X-API-Key', [shape === 'v1' ? 'location' : 'in']: 'header' },
+    oauth2: { flows: { clientCredentials } },
+    'openid-connect': { openIdConnectUrl: `https://${host}/.well-known/openid-configuration` },
+    mtls: {},
+  };
 }
 
 /** As on the real web, many cards come from a host's template, and some are faulty. In percent. */
@@ -197,7 +188,7 @@ const TEMPLATES = { shopHost: { trade: 'market', seed: 3 }, newsHost: { trade: '
 
 export function servedCard(
   business: Business & { rank: number },
-  shape: 'v1' | 'v0.3',
+  shape: CurrentShape,
   dice: Dice,
   revision: number,
 ): JsonObject {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Outcome } from '../../shared/census/outcomes';
 import { withoutWww } from '../base/names';
 import {
@@ -11,9 +11,8 @@ import {
   OPERATOR_SITE,
   forwardingToWww,
   type BehaviourName,
-  type Content,
 } from './behaviours';
-import { TRADES, olderCard, servedCard, type Business, type TradeName } from './demo-cards';
+import { TRADES, olderCard, servedCard, type Business, type Shape, type TradeName } from './demo-cards';
 import { Dice } from './dice';
 import { page, type Page, type SiteDirectory } from './site';
 
@@ -73,18 +72,12 @@ export function demoEntries(era = 0): DemoEntry[] {
     const dice = new Dice(index);
     const hasCard =
       dice.next() < cardShare * (1 + 0.15 * era) && !new Dice(index + 7_000 * era).chance(era && 0.05);
-    const usual = dice.weighted(hasCard ? CARD_MIX : CARDLESS_MIX);
+    const usual = dice.weighted<BehaviourName>(hasCard ? CARD_MIX : CARDLESS_MIX);
     // Some sites with a card move behind bot protection.
     const isWalled = hasCard && new Dice(index + 3e7).chance(0.06 * era);
     const behaviour = SHOWCASE[index]?.behaviour ?? (isWalled ? 'challenged' : usual);
-    const entry = {
-      rank,
-      brand,
-      trade,
-      behaviour,
-      host: `${brand}-${trade}.demo`,
-      outcome: BEHAVIOURS[behaviour].outcome,
-    };
+    const host = `${brand}-${trade}.demo`;
+    const entry = { rank, brand, trade, behaviour, host, outcome: BEHAVIOURS[behaviour].outcome };
     const number = index + 1;
     if (number % INVALID_EVERY === 0)
       return { ...entry, host: INVALID_NAMES[number / INVALID_EVERY - 1] ?? '', outcome: 'invalid-domain' };
@@ -105,14 +98,9 @@ export function demoSites(era = 0, published = new Map<string, Page>()): SiteDir
     const timing = { dnsMs: dice.delay(25), handshakeMs: 2 * roundTrip, replyMs: roundTrip + dice.delay(20) };
     const { requests, site } = BEHAVIOURS[entry.behaviour];
     const livesOnWww = requests > 1 && (dice.chance(0.3) || entry.rank === 1);
-    return {
-      ...timing,
-      idleMs: 1000 * Number(dice.weighted(IDLE_MIX)),
-      ...behindCdn(
-        livesOnWww && host === entry.host ? forwardingToWww(host) : site(contentOf(entry, era)),
-        cdnOf(entry),
-      ),
-    };
+    const content = { host: entry.host, card: (shape: Shape) => cardPage(entry, shape, era) };
+    const own = livesOnWww && host === entry.host ? forwardingToWww(host) : site(content);
+    return { ...timing, idleMs: 1000 * Number(dice.weighted(IDLE_MIX)), ...behindCdn(own, cdnOf(entry)) };
   };
 }
 
@@ -121,33 +109,20 @@ function cdnOf({ behaviour, rank }: DemoEntry): keyof typeof CDN_MIX {
   return behaviour === 'challengedWith202' ? 'medium' : new Dice(rank + 5e7).weighted(CDN_MIX);
 }
 
-function contentOf(entry: DemoEntry, era: number): Content {
-  function card(shape: 'v1' | 'v0.3' | 'older'): Page {
-    const dice = new Dice(entry.rank + 2e7);
-    const revision = dice.chance(0.2) ? era : 0;
-    const json = shape === 'older' ? olderCard(entry, dice) : servedCard(entry, shape, dice, revision);
-    const digest = createHash('sha512').update(JSON.stringify(json)).digest('base64url');
-    const header = Buffer.from(JSON.stringify({ alg: 'ES256', typ: 'JOSE', kid: 'card-key' })).toString(
-      'base64url',
-    );
-    // The census counts signatures without checking them, and these would not pass.
-    const signatures =
-      shape === 'v1' && dice.chance(0.25) ? [{ protected: header, signature: digest }] : undefined;
-    return page(
-      dice.pick(['application/json', 'application/json', 'application/json; charset=utf-8']),
-      JSON.stringify({ ...json, signatures }, null, 2),
-      {
-        ...(dice.chance(0.6) && {
-          'Cache-Control': dice.pick([
-            'public, max-age=3600',
-            'max-age=300',
-            'no-cache',
-            'public, max-age=86400',
-          ]),
-        }),
-        ...(dice.chance(0.5) && { ETag: `"${digest.slice(0, 12)}"` }),
-      },
-    );
-  }
-  return { host: entry.host, card };
+const CARD_TYPES = ['application/json', 'application/json', 'application/json; charset=utf-8'];
+const CACHE_CONTROLS = ['public, max-age=3600', 'max-age=300', 'no-cache', 'public, max-age=86400'];
+const SIGNATURE_HEADER = Buffer.from('{"alg":"ES256","typ":"JOSE","kid":"card-key"}').toString('base64url');
+
+function cardPage(entry: DemoEntry, shape: Shape, era: number): Page {
+  const dice = new Dice(entry.rank + 2e7);
+  const revision = dice.chance(0.2) ? era : 0;
+  const json = shape === 'older' ? olderCard(entry, dice) : servedCard(entry, shape, dice, revision);
+  const digest = hash('sha512', JSON.stringify(json), 'base64url');
+  // The census counts signatures without checking them, and these would not pass.
+  const signatures =
+    shape === 'v1' && dice.chance(0.25) ? [{ protected: SIGNATURE_HEADER, signature: digest }] : undefined;
+  return page(dice.pick(CARD_TYPES), JSON.stringify({ ...json, signatures }, null, 2), {
+    ...(dice.chance(0.6) && { 'Cache-Control': dice.pick(CACHE_CONTROLS) }),
+    ...(dice.chance(0.5) && { ETag: `"${digest.slice(0, 12)}"` }),
+  });
 }

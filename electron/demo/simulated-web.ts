@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { isIPv6, type AddressInfo, type Socket } from 'node:net';
-import { createSecureContext, type SecureContext } from 'node:tls';
+import { createSecureContext, type SecureContext, type TlsOptions } from 'node:tls';
 import packet, { type Answer } from 'dns-packet';
 import { Authority } from '../net/tls/authority';
 import { PERMITTED_NETWORK, SITE_ADDRESS, after, type Page, type Site, type SiteDirectory } from './site';
@@ -16,7 +16,7 @@ export interface SimulatedWeb {
   close: () => void;
 }
 
-export interface WebObserver {
+interface WebObserver {
   onHandshake?: (host: string) => void;
   onRequest?: (request: IncomingMessage, response: ServerResponse) => void;
 }
@@ -30,8 +30,7 @@ export async function startSimulatedWeb(
   observer: WebObserver = {},
 ): Promise<SimulatedWeb> {
   const trusted = new Authority('Simulated Web Root');
-  const issuer = new Authority('Simulated Web Issuer', new Authority('Simulated Web Intermediate', trusted));
-  const contextFor = certificateSource(issuer, new Authority('Missing Intermediate'));
+  const contextFor = certificateSource(trusted);
   const sockets = new Set<Socket>();
 
   function respond(request: IncomingMessage, response: ServerResponse): void {
@@ -48,18 +47,14 @@ export async function startSimulatedWeb(
     });
   }
 
-  const server = createServer(
-    {
-      keepAliveTimeout: 0,
-      SNICallback: (host, done) => {
-        const site = siteAt(host) ?? {};
-        if (web.offline || site.tls === 'hang') return;
-        observer.onHandshake?.(host);
-        after(site.handshakeMs, () => done(null, contextFor(host, site)));
-      },
-    },
-    respond,
-  );
+  const SNICallback: TlsOptions['SNICallback'] = (host, done) => {
+    const site = siteAt(host) ?? {};
+    if (web.offline || site.tls === 'hang') return;
+    observer.onHandshake?.(host);
+    after(site.handshakeMs, () => done(null, contextFor(host, site)));
+  };
+
+  const server = createServer({ keepAliveTimeout: 0, SNICallback }, respond);
   server.on('connection', (socket: Socket) =>
     sockets.add(socket.once('close', () => sockets.delete(socket))),
   );
@@ -94,10 +89,9 @@ function closeWhenIdle(socket: Socket, idleMs: number | undefined): void {
   socket.once('close', () => clearTimeout(timer));
 }
 
-function certificateSource(
-  trusted: Authority,
-  unknown: Authority,
-): (host: string, site: Site) => SecureContext {
+function certificateSource(root: Authority): (host: string, site: Site) => SecureContext {
+  const trusted = new Authority('Simulated Web Issuer', new Authority('Simulated Web Intermediate', root));
+  const unknown = new Authority('Missing Intermediate');
   const contexts = new Map<string, SecureContext>();
   return (host, { tls, certificateHosts = [host] }) => {
     const hosts = tls === 'wrong-name' ? ['default.shared-hosting.demo'] : certificateHosts;
