@@ -75,7 +75,7 @@ export interface KeyDirectory {
   keys: (PublicJwk & { kid: string; use: 'sig'; exp?: number })[];
 }
 
-export interface IdentityStore {
+interface IdentityStore {
   get: (key: 'identity') => Identity | null;
   set: (key: 'identity', identity: Identity) => void;
 }
@@ -144,17 +144,14 @@ export class Identities {
   keyInfo(): KeyInfo[] {
     if (!this.keys.census.describeLoss()) this.keys.census.published();
     return Object.values(this.keys).flatMap((ring) =>
-      ring.records().map((record): KeyInfo => {
-        const { id, createdAt, retiredAt, command } = record;
-        return {
-          id,
-          purpose: ring.purpose,
-          source: command ? 'command' : 'file',
-          createdAt,
-          retiredAt,
-          isPublished: isPublished(record),
-        };
-      }),
+      ring.records().map((record): KeyInfo => ({
+        id: record.id,
+        purpose: ring.purpose,
+        source: record.command ? 'command' : 'file',
+        createdAt: record.createdAt,
+        retiredAt: record.retiredAt,
+        isPublished: isPublished(record),
+      })),
     );
   }
 

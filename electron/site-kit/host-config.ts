@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
 import { unescape } from 'node:querystring';
-import type { Header } from '../../shared/probes/trace';
+import { groupBy } from '../../shared/basics/collections';
+import { headerValues, type Header } from '../../shared/probes/trace';
 
 /** One file that the operator must serve. */
 export interface Publication {
@@ -10,8 +11,8 @@ export interface Publication {
 }
 
 const pathOf = ({ url }: Publication): string => new URL(url).pathname;
-const typeOf = ({ headers }: Publication): string =>
-  headers.find(([name]) => name === 'Content-Type')?.[1] ?? '';
+export const hostOf = ({ url }: Publication): string => new URL(url).hostname;
+const typeOf = ({ headers }: Publication): string => headerValues(headers, 'content-type')[0] ?? '';
 const otherHeaders = ({ headers }: Publication): Header[] =>
   headers.filter(([name]) => name !== 'Content-Type');
 const isKeyFile = (publication: Publication): boolean => typeOf(publication).endsWith('json');
@@ -22,27 +23,24 @@ export function fileOf(publication: Publication): string {
   const isFile = isKeyFile(publication) || /\.html?$/.test(path);
   const file = isFile ? path : `${path.replace(/\/$/, '')}/index.html`;
   // A web server looks for the decoded name.
-  return (
-    new URL(publication.url).hostname +
-    file
-      .split('/')
-      .map((part) => unescape(part).replace(/[\\/]/g, '_'))
-      .join('/')
-  );
+  const names = file.split('/').map((part) => unescape(part).replace(/[\\/]/g, '_'));
+  return hostOf(publication) + names.join('/');
 }
 
-/** What makes each kind of server send one host's files with their headers, by the file's path in the kit. */
-export function hostConfig(hostname: string, publications: readonly Publication[]): Record<string, string> {
+/** The publications, and what makes each kind of server send them with their headers, by their paths in the kit. */
+export function filesFor(publications: readonly Publication[]): Record<string, string> {
+  const files = Object.fromEntries(publications.map((each) => [fileOf(each), each.body]));
   // Any server sends the policy page correctly, and the other paths are our own, so nothing here needs escaping.
-  const signed = publications.filter(isKeyFile);
-  if (signed.length === 0) return {};
-  return {
-    [`${hostname}/_headers`]: lines(
-      signed.flatMap((each) => [pathOf(each), ...each.headers.map(([name, value]) => `  ${name}: ${value}`)]),
-    ),
-    [`${hostname}/.well-known/.htaccess`]: lines(signed.flatMap(forApache)),
-    [`nginx/${hostname}.conf`]: lines(signed.flatMap(forNginx)),
-  };
+  for (const [hostname, keyFiles] of groupBy(publications.filter(isKeyFile), hostOf)) {
+    files[`${hostname}/_headers`] = lines(keyFiles.flatMap(forHeadersFile));
+    files[`${hostname}/.well-known/.htaccess`] = lines(keyFiles.flatMap(forApache));
+    files[`nginx/${hostname}.conf`] = lines(keyFiles.flatMap(forNginx));
+  }
+  return files;
+}
+
+function forHeadersFile(publication: Publication): string[] {
+  return [pathOf(publication), ...publication.headers.map(([name, value]) => `  ${name}: ${value}`)];
 }
 
 /** Compression is turned off, since the signed digest is of the bytes as they are sent. */

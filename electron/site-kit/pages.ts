@@ -119,6 +119,7 @@ export function reportsIndex(agent: Agent, policyUrl: string): string {
 /** It holds totals for one host, and nothing about any user, visit or other host. */
 export function publisherPage(report: WholeReport, agent: Agent, contact: string): string {
   const { host, requests, errors, months, urls, isOptedOut, agreedPerSecond } = report;
+  const byMonth = months.map((row) => [row.month, row.requests] as const);
   const parts = [...groupBy(urls, ({ url }) => partOf(url))]
     .map(([part, rows]) => [part, sum(rows, (row) => row.requests)] as const)
     .sort((a, b) => b[1] - a[1]);
@@ -132,10 +133,7 @@ export function publisherPage(report: WholeReport, agent: Agent, contact: string
 <tr><td>Opted out</td><td>${isOptedOut ? 'Yes' : 'No'}</td></tr>
 </table>
 <h2>By month</h2>
-${table(
-  'Month',
-  months.map((row) => [row.month, row.requests]),
-)}
+${table('Month', byMonth)}
 <h2>Most requested</h2>
 ${table('Path', parts.slice(0, MOST_PARTS))}
 <h2>How to opt out</h2>

@@ -1,12 +1,11 @@
 import { dirname } from 'node:path/posix';
 import { Problem } from '../../shared/basics/errors';
 import type { KeyPurpose } from '../../shared/settings/settings';
-import { groupBy } from '../../shared/basics/collections';
 import type { AgentSettings } from '../../shared/visits/visits';
 import { JWKS_PATH, REPORTS_PATH, agentDigest, agentOf, reportUrl } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import { DIRECTORY_PATH, signDirectory } from '../identity/web-bot-auth';
-import { fileOf, hostConfig, type Publication } from './host-config';
+import { fileOf, filesFor, hostOf, type Publication } from './host-config';
 import { policyPage, publisherPage, reportsIndex, type WholeReport } from './pages';
 
 export interface SiteKit {
@@ -41,25 +40,16 @@ export function buildSiteKit(
   function directory(origin: string, purpose: KeyPurpose): Publication {
     const ring = identities.keys[purpose];
     const body = JSON.stringify(identities.directory(purpose));
-    const signed = signDirectory(
-      new URL(origin).host,
-      body,
-      ring.published().map((record) => ring.open(record)),
-      { created, expires },
-    );
-    return {
-      url: origin + DIRECTORY_PATH,
-      body,
-      headers: [...signed, ['Cache-Control', 'max-age=86400, no-transform']],
-    };
+    const keys = ring.published().map((record) => ring.open(record));
+    const headers = signDirectory(new URL(origin).host, body, keys, { created, expires });
+    headers.push(['Cache-Control', 'max-age=86400, no-transform']);
+    return { url: origin + DIRECTORY_PATH, body, headers };
   }
 
   const agent = agentOf(identity, agentSettings);
+  const { makesNoVisits, grant } = agentSettings;
   const publications: Publication[] = [
-    page(
-      policyUrl,
-      policyPage(identity, contact, agentSettings.makesNoVisits ? null : agent, agentSettings.grant),
-    ),
+    page(policyUrl, policyPage(identity, contact, makesNoVisits ? null : agent, grant)),
     directory(identity.signatureAgent, 'census'),
     directory(agent.origin, 'agent'),
     {
@@ -71,13 +61,10 @@ export function buildSiteKit(
   const expiresAt = new Date(expires * 1000).toISOString();
   const digestOf = agentDigest(identities.keys.agent);
   const index = page(agent.origin + REPORTS_PATH, reportsIndex(agent, policyUrl));
-  const all = [
-    ...publications,
-    index,
-    ...reports.map((report) =>
-      page(reportUrl(agent, digestOf, report.host), publisherPage(report, agent, contact)),
-    ),
-  ];
+  const reportPages = reports.map((report) =>
+    page(reportUrl(agent, digestOf, report.host), publisherPage(report, agent, contact)),
+  );
+  const all = [...publications, index, ...reportPages];
   return {
     publications: all,
     expiresAt,
@@ -90,17 +77,8 @@ function page(url: string, body: string): Publication {
   return { url, body, headers: [['Content-Type', 'text/html; charset=utf-8']] };
 }
 
-function filesFor(publications: readonly Publication[]): Record<string, string> {
-  const files = Object.fromEntries(
-    publications.map((publication) => [fileOf(publication), publication.body]),
-  );
-  for (const [hostname, own] of groupBy(publications, ({ url }) => new URL(url).hostname))
-    Object.assign(files, hostConfig(hostname, own));
-  return files;
-}
-
 function instructions(publications: readonly Publication[], expiresAt: string): string {
-  const [policy, directory, agent] = publications.map(({ url }) => new URL(url).hostname);
+  const [policy, directory, agent] = publications.map(hostOf);
   const policyFile = publications[0] as Publication;
   const describe = (publication: Publication): string =>
     [
