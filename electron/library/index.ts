@@ -1,18 +1,25 @@
 import { Problem, type ProblemKind } from '../../shared/basics/errors';
+import { formatBytes } from '../../shared/basics/format';
 import type { CardFacts, AnalysedCard } from '../../shared/cards/cards';
+import {
+  MAX_CARD_FILE_BYTES,
+  cardInFile,
+  type ValidateOptions,
+  type Validation,
+} from '../../shared/cards/validation';
 import type { Outcome } from '../../shared/census/outcomes';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { ListChoice, PreparedList } from '../../shared/crawls/lists';
 import type { ProbeResult } from '../../shared/probes/trace';
 import type { Forecast, Reconciled, TrendPoint } from '../../shared/reports/study';
 import type { NetworkOptions } from '../../shared/settings/settings';
-import { openApp, type App } from '../app/app';
+import { openApp } from '../app/app';
 import type { RunningCrawl } from '../app/crawls';
 import { pinnedBy } from '../app/settings';
+import { validateCard } from '../cards/validate';
 import { asProblem } from '../store/sqlite';
 
 export { Problem };
-export { validate } from './validate';
 export type { CardFinding, ValidateOptions, Validation } from '../../shared/cards/validation';
 export type { Forecast, Reconciled, TrendPoint };
 export type { CardFacts, CrawlSummary, NetworkOptions, Outcome, ProbeResult, ProblemKind, AnalysedCard };
@@ -75,6 +82,19 @@ export interface Canvass {
   close: () => Promise<void>;
 }
 
+/** As `canvass validate --json`, for a card's text, its bytes or its parsed value. It needs no data folder, and sends nothing. */
+export function validate(card: string | Uint8Array | object, options: ValidateOptions = {}): Validation {
+  if (options.as !== undefined && options.as !== '1.0' && options.as !== '0.3')
+    throw new Problem('bad-input', `"as" must be '1.0' or '0.3'.`);
+  const { text, wrappings } =
+    card instanceof Uint8Array
+      ? cardInFile(card)
+      : { text: typeof card === 'string' ? card : JSON.stringify(card ?? null, null, 2), wrappings: [] };
+  if (Buffer.byteLength(text) > MAX_CARD_FILE_BYTES)
+    throw new Problem('bad-input', `The card is over the limit of ${formatBytes(MAX_CARD_FILE_BYTES)}.`);
+  return validateCard(text, wrappings, { as: options.as });
+}
+
 async function explained<Result>(work: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await work();
@@ -86,26 +106,6 @@ async function explained<Result>(work: () => Result | Promise<Result>): Promise<
 function bytesGiven(file: Uint8Array): Uint8Array {
   if (file instanceof Uint8Array) return file;
   throw new Problem('bad-input', "Give the file's bytes, such as readFile gives, and not its path.");
-}
-
-async function runToEnd(
-  { crawls }: App,
-  running: RunningCrawl,
-  signal: AbortSignal,
-  onProgress: RunOptions['onProgress'],
-): Promise<CrawlSummary> {
-  const pause = (): void => crawls.pause(running.id);
-  if (signal.aborted) pause();
-  signal.addEventListener('abort', pause);
-  try {
-    const crawl = await crawls.follow(running.id, onProgress);
-    if (running.failure) throw new Problem('unavailable', running.failure);
-    return crawl;
-  } finally {
-    signal.removeEventListener('abort', pause);
-    // If `onProgress` threw, the crawl must not continue unobserved.
-    if (crawls.running === running) await crawls.stop(running.id);
-  }
 }
 
 export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}): Promise<Canvass> {
@@ -123,13 +123,23 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
     return result.finally(() => open.delete(result));
   }
 
-  const run = (running: RunningCrawl, { signal, onProgress }: RunOptions): Promise<CrawlSummary> =>
-    runToEnd(app, running, AbortSignal.any([closing.signal, signal ?? []].flat()), onProgress);
+  async function run(running: RunningCrawl, { signal, onProgress }: RunOptions): Promise<CrawlSummary> {
+    const stop = AbortSignal.any([closing.signal, signal ?? []].flat());
+    const pause = (): void => crawls.pause(running.id);
+    if (stop.aborted) pause();
+    stop.addEventListener('abort', pause);
+    try {
+      const crawl = await crawls.follow(running.id, onProgress);
+      if (running.failure) throw new Problem('unavailable', running.failure);
+      return crawl;
+    } finally {
+      stop.removeEventListener('abort', pause);
+      // If `onProgress` threw, the crawl must not continue unobserved.
+      if (crawls.running === running) await crawls.stop(running.id);
+    }
+  }
 
-  async function readList({
-    list,
-    ...choice
-  }: Pick<CrawlOptions, 'list'> & ListChoice): Promise<PreparedList> {
+  async function readList({ list, ...choice }: CrawlOptions): Promise<PreparedList> {
     if (!list)
       throw new Problem('bad-input', "A crawl needs a list: a file's path, or { tranco: 'latest' }.");
     return app.lists.read(
@@ -149,10 +159,8 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
     resume: (options = {}) =>
       call(async () => {
         const { id, control: checksConnectivity, notResumedElsewhere, sitesAreDown } = options;
-        return run(
-          await crawls.resume(id, { checksConnectivity, notResumedElsewhere, sitesAreDown }),
-          options,
-        );
+        const running = await crawls.resume(id, { checksConnectivity, notResumedElsewhere, sitesAreDown });
+        return run(running, options);
       }),
     finish: (id) => call(() => crawls.finish(id)),
     status: (id) => call(() => crawls.get(id)),

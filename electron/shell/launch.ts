@@ -2,17 +2,17 @@ import type { BrowserWindow } from 'electron';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ShellCommand } from '../../shared/api/console';
-import { messageOf } from '../../shared/basics/errors';
+import { Problem, messageOf } from '../../shared/basics/errors';
+import { mailtoOf, type ReplyDraft } from '../../shared/desk/cases';
 import { Host, type Desktop } from '../api/host';
 import { openApp } from '../app/app';
 import { defaultDataDir, MissingFolder, setDefaultDataDir } from '../store/data-folder';
 import { asProblem } from '../store/sqlite';
 import { attendCrawls } from './crawl-presence';
 import type { Electron } from './electron';
-import { composeMail, offerDownloads } from './hand-overs';
 import { installMenu } from './menu';
 import { drainBeforeQuit } from './quitting';
-import { SCHEME, confinePages, openWindow, serveConsole } from './window';
+import { SCHEME, confinePages, offerDownloads, openWindow, serveConsole } from './window';
 
 /** Everything here that Electron needs before `ready` is synchronous, and `ready` is never awaited at the top level. */
 export function launch(electron: Electron): void {
@@ -134,4 +134,17 @@ function start(electron: Electron): void {
   app.on('activate', reopen);
   app.on('window-all-closed', () => process.platform === 'darwin' || app.quit());
   showWindow();
+}
+
+/** Windows opens no longer address, and a reply easily makes one. */
+const LONGEST_WINDOWS_URL = 2_081;
+
+/** True if the body was too long for the link, and is on the clipboard instead. */
+async function composeMail({ clipboard, shell }: Electron, reply: ReplyDraft): Promise<boolean> {
+  const isTooLong = process.platform === 'win32' && mailtoOf(reply).length > LONGEST_WINDOWS_URL;
+  if (isTooLong) await clipboard.writeText(reply.body);
+  await shell.openExternal(mailtoOf(isTooLong ? { ...reply, body: '' } : reply)).catch(() => {
+    throw new Problem('unavailable', 'No mail program could be opened. Copy the reply instead.');
+  });
+  return isTooLong;
 }

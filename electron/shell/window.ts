@@ -98,3 +98,20 @@ export function serveConsole({ protocol, ipcMain, session }: Electron, host: Hos
     port.start();
   });
 }
+
+/** Electron shows the save dialog for a download that has no path, but says nothing if the writing then fails. */
+export function offerDownloads({ dialog, session }: Electron): void {
+  session.defaultSession.on('will-download', (_event, item) => {
+    const name = item.getFilename();
+    const extension = name.slice(name.lastIndexOf('.') + 1);
+    // Without a filter, Windows lets a new name lose its extension.
+    item.setSaveDialogOptions({ filters: [{ name: extension.toUpperCase(), extensions: [extension] }] });
+    item.once('done', (_done, state) => {
+      if (state === 'interrupted')
+        void dialog.showMessageBox({
+          type: 'error',
+          message: `${name} was not saved. The folder may be read-only, or the disk full.`,
+        });
+    });
+  });
+}
