@@ -37,10 +37,9 @@ export class AgentIdentity {
   }
 
   /** For every request. */
-  headersFor(url: URL, browserUserAgent: string): Header[] {
-    const { suffix, origin, signatureForm } = this.agent;
+  headersFor(url: URL): Header[] {
+    const { origin, signatureForm } = this.agent;
     return [
-      ['User-Agent', `${browserUserAgent} ${suffix}`],
       ['Agent-Report', reportUrl(this.agent, this.digestOf, url.hostname)],
       ...signRequest(url.host, this.key, { origin, form: signatureForm }),
     ];
@@ -50,6 +49,7 @@ export class AgentIdentity {
   async provenanceFor(url: URL, scopes: ReadonlySet<Scope>): Promise<Header[]> {
     const { name, version, origin, owner } = this.agent;
     const granted = [...scopes].map((scope) => `web:${scope}`);
+    const delegation = { principal_type: 'user', principal_id: this.userId, granted_at: this.grantedAt };
     const token = await new SignJWT({
       agent_id: name,
       agent_name: name,
@@ -59,15 +59,7 @@ export class AgentIdentity {
       owner_name: owner,
       verification_level: 0,
       capabilities: granted,
-      delegation_chain: [
-        {
-          principal_type: 'user',
-          principal_id: this.userId,
-          granted_at: this.grantedAt,
-          scopes: granted,
-          ...this.evidenceFor(scopes),
-        },
-      ],
+      delegation_chain: [{ ...delegation, scopes: granted, ...this.evidenceFor(scopes) }],
     })
       .setProtectedHeader({ alg: 'ES256', typ: 'AIT+jwt', kid: this.tokenKey.id })
       .setIssuer(origin)

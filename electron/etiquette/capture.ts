@@ -10,15 +10,32 @@ import {
   type DocumentContent,
   type Piece,
 } from './browser/read-document';
-import { screenshotOf } from './browser/screenshot';
 import type { Tab } from './tabs';
-import { NO_SIGNALS, withMetaTags, type Signals } from './upstream';
+import { robotsSignals, type Signal } from './upstream';
 
 type Snapshot = Protocol.DOMSnapshot.CaptureSnapshotResponse;
 
 const MOST_TEXT = 1_000_000;
 const MOST_ADDRESSES = 50;
 const PATIENCE_MS = 20_000;
+
+const HIDING = {
+  images:
+    'img, picture, video, svg, canvas, object, embed, iframe, frame, input[type=image] { visibility: hidden !important } *, ::before, ::after { background-image: none !important }',
+  frames: 'iframe, frame { visibility: hidden !important }',
+};
+
+/** Runs in a JavaScript world apart from the page's. An adopted sheet is not subject to the page's security policy. */
+const ADOPT_SHEET = `(css) => {
+  const sheet = (globalThis.sheet ??= new CSSStyleSheet());
+  sheet.replaceSync(css);
+  const roots = [document];
+  for (const root of roots) {
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets.filter((each) => each !== sheet), ...(css ? [sheet] : [])];
+    const { querySelectorAll } = (root === document ? Document : DocumentFragment).prototype;
+    for (const { shadowRoot } of querySelectorAll.call(root, '*')) if (shadowRoot instanceof ShadowRoot) roots.push(shadowRoot);
+  }
+}`;
 
 /** A page whose scripts never yield does not answer. */
 function inTime<Result>(answer: Promise<Result>): Promise<Result> {
@@ -50,8 +67,10 @@ export async function capturePage(tab: Tab, use: 'keeping' | 'showing'): Promise
   if (!source || shown.isErrorPage)
     return nothing('The page did not come from the site, so any restrictions on its use are unknown.');
   const content = readDocument(snapshot, 0);
-  const { noAi, noImageAi, noStore } = withMetaTags(source.signals, content.robots);
-  if (noAi) return nothing('The page is marked noai, so nothing was taken from it.');
+  const signals = [...source.signals, ...robotsSignals(content.robots)];
+  const noStore = signals.includes('no-store');
+  const noImageAi = signals.includes('noimageai');
+  if (signals.includes('noai')) return nothing('The page is marked noai, so nothing was taken from it.');
   if (noStore && use === 'keeping') return nothing('The page is marked no-store, so nothing was kept.');
 
   const reading = new Reading(tab, noStore);
@@ -112,10 +131,10 @@ class Reading {
 
   private async takeFrame(snapshot: Snapshot, index: number, session: DevToolsSession): Promise<void> {
     const content = readDocument(snapshot, index);
-    const headerSignals = signalsOfFrame(this.tab, content.frameId);
-    const signals = headerSignals && withMetaTags(headerSignals, content.robots);
-    if (!signals || signals.noAi || (signals.noStore && !this.isOnlyShown)) return this.omitFrame();
-    this.hidesFrames ||= signals.noImageAi;
+    const signals = signalsOfFrame(this.tab, content.frameId)?.concat(robotsSignals(content.robots));
+    if (!signals || signals.includes('noai') || (signals.includes('no-store') && !this.isOnlyShown))
+      return this.omitFrame();
+    this.hidesFrames ||= signals.includes('noimageai');
     this.pieces.push(1);
     await this.take(content, snapshot, session);
     this.pieces.push(1);
@@ -127,13 +146,32 @@ class Reading {
 }
 
 /** Null if it shows nothing from a site. What its parent wrote into it has no headers of its own. */
-function signalsOfFrame(tab: Tab, frameId: string): Signals | null {
+function signalsOfFrame(tab: Tab, frameId: string): Signal[] | null {
   const { url = 'about:blank', isErrorPage, source } = tab.shown.get(frameId) ?? {};
-  if (/^(about|blob|data):/.test(url)) return NO_SIGNALS;
+  if (/^(about|blob|data):/.test(url)) return [];
   return source?.kind === 'answered' && !isErrorPage ? source.signals : null;
 }
 
 function addressesIn(links: readonly string[]): string[] {
   const addresses = links.flatMap((link) => /^mailto:([^?]{1,300})/i.exec(link)?.[1]?.split(',') ?? []);
   return [...new Set(addresses.map((address) => unescape(address).trim()))].slice(0, MOST_ADDRESSES);
+}
+
+/** A PNG of the tab, in base64. */
+async function screenshotOf({ id, session }: Tab, hidden: keyof typeof HIDING | null): Promise<string> {
+  const shoot = async (): Promise<string> => (await session.send('Page.captureScreenshot', {})).data;
+  // A tab behind another may never draw the frame that a screenshot waits for.
+  await session.send('Page.bringToFront');
+  if (!hidden) return shoot();
+  const { executionContextId } = await session.send('Page.createIsolatedWorld', { frameId: id });
+  async function adopt(css: string): Promise<void> {
+    const { exceptionDetails } = await session.send('Runtime.callFunctionOn', {
+      executionContextId,
+      functionDeclaration: ADOPT_SHEET,
+      arguments: [{ value: css }],
+    });
+    if (exceptionDetails) throw new Error(`The page's ${hidden} could not be hidden.`);
+  }
+  await adopt(HIDING[hidden]);
+  return shoot().finally(() => adopt(''));
 }

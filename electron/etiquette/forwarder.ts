@@ -7,54 +7,55 @@ import type { AuditEntry, Confirmation } from '../../shared/visits/visits';
 import { sha256Of } from '../base/hashes';
 import { NetworkOptedOut, connectTo } from '../net/http/connect-to';
 import type { HttpConnection } from '../net/http/connection';
+import type { ReplyHead } from '../net/http/reply-parser';
 import type { SocketTransport } from '../net/transport';
 import type { AgentIdentity } from './agent-identity';
-import type { AuditTrail } from './audit/audit-trail';
+import type { AuditTrail } from './audit/audit-chain';
 import type { Consent } from './consent';
 import type { Governor, Turn } from './governor';
+import { policyReader, type PolicyReader } from './publisher-policy';
 import {
+  MAX_BODY_BYTES,
   decodedBody,
-  exchange,
   isRejection,
   signalsOf,
-  type Exchanged,
+  type Delivery,
   type Outgoing,
+  type Rejection,
   type Reply,
 } from './upstream';
 
-export interface AgentRequest extends Outgoing {
+interface AgentRequest extends Outgoing {
   isPolicyFile: boolean;
-  /** Whether to tell the origin whom the visit acts for. */
-  withProvenance: boolean;
   /** Aborts once whoever wanted it has stopped waiting. */
   abandoned: AbortSignal;
 }
 
-/** A 4xx as the site sent it, and as much of it as the log may keep. */
-export interface Rejection {
-  verbatim: string;
-  kept: string;
-}
-
-export type Undelivered = Extract<Exchanged, { kind: 'failed' }> | { kind: 'refused'; reason: string };
-export type Delivery = { kind: 'answered'; reply: Reply; rejection?: Rejection } | Undelivered;
-
-export interface ForwarderParts {
+interface ForwarderParts {
   governor: Governor;
   identity: AgentIdentity;
   consent: Consent;
   trail: AuditTrail;
   transport: SocketTransport;
   isOptedOut: (host: string) => boolean;
-  browserUserAgent: () => string;
+  userAgent: () => string;
   expectedRequests: number;
 }
 
 /** The longest sleep between two decisions, so that an opt-out or a halt is heeded during a long wait. */
 const LONGEST_SLEEP_MS = 250;
+const DEADLINE_MS = 30_000;
 const VERBATIM_BYTES = 16 * 1024;
 /** Those that both the browser and Canvass can decode. */
 const ACCEPT_ENCODING: Header = ['Accept-Encoding', 'gzip, deflate, br'];
+
+const POLICY_REQUEST: Omit<AgentRequest, 'url'> = {
+  method: 'GET',
+  headers: [['Accept', 'text/plain, */*;q=0.1']],
+  body: Buffer.alloc(0),
+  isPolicyFile: true,
+  abandoned: new AbortController().signal,
+};
 
 const CUT_SHORT = {
   kind: 'failed',
@@ -64,13 +65,30 @@ const CUT_SHORT = {
 
 /** Carries one request past the governor and to the site, and writes it in the audit log. */
 export class Forwarder {
+  /** Only these origins are told whom the visit acts for. */
+  readonly navigatedTo = new Set<string>();
+  private readonly policyOf: PolicyReader;
   private readonly waiting = new Map<string, number>();
   private readonly connections = new Set<HttpConnection>();
 
-  constructor(private readonly parts: ForwarderParts) {}
+  constructor(private readonly parts: ForwarderParts) {
+    this.policyOf = policyReader(parts.identity.agent.name, (url) =>
+      this.deliver({ ...POLICY_REQUEST, url: new URL(url) }),
+    );
+  }
 
+  /** An origin's robots.txt and agents.txt are read before anything else is sent there. */
   async deliver(request: AgentRequest): Promise<Delivery> {
     const { method, url, isPolicyFile } = request;
+    if (!isPolicyFile && !this.parts.isOptedOut(url.hostname)) {
+      const policy = await this.policyOf(url.origin);
+      if ('reason' in policy) {
+        this.refuse(method, url.href, policy.reason);
+        return policy;
+      }
+      this.parts.governor.account(url.origin).policy = policy;
+    }
+    const withProvenance = this.navigatedTo.has(url.origin);
     const confirmations: Confirmation[] = [];
     this.waiting.set(url.origin, (this.waiting.get(url.origin) ?? 0) + 1);
     const turn = await this.clear(request, confirmations).finally(() =>
@@ -83,7 +101,7 @@ export class Forwarder {
     const known = { timestamp, method, url: url.href };
     const marks = { confirmations, ...(isPolicyFile && { isPolicyFile }) };
     const record = this.parts.trail.expect({ ...known, ...outcomeOf(CUT_SHORT), latencyMs: 0, ...marks });
-    const delivery = await this.send(request, turn).catch((error: unknown): Delivery => ({
+    const delivery = await this.send(request, turn, withProvenance).catch((error: unknown): Delivery => ({
       kind: error instanceof NetworkOptedOut ? 'refused' : 'failed',
       reason: messageOf(error),
     }));
@@ -94,11 +112,7 @@ export class Forwarder {
     return delivery;
   }
 
-  isOptedOut({ hostname }: URL): boolean {
-    return this.parts.isOptedOut(hostname);
-  }
-
-  refuse(method: string, url: string, reason: string, confirmations: Confirmation[] = []): Undelivered {
+  refuse(method: string, url: string, reason: string, confirmations: Confirmation[] = []): Delivery {
     const refusal = { kind: 'refused', reason } as const;
     const timestamp = new Date().toISOString();
     this.parts.trail.record({ timestamp, method, url, ...outcomeOf(refusal), latencyMs: 0, confirmations });
@@ -126,7 +140,7 @@ export class Forwarder {
         expectedRequests,
         governor.account(url.origin).sent + (this.waiting.get(url.origin) ?? 0),
       );
-      const isOptedOut = this.isOptedOut(url);
+      const isOptedOut = this.parts.isOptedOut(url.hostname);
       const decision = governor.decide({ ...request, attempt, isOptedOut, isConfirmed, expected });
       if (decision.kind === 'send') return decision.turn;
       if (decision.kind === 'refuse') return decision.reason;
@@ -145,31 +159,36 @@ export class Forwarder {
     }
   }
 
-  private async send(request: AgentRequest, turn: Turn): Promise<Delivery> {
-    const { governor, identity, transport, browserUserAgent } = this.parts;
-    const { url } = request;
+  /** Each request has a connection of its own, so none is ever sent again for a stale one. */
+  private async send(request: AgentRequest, turn: Turn, withProvenance: boolean): Promise<Delivery> {
+    const { governor, identity, transport, userAgent } = this.parts;
+    const { method, url, body } = request;
     let connection: HttpConnection | undefined;
     try {
-      const provenance = request.withProvenance ? await identity.provenanceFor(url, governor.scopes) : [];
+      const provenance = withProvenance ? await identity.provenanceFor(url, governor.scopes) : [];
       connection = await connectTo(transport, url.hostname, transport.connect);
       if (governor.haltedBecause) return { kind: 'refused', reason: governor.haltedBecause };
       this.connections.add(connection);
-      const headers = [
-        ...request.headers,
-        ACCEPT_ENCODING,
-        ...identity.headersFor(url, browserUserAgent()),
-        ...provenance,
-      ];
-      const exchanged = exchange(connection, { ...request, headers }, (head) =>
-        governor.answered(
-          { ...request, attempt: attemptOf(request) },
-          head.status,
-          headerValues(head.headers, 'retry-after')[0],
-        ),
+      const own: Header[] = [ACCEPT_ENCODING, ['User-Agent', userAgent()], ...identity.headersFor(url)];
+      const headers: Header[] = [['connection', 'close'], ...request.headers, ...own, ...provenance];
+      let statusText = '';
+      const relay = (head: ReplyHead): void => {
+        statusText = head.statusText;
+        const [retryAfter] = headerValues(head.headers, 'retry-after');
+        governor.answered({ method, url, attempt: attemptOf(request) }, head.status, retryAfter);
+      };
+      const exchange = connection.send(
+        { method, path: url.pathname + url.search, headers, body },
+        { limitMs: DEADLINE_MS, maxBodyBytes: MAX_BODY_BYTES, relay },
       );
       governor.written(turn);
-      const delivery = await exchanged;
-      return delivery.kind === 'failed' && !this.connections.has(connection) ? CUT_SHORT : delivery;
+      const end = await exchange;
+      if (end.kind === 'response' && end.response.body?.end === 'whole')
+        return { kind: 'answered', reply: { ...end.response, statusText, body: end.response.body.bytes } };
+      if (!this.connections.has(connection)) return CUT_SHORT;
+      return end.kind === 'failure'
+        ? { kind: 'failed', reason: end.failure.message }
+        : { kind: 'failed', reason: 'The response is over 32 MiB.', isCutShort: true };
     } finally {
       connection?.close();
       if (connection) this.connections.delete(connection);
@@ -180,7 +199,7 @@ export class Forwarder {
   /** An error page often repeats what was sent to it, and a request's body may be a password. */
   private async rejectionOf(request: Outgoing, reply: Reply): Promise<Rejection> {
     const text = textOf((await decodedBody(reply, VERBATIM_BYTES)).bytes);
-    const mayKeepText = request.body.length === 0 && !signalsOf(reply.headers).noStore;
+    const mayKeepText = request.body.length === 0 && !signalsOf(reply.headers).includes('no-store');
     const withHead = (body: string): string => `${reply.status} ${reply.statusText}\n\n${body}`.trim();
     return {
       verbatim: withHead(text),
@@ -198,13 +217,8 @@ function outcomeOf(
   delivery: Delivery,
 ): Pick<AuditEntry, 'status' | 'bytes' | 'note' | 'result' | 'isCutShort'> {
   if (delivery.kind === 'answered') {
-    const { reply, rejection } = delivery;
-    return {
-      status: reply.status,
-      bytes: reply.body.length,
-      note: rejection?.kept ?? null,
-      result: 'answered',
-    };
+    const { status, body } = delivery.reply;
+    return { status, bytes: body.length, note: delivery.rejection?.kept ?? null, result: 'answered' };
   }
   const { kind, reason, ...marks } = delivery;
   return { status: null, bytes: 0, note: reason, result: kind, ...marks };

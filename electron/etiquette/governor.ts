@@ -8,8 +8,8 @@ import { decideRobots, type RobotsRules } from '../census/robots';
 import { canonicalPath, matchesPattern } from '../census/robots-pattern';
 import type { PaceStore } from '../store/pace-store';
 import { retryAfterMs } from '../net/http/retry-after';
-import type { AgentsPolicy } from './agents-txt';
 import { CEILING_PER_SECOND, OriginPace } from './origin-pace';
+import type { PublisherPolicy } from './publisher-policy';
 import { isOverload, isRejection } from './upstream';
 
 /** An origin gets this many requests before the user is asked. */
@@ -21,12 +21,6 @@ const NEEDS_LOGIN = new Set([401, 403]);
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 
 export const changesState = (method: string): boolean => !SAFE_METHODS.has(method);
-
-export interface PublisherPolicy {
-  robots: RobotsRules;
-  robotsPerSecond: number | null;
-  agents: AgentsPolicy;
-}
 
 /** One visit's dealings with one origin. */
 interface Account {
@@ -198,13 +192,8 @@ export class Governor {
     { sent, consented }: Account,
     { method, url, isConfirmed, expected }: Proposal,
   ): Question | null {
-    if (sent >= consented)
-      return {
-        kind: 'budget',
-        origin: url.origin,
-        sent,
-        expected: Math.max(expected, sent + CONSENT_AFTER / 3),
-      };
+    const offered = Math.max(expected, sent + CONSENT_AFTER / 3);
+    if (sent >= consented) return { kind: 'budget', origin: url.origin, sent, expected: offered };
     if (!changesState(method) || isConfirmed) return null;
     return this.scopes.has('act')
       ? { kind: 'action', method, url: url.href, body: '' }

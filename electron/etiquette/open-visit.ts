@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../../shared/basics/errors';
 import type {
   AgentSettings,
@@ -13,7 +12,7 @@ import type { SocketTransport } from '../net/transport';
 import { PaceStore } from '../store/pace-store';
 import type { BegunVisit, VisitStore } from '../store/visit-store';
 import { AgentIdentity } from './agent-identity';
-import { AuditTrail } from './audit/audit-trail';
+import { AuditTrail } from './audit/audit-chain';
 import { startBrowserProxy, type BrowserProxy } from './browser/browser-proxy';
 import { findBrowser } from './browser/find-browser';
 import { launchBrowser, type RunningBrowser } from './browser/launch-browser';
@@ -21,8 +20,7 @@ import { Consent, checkTemplates, type Ask } from './consent';
 import { Forwarder } from './forwarder';
 import { Governor } from './governor';
 import { Interceptor } from './interceptor';
-import { PolicyReader } from './publisher-policy';
-import { Tabs } from './tabs';
+import { PageSources, Tabs } from './tabs';
 
 export interface VisitOptions extends VisitChoices {
   urls: string[];
@@ -55,18 +53,16 @@ export interface OpenVisit extends BegunVisit {
   end: (state?: VisitState, reason?: string | null) => Promise<VisitLog>;
 }
 
-/** How long the end of a visit waits for responses that are on their way. */
-const LAST_RESPONSES_MS = 3_000;
 const NO_WEB_SOCKETS = 'WebSockets are blocked, because their messages cannot be checked.';
 
 /** Opens a browser whose every request passes the governor. */
 export async function openVisit(parts: VisitParts, options: VisitOptions): Promise<OpenVisit> {
-  const closers: (() => unknown)[] = [];
+  const opened: { close: () => unknown }[] = [];
   const closeAll = async (): Promise<void> => {
-    for (const close of closers.splice(0).reverse()) await close();
+    for (const part of opened.splice(0).reverse()) await part.close();
   };
-  const closedLater = <Part extends { close: () => unknown }>(part: Part): Part => {
-    closers.push(() => part.close());
+  const closedLater = <Part extends (typeof opened)[number]>(part: Part): Part => {
+    opened.push(part);
     return part;
   };
 
@@ -98,11 +94,12 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
       transport,
       isOptedOut,
       expectedRequests,
-      browserUserAgent: () => browser.userAgent,
+      userAgent: () => userAgent,
     });
-    const policies = new PolicyReader(forwarder, governor, identity.agent.name, machineClock);
-    const interceptor = new Interceptor(forwarder, policies, { isTextOnly, withholdsPages: isForAnyAgent });
-    closers.push(() => drain(interceptor, forwarder));
+    const sources = new PageSources();
+    const interceptor = closedLater(
+      new Interceptor(forwarder, sources, { isTextOnly, withholdsPages: isForAnyAgent }),
+    );
     const proxy = closedLater(
       await startBrowserProxy(
         (request) => void interceptor.handle(request),
@@ -113,13 +110,11 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
       await launchBrowser(program, proxy, { headless, usesDefaultContext: isForAnyAgent }),
     );
     void browser.exited.then((isOrderly) => isOrderly || halt('The browser crashed.'));
-    const userAgent = `${browser.userAgent} ${identity.agent.suffix}`;
-    const tabs = new Tabs(browser.session, userAgent, interceptor.sources);
+    const userAgent: string = `${browser.userAgent} ${identity.agent.suffix}`;
+    const tabs = new Tabs(browser.session, userAgent, sources);
     await tabs.watch();
 
-    let isEnding = false;
     async function end(state: VisitState, reason: string | null): Promise<VisitLog> {
-      isEnding = true;
       halt('The visit has ended.');
       consent.close();
       await closeAll();
@@ -136,7 +131,7 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
       governor,
       consent,
       pages: [],
-      isEnding: () => isEnding,
+      isEnding: () => ending !== undefined,
       end: (state = governor.haltedBecause ? 'halted' : 'finished', reason = governor.haltedBecause) =>
         (ending ??= end(state, reason)),
     };
@@ -145,10 +140,4 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
     abandonLog();
     throw error;
   }
-}
-
-/** What is still on the wire belongs in the log. */
-async function drain(interceptor: Interceptor, forwarder: Forwarder): Promise<void> {
-  for (const deadline = performance.now() + LAST_RESPONSES_MS; interceptor.open.size > 0; await sleep(25))
-    if (performance.now() > deadline) forwarder.cutShort();
 }

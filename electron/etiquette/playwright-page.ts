@@ -1,8 +1,8 @@
 import { chromium, type Page } from 'playwright-core';
 import { Problem } from '../../shared/basics/errors';
 import type { PageCapture } from '../../shared/visits/visits';
-import { REFUSAL_HEADER } from './browser-replies';
 import { capturePage } from './capture';
+import { REFUSAL_HEADER } from './interceptor';
 import type { OpenVisit } from './open-visit';
 import { shareBrowser } from './share-browser';
 

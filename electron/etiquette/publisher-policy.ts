@@ -1,15 +1,12 @@
 import { MAX_ROBOTS_BYTES, ROBOTS_PATH } from '../../shared/census/method';
 import { headerValues } from '../../shared/probes/trace';
 import { AGENTS_PATH } from '../../shared/visits/visits';
-import type { Clock } from '../base/clock';
 import { isPublicName } from '../base/names';
 import { isRedirect } from '../census/redirects';
-import { decideRobots, parseRobots, wholeLinesOf } from '../census/robots';
+import { decideRobots, parseRobots, wholeLinesOf, type RobotsRules } from '../census/robots';
 import { decodedHeader } from '../net/http/reply-parser';
-import { parseAgentsTxt, robotsPerSecond } from './agents-txt';
-import type { Delivery, Forwarder, Undelivered } from './forwarder';
-import type { Governor, PublisherPolicy } from './governor';
-import { decodedBody, isOverload, isRejection } from './upstream';
+import { parseAgentsTxt, robotsPerSecond, type AgentsPolicy } from './agents-txt';
+import { decodedBody, isOverload, isRejection, type Delivery, type Undelivered } from './upstream';
 
 /** RFC 9309 §2.3.1.2. */
 const MOST_REDIRECTS = 5;
@@ -18,71 +15,46 @@ const READ_LASTS_MS = 24 * 3_600_000;
 const UNREAD_LASTS_MS = 10 * 60_000;
 const NO_FILE = Buffer.alloc(0);
 
-type Get = (url: URL) => Promise<Delivery>;
-type Cache<Value> = Map<string, { value: Promise<Value>; until: number }>;
+export interface PublisherPolicy {
+  robots: RobotsRules;
+  robotsPerSecond: number | null;
+  agents: AgentsPolicy;
+}
+
+/** Gives an origin's policy, or why it could not be read. */
+export type PolicyReader = (origin: string) => Promise<PublisherPolicy | Undelivered>;
+
+type Get = (url: string) => Promise<Delivery>;
 
 export function isGovernable(url: URL): boolean {
   return url.protocol === 'https:' && url.port === '' && url.username === '' && isPublicName(url.hostname);
 }
 
-/** Reads each origin's robots.txt and agents.txt before anything else is sent there. */
-export class PolicyReader {
-  private readonly policies: Cache<Undelivered | null> = new Map();
-  /** By URL: one origin's policy file often redirects to another's. */
-  private readonly files: Cache<Delivery> = new Map();
+export function policyReader(agentName: string, get: Get): PolicyReader {
+  // One origin's policy file often redirects to another's.
+  const getOnce = remembered(get, (file) => file.kind === 'answered' && !isOverload(file.reply.status));
+  return remembered(
+    (origin) => readPolicy(origin, agentName, getOnce),
+    (policy) => !('reason' in policy),
+  );
+}
 
-  constructor(
-    private readonly forwarder: Pick<Forwarder, 'deliver'>,
-    private readonly governor: Governor,
-    private readonly agentName: string,
-    private readonly clock: Pick<Clock, 'now'>,
-  ) {}
-
-  /** Resolves with null once the governor has the policy, or with why it could not be read. */
-  read({ origin }: URL, withProvenance: (url: URL) => boolean): Promise<Undelivered | null> {
-    const get: Get = (url) =>
-      this.remembered(
-        this.files,
-        url.href,
-        () =>
-          this.forwarder.deliver({
-            method: 'GET',
-            url,
-            headers: [['Accept', 'text/plain, */*;q=0.1']],
-            body: NO_FILE,
-            isPolicyFile: true,
-            withProvenance: withProvenance(url),
-            abandoned: new AbortController().signal,
-          }),
-        (delivery) => delivery.kind === 'answered' && !isOverload(delivery.reply.status),
-      );
-    const readForGovernor = async (): Promise<Undelivered | null> => {
-      const policy = await readPolicy(origin, this.agentName, get);
-      if ('reason' in policy) return policy;
-      this.governor.account(origin).policy = policy;
-      return null;
-    };
-    return this.remembered(this.policies, origin, readForGovernor, (unread) => unread === null);
-  }
-
-  private remembered<Value>(
-    cache: Cache<Value>,
-    key: string,
-    make: () => Promise<Value>,
-    isRead: (value: Value) => boolean,
-  ): Promise<Value> {
-    const known = cache.get(key);
-    if (known && this.clock.now() < known.until) return known.value;
-    const entry = {
-      until: Infinity,
-      value: make().then((value) => {
-        entry.until = this.clock.now() + (isRead(value) ? READ_LASTS_MS : UNREAD_LASTS_MS);
-        return value;
-      }),
-    };
-    cache.set(key, entry);
-    return entry.value;
-  }
+function remembered<Value>(
+  read: (key: string) => Promise<Value>,
+  isRead: (value: Value) => boolean,
+): (key: string) => Promise<Value> {
+  const entries = new Map<string, { value: Promise<Value>; until: number }>();
+  return (key) => {
+    const known = entries.get(key);
+    if (known && performance.now() < known.until) return known.value;
+    const value = read(key).then((result) => {
+      const lastsMs = isRead(result) ? READ_LASTS_MS : UNREAD_LASTS_MS;
+      entries.set(key, { value, until: performance.now() + lastsMs });
+      return result;
+    });
+    entries.set(key, { value, until: Infinity });
+    return value;
+  };
 }
 
 async function readFile(start: URL, get: Get): Promise<Buffer | Undelivered> {
@@ -92,7 +64,7 @@ async function readFile(start: URL, get: Get): Promise<Buffer | Undelivered> {
   });
   let url = start;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
-    const delivery = await get(url);
+    const delivery = await get(url.href);
     if (delivery.kind !== 'answered') return delivery;
     const { status, headers } = delivery.reply;
     if (isRejection(status)) return NO_FILE;
@@ -123,11 +95,7 @@ async function readPolicy(
   const agentsFile = decideRobots(robots, AGENTS_PATH).allowed
     ? await readFile(new URL(AGENTS_PATH, origin), get)
     : NO_FILE;
-  return 'reason' in agentsFile
-    ? agentsFile
-    : {
-        robots,
-        robotsPerSecond: robotsPerSecond(robotsFile, agentName),
-        agents: parseAgentsTxt(agentsFile, agentName),
-      };
+  if ('reason' in agentsFile) return agentsFile;
+  const agents = parseAgentsTxt(agentsFile, agentName);
+  return { robots, robotsPerSecond: robotsPerSecond(robotsFile, agentName), agents };
 }

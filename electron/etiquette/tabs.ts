@@ -1,7 +1,36 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
+import { headerValues } from '../../shared/probes/trace';
+import { isRedirect } from '../census/redirects';
 import { DevToolsSession } from './browser/devtools';
-import type { PageSource, PageSources } from './page-sources';
+import { signalsOf, type Delivery, type Rejection, type Signal, type Undelivered } from './upstream';
+
+/** How the request for a page or a frame ended. */
+type PageSource = { method: string } & (
+  | Undelivered
+  | { kind: 'answered'; status: number; rejection?: Rejection; signals: Signal[]; redirectsToHttp: boolean }
+);
+
+const keyOf = (url: URL): string => `${url.protocol}//${url.host}${url.pathname}${url.search}`;
+
+/** The latest source of each URL that a tab or a frame was sent to. */
+export class PageSources {
+  private readonly byUrl = new Map<string, PageSource>();
+
+  note(method: string, url: URL, delivery: Delivery): void {
+    if (delivery.kind !== 'answered') return void this.byUrl.set(keyOf(url), { ...delivery, method });
+    const { reply, ...rest } = delivery;
+    const { status, headers } = reply;
+    // The page comes from the browser's cache, with the headers that it had then.
+    if (status === 304 && this.of(url.href)) return;
+    const redirectsToHttp = isRedirect(status) && /^http:/i.test(headerValues(headers, 'location')[0] ?? '');
+    this.byUrl.set(keyOf(url), { ...rest, method, status, signals: signalsOf(headers), redirectsToHttp });
+  }
+
+  of(url: string): PageSource | undefined {
+    return URL.canParse(url) ? this.byUrl.get(keyOf(new URL(url))) : undefined;
+  }
+}
 
 /** What a frame shows. A script can rewrite the address, but not this. */
 export interface Shown {

@@ -147,7 +147,7 @@ export interface OAuthGrant {
   id: string;
   type: (typeof GRANT_TYPES)[number];
   scope: Scope;
-  /** Its last day, in UTC. */
+  /** Its last day, in this machine's time zone. */
   expiresOn: string | null;
 }
 

@@ -100,6 +100,21 @@ describe.concurrent('a visit', () => {
     expect(world.repeatedUrls()).toBe(0);
   });
 
+  test("counts an action that was refused because its site's rules are unknown", async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const world = await openWorld(onTestFinished, {
+      'a.demo': routes({
+        '/': htmlPage(`Words<script>fetch('https://b.demo/count', { method: 'POST' })</script>`),
+      }),
+      'b.demo': routes({ [POLICY[0]]: { status: 503 } }),
+    });
+    const { pages } = await visit(world, ['a.demo']);
+    expect(pages).toMatchObject([{ withheld: expect.stringContaining('Canvass refused 1 request') }]);
+    expect(world.sentTo('b.demo')).toEqual([POLICY[0]]);
+  });
+
   test('follows a redirect to plain HTTP with HTTPS, unless that is where it came from', async ({
     expect,
     onTestFinished,

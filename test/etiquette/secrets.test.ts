@@ -1,7 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
-import { linkAfter } from '../../electron/etiquette/audit/audit-chain';
-import { AuditTrail } from '../../electron/etiquette/audit/audit-trail';
+import { AuditTrail, linkAfter } from '../../electron/etiquette/audit/audit-chain';
 import { summariseBody } from '../../electron/etiquette/audit/body-summary';
 import { SecretMask, withoutSecrets } from '../../electron/etiquette/audit/secret-mask';
 

@@ -1,5 +1,4 @@
 import { formatBytes } from '../../../shared/basics/format';
-import { parseJson } from '../../../shared/basics/json';
 import { isHarmless } from './secret-mask';
 
 const SECRET_NAME =
@@ -35,11 +34,10 @@ function maskedText(text: string, type: string, reader: Reader): string | null {
   const fields = fieldsOf(text, type);
   if (fields)
     return fields.map(([name, value]) => `${name}=${isMasked(name, value) ? MASK : value}`).join('\n');
-  const json = parseJson(text);
   try {
-    return typeof json === 'object'
-      ? JSON.stringify(json, (name, value: unknown) => (isMasked(name, value) ? MASK : value))
-      : null;
+    const json: unknown = JSON.parse(text);
+    if (typeof json !== 'object') return null;
+    return JSON.stringify(json, (name, value: unknown) => (isMasked(name, value) ? MASK : value));
   } catch {
     return null;
   }

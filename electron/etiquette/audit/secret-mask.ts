@@ -38,22 +38,12 @@ export class SecretMask {
   url(href: string): string {
     const [, scheme, host, path = '', query, fragment] = URL_PARTS.exec(href) ?? [];
     if (scheme === undefined) return this.value(href);
-    const parameters = (text: string): string =>
-      text
-        .split('&')
-        .map((each) => this.parameter(each))
-        .join('&');
-    return [
-      scheme,
-      host,
-      path.replace(/[^;/]+/g, (part, at: number) =>
-        path[at - 1] === ';' ? this.parameter(part) : this.pathPart(part),
-      ),
-      query !== undefined && `?${parameters(query)}`,
-      fragment !== undefined && `#${parameters(fragment)}`,
-    ]
-      .filter(Boolean)
-      .join('');
+    const maskedPath = path.replace(/[^;/]+/g, (part, at: number) =>
+      path[at - 1] === ';' ? this.parameter(part) : this.pathPart(part),
+    );
+    const parameters = (sign: string, list: string | undefined): string =>
+      list === undefined ? '' : sign + list.replace(/[^&]+/g, (pair) => this.parameter(pair));
+    return `${scheme}${host}${maskedPath}${parameters('?', query)}${parameters('#', fragment)}`;
   }
 
   urlsIn(text: string): string {
