@@ -3,20 +3,18 @@ import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileEntry } from '@zip.js/zip.js';
 import { Problem } from '../../shared/basics/errors';
-import type { Standing } from '../../shared/cards/analysis';
 import type { CrawlImport } from '../../shared/crawls/crawl-files';
 import type { Total } from '../../shared/crawls/crawls';
 import { deletePath } from '../base/files';
 import { chunksIn } from '../base/zip';
 import { analyseCards } from '../cards/analyse';
 import { storedListPath, storedListState } from '../lists/stored-list';
-import { AnalysisStore } from '../store/analysis-store';
 import { CardWriter } from '../store/card-rows';
 import { CrawlStore } from '../store/crawl-store';
 import { inTransaction, type Database } from '../store/sqlite';
 import { tombstonesIn, coverOf, removalCount } from '../store/tombstones';
 import { checkFigures } from './check-figures';
-import { damaged, readCrawlFile, type CrawlFile } from './read-crawl-file';
+import { damaged, readCrawlFile } from './read-crawl-file';
 import type { FileSummary } from './schema';
 
 /** Nothing is written until the whole file has passed its checks. The card of a site that was removed here is never written. */
@@ -27,7 +25,7 @@ export async function importCrawl(
 ): Promise<Omit<CrawlImport, 'crawl'> & { id: number }> {
   const file = await readCrawlFile(bytes);
   await checkFigures(file);
-  const { summary, cards, lists } = file;
+  const { summary, cards, wholeCard, lists } = file;
 
   const { all: standings } = analyseCards(cards);
   // This is slow, so only the removals that arrive meanwhile are left for the transaction.
@@ -47,7 +45,12 @@ export async function importCrawl(
       listsAllUnchecked: summary.listsAllUnchecked,
       rangesWithRemovals: [...new Set(cards.removed.map(({ range }) => range))],
     });
-    insertCards(db, id, file, standings, removed);
+    const writer = new CardWriter(db);
+    for (const { id: number, domain } of cards.held) {
+      if (removed.has(domain)) writer.addRemoved(id, wholeCard(number), standings.get(number));
+      else writer.add(id, wholeCard(number), cards.bodyOf(number), standings.get(number));
+    }
+    for (const card of cards.removed) writer.addRemoved(id, card, standings.get(card.id));
     return { id, isNew: true, cardsRemoved: removed.size };
   });
 }
@@ -79,28 +82,4 @@ function idOfSame(store: CrawlStore, { uid, totals }: FileSummary): number | und
     'bad-input',
     `Crawl ${id} here has the same ID as the crawl in this file, but other results. Nothing was imported. Delete crawl ${id} first, or import the file into another data folder.`,
   );
-}
-
-function insertCards(
-  db: Database,
-  crawlId: number,
-  { cards, wholeCard }: CrawlFile,
-  standings: ReadonlyMap<number, Standing>,
-  removed: ReadonlySet<string>,
-): void {
-  const writer = new CardWriter(db);
-  const stored = new Map<number, Standing>();
-  const keepStanding = (fileId: number, id: number): void => {
-    const standing = standings.get(fileId);
-    if (standing) stored.set(id, standing);
-  };
-  for (const card of cards.held)
-    keepStanding(
-      card.id,
-      removed.has(card.domain)
-        ? writer.addRemoved(crawlId, wholeCard(card.id))
-        : writer.add(crawlId, wholeCard(card.id), cards.bodyOf(card.id)),
-    );
-  for (const card of cards.removed) keepStanding(card.id, writer.addRemoved(crawlId, card));
-  new AnalysisStore(db).saveStandings(stored);
 }

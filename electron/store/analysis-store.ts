@@ -1,6 +1,6 @@
-import { standingIn, type CardAnalysis, type Standing } from '../../shared/cards/analysis';
+import type { CardAnalysis, Standing } from '../../shared/cards/analysis';
 import type { AnalysedCard } from '../../shared/cards/cards';
-import { CARD_MEMBERS } from './card-rows';
+import { CARD_MEMBERS, standingColumns } from './card-rows';
 import type { Database } from './sqlite';
 
 export type NumberedAnalysedCard = AnalysedCard & { id: number };
@@ -48,8 +48,7 @@ export class AnalysisStore {
   }
 
   saveStandings(standings: ReadonlyMap<number, Standing>): void {
-    for (const [id, standing] of standings)
-      this.db.update('cards', id, { groupNumber: standing.group, standing: standingIn(standing) });
+    for (const [id, standing] of standings) this.db.update('cards', id, standingColumns(standing));
   }
 
   /** In rank order. Without `matches`, all of them. */

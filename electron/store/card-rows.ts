@@ -1,4 +1,5 @@
 import { objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
+import { standingIn, type Standing } from '../../shared/cards/analysis';
 import {
   FACTS,
   type AnyFact,
@@ -41,23 +42,32 @@ const MAX_NAME_LENGTH = 200;
 export const cardNameIn = (json: JsonObject): string | null =>
   stringIn(json.name)?.slice(0, MAX_NAME_LENGTH) ?? null;
 
-/** Each method gives the new card's ID. */
+export function standingColumns(standing?: Standing): object {
+  return { groupNumber: standing?.group, standing: standing && standingIn(standing) };
+}
+
 export class CardWriter {
   constructor(private readonly db: Database) {}
 
+  /** Gives the new card's ID, as `add` does. */
   addFound(crawlId: number, rank: number, domain: string, { facts, text }: FoundCard): number {
     const name = cardNameIn(objectIn(parseJson(text)));
     const fetchedAt = new Date().toISOString();
     return this.add(crawlId, { ...facts, rank, range: rangeOf(rank), domain, name, fetchedAt }, text);
   }
 
-  add(crawlId: number, card: StoredCard, body: string): number {
-    const cardId = this.db.insert('cards', { ...card, id: null, crawlId });
+  add(crawlId: number, card: StoredCard, body: string, standing?: Standing): number {
+    const cardId = this.db.insert('cards', { ...card, id: null, crawlId, ...standingColumns(standing) });
     return this.db.insert('card_bodies', { cardId, body });
   }
 
   /** It only counts, as after a removal. */
-  addRemoved(crawlId: number, card: CardFacts & { range: Range }): number {
-    return this.db.insert('cards', { ...anonymousFacts(card), range: card.range, crawlId });
+  addRemoved(crawlId: number, card: CardFacts & { range: Range }, standing?: Standing): void {
+    this.db.insert('cards', {
+      ...anonymousFacts(card),
+      range: card.range,
+      crawlId,
+      ...standingColumns(standing),
+    });
   }
 }

@@ -52,13 +52,14 @@ export class CaseStore {
   }
 
   protected create(draft: CaseDraft & CaseFacts, opened: NewEvent): number {
-    const { kind, domains, sender, subject, message, receivedOn, dueOn } = draft;
-    const facts = { kind, domains, sender, subject, message, receivedOn, dueOn };
+    const history = [this.stamped(opened)];
     return this.db.insert('cases', {
-      ...facts,
+      ...draft,
+      id: null,
       uid: randomUUID(),
       state: 'open',
-      history: [this.stamped(opened)],
+      history,
+      editedReply: null,
     });
   }
 

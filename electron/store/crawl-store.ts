@@ -1,14 +1,13 @@
 import { sum } from '../../shared/basics/collections';
 import type { UnseenCause, UnseenTotal } from '../../shared/crawls/conditions';
-import {
-  countOf,
-  type CrawlRun,
-  type CrawlState,
-  type CrawlSummary,
-  type LiveStatus,
-  type RangeProgress,
-  type Total,
-  type CrawlOrigin,
+import type {
+  CrawlOrigin,
+  CrawlRun,
+  CrawlState,
+  CrawlSummary,
+  LiveStatus,
+  RangeProgress,
+  Total,
 } from '../../shared/crawls/crawls';
 import type { Interruption } from '../../shared/crawls/holds';
 import type { PreparedList, RangeSize } from '../../shared/crawls/lists';
@@ -56,6 +55,18 @@ function liveStatusOf({ live, updatedAt }: StoredCrawl): LiveStatus | null {
 const BASELINE = `
   SELECT uid FROM crawls WHERE state = 'finished' AND origin IS NULL
   ORDER BY 2 * (SELECT total(count) FROM totals WHERE crawl_id = crawls.id) >= ? DESC, list ->> 'sample' IS NULL DESC, id DESC`;
+
+/** `open` counts the domains that are claimed, and have no result. */
+type OpenRange = RangeProgress & { open: number };
+
+const RANGE_PROGRESS = `
+  SELECT rank_range, population, listed, total(count) AS checked, unprocessed, claimed - total(count) - unprocessed AS open
+  FROM crawl_ranges LEFT JOIN totals USING (crawl_id, rank_range) WHERE crawl_id = ? GROUP BY rank_range`;
+const RUNS = `
+  SELECT started_at, coalesce(ended_at, :crashedAt) AS ended_at, network, key_id, canvass_version, runtime, conditions
+  FROM crawl_runs WHERE crawl_id = :id ORDER BY id`;
+const INTERRUPTIONS = `
+  SELECT kind, started_at, coalesce(ended_at, :crashedAt) AS ended_at FROM interruptions WHERE crawl_id = :id ORDER BY started_at`;
 
 const LISTED = '(SELECT sum(listed) FROM crawl_ranges WHERE crawl_id = :crawlId)';
 
@@ -125,9 +136,8 @@ export class CrawlStore {
 
   /** The saved network settings when the crawl's last run began. */
   savedNetworkAtLastRun(id: number): Partial<NetworkSettings> {
-    return (
-      this.db.value('SELECT saved_network FROM crawl_runs WHERE crawl_id = ? ORDER BY id DESC', id) ?? {}
-    );
+    const sql = 'SELECT saved_network FROM crawl_runs WHERE crawl_id = ? ORDER BY id DESC';
+    return this.db.value(sql, id) ?? {};
   }
 
   /** Writes off what a dead process had claimed. Only a holder of the crawl lock may call this. */
@@ -163,9 +173,8 @@ export class CrawlStore {
 
   /** The domains that are claimed and have no result become unprocessed. */
   private writeOffClaims(id: number, cause: UnseenCause): void {
-    const rows = new CrawlRows(this.db, id);
-    for (const { range, open } of rangesIn(rows, rows.all('totals')))
-      if (open > 0) rows.addUnprocessed(range, cause, open);
+    for (const { range, open } of this.db.rows<OpenRange>(RANGE_PROGRESS, id))
+      if (open > 0) new CrawlRows(this.db, id).addUnprocessed(range, cause, open);
   }
 
   requestPause(id: number): void {
@@ -224,7 +233,10 @@ export class CrawlStore {
     // A crash is shown as `settleCrashes` will store it.
     const crashedAt = state === row.state ? null : row.updatedAt;
     const unseen = rows.all<UnseenTotal>('unseen_totals');
-    const ranges = rangesIn(rows, totals).map(({ open, ...progress }) => {
+    const interruptions = this.db.rows<Interruption>(INTERRUPTIONS, { id, crashedAt });
+    if (crashedAt) interruptions.push({ kind: 'crash', startedAt: crashedAt, endedAt: crashedAt });
+    const stored = this.db.rows<OpenRange>(RANGE_PROGRESS, id).sort(byRange);
+    const ranges = stored.map(({ open, ...progress }) => {
       if (crashedAt === null || open === 0) return progress;
       const earlier = unseen.find(({ range, cause }) => range === progress.range && cause === 'crash');
       if (earlier) earlier.count += open;
@@ -255,37 +267,12 @@ export class CrawlStore {
       identity: row.identity,
       startedAt: row.startedAt,
       finishedAt: row.finishedAt,
-      runs: runsIn(rows, crashedAt),
-      interruptions: interruptionsIn(rows, crashedAt),
+      runs: this.db.rows(RUNS, { id, crashedAt }),
+      interruptions,
       live: state === 'running' ? liveStatusOf(row) : null,
       isRestored: row.isRestored,
       vantage: row.vantage,
       origin: row.origin,
     };
   }
-}
-
-/** `open` counts the domains that are claimed, and have no result. */
-function rangesIn(rows: CrawlRows, totals: Total[]): (RangeProgress & { open: number })[] {
-  return rows
-    .all<RangeSize & { claimed: number; unprocessed: number }>('crawl_ranges')
-    .sort(byRange)
-    .map(({ claimed, unprocessed, ...size }) => {
-      const checked = countOf(totals, { range: size.range });
-      return { ...size, checked, unprocessed, open: claimed - checked - unprocessed };
-    });
-}
-
-function interruptionsIn(rows: CrawlRows, crashedAt: string | null): Interruption[] {
-  const stored = rows
-    .all<Interruption>('interruptions', 'started_at')
-    .map(({ kind, startedAt, endedAt }) => ({ kind, startedAt, endedAt: endedAt ?? crashedAt }));
-  return crashedAt ? [...stored, { kind: 'crash', startedAt: crashedAt, endedAt: crashedAt }] : stored;
-}
-
-function runsIn(rows: CrawlRows, crashedAt: string | null): CrawlRun[] {
-  return rows.all<CrawlRun & { savedNetwork?: object }>('crawl_runs', 'id').map((run) => {
-    delete run.savedNetwork;
-    return { ...run, endedAt: run.endedAt ?? crashedAt };
-  });
 }

@@ -11,28 +11,33 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { mapValues } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import { deletePath, replaceFile } from '../base/files';
 import { READ_ONLY } from './sqlite';
 
-export interface DataFolder {
-  root: string;
-  database: string;
-  crawlLock: string;
-  visitsLock: string;
-  visitPaces: string;
+export const DATABASE_NAME = 'canvass.db';
+
+/** What must be writable even to read a folder. */
+const WORKING_FILES = {
+  database: DATABASE_NAME,
+  crawlLock: 'crawl.lock',
+  visitsLock: 'visits.lock',
+  visitPaces: 'visit-paces.db',
   /** Where each `canvass browser` that is running tells consoles how to reach it. */
-  browsers: string;
-  maintenanceLock: string;
-  scratch: string;
-  lists: string;
-  keys: string;
-  backups: string;
+  browsers: 'browsers',
+  maintenanceLock: 'upkeep.lock',
+  scratch: '.canvass-scratch',
+};
+
+export interface DataFolder extends Record<
+  'root' | 'lists' | 'keys' | 'backups' | keyof typeof WORKING_FILES,
+  string
+> {
   /** Set if the folder is read-only. The database is then a copy in this temporary folder, as are the locks. */
   readOnlyCopy: string | null;
 }
 
-export const DATABASE_NAME = 'canvass.db';
 /** An earlier release left it in a folder whose data it had moved, with the new path. */
 const FORWARDING_NOTE = 'canvass-moved-to.txt';
 
@@ -86,21 +91,8 @@ export function openDataFolder(dir: string): DataFolder {
     existsSync(database) && ![root, database].every(isWritable) ? copyForReading(database) : null;
   // Apart, so that an error names the folder that was chosen.
   for (const folder of readOnlyCopy ? [] : [root, lists]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const inWritable = (name: string): string => join(readOnlyCopy ?? root, name);
-  return {
-    root,
-    readOnlyCopy,
-    database: inWritable(DATABASE_NAME),
-    crawlLock: inWritable('crawl.lock'),
-    visitsLock: inWritable('visits.lock'),
-    visitPaces: inWritable('visit-paces.db'),
-    browsers: inWritable('browsers'),
-    maintenanceLock: inWritable('upkeep.lock'),
-    scratch: inWritable('.canvass-scratch'),
-    lists,
-    keys: join(root, 'keys'),
-    backups: join(root, 'backups'),
-  };
+  const working = mapValues(WORKING_FILES, (name) => join(readOnlyCopy ?? root, name));
+  return { root, readOnlyCopy, ...working, lists, keys: join(root, 'keys'), backups: join(root, 'backups') };
 }
 
 export function closeDataFolder({ readOnlyCopy }: DataFolder): void {

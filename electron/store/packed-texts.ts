@@ -1,7 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-const BLOCK_LENGTH = 2 * 1024 ** 2;
+const BLOCK_LENGTH = 1024 ** 2;
 const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } };
 
 /**

@@ -36,20 +36,6 @@ export type InterruptionKind = keyof typeof INTERRUPTION_TEXT;
 /** An interruption that lasts, and that the crawl waits out or slows down for. */
 export type Hold = Exclude<InterruptionKind, 'brief-fault' | 'stall' | 'crash' | 'restore' | 'failure-run'>;
 
-/** Those in which no new domain is checked. */
-export const WAITING_HOLDS: ReadonlySet<Hold> = new Set([
-  'offline',
-  'non-public-addresses',
-  'names-denied',
-  'same-address',
-  'https-blocked',
-  'tls-intercepted',
-  'no-site-answers',
-  'requests-lost',
-  'disk-full',
-  'database-locked',
-]);
-
 const PROVIDER_HOLD = {
   busy: 'busy-addresses',
   slowed: 'provider-slowed',
@@ -153,6 +139,14 @@ export const OVERRIDES: Partial<Record<Hold, Override>> = {
   'same-address': 'confirm-failures',
   'requests-lost': 'confirm-failures',
 };
+
+/** Those in which no new domain is checked. */
+export const WAITING_HOLDS: ReadonlySet<Hold> = new Set([
+  ...(Object.keys(OVERRIDES) as Hold[]),
+  'offline',
+  'disk-full',
+  'database-locked',
+]);
 
 export interface Interruption {
   kind: InterruptionKind;

@@ -33,11 +33,7 @@ export interface ListChoice {
   breakdown?: string[];
 }
 
-export interface ListSelection {
-  top?: number;
-  sample?: SampleDesign;
-  breakdown?: string[];
-}
+export type ListSelection = Pick<ListChoice, 'top' | 'breakdown'> & { sample?: SampleDesign };
 
 export interface RangeSize {
   range: Range;
