@@ -8,15 +8,14 @@ import {
   MAX_ROBOTS_BYTES,
   ROBOTS_ACCEPT,
   ROBOTS_PATH,
-  STEP_TIME_MS,
   type CardPath,
   type StepPath,
 } from '../../shared/census/method';
 import { visibilityOf } from '../../shared/census/visibility';
 import { headerValues, type Header, type WithheldReason } from '../../shared/probes/trace';
 import type { FetchingParts } from '../fetch/fetching';
+import { StepBudget } from '../fetch/site-sender';
 import type { SiteSession } from '../fetch/site-session';
-import { StepBudget } from '../fetch/step-budget';
 import type { TraceRecorder } from '../net/trace-recorder';
 import {
   classifyCardStep,
@@ -127,7 +126,7 @@ class DomainCheck {
   private async followChain(step: StepPath): Promise<StepEnd | Halt> {
     const { bot, session, trace } = this.context;
     const { accept, maxBodyBytes } = step === ROBOTS_PATH ? ROBOTS_REQUEST : CARD_REQUEST;
-    const budget = new StepBudget(STEP_TIME_MS);
+    const budget = new StepBudget();
     let target: Target = { host: this.domain, path: step };
 
     for (let hopsFollowed = 0; ; hopsFollowed++) {

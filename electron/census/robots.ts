@@ -21,7 +21,7 @@ export interface RobotsGroup {
   preamble: RobotsLine[];
 }
 
-interface Rule extends RobotsLine {
+interface Rule extends Omit<RobotsLine, 'value'> {
   pattern: string;
 }
 
@@ -103,13 +103,7 @@ export function parseRobots(served: Buffer, token: string, truncated = false): R
 export function rulesOf(group: RobotsRules['group'], lines: readonly RobotsLine[]): RobotsRules {
   const rules = lines
     .filter(({ key, value }) => isRule(key) && value !== '')
-    .map(({ line, key, value, text }) => ({
-      line,
-      key,
-      value,
-      text,
-      pattern: canonicalPath(value, 'pattern'),
-    }));
+    .map(({ line, key, value, text }) => ({ line, key, text, pattern: canonicalPath(value, 'pattern') }));
   return { group, rules };
 }
 

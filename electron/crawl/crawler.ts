@@ -8,6 +8,7 @@ import {
   PROVIDER_HOLDS,
   WAITING_HOLDS,
   holdFor,
+  type Hold,
   type HoldState,
   type ProviderWait,
 } from '../../shared/crawls/holds';
@@ -16,16 +17,16 @@ import { createFetching } from '../fetch/fetching';
 import type { LoadMeter } from '../fetch/load-meter';
 import { SiteSession } from '../fetch/site-session';
 import { HealthMonitor } from '../health/monitor';
+import { localHold, policySiteHold } from '../health/name-fault';
 import { DISPATCH, PATIENCE, STATUS, WRITING } from '../health/tuning';
 import type { WriterEntry, WriterReply } from '../store/crawl-writer';
 import type { StorageFault } from '../store/sqlite';
 import { Claims } from './claims';
 import { Dispatcher } from './dispatcher';
 import { InterruptionLog } from './interruption-log';
-import { RateMeter, RecentDomains } from './live-figures';
+import { RateMeter, RecentDomains, providerWaits } from './live-figures';
 import type { TargetQueue } from './target-queue';
 import { Throttle } from './throttle';
-import { providerWaits } from './waiting-domains';
 
 export interface CrawlerStatus {
   live: LiveStatus;
@@ -52,10 +53,6 @@ export interface CrawlerParts extends Job {
   /** How many domains have no result yet. */
   remaining: number;
   onStatus: (status: CrawlerStatus) => void;
-}
-
-function reportBug(error: unknown): void {
-  console.error('A check failed inside Canvass, and its domain counts as unprocessed:', error);
 }
 
 /** One run of a crawl: it hands targets to the dispatcher, and writes down its claims and what comes back. */
@@ -86,22 +83,18 @@ export class Crawler {
     const { transport, clock, limits, bot, optOutFor, cpuLoad, policyHost, failuresConfirmed } = parts;
     const health = new HealthMonitor(transport, policyHost, failuresConfirmed ? 'once-served' : 'always');
     const fetching = createFetching(parts, health);
-    const { openSites } = fetching;
     this.health = health;
     this.load = fetching.load;
     this.workedAt = clock.now();
     this.interruptions = new InterruptionLog(clock);
     transport.awake.onBreak = (lastedMs) => this.interruptions.noteStall(lastedMs);
-    this.throttle = new Throttle({ health, awake: transport.awake, slots: limits.slots, openSites, cpuLoad });
+    this.throttle = new Throttle(fetching, cpuLoad);
     this.dispatcher = new Dispatcher({
-      clock,
-      health,
-      addresses: limits.addresses,
+      ...fetching,
       claims: this.claims,
       throttle: this.throttle,
       openSession: (owner) => new SiteSession(fetching, owner),
       check: (name, session) => checkDomain(name, { bot, optOutFor, session }),
-      onBug: reportBug,
       onSettled: ({ target, result }) => {
         this.settledCount++;
         if (typeof result !== 'string') this.recent.add(target.name, rangeOf(target.rank), result);
@@ -170,25 +163,17 @@ export class Crawler {
     return this.dispatcher.readyCount === 0 && this.parts.targets.isEmpty;
   }
 
-  private providerWaits(): ProviderWait[] {
-    const { unfinishedCount, readyCount } = this.dispatcher;
-    const { clock, limits, remaining } = this.parts;
-    return providerWaits(limits.addresses.busyLines, {
-      now: clock.now(),
-      growth: Math.max(1, remaining / Math.max(1, this.settledCount + unfinishedCount - readyCount)),
-      requestsADomain: this.load.requestsADomain,
-    });
+  /** A lock that another process holds for a moment is no fault. */
+  private storageHold(now: number): StorageFault | null {
+    if (!this.storageFault) return null;
+    const { hold, since } = this.storageFault;
+    return hold === 'disk-full' || now - since > WRITING.lockPatienceMs ? hold : null;
   }
 
-  private hold(waits: ProviderWait[]): HoldState | null {
-    const fault = this.storageFault;
-    if (
-      fault &&
-      (fault.hold === 'disk-full' || this.parts.clock.now() - fault.since > WRITING.lockPatienceMs)
-    )
-      return { hold: fault.hold, cause: null };
-    const hold = this.throttle.reason;
-    return this.health.hold() ?? (hold && { hold, cause: null }) ?? this.notice(waits);
+  private hold(waits: ProviderWait[], now: number): HoldState | null {
+    const plain = (hold: Hold | null): HoldState | null => hold && { hold, cause: null };
+    const local = plain(this.storageHold(now)) ?? localHold(this.health, now) ?? plain(this.throttle.reason);
+    return local ?? this.notice(waits);
   }
 
   /** What the operator should know although nothing is wrong on this side. */
@@ -199,9 +184,7 @@ export class Crawler {
     const wait =
       waits.find(({ state, domains }) => state !== 'busy' && domains >= many) ??
       (isAllThatIsLeft && this.hasBusyTail && waits[0]);
-    if (wait) return holdFor(wait, waits);
-    const cause = this.health.policySiteFault();
-    return cause === null ? null : { hold: 'policy-site-down', cause };
+    return wait ? holdFor(wait, waits) : policySiteHold(this.health);
   }
 
   /** A scheduler's crawl must not hang. */
@@ -237,8 +220,7 @@ export class Crawler {
     );
     const now = this.parts.clock.now();
     this.throttle.adjust(now);
-    const hold = this.hold([])?.hold;
-    dispatcher.isOpen = !this.pausing && hold !== 'disk-full' && hold !== 'database-locked';
+    dispatcher.isOpen = !this.pausing && !this.storageHold(now);
     dispatcher.add(targets);
     if (this.pausing) this.pause();
     if (this.settledCount > 0 && !health.isDown)
@@ -254,9 +236,12 @@ export class Crawler {
   }
 
   private report(now: number): void {
+    const { unfinishedCount, readyCount } = this.dispatcher;
+    const { limits, remaining } = this.parts;
     this.reportedAt = now;
-    const waits = this.providerWaits();
-    const hold = this.hold(waits);
+    const growth = Math.max(1, remaining / Math.max(1, this.settledCount + unfinishedCount - readyCount));
+    const waits = providerWaits(limits.addresses.busyLines, now, growth, this.load.requestsADomain);
+    const hold = this.hold(waits, now);
     this.status = this.live(waits, hold);
     this.interruptions.setHold(hold);
     this.parts.onStatus({ live: this.status, recent: this.recent.all() });

@@ -1,27 +1,21 @@
+import { getOrInsert } from '../../shared/basics/collections';
 import { MAX_CLAIMED } from '../../shared/census/method';
-import type { Clock } from '../base/clock';
 import type { CheckEnd } from '../census/check';
-import type { AddressPacer } from '../fetch/address-pacer';
+import type { Fetching } from '../fetch/fetching';
+import type { Line } from '../fetch/line';
 import type { Owner } from '../fetch/site-sender';
 import type { SiteSession } from '../fetch/site-session';
-import type { HealthMonitor } from '../health/monitor';
 import { DISPATCH } from '../health/tuning';
 import type { Target, Settled } from '../store/crawl-writer';
 import type { Claims } from './claims';
 import type { Throttle } from './throttle';
-import { ParkedDomains } from './waiting-domains';
 
-export interface DispatcherParts {
-  clock: Clock;
-  health: Pick<HealthMonitor, 'isDown' | 'isSlow' | 'isResolverStrained' | 'everything' | 'startTest'>;
-  addresses: AddressPacer;
+interface DispatcherParts extends Pick<Fetching, 'clock' | 'health' | 'limits'> {
   claims: Claims;
   throttle: Pick<Throttle, 'starting'>;
   openSession: (owner: Owner) => SiteSession;
   check: (name: string, session: SiteSession) => Promise<CheckEnd>;
   onSettled: (settled: Settled) => void;
-  /** A check threw. That is a bug of ours, and its domain is unprocessed. */
-  onBug: (error: unknown) => void;
 }
 
 /** Starts domains as fast as the slots can use them, and sees each to its end. */
@@ -50,12 +44,8 @@ export class Dispatcher {
 
   /** Whether anything is left besides waiting for decisions, and for providers that have stopped. */
   get hasWork(): boolean {
-    if (
-      !this.isOpen ||
-      this.later.length > 0 ||
-      (this.ready.length > 0 && !this.parked.isFull && this.hasRoom())
-    )
-      return true;
+    if (!this.isOpen || this.later.length > 0) return true;
+    if (this.ready.length > 0 && !this.parked.isFull && this.hasRoom()) return true;
     return [...this.active.values()].some(({ hasWork }) => hasWork);
   }
 
@@ -102,8 +92,8 @@ export class Dispatcher {
   }
 
   private hasRoom(): boolean {
-    const { claims, addresses } = this.parts;
-    return this.active.size + claims.unwrittenResults - addresses.startingCount < MAX_CLAIMED;
+    const { claims, limits } = this.parts;
+    return this.active.size + claims.unwrittenResults - limits.addresses.startingCount < MAX_CLAIMED;
   }
 
   /** In a surge of everything. The domain furthest ahead is the least likely to belong to a run of dead sites. */
@@ -146,7 +136,7 @@ export class Dispatcher {
 
   private async check(target: Target, session: SiteSession): Promise<void> {
     const end = await this.parts.check(target.name, session).catch((error: unknown) => {
-      this.parts.onBug(error);
+      console.error('A check failed inside Canvass, and its domain counts as unprocessed:', error);
       return 'local' as const;
     });
     session.close();
@@ -157,13 +147,13 @@ export class Dispatcher {
 
   /** False for a domain that never gets a result although the local network is working. It must not keep the crawl from ending. */
   private putBack(target: Target, { deferredTo, hasMetFault }: SiteSession): boolean {
-    const { health, addresses } = this.parts;
+    const { health, limits } = this.parts;
     const strikes = (this.strikes.get(target) ?? 0) + (health.isDown || health.isSlow || deferredTo ? 0 : 1);
     if (hasMetFault || strikes > 0) this.strikes.set(target, strikes);
     if (strikes >= DISPATCH.mostStrikes) return false;
     if (deferredTo) {
       this.parked.add(deferredTo, target);
-      addresses.watch(deferredTo);
+      limits.addresses.watch(deferredTo);
     } else this.later.push(target);
     return true;
   }
@@ -171,5 +161,42 @@ export class Dispatcher {
   private settle(settled: Settled): void {
     this.parts.claims.settle(settled);
     this.parts.onSettled(settled);
+  }
+}
+
+/** The domains that wait outside the line of an address or a network. Each is only its line of the list: no claim, lookup or connection. */
+class ParkedDomains {
+  count = 0;
+  private readonly byLine = new Map<Line, Target[]>();
+
+  get isFull(): boolean {
+    return this.count >= DISPATCH.mostParked;
+  }
+
+  add(line: Line, target: Target): void {
+    getOrInsert(this.byLine, line, () => []).push(target);
+    line.parked++;
+    this.count++;
+  }
+
+  /** Those for which there is room in their line. Call `arrived` once one is in line, or never will be. */
+  *due(): Generator<{ target: Target; arrived: () => void }, undefined> {
+    for (const [line, targets] of this.byLine) {
+      while (targets.length > 0 && line.room > line.parked - targets.length) {
+        this.count--;
+        yield { target: targets.shift() as Target, arrived: () => line.parked-- };
+      }
+      if (line.parked === 0) this.byLine.delete(line);
+    }
+  }
+
+  /** Takes out the domains of some lines. */
+  take(isTaken: (line: Line) => boolean): Target[] {
+    return [...this.byLine].flatMap(([line, targets]) => {
+      if (!isTaken(line)) return [];
+      line.parked -= targets.length;
+      this.count -= targets.length;
+      return targets.splice(0);
+    });
   }
 }

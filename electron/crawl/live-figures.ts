@@ -1,6 +1,9 @@
+import { groupBy, sum } from '../../shared/basics/collections';
 import type { Classification } from '../../shared/census/outcomes';
 import type { Range } from '../../shared/census/ranges';
 import type { RecentDomain } from '../../shared/crawls/crawls';
+import type { ProviderWait } from '../../shared/crawls/holds';
+import type { Line } from '../fetch/line';
 import { STATUS } from '../health/tuning';
 
 const { forecast: FORECAST } = STATUS;
@@ -48,4 +51,38 @@ export class RecentDomains {
     // Later ranges are crawled later, and so come first.
     return [...this.latest.values()].reverse().flat();
   }
+}
+
+/**
+ * The waits for providers, the one with the most domains first. An address that waits for its network is counted with that.
+ * `growth` is the factor by which the domains met so far will still grow: the rest of a list favours the same providers.
+ */
+export function providerWaits(
+  lines: Line[],
+  now: number,
+  growth: number,
+  requestsADomain: number,
+): ProviderWait[] {
+  const groups = groupBy(lines, (line) =>
+    line.network && stateOf(line.network) !== 'busy' ? line.network : line,
+  );
+  const waits = [...groups].map(([line, members]) => {
+    const { scope, pace, cdn, started } = line;
+    const domains = sum(members, ({ waiting, parked }) => waiting + parked);
+    const requests = (domains + (growth - 1) * (domains + started)) * requestsADomain;
+    const resumesAt = Math.max(now, Math.min(scope.surge?.testAt ?? now, scope.givesUpAt(domains)));
+    return {
+      state: stateOf(line),
+      cdn,
+      domains,
+      seconds: (resumesAt - now + pace.msFor(requests, resumesAt)) / 1_000,
+      stoppedSeconds: (now - (scope.surge?.since ?? now)) / 1_000,
+      testInSeconds: Math.max(0, (scope.surge?.testAt ?? now) - now) / 1_000,
+    };
+  });
+  return waits.sort((one, other) => other.domains - one.domains);
+}
+
+function stateOf({ scope, pace }: Line): ProviderWait['state'] {
+  return scope.surge ? 'stopped' : pace.rate < pace.refusedRate ? 'slowed' : 'busy';
 }

@@ -1,18 +1,8 @@
 import type { Hold } from '../../shared/crawls/holds';
-import { isLosingConnections, slowSince } from '../health/diagnose';
-import type { HealthMonitor } from '../health/monitor';
-import { THROTTLE } from '../health/tuning';
-import type { AwakeClock } from '../net/awake-clock';
+import type { Fetching } from '../fetch/fetching';
 import type { Slots } from '../fetch/slots';
-
-export interface ThrottleParts {
-  health: Pick<HealthMonitor, 'log' | 'isResolverStrained'>;
-  awake: Pick<AwakeClock, 'isBehind'>;
-  slots: Slots;
-  openSites: Slots;
-  /** The share of this machine's CPU time that was used since the last call. */
-  cpuLoad: () => number;
-}
+import { isLosingConnections, slowSince } from '../health/diagnose';
+import { THROTTLE } from '../health/tuning';
 
 /** A limit that is halved when it causes trouble, and raised gently after. */
 class AdaptiveLimit {
@@ -62,8 +52,12 @@ export class Throttle {
   private readonly openSites: AdaptiveLimit;
   private isCpuBusy = false;
 
-  constructor(private readonly parts: ThrottleParts) {
-    this.requests = new AdaptiveLimit(parts.slots, THROTTLE.fewestRequests);
+  constructor(
+    private readonly parts: Fetching,
+    /** The share of this machine's CPU time that was used since the last call. */
+    private readonly cpuLoad: () => number,
+  ) {
+    this.requests = new AdaptiveLimit(parts.limits.slots, THROTTLE.fewestRequests);
     this.openSites = new AdaptiveLimit(parts.openSites, THROTTLE.fewestDomains);
   }
 
@@ -72,10 +66,10 @@ export class Throttle {
   }
 
   adjust(now: number): void {
-    const { health, awake, cpuLoad } = this.parts;
+    const { health, transport } = this.parts;
     const { log } = health;
     this.requests.adjust(now, (since) => {
-      if (awake.isBehind(since)) return 'cpu';
+      if (transport.awake.isBehind(since)) return 'cpu';
       // Handshakes are also slow when they wait for the CPU.
       return slowSince(log, since) === null ? null : this.isCpuBusy ? 'cpu' : 'slow-link';
     });
@@ -84,7 +78,7 @@ export class Throttle {
       return log.losingAt > since && isLosingConnections(log, since, now) ? 'lost-connections' : null;
     });
     if (now - this.startingAdjustedAt < THROTTLE.adjustMs) return;
-    this.isCpuBusy = cpuLoad() > THROTTLE.busyCpuLoad;
+    this.isCpuBusy = this.cpuLoad() > THROTTLE.busyCpuLoad;
     // Each lookup takes a socket too, and after a surge the crawl resumes at half its rate.
     const isStrained =
       health.isResolverStrained || Math.max(log.ranShortAt, log.resumedAt) > this.startingAdjustedAt;

@@ -1,32 +1,25 @@
 import type { CdnSigns } from '../../shared/census/cdn-headers';
-import type { SiteCause } from '../../shared/crawls/conditions';
 import type { Failure } from '../../shared/probes/trace';
 import type { Decision } from '../health/monitor';
-import { stoppedScopeOf, type SiteFailure } from '../health/surge';
+import { stoppedScopeOf } from '../health/surge';
 import { SENDING } from '../health/tuning';
 import { familyOf, isNullAddress } from '../net/address-guard';
-import { findRoute, type Route } from '../net/dns/find-route';
-import { dnsError } from '../net/dns/look-up';
+import { dnsError, findRoute, type Route } from '../net/dns/find-route';
 import { signsIn, type HttpResponse } from '../net/http/http-exchange';
 import type { Fetching } from './fetching';
 import type { Line } from './line';
-import { SiteSender, type Owner, type Sending, type SiteRequest, type TryEnd } from './site-sender';
+import { INTERRUPTED, REFUSED, SiteSender } from './site-sender';
+import type { NoResult, Owner, Sending, SiteRequest, TryEnd } from './site-sender';
 import { SurgeReporter } from './surge-reporter';
 
 export type SiteReply =
   | { kind: 'response'; response: HttpResponse; signs: CdnSigns }
   | { kind: 'failure'; failure: Failure }
-  | { kind: 'unwanted' }
   | { kind: 'excluded'; address: string }
-  | { kind: 'unseen'; cause: SiteCause }
-  /** Nothing was learnt about the site. */
-  | { kind: 'interrupted' };
+  | NoResult;
 
 /** No request was written, so another try repeats nothing. */
 type Step = SiteReply | 'again';
-
-const INTERRUPTED: SiteReply = { kind: 'interrupted' };
-const REFUSED: SiteReply = { kind: 'unseen', cause: 'refused' };
 
 /**
  * The requests of one domain, one after another. It has each failure decided, and tries again where that is
@@ -42,15 +35,13 @@ export class SiteSession {
   readonly reporter: SurgeReporter;
   private isAwaitingDecision = false;
   private readonly routes = new Map<string, Route>();
-  /** A check continues while these are decided. */
-  private readonly refusals: { failure: SiteFailure; decision: Promise<Decision> }[] = [];
   private readonly sender: SiteSender;
 
   constructor(
     private readonly parts: Fetching,
     private readonly owner?: Owner,
   ) {
-    this.reporter = new SurgeReporter(parts, owner?.isRepeat ?? false, () => this.sender.isPatient);
+    this.reporter = new SurgeReporter(parts, owner?.isRepeat ?? false, owner !== undefined);
     this.sender = new SiteSender(parts, this.reporter, owner);
   }
 
@@ -65,13 +56,13 @@ export class SiteSession {
 
   async request(request: SiteRequest): Promise<SiteReply> {
     const stillWanted = (): boolean => request.stillWanted() && !this.dropIfExcluded(request.host);
-    const sending: Sending = { ...request, stillWanted, lost: [], hasLetClosePass: false, connectMs: 0 };
     const lookUps = { tries: 0, queries: 0 };
-    const isInSurge = this.refusals.some(({ failure }) => failure.cause ?? stoppedScopeOf(failure));
+    const sending: Sending = { ...request, stillWanted, lookUps, lost: [], connectMs: 0 };
+    const isInSurge = this.reporter.refusals.some(({ failure }) => failure.cause ?? stoppedScopeOf(failure));
     let step: Step = isInSurge && (await this.wasRefused()) ? REFUSED : 'again';
     for (let tries = 0; step === 'again' && tries < SENDING.mostTries && !this.sender.isCalledOff; tries++) {
       if (!this.parts.health.everything.admits(this.reporter) && !(await this.waitOutSurge())) break;
-      const route: Route | Step = this.routes.get(request.host) ?? (await this.lookUp(request, lookUps));
+      const route: Route | Step = this.routes.get(request.host) ?? (await this.lookUp(sending));
       if (route === 'again' || 'kind' in route) step = route;
       else step = await this.conclude(sending, route, await this.sender.tryOnce(sending, route));
     }
@@ -82,21 +73,21 @@ export class SiteSession {
 
   /** Whether an answer that it got was part of a surge, and so not the site's own. */
   async wasRefused(): Promise<boolean> {
-    for (const { decision } of this.refusals) {
-      this.sender.connections.close();
-      if ((await this.awaited(decision)).kind !== 'site') return true;
+    for (const { decision } of this.reporter.refusals) {
+      this.sender.disconnect();
+      if ((await this.awaited(decision)) !== 'site') return true;
     }
     return false;
   }
 
   /** For a pause. Makes sure that nothing will be sent, if it is not too late for that, and else waits for no fault to end. */
   callOff(): boolean {
-    this.sender.isPatient = false;
+    this.reporter.isPatient = false;
     return (this.sender.isCalledOff = !this.hasSent);
   }
 
   close(): void {
-    this.sender.connections.close();
+    this.sender.disconnect();
     this.reporter.end();
     this.parts.load.domainEnded(this.sender.requests);
   }
@@ -105,19 +96,16 @@ export class SiteSession {
   private dropIfExcluded(host: string): boolean {
     if (!this.routes.get(host)?.addresses.some(this.parts.transport.excludes)) return false;
     this.routes.delete(host);
-    this.sender.connections.close();
+    this.sender.disconnect();
     return true;
   }
 
-  private async lookUp(
-    request: SiteRequest,
-    count: { tries: number; queries: number },
-  ): Promise<Route | Step> {
+  private async lookUp(request: Sending): Promise<Route | Step> {
     const { clock, transport, health, limits } = this.parts;
-    const { host, budget, recorder } = request;
+    const { host, budget, recorder, lookUps } = request;
     const { log } = health;
     const onSlow = (): void => this.owner?.onProgress('slow-dns');
-    const attempt = log.startLookUp(clock.now());
+    const attempt = log.lookUps.start(clock.now(), { lostQueries: 0 });
     const limitMs = budget.remainingMs;
     recorder?.enter('dns', limitMs);
     const found = await findRoute(transport, host, { family: log.family, limitMs, onSlow }, recorder);
@@ -135,22 +123,17 @@ export class SiteSession {
     const since = attempt.startedAt;
     this.owner?.onProgress(found.kind === 'no-address' ? 'waiting' : 'slow-dns');
     const unanswered = found.kind === 'unanswered' ? found : null;
-    const counted = { tries: count.tries + 1, queries: count.queries + (unanswered?.asked ?? 0) };
+    const counted = { tries: lookUps.tries + 1, queries: lookUps.queries + (unanswered?.asked ?? 0) };
+    const suspect = { stage: 'dns', attempt, since, isLocal: unanswered?.isCut, ...counted } as const;
     const decision = await this.awaited(
       found.kind === 'no-address'
         ? this.reporter.failed('no-address', null, attempt.endedAt)
-        : this.reporter.failed(unanswered ? 'no-answer' : 'non-public', null, since, {
-            stage: 'dns',
-            attempt,
-            since,
-            isLocal: unanswered?.isCut,
-            ...counted,
-          }),
+        : this.reporter.failed(unanswered ? 'no-answer' : 'non-public', null, since, suspect),
     );
     // After a passing fault, the earlier lookups still count.
-    if (decision.kind === 'local' && count.tries > 0 && !health.isDown && !unanswered?.isCut) return 'again';
-    if (decision.kind === 'try-again') Object.assign(count, counted);
-    if (decision.kind !== 'site') return this.afterUnsent(decision, request, null);
+    if (decision === 'local' && lookUps.tries > 0 && !health.isDown && !unanswered?.isCut) return 'again';
+    if (decision === 'try-again') request.lookUps = counted;
+    if (decision !== 'site') return this.afterUnsent(decision, request, null);
     if (found.kind !== 'non-public') return { kind: 'failure', failure: found.failure };
     const message = `The name resolves only to non-public addresses (${found.addresses.join(', ')}).`;
     return this.failureAt(found.addresses, { outcome: 'network-error', detail: 'private-address', message });
@@ -166,22 +149,20 @@ export class SiteSession {
       case 'busy':
         this.deferredTo = end.line;
         return INTERRUPTED;
-      case 'unserved':
-        return REFUSED;
       case 'response': {
         const signs = signsIn(end.response);
-        const refusal = this.reporter.answered(end.response, signs, end.attempt);
-        if (refusal) this.refusals.push(refusal);
+        this.reporter.answered(end.response, signs, end.attempt);
         return { kind: 'response', response: end.response, signs };
       }
       case 'no-response': {
         const { failure, attempt, connection } = end;
         const since = this.leaveForDecision(request, failure, end.aliveAt);
         const suspect = { stage: 'request', attempt, since, isLocal: connection.isStranded() } as const;
-        const { kind } = await this.awaited(
+        const decision = await this.awaited(
           this.reporter.failed('no-response', attempt.address, attempt.startedAt, suspect),
         );
-        return kind === 'site' ? { kind: 'failure', failure } : kind === 'refused' ? REFUSED : INTERRUPTED;
+        if (decision === 'site') return { kind: 'failure', failure };
+        return decision === 'refused' ? REFUSED : INTERRUPTED;
       }
       case 'not-connected':
         return this.concludeConnection(request, route, end);
@@ -198,13 +179,13 @@ export class SiteSession {
     const { address, startedAt, result } = attempt;
     // The family that this machine works in may have an address that the resolver failed to give.
     if (!route.isWhole && familyOf(address) !== this.parts.health.log.family)
-      return this.afterUnsent({ kind: 'try-again' }, request, address);
+      return this.afterUnsent('try-again', request, address);
     const since = this.leaveForDecision(request, failure, startedAt);
     const kind = result === 'certificate' || result === 'tls' ? 'bad-certificate' : 'lost-connection';
     const suspect = { stage: 'connect', attempt, since, tries: [...request.lost, attempt] } as const;
     const decision = await this.awaited(this.reporter.failed(kind, address, startedAt, suspect));
-    if (decision.kind === 'try-again') request.lost.push(attempt);
-    return decision.kind === 'site'
+    if (decision === 'try-again') request.lost.push(attempt);
+    return decision === 'site'
       ? this.failureAt(addresses, failure)
       : this.afterUnsent(decision, request, address);
   }
@@ -217,22 +198,18 @@ export class SiteSession {
   /** Returns the earliest time at which a fault of ours could have caused the failure. */
   private leaveForDecision({ recorder, budget }: Sending, { outcome }: Failure, since: number): number {
     recorder?.ended(null);
-    this.sender.connections.leavePlaceIfUnused();
+    this.sender.leavePlaceIfUnused();
     return outcome === 'timeout' ? Math.min(since, budget.slowSince) : since;
   }
 
   /** A domain that has been sent nothing is put back, to be checked later. Any other can only try again. */
-  private afterUnsent(
-    decision: Exclude<Decision, { kind: 'site' }>,
-    { host, budget }: SiteRequest,
-    address: string | null,
-  ): Step {
-    if (decision.kind === 'unreachable') return { kind: 'unseen', cause: decision.cause };
+  private afterUnsent(decision: Decision, { host, budget }: SiteRequest, address: string | null): Step {
+    if (decision === 'no-ipv4' || decision === 'no-ipv6') return { kind: 'unseen', cause: decision };
     // A login page may have given the address.
     this.routes.delete(host);
     budget.refund();
-    if (decision.kind === 'try-again' || this.hasSent) return 'again';
-    if (decision.kind === 'local') this.hasMetFault = true;
+    if (decision === 'try-again' || this.hasSent) return 'again';
+    if (decision === 'local') this.hasMetFault = true;
     else if (!this.owner) return 'again';
     else this.deferredTo = this.reporter.linesOf(address).find(({ scope }) => scope.surge) ?? null;
     return INTERRUPTED;
@@ -241,9 +218,9 @@ export class SiteSession {
   /** False if the domain can be put back instead, or the wait was cut short. */
   private async waitOutSurge(): Promise<boolean> {
     const { everything } = this.parts.health;
-    this.sender.connections.close();
+    this.sender.disconnect();
     this.isHeldUp = true;
-    while (this.hasSent && this.sender.isPatient && !everything.admits(this.reporter))
+    while (this.hasSent && this.reporter.isPatient && !everything.admits(this.reporter))
       await this.parts.clock.sleep(SENDING.pollMs);
     this.isHeldUp = false;
     return everything.admits(this.reporter);

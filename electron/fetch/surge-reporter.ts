@@ -30,6 +30,8 @@ export function refusalIn(
 
 /** Tells the scopes how one domain fares, and stands for that domain in them. A domain's failures of one kind are evidence only once. */
 export class SurgeReporter {
+  /** The answers that a server gives to limit a client. Its check continues while they are decided. */
+  readonly refusals: { failure: SiteFailure; decision: Promise<Decision> }[] = [];
   private readonly told = new Set<string>();
   private readonly lines = new Set<Line>();
   private readonly firstFailedAt = new Map<FailureKind, number>();
@@ -39,7 +41,7 @@ export class SurgeReporter {
     private readonly parts: Fetching,
     /** Whether the domain was put back after a local fault. Dead sites gather among those, so they are no evidence. */
     private readonly isRepeat: boolean,
-    private readonly isPatient: () => boolean,
+    public isPatient: boolean,
   ) {}
 
   /** The lines of an address and of its network, the wider first. */
@@ -58,12 +60,7 @@ export class SurgeReporter {
     for (const scope of scopes) scope.passed(stage, this, isNews, this.parts.clock.now());
   }
 
-  /** Gives a refusal, with the decision on it to come, unless this domain has had the same before. */
-  answered(
-    response: HttpResponse,
-    signs: CdnSigns,
-    { address, startedAt }: Request,
-  ): { failure: SiteFailure; decision: Promise<Decision> } | null {
+  answered(response: HttpResponse, signs: CdnSigns, { address, startedAt }: Request): void {
     const { health, clock, limits } = this.parts;
     const line = limits.addresses.lineOf(address);
     line?.answered(signs.cdn);
@@ -73,12 +70,12 @@ export class SurgeReporter {
     if (!refusal && !this.redirectedAt) this.passed('request', address);
     // Every response counts, since a site that answers robots.txt can still drop a later request.
     health.everything.passed('request', this, true, clock.now());
-    if (!refusal || this.told.has(`provider ${refusal.kind}`)) return null;
+    if (!refusal || this.told.has(`provider ${refusal.kind}`)) return;
     const isMidway = refusal.kind !== 403 && this.told.has(`request ${address}`);
     const failure = { ...this.failure(refusal.kind, address, startedAt), ...refusal };
     if (isMidway) failure.weight = SURGE.midwayWeight;
     this.tellProviders(failure);
-    return { failure, decision: health.decide({ failure, isPatient: this.isPatient }) };
+    this.refusals.push({ failure, decision: health.decide({ failure }) });
   }
 
   /** Everything hears of a failure at once. Its address and network do only when the local network is known to have worked. */
@@ -98,7 +95,7 @@ export class SurgeReporter {
       this.tellProviders(failure);
       return true;
     };
-    return health.decide({ failure, suspect, tellProviders, isPatient: this.isPatient });
+    return health.decide({ failure, suspect, tellProviders });
   }
 
   end(): void {

@@ -5,7 +5,6 @@
 //  3. A lookup or a connection that failed along with its neighbours is tried again, since that repeats no request.
 //
 // This is the rule for single failures. One that passes may still be part of a surge: see surge.ts.
-import type { SiteCause } from '../../shared/crawls/conditions';
 import { familyOf } from '../net/address-guard';
 import { dnsLoss, hasFailed, isPolicySiteDown, mostlyAnswered } from './diagnose';
 import { overlaps, type Handshake, type LookUp, type Observations, type Request } from './observations';
@@ -25,21 +24,11 @@ export type Suspect = {
   | { stage: 'request'; attempt: Request }
 );
 
-export type Check = 'dns' | 'https';
+/** There is not yet enough evidence. A check is named if that extra traffic would supply it. */
+export type Wait = 'wait' | 'wait-for-dns-check' | 'wait-for-https-check';
 
-export type Verdict =
-  | { kind: 'site' }
-  | { kind: 'local' }
-  /** This machine cannot reach the site's address family. */
-  | { kind: 'unreachable'; cause: SiteCause }
-  | { kind: 'try-again' }
-  /** There is not yet enough evidence. `check` is the extra traffic that would supply it. */
-  | { kind: 'wait'; check?: Check };
-
-const SITE: Verdict = { kind: 'site' };
-const LOCAL: Verdict = { kind: 'local' };
-const TRY_AGAIN: Verdict = { kind: 'try-again' };
-const WAIT: Verdict = { kind: 'wait' };
+/** `no-ipv4` and `no-ipv6` say that this machine cannot reach the site's address family. */
+export type Verdict = 'site' | 'local' | 'no-ipv4' | 'no-ipv6' | 'try-again' | Wait;
 
 const { neighbours: NEIGHBOURS, nearbyMs: NEARBY_MS } = EVIDENCE;
 
@@ -50,13 +39,13 @@ export function attribute(suspect: Suspect, log: Observations, now: number): Ver
   // An unanswered SYN is settled by the SYNs that followed it, however long we waited.
   const until = failure?.detail === 'connect' ? attempt.startedAt : attempt.endedAt;
 
-  if (suspect.isLocal || log.brokeAt >= since || overlaps(log.outages, since, until)) return LOCAL;
-  if (isTimeout && overlaps(log.slowSpells, since, until)) return LOCAL;
+  if (suspect.isLocal || log.brokeAt >= since || overlaps(log.outages, since, until)) return 'local';
+  if (isTimeout && overlaps(log.slowSpells, since, until)) return 'local';
 
   if (suspect.stage === 'dns')
     return resolverEvidence(suspect.attempt, log, now) ?? amongLookUps(suspect, log, now);
   const lacking = pathEvidence(suspect, { until, isTimeout }, log, now);
-  return lacking ?? (suspect.stage === 'connect' ? amongConnections(suspect, log, now) : SITE);
+  return lacking ?? (suspect.stage === 'connect' ? amongConnections(suspect, log, now) : 'site');
 }
 
 /** Null if the resolver is shown to have worked after a lookup. */
@@ -64,7 +53,7 @@ function resolverEvidence(lookUp: LookUp, log: Observations, now: number): Verdi
   const { endedAt, result } = lookUp;
   if (result === 'non-public') {
     const isResolving = log.latest.publicLookUp >= endedAt;
-    if (!isResolving && awaitsOtherSites(log, endedAt, now)) return WAIT;
+    if (!isResolving && awaitsOtherSites(log, endedAt, now)) return 'wait';
     // Only a check can show that the resolver gives this address for names that do not exist.
     return dnsCheckAfter(isResolving ? -Infinity : endedAt, log);
   }
@@ -75,7 +64,7 @@ function resolverEvidence(lookUp: LookUp, log: Observations, now: number): Verdi
   ];
   if (samples.every(mostlyAnswered)) return null;
   return now - endedAt < NEARBY_MS && awaitsOtherSites(log, endedAt, now)
-    ? WAIT
+    ? 'wait'
     : dnsCheckAfter(endedAt, log);
 }
 
@@ -97,25 +86,20 @@ function pathEvidence(
     attempt.result === 'no-route' ||
     (family !== log.family && latest.handshake[family] < until - EVIDENCE.familyMemoryMs);
   if (check?.result === 'verified' && !isUnproven) return null;
-  if (awaitsOtherSites(log, attempt.endedAt, now)) return WAIT;
+  if (awaitsOtherSites(log, attempt.endedAt, now)) return 'wait';
   if (isUnproven) {
     // Nothing shows that this family works here. That is a blind spot if the rest of the network does work.
     const isElsewhere = Math.max(latest.handshake[4], latest.handshake[6]) >= until;
-    return (
-      (isElsewhere ? null : dnsCheckAfter(until, log)) ?? {
-        kind: 'unreachable',
-        cause: family === 6 ? 'no-ipv6' : 'no-ipv4',
-      }
-    );
+    return (isElsewhere ? null : dnsCheckAfter(until, log)) ?? `no-ipv${family}`;
   }
   if (!log.hasPolicySite || isPolicySiteDown(log)) return dnsCheckAfter(until, log);
-  return !check || check.result === 'open' ? { kind: 'wait', check: 'https' } : LOCAL;
+  return !check || check.result === 'open' ? 'wait-for-https-check' : 'local';
 }
 
 function dnsCheckAfter(time: number, log: Observations): Verdict | null {
   const [check] = log.dnsChecks.between(time);
-  if (!check || check.result === 'open') return { kind: 'wait', check: 'dns' };
-  return check.result === 'unanswered' && time > -Infinity ? LOCAL : null;
+  if (!check || check.result === 'open') return 'wait-for-dns-check';
+  return check.result === 'unanswered' && time > -Infinity ? 'local' : null;
 }
 
 /** Whether other sites are about to supply evidence, or to show an outage. */
@@ -136,10 +120,10 @@ function amongLookUps(
   const mayBeLoss =
     attempt.result === 'unanswered' &&
     (queries < LOSS.fewestQueries || dnsLoss(log, now).rate ** queries >= LOSS.toleratedDoubt);
-  if (mayBeLoss) return tries < LOSS.mostTries ? TRY_AGAIN : LOCAL;
+  if (mayBeLoss) return tries < LOSS.mostTries ? 'try-again' : 'local';
   const isDoubtful =
     attempt.lostQueries > 0 || isInCrowd(log.lookUps, attempt, ({ result }) => result === attempt.result);
-  return tries < 2 && isDoubtful ? TRY_AGAIN : SITE;
+  return tries < 2 && isDoubtful ? 'try-again' : 'site';
 }
 
 function amongConnections(
@@ -154,10 +138,12 @@ function amongConnections(
     // A late error may answer a repeated SYN, and the neighbours of the first say nothing about that moment.
     const lateMs = EVIDENCE.stalledMs + (attempt.failure?.detail === 'refused' ? log.refusalMs : 0);
     const isLate = attempt.failure?.outcome !== 'timeout' && attempt.endedAt - attempt.startedAt > lateMs;
-    if (tries.length < 2 && (isLate || isInCrowd(log.handshakes, attempt, isAlike))) return TRY_AGAIN;
+    if (tries.length < 2 && (isLate || isInCrowd(log.handshakes, attempt, isAlike))) return 'try-again';
     // The second tries of others may be about to show that the network loses connections.
     const isEarly = now - attempt.endedAt < EVIDENCE.stalledMs;
-    return isEarly && log.handshakes.around(attempt, NEIGHBOURS.wide, NEARBY_MS).some(isAlike) ? WAIT : SITE;
+    return isEarly && log.handshakes.around(attempt, NEIGHBOURS.wide, NEARBY_MS).some(isAlike)
+      ? 'wait'
+      : 'site';
   }
   // The network loses connections, so only tries in calm moments count. TCP has already repeated an unanswered SYN.
   const isCalm = (each: Handshake): boolean => {
@@ -168,7 +154,7 @@ function amongConnections(
     );
   };
   const needed = attempt.failure?.detail === 'connect' ? 1 : LOSS.calmTries;
-  return tries.length < LOSS.mostTries && tries.filter(isCalm).length < needed ? TRY_AGAIN : SITE;
+  return tries.length < LOSS.mostTries && tries.filter(isCalm).length < needed ? 'try-again' : 'site';
 }
 
 function isInCrowd<Entry extends Attempt>(

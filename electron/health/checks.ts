@@ -3,6 +3,7 @@
 import { lowerFirst } from '../../shared/basics/format';
 import type { NoCheckReason, ConnectivityTally } from '../../shared/crawls/conditions';
 import type { Failure } from '../../shared/probes/trace';
+import { addressesIn } from '../net/dns/dns-client';
 import { findRoute } from '../net/dns/find-route';
 import { HARMLESS_NAME, filterHabit, randomName, type FilterHabit } from '../net/dns/resolver-habits';
 import type { Transport } from '../net/transport';
@@ -30,7 +31,7 @@ export async function findPolicySite(
   const found = await findRoute(transport, host);
   if (found.kind === 'excluded') return 'opted-out';
   if (found.kind !== 'public') return found.kind === 'non-public' ? found.kind : 'unresolved';
-  await found.route.more?.();
+  await found.route.moreAddresses?.();
   return found.route.addresses;
 }
 
@@ -59,14 +60,14 @@ export class Checks {
     const { log, transport } = this;
     // The system may have moved to another network, with other resolvers.
     if (log.dnsChecks.last?.result === 'unanswered') transport.resolvers.readServers();
-    const check = log.startLookUp(this.now(), log.dnsChecks);
+    const check = log.dnsChecks.start(this.now(), { lostQueries: 0 });
     this.dnsCount++;
     const end = await transport.ask({ name: randomName(), family: 4, limitMs: CHECKS.dnsLimitMs });
-    if (end.kind === 'unanswered') return log.endLookUp(check, this.now(), 'unanswered');
-    const addresses = end.answer.kind === 'addresses' ? end.answer.addresses : [];
-    const isNonPublic = addresses.length > 0 && !addresses.some(transport.permits);
+    const addresses = addressesIn(end);
     // A resolver that begins to give addresses for names that do not exist is a network's login page.
-    if (addresses.length > 0 && this.hasSeenNoSuchName) return log.endLookUp(check, this.now(), 'unanswered');
+    if (!addresses || (addresses.length > 0 && this.hasSeenNoSuchName))
+      return log.endLookUp(check, this.now(), 'unanswered');
+    const isNonPublic = addresses.length > 0 && !addresses.some(transport.permits);
     this.hasSeenNoSuchName ||= addresses.length === 0;
     if (log.forged.size < CHECKS.mostForged) for (const address of addresses) log.forged.add(address);
     log.endLookUp(check, this.now(), isNonPublic ? 'non-public' : 'no-address', end.lost);
@@ -97,7 +98,7 @@ export class Checks {
     if (log.httpsChecks.last?.result !== 'verified') await this.findAddresses(host);
     const [address] = this.addresses;
     if (!address) return;
-    const check = log.startHandshake(this.now(), { host, address, attempt: 'first' }, log.httpsChecks);
+    const check = log.httpsChecks.start(this.now(), { host, address, attempt: 'first' });
     tally.made++;
     const end = await transport.connect({ host, addresses: this.addresses, limitMs: CHECKS.httpsLimitMs });
     if (end.kind === 'connected') end.opened.hangUp();

@@ -11,7 +11,7 @@ export interface Outage {
   /** False while only the policy site is known to fail. */
   isCertain: boolean;
   /** Of the connectivity check. */
-  failure?: Failure | null;
+  failure?: Failure;
 }
 
 const isAnswered = ({ result }: LookUp): boolean => result === 'public' || result === 'no-address';

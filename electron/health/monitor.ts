@@ -1,16 +1,14 @@
-import type { HoldState } from '../../shared/crawls/holds';
 import type { Cancel, Clock } from '../base/clock';
 import type { Transport } from '../net/transport';
-import { attribute, type Check, type Suspect, type Verdict } from './attribute';
-import { Checks, describeLostCheck, isDue } from './checks';
+import { attribute, type Suspect, type Verdict, type Wait } from './attribute';
+import { Checks, isDue } from './checks';
 import { diagnose, dnsLoss, lostChecks, soleFailingAddress, type Outage } from './diagnose';
-import { nameFault } from './name-fault';
 import { Observations, overlaps } from './observations';
 import type { Attempt, Series } from './series';
 import { KINDS, Scope, stoppedScopeOf, type Domain, type SiteFailure } from './surge';
-import { CHECKS, EVIDENCE, PATIENCE, SLOW_LINK, STATUS, SURGE, TEST } from './tuning';
+import { CHECKS, EVIDENCE, PATIENCE, SLOW_LINK, SURGE } from './tuning';
 
-export type Decision = Exclude<Verdict, { kind: 'wait' }> | { kind: 'refused' };
+export type Decision = Exclude<Verdict, Wait> | 'refused';
 
 /** A failure that waits for its decision. */
 interface Pending {
@@ -19,7 +17,6 @@ interface Pending {
   suspect?: Suspect;
   /** Called from then on, until it has told the failure's address and network. */
   tellProviders?: () => boolean;
-  isPatient: () => boolean;
   impatientSince?: number;
 }
 
@@ -27,7 +24,10 @@ interface Pending {
 export class HealthMonitor {
   readonly log = new Observations();
   readonly checks: Checks;
-  readonly everything = new Scope('everything', ({ since }, now) => this.log.noteSurge(since, now));
+  readonly everything = new Scope('everything', ({ since }, now) => {
+    this.log.resumedAt = now;
+    this.log.noteOutage(since, now);
+  });
   /** Whether a crawl has domains left that could test it, or supply evidence. */
   hasOtherWork = (): boolean => false;
   outage: Outage | null = null;
@@ -42,7 +42,7 @@ export class HealthMonitor {
 
   /** With a null `policyHost`, no connectivity check is made. A probe reports what it met, and so `watches` never. */
   constructor(
-    private readonly transport: Transport,
+    readonly transport: Transport,
     policyHost: string | null,
     private readonly watches: 'always' | 'once-served' | 'never',
   ) {
@@ -101,34 +101,9 @@ export class HealthMonitor {
     return Math.max(this.transport.awake.lastBreakAt, stuckAt) > time || overlaps(outages, time, Infinity);
   }
 
-  hold(): HoldState | null {
-    const { outage, log, checks, transport } = this;
-    const { surge } = this.everything;
-    const now = this.clock.now();
-    if (now - log.ranShortAt < STATUS.shortageShownMs) return { hold: 'resources', cause: null };
-    // Until a test or a check has failed, it may be only a run of dead sites.
-    const shownAfterMs = STATUS.shownAfterMs + (outage ? 0 : TEST.firstPauseMs);
-    if (surge && (surge.misses > 0 || outage) && now - surge.stoppedAt > shownAfterMs) {
-      const parts = { log, outage, policyHost: checks.policyHost, resolvers: transport.resolvers };
-      return { ...nameFault(surge, parts), lastedMs: now - Math.min(surge.since, this.outageStart(now)) };
-    }
-    return this.isResolverStrained ? { hold: 'resolver-strain', cause: null } : null;
-  }
-
-  /** What the policy site's last check failed with, once two have failed while sites answered. */
-  policySiteFault(): string | null {
-    const lost = lostChecks(this.log);
-    const failure = lost.filter(({ wasSiteReached }) => wasSiteReached).length > 1 && lost.at(-1)?.failure;
-    return failure ? describeLostCheck(this.checks.policyHost ?? '', failure) : null;
-  }
-
   close(): void {
     this.stopTicking();
-    for (const resolve of this.pending.values()) resolve({ kind: 'local' });
-  }
-
-  private outageStart(now: number): number {
-    return this.outage && this.outage.since > -Infinity ? this.outage.since : now;
+    for (const resolve of this.pending.values()) resolve('local');
   }
 
   private tick(): void {
@@ -145,15 +120,16 @@ export class HealthMonitor {
       this.isStoppedByCheck = true;
     }
 
-    const wanted = new Set<Check | undefined>();
+    const wanted = new Set<Wait>();
     let hasSuspects = false;
     for (const [pending, resolve] of this.pending) {
       const decision = this.decisionOn(pending, now);
       hasSuspects ||= pending.suspect !== undefined || pending.failure.cause !== null;
-      if (decision.kind === 'wait') wanted.add(decision.check);
+      if (decision === 'wait' || decision === 'wait-for-dns-check' || decision === 'wait-for-https-check')
+        wanted.add(decision);
       else if (this.pending.delete(pending)) {
-        if (decision.kind !== 'site' && decision.kind !== 'refused') pending.failure.cause = 'local';
-        if (decision.kind === 'local') this.faultSince = pending.failure.startedAt;
+        if (decision !== 'site' && decision !== 'refused') pending.failure.cause = 'local';
+        if (decision === 'local') this.faultSince = pending.failure.startedAt;
         resolve(decision);
       }
     }
@@ -171,25 +147,25 @@ export class HealthMonitor {
     if (!log.hasPolicySite) void this.checks.checkHttps();
   }
 
-  private decisionOn(pending: Pending, now: number): Decision | Verdict {
+  private decisionOn(pending: Pending, now: number): Decision | Wait {
     const { failure, suspect } = pending;
-    if (failure.cause) return { kind: failure.cause };
+    if (failure.cause) return failure.cause;
     if (suspect) {
       const verdict = attribute(suspect, this.log, now);
-      if (verdict.kind !== 'site') return verdict;
+      if (verdict !== 'site') return verdict;
       pending.suspect = undefined;
     }
     if (pending.tellProviders?.()) pending.tellProviders = undefined;
-    if (failure.cause) return { kind: failure.cause };
-    if (failure.heldBy.size === 0) return { kind: 'site' };
-    if (pending.isPatient()) return { kind: 'wait' };
+    if (failure.cause) return failure.cause;
+    if (failure.heldBy.size === 0) return 'site';
+    if (failure.domain.isPatient) return 'wait';
     const waitedMs = now - (pending.impatientSince ??= now);
     const stopped = stoppedScopeOf(failure);
-    if (waitedMs < (stopped ? PATIENCE.impatientMs : SURGE.togetherMs)) return { kind: 'wait' };
-    return { kind: stopped ? (failure.cause = stopped.cause) : 'site' };
+    if (waitedMs < (stopped ? PATIENCE.impatientMs : SURGE.togetherMs)) return 'wait';
+    return stopped ? (failure.cause = stopped.cause) : 'site';
   }
 
-  private makeChecks(wanted: ReadonlySet<Check | undefined>, now: number): void {
+  private makeChecks(wanted: ReadonlySet<Wait>, now: number): void {
     const { log, outage } = this;
     const isQuiet = (heardAt: number, quietMs: number, all: Series<Attempt>[]): boolean =>
       now - heardAt > quietMs &&
@@ -202,11 +178,9 @@ export class HealthMonitor {
     const stage = surge && KINDS[surge.kind].stage;
 
     const [firstLost] = lostChecks(log);
-    const isSlow =
-      log.slowRun.length >= SLOW_LINK.run.checkAfter ||
-      (log.httpsChecks.last?.isSlow === true && log.slowRun.length > 0);
+    const isSlow = log.slowRun.length >= (log.httpsChecks.last?.isSlow ? 1 : SLOW_LINK.run.checkAfter);
     const wantsHttps =
-      wanted.has('https') ||
+      wanted.has('wait-for-https-check') ||
       stage === 'connect' ||
       firstLost ||
       isSlow ||
@@ -215,7 +189,7 @@ export class HealthMonitor {
       void this.checks.checkHttps();
 
     const wantsDns =
-      wanted.has('dns') ||
+      wanted.has('wait-for-dns-check') ||
       stage === 'dns' ||
       (outage && KINDS[outage.kind].stage === 'dns') ||
       isQuiet(log.heardAt.any, CHECKS.quietMs.dns, [log.lookUps, ...https]);

@@ -1,6 +1,6 @@
 import type { Failure } from '../../shared/probes/trace';
 import { familyOf, type Family } from '../net/address-guard';
-import type { ConnectFailure } from '../net/tls/connect';
+import type { ConnectEnd, ConnectFailure } from '../net/tls/connect';
 import { Series, UsualTime, type Attempt } from './series';
 import { CHECKS, EVIDENCE, SLOW_LINK } from './tuning';
 
@@ -18,10 +18,10 @@ export interface Handshake extends Attempt {
   address: string;
   /** `retry` follows a lost connection at once. `repeat` belongs to a domain that was put back, or goes to a server where failures are usual. */
   attempt: 'first' | 'retry' | 'repeat';
-  isSlow: boolean;
+  isSlow?: boolean;
   /** It connected only after TCP had sent its first packet again. */
-  wasStalled: boolean;
-  failure: Failure | null;
+  wasStalled?: boolean;
+  failure?: Failure;
   /** For a check: a site was reached while it was made. */
   wasSiteReached?: boolean;
 }
@@ -30,11 +30,6 @@ export interface Request extends Attempt {
   result: 'open' | 'answered' | 'failed' | 'timeout';
   address: string;
 }
-
-export type HandshakeEnd =
-  | { kind: 'connected'; address: string; ms: number; timings: { connectMs: number } }
-  | ConnectFailure
-  | { kind: 'shortage' };
 
 /** A time in which this computer or its network did not work, or was too slow. `to` is Infinity while it lasts. */
 export interface Spell {
@@ -47,11 +42,11 @@ export interface Spell {
  * it. All times are handed in.
  */
 export class Observations {
-  readonly lookUps = new Series<LookUp>(EVIDENCE.kept);
-  readonly handshakes = new Series<Handshake>(EVIDENCE.kept);
-  readonly requests = new Series<Request>(EVIDENCE.kept);
-  readonly dnsChecks = new Series<LookUp>(EVIDENCE.kept);
-  readonly httpsChecks = new Series<Handshake>(EVIDENCE.kept);
+  readonly lookUps = new Series<LookUp>();
+  readonly handshakes = new Series<Handshake>();
+  readonly requests = new Series<Request>();
+  readonly dnsChecks = new Series<LookUp>();
+  readonly httpsChecks = new Series<Handshake>();
   readonly outages: Spell[] = [];
   readonly slowSpells: Spell[] = [];
   /** When the newest success of each kind began. */
@@ -89,10 +84,6 @@ export class Observations {
   readonly forged = new Set<string>();
   private readonly usual = { site: new UsualTime(), check: new UsualTime() };
 
-  startLookUp(now: number, series = this.lookUps): LookUp {
-    return series.add({ startedAt: now, endedAt: Infinity, result: 'open', lostQueries: 0 });
-  }
-
   endLookUp(lookUp: LookUp, now: number, result: LookUp['result'], lostQueries = 0): void {
     lookUp.endedAt = now;
     lookUp.result = result;
@@ -104,25 +95,7 @@ export class Observations {
     if (result === 'public') this.latest.publicLookUp = Math.max(this.latest.publicLookUp, lookUp.startedAt);
   }
 
-  startHandshake(
-    now: number,
-    { host, address, attempt }: Pick<Handshake, 'host' | 'address' | 'attempt'>,
-    series = this.handshakes,
-  ): Handshake {
-    return series.add({
-      startedAt: now,
-      endedAt: Infinity,
-      result: 'open',
-      host,
-      address,
-      attempt,
-      isSlow: false,
-      wasStalled: false,
-      failure: null,
-    });
-  }
-
-  endHandshake(handshake: Handshake, now: number, end: HandshakeEnd): void {
+  endHandshake(handshake: Handshake, now: number, end: ConnectEnd<unknown>): void {
     handshake.endedAt = now;
     if (end.kind === 'shortage') {
       handshake.result = 'unsent';
@@ -130,12 +103,10 @@ export class Observations {
     } else if (end.kind === 'failure') {
       if (end.cause === 'no-route' && end.addresses.some((address) => familyOf(address) === 4))
         this.family = 6;
-      const address = end.addresses.find((each) => familyOf(each) === this.family) ?? end.addresses[0];
-      Object.assign(handshake, {
-        result: end.cause,
-        failure: end.failure,
-        address: address ?? handshake.address,
-      });
+      handshake.result = end.cause;
+      handshake.failure = end.failure;
+      handshake.address =
+        end.addresses.find((each) => familyOf(each) === this.family) ?? end.addresses[0] ?? handshake.address;
     } else {
       handshake.result = 'verified';
       handshake.address = end.address;
@@ -143,10 +114,6 @@ export class Observations {
       if (handshake.wasStalled || handshake.attempt === 'retry') this.recoveredAt.handshake = now;
       this.verified(handshake, end.ms);
     }
-  }
-
-  startRequest(now: number, address: string): Request {
-    return this.requests.add({ startedAt: now, endedAt: Infinity, result: 'open', address });
   }
 
   endRequest(request: Request, now: number, result: Request['result']): void {
@@ -172,12 +139,8 @@ export class Observations {
     return handshake[family] === -Infinity && Math.max(handshake[4], handshake[6]) > -Infinity;
   }
 
-  noteSurge(since: number, now: number): void {
-    this.resumedAt = now;
-    this.noteOutage(since, now);
-  }
-
-  private noteOutage(from: number, now: number): void {
+  /** For one that is known only now that it is over. */
+  noteOutage(from: number, now: number): void {
     if (this.outages.at(-1)?.to === Infinity) return;
     this.mark(this.outages, from, now);
     this.mark(this.outages, null, now);

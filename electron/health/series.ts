@@ -1,4 +1,4 @@
-import { SLOW_LINK } from './tuning';
+import { EVIDENCE, SLOW_LINK } from './tuning';
 
 export interface Attempt {
   startedAt: number;
@@ -21,14 +21,13 @@ export function countUpTo<Item>(items: readonly Item[], test: (item: Item) => bo
 export class Series<Entry extends Attempt> {
   private entries: Entry[] = [];
 
-  constructor(private readonly leastKept: number) {}
-
   get last(): Entry | undefined {
     return this.entries.at(-1);
   }
 
-  add(entry: Entry): Entry {
-    if (this.entries.push(entry) > 2 * this.leastKept) this.entries = this.entries.slice(-this.leastKept);
+  start(now: number, known: Omit<Entry, keyof Attempt | 'result'>): Entry {
+    const entry = { startedAt: now, endedAt: Infinity, result: 'open', ...known } as Attempt as Entry;
+    if (this.entries.push(entry) > 2 * EVIDENCE.kept) this.entries = this.entries.slice(-EVIDENCE.kept);
     return entry;
   }
 

@@ -24,18 +24,15 @@ export const KINDS: Record<FailureKind, { stage: Stage; mayBeRate?: true; isStat
 
 /** A network's surge spans several addresses, and a surge of everything several networks. */
 const LEVELS = {
-  address: { cause: 'refused', fewest: SURGE.fewestDomains, largestPart: 1, mostFromOnePart: Infinity },
-  network: {
-    cause: 'refused',
-    fewest: SURGE.fewestDomains,
-    largestPart: SURGE.largestPart,
-    mostFromOnePart: Infinity,
-  },
-  everything: { cause: 'local', fewest: SURGE.fewestEverywhere, largestPart: 1, mostFromOnePart: 1 },
-} as const;
+  address: { fewest: SURGE.fewestDomains, largestPart: 1, mostFromOnePart: Infinity },
+  network: { fewest: SURGE.fewestDomains, largestPart: SURGE.largestPart, mostFromOnePart: Infinity },
+  everything: { fewest: SURGE.fewestEverywhere, largestPart: 1, mostFromOnePart: 1 },
+};
 
-/** Only its identity matters. */
-export type Domain = object;
+export interface Domain {
+  /** Whether it waits for as long as a fault or a busy address takes. */
+  isPatient: boolean;
+}
 
 /** It counts against its site once no scope holds it, unless a scope has given it a `cause`. */
 export interface SiteFailure {
@@ -86,7 +83,7 @@ export class Scope {
   isSlowest = false;
   readonly held = new Map<SiteFailure, { at: number; position: number; isNews: boolean }>();
   private doubtEndsAt = Infinity;
-  private readonly passes = new Map<Stage, Passes>();
+  private readonly passes = { dns: new Passes(), connect: new Passes(), request: new Passes() };
   private readonly evidence = new Map<FailureKind, Evidence>();
 
   constructor(
@@ -100,7 +97,7 @@ export class Scope {
   }
 
   get cause(): 'refused' | 'local' {
-    return LEVELS[this.level].cause;
+    return this.level === 'everything' ? 'local' : 'refused';
   }
 
   usualShare(kind: FailureKind): number {
@@ -129,7 +126,7 @@ export class Scope {
   /** `isNews` is false for a domain that has passed this stage before. */
   passed(stage: Stage, domain: Domain, isNews: boolean, now: number): void {
     const { surge } = this;
-    if (isNews) this.passesOf(stage).add(now);
+    if (isNews) this.passes[stage].add(now);
     if (stage === 'request') this.servedAt = now;
     if (surge?.tester?.domain !== domain || KINDS[surge.kind].stage !== stage) return;
     surge.tester = { domain, heardAt: now, wasServed: true };
@@ -153,7 +150,7 @@ export class Scope {
   /** Returns whether the failure is part of a surge, which narrower scopes then need not hear of. */
   failed(failure: SiteFailure, { part, usual, since, firstAt }: Report, now: number): boolean {
     const { kind, startedAt, weight } = failure;
-    const passes = this.passesOf(KINDS[kind].stage);
+    const passes = this.passes[KINDS[kind].stage];
     const [position, end] = [passes.countAt(firstAt), passes.countAt(firstAt + SURGE.togetherMs)];
     if (usual < SURGE.highestShare || this.surge?.kind === kind) {
       this.held.set(failure, { at: now, position, isNews: part !== null });
@@ -273,13 +270,9 @@ export class Scope {
     this.held.delete(failure);
   }
 
-  private passesOf(stage: Stage): Passes {
-    return getOrInsert(this.passes, stage, () => new Passes());
-  }
-
   private evidenceOf(kind: FailureKind): Evidence {
     const make = (): Evidence =>
-      new Evidence(kind, this.passesOf(KINDS[kind].stage), LEVELS[this.level].mostFromOnePart);
+      new Evidence(kind, this.passes[KINDS[kind].stage], LEVELS[this.level].mostFromOnePart);
     return getOrInsert(this.evidence, kind, make);
   }
 }

@@ -16,32 +16,20 @@ function isServer(text: string): boolean {
   return isIP(text) !== 0 || (isIP(ipv6 ?? ipv4 ?? '') !== 0 && isPort(Number(port)));
 }
 
-export function checkNetworkSettings({
-  dnsServer,
-  caFile,
-  httpsPort,
-  allowNets,
-  originIntervalMs,
-}: NetworkSettings): void {
-  if (dnsServer !== null && !isServer(dnsServer)) {
-    throw new Problem(
-      'bad-input',
-      `The DNS server ${quote(dnsServer)} is not an IP address with an optional port, such as 127.0.0.1:5353.`,
-    );
-  }
-  if (!isPort(httpsPort))
-    throw new Problem('bad-input', 'The HTTPS port must be a whole number from 1 to 65535.');
+function faultIn({ dnsServer, httpsPort, allowNets, originIntervalMs }: NetworkSettings): string | null {
+  if (dnsServer !== null && !isServer(dnsServer))
+    return `The DNS server ${quote(dnsServer)} is not an IP address with an optional port, such as 127.0.0.1:5353.`;
+  if (!isPort(httpsPort)) return 'The HTTPS port must be a whole number from 1 to 65535.';
   const stray = allowNets.find((network) => !isNetwork(network));
   if (stray !== undefined)
-    throw new Problem(
-      'bad-input',
-      `The allowed network ${quote(stray)} is not in CIDR form, such as 127.0.0.0/8.`,
-    );
-  if (!Number.isInteger(originIntervalMs) || originIntervalMs < 0 || originIntervalMs > MAX_INTERVAL_MS) {
-    throw new Problem(
-      'bad-input',
-      `The time between requests must be a whole number of milliseconds from 0 to ${MAX_INTERVAL_MS}.`,
-    );
-  }
-  if (caFile !== null) readAuthority(caFile);
+    return `The allowed network ${quote(stray)} is not in CIDR form, such as 127.0.0.0/8.`;
+  if (!Number.isInteger(originIntervalMs) || originIntervalMs < 0 || originIntervalMs > MAX_INTERVAL_MS)
+    return `The time between requests must be a whole number of milliseconds from 0 to ${MAX_INTERVAL_MS}.`;
+  return null;
+}
+
+export function checkNetworkSettings(settings: NetworkSettings): void {
+  const fault = faultIn(settings);
+  if (fault) throw new Problem('bad-input', fault);
+  if (settings.caFile !== null) readAuthority(settings.caFile);
 }

@@ -1,10 +1,11 @@
 import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
+import { constants, gunzipSync } from 'node:zlib';
+import { cardInFile, type CardSource } from '../../shared/cards/validation';
 import { MAX_CARD_BYTES, ROBOTS_PATH, type StepPath } from '../../shared/census/method';
 import { textOf } from '../../shared/basics/text';
 import type {
   CertificateSummary,
   Failure,
-  Header,
   RequestTrace,
   RobotsDecision,
   Span,
@@ -12,7 +13,6 @@ import type {
   WithheldReason,
 } from '../../shared/probes/trace';
 import type { Body } from './http/body-reader';
-import { wrappingsOf } from './http/wrappings';
 
 const MAX_CHAIN = 10;
 const MAX_CERTIFICATE_NAMES = 200;
@@ -80,12 +80,8 @@ export class RequestRecorder {
     if (remainingMs !== undefined) this.entry.deadline = Math.round(start + remainingMs);
   }
 
-  resolved(answers: string[], permitted: string[]): void {
-    this.entry.dns = { answers, barred: answers.filter((address) => !permitted.includes(address)) };
-  }
-
-  connecting(address: string): void {
-    this.entry.address = address;
+  note(fields: Partial<RequestTrace>): void {
+    Object.assign(this.entry, fields);
   }
 
   secured(socket: TLSSocket): void {
@@ -96,19 +92,6 @@ export class RequestRecorder {
       certificate = certificate.issuerCertificate === certificate ? undefined : certificate.issuerCertificate;
     }
     this.entry.tls = { version: socket.getProtocol(), cipher: socket.getCipher().standardName, chain };
-  }
-
-  sent(headers: Header[], address: string, reusedConnection: boolean): void {
-    Object.assign(this.entry, { requestHeaders: headers, address, reusedConnection });
-  }
-
-  crossedClose(): void {
-    this.entry.resent = true;
-  }
-
-  responded(status: number, statusText: string, headers: Header[]): void {
-    this.entry.response = { status, statusText, headers };
-    this.enter('body');
   }
 
   read(body: Body): void {
@@ -153,4 +136,24 @@ function summarise(certificate: DetailedPeerCertificate): CertificateSummary {
     validTo: certificate.valid_to,
     fingerprint: certificate.fingerprint256,
   };
+}
+
+function gunzipped(bytes: Buffer): Buffer | null {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: 4 * MAX_CARD_BYTES, finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return null;
+  }
+}
+
+/** What a body is, if it is not plain UTF-8. Only a probe's advice rests on this, and never an outcome. */
+function wrappingsOf({ bytes, end }: Body): CardSource | undefined {
+  if (end === 'undecodable') return { text: '', wrappings: ['undecodable'] };
+  const inner = gunzipped(bytes);
+  const { text, wrappings } = cardInFile(inner ?? bytes);
+  // Without its mark, UTF-16 shows as a NUL beside each letter.
+  if (/^\0?([^\0]\0){2}/.test(text)) wrappings.push('utf-16');
+  else if (/[^\P{Cc}\s]/u.test(text.slice(0, 64)) && !/^\s*[{[<]/.test(text)) wrappings.push('binary');
+  if (inner?.length) wrappings.unshift('gzip');
+  return wrappings.length > 0 ? { text: text.replaceAll('\0', ''), wrappings } : undefined;
 }

@@ -5,10 +5,9 @@ import type { NetworkSettings } from '../../shared/settings/settings';
 import { systemClock, type Clock } from '../base/clock';
 import { addressGuard } from './address-guard';
 import { AwakeClock } from './awake-clock';
-import { DnsClient } from './dns/dns-client';
-import { askRound, type Question, type RoundEnd } from './dns/dns-round';
+import { DnsClient, askRound, type Question, type RoundEnd } from './dns/dns-client';
 import { AddressHistory } from './http/address-history';
-import { HttpConnection, type Connection } from './http/connection';
+import { HttpConnection } from './http/connection';
 import { Interfaces } from './interfaces';
 import { checkNetworkSettings } from './network-settings';
 import { connectTls, type ConnectEnd, type ConnectPlan } from './tls/connect';
@@ -25,13 +24,12 @@ export interface Transport {
   excludes: (address: string) => boolean;
   mayReachIpv6: () => boolean;
   ask: (question: Question) => Promise<RoundEnd>;
-  connect: (plan: ConnectPlan) => Promise<ConnectEnd<Connection>>;
+  connect: (plan: ConnectPlan) => Promise<ConnectEnd<HttpConnection>>;
   close: () => void;
 }
 
 export interface SocketTransport extends Transport {
   interfaces: Interfaces;
-  connect: (plan: ConnectPlan) => Promise<ConnectEnd<HttpConnection>>;
   /** For a socket that the caller has opened. */
   over: (host: string, address: string, socket: Socket) => HttpConnection;
   /** For downloads, which use another HTTP client. */

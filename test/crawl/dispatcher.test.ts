@@ -1,5 +1,5 @@
 import { setImmediate as turn } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Claims } from '../../electron/crawl/claims';
 import { Dispatcher } from '../../electron/crawl/dispatcher';
 import { AddressPacer } from '../../electron/fetch/address-pacer';
@@ -22,14 +22,14 @@ function openDispatcher(count, starting = 2) {
     startTest: (domain) => everything.startTest(domain, clock.now()),
   };
   const clock = manualClock();
-  const [checks, settled, bugs] = [[], [], []];
+  const [checks, settled] = [[], []];
   const claims = new Claims();
   const dispatcher = new Dispatcher({
     claims,
     throttle: { starting },
     clock,
     health: side,
-    addresses: new AddressPacer(clock),
+    limits: { addresses: new AddressPacer(clock) },
     openSession: (owner) => {
       const session = {
         owner,
@@ -50,10 +50,9 @@ function openDispatcher(count, starting = 2) {
         }),
       ),
     onSettled: ({ target, result }) => settled.push([target.name, result]),
-    onBug: (error) => bugs.push(error.message),
   });
   dispatcher.add(numbered(count).map((name, position) => ({ name, position, rank: position + 1 })));
-  return { dispatcher, claims, clock, side, checks, settled, bugs };
+  return { dispatcher, claims, clock, side, checks, settled };
 }
 
 test('domains start in order, as others get a slot or prove slow to resolve', () => {
@@ -121,7 +120,10 @@ test('one that was sent nothing is tried as long as the fault is ours, and four 
 });
 
 test('a check that throws costs its own domain, and blames no site', async () => {
-  const { checks, settled, bugs } = openDispatcher(3);
+  const bugs = [];
+  const logged = vi.spyOn(console, 'error').mockImplementation((_text, error) => bugs.push(error.message));
+  onTestFinished(() => logged.mockRestore());
+  const { checks, settled } = openDispatcher(3);
   await checks[0].end(new Error('Ours'));
   expect([settled, bugs, checks.length]).toEqual([[['site0.demo', 'local']], ['Ours'], 3]);
 });

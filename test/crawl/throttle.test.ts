@@ -16,13 +16,8 @@ test.for([
 ])('when the network %s, only the limit that helps is halved', ([, events, reason, expected]) => {
   const [slots, openSites] = [new Slots(40), new Slots(100)];
   const health = { log: logOf(events, 3_000), isResolverStrained: false };
-  const throttle = new Throttle({
-    slots,
-    openSites,
-    health,
-    awake: { isBehind: () => false },
-    cpuLoad: () => 0,
-  });
+  const transport = { awake: { isBehind: () => false } };
+  const throttle = new Throttle({ limits: { slots }, openSites, health, transport }, () => 0);
   // Each is full, and has as many in line again.
   for (const limit of [slots, openSites])
     for (let taken = 0; taken < 2 * limit.most; taken++) void limit.acquire(true);

@@ -5,12 +5,11 @@ import { logOf, lookedUp, reached, requested, times, unreached } from '../suppor
 const [DNS_CHECK, HTTPS_CHECK] = [{ series: 'dnsChecks' }, { series: 'httpsChecks' }];
 const WITH_CHECKS = { hasPolicySite: true };
 
-/** The verdict at `now` on `failed`, as a few words. */
+/** The verdict at `now` on `failed`. */
 function verdictOn(failed, others, now, { state, ...suspect }) {
   const log = logOf([failed, ...others], now, state);
   const tries = suspect.stage === 'dns' ? 1 : [failed.entry];
-  const verdict = attribute({ attempt: failed.entry, since: failed.at, tries, ...suspect }, log, now);
-  return Object.values(verdict).join(' ');
+  return attribute({ attempt: failed.entry, since: failed.at, tries, ...suspect }, log, now);
 }
 
 describe('a refused connection at 1 s', () => {
@@ -18,7 +17,7 @@ describe('a refused connection at 1 s', () => {
   test.each([
     ['another site was reached after it', [reached(1_200)], 1_400, {}, 'site'],
     ['another site was reached only before it', [reached(900)], 1_200, {}, 'wait'],
-    ['no other site is being tried', [reached(900)], 2_000, WITH_CHECKS, 'wait https'],
+    ['no other site is being tried', [reached(900)], 2_000, WITH_CHECKS, 'wait-for-https-check'],
     ['then the connectivity check passed', [reached(2_000, HTTPS_CHECK)], 2_200, WITH_CHECKS, 'site'],
     ['then the connectivity check failed', [unreached(2_000, HTTPS_CHECK)], 2_200, WITH_CHECKS, 'local'],
     [
@@ -26,7 +25,7 @@ describe('a refused connection at 1 s', () => {
       [unreached(0, HTTPS_CHECK), reached(10)],
       2_000,
       WITH_CHECKS,
-      'wait dns',
+      'wait-for-dns-check',
     ],
     [
       'there is no policy site, and the DNS check passed',
@@ -63,7 +62,7 @@ describe('a refused connection at 1 s', () => {
       [reached(0), reached(1_200, { address: '2600::1' })],
       2_000,
       WITH_CHECKS,
-      'wait https',
+      'wait-for-https-check',
     ],
   ])('%s', (_name, others, now, state, expected) => {
     expect(verdictOn(unreached(1_000), others, now, { stage: 'connect', state })).toBe(expected);
@@ -84,14 +83,9 @@ describe('a connection to an IPv6 address', () => {
   const [address, other] = ['2600::1', '2600::2'];
   const silent = { address, detail: 'connect', ms: 5_000 };
   test.each([
-    ['timed out, and only IPv4 is seen to work', silent, [reached(0), reached(1_500)], 'unreachable no-ipv6'],
+    ['timed out, and only IPv4 is seen to work', silent, [reached(0), reached(1_500)], 'no-ipv6'],
     ['timed out, and IPv6 works', silent, [reached(0), reached(1_500, { address: other })], 'site'],
-    [
-      'had no route',
-      { address, cause: 'no-route', detail: 'unreachable' },
-      [reached(1_500)],
-      'unreachable no-ipv6',
-    ],
+    ['had no route', { address, cause: 'no-route', detail: 'unreachable' }, [reached(1_500)], 'no-ipv6'],
     ['met a bad certificate', { address, cause: 'certificate', detail: 'tls' }, [reached(1_500)], 'site'],
   ])('%s', (_name, failure, others, expected) => {
     expect(verdictOn(unreached(1_000, failure), others, 7_000, { stage: 'connect' })).toBe(expected);
@@ -109,7 +103,7 @@ describe('a lookup that failed five times between 1 s and 2 s', () => {
       steady(() => 'public', { lost: 1 }),
       'try-again',
     ],
-    ['few other names were answered', fromCache, 'wait dns'],
+    ['few other names were answered', fromCache, 'wait-for-dns-check'],
     ['then the DNS check failed', [...fromCache, lookedUp(4_000, 'unanswered', DNS_CHECK)], 'local'],
     ['then the DNS check passed', [...fromCache, lookedUp(4_000, 'no-address', DNS_CHECK)], 'try-again'],
     ['it was alone, and the DNS check passed', [lookedUp(2_500, 'no-address', DNS_CHECK)], 'site'],
@@ -127,7 +121,7 @@ describe('a name with only a non-public address', () => {
     [
       'many others have none either',
       [check('no-address'), ...times(12, (index) => lookedUp(1_001 + index, 'non-public'))],
-      'wait dns',
+      'wait-for-dns-check',
     ],
     ['a random name has one too, and no name a public one', [check('non-public')], 'local'],
   ])('%s', (_name, others, expected) => {

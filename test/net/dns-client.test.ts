@@ -4,8 +4,7 @@ import packet from 'dns-packet';
 import { expect, test } from 'vitest';
 import { systemClock } from '../../electron/base/clock';
 import { AwakeClock } from '../../electron/net/awake-clock';
-import { DnsClient } from '../../electron/net/dns/dns-client';
-import { askRound } from '../../electron/net/dns/dns-round';
+import { DnsClient, askRound } from '../../electron/net/dns/dns-client';
 import { numbered, until } from '../support/world';
 
 const FOUND = { kind: 'addresses', addresses: ['127.0.0.1'] };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lookUp } from '../../electron/net/dns/look-up';
+import { lookUp } from '../../electron/net/dns/find-route';
 
 const answered = (answer) => ({ kind: 'answered', answer, lost: 0, ms: 10 });
 const ENDS = {

@@ -9,7 +9,7 @@ function handshake(
   endOf,
   { ms = 100, address = `11.0.0.${++serial}`, attempt = 'first', series = 'handshakes' },
 ) {
-  const start = (log) => log.startHandshake(at, { host: `s${++serial}.com`, address, attempt }, log[series]);
+  const start = (log) => log[series].start(at, { host: `s${++serial}.com`, address, attempt });
   return { at, ms, start, end: (log, entry) => log.endHandshake(entry, at + ms, endOf(address, ms)) };
 }
 
@@ -29,7 +29,7 @@ export function lookedUp(at, result, { ms = 50, lost = 0, series = 'lookUps' } =
   return {
     at,
     ms,
-    start: (log) => log.startLookUp(at, log[series]),
+    start: (log) => log[series].start(at, { lostQueries: 0 }),
     end: (log, entry) => log.endLookUp(entry, at + ms, result, lost),
   };
 }
@@ -38,7 +38,7 @@ export function requested(at, result, { ms = 100, address = `11.0.0.${++serial}`
   return {
     at,
     ms,
-    start: (log) => log.startRequest(at, address),
+    start: (log) => log.requests.start(at, { address }),
     end: (log, entry) => log.endRequest(entry, at + ms, result),
   };
 }

@@ -1,7 +1,7 @@
 // A network with no sockets, on a manual clock. It stands in for the transport, and all above that is real.
 import { addressGuard, familyOf } from '../../electron/net/address-guard';
 import { AwakeClock } from '../../electron/net/awake-clock';
-import { askRound } from '../../electron/net/dns/dns-round';
+import { askRound } from '../../electron/net/dns/dns-client';
 import { CARD_PATH } from '../../shared/census/method';
 import { CARD } from './world';
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Question, RoundEnd } from './dns-round';
+import type { Transport } from '../transport';
+import { addressesIn } from './dns-client';
 
 /** Nearly every block list holds the first name, and none holds the second. Only the resolver hears of them. */
 const BLOCKED_NAME = 'doubleclick.net';
@@ -19,19 +20,11 @@ export interface FilterHabit {
 }
 
 /** A filter that says "no such name" cannot be told from the truth name by name, so it is looked for once. */
-export async function filterHabit({
-  ask,
-  permits,
-}: {
-  ask: (question: Question) => Promise<RoundEnd>;
-  permits: (address: string) => boolean;
-}): Promise<FilterHabit> {
+export async function filterHabit({ ask, permits }: Transport): Promise<FilterHabit> {
   const [blocked, harmless] = await Promise.all(
-    [BLOCKED_NAME, HARMLESS_NAME].map(async (name) => {
-      const end = await ask({ name, family: 4, limitMs: PATIENCE_MS });
-      if (end.kind === 'unanswered') return null;
-      return end.answer.kind === 'addresses' ? end.answer.addresses : [];
-    }),
+    [BLOCKED_NAME, HARMLESS_NAME].map((name) =>
+      ask({ name, family: 4, limitMs: PATIENCE_MS }).then(addressesIn),
+    ),
   );
   if (!blocked || !harmless?.some(permits)) return { filters: false, addresses: [] };
   return { filters: !blocked.some(permits), addresses: blocked.filter((each) => !harmless.includes(each)) };

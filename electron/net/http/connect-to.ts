@@ -17,8 +17,7 @@ export async function connectTo<Opened>(
     throw new NetworkOptedOut(`${host} is at ${found.address}, which is on the opt-out list.`);
   if (found.kind === 'non-public') throw new Error(`${host} resolves only to non-public addresses.`);
   if (found.kind !== 'public') throw new Error(found.failure.message);
-  const { addresses, more: moreAddresses } = found.route;
-  const end = await open({ host, addresses, moreAddresses, limitMs: CONNECT_MS });
+  const end = await open({ host, ...found.route, limitMs: CONNECT_MS });
   if (end.kind === 'connected') return end.opened;
   throw new Error(end.kind === 'failure' ? end.failure.message : 'This computer has no free socket.');
 }

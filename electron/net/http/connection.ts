@@ -15,28 +15,6 @@ import {
 } from './idle-close';
 import type { AddressHistory } from './address-history';
 
-/** One request at a time. It never sends anything again. */
-export interface Connection {
-  readonly address: string;
-  /** When it was last known to work. */
-  readonly idleSince: number;
-  /** Of HTTP, with headers and before decompression. */
-  readonly bytesReceived: number;
-  /** Whether a request can be written now, and would arrive before the timeout that the server has told or shown. */
-  readonly isUsable: boolean;
-  /** Whether this machine has lost the address that it connected from, as in a change of Wi-Fi. */
-  isStranded: () => boolean;
-  /** Whether its last request crossed the server's close on the wire, and so was never served. */
-  wasCrossed: () => boolean;
-  /** How long the next request should wait for a close that is likely to be on its way. */
-  unsafeForMs: () => number;
-  /** The request is written before this returns. */
-  get: (path: string, headers: Header[], plan: ExchangePlan) => Promise<ExchangeEnd>;
-  close: () => void;
-  /** Closes it in good order, for a handshake that is all that was wanted. */
-  hangUp: () => void;
-}
-
 export interface HttpRequest {
   method: string;
   path: string;
@@ -51,9 +29,11 @@ interface ConnectionParts {
   interfaces: Interfaces;
 }
 
-/** HTTP/1.1 over one socket. */
-export class HttpConnection implements Connection {
+/** HTTP/1.1 over one socket, one request at a time. It never sends anything again. */
+export class HttpConnection {
+  /** When it was last known to work. */
   idleSince: number;
+  /** Of HTTP, with headers and before decompression. */
   bytesReceived = 0;
   private readonly localAddress: string | undefined;
   /** Set if the connection had served a request, and ended without a byte for the next. */
@@ -77,6 +57,7 @@ export class HttpConnection implements Connection {
     socket.on('end', () => this.ended());
   }
 
+  /** Whether a request can be written now, and would arrive before the timeout that the server has told or shown. */
   get isUsable(): boolean {
     const { address } = this;
     const { history } = this.parts;
@@ -87,10 +68,12 @@ export class HttpConnection implements Connection {
     );
   }
 
+  /** Whether this machine has lost the address that it connected from, as in a change of Wi-Fi. */
   isStranded(): boolean {
     return this.localAddress !== undefined && !this.parts.interfaces.has(this.localAddress);
   }
 
+  /** Whether its last request crossed the server's close on the wire, and so was never served. */
   wasCrossed(): boolean {
     return (
       this.silentEnd !== null &&
@@ -98,6 +81,7 @@ export class HttpConnection implements Connection {
     );
   }
 
+  /** How long the next request should wait for a close that is likely to be on its way. */
   unsafeForMs(): number {
     if (!this.hasServed) return 0;
     // The server's timer began when it sent the reply, which we may have been late to read.
@@ -120,7 +104,7 @@ export class HttpConnection implements Connection {
       this.socket.write(`${method} ${path} HTTP/1.1\r\n${lines}\r\n`, 'latin1');
       if (body?.length) this.socket.write(body);
       this.writtenAt = this.now();
-      plan.recorder?.sent(sent, this.address, this.hasServed);
+      plan.recorder?.note({ requestHeaders: sent, address: this.address, reusedConnection: this.hasServed });
     });
     if (end.kind === 'failure' || !this.exchange?.leftConnectionFree) this.close();
     else this.toldTimeoutMs = timeoutToldBy(end.response.headers);
@@ -141,6 +125,7 @@ export class HttpConnection implements Connection {
     this.ended(new Error('The request was cancelled.'));
   }
 
+  /** Closes it in good order, for a handshake that is all that was wanted. */
   hangUp(): void {
     this.socket.end(() => this.close());
   }

@@ -84,7 +84,8 @@ export class HttpExchange implements ReplyListener {
     const head = relay ? asSent : { ...asSent, headers: asSent.headers.map(decodedHeader) };
     this.head = head;
     relay?.(head);
-    recorder?.responded(head.status, head.statusText, head.headers);
+    recorder?.note({ response: head });
+    recorder?.enter('body');
 
     const codings = relay ? [] : headerValues(head.headers, 'content-encoding');
     if (!this.isDecidedByStatus()) {

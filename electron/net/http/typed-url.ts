@@ -8,7 +8,7 @@ import { headerValues, type Header } from '../../../shared/probes/trace';
 import type { NetworkSettings } from '../../../shared/settings/settings';
 import { isPublicName } from '../../base/names';
 import { familyOf } from '../address-guard';
-import { lookUp } from '../dns/look-up';
+import { lookUp } from '../dns/find-route';
 import { loadTrust } from '../tls/trust';
 import type { SocketTransport, Transport } from '../transport';
 import type { Fetched } from './fetcher';

@@ -91,7 +91,7 @@ export function connectTls(
         phase === 'tls'
           ? { outcome: 'timeout', detail: 'tls', message: 'The TLS handshake did not finish in time.' }
           : { outcome: 'timeout', detail: 'connect', message: 'No connection was accepted in time.' };
-      finish({ kind: 'failure', failure, cause: 'lost', addresses: [...attempts.values()] });
+      fail('lost', failure, [...attempts.values()]);
     }
 
     function routedErrors(): typeof errors {
@@ -103,16 +103,13 @@ export function connectTls(
       const routed = routedErrors();
       const telling = routed.length > 0 ? routed : errors;
       const refusal = telling.find(({ error }) => codeOf(error) === 'ECONNREFUSED');
-      finish({
-        kind: 'failure',
-        failure: networkError(refusal ? 'refused' : 'unreachable', (refusal ?? telling[0])?.error),
-        cause: routed.length > 0 ? 'lost' : 'no-route',
-        addresses: telling.map(({ address }) => address),
-      });
+      const failure = networkError(refusal ? 'refused' : 'unreachable', (refusal ?? telling[0])?.error);
+      const addresses = telling.map(({ address }) => address);
+      fail(routed.length > 0 ? 'lost' : 'no-route', failure, addresses);
     }
 
-    function handshakeFailed(address: string, cause: ConnectFailure['cause'], error: unknown): void {
-      finish({ kind: 'failure', failure: networkError('tls', error), cause, addresses: [address] });
+    function fail(cause: ConnectFailure['cause'], failure: Failure, addresses: string[]): void {
+      finish({ kind: 'failure', failure, cause, addresses });
     }
 
     function keepOnly(kept: TLSSocket | null): void {
@@ -133,7 +130,8 @@ export function connectTls(
 
     function attemptFailed(socket: TLSSocket, address: string, error: unknown): void {
       if (phase === 'done' || !attempts.delete(socket)) return;
-      if (phase === 'tls') return handshakeFailed(address, isTlsError(error) ? 'tls' : 'lost', error);
+      if (phase === 'tls')
+        return fail(isTlsError(error) ? 'tls' : 'lost', networkError('tls', error), [address]);
       errors.push({ address, error });
       // A machine without IPv6 has no such address to connect from. That is no shortage, and will not pass.
       const lacksFamily = codeOf(error) === 'EADDRNOTAVAIL' && familyOf(address) === 6 && !hasIpv6;
@@ -159,7 +157,7 @@ export function connectTls(
     }
 
     function attempt(address: string): void {
-      recorder?.connecting(address);
+      recorder?.note({ address });
       // The verdict on the certificate is enforced below, after a probe has had its look at the chain.
       const socket = connect({
         host: address,
@@ -187,7 +185,7 @@ export function connectTls(
         phaseStartedAt = clock.now();
         cancelDeadline();
         cancelDeadline = clock.after(plan.limitMs - siteMs, timeUp);
-        recorder?.connecting(address);
+        recorder?.note({ address });
         recorder?.enter('tls');
       });
       socket.once('secureConnect', () => {
@@ -201,7 +199,7 @@ export function connectTls(
         if (socket.authorized) return finish({ kind: 'connected', opened: socket, address, ms, timings });
         const code = String(socket.authorizationError);
         const error = Object.assign(new Error(`The certificate was not accepted (${code}).`), { code });
-        handshakeFailed(address, 'certificate', error);
+        fail('certificate', networkError('tls', error), [address]);
       });
     }
 
