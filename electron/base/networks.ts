@@ -58,15 +58,12 @@ export function networksIn(text: string): string[] {
   const { bits } = from;
   if ([from.prefix, to.prefix, to.bits].some((each) => each !== bits)) return [];
   const names: string[] = [];
-  for (let { first } = from, size; first <= to.first; first += size) {
-    let prefix = bits;
-    for (
-      size = 1n;
-      prefix > 0 && first % (2n * size) === 0n && first + 2n * size - 1n <= to.first;
-      size *= 2n
-    )
-      prefix--;
-    names.push(nameOf({ first, bits, prefix }));
+  for (let { first } = from; first <= to.first;) {
+    const fits = (size: bigint): boolean => first % size === 0n && first + size - 1n <= to.first;
+    let hostBits = 0;
+    while (fits(2n << BigInt(hostBits))) hostBits++;
+    names.push(nameOf({ first, bits, prefix: bits - hostBits }));
+    first += 1n << BigInt(hostBits);
   }
   return names;
 }

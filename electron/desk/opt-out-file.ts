@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { parse } from 'csv-parse/sync';
 import { MAX_LINE_LENGTH } from '../../shared/api/console';
 import type { OptOutRequest } from '../../shared/api/desk';
+import { mapValues } from '../../shared/basics/collections';
 import { Problem } from '../../shared/basics/errors';
 import { formatBytes, quote } from '../../shared/basics/format';
 import { textOf } from '../../shared/basics/text';
@@ -139,11 +140,9 @@ function csvRecord(lines: string[], delimiter: string): { cells: string[]; moreL
 
 function columnsIn({ cells }: Row): Columns | null {
   if (cells.some((cell) => /\w[.:]\w/.test(cell))) return null;
-  const found = Object.entries(LABELS).map(([key, labels]) => [key, columnLabelled(cells, labels)]);
-  const columns = Object.fromEntries(found) as Columns;
-  return (columns.name ?? columns.network ?? (columns.first === null ? null : columns.last)) === null
-    ? null
-    : columns;
+  const columns = mapValues(LABELS, (labels) => columnLabelled(cells, labels));
+  const hasRange = columns.first !== null && columns.last !== null;
+  return columns.name !== null || columns.network !== null || hasRange ? columns : null;
 }
 
 /** The entries with which a text begins, and the words after them. A range or a netmask makes one entry. */
@@ -178,30 +177,22 @@ function readLabelled({ cells }: Row, columns: Columns, order: DayOrder | null):
     const [found, rest] = splitEntries(isIP(text) ? text + mask : text);
     return found.length > 0 && !/\w\.\w/.test(rest) ? found : text;
   });
-  const isLabelled = (_: string, index: number): boolean => Object.values(columns).includes(index);
   // A row that has no valid name is reported for that, and not for its date.
   const day =
     entries.some((entry) => entry.includes('.')) || dayInCell(cell('day'), order) ? cell('day') : '';
   const reading = { entries, reason: cell('reason'), day: day || undefined, scope: cell('scope') };
-  return unlessUnsaidRange(
-    reading,
-    cells.filter((text, index) => !isLabelled(text, index)),
-  );
+  const unlabelled = cells.filter((_, index) => !Object.values(columns).includes(index));
+  return unlessUnsaidRange(reading, unlabelled);
 }
 
 /** Without headings, a row is entries, with a date and a reason in any order. */
 function readLoosely({ cells, comment }: Row, order: DayOrder | null): Reading {
   const isDay = (text: string): boolean =>
     text.length <= 30 && !isEntry(text) && dayInCell(text, order) !== null;
-  const isPlain = cells.length === 1;
-  const [, leadingDay, plain = ''] = /^(\d{4}-\d\d-\d\d +)?(.*)/s.exec(cells[0] ?? '') ?? [];
-  const filled = isPlain
-    ? [plain]
-    : cells
-        .join('\0')
-        .replace(/\0(?=255\.\d+\.\d+\.\d+(\0|$))/, '/')
-        .split('\0')
-        .filter(Boolean);
+  const [, leadingDay = '', plain = ''] = /^(?:(\d{4}-\d\d-\d\d) +)?(.*)/s.exec(cells[0] ?? '') ?? [];
+  // A netmask in a cell of its own belongs to the address before it.
+  const masked = cells.join('\0').replace(/\0(?=255\.\d+\.\d+\.\d+(\0|$))/, '/');
+  const filled = cells.length === 1 ? [plain] : masked.split('\0').filter(Boolean);
   const parts = filled.map(splitEntries);
   // A mailbox beside a domain is that of whoever asked.
   const lead = [/^[^@]+$/, /./]
@@ -211,16 +202,14 @@ function readLoosely({ cells, comment }: Row, order: DayOrder | null): Reading {
     return `${quote(cells.join(' '))} does not begin with a domain name, an IP address or a range.`;
   const [entries, after] = parts[lead] as [string[], string];
   const [firstWord = '', ...laterWords] = after.split(' ');
-  const rest = [
-    leadingDay?.trim() ?? '',
-    ...(isDay(firstWord) ? [firstWord, laterWords.join(' ')] : [after]),
-  ];
+  const rest = isDay(firstWord) ? [leadingDay, firstWord, laterWords.join(' ')] : [leadingDay, after];
   const isList = parts.every(([, words]) => words === '');
   for (const [index, [found, words]] of parts.entries()) {
     const isCommentedOut = filled.slice(0, index).some((cell) => /(^|\s)[#;]/.test(cell));
     const isAlsoEntry = words === '' && !isCommentedOut && (isList || !found.join().includes('@'));
-    if (index !== lead)
-      (isAlsoEntry ? entries : rest).push(...(isAlsoEntry ? found : [filled[index] as string]));
+    if (index === lead) continue;
+    if (isAlsoEntry) entries.push(...found);
+    else rest.push(filled[index] as string);
   }
   const [day, scope] = [rest.find(isDay), rest.find((cell) => /^(subtree|hosts)$/i.test(cell))];
   const reason = [...rest.filter((cell) => cell !== day && cell !== scope), comment]

@@ -31,12 +31,9 @@ export function hostOfAddress(address: string): string {
 
 /** The domains that the sender's address does not belong to. An address can be forged, so a match proves little. */
 export function strangersTo(sender: string | null, domains: readonly string[]): string[] {
-  return sender
-    ? domains.filter(
-        (domain) =>
-          !isNetworkName(domain) && registrableDomain(domain) !== registrableDomain(hostOfAddress(sender)),
-      )
-    : [];
+  if (!sender) return [];
+  const own = registrableDomain(hostOfAddress(sender));
+  return domains.filter((domain) => !isNetworkName(domain) && registrableDomain(domain) !== own);
 }
 
 /** Without `www.`. */

@@ -37,6 +37,8 @@ export function whatWasRunning(
     );
   const running = zone === 'unclear' ? [] : within(from, to);
   const declared = machines.flatMap(({ addresses = [] }) => addresses);
+  const isDeclared = (seen: string): boolean | null =>
+    declared.length === 0 ? null : declared.some((own) => isWithin(seen, own));
   const hasGap = ({ completeSince: since, completeUntil: end }: MachineRecord): boolean =>
     (since !== null && Date.parse(since) > earliest) || (end !== undefined && Date.parse(end) < latest);
   return {
@@ -47,13 +49,7 @@ export function whatWasRunning(
     dependsOnZone: running.length === 0 && within(earliest, latest).length > 0,
     unknownOn: machines.filter(hasGap).map(({ name }) => name),
     areAllKnown,
-    source:
-      address === null
-        ? null
-        : {
-            address,
-            isDeclared: declared.length === 0 ? null : declared.some((own) => isWithin(address, own)),
-          },
+    source: address === null ? null : { address, isDeclared: isDeclared(address) },
   };
 }
 

@@ -42,13 +42,10 @@ export function readDate(written: string, order = orderShownBy([written])): Writ
     1_000 * Number(start.isCertain('year')) + text.length;
   for (const language of languages) {
     if (best?.text === text) break;
-    for (const date of language.parse(text))
-      if (
-        date.start.isCertain('day') &&
-        date.start.isCertain('month') &&
-        (!best || completeness(date) > completeness(best))
-      )
-        best = date;
+    const dates = language
+      .parse(text)
+      .filter(({ start }) => start.isCertain('day') && start.isCertain('month'));
+    for (const date of dates) if (!best || completeness(date) > completeness(best)) best = date;
   }
   return best && { start: best.start, isFirst: best.index === 0, unread: text.replace(best.text, '') };
 }
@@ -67,9 +64,6 @@ export function dayInCell(cell: string, order: DayOrder | null): string | null {
   if (/^[3-6]\d{4}(\.\d+)?$/.test(cell))
     return new Date(SPREADSHEET_EPOCH_MS + parseInt(cell) * 86_400_000).toISOString().slice(0, 10);
   const date = /\d\d/.test(cell) ? readDate(cell, order) : null;
-  return date === 'ambiguous'
-    ? date
-    : date?.start.isCertain('year') && date.isFirst
-      ? writtenDay(date)
-      : null;
+  if (!date || date === 'ambiguous') return date;
+  return date.start.isCertain('year') && date.isFirst ? writtenDay(date) : null;
 }

@@ -55,15 +55,11 @@ export const reversed = (name: string): string => name.split('.').reverse().join
 /** A name such as com.google is valid both ways, so only the others are evidence. */
 function refuseReversed(rows: readonly Row[], nameColumn: number): void {
   const nameOf = ({ cells }: Row): string => (cells[nameColumn] ?? '').toLowerCase();
-  const forwards = rows.filter(
-    (row) => hasKnownSuffix(nameOf(row)) && !hasKnownSuffix(reversed(nameOf(row))),
-  );
-  const backwards = rows.filter(
-    (row) =>
-      /^(com|net|org|edu|gov|[a-z]{2})\./.test(nameOf(row)) &&
-      !hasKnownSuffix(nameOf(row)) &&
-      hasKnownSuffix(reversed(nameOf(row))),
-  );
+  const isOneWay = (name: string): boolean => hasKnownSuffix(name) && !hasKnownSuffix(reversed(name));
+  const isBackwards = (name: string): boolean =>
+    /^(com|net|org|edu|gov|[a-z]{2})\./.test(name) && isOneWay(reversed(name));
+  const forwards = rows.filter((row) => isOneWay(nameOf(row)));
+  const backwards = rows.filter((row) => isBackwards(nameOf(row)));
   if (backwards[0] && backwards.length > Math.max(forwards.length, rows.length / 10))
     throw lineProblem(
       backwards[0].line,
@@ -89,13 +85,10 @@ function headerAmong(rows: readonly Row[]): Row | null {
   let names = 0;
   for (const row of rows) {
     const { cells } = row;
+    const labels = cells.length > 1 ? [...NAME_LABELS, ...RANK_LABELS] : NAME_LABELS;
     if (cells.some(looksLikeName)) {
       if (header || ++names > 1 || cells.some(isNumber)) break;
-    } else if (
-      !cells.some(isNumber) &&
-      (columnLabelled(cells, NAME_LABELS) ??
-        (cells.length > 1 ? columnLabelled(cells, RANK_LABELS) : null)) !== null
-    ) {
+    } else if (!cells.some(isNumber) && columnLabelled(cells, labels) !== null) {
       header = row;
     }
   }
@@ -116,10 +109,9 @@ function findNameColumn(rows: Row[], header: Row | null): number {
   const counts = countByColumn(rows, looksLikeName);
   const most = Math.max(...counts);
   const candidates = counts.flatMap((count, column) => (count * 2 > most ? [column] : []));
-  const headings =
-    header?.cells.map((cell, column) => (most === 0 || candidates.includes(column) ? cell : '')) ?? [];
-  const labelled = columnLabelled(headings, NAME_LABELS);
-  if (header && labelled !== null) return unrivalled(header, headings, labelled, NAME_LABELS);
+  const labelled =
+    header && columnHeaded(header, NAME_LABELS, (column) => most === 0 || candidates.includes(column));
+  if (labelled !== null) return labelled;
   const [column, rival] = candidates;
   if (column === undefined) return rows[0]?.cells.findIndex((cell) => cell && !isNumber(cell)) ?? 0;
   if (rival === undefined) return column;
@@ -134,9 +126,8 @@ function findNameColumn(rows: Row[], header: Row | null): number {
 function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, width: number): number | null {
   const first = rows[0];
   const isIndex = (column: number): boolean => isRowIndex(rows, header, column);
-  const headings = header?.cells.map((cell, column) => (isIndex(column) ? '' : cell)) ?? [];
-  const heading = columnLabelled(headings, RANK_LABELS);
-  const labelled = header && heading !== null ? unrivalled(header, headings, heading, RANK_LABELS) : null;
+  const headings = header?.cells ?? [];
+  const labelled = header && columnHeaded(header, RANK_LABELS, (column) => !isIndex(column));
   const numeric = countByColumn(rows, isNumber).flatMap((count, column) => {
     const isLikely = count * 2 >= rows.length || isNumber(first?.cells[column] ?? '');
     return column !== nameColumn && column < width && isLikely && !isIndex(column) ? [column] : [];
@@ -163,20 +154,16 @@ function findRankColumn(rows: Row[], header: Row | null, nameColumn: number, wid
       `the rank ${quote(values[0] ?? '')} could have a decimal point or a thousands separator. Save ranks as plain whole numbers.`,
     );
   }
+  if (labelled !== null) return labelled;
   const ranks = values.map(numberIn).filter((rank) => rank !== null);
-  if (header && labelled === null && ranks.some((rank, index) => rank < (ranks[index - 1] ?? 0))) {
+  if (header && ranks.some((rank, index) => rank < (ranks[index - 1] ?? 0))) {
     throw lineProblem(
       header.line,
       `the numbers in column ${column + 1} may or may not be ranks. Call that column "rank", or delete it.`,
     );
   }
-  if (
-    labelled === null &&
-    ranks.length >= 8 &&
-    ranks.every((rank, index) => rank < (ranks[index - 1] ?? Infinity)) &&
-    (ranks[0] ?? 0) > 100 * ranks.length &&
-    nameColumn < column
-  ) {
+  const isFalling = ranks.length >= 8 && ranks.every((rank, index) => rank < (ranks[index - 1] ?? Infinity));
+  if (isFalling && (ranks[0] ?? 0) > 100 * ranks.length && nameColumn < column) {
     throw lineProblem(
       first.line,
       `the numbers fall from ${quote(values[0] ?? '')}, as scores do. If they are ranks, add a header that calls their column "rank".`,
@@ -195,13 +182,15 @@ function isRowIndex(rows: readonly Row[], header: Row | null, column: number): b
   );
 }
 
-/** Two headings of equal standing, such as "Old rank" and "New rank", leave the choice open. */
-function unrivalled(
+/** The column with the best of the labels. Two of equal standing, such as "Old rank" and "New rank", leave the choice open. */
+function columnHeaded(
   header: Row,
-  headings: readonly string[],
-  column: number,
-  labels: readonly RegExp[],
-): number {
+  labels: RegExp[],
+  isCandidate: (column: number) => boolean,
+): number | null {
+  const headings = header.cells.map((cell, column) => (isCandidate(column) ? cell : ''));
+  const column = columnLabelled(headings, labels);
+  if (column === null) return null;
   const chosen = labelOf(headings[column] ?? '');
   const label = labels.find((each) => each.test(chosen));
   const isPlain = (text: string): boolean => !text.includes(' ') || text.startsWith('global ');

@@ -12,7 +12,7 @@ import type {
 } from '../../shared/crawls/lists';
 import { isPublicName } from '../base/names';
 import { seededRandom } from '../base/random';
-import type { DomainTable, RankedName } from './domain-table';
+import type { DomainTable } from './domain-table';
 import { readList, type ReadList } from './read-list';
 import { readStoredList, writeStoredList } from './stored-list';
 import { quote } from '../../shared/basics/format';
@@ -42,25 +42,21 @@ export async function prepareList(job: ListJob): Promise<PreparedList> {
 
   const sites = table.siteOrder();
   const population = sites.subarray(0, top ?? undefined);
-  const whole = store(folder, table.entries(population));
-  const ranges = [...whole.sizes].map(([range, population]): RangeSize => ({
-    range,
-    population,
-    listed: Math.min(population, sample?.perRange ?? population),
-  }));
+  const ranges = rangeSizes(table, population, sample?.perRange);
   const isDrawn = sample && sampler(ranges, sample);
   const drawn = isDrawn && population.filter((index) => isDrawn(rangeOf(table.rankAt(index))));
-  const chosen = drawn ? store(folder, table.entries(shuffled(drawn, sample))) : whole;
+  const chosen = drawn ? shuffled(drawn, sample) : population;
+  const populationSha256 = writeStoredList(folder, table.entries(population));
   if (columns.some(isTld)) labels.push(tldsOf(table));
-  const settled = labels.map((column) => column.settle(drawn ?? population));
+  const settled = labels.map((column) => column.settle(chosen));
   return {
     labelNumbers: settled.map(({ numbers }) => numbers),
     provenance: {
       name,
       tranco,
       sha256,
-      populationSha256: whole.sha256,
-      selectedSha256: chosen.sha256,
+      populationSha256,
+      selectedSha256: drawn ? writeStoredList(folder, table.entries(chosen)) : populationSha256,
       top,
       sample,
       ...(sample && { isShuffled: true }),
@@ -70,8 +66,8 @@ export async function prepareList(job: ListJob): Promise<PreparedList> {
       ...read,
       ranges,
       repeats: read.rows - sites.length,
-      invalid: chosen.invalid,
-      firstEntries: chosen.firstEntries,
+      invalid: chosen.filter((index) => !isPublicName(table.nameAt(index))).length,
+      firstEntries: [...table.entries(chosen.subarray(0, ENTRIES_SHOWN))],
       breakdown: settled.map(({ column, labels }) => ({ column, labels })),
     },
   };
@@ -116,23 +112,13 @@ async function readSource(
   return { ...(await readList(file, labelled)), sha256: hash('sha256', file) };
 }
 
-/** Writes a stored list, and counts its names on the way. */
-function store(
-  folder: string,
-  entries: Iterable<RankedName>,
-): { sha256: string; sizes: Map<Range, number>; invalid: number; firstEntries: RankedName[] } {
-  const tally = { sizes: new Map<Range, number>(), invalid: 0, firstEntries: [] as RankedName[] };
-  function* counted(): Generator<RankedName> {
-    for (const entry of entries) {
-      const range = rangeOf(entry.rank);
-      tally.sizes.set(range, (tally.sizes.get(range) ?? 0) + 1);
-      if (!isPublicName(entry.name)) tally.invalid++;
-      if (tally.firstEntries.length < ENTRIES_SHOWN) tally.firstEntries.push(entry);
-      yield entry;
-    }
+function rangeSizes(table: DomainTable, indexes: Uint32Array, perRange = Infinity): RangeSize[] {
+  const sizes = new Map<Range, number>();
+  for (const index of indexes) {
+    const range = rangeOf(table.rankAt(index));
+    sizes.set(range, (sizes.get(range) ?? 0) + 1);
   }
-  const sha256 = writeStoredList(folder, counted());
-  return { sha256, ...tally };
+  return [...sizes].map(([range, size]) => ({ range, population: size, listed: Math.min(size, perRange) }));
 }
 
 /**

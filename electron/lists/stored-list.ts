@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { appendFileSync, createReadStream, existsSync, readFileSync, readdirSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Problem } from '../../shared/basics/errors';
 import { deletePath, replaceFile } from '../base/files';
 import { sha256OfFile } from '../base/hashes';
@@ -64,14 +64,19 @@ export async function verifyStoredList(folder: string, sha256: string): Promise<
   );
 }
 
-/** A stored list's lines, a few thousand at a time. */
-export async function* storedLines(folder: string, sha256: string): AsyncGenerator<string[], void> {
+/** A stored list's text, in pieces of a few thousand whole lines. */
+async function* storedText(folder: string, sha256: string): AsyncGenerator<string, void> {
   let rest = '';
   for await (const chunk of createReadStream(storedListPath(folder, sha256), 'utf8')) {
-    const lines = (rest + (chunk as string)).split('\n');
-    rest = lines.pop() ?? '';
-    yield lines;
+    const text = rest + (chunk as string);
+    const end = text.lastIndexOf('\n') + 1;
+    rest = text.slice(end);
+    yield text.slice(0, end);
   }
+}
+
+export async function* storedLines(folder: string, sha256: string): AsyncGenerator<string[], void> {
+  for await (const text of storedText(folder, sha256)) yield text.split('\n').slice(0, -1);
 }
 
 export function parseStoredLine(line: string): RankedName {
@@ -99,21 +104,13 @@ export async function findInLists(folder: string, names: readonly string[]): Pro
   const pattern = new RegExp(`[,.](?:${names.map((name) => name.replaceAll('.', '\\.')).join('|')})$`, 'gm');
   const found: Listing[] = [];
   for (const file of readdirSync(folder).filter((name) => /^[0-9a-f]{64}\.csv$/.test(name))) {
-    let rest = '';
-    for await (const chunk of createReadStream(join(folder, file), {
-      encoding: 'latin1',
-      highWaterMark: BATCH_LENGTH,
-    })) {
-      const text = rest + (chunk as string);
-      const end = text.lastIndexOf('\n') + 1;
-      for (const { 0: match, index } of text.slice(0, end).matchAll(pattern)) {
+    const sha256 = basename(file, '.csv');
+    for await (const text of storedText(folder, sha256))
+      for (const { 0: match, index } of text.matchAll(pattern)) {
         const listed = parseStoredLine(text.slice(text.lastIndexOf('\n', index) + 1, index + match.length));
         const isSought = (name: string): boolean => `.${listed.name}`.endsWith(`.${name}`);
-        for (const sought of names.filter(isSought))
-          found.push({ ...listed, sought, sha256: file.slice(0, 64) });
+        for (const sought of names.filter(isSought)) found.push({ ...listed, sought, sha256 });
       }
-      rest = text.slice(end);
-    }
   }
   return found;
 }

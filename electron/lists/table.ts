@@ -24,6 +24,12 @@ export interface Table {
 }
 
 export const SAMPLE_ROWS = 300;
+export const CHUNK_BYTES = 64 * 1024;
+
+export function* chunksOf(bytes: Buffer): Generator<Buffer> {
+  for (let start = 0; start < bytes.length; start += CHUNK_BYTES)
+    yield bytes.subarray(start, start + CHUNK_BYTES);
+}
 
 export function lineProblem(line: number, cause: string): Problem {
   return new Problem('bad-input', `Line ${line}: ${cause}`);

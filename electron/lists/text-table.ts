@@ -7,13 +7,21 @@ import { formatBytes } from '../../shared/basics/format';
 import { asUtf8 } from '../base/utf8';
 import { NAME_LABELS, REVERSED_LABEL, columnLabelled, isNumber, isRankAndText, looksLikeName } from './cells';
 import { splitComment } from './comments';
-import { SAMPLE_ROWS, isData, lineProblem, mostRowsIn, type Row, type Table } from './table';
+import {
+  CHUNK_BYTES,
+  SAMPLE_ROWS,
+  chunksOf,
+  isData,
+  lineProblem,
+  mostRowsIn,
+  type Row,
+  type Table,
+} from './table';
 
 /** In the order that wins a tie. */
 const SEPARATORS = [',', ';', '\t', '|', ' '] as const;
 type Separator = (typeof SEPARATORS)[number];
 
-const CHUNK_BYTES = 64 * 1024;
 const LONGEST_LINE_BYTES = 1024 * 1024;
 const LINE_END = /\r\n?|\n/g;
 
@@ -142,11 +150,6 @@ function* wholeLines(bytes: Buffer): Generator<string> {
     yield bytes.toString('latin1', start, bytes[end - 1] === 13 ? end - 1 : end);
     start = end + 1;
   }
-}
-
-function* chunksOf(bytes: Buffer): Generator<Buffer> {
-  for (let start = 0; start < bytes.length; start += CHUNK_BYTES)
-    yield bytes.subarray(start, start + CHUNK_BYTES);
 }
 
 /** The first rows, for working out a file's layout. A row that the cut would damage is left out. */

@@ -5,7 +5,7 @@ import { Parser } from 'htmlparser2';
 import { Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { looksLikeName } from './cells';
-import { isData, lineProblem, measure, type Row, type Table } from './table';
+import { chunksOf, isData, lineProblem, measure, type Row, type Table } from './table';
 
 type Attributes = Record<string, string>;
 
@@ -15,7 +15,6 @@ interface XmlHandler {
   close?: (tag: string, text: string) => void;
 }
 
-const CHUNK_BYTES = 64 * 1024;
 const MOST_CITED = 5;
 const MOST_COLUMNS = 256;
 /** A workbook needs about ten. The parser's time grows with the square of the depth. */
@@ -33,10 +32,8 @@ export async function openWorkbook(read: (path: string) => Promise<Buffer>): Pro
   };
 
   const found: { name: string; table: Table; names: number }[] = [];
-  for (const { name = '', state = 'visible', ...others } of elementsIn(
-    await read('xl/workbook.xml'),
-    'sheet',
-  )) {
+  const listed = elementsIn(await read('xl/workbook.xml'), 'sheet');
+  for (const { name = '', state = 'visible', ...others } of listed) {
     if (state !== 'visible') continue;
     const id = Object.entries(others).find(([key]) => key.endsWith(':id'))?.[1];
     const xml = await readLinked(({ Id }) => Id === id);
@@ -86,8 +83,7 @@ function parseXml(xml: Buffer, { open, close }: XmlHandler): void {
   };
   // In pieces, since a sheet of a million rows would take a gigabyte as one string.
   const [parser, decoder] = [new Parser(handlers, { xmlMode: true }), new StringDecoder()];
-  for (let start = 0; start < xml.length; start += CHUNK_BYTES)
-    parser.write(decoder.write(xml.subarray(start, start + CHUNK_BYTES)));
+  for (const chunk of chunksOf(xml)) parser.write(decoder.write(chunk));
   parser.end();
 }
 
