@@ -3,12 +3,10 @@ import { RPCLink as PortLink } from '@orpc/client/message-port';
 import { RPCLink as SocketLink } from '@orpc/client/websocket';
 import type { ContractRouterClient } from '@orpc/contract';
 import { createTanstackQueryUtils } from '@orpc/tanstack-query';
-import { QueryClient, notifyManager, onlineManager, useMutation, type Query } from '@tanstack/react-query';
-import { useId } from 'react';
+import { QueryClient, notifyManager, onlineManager, type Query } from '@tanstack/react-query';
 import { create } from 'zustand';
 import { PORT_CHANNEL, WORKSPACE_HEADER, type WorkspaceName } from '../../shared/api/console';
 import type { contract } from '../../shared/api/contract';
-import { toastError } from '../components/toasts';
 
 interface Connection {
   status: 'connecting' | 'open' | 'lost';
@@ -126,29 +124,4 @@ export async function refreshQueries(): Promise<void> {
   // A later refresh cancels this one, which then ends with the old data.
   let awaited;
   while (awaited !== latestRefresh) await (awaited = latestRefresh);
-}
-
-export interface Action<Input extends unknown[]> {
-  run: (...input: Input) => void;
-  isBusy: boolean;
-  error: Error | null;
-}
-
-/** Something that changes data. A form shows `error` beside itself; a lone button reports in a toast. */
-export function useAction<Input extends unknown[]>(
-  work: (...input: Input) => Promise<unknown>,
-  reportIn: 'form' | 'toast' = 'toast',
-): Action<Input> {
-  const mutationKey = [useId()];
-  const { mutate, isPending, error } = useMutation({
-    mutationKey,
-    mutationFn: (input: Input) => work(...input),
-    onSuccess: () => void refreshQueries(),
-    onError: reportIn === 'toast' ? toastError : undefined,
-  });
-  return {
-    run: (...input) => queryClient.isMutating({ mutationKey }) === 0 && mutate(input),
-    isBusy: isPending,
-    error: reportIn === 'form' ? error : null,
-  };
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client';
 import { useInfo } from '../app/app-store';
 import { Field } from './fields';
-import { ActionButton } from './Button';
+import { ActionButton } from './actions';
 
 interface PathFieldProps {
   label: string;

@@ -1,9 +1,8 @@
 import { Dialog } from 'radix-ui';
 import { Fragment, useEffect, useState, type ReactNode, type RefObject } from 'react';
 import { create } from 'zustand';
-import { useAction } from '../api/client';
 import { holdRoute, isRouteHeld, useRoute } from '../app/route';
-import { Button, CopyButton } from './Button';
+import { Button, CopyButton, useAction } from './actions';
 import { Code } from './data';
 import { Form } from './fields';
 import { returnFocus } from './focus';

@@ -9,8 +9,8 @@ import {
   type ReactNode,
 } from 'react';
 import { MAX_LINE_LENGTH } from '../../shared/api/console';
-import type { Action } from '../api/client';
-import { Button } from './Button';
+import type { Action } from './actions';
+import { Button } from './actions';
 import './controls.css';
 import { ErrorNotice } from './states';
 import { useFileDrop } from './use-file-drop';

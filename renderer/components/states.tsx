@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Finding } from '../../shared/crawls/doctor';
-import { Button } from './Button';
+import { Button } from './actions';
 import './states.css';
 
 export type Tone = 'neutral' | 'info' | 'ok' | 'warning' | 'problem';

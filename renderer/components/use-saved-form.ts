@@ -1,6 +1,7 @@
-import { refreshQueries, useAction, type Action } from '../api/client';
+import { refreshQueries } from '../api/client';
 import type { Drafts } from '../app/drafts';
 import { clearSavedDraft, useDraft } from '../app/drafts';
+import { useAction, type Action } from './actions';
 import { bindFields, type Bind } from './fields';
 
 type FormKey = 'identity' | 'network' | 'agent' | 'grant' | `opt-out ${string}` | `publisher ${string}`;

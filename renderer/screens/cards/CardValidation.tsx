@@ -11,9 +11,9 @@ import {
   type SignatureResult,
   type Wrapping,
 } from '../../../shared/cards/validation';
-import { api, ONCE, queries, useAction } from '../../api/client';
+import { api, ONCE, queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { Button, useAction } from '../../components/actions';
 import { Badge, Code } from '../../components/data';
 import { Field, Form } from '../../components/fields';
 import { ErrorNotice, Loaded, Notice, type Tone } from '../../components/states';

@@ -9,7 +9,7 @@ import { cardCount, describeUnfinished, type CrawlSummary } from '../../../share
 import { api, queries } from '../../api/client';
 import type { CardView } from '../../app/drafts';
 import { go } from '../../app/route';
-import { Button, CopyButton, ExportButton } from '../../components/Button';
+import { Button, CopyButton, ExportButton } from '../../components/actions';
 import { JsonCode, OutcomeTag } from '../../components/data';
 import { SearchBox } from '../../components/fields';
 import { Page, Panel, Tabs } from '../../components/layout';

@@ -11,7 +11,7 @@ import {
 import { OVERRIDES, PROVIDER_HOLDS, describeHold, type Override } from '../../../shared/crawls/holds';
 import { api } from '../../api/client';
 import { go } from '../../app/route';
-import { ActionButton, Button, saveFile } from '../../components/Button';
+import { ActionButton, Button, saveFile } from '../../components/actions';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Notice } from '../../components/states';
 import { toast } from '../../components/toasts';

@@ -7,7 +7,7 @@ import { listLabel } from '../../../shared/crawls/lists';
 import { queries } from '../../api/client';
 import { useInfo, useLive } from '../../app/app-store';
 import { go, hrefOf, useRoute } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button } from '../../components/actions';
 import { Page, Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
 import type { Column } from '../../components/tables';

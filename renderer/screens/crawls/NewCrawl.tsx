@@ -16,11 +16,11 @@ import {
   type PreparedList,
 } from '../../../shared/crawls/lists';
 import { describeForecast, roughFigures, type Forecast } from '../../../shared/reports/study';
-import { api, ONCE, queries, useAction } from '../../api/client';
+import { api, ONCE, queries } from '../../api/client';
 import { useIsDemo, useLive } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
 import { go, hrefOf } from '../../app/route';
-import { Button, CopyButton } from '../../components/Button';
+import { Button, CopyButton, useAction } from '../../components/actions';
 import { Facts, Stats } from '../../components/data';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Field } from '../../components/fields';

@@ -23,7 +23,7 @@ import { api } from '../../api/client';
 import { useLive } from '../../app/app-store';
 import type { Cell } from '../../app/drafts';
 import { setDraft, useDraft } from '../../app/drafts';
-import { Button } from '../../components/Button';
+import { Button } from '../../components/actions';
 import { OutcomeTag } from '../../components/data';
 import { Panel } from '../../components/layout';
 import type { Column } from '../../components/tables';

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { Finding } from '../../../shared/crawls/doctor';
 import { ONCE, queries } from '../../api/client';
 import { useInfo } from '../../app/app-store';
-import { Button } from '../../components/Button';
+import { Button } from '../../components/actions';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Findings } from '../../components/states';
 

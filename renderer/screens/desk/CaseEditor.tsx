@@ -8,11 +8,11 @@ import {
   type CaseKind,
 } from '../../../shared/desk/cases';
 import { splitNames } from '../../../shared/desk/split-names';
-import { ONCE, api, queries, useAction } from '../../api/client';
+import { ONCE, api, queries } from '../../api/client';
 import type { CaseChoice } from '../../app/drafts';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button, useAction } from '../../components/actions';
 import { Badge } from '../../components/data';
 import { Checkbox, DropZone, Field, Form, bindFields, toggled } from '../../components/fields';
 import { Panel } from '../../components/layout';

@@ -4,7 +4,7 @@ import { useEffect, type ReactNode } from 'react';
 import { CASE_KIND_LABELS, CASE_STATE_LABELS, type CaseSummary } from '../../../shared/desk/cases';
 import { queries } from '../../api/client';
 import { go, replaceRoute, useRoute } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button } from '../../components/actions';
 import { Badge } from '../../components/data';
 import { LoadedGrid, type Column } from '../../components/tables';
 import { Panel } from '../../components/layout';

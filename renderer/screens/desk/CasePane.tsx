@@ -7,10 +7,10 @@ import type { CaseFile, CaseState, EditedReply } from '../../../shared/desk/case
 import { CASE_KIND_LABELS, CASE_STATE_LABELS, CASE_STATES, mailtoOf } from '../../../shared/desk/cases';
 import { caseFacts } from '../../../shared/desk/descriptions';
 import { isNetworkName } from '../../../shared/desk/opt-outs';
-import { api, queries, useAction } from '../../api/client';
+import { api, queries } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
-import { ActionButton, Button, CopyButton } from '../../components/Button';
+import { ActionButton, Button, CopyButton, useAction } from '../../components/actions';
 import { Badge } from '../../components/data';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Field, Form, Segmented } from '../../components/fields';

@@ -7,7 +7,7 @@ import { isNetworkName } from '../../../shared/desk/opt-outs';
 import { queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
-import { ActionButton, Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/actions';
 import { Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded, Notice } from '../../components/states';

@@ -12,9 +12,9 @@ import {
   type OptOutEvent,
 } from '../../../shared/desk/opt-outs';
 import { splitNames } from '../../../shared/desk/split-names';
-import { api, queries, useAction } from '../../api/client';
+import { api, queries } from '../../api/client';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
-import { ActionButton, Button, saveFile } from '../../components/Button';
+import { ActionButton, Button, saveFile, useAction } from '../../components/actions';
 import { Badge } from '../../components/data';
 import { closeDialog, Confirm, Modal, openDialog } from '../../components/dialogs';
 import { ActionForm, Checkbox, DropZone, Field, Form, SearchBox } from '../../components/fields';

@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { SIGNATURE_VERDICTS } from '../../../shared/desk/cases';
 import type { SignatureAnswer } from '../../../shared/desk/desk';
-import { api, useAction } from '../../api/client';
+import { api } from '../../api/client';
+import { useAction } from '../../components/actions';
 import { useDraft } from '../../app/drafts';
 import { ActionForm, Field, bindFields } from '../../components/fields';
 import { Notice, type Tone } from '../../components/states';

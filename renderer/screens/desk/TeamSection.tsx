@@ -11,9 +11,9 @@ import {
   type Colleague,
   type TeamView,
 } from '../../../shared/desk/team';
-import { api, ONCE, queries, useAction } from '../../api/client';
+import { api, ONCE, queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
-import { Button, saveFile } from '../../components/Button';
+import { Button, saveFile, useAction } from '../../components/actions';
 import { Badge, Facts } from '../../components/data';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Checkbox, DropZone, Field, Form } from '../../components/fields';

@@ -23,9 +23,9 @@ import {
   harFileName,
 } from '../../../shared/probes/trace-export';
 import { verdictOf } from '../../../shared/probes/verdict';
-import { api, useAction } from '../../api/client';
+import { api } from '../../api/client';
 import { useInfo } from '../../app/app-store';
-import { Button, CopyButton, saveFile } from '../../components/Button';
+import { Button, CopyButton, saveFile, useAction } from '../../components/actions';
 import { Badge, Code, Facts, JsonCode, OutcomeTag } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
 import { Notice } from '../../components/states';

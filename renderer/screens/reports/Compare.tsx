@@ -15,7 +15,7 @@ import {
 import { api, queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { go, useRoute } from '../../app/route';
-import { Button, ExportButton } from '../../components/Button';
+import { Button, ExportButton } from '../../components/actions';
 import { Badge, OutcomeTag } from '../../components/data';
 import { Checkbox, SearchBox, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';

@@ -6,7 +6,7 @@ import { isLater, type CrawlSummary } from '../../../shared/crawls/crawls';
 import { ONCE, api, queries, refreshQueries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { go, useRoute } from '../../app/route';
-import { Button, ExportButton, saveFile } from '../../components/Button';
+import { Button, ExportButton, saveFile } from '../../components/actions';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Field, Select, bindFields } from '../../components/fields';
 import { Empty, Loaded } from '../../components/states';

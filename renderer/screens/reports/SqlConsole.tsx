@@ -8,7 +8,7 @@ import type { SqlRun } from '../../app/drafts';
 import { getDraft, setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { MODIFIER } from '../../app/shortcuts';
-import { Button, ExportButton } from '../../components/Button';
+import { Button, ExportButton } from '../../components/actions';
 import { Facts } from '../../components/data';
 import { Field, Form, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';

@@ -7,7 +7,7 @@ import { listLabel } from '../../../shared/crawls/lists';
 import { TREND_COLUMNS, describeTrend } from '../../../shared/reports/study';
 import { queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
-import { Button, saveFile } from '../../components/Button';
+import { Button, saveFile } from '../../components/actions';
 import { Checkbox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';

@@ -7,7 +7,7 @@ import {
   type CardSource,
   type Position,
 } from '../../../shared/cards/validation';
-import { useAction } from '../../api/client';
+import { useAction } from '../../components/actions';
 import { useDraft } from '../../app/drafts';
 import { DropZone, Field } from '../../components/fields';
 import { Panel } from '../../components/layout';

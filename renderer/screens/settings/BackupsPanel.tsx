@@ -10,7 +10,7 @@ import {
 } from '../../../shared/settings/backups';
 import { api, ONCE, queries } from '../../api/client';
 import { forgetDrafts } from '../../app/drafts';
-import { ActionButton, Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/actions';
 import { Confirm, openDialog, Report } from '../../components/dialogs';
 import { Panel } from '../../components/layout';
 import { PathField } from '../../components/PathField';

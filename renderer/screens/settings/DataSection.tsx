@@ -1,10 +1,10 @@
 import { FolderOpen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { FOLDER_CONTENTS, type FolderContents } from '../../../shared/api/console';
-import { api, useAction } from '../../api/client';
+import { api } from '../../api/client';
 import { useInfo, useIsDemo } from '../../app/app-store';
 import { useDraft } from '../../app/drafts';
-import { ActionButton, Button } from '../../components/Button';
+import { ActionButton, Button, useAction } from '../../components/actions';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Form, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Theme } from '../../../shared/api/console';
-import { api, useAction } from '../../api/client';
+import { api } from '../../api/client';
+import { useAction } from '../../components/actions';
 import { useInfo } from '../../app/app-store';
 import { useRoute } from '../../app/route';
 import { Facts } from '../../components/data';

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { api, useAction } from '../../api/client';
+import { api } from '../../api/client';
+import { useAction } from '../../components/actions';
 import { useInfo } from '../../app/app-store';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';

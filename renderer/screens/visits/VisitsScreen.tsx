@@ -5,7 +5,7 @@ import type { VisitSummary } from '../../../shared/visits/visits';
 import { queries } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { go, useRoute } from '../../app/route';
-import { Button } from '../../components/Button';
+import { Button } from '../../components/actions';
 import { LoadedGrid, type Column } from '../../components/tables';
 import { Page, Panel, SectionNav } from '../../components/layout';
 import { Empty } from '../../components/states';

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { api } from '../../api/client';
 import { enterWorkspace } from '../../app/app-store';
 import { go } from '../../app/route';
-import { ActionButton, Button } from '../../components/Button';
+import { ActionButton, Button } from '../../components/actions';
 import { Panel } from '../../components/layout';
 import { IdentityForm } from '../settings/IdentityForm';
 import './welcome.css';
