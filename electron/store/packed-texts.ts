@@ -1,7 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-const BLOCK_LENGTH = 1024 ** 2;
+const BLOCK_BYTES = 1024 ** 2;
 const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } };
 
 /**
@@ -10,25 +10,26 @@ const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } };
  */
 export class PackedTexts {
   private readonly blocks = new Map<number, Buffer>();
-  private readonly latest = new Map<number, string>();
-  private latestLength = 0;
-  private unpacked = new Map<number, string>();
+  private readonly latest = new Map<number, Buffer>();
+  private latestBytes = 0;
+  private unpacked = new Map<number, Buffer>();
 
   set(id: number, text: string): void {
-    this.latest.set(id, text);
-    this.latestLength += text.length;
-    if (this.latestLength < BLOCK_LENGTH) return;
+    const bytes = Buffer.from(text);
+    this.latest.set(id, bytes);
+    this.latestBytes += bytes.length;
+    if (this.latestBytes < BLOCK_BYTES) return;
     // Copied, since the result can be a part of a much larger buffer.
     const block = Buffer.from(brotliCompressSync(serialize(this.latest), QUICKLY));
     for (const each of this.latest.keys()) this.blocks.set(each, block);
     this.latest.clear();
-    this.latestLength = 0;
+    this.latestBytes = 0;
   }
 
   get = (id: number): string => {
     const block = this.blocks.get(id);
     if (block && !this.unpacked.has(id))
-      this.unpacked = deserialize(brotliDecompressSync(block)) as Map<number, string>;
-    return (block ? this.unpacked : this.latest).get(id) ?? '';
+      this.unpacked = deserialize(brotliDecompressSync(block)) as Map<number, Buffer>;
+    return (block ? this.unpacked : this.latest).get(id)?.toString() ?? '';
   };
 }
