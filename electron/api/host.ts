@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { AppInfo, FolderContents, ShellCommand, Theme, WorkspaceName } from '../../shared/api/console';
-import { Problem } from '../../shared/basics/errors';
+import { notFound, Problem, unavailable } from '../../shared/basics/errors';
 import type { PreparedList } from '../../shared/crawls/lists';
 import type { ReplyDraft } from '../../shared/desk/cases';
 import type { ProbeResult } from '../../shared/probes/trace';
@@ -31,7 +31,7 @@ class RecentResults<T> {
 
   get(id: string): T {
     const item = this.items.get(id);
-    if (item === undefined) throw new Problem('not-found', this.whenGone);
+    if (item === undefined) throw notFound(this.whenGone);
     return item;
   }
 }
@@ -79,7 +79,7 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
   }
 
   get desktop(): Desktop {
-    if (!this.options.desktop) throw new Problem('unavailable', 'Only the desktop app can do that.');
+    if (!this.options.desktop) throw unavailable('Only the desktop app can do that.');
     return this.options.desktop;
   }
 

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, Problem } from '../../shared/basics/errors';
+import { codeOf, messageOf, notFound, unavailable } from '../../shared/basics/errors';
 import type {
   AnalysedCard,
   CardQuery,
@@ -63,7 +63,7 @@ export class Cards {
 
   get(id: number): { card: StoredCard; body: string } {
     const card = this.parts.store.get(id);
-    if (!card) throw new Problem('not-found', 'That card is no longer stored.');
+    if (!card) throw notFound('That card is no longer stored.');
     return { card, body: this.parts.store.body(id) };
   }
 
@@ -80,7 +80,7 @@ export class Cards {
   async fetch(domain: string): Promise<CardSource & { url: string; caveats: string[] }> {
     const probe = await this.parts.probes.run(domain);
     const served = servedCard(probe);
-    if (!served) throw new Problem('not-found', verdictText(probe).replaceAll('\n', ' '));
+    if (!served) throw notFound(verdictText(probe).replaceAll('\n', ' '));
     return { ...served, caveats: verdictOf(probe).caveats };
   }
 
@@ -89,8 +89,7 @@ export class Cards {
     let url = typed;
     for (let hops = 0; ; hops++) {
       const { status, header, body } = await this.request(url, hops === 0).catch((error: unknown) => {
-        throw new Problem(
-          'unavailable',
+        throw unavailable(
           `${url.href}${hops > 0 ? ', to which it redirects,' : ''} was not read: ${messageOf(error) || codeOf(error)}`,
         );
       });
@@ -101,8 +100,7 @@ export class Cards {
         !header('location') ||
         !URL.canParse(header('location'), url.href)
       )
-        throw new Problem(
-          'not-found',
+        throw notFound(
           `${url.href} answers with status ${status}.${url.pathname === '/' ? ` A card is usually at ${CARD_PATH}.` : ''}`,
         );
       url = new URL(header('location'), url);

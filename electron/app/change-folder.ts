@@ -1,18 +1,18 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { FolderContents } from '../../shared/api/console';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { DATABASE_NAME, refuseIfMoved } from '../store/data-folder';
 import type { App } from './app';
 
 /** Whether a folder that the user chose holds Canvass data already. */
 export function holdsData(from: App, path: string): boolean {
-  if (!isAbsolute(path)) throw new Problem('bad-input', 'Give the full path of the folder.');
+  if (!isAbsolute(path)) throw badInput('Give the full path of the folder.');
   const way = relative(from.folder.root, path);
   if (!way.startsWith('..') && !isAbsolute(way))
-    throw new Problem('bad-input', 'Choose a folder outside the current data folder.');
+    throw badInput('Choose a folder outside the current data folder.');
   if (statSync(path, { throwIfNoEntry: false })?.isFile())
-    throw new Problem('bad-input', `${path} is a file, but a folder is needed.`);
+    throw badInput(`${path} is a file, but a folder is needed.`);
   refuseIfMoved(path);
   return existsSync(join(path, DATABASE_NAME));
 }

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { LiveSnapshot } from '../../shared/api/console';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, notFound, Problem } from '../../shared/basics/errors';
 import {
   checkedVantage,
   RESTORED_CRAWL,
@@ -94,14 +94,9 @@ export class Crawls extends EventEmitter<{
   /** The latest crawl if no ID is given. */
   get(id: number | undefined = this.parts.store.latestId()): CrawlSummary {
     if (id === undefined)
-      throw new Problem(
-        'not-found',
-        'There is no crawl in this data folder yet.',
-        'Start one with "canvass crawl".',
-      );
+      throw notFound('There is no crawl in this data folder yet.', 'Start one with "canvass crawl".');
     const summary = this.parts.store.summary(id, () => this.parts.lock.isTaken());
-    if (!summary)
-      throw new Problem('not-found', `There is no crawl ${id}.`, '"canvass status --all" lists them.');
+    if (!summary) throw notFound(`There is no crawl ${id}.`, '"canvass status --all" lists them.');
     if (this.running?.id !== id || summary.state !== 'running') return summary;
     // The database cannot say that it is full or locked.
     const live = this.parts.engine.status?.live ?? summary.live;
@@ -113,8 +108,7 @@ export class Crawls extends EventEmitter<{
     const crawl = this.get(crawlId);
     const { id, state, listed, checked, unprocessed } = crawl;
     if (state === 'finished') return crawl;
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       `Crawl ${id} is ${state}, with ${plural(listed - checked - unprocessed, 'domain')} to go. ${purpose} needs a finished crawl, because partial figures would be misleading.${state === 'paused' ? ' Resume it.' : ''}`,
     );
   }
@@ -171,8 +165,7 @@ export class Crawls extends EventEmitter<{
     return this.launch(() => {
       const crawl = this.get(id ?? this.unfinished()?.id);
       if (crawl.isRestored && !notResumedElsewhere)
-        throw new Problem(
-          'bad-input',
+        throw badInput(
           `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} Otherwise, confirm that it was not resumed.`,
           `To do that, run: canvass resume ${crawl.id} --not-resumed-elsewhere`,
         );

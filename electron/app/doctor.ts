@@ -214,12 +214,16 @@ async function resolver(transport: Transport): Promise<Finding> {
 async function policySite(transport: Transport, host: string): Promise<Finding> {
   const subject = 'HTTPS';
   const addresses = await findPolicySite(transport, host);
+  const startedAt = performance.now();
   const end = Array.isArray(addresses)
     ? await transport.connect({ host, addresses, limitMs: STEP_TIME_MS })
     : null;
   if (end?.kind === 'connected') {
     end.opened.hangUp();
-    return ok(subject, `A test connection to ${host}, your policy site, took ${formatMs(end.ms)}`);
+    return ok(
+      subject,
+      `A test connection to ${host}, your policy site, took ${formatMs(performance.now() - startedAt)}`,
+    );
   }
   if (end?.kind === 'failure') {
     const cause = `${describeLostCheck(host, end.failure)} If other sites fail too, a crawl waits.`;

@@ -1,14 +1,14 @@
 import type { CardAnalysis } from '../../shared/cards/analysis';
-import type { CardQuery, CardSelection, FoundCards } from '../../shared/cards/cards';
-import { analyseCards } from '../cards/analyse';
+import type { CardQuery, CardSelection, FoundCards, NumberedCard } from '../../shared/cards/cards';
+import { analyseCards, standingsOf } from '../cards/analyse';
 import { cardAsJson, cardsAsCsv } from '../cards/card-export';
 import { countFacets, filterCards } from '../cards/facets';
 import { searchTextOf, cardMatcher } from '../cards/search';
 import type { Stored } from '../reports/coverage';
-import { AnalysisStore, type NumberedAnalysedCard } from '../store/analysis-store';
-import { forAnalysis } from '../store/card-rows';
+import { AnalysisStore, type CardDetails, type NumberedAnalysedCard } from '../store/analysis-store';
 import { CardStore } from '../store/card-store';
 import { PackedTexts } from '../store/packed-texts';
+import { inTransaction } from '../store/sqlite';
 
 /** In rank order. A crawl that is running has no stored analysis yet, so its cards are analysed now. */
 export function findCards({ db }: Stored, { crawlId, search }: CardQuery): NumberedAnalysedCard[] {
@@ -54,15 +54,22 @@ export function exportCards(
 
 /** The slow part holds no lock. If the crawl changes meanwhile, nothing is stored, and the next reader tries again. */
 export function storeAnalysis({ db }: Stored, crawlId: number): void {
-  const store = new AnalysisStore(db);
-  const { revision, analysis } = db.transaction(() => {
-    const [cards, texts] = [new CardStore(db), new PackedTexts()];
-    const held = Array.from(cards.each(crawlId), (card) => {
-      texts.set(card.id, searchTextOf(card, cards.body(card.id)));
-      return forAnalysis(card);
-    });
-    const analysis = { ...analyseCards(cards.ofCrawl(crawlId, held)), searchTextOf: texts.get };
-    return { revision: store.revision(crawlId), analysis };
-  })();
-  db.transaction(() => store.revision(crawlId) === revision && store.save(analysis)).immediate();
+  const [store, cards, details] = [new AnalysisStore(db), new CardStore(db), new PackedTexts()];
+  const ids: number[] = [];
+  function keep(card: NumberedCard, { endpoint, protocolVersion, sha256 }: CardAnalysis, body: string): void {
+    ids.push(card.id);
+    details.set(
+      card.id,
+      JSON.stringify({ endpoint, protocolVersion, sha256, searchText: searchTextOf(card, body) }),
+    );
+  }
+  const { revision, standings } = db.transaction(() => ({
+    revision: store.revision(crawlId),
+    standings: standingsOf({ held: cards.each(crawlId), ...cards.besidesHeld(crawlId) }, keep),
+  }))();
+  inTransaction(db, () => {
+    if (store.revision(crawlId) !== revision) return;
+    store.saveStandings(standings);
+    for (const id of ids) store.saveDetails(id, JSON.parse(details.get(id)) as CardDetails);
+  });
 }

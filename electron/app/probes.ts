@@ -1,5 +1,5 @@
 import { getOrInsert } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { notFound } from '../../shared/basics/errors';
 import {
   requestsOf,
   withoutPassword,
@@ -85,7 +85,7 @@ export class Probes {
 
   open(id: number): ProbeResult {
     const result = this.store.get(id);
-    if (!result) throw new Problem('not-found', 'That probe is no longer stored.');
+    if (!result) throw notFound('That probe is no longer stored.');
     return result;
   }
 

@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { checkedVantage, isLater } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
 import type { Edition, EditionOptions, EditionSummary } from '../../shared/reports/reports';
@@ -52,8 +52,7 @@ export class Reports {
     const crawl = this.crawls.finished(crawlId, 'An edition');
     const earlier = options.since === undefined ? null : this.crawls.finished(options.since, 'An edition');
     if (earlier && !isLater(crawl, earlier))
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `Crawl ${earlier.id} is not earlier than crawl ${crawl.id}, so there is no change since it.`,
       );
     const citation = checkedCitation(options.citation);

@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
 import { isLater } from '../../shared/crawls/crawls';
 import type { PreparedList } from '../../shared/crawls/lists';
@@ -30,13 +30,12 @@ export class Studies {
     const chosen = [...new Set(ids)]
       .map((id) => crawls.finished(id, 'A trend'))
       .sort((one, other) => (isLater(one, other) ? 1 : -1));
-    if (chosen.length < 2) throw new Problem('bad-input', 'A trend needs at least two crawls.');
+    if (chosen.length < 2) throw badInput('A trend needs at least two crawls.');
     const [sample, census] = [true, false].map((isSample) =>
       chosen.find(({ list }) => (list.sample !== null) === isSample),
     );
     if (sample && census)
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `Crawl ${sample.id} is a sample and crawl ${census.id} is a census, so a trend cannot join them. Leave out one kind.`,
       );
     return inReader((reader) => reader.trendOf(folder, chosen), signal);
@@ -48,8 +47,7 @@ export class Studies {
     const rows = await inReader((reader) => reader.reconcile(this.parts.folder, crawl, file));
     const missed = probes ? rows.filter(({ relation }) => relation === 'only-theirs') : [];
     if (missed.length > MOST_PROBES)
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `${formatCount(missed.length)} domains would be probed, and the limit is ${formatCount(MOST_PROBES)}. Nothing was sent. Crawl them as a list instead.`,
       );
     const results =

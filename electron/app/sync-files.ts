@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { holdsAny } from '../../shared/desk/desk';
 import type { OptOut } from '../../shared/desk/opt-outs';
@@ -48,8 +48,7 @@ export class SyncFiles {
     const knownKeys = team.syncKeys();
     const key = knownKeys.get(file.from) ?? syncKey;
     if (key && !isSignedBy(key))
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `This team sync file claims to be from ${quote(from)}, but does not have that machine's signature. Nothing was changed. Ask for a new one. If that machine's data folder was replaced, retire it first.`,
       );
     const isTrusted = knownKeys.has(file.from);
@@ -72,8 +71,7 @@ export class SyncFiles {
       ? `This file ${key ? 'comes from a machine whose key is not known here' : 'is not signed'}, and it would erase content or lift an opt-out. Make sure that a colleague sent it.`
       : null;
     if (doubt && !isPreview && !isConfirmed)
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `${doubt} Nothing was changed.`,
         `See what it does with --dry-run, and confirm with --yes.`,
       );

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem } from '../../shared/basics/errors';
+import { notFound } from '../../shared/basics/errors';
 import type { OpenQuestion, Question } from '../../shared/visits/visits';
 
 /** The questions that wait for an answer in this process's console: of its own visits, and of `canvass browser`. */
@@ -33,7 +33,7 @@ export class VisitQuestions {
   /** The question's number keeps a late click from answering the next one. */
   answer(questionId: number, approved: boolean): void {
     const asked = this.open.get(questionId);
-    if (!asked) throw new Problem('not-found', 'That question is no longer open.');
+    if (!asked) throw notFound('That question is no longer open.');
     asked.settle(approved);
   }
 

@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput, notFound } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type {
   Conformance,
@@ -9,15 +9,14 @@ import type {
   VisitLog,
   VisitSummary,
 } from '../../shared/visits/visits';
-import { withoutSecrets } from '../etiquette/audit/secret-mask';
 import { auditFault, removalText, signWith } from '../etiquette/audit/audit-chain';
+import { withoutSecrets } from '../etiquette/audit/secret-mask';
 import type { BrowserAgent } from '../etiquette/browser-agent';
 import type { Ask } from '../etiquette/consent';
 import type { OpenVisit, VisitOptions } from '../etiquette/open-visit';
 import type { PlaywrightPage } from '../etiquette/playwright-page';
 import type { SharedBrowser } from '../etiquette/share-browser';
-import { agentOf, type Agent } from '../identity/agent';
-import { conformanceOf } from '../identity/conformance';
+import { agentOf, conformanceOf, type Agent } from '../identity/agent';
 import type { DataFolder } from '../store/data-folder';
 import type { VisitStore } from '../store/visit-store';
 import type { Settings } from './settings';
@@ -47,7 +46,7 @@ const VISITS_KEPT = 5;
 function pageUrl(typed: string): string {
   const text = /^[a-z][\w+.-]*:(?!\d)/i.test(typed) ? typed : `https://${typed}`;
   if (!URL.canParse(text) || !text.toLowerCase().startsWith('https://'))
-    throw new Problem('bad-input', `${quote(typed)} is not an https:// address.`);
+    throw badInput(`${quote(typed)} is not an https:// address.`);
   return new URL(text).href;
 }
 
@@ -147,7 +146,7 @@ export class Visits {
 
   async stop(id: number): Promise<void> {
     const visit = this.own.get(id);
-    if (!visit) throw new Problem('not-found', `Visit ${id} is not running in this process.`);
+    if (!visit) throw notFound(`Visit ${id} is not running in this process.`);
     visit.governor.haltedBecause ??= 'The user stopped the visit.';
     await visit.end();
   }
@@ -163,7 +162,7 @@ export class Visits {
 
   get(id: number): VisitLog {
     const log = this.parts.store.get(id);
-    if (!log) throw new Problem('not-found', `There is no visit ${id}.`);
+    if (!log) throw notFound(`There is no visit ${id}.`);
     return log;
   }
 

@@ -2,7 +2,7 @@ import { createWriteStream, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { TextReader, ZipWriter, type FileEntry } from '@zip.js/zip.js';
-import { Problem, describeFileFault } from '../../shared/basics/errors';
+import { Problem, badInput, describeFileFault, unavailable } from '../../shared/basics/errors';
 import { objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import { sha256OfFile } from '../base/hashes';
 import { bytesIn, entriesOf, withFileReader } from '../base/zip';
@@ -58,10 +58,7 @@ async function writePrivately(
 }
 
 export function damaged(path: string, cause: string): Problem {
-  return new Problem(
-    'bad-input',
-    `${path} is damaged, or is not a Canvass backup: ${cause}. Nothing was changed.`,
-  );
+  return badInput(`${path} is damaged, or is not a Canvass backup: ${cause}. Nothing was changed.`);
 }
 
 /** Unpacks into an empty folder. Every file is checked against the manifest before any is returned. */
@@ -102,9 +99,6 @@ async function readManifest(entry: FileEntry | undefined, path: string): Promise
   const manifest = objectIn(bytes && parseJson(String(bytes)));
   if (typeof manifest.format !== 'number') throw damaged(path, `it has no readable ${MANIFEST_ENTRY}`);
   if (manifest.format > FORMAT)
-    throw new Problem(
-      'unavailable',
-      `${path} was made by a newer release of Canvass. Upgrade to restore it.`,
-    );
+    throw unavailable(`${path} was made by a newer release of Canvass. Upgrade to restore it.`);
   return manifest;
 }

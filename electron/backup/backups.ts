@@ -7,7 +7,7 @@ import type {
   RestorePreview,
   RestoreReport,
 } from '../../shared/settings/backups';
-import { Problem, messageOf } from '../../shared/basics/errors';
+import { Problem, badInput, messageOf, notFound } from '../../shared/basics/errors';
 import { absolutePath } from '../base/files';
 import type { CrawlLock } from '../store/locks';
 import { requireWritable, type DataFolder } from '../store/data-folder';
@@ -29,9 +29,8 @@ function describe(path: string): BackupInfo {
 
 function backupAt(typed: string): string {
   const path = absolutePath(typed);
-  if (!existsSync(path)) throw new Problem('not-found', `There is no file ${path}.`);
-  if (statSync(path).isDirectory())
-    throw new Problem('bad-input', `${path} is a folder. Choose a backup's .zip file.`);
+  if (!existsSync(path)) throw notFound(`There is no file ${path}.`);
+  if (statSync(path).isDirectory()) throw badInput(`${path} is a folder. Choose a backup's .zip file.`);
   return path;
 }
 
@@ -66,7 +65,7 @@ export class Backups {
   async create(target?: string): Promise<NewBackup> {
     const isFolder = target === undefined || statSync(target, { throwIfNoEntry: false })?.isDirectory();
     const path = resolve(isFolder ? this.freshPath('canvass', target) : target);
-    if (existsSync(path)) throw new Problem('bad-input', `${path} exists already. Choose another name.`);
+    if (existsSync(path)) throw badInput(`${path} exists already. Choose another name.`);
     const problems = await this.run((maintenance) => maintenance.backUp(this.folder, path));
     return { ...describe(path), problems };
   }

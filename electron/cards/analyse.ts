@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { sortedUnique } from '../../shared/basics/collections';
 import { arrayIn, isObject, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
-import type { CardAnalysis, Stage, Standing } from '../../shared/cards/analysis';
+import { standingIn, type CardAnalysis, type Stage, type Standing } from '../../shared/cards/analysis';
 import type { CrawlCards, NumberedCard, StoredCard } from '../../shared/cards/cards';
 import { knownVersion } from '../../shared/cards/vocabulary';
 import { withoutWww } from '../base/names';
@@ -49,7 +49,7 @@ function examine(card: NumberedCard, body: string): { own: CardAnalysis; links: 
   const json = objectIn(parseJson(body));
   const errors = errorRulesOf(json);
   const endpoints = endpointsIn(json, card.shape, isSimulatedName(card.domain));
-  const publicKeys = endpoints.flatMap(({ reach }) => reach?.key ?? []);
+  const publicKeys = endpoints.flatMap(({ reach }) => (reach ? hash('sha256', reach.key) : []));
   const stage: Stage = errors.length > 0 ? 'served' : publicKeys.length > 0 ? 'distinct' : 'valid';
   const versions = versionsIn(json);
   const own = {
@@ -104,21 +104,26 @@ class Groups {
   }
 }
 
-/** By the card's ID. A card that was removed before its standing was known is in neither map. */
-export function analyseCards({ held, removed, keptGroups, bodyOf }: CrawlCards): {
-  held: Map<number, CardAnalysis>;
-  all: Map<number, Standing>;
-} {
+/**
+ * By the card's ID. A card that was removed before its standing was known has none. It keeps no text of any card, so a
+ * caller that wants more than the standing takes it in `onExamined`.
+ */
+export function standingsOf(
+  { held, removed, keptGroups, bodyOf }: Omit<CrawlCards, 'held'> & { held: Iterable<NumberedCard> },
+  onExamined?: (card: NumberedCard, own: CardAnalysis, body: string) => void,
+): Map<number, Standing> {
   const groups = new Groups();
   for (const [id, group] of keptGroups) groups.link(id, group);
-  const examined = held.map((card) => {
-    const { own, links } = examine(card, bodyOf(card.id));
+  const examined = Array.from(held, (card) => {
+    const body = bodyOf(card.id);
+    const { own, links } = examine(card, body);
+    onExamined?.(card, own, body);
     for (const link of links) groups.link(card.id, link);
-    return { id: card.id, own };
+    return { id: card.id, own: standingIn(own) };
   });
 
   const [led, counted] = [new Set<number>(), new Set<number>()];
-  function place<Own extends Standing>(id: number, own: Own): [number, Own] {
+  function place(id: number, own: Standing): [number, Standing] {
     const group = groups.of(id);
     const stage = own.stage === 'distinct' && counted.has(group) ? 'publicEndpoint' : own.stage;
     const leadsGroup = own.leadsGroup && !led.has(group);
@@ -128,6 +133,15 @@ export function analyseCards({ held, removed, keptGroups, bodyOf }: CrawlCards):
   }
   // A removed card has lost its rank, and keeps the places that it held.
   const kept = removed.flatMap(({ id, standing }) => (standing ? [place(id, standing)] : []));
-  const analysed = examined.map(({ id, own }) => place(id, own));
-  return { held: new Map(analysed), all: new Map([...kept, ...analysed]) };
+  return new Map([...kept, ...examined.map(({ id, own }) => place(id, own))]);
+}
+
+export function analyseCards(cards: CrawlCards): {
+  held: Map<number, CardAnalysis>;
+  all: Map<number, Standing>;
+} {
+  const held = new Map<number, CardAnalysis>();
+  const all = standingsOf(cards, ({ id }, own) => held.set(id, own));
+  for (const [id, own] of held) Object.assign(own, all.get(id));
+  return { held, all };
 }

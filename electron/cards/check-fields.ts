@@ -1,6 +1,5 @@
 import { quote } from '../../shared/basics/format';
-import { isObject, type JsonObject } from '../../shared/basics/json';
-import { childPath } from '../base/json-path';
+import { childPath, isObject, type JsonObject } from '../../shared/basics/json';
 import { SECURITY_SCHEMES, choiceInSdkSpelling } from '../../shared/cards/declarations';
 import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
 import { endpointUrl, isPublicHost } from './endpoints';

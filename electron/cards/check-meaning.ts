@@ -1,9 +1,8 @@
 import { quote } from '../../shared/basics/format';
-import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
-import { childPath } from '../base/json-path';
+import { arrayIn, childPath, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
+import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
 import type { Findings } from './findings';
 import type { SpecVersion } from './schema';
-import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
 
 /** Fields that a version ignores, and where their content belongs in it. */
 const MOVED: Record<SpecVersion, Record<string, string>> = {

@@ -1,16 +1,15 @@
 import canonicalize from 'canonicalize';
 import { parseTree } from 'jsonc-parser';
-import { isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
+import { childPath, isObject, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
 import { choiceInSdkSpelling, SECURITY_SCHEMES } from '../../shared/cards/declarations';
 import type { SignedForm } from '../../shared/cards/validation';
-import { childPath } from '../base/json-path';
 import {
   CARD_FIELDS,
   SCHEME_WRAPPERS,
   schemeFields,
   type Field,
-  type FieldType,
   type Fields,
+  type FieldType,
   type SpecVersion,
 } from './schema';
 import { repeatedKeysIn } from './validate';

@@ -1,8 +1,7 @@
 import { parseTree, printParseErrorCode, visit, type JSONVisitor, type Node } from 'jsonc-parser';
 import { quote } from '../../shared/basics/format';
-import { arrayIn, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
-import { interfacesIn } from '../../shared/cards/declarations';
-import { shapeOf } from '../../shared/cards/shape';
+import { arrayIn, childPath, isObject, parseJson, type JsonObject } from '../../shared/basics/json';
+import { interfacesIn, shapeOf } from '../../shared/cards/declarations';
 import {
   WRAPPINGS,
   type Position,
@@ -11,7 +10,6 @@ import {
   type Wrapping,
 } from '../../shared/cards/validation';
 import { MAX_CARD_BYTES } from '../../shared/census/method';
-import { childPath } from '../base/json-path';
 import { FieldCheck } from './check-fields';
 import { checkMeaning, isHybrid } from './check-meaning';
 import { Findings } from './findings';

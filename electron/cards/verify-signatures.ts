@@ -1,7 +1,7 @@
 import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
 import { flattenedVerify } from 'jose';
 import { groupBy, getOrInsert } from '../../shared/basics/collections';
-import { codeOf, Problem, messageOf } from '../../shared/basics/errors';
+import { codeOf, messageOf, badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { arrayIn, isObject, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
@@ -73,10 +73,7 @@ export async function verifySignatures(served: string, source: KeySource): Promi
   const text = served.replace(/^\uFEFF/, '');
   const supplied = source.supplied === null ? null : keysIn(source.supplied);
   if (supplied?.length === 0)
-    throw new Problem(
-      'bad-input',
-      `The key must be a JWK, a JWK set or a PEM. ${whyNoKey(source.supplied ?? '')}`,
-    );
+    throw badInput(`The key must be a JWK, a JWK set or a PEM. ${whyNoKey(source.supplied ?? '')}`);
   const fetched = new Map<string, Promise<NamedKey[]>>();
   function keysFor(jku: unknown): NamedKey[] | Promise<NamedKey[]> {
     if (supplied) return supplied;

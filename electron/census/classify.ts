@@ -4,7 +4,7 @@ import type { CardPath } from '../../shared/census/method';
 import { OUTCOMES, type Classification, type RedirectFault } from '../../shared/census/outcomes';
 import type { Obstacles } from '../../shared/census/visibility';
 import { headerValues, type Failure } from '../../shared/probes/trace';
-import { shapeOf } from '../../shared/cards/shape';
+import { shapeOf } from '../../shared/cards/declarations';
 import type { HttpResponse } from '../net/http/http-exchange';
 import { withoutWww } from '../base/names';
 import { NO_RULES, parseRobots, type RobotsRules } from './robots';

@@ -1,7 +1,7 @@
 import { MAX_REDIRECTS } from '../../shared/census/method';
 import type { RedirectFault } from '../../shared/census/outcomes';
 import { isSameSite, normaliseName } from '../base/names';
-import { canonicalPath } from './robots-pattern';
+import { canonicalPath } from './robots';
 
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 /** Longer than any server takes in a request line. It also bounds the work of matching robots.txt rules. */

@@ -1,5 +1,5 @@
 import { previewLines, restoreLines } from '../../shared/settings/backups';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, unavailable } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { addCommand, type CliCommand } from './options';
 import { plain, plainLines, show } from './terminal';
@@ -16,7 +16,7 @@ export function addBackupCommands(program: CliCommand): void {
         `Wrote ${backup.path} (${formatBytes(backup.bytes)}). It holds your private keys, so keep it safe.`,
       ),
     );
-    if (backup.problems.length > 0) throw new Problem('unavailable', backup.problems.join(' '));
+    if (backup.problems.length > 0) throw unavailable(backup.problems.join(' '));
   });
 
   addCommand(program, 'restore <file>', 'restore a backup; later removals, opt-outs and cases are kept')
@@ -26,8 +26,7 @@ export function addBackupCommands(program: CliCommand): void {
       if (options.dryRun)
         return show(await backups.previewRestore(file), (preview) => plainLines(previewLines(preview)));
       if (!options.yes)
-        throw new Problem(
-          'bad-input',
+        throw badInput(
           "A restore replaces the crawls, saved probes and settings with the backup's, after backing them up. --dry-run shows what would be lost. To go ahead, add --yes.",
         );
       const report = await backups.restore(file);

@@ -1,13 +1,13 @@
 import { Option } from 'commander';
 import { existsSync } from 'node:fs';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, Problem } from '../../shared/basics/errors';
 import { formatCount, quote } from '../../shared/basics/format';
 import {
-  MAX_CARD_FILE_BYTES,
   cardInFile,
   coversAll,
   describeSignature,
   describeValidation,
+  MAX_CARD_FILE_BYTES,
   type CardSource,
   type SignatureResult,
   type ValidateOptions,
@@ -20,9 +20,9 @@ import { isPublicName, nameIn } from '../base/names';
 import { cardAsFlatJson, cardAsJson } from '../cards/card-export';
 import { printData, readInput, readText } from './files';
 import { addCommand, recordId, type CliCommand } from './options';
-import { clipped, table } from './table';
 import {
   bold,
+  clipped,
   dim,
   note,
   output,
@@ -33,6 +33,7 @@ import {
   printJson,
   printJsonText,
   show,
+  table,
   warn,
 } from './terminal';
 
@@ -129,8 +130,7 @@ const isFile = (subject: string): boolean =>
 /** Null for a public site's own address, which stands for the card that the census would find there. */
 function exactUrlIn(subject: string): URL | null {
   if (!/^https?:\/\//i.test(subject)) return null;
-  if (!URL.canParse(subject))
-    throw new Problem('bad-input', `${quote(withoutPassword(subject))} is not a valid URL.`);
+  if (!URL.canParse(subject)) throw badInput(`${quote(withoutPassword(subject))} is not a valid URL.`);
   const url = new URL(withoutPassword(subject));
   const isSite = url.pathname === '/' && !url.search && !url.port && isPublicName(nameIn(subject));
   return isSite ? null : url;

@@ -1,20 +1,19 @@
 import type { CaseChange } from '../../shared/api/desk';
+import { formatTime } from '../../shared/basics/format';
 import {
-  PARTLY_READ,
   CASE_KINDS,
   CASE_KIND_LABELS,
   CASE_STATES,
   MAX_EMAIL_BYTES,
+  PARTLY_READ,
   type CaseFile,
   type CaseProposal,
   type CaseSummary,
 } from '../../shared/desk/cases';
-import { formatTime } from '../../shared/basics/format';
 import { caseFacts } from '../../shared/desk/descriptions';
 import { readInput } from './files';
 import { addCommand, recordId, type CliCommand } from './options';
-import { clipped, described, table } from './table';
-import { bold, note, paragraphs, plain, plainLines, show } from './terminal';
+import { bold, clipped, described, note, paragraphs, plain, plainLines, show, table } from './terminal';
 
 interface ChangeOptions extends Omit<CaseChange, 'receivedOn'> {
   date?: string;

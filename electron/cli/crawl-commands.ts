@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { sum } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatCount, plural } from '../../shared/basics/format';
 import { columnsIn } from '../../shared/crawls/breakdown';
 import {
@@ -18,8 +18,7 @@ import type { App } from '../app/app';
 import { describeFindings } from './findings';
 import { addCommand, recordId, wholeNumber, type CliCommand, type FolderOption } from './options';
 import { followCrawl } from './progress';
-import { fields } from './table';
-import { note, paragraphs, plain, plainLines, show } from './terminal';
+import { fields, note, paragraphs, plain, plainLines, show } from './terminal';
 
 interface RunOptions {
   control?: boolean;
@@ -143,12 +142,10 @@ async function startCrawl(
     listOf !== undefined && ({ kind: 'crawl', id: listOf } as const),
   ].filter((given) => given !== false);
   if (!source || another)
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       'Give one list: a file, --tranco latest, or --list-of with a crawl ID. For example: canvass crawl top-1m.csv',
     );
-  if (options.seed !== undefined && !options.sample)
-    throw new Problem('bad-input', '--seed can be used only with --sample.');
+  if (options.seed !== undefined && !options.sample) throw badInput('--seed can be used only with --sample.');
   if (options.dryRun) {
     const { provenance, reading } = await lists.read(source, options, note);
     const list = { provenance, reading, forecast: studies.forecast({ provenance, reading }) };

@@ -1,25 +1,24 @@
 import { groupBy } from '../../shared/basics/collections';
+import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../shared/basics/format';
 import { CDN_NAMES, describeChallenges } from '../../shared/census/cdns';
+import { OUTCOME_TEXT, OUTCOMES } from '../../shared/census/outcomes';
+import { RANGE_LABELS } from '../../shared/census/ranges';
+import { BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
 import {
-  reportedRanges,
-  RESTORED_CRAWL,
   cardCount,
   countOf,
   describeUnprocessed,
-  type CrawlSummary,
-  type Total,
   progressOf,
+  reportedRanges,
+  RESTORED_CRAWL,
+  type CrawlSummary,
   type LiveStatus,
+  type Total,
 } from '../../shared/crawls/crawls';
 import { describeHold, INTERRUPTION_TEXT, OVERRIDES, type Override } from '../../shared/crawls/holds';
-import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../shared/basics/format';
 import { listLabel } from '../../shared/crawls/lists';
-import { OUTCOMES, OUTCOME_TEXT } from '../../shared/census/outcomes';
 import { provenanceOf } from '../../shared/crawls/provenance';
-import { RANGE_LABELS } from '../../shared/census/ranges';
-import { fields, table } from './table';
-import { bold, dim, inColourOf, paragraphs, plain } from './terminal';
-import { BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
+import { bold, dim, fields, inColourOf, paragraphs, plain, table } from './terminal';
 
 export function describeCrawl(crawl: CrawlSummary, withDetails = false): string {
   const { id, state, listed, checked, unprocessed, totals, live } = crawl;

@@ -1,13 +1,12 @@
+import { badInput } from '../../shared/basics/errors';
 import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
+import { holdingsNote, lookUpFacts, receiptLines, removalFacts } from '../../shared/desk/descriptions';
 import type { Lookup } from '../../shared/desk/desk';
-import { Problem } from '../../shared/basics/errors';
 import type { App } from '../app/app';
-import { writeExport, readText } from './files';
+import { readText, writeExport } from './files';
 import { addCommand, recordId, type CliCommand } from './options';
 import { withRemovalProgress } from './progress';
-import { described } from './table';
-import { note, bold, plain, plainLines, show } from './terminal';
-import { holdingsNote, lookUpFacts, receiptLines, removalFacts } from '../../shared/desk/descriptions';
+import { bold, described, note, plain, plainLines, show } from './terminal';
 
 type InCase = { case?: number };
 type LookUpOptions = InCase & { out?: string };
@@ -54,7 +53,7 @@ export function addDeskCommands(program: CliCommand): void {
 
 async function lookUp({ desk, folder }: App, name: string, options: LookUpOptions): Promise<void> {
   const { out, case: caseId } = options;
-  if (caseId && !out) throw new Problem('bad-input', '--case can be used only with --out.');
+  if (caseId && !out) throw badInput('--case can be used only with --out.');
   const lookup = await desk.records.lookUp(name);
   if (out) {
     desk.exportSite(lookup, caseId, (text) => writeExport(out, text, folder));
@@ -80,8 +79,7 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
   if (!options.yes) {
     const preview = removals.preview(name);
     show(preview, () => described(removalFacts(preview)));
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       `Nothing was removed. To carry out the removal${options.optOut ? ` and opt out ${preview.name}` : ''}, add --yes.`,
     );
   }
@@ -96,10 +94,7 @@ async function remove(app: App, name: string, options: RemoveOptions): Promise<v
 async function wasThisUs({ desk }: App, file: string | undefined, options: SignatureOptions): Promise<void> {
   const { host = '', time = '', address, case: caseId } = options;
   if (!file && !time && !caseId)
-    throw new Problem(
-      'bad-input',
-      'Give a file with the log, --time for a report that has no signature, or --case.',
-    );
+    throw badInput('Give a file with the log, --time for a report that has no signature, or --case.');
   const headers = file ? await readText(file, MAX_HEADER_BYTES) : '';
   const answer = await desk.signatureChecks.check({ headers, host, time, address }, caseId);
   show(answer, () => `${bold(SIGNATURE_VERDICTS[answer.verdict])}. ${plain(answer.explanation)}`);

@@ -1,10 +1,9 @@
 import { createReadStream, existsSync, fstatSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { Problem, unreadableFile } from '../../shared/basics/errors';
+import { badInput, unreadableFile } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { textOf } from '../../shared/basics/text';
-import { readWithin } from '../base/read-within';
-import { replaceFile } from '../base/files';
+import { readWithin, replaceFile } from '../base/files';
 import { DATABASE_NAME, type DataFolder } from '../store/data-folder';
 import { plain } from './terminal';
 
@@ -15,7 +14,7 @@ export async function readInput(path: string, maxBytes: number): Promise<Buffer>
       throw unreadableFile(path, error);
     },
   );
-  if (!bytes) throw new Problem('bad-input', `${path} is over the limit of ${formatBytes(maxBytes)}.`);
+  if (!bytes) throw badInput(`${path} is over the limit of ${formatBytes(maxBytes)}.`);
   return bytes;
 }
 
@@ -41,10 +40,7 @@ export function writeExport(path: string, content: string | Uint8Array, folder: 
     target.startsWith(part.toLowerCase()),
   );
   if (isStored || (target.endsWith('.zip') && existsSync(path)))
-    throw new Problem(
-      'bad-input',
-      `${path} may be a backup or a part of the data folder. Choose another name.`,
-    );
+    throw badInput(`${path} may be a backup or a part of the data folder. Choose another name.`);
   writeFiles(dirname(path), { [basename(path)]: content });
 }
 

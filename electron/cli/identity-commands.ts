@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatTime } from '../../shared/basics/format';
-import { splitNames } from '../../shared/desk/split-names';
+import { splitNames } from '../../shared/desk/opt-outs';
 import {
   KEY_PURPOSES,
   SIGNATURE_FORMS,
@@ -19,8 +19,7 @@ import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 import { writeFiles } from './files';
 import { reportFindings } from './findings';
 import { addCommand, type CliCommand } from './options';
-import { fields, table } from './table';
-import { note, plain, plainLines, printJson, show, warn } from './terminal';
+import { fields, note, plain, plainLines, printJson, show, table, warn } from './terminal';
 
 interface SetOptions extends Partial<Omit<IdentityInput, 'version'>> {
   botVersion?: string;
@@ -79,7 +78,7 @@ function changed(old: Identity | null, { botVersion, ...given }: SetOptions): Id
   const { token = old?.token, policyUrl = old?.policyUrl } = given;
   const version = botVersion ?? old?.version;
   if (token === undefined || version === undefined || policyUrl === undefined)
-    throw new Problem('bad-input', 'A first identity needs --token, --bot-version and --policy-url.');
+    throw badInput('A first identity needs --token, --bot-version and --policy-url.');
   return { ...(old && inputOf(old)), ...given, token, version, policyUrl };
 }
 

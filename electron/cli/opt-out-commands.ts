@@ -1,14 +1,13 @@
 import { formatTime } from '../../shared/basics/format';
 import {
+  describeCover,
   isNetworkName,
   MAX_OPT_OUT_FILE_BYTES,
-  describeCover,
   type OptOutChange,
 } from '../../shared/desk/opt-outs';
 import { printData, readInput, writeExport } from './files';
 import { addCommand, type CliCommand } from './options';
-import { table } from './table';
-import { note, output, plain, print, printJson, show } from './terminal';
+import { note, output, plain, print, printJson, show, table } from './terminal';
 
 interface AddOptions {
   reason?: string;

@@ -3,6 +3,7 @@ import { listFacts, type CardFacts } from '../../shared/cards/cards';
 import { OUTCOME_TEXT } from '../../shared/census/outcomes';
 import { describeWithheld } from '../../shared/probes/explain-step';
 import {
+  chargedMs,
   leadOf,
   type Header,
   type ProbeResult,
@@ -11,22 +12,20 @@ import {
 } from '../../shared/probes/trace';
 import {
   asHar,
-  harFileName,
-  RESENT_NOTE,
   describeEnding,
   describeRobotsDecision,
   describeTiming,
+  harFileName,
+  RESENT_NOTE,
 } from '../../shared/probes/trace-export';
 import { stepLines, verdictOf } from '../../shared/probes/verdict';
-import { chargedMs } from '../../shared/probes/waterfall';
 import type { App } from '../app/app';
 import { VERSION } from '../base/package-info';
 import { botOf } from '../identity/bot';
 import { HOW_TO_SET_IDENTITY } from '../identity/identities';
 import { writeFiles } from './files';
 import { addCommand, type CliCommand } from './options';
-import { clipped, fields } from './table';
-import { note, plain, bold, dim, inColourOf, paragraphs, show } from './terminal';
+import { bold, clipped, dim, fields, inColourOf, note, paragraphs, plain, show } from './terminal';
 
 interface ProbeOptions {
   verbose?: boolean;

@@ -1,12 +1,11 @@
-import { Problem } from '../../shared/basics/errors';
+import { unavailable } from '../../shared/basics/errors';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Hold } from '../../shared/crawls/holds';
 import { describeRemovalProgress } from '../../shared/settings/backups';
 import type { App } from '../app/app';
 import type { Crawls, RunningCrawl } from '../app/crawls';
 import { describeCrawl, holdNote, paceLine, rangeBars } from './crawl-view';
-import { clipped } from './table';
-import { note, onStopSignal, show } from './terminal';
+import { clipped, note, onStopSignal, show } from './terminal';
 
 const LOG_EVERY_MS = 10_000;
 
@@ -53,7 +52,7 @@ export async function followCrawl(crawls: Crawls, running: RunningCrawl): Promis
     );
   });
   show(await crawls.follow(running.id, view.show).finally(view.clear), describeCrawl);
-  if (running.failure) throw new Problem('unavailable', running.failure);
+  if (running.failure) throw unavailable(running.failure);
 }
 
 const EVERY_MS = 1_000;

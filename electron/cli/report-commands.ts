@@ -1,25 +1,32 @@
 import { Option } from 'commander';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatCount, formatTime } from '../../shared/basics/format';
 import { OUTCOME_TEXT } from '../../shared/census/outcomes';
 import { describeUnfinished } from '../../shared/crawls/crawls';
+import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import type { Adoption, CardChange, Comparison } from '../../shared/reports/comparison';
 import {
-  describeTotals,
   changeLabel,
   describeChanges,
   describeFieldTally,
   describeShare,
+  describeTotals,
   summariseChanges,
   totalsSideBySide,
   type TextColumn,
-} from '../../shared/reports/comparison-view';
+} from '../../shared/reports/comparison';
 import type { Citation, EditionOptions } from '../../shared/reports/reports';
+import {
+  RELATIONS,
+  TREND_COLUMNS,
+  describeTrend,
+  summariseReconciled,
+  type Reconciled,
+} from '../../shared/reports/study';
 import type { App } from '../app/app';
 import { recordsOf } from '../reports/figure-view';
 import { printData, readInput, writeFiles } from './files';
 import { addCommand, recordId, type CliCommand } from './options';
-import { table, tableOf } from './table';
 import {
   bold,
   dim,
@@ -32,16 +39,10 @@ import {
   print,
   printJson,
   show,
+  table,
+  tableOf,
   warn,
 } from './terminal';
-import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
-import {
-  RELATIONS,
-  TREND_COLUMNS,
-  describeTrend,
-  summariseReconciled,
-  type Reconciled,
-} from '../../shared/reports/study';
 
 interface ReportOptions extends Omit<EditionOptions, 'citation'>, Omit<Citation, 'authors'> {
   out: string;
@@ -70,8 +71,7 @@ export function addReportCommands(program: CliCommand): void {
     .appAction(async ({ reports }, id: number | undefined, options: ReportOptions) => {
       const { since, title, authors, licence, url, vantage } = options;
       if (options.edition && (id ?? options.new ?? since ?? title ?? authors ?? licence ?? url ?? vantage))
-        throw new Problem(
-          'bad-input',
+        throw badInput(
           '--edition writes an existing edition, so it cannot be combined with a crawl ID, --new, --since, --vantage or citation options.',
         );
       const citation = { title, authors: authors?.split(';'), licence, url };

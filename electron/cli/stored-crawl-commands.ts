@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, notFound } from '../../shared/basics/errors';
 import { CRAWL_FILE_LIMITS, describeCrawlImport } from '../../shared/crawls/crawl-files';
 import { describeFinishing } from '../../shared/crawls/crawls';
 import type { App } from '../app/app';
@@ -20,7 +20,7 @@ export function addStoredCrawlCommands(program: CliCommand): void {
   addCommand(program, 'pause', 'pause the crawl that another process is running').appAction(
     async ({ crawls }) => {
       const { running } = crawls.activity();
-      if (!running) throw new Problem('not-found', 'No crawl is running in this data folder.');
+      if (!running) throw notFound('No crawl is running in this data folder.');
       const view = new ProgressView();
       show(await crawls.stop(running.id, view.show).finally(view.clear), describeCrawl);
     },
@@ -68,8 +68,7 @@ export function addStoredCrawlCommands(program: CliCommand): void {
 async function finish({ crawls }: App, id: number | undefined, options: { yes?: boolean }): Promise<void> {
   const crawl = crawls.get(id ?? crawls.unfinished()?.id);
   if (crawl.state !== 'finished' && !options.yes)
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       `Crawl ${crawl.id} was not changed. ${describeFinishing(crawl)} To confirm, run: canvass finish ${crawl.id} --yes`,
     );
   const view = new ProgressView();

@@ -1,20 +1,19 @@
 import { resolve } from 'node:path';
-import { Problem } from '../../shared/basics/errors';
-import { plural, formatTime } from '../../shared/basics/format';
+import { unavailable } from '../../shared/basics/errors';
+import { formatTime, plural } from '../../shared/basics/format';
 import { receiptLines } from '../../shared/desk/descriptions';
 import {
+  MAX_SYNC_FILE_BYTES,
   ONLY_MACHINE,
   RETIRING,
-  MAX_SYNC_FILE_BYTES,
   importFacts,
-  type SyncImport,
   type Colleague,
+  type SyncImport,
 } from '../../shared/desk/team';
 import { readInput, writeExport } from './files';
 import { addCommand, type CliCommand } from './options';
 import { withRemovalProgress } from './progress';
-import { table, fields } from './table';
-import { plain, plainLines, show } from './terminal';
+import { fields, plain, plainLines, show, table } from './terminal';
 
 export function addTeamCommands(program: CliCommand): void {
   const group = program
@@ -69,7 +68,7 @@ export function addTeamCommands(program: CliCommand): void {
       const result = await withRemovalProgress(app, app.desk.files.import(bytes, dryRun, yes));
       show(result, () => describeImport(result, dryRun));
       if (result.problems.length > 0)
-        throw new Problem('unavailable', `The removals are not complete. ${result.problems.join(' ')}`);
+        throw unavailable(`The removals are not complete. ${result.problems.join(' ')}`);
     });
 }
 

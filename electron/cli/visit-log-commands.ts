@@ -1,12 +1,17 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatBytes, formatTime, plural } from '../../shared/basics/format';
 import { isObject, objectIn, parseJson } from '../../shared/basics/json';
-import { describeLevel, publisherReportText } from '../../shared/visits/visit-text';
-import { GRANT_TYPES, type Conformance, type OAuthGrant, type VisitLog } from '../../shared/visits/visits';
+import {
+  describeLevel,
+  GRANT_TYPES,
+  publisherReportText,
+  type Conformance,
+  type OAuthGrant,
+  type VisitLog,
+} from '../../shared/visits/visits';
 import { readText } from './files';
 import { addCommand, recordId, type CliCommand } from './options';
-import { clipped, table } from './table';
-import { bold, plain, plainLines, show } from './terminal';
+import { bold, clipped, plain, plainLines, show, table } from './terminal';
 
 const MAX_LOG_BYTES = 200 * 1024 * 1024;
 
@@ -44,7 +49,7 @@ function logIn(value: unknown, file: string): VisitLog {
   const areSealsWhole = (!seal || isWhole(seal)) && (removalSeal === undefined || isWhole(removalSeal));
   if (typeof startedAt === 'string' && Array.isArray(chain) && chain.every(isObject) && areSealsWhole)
     return value as VisitLog;
-  throw new Problem('bad-input', `${file} is not an exported audit log, or parts of it were taken out.`);
+  throw badInput(`${file} is not an exported audit log, or parts of it were taken out.`);
 }
 
 function addLogCommands(group: CliCommand): void {
@@ -138,8 +143,7 @@ function addAgentCommands(group: CliCommand): void {
     .option('--withdraw', 'forget the recorded grant')
     .appAction(({ visits }, options: GrantFlags) => {
       const { issuer = '', id = '', type, scope, expires = null, user, withdraw } = options;
-      if (!withdraw && !(issuer && id))
-        throw new Problem('bad-input', 'Give --issuer and --id, or --withdraw.');
+      if (!withdraw && !(issuer && id)) throw badInput('Give --issuer and --id, or --withdraw.');
       visits.recordGrant(withdraw ? null : { issuer, id, type, scope, expiresOn: expires, user });
       const conformance = visits.conformance();
       show(

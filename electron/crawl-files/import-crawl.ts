@@ -2,12 +2,13 @@ import { hash, randomUUID } from 'node:crypto';
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileEntry } from '@zip.js/zip.js';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
+import type { NumberedCard } from '../../shared/cards/cards';
 import type { CrawlImport } from '../../shared/crawls/crawl-files';
 import type { Total } from '../../shared/crawls/crawls';
 import { deletePath } from '../base/files';
 import { chunksIn } from '../base/zip';
-import { analyseCards } from '../cards/analyse';
+import { standingsOf } from '../cards/analyse';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { CardWriter } from '../store/card-rows';
 import { CrawlStore } from '../store/crawl-store';
@@ -27,7 +28,10 @@ export async function importCrawl(
   await checkFigures(file);
   const { summary, cards, wholeCard, lists } = file;
 
-  const { all: standings } = analyseCards(cards);
+  function* wholeCards(): Generator<NumberedCard> {
+    for (const { id } of cards.held) yield wholeCard(id);
+  }
+  const standings = standingsOf({ ...cards, held: wholeCards() });
   // This is slow, so only the removals that arrive meanwhile are left for the transaction.
   const removalsBefore = removalCount(db);
   const removed = new Set(cards.held.map(({ domain }) => domain).filter(coverOf(tombstonesIn(db))));
@@ -78,8 +82,7 @@ function idOfSame(store: CrawlStore, { uid, totals }: FileSummary): number | und
       .sort()
       .join();
   if (!known || (known.state === 'finished' && keysOf(known.totals) === keysOf(totals))) return id;
-  throw new Problem(
-    'bad-input',
+  throw badInput(
     `Crawl ${id} here has the same ID as the crawl in this file, but other results. Nothing was imported. Delete crawl ${id} first, or import the file into another data folder.`,
   );
 }

@@ -1,20 +1,20 @@
 import type { Hash } from 'node:crypto';
 import type { FileEntry } from '@zip.js/zip.js';
 import { z } from 'zod';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatBytes, quote } from '../../shared/basics/format';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import { readFacts, type CrawlCards, type NumberedCard } from '../../shared/cards/cards';
-import { shapeOf } from '../../shared/cards/shape';
+import { shapeOf } from '../../shared/cards/declarations';
 import { rangeOf } from '../../shared/census/ranges';
 import { LIMITS_TEXT, CRAWL_FILE_LIMITS } from '../../shared/crawls/crawl-files';
 import { cardCount } from '../../shared/crawls/crawls';
 import { MAX_LIST_ROWS, MAX_LIST_BYTES } from '../../shared/crawls/lists';
 import { isSameSite } from '../base/names';
 import { bytesIn, chunksIn, entriesOf } from '../base/zip';
-import { anonymousFacts, cardNameIn, forAnalysis } from '../store/card-rows';
+import { anonymousFacts, cardNameIn } from '../store/card-rows';
 import { PackedTexts } from '../store/packed-texts';
-import { hostOfUrl } from '../store/visit-redaction';
+import { hostOfUrl } from '../store/erasers';
 import {
   CARD,
   CARDS_ENTRY,
@@ -30,8 +30,10 @@ import {
 /** A few megabytes can unpack to a gigabyte, so no list and no card's long texts are held unpacked. */
 export interface CrawlFile {
   summary: FileSummary;
-  /** Numbered from 1, in the file's order, and with only what an analysis reads. */
-  cards: CrawlCards;
+  /** Numbered from 1, in the file's order. */
+  cards: Omit<CrawlCards, 'held'> & {
+    held: Pick<NumberedCard, 'id' | 'domain' | 'rank' | 'range' | 'shape'>[];
+  };
   wholeCard: (id: number) => NumberedCard;
   /** By their hashes. */
   lists: Map<string, FileEntry>;
@@ -47,7 +49,7 @@ const SUMMARY_BYTES = { perFileByte: 7, spare: 12 * 1024 ** 2 };
 const SUMMARY_MARKS = { perFileByte: 2 / 3, spare: 1_000_000 };
 
 function refuse(cause: string): never {
-  throw new Problem('bad-input', `${cause} Nothing was imported.`);
+  throw badInput(`${cause} Nothing was imported.`);
 }
 
 export const damaged = (what: string): never => refuse(`This crawl file is damaged: ${what}.`);
@@ -125,7 +127,7 @@ export async function forEachLine(
 
 async function cardsIn(entry: FileEntry): Promise<Pick<CrawlFile, 'cards' | 'wholeCard'>> {
   const [wholeCards, bodies] = [new PackedTexts(), new PackedTexts()];
-  const cards: CrawlCards = { held: [], removed: [], keptGroups: new Map(), bodyOf: bodies.get };
+  const cards: CrawlFile['cards'] = { held: [], removed: [], keptGroups: new Map(), bodyOf: bodies.get };
   await forEachLine(entry, (line, id) => {
     if (id > CRAWL_FILE_LIMITS.cards) refuse(`This crawl file has too many cards. ${LIMITS_TEXT}`);
     const card = parsed(CARD, parseJson(line), `card ${id}`);
@@ -138,7 +140,7 @@ async function cardsIn(entry: FileEntry): Promise<Pick<CrawlFile, 'cards' | 'who
     }
     if (card.rank < (cards.held.at(-1)?.rank ?? 0)) damaged(`card ${id} is not in rank order`);
     const whole = heldCardOf(card, id);
-    cards.held.push(forAnalysis(whole));
+    cards.held.push({ id, domain: card.domain, rank: card.rank, range: whole.range, shape: whole.shape });
     wholeCards.set(id, JSON.stringify(whole));
     bodies.set(id, card.body);
   });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { sum } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import type { CrawlCards } from '../../shared/cards/cards';
 import { CRAWL_FILE_LIMITS, LIMITS_TEXT } from '../../shared/crawls/crawl-files';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
@@ -35,10 +35,7 @@ export async function writeCrawlFile(
   const lines = cardsOf(new CardStore(db).ofCrawl(crawl.id)).map((card) =>
     Buffer.from(`${JSON.stringify(card)}\n`),
   );
-  const tooLarge = new Problem(
-    'bad-input',
-    `Crawl ${crawl.id} is too large for a crawl file. ${LIMITS_TEXT}`,
-  );
+  const tooLarge = badInput(`Crawl ${crawl.id} is too large for a crawl file. ${LIMITS_TEXT}`);
   if (
     lines.length > CRAWL_FILE_LIMITS.cards ||
     sum(lines, ({ length }) => length) > CRAWL_FILE_LIMITS.cardBytes
@@ -58,8 +55,7 @@ export async function writeCrawlFile(
 function fitted<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  throw new Problem(
-    'bad-input',
+  throw badInput(
     `This crawl cannot be exported: its ${error.issues[0]?.path.join('.') || 'card'} does not fit the limits of a crawl file.`,
   );
 }

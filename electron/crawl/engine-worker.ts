@@ -2,7 +2,7 @@
 import type { ProbeResult } from '../../shared/probes/trace';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { systemClock as clock } from '../base/clock';
-import { cpuLoadMeter } from '../base/cpu-load';
+import { cpuLoadMeter } from './throttle';
 import type { Job } from '../census/check';
 import { createRateLimits } from '../fetch/fetching';
 import { WRITING } from '../health/tuning';

@@ -1,6 +1,6 @@
 import type { CaseChange } from '../../shared/api/desk';
 import { addBusinessDays, notADay, isDay, today } from '../../shared/basics/days';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, unavailable } from '../../shared/basics/errors';
 import { quote, formatCount, plural } from '../../shared/basics/format';
 import {
   MAX_CASE_DOMAINS,
@@ -87,8 +87,7 @@ export class Cases extends CaseStore {
       state === 'closed' && before.state !== 'closed' && this.describeUnfinished({ ...before, ...after });
     const isRemoval = kind === 'removal';
     if (unfinished && !(isRemoval ? withoutRemoval : withoutOptOut))
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `${unfinished} The case was not changed.`,
         `${isRemoval ? `Remove with "canvass remove NAME --case ${id} --yes", or add --without-removal` : `Opt out with "canvass case optout ${id}", or add --without-opt-out`}.`,
       );
@@ -105,7 +104,7 @@ export class Cases extends CaseStore {
   }
 
   addNote(id: number, text: string): void {
-    if (text.trim() === '') throw new Problem('bad-input', 'The note is empty.');
+    if (text.trim() === '') throw badInput('The note is empty.');
     this.record(id, { action: 'note', text: text.trim() });
   }
 
@@ -128,12 +127,11 @@ export class Cases extends CaseStore {
   /** Probes one domain of the case, or else each in turn, and keeps the verdicts for the reply. */
   async probe(id: number, only?: string): Promise<void> {
     const names = only ? [only] : this.withDomains(id).domains.filter((name) => !isNetworkName(name));
-    if (names.length === 0)
-      throw new Problem('bad-input', `Case ${id} names only networks, and a probe needs a domain.`);
+    if (names.length === 0) throw badInput(`Case ${id} names only networks, and a probe needs a domain.`);
     for (const name of names) {
       const result = await this.parts.probe(name);
       const verdict = verdictOf(result);
-      if (result.outcome === null) throw new Problem('unavailable', verdict.sentence);
+      if (result.outcome === null) throw unavailable(verdict.sentence);
       const forReply = [`On ${today()} we checked again. ${verdict.sentence}`, ...stepLines(verdict)].join(
         '\n',
       );
@@ -144,11 +142,7 @@ export class Cases extends CaseStore {
   private withDomains(id: number): Case {
     const found = this.stored(id);
     if (found.domains.length > 0) return found;
-    throw new Problem(
-      'bad-input',
-      `Case ${id} has no domain yet.`,
-      `Choose one with "canvass case set ${id} --domains".`,
-    );
+    throw badInput(`Case ${id} has no domain yet.`, `Choose one with "canvass case set ${id} --domains".`);
   }
 
   private notOptedOut({ domains }: CaseFacts): string[] {
@@ -180,7 +174,7 @@ export class Cases extends CaseStore {
 function checkedSender(typed: string | null): string | null {
   const sender = typed?.replace(/^[^<]*<(.*)>\s*$/, '$1').trim() || null;
   if (sender === null || /^[^\s@]+@[^\s@]+$/.test(sender)) return sender;
-  throw new Problem('bad-input', `${quote(sender)} is not an email address.`);
+  throw badInput(`${quote(sender)} is not an email address.`);
 }
 
 /** What was typed is checked, and the rest stays as it was. */
@@ -188,13 +182,10 @@ function checked(typed: CaseChange, before: Omit<CaseFacts, 'dueOn'>): CaseFacts
   const { kind = before.kind, receivedOn = before.receivedOn } = typed;
   const domains = typed.domains ? [...new Set(typed.domains.flatMap(requireSiteOrNetworks))] : before.domains;
   if (domains.length > MAX_CASE_DOMAINS)
-    throw new Problem('bad-input', `A case can have up to ${formatCount(MAX_CASE_DOMAINS)} domains.`);
+    throw badInput(`A case can have up to ${formatCount(MAX_CASE_DOMAINS)} domains.`);
   const sender = typed.sender === undefined ? before.sender : checkedSender(typed.sender);
-  if (!isDay(receivedOn)) throw new Problem('bad-input', notADay(receivedOn));
+  if (!isDay(receivedOn)) throw badInput(notADay(receivedOn));
   if (receivedOn !== before.receivedOn && receivedOn > today())
-    throw new Problem(
-      'bad-input',
-      `${receivedOn} is in the future, so the email cannot have been received then.`,
-    );
+    throw badInput(`${receivedOn} is in the future, so the email cannot have been received then.`);
   return { kind, domains, sender, receivedOn, dueOn: addBusinessDays(receivedOn, BUSINESS_DAYS_TO_ANSWER) };
 }

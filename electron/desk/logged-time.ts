@@ -1,5 +1,5 @@
 import type { Component } from 'chrono-node';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { ZoneState } from '../../shared/desk/activity';
 import { readDate } from './written-dates';
@@ -125,8 +125,7 @@ function clockTime(text: string, latest: number): number | null {
 export function parseLoggedTime(text: string, latest: number): LoggedTime {
   const time = readLoggedTime(text, latest);
   if (time) return time;
-  throw new Problem(
-    'bad-input',
+  throw badInput(
     `Cannot read the time ${quote(text)}. Give it as 2026-12-31T14:05:09Z, or as 31/Dec/2026:14:05:09 +0100.`,
   );
 }

@@ -1,18 +1,17 @@
 // Every line of an opt-out file is added, is empty, a comment or a header, or is reported as not read.
-import { isIP } from 'node:net';
 import { parse } from 'csv-parse/sync';
+import { isIP } from 'node:net';
 import { MAX_LINE_LENGTH } from '../../shared/api/console';
 import type { OptOutRequest } from '../../shared/api/desk';
 import { mapValues } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatBytes, quote } from '../../shared/basics/format';
 import { textOf } from '../../shared/basics/text';
 import { MAX_OPT_OUTS, MAX_OPT_OUT_FILE_BYTES, tooManyOptOuts } from '../../shared/desk/opt-outs';
 import { networksIn } from '../base/networks';
 import { isPublicSuffix } from '../base/public-suffix';
 import { NAME_LABELS, columnLabelled, looksLikeName } from '../lists/cells';
-import { splitComment } from '../lists/comments';
-import { lineProblem } from '../lists/table';
+import { lineProblem, splitComment } from '../lists/table';
 import { nameInRequest } from './typed-names';
 import { dayInCell, orderShownBy, type DayOrder } from './written-dates';
 
@@ -60,7 +59,7 @@ const unguarded = (cell: string): string => cell.trim().replace(/^'(?=[=+\-@ï¼ï
 /** Reads an export, a scanner's block list, or a list that someone kept by hand or in a spreadsheet. */
 export function readOptOutFile(saved: Uint8Array): OptOutRequest[] {
   if (saved.length > MAX_OPT_OUT_FILE_BYTES)
-    throw new Problem('bad-input', `An opt-out file can have up to ${formatBytes(MAX_OPT_OUT_FILE_BYTES)}.`);
+    throw badInput(`An opt-out file can have up to ${formatBytes(MAX_OPT_OUT_FILE_BYTES)}.`);
   const rows = rowsOf(textOf(saved).split(/\r\n?|\n/));
   const unreadable = rows.find(({ cells }) => /[\uFFFD\0]/.test(cells.join()));
   if (unreadable) throw lineProblem(unreadable.line, 'this is not UTF-8 text. Save the file as "CSV UTF-8".');
@@ -68,7 +67,7 @@ export function readOptOutFile(saved: Uint8Array): OptOutRequest[] {
   const order = orderShownBy(rows.flatMap(({ cells }) => cells).filter((cell) => !isNetwork(cell)));
   const firstEntry = rows.findIndex((row) => typeof readLoosely(row, order) !== 'string');
   if (firstEntry < 0 && !rows.some(({ cells }) => /\d\.|\.\p{L}/u.test(cells.join())))
-    throw new Problem('bad-input', 'The file holds no domain name, IP address or range.');
+    throw badInput('The file holds no domain name, IP address or range.');
   const firstHeader = rows.findIndex(columnsIn);
   let columns: Columns | null = null;
   return rows.flatMap((row, index): OptOutRequest[] => {

@@ -1,7 +1,7 @@
 import { domainToUnicode } from 'node:url';
 import type { OptOutRequest } from '../../shared/api/desk';
 import { isDay, notADay, today } from '../../shared/basics/days';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, notFound } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import {
   MAX_OPT_OUTS,
@@ -122,8 +122,7 @@ export class OptOuts extends OptOutList {
         const optOut = entries.get(withoutWww(name));
         if (optOut) return optOut;
         const cover = this.entryFor(name);
-        throw new Problem(
-          'not-found',
+        throw notFound(
           `${quote(entry)} is not an entry of the opt-out list${cover ? `; the entry ${cover} covers it` : ''}.`,
         );
       });
@@ -145,7 +144,7 @@ export class OptOuts extends OptOutList {
   put(optOuts: readonly OptOut[]): void {
     const checked = optOuts.map(({ name, scope, ...rest }) => {
       const optOut = optOutFor({ ...rest, entry: exactEntry(name), wholeSuffix: scope === 'subtree' });
-      if (typeof optOut === 'string') throw new Problem('bad-input', optOut);
+      if (typeof optOut === 'string') throw badInput(optOut);
       return optOut;
     });
     this.apply('added', checked);

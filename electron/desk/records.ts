@@ -1,5 +1,5 @@
 import { groupBy, mapValues } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { listLabel } from '../../shared/crawls/lists';
 import type { CaseSummary } from '../../shared/desk/cases';
@@ -12,7 +12,7 @@ import type { Listing } from '../lists/stored-list';
 import type { CardStore } from '../store/card-store';
 import type { ProbeStore } from '../store/probe-store';
 import type { UnfinishedRemovals } from '../store/tombstones';
-import { hostOfUrl } from '../store/visit-redaction';
+import { hostOfUrl } from '../store/erasers';
 import type { VisitStore } from '../store/visit-store';
 import type { OptOuts } from './opt-outs';
 import { hostOfAddress } from './senders';
@@ -105,8 +105,7 @@ export class Records {
     const [bare, sharedSite] = [bareEntry(entry), borrowedName(entry)];
     const networks = networksIn(bare);
     if (networks.length > 1)
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `That range is several networks: ${networks.slice(0, 8).join(', ')}. Look up each by itself.`,
       );
     const site = networks.length > 0 || sharedSite ? null : requireName(entry);

@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { ActivityQuestion } from '../../shared/desk/activity';
 import { SIGNATURE_VERDICTS } from '../../shared/desk/cases';
@@ -8,9 +8,9 @@ import { isNetworkName } from '../../shared/desk/opt-outs';
 import { isWithin, networksIn } from '../base/networks';
 import { agentOf } from '../identity/agent';
 import type { Identities } from '../identity/identities';
-import { thumbprint } from '../identity/keys';
+import { jwkOf, thumbprint } from '../identity/keys';
 import type { Cases } from './cases';
-import { jwkOf, type Team } from './team';
+import type { Team } from './team';
 import type { KnownKey, LoggedRequest, OurSide } from './was-this-us';
 import { describeRunning } from './what-was-running';
 
@@ -103,7 +103,7 @@ export class SignatureChecks {
     if (!span) return null;
     const [typed] = networksIn(address.trim());
     if (address.trim() && (!typed || typed.includes('/')))
-      throw new Problem('bad-input', `${quote(address)} is not an IP address.`);
+      throw badInput(`${quote(address)} is not an IP address.`);
     const declared = [this.identities.get(), ...this.team.colleagues()].flatMap(
       (each) => each?.addresses ?? [],
     );

@@ -1,13 +1,14 @@
 import { sign, verify, type KeyObject } from 'node:crypto';
 import { z } from 'zod';
 import { isDay } from '../../shared/basics/days';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, Problem } from '../../shared/basics/errors';
 import { objectIn, parseJson, stringIn } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import { sha256Of } from '../base/hashes';
 import { isPublicName } from '../base/names';
 import { isTooWide, networksIn } from '../base/networks';
 import type { OptOutState } from '../store/opt-out-store';
+import { jwkOf } from '../identity/keys';
 
 export type Machine = z.infer<typeof machine>;
 /** All that the machines of a team share. */
@@ -119,7 +120,7 @@ export function writeSyncFile(content: SyncFile, key: KeyObject): string {
 
 /** `isSignedBy` takes the `x` of a public key. */
 export function readSyncFile(bytes: Uint8Array): SyncFile & { isSignedBy: (x: string) => boolean } {
-  const refusal = (cause: string): Problem => new Problem('bad-input', `${cause} Nothing was changed.`);
+  const refusal = (cause: string): Problem => badInput(`${cause} Nothing was changed.`);
   const text = textOf(bytes);
   const { canvassDesk: format, sha256, signature, content } = objectIn(parseJson(text));
   if (!text.slice(0, 100).includes('"canvassDesk"') && format === undefined)
@@ -131,7 +132,7 @@ export function readSyncFile(bytes: Uint8Array): SyncFile & { isSignedBy: (x: st
     throw refusal('This team sync file is damaged: it was cut short or changed. Ask for a new one.');
   const signed = Buffer.from(stringIn(signature) ?? '', 'base64url');
   const isSignedBy = (x: string): boolean =>
-    verify(null, signedText(sha256), { key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' }, signed);
+    verify(null, signedText(sha256), { key: jwkOf(x), format: 'jwk' }, signed);
   return { ...data, ...withOrdinaryIds(data), isSignedBy };
 }
 

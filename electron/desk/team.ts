@@ -1,13 +1,13 @@
 import { createPrivateKey } from 'node:crypto';
 import { sum } from '../../shared/basics/collections';
 import { dayOf } from '../../shared/basics/days';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, notFound } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { ActivityAnswer, ActivityQuestion } from '../../shared/desk/activity';
 import { totalErased, hasErased, type RemovalStanding } from '../../shared/desk/desk';
 import type { OptOut } from '../../shared/desk/opt-outs';
 import type { SyncImport, TeamView } from '../../shared/desk/team';
-import { signingKeyOf, thumbprint, type PublicJwk, type SigningKey } from '../identity/keys';
+import { jwkOf, signingKeyOf, thumbprint, type SigningKey } from '../identity/keys';
 import type { ActivityStore } from '../store/activity-store';
 import { OptOutStore } from '../store/opt-out-store';
 import { inTransaction, type Database } from '../store/sqlite';
@@ -25,8 +25,6 @@ type Merge = Pick<SyncImport, 'optOuts' | 'keys' | 'confirmations' | 'retired'> 
 
 /** What stands before the seed in such a key. */
 const ED25519_PKCS8 = Buffer.from('302e020100300506032b657004220420', 'hex');
-
-export const jwkOf = (x: string): PublicJwk => ({ kty: 'OKP', crv: 'Ed25519', x });
 
 /** What this machine shares with the others of its team, and what it knows of them. */
 export class Team extends TeamStore<Machine> {
@@ -50,13 +48,9 @@ export class Team extends TeamStore<Machine> {
       ({ uid, name }) => name.toLowerCase() === wanted || (wanted.length >= 8 && uid.startsWith(wanted)),
     );
     if (!machine)
-      throw new Problem(
-        'not-found',
-        `No other machine is called ${quote(nameOrId)}. "canvass desk machines" lists them.`,
-      );
+      throw notFound(`No other machine is called ${quote(nameOrId)}. "canvass desk machines" lists them.`);
     if (another)
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `Several machines are called ${quote(nameOrId)}. Give the ID that "canvass desk machines" shows.`,
       );
     this.retireThrough(machine.uid, machine.version);
@@ -84,7 +78,7 @@ export class Team extends TeamStore<Machine> {
 
   declareOnlyMachine(isOnly: boolean): void {
     if (isOnly && this.active().length > 0)
-      throw new Problem('bad-input', 'This machine has colleagues. Retire each that is no longer used.');
+      throw badInput('This machine has colleagues. Retire each that is no longer used.');
     this.own.setOnly(isOnly);
   }
 

@@ -1,6 +1,6 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
-import { splitNames } from '../../shared/desk/split-names';
+import { splitNames } from '../../shared/desk/opt-outs';
 import { isPublicName, nameIn, withoutWww } from '../base/names';
 import { isTooWide, networksIn } from '../base/networks';
 import { undisguised } from './disguises';
@@ -23,15 +23,12 @@ export function nameInRequest(entry: string): string {
 /** The same, without `www.`, for an action that must not go ahead on a slip. */
 export function requireName(entry: string): string {
   const several = severalNames(entry);
-  if (several) throw new Problem('bad-input', several);
+  if (several) throw badInput(several);
   const name = nameInRequest(entry);
   if (networksIn(name).length > 0)
-    throw new Problem(
-      'bad-input',
-      `${quote(entry)} is an IP address or a range. Sites are stored by domain, so give that.`,
-    );
+    throw badInput(`${quote(entry)} is an IP address or a range. Sites are stored by domain, so give that.`);
   if (!isPublicName(name))
-    throw new Problem('bad-input', `${quote(entry)} is not a public domain name, a URL or an email address.`);
+    throw badInput(`${quote(entry)} is not a public domain name, a URL or an email address.`);
   return isPublicName(withoutWww(name)) ? withoutWww(name) : name;
 }
 
@@ -58,7 +55,7 @@ export function borrowedName(entry: string): string | null {
 /** For an action against a site. */
 export function requireSite(entry: string): string {
   const problem = borrowedName(entry);
-  if (problem) throw new Problem('bad-input', problem);
+  if (problem) throw badInput(problem);
   return requireName(entry);
 }
 
@@ -66,7 +63,7 @@ export function requireSite(entry: string): string {
 export function requireSiteOrNetworks(entry: string): string[] {
   const networks = networksIn(bareEntry(entry));
   const problem = networks.map(networkProblem).find(Boolean);
-  if (problem) throw new Problem('bad-input', problem);
+  if (problem) throw badInput(problem);
   return networks.length > 0 ? networks : [requireSite(entry)];
 }
 

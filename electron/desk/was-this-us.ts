@@ -1,11 +1,10 @@
 import { createPublicKey, verify } from 'node:crypto';
-import type { SignatureAnswer } from '../../shared/desk/desk';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatDuration, quote } from '../../shared/basics/format';
+import type { SignatureAnswer } from '../../shared/desk/desk';
 import { isPublicName, withoutWww } from '../base/names';
 import type { PublicJwk } from '../identity/keys';
-import { nonceOrigin } from '../identity/nonce';
-import { BACKDATED_SECONDS, signatureBase } from '../identity/web-bot-auth';
+import { BACKDATED_SECONDS, nonceOrigin, signatureBase } from '../identity/web-bot-auth';
 import { looksRandom, partsOf, type LogParts, type WholeInput } from './log-text';
 import { parseLoggedTime, timesIn, type LoggedTime } from './logged-time';
 import { nameInRequest } from './typed-names';
@@ -130,8 +129,7 @@ function checkSignature(
   // And behind a proxy, it may be the name of an inner server.
   const isSingle = parts.keyIds.length === 1 && loggedHosts.length === 1 && loggedHosts.every(isPublicName);
   const host = nameInRequest(logged.host || (isSingle && loggedHosts[0]) || '');
-  if (logged.host && !isPublicName(host))
-    throw new Problem('bad-input', `${quote(host)} is not a public host name.`);
+  if (logged.host && !isPublicName(host)) throw badInput(`${quote(host)} is not a public host name.`);
 
   // Mail gateways rewrite URLs, so our own origins are tried whatever the log says.
   const origins = [...new Set([...ownOrigins, ...[...new Set(parts.origins)].slice(0, MOST_ORIGINS)])];

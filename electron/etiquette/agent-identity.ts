@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { SignJWT } from 'jose';
-import { agentDigest, agentOf, reportUrl, type Agent, type Digest } from '../identity/agent';
-import { isInForce } from '../identity/conformance';
+import { randomUUID } from 'node:crypto';
 import type { Header } from '../../shared/probes/trace';
 import type { AgentSettings, OAuthGrant, Scope } from '../../shared/visits/visits';
+import { agentDigest, agentOf, isInForce, reportUrl, type Agent, type Digest } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import type { KeyRecord } from '../identity/key-ring';
 import type { SigningKey } from '../identity/keys';

@@ -1,6 +1,5 @@
 import { textOf } from '../../shared/basics/text';
-import { rulesOf, selectGroup, type RobotsLine, type RobotsRules } from '../census/robots';
-import { canonicalPath } from '../census/robots-pattern';
+import { canonicalPath, rulesOf, selectGroup, type RobotsLine, type RobotsRules } from '../census/robots';
 
 export interface AgentsPolicy {
   /** Its Allow and Disallow lines. */

@@ -1,14 +1,13 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { AgentSettings, OAuthGrant, PublisherReport } from '../../shared/visits/visits';
-import { isPublicName, nameIn } from '../base/names';
 import { absolutePath } from '../base/files';
-import { AGENT_NAME } from '../identity/agent';
-import { checkGrant } from '../identity/conformance';
+import { isPublicName, nameIn } from '../base/names';
+import { AGENT_NAME, checkGrant } from '../identity/agent';
+import type { OptOutList } from '../store/opt-out-list';
 import type { SettingsStore } from '../store/settings-store';
 import type { VisitStore } from '../store/visit-store';
 import { CEILING_PER_SECOND } from './origin-pace';
-import type { OptOutList } from '../store/opt-out-list';
 
 /** How the browser agent is set up, and what it owes each publisher. */
 export class BrowserAgent {
@@ -42,8 +41,7 @@ export class BrowserAgent {
     makesNoVisits,
   }: Pick<AgentSettings, 'name' | 'browserPath' | 'makesNoVisits'>): void {
     if (name && !AGENT_NAME.test(name))
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `The agent's name ${quote(name)} must be vendor-product in lower-case letters, such as acme-helper.`,
       );
     const old = this.settings();
@@ -63,12 +61,9 @@ export class BrowserAgent {
   /** An agreed rate takes the place of the rate in the publisher's policy files. Null withdraws it. */
   agreeRate(entry: string, perSecond: number | null): void {
     const host = nameIn(entry);
-    if (!isPublicName(host)) throw new Problem('bad-input', `${quote(entry)} is not a public host name.`);
+    if (!isPublicName(host)) throw badInput(`${quote(entry)} is not a public host name.`);
     if (perSecond !== null && !(perSecond > 0 && perSecond <= CEILING_PER_SECOND))
-      throw new Problem(
-        'bad-input',
-        `A rate must be above 0 and at most ${CEILING_PER_SECOND} request a second.`,
-      );
+      throw badInput(`A rate must be above 0 and at most ${CEILING_PER_SECOND} request a second.`);
     const agreedRates = { ...this.settings().agreedRates };
     delete agreedRates[host];
     if (perSecond !== null) agreedRates[host] = perSecond;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { getOrInsert } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { headerValues } from '../../shared/probes/trace';
 import type { Confirmation, Question, Scope } from '../../shared/visits/visits';
@@ -19,15 +19,11 @@ const TEMPLATE = /^[A-Z]+ https:\/\/[^/*\s]+\/[^*\s]*\*?$/;
 export function checkTemplates(templates: readonly string[], scopes: readonly Scope[]): void {
   const stray = templates.find((template) => !TEMPLATE.test(template));
   if (stray !== undefined)
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       `The template ${quote(stray)} must be a method and a URL, such as "POST https://example.org/search*".`,
     );
   if (templates.length > 0 && !scopes.includes('act'))
-    throw new Problem(
-      'bad-input',
-      'A template approves a change of state, so the visit needs the scope "act".',
-    );
+    throw badInput('A template approves a change of state, so the visit needs the scope "act".');
 }
 
 function fits(template: string, method: string, url: string): boolean {

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { headerValues, type Header } from '../../shared/probes/trace';
 import { normaliseName } from '../base/names';
-import { readWithin } from '../base/read-within';
+import { readWithin } from '../base/files';
 import { pairsOf } from '../net/http/reply-parser';
 import type { Forwarder } from './forwarder';
 import { changesState } from './governor';

@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import type {
   AgentSettings,
   PageCapture,
@@ -68,8 +68,7 @@ export async function openVisit(parts: VisitParts, options: VisitOptions): Promi
 
   const { identities, settings, store, isOptedOut } = parts;
   if (settings.makesNoVisits)
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       "You have said that you make no visits, so your policy page does not describe the browser agent. Change that in the agent's settings, and publish a new site kit first.",
     );
   const { user, ask, scopes = [], templates = [], expectedRequests = 0 } = options;

@@ -1,5 +1,5 @@
 import { chromium, type Page } from 'playwright-core';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, unavailable } from '../../shared/basics/errors';
 import type { PageCapture } from '../../shared/visits/visits';
 import { capturePage } from './capture';
 import { REFUSAL_HEADER } from './interceptor';
@@ -17,7 +17,7 @@ function failOnRefusal(page: Page): void {
   const goto = page.goto.bind(page);
   page.goto = async (url, options) => {
     const response = await goto(url, options);
-    if (response?.headers()[REFUSAL_HEADER]) throw new Problem('unavailable', (await response.text()).trim());
+    if (response?.headers()[REFUSAL_HEADER]) throw unavailable((await response.text()).trim());
     return response;
   };
 }
@@ -42,7 +42,7 @@ export async function openPlaywrightPage(visit: OpenVisit): Promise<PlaywrightPa
     const session = await page.context().newCDPSession(page);
     const { targetInfo } = await session.send('Target.getTargetInfo').finally(() => session.detach());
     const tab = visit.tabs.open.get(targetInfo.targetId);
-    if (!tab) throw new Problem('bad-input', 'That page is not a tab of this governed browser.');
+    if (!tab) throw badInput('That page is not a tab of this governed browser.');
     return capturePage(tab, 'keeping');
   }
   return { page: firstPage, capture, end: visit.end };

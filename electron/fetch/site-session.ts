@@ -1,4 +1,4 @@
-import type { CdnSigns } from '../../shared/census/cdn-headers';
+import type { CdnSigns } from '../../shared/census/cdns';
 import type { Failure } from '../../shared/probes/trace';
 import type { Decision } from '../health/monitor';
 import { stoppedScopeOf } from '../health/surge';
@@ -8,8 +8,8 @@ import { dnsError, findRoute, type Route } from '../net/dns/find-route';
 import { signsIn, type HttpResponse } from '../net/http/http-exchange';
 import type { Fetching } from './fetching';
 import type { Line } from './line';
-import { INTERRUPTED, REFUSED, SiteSender } from './site-sender';
 import type { NoResult, Owner, Sending, SiteRequest, TryEnd } from './site-sender';
+import { INTERRUPTED, REFUSED, SiteSender } from './site-sender';
 import { SurgeReporter } from './surge-reporter';
 
 export type SiteReply =

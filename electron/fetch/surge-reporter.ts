@@ -1,4 +1,4 @@
-import type { CdnSigns } from '../../shared/census/cdn-headers';
+import type { CdnSigns } from '../../shared/census/cdns';
 import { headerValues } from '../../shared/probes/trace';
 import type { Suspect } from '../health/attribute';
 import type { FailureKind } from '../health/evidence';

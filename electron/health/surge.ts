@@ -210,10 +210,12 @@ export class Scope {
     const isAskedToWait = (surge?.askedAt ?? Infinity) < this.doubtEndsAt;
     const isUnknown = this.servedAt === -Infinity && this.level !== 'everything' && !isAskedToWait;
     if (isUnknown && (!canDoubt || now > this.doubtEndsAt)) this.endSurge('own', now);
-    else if (isIdle) this.endSurge(surge && surge.odds > 0 ? 'own' : 'stopped', now);
+    else if (isIdle && surge) this.endSurge(surge.odds > 0 ? 'own' : 'stopped', now);
+    const isWary = this.hasHadSurge && this.level !== 'everything';
+    if (isIdle && isWary && this.stopIfUnanswered(now)) return;
 
     const openFrom = new Map<FailureKind, number>();
-    const holdMs = this.hasHadSurge && this.level !== 'everything' ? SURGE.holdAfterSurgeMs : SURGE.holdMs;
+    const holdMs = isWary ? SURGE.holdAfterSurgeMs : SURGE.holdMs;
     for (const [failure, { at, position, isNews }] of this.held) {
       const { kind, weight, cause } = failure;
       if (!cause && stoppedScopeOf(failure)) continue;
@@ -231,6 +233,18 @@ export class Scope {
     const { eachDomainMs, shortestMs, longestMs } = PATIENCE;
     const patienceMs = Math.min(longestMs, Math.max(shortestMs, eachDomainMs * waitingDomains));
     return Math.max(this.servedAt, this.surge?.since ?? Infinity) + patienceMs;
+  }
+
+  /** A list can end just as a provider blocks us again, with too few domains left to prove a surge. */
+  private stopIfUnanswered(now: number): boolean {
+    const unanswered = [...this.held.keys()].filter(
+      ({ cause, startedAt }) => !cause && startedAt > this.servedAt,
+    );
+    const last = unanswered.at(-1);
+    if (!last || unanswered.length < SURGE.fewestDomains) return false;
+    this.stop(last.kind, last.startedAt, now);
+    this.releaseUnsent();
+    return true;
   }
 
   private pauseAfter(surge: Surge, failure: SiteFailure, now: number): void {

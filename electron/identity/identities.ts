@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput, Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type {
   Identity,
@@ -15,10 +15,6 @@ import type { PublicJwk } from './keys';
 /** The operator whose published method Canvass follows. */
 const METHOD_AUTHOR = { token: 'emissarbot', host: /(^|\.)emissar\.ai$/ };
 
-function refuse(message: string): never {
-  throw new Problem('bad-input', message);
-}
-
 function httpsUrl(text: string, what: string): URL {
   const url = URL.canParse(text) ? new URL(text) : null;
   if (
@@ -28,7 +24,9 @@ function httpsUrl(text: string, what: string): URL {
     /["\\]/.test(url.href) ||
     url.href.length > 300
   ) {
-    refuse(`The ${what} ${quote(text)} must be a plain https:// address, such as https://example.org/bot.`);
+    throw badInput(
+      `The ${what} ${quote(text)} must be a plain https:// address, such as https://example.org/bot.`,
+    );
   }
   return url;
 }
@@ -39,23 +37,22 @@ export function identityFrom(input: IdentityInput): Identity {
   const version = input.version.trim();
   const contact = input.contact?.trim() || null;
   if (!/^[A-Za-z_-]{1,64}$/.test(token)) {
-    refuse(
+    throw badInput(
       `The bot name ${quote(token)} must be letters, "_" and "-" only, as robots.txt requires, such as YourBotName.`,
     );
   }
   if (!/^[\w.+-]{1,32}$/.test(version))
-    refuse(`The version ${quote(version)} must be letters, digits and dots, such as 1.0.`);
+    throw badInput(`The version ${quote(version)} must be letters, digits and dots, such as 1.0.`);
   const policy = httpsUrl(input.policyUrl.trim(), 'policy URL');
   if (token.toLowerCase() === METHOD_AUTHOR.token || METHOD_AUTHOR.host.test(policy.hostname)) {
-    refuse("That is another operator's bot. Choose a bot name and a policy URL of your own.");
+    throw badInput("That is another operator's bot. Choose a bot name and a policy URL of your own.");
   }
   if (contact !== null && !/^[^\s@<>"]+@[^\s@<>"]+\.[^\s@<>"]+$/.test(contact))
-    refuse(`The contact ${quote(contact)} is not an email address.`);
+    throw badInput(`The contact ${quote(contact)} is not an email address.`);
   const addresses = (input.addresses ?? []).filter(Boolean).flatMap((entry) => {
     const networks = networksIn(entry.trim());
-    return networks.length > 0 && !networks.some(isTooWide)
-      ? networks
-      : refuse(`${quote(entry)} is not an IP address, or a range such as 192.0.2.0/24.`);
+    if (networks.length > 0 && !networks.some(isTooWide)) return networks;
+    throw badInput(`${quote(entry)} is not an IP address, or a range such as 192.0.2.0/24.`);
   });
   return {
     token,

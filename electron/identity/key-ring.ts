@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { createPrivateKey, generateKeyPairSync, randomBytes, type JsonWebKey } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem, messageOf } from '../../shared/basics/errors';
+import { badInput, messageOf, unavailable } from '../../shared/basics/errors';
 import { parseJson } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import type { KeyPurpose } from '../../shared/settings/settings';
@@ -60,7 +60,7 @@ export class KeyRing {
     if (!existsSync(this.file)) return [];
     const records = parseJson(readFileSync(this.file, 'utf8'));
     if (!Array.isArray(records))
-      throw new Problem('unavailable', `The key file ${this.file} is damaged. Put it back from a backup.`);
+      throw unavailable(`The key file ${this.file} is damaged. Put it back from a backup.`);
     return records as KeyRecord[];
   }
 
@@ -119,10 +119,7 @@ export class KeyRing {
     const same = earlier.find(({ id }) => id === made.id);
     // Giving the command of the current key again only updates the command.
     if (same && !same.awaitsCommand && same.retiredAt !== null)
-      throw new Problem(
-        'bad-input',
-        'That command gives a key that has been used before. Point it at a new one.',
-      );
+      throw badInput('That command gives a key that has been used before. Point it at a new one.');
     const record = same
       ? { ...same, command, commandPath: made.commandPath, retiredAt: null, awaitsCommand: false }
       : made;
@@ -135,8 +132,7 @@ export class KeyRing {
     if (!this.opened.has(record.id) && record.retiredAt === null) this.refuseIfLost();
     const key = this.opened.get(record.id) ?? this.load(record);
     if (key.id !== record.id)
-      throw new Problem(
-        'unavailable',
+      throw unavailable(
         `The ${this.purpose} key is no longer ${record.id}. To use the new one, rotate the key.`,
       );
     this.opened.set(record.id, key);
@@ -167,8 +163,7 @@ export class KeyRing {
   private refuseIfLost(): void {
     const loss = this.describeLoss();
     if (loss)
-      throw new Problem(
-        'unavailable',
+      throw unavailable(
         `${loss} Put that folder back, or restore a backup. Or make a new key, and publish it.`,
         `To make one, run: canvass identity rotate --key ${this.purpose}`,
       );
@@ -213,19 +208,14 @@ export class KeyRing {
       const jwk = parseJson(text);
       key = signingKeyOf(createPrivateKey(jwk ? { key: jwk as JsonWebKey, format: 'jwk' } : text));
     } catch (error) {
-      throw new Problem(
-        'unavailable',
+      throw unavailable(
         `Cannot get a private key, as PEM or JWK, from ${source}: ${messageOf(error).trim()}${command && id ? ` If the command works in a terminal, run this there: canvass identity rotate --key ${this.purpose} --key-command "…"` : ''}`,
       );
     }
     const curve = this.purpose === 'agent-id' ? 'P-256' : 'Ed25519';
-    if (key.publicJwk.crv !== curve)
-      throw new Problem('bad-input', `The key from ${source} must be ${curve}.`);
+    if (key.publicJwk.crv !== curve) throw badInput(`The key from ${source} must be ${curve}.`);
     if (key.id === PUBLIC_TEST_KEY)
-      throw new Problem(
-        'bad-input',
-        `The key from ${source} is the public test key of RFC 9421. Use one of your own.`,
-      );
+      throw badInput(`The key from ${source} is the public test key of RFC 9421. Use one of your own.`);
     return key;
   }
 

@@ -1,11 +1,11 @@
 import { createPublicKey, hash, type KeyObject } from 'node:crypto';
 
-export interface PublicJwk {
+export type PublicJwk = {
   kty: string;
   crv: string;
   x: string;
   y?: string;
-}
+};
 
 export interface SigningKey {
   /** The RFC 7638 thumbprint. */
@@ -23,3 +23,5 @@ export function signingKeyOf(privateKey: KeyObject): SigningKey {
   const publicJwk = { kty, crv, x, ...(y && { y }) };
   return { id: thumbprint(publicJwk), privateKey, publicJwk };
 }
+
+export const jwkOf = (x: string): PublicJwk => ({ kty: 'OKP', crv: 'Ed25519', x });

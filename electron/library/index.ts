@@ -1,4 +1,4 @@
-import { Problem, type ProblemKind } from '../../shared/basics/errors';
+import { badInput, Problem, unavailable, type ProblemKind } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import type { CardFacts, AnalysedCard } from '../../shared/cards/cards';
 import {
@@ -85,13 +85,13 @@ export interface Canvass {
 /** As `canvass validate --json`, for a card's text, its bytes or its parsed value. It needs no data folder, and sends nothing. */
 export function validate(card: string | Uint8Array | object, options: ValidateOptions = {}): Validation {
   if (options.as !== undefined && options.as !== '1.0' && options.as !== '0.3')
-    throw new Problem('bad-input', `"as" must be '1.0' or '0.3'.`);
+    throw badInput(`"as" must be '1.0' or '0.3'.`);
   const { text, wrappings } =
     card instanceof Uint8Array
       ? cardInFile(card)
       : { text: typeof card === 'string' ? card : JSON.stringify(card ?? null, null, 2), wrappings: [] };
   if (Buffer.byteLength(text) > MAX_CARD_FILE_BYTES)
-    throw new Problem('bad-input', `The card is over the limit of ${formatBytes(MAX_CARD_FILE_BYTES)}.`);
+    throw badInput(`The card is over the limit of ${formatBytes(MAX_CARD_FILE_BYTES)}.`);
   return validateCard(text, wrappings, { as: options.as });
 }
 
@@ -105,7 +105,7 @@ async function explained<Result>(work: () => Result | Promise<Result>): Promise<
 
 function bytesGiven(file: Uint8Array): Uint8Array {
   if (file instanceof Uint8Array) return file;
-  throw new Problem('bad-input', "Give the file's bytes, such as readFile gives, and not its path.");
+  throw badInput("Give the file's bytes, such as readFile gives, and not its path.");
 }
 
 export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}): Promise<Canvass> {
@@ -117,7 +117,7 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
   let closed: Promise<void> | undefined;
 
   async function call<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    if (closed) throw new Problem('unavailable', 'This Canvass has been closed. Open another.');
+    if (closed) throw unavailable('This Canvass has been closed. Open another.');
     const result = explained(work);
     open.add(result);
     return result.finally(() => open.delete(result));
@@ -130,7 +130,7 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
     stop.addEventListener('abort', pause);
     try {
       const crawl = await crawls.follow(running.id, onProgress);
-      if (running.failure) throw new Problem('unavailable', running.failure);
+      if (running.failure) throw unavailable(running.failure);
       return crawl;
     } finally {
       stop.removeEventListener('abort', pause);
@@ -140,8 +140,7 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
   }
 
   async function readList({ list, ...choice }: CrawlOptions): Promise<PreparedList> {
-    if (!list)
-      throw new Problem('bad-input', "A crawl needs a list: a file's path, or { tranco: 'latest' }.");
+    if (!list) throw badInput("A crawl needs a list: a file's path, or { tranco: 'latest' }.");
     return app.lists.read(
       typeof list === 'string' ? { kind: 'file', path: list } : { kind: 'tranco', id: list.tranco },
       choice,

@@ -1,5 +1,5 @@
 import { visit as visitJson } from 'jsonc-parser';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, Problem } from '../../shared/basics/errors';
 import { isObject, parseJson } from '../../shared/basics/json';
 import { textOf } from '../../shared/basics/text';
 import { looksLikeName } from './cells';
@@ -69,8 +69,7 @@ function isOneDomain(entry: unknown): boolean {
 }
 
 function notAList(): Problem {
-  return new Problem(
-    'bad-input',
+  return badInput(
     'This JSON is not a list. Give one array, or JSON Lines with one entry on each line. In pandas, use to_json(orient="records"). In jq, use -c.',
   );
 }

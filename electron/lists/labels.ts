@@ -1,6 +1,6 @@
 // The labels by which a crawl's totals are broken down.
 import { getOrInsert, sum } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { formatCount, quote } from '../../shared/basics/format';
 import { SMALLEST_LABEL, type ColumnLabels } from '../../shared/crawls/breakdown';
 
@@ -28,10 +28,7 @@ export class LabelColumn {
   set(index: number, cell: string): void {
     const label = tidied(cell) || '(blank)';
     if (label.includes('\uFFFD'))
-      throw new Problem(
-        'bad-input',
-        `The label ${quote(label)} is not UTF-8 text. Save the list as "CSV UTF-8".`,
-      );
+      throw badInput(`The label ${quote(label)} is not UTF-8 text. Save the list as "CSV UTF-8".`);
     this.ids[index] = getOrInsert(this.known, label.toLowerCase(), () => ({ id: this.known.size, label })).id;
   }
 
@@ -46,8 +43,7 @@ export class LabelColumn {
     const rest = (): number => order.length - sum(kept, ({ listed }) => listed);
     if (rest() > 0 && rest() < SMALLEST_LABEL) kept.pop();
     if (kept.length > MOST_LABELS)
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `The column ${quote(this.heading)} has over ${formatCount(MOST_LABELS)} labels. Group them first.`,
       );
     const numberOf = new Map(kept.map(({ id }, number) => [id, number]));

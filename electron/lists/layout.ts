@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput, Problem } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { hasKnownSuffix } from '../base/public-suffix';
 import {
@@ -215,11 +215,11 @@ function isTitle(cells: string[], nameColumn: number, rankColumn: number | null)
 
 function nothingFound(first: Row | undefined): Problem {
   if (first?.cells.some((cell) => cell.includes('\0')))
-    return new Problem('bad-input', 'This is not UTF-8 text. Save the list as "CSV UTF-8".');
+    return badInput('This is not UTF-8 text. Save the list as "CSV UTF-8".');
   if (first)
     return lineProblem(
       first.line,
       `${quote(first.cells.join(' '))} holds no domain name, and nor do the lines after it.`,
     );
-  return new Problem('bad-input', 'The list has no rows.');
+  return badInput('The list has no rows.');
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { ListSource } from '../../shared/api/crawls';
-import { Problem, unreadableFile } from '../../shared/basics/errors';
+import { badInput, Problem, unreadableFile } from '../../shared/basics/errors';
 import { MOST_BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
 import {
   MAX_LIST_BYTES,
@@ -41,14 +41,10 @@ function selectionOf({ top, sample, seed, breakdown = [] }: ListChoice): ListSel
   const isWithin = (value: number | undefined, least: number, most = Infinity): boolean =>
     value === undefined || (Number.isInteger(value) && value >= least && value <= most);
   if (!isWithin(top, 1) || !isWithin(sample, 1) || !isWithin(seed, 0, MAX_SEED))
-    throw new Problem(
-      'bad-input',
-      `top and sample must be whole numbers of at least 1, and seed one from 0 to ${MAX_SEED}.`,
-    );
-  if (seed !== undefined && !sample)
-    throw new Problem('bad-input', 'A random seed can be given only with a sample.');
+    throw badInput(`top and sample must be whole numbers of at least 1, and seed one from 0 to ${MAX_SEED}.`);
+  if (seed !== undefined && !sample) throw badInput('A random seed can be given only with a sample.');
   if (!Array.isArray(breakdown) || breakdown.length > MOST_BREAKDOWN_COLUMNS)
-    throw new Problem('bad-input', `A breakdown is a list of up to ${MOST_BREAKDOWN_COLUMNS} columns.`);
+    throw badInput(`A breakdown is a list of up to ${MOST_BREAKDOWN_COLUMNS} columns.`);
   return {
     top,
     breakdown,
@@ -60,8 +56,7 @@ async function checkFile(path: string): Promise<void> {
   const file = await stat(path).catch((error: unknown) => {
     throw unreadableFile(path, error);
   });
-  if (file.isDirectory())
-    throw new Problem('bad-input', `${path} is a folder. Give a CSV, zip or gzip file.`);
+  if (file.isDirectory()) throw badInput(`${path} is a folder. Give a CSV, zip or gzip file.`);
   if (file.size > MAX_LIST_BYTES) throw tooLarge();
 }
 
@@ -99,8 +94,7 @@ export class Lists {
       case 'tranco':
         return this.fromTranco(source.id.trim(), selection, onProgress);
       case 'demo':
-        if (!this.parts.demoList)
-          throw new Problem('bad-input', 'The demo list can be crawled only in the demo.');
+        if (!this.parts.demoList) throw badInput('The demo list can be crawled only in the demo.');
         return this.prepare({ source: this.parts.demoList, name: 'Demo list', selection });
     }
   }
@@ -135,7 +129,7 @@ export class Lists {
     onProgress: (message: string) => void,
   ): Promise<PreparedList> {
     const [{ createDownloader }, { TrancoClient }] = await Promise.all([
-      import('../net/http/downloader'),
+      import('../net/http/fetcher'),
       import('./tranco'),
     ]);
     const transport = this.parts.openTransport();

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { rangeOf, type Range } from '../../shared/census/ranges';
 import type {
   ListProvenance,
@@ -37,7 +37,7 @@ export async function prepareList(job: ListJob): Promise<PreparedList> {
   const isTld = (column: string): boolean => column.toLowerCase() === TLD_COLUMN;
   const labelled = columns.filter((column) => !isTld(column));
   const { table, sha256, labels, ...read } = await readSource(job, labelled);
-  if (table.size === 0) throw new Problem('bad-input', 'The list has no rows.');
+  if (table.size === 0) throw badInput('The list has no rows.');
   const { top = null, sample = null } = selection;
 
   const sites = table.siteOrder();
@@ -89,8 +89,7 @@ async function readSource(
 ): Promise<ReadList & { sha256: string }> {
   if (isStored(source)) {
     if (labelled[0])
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `A stored list keeps only its names and ranks. To break it down by ${quote(labelled[0])}, choose the original file.`,
       );
     const table = await readStoredList(folder, source.populationSha256);

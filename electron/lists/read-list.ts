@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import type { FileEntry } from '@zip.js/zip.js';
-import { Problem, codeOf } from '../../shared/basics/errors';
+import { Problem, badInput, codeOf } from '../../shared/basics/errors';
 import { plural, quote } from '../../shared/basics/format';
 import { TLD_COLUMN } from '../../shared/crawls/breakdown';
 import { MAX_LIST_BYTES, MAX_LIST_ROWS, type ListReading, type SkipReason } from '../../shared/crawls/lists';
@@ -26,10 +26,9 @@ const MAX_SKIPPED_SHOWN = 20;
 const MAX_NAME_LENGTH = 300;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
 
-const refusal = (message: string): Problem => new Problem('bad-input', message);
-const damaged = (): Problem => refusal('The archive is damaged or cut short. Download or save it again.');
+const damaged = (): Problem => badInput('The archive is damaged or cut short. Download or save it again.');
 const otherWorkbook = (): Problem =>
-  refusal(
+  badInput(
     'Canvass cannot read this kind of spreadsheet or document. Save it as .xlsx with no password, or as CSV.',
   );
 
@@ -105,7 +104,7 @@ async function openZip(file: Buffer): Promise<Table> {
   let room = MAX_LIST_BYTES;
   async function read(entry: FileEntry | undefined): Promise<Buffer> {
     if (entry?.encrypted)
-      throw refusal('The zip has a password. Unpack it, and give the file that is inside.');
+      throw badInput('The zip has a password. Unpack it, and give the file that is inside.');
     if ((room -= entry?.uncompressedSize ?? 0) < 0) throw tooLarge();
     return entry ? await bytesIn(entry).catch(() => Promise.reject(damaged())) : Buffer.alloc(0);
   }
@@ -115,10 +114,10 @@ async function openZip(file: Buffer): Promise<Table> {
   const names = [...entries.keys()].filter((name) => !HIDDEN.test(name));
   const tables = names.filter((name) => /\.[ct]sv$/i.test(name));
   const [list, ...others] = tables.length > 0 ? tables : names;
-  if (!list) throw refusal('The zip is empty.');
-  if (/\.(xlsx|zip|gz)$/i.test(list)) throw refusal(`Unpack the zip first, and give ${list} itself.`);
+  if (!list) throw badInput('The zip is empty.');
+  if (/\.(xlsx|zip|gz)$/i.test(list)) throw badInput(`Unpack the zip first, and give ${list} itself.`);
   if (others.length > 0)
-    throw refusal(
+    throw badInput(
       `The zip holds more than one list (${[list, ...others].slice(0, 5).join(', ')}). Unpack it, and give the one that you want.`,
     );
   return openUnpacked(await read(entries.get(list)));
@@ -128,7 +127,7 @@ function columnCalled(heading: string, layout: Layout): number {
   const column = layout.header?.cells.findIndex((cell) => cell.toLowerCase() === heading.toLowerCase()) ?? -1;
   if (column >= 0 && column !== layout.nameColumn) return column;
   const others = [...(headingsOf(layout)?.unread.slice(0, 10) ?? []), TLD_COLUMN];
-  throw refusal(
+  throw badInput(
     `There is no column of labels called ${quote(heading)}. It can be broken down by ${others.map(quote).join(', ')}.`,
   );
 }

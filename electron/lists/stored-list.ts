@@ -1,8 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { appendFileSync, createReadStream, existsSync, readFileSync, readdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { Problem } from '../../shared/basics/errors';
-import { deletePath, replaceFile } from '../base/files';
+import { unavailable } from '../../shared/basics/errors';
+import { deletePath } from '../base/files';
 import { sha256OfFile } from '../base/hashes';
 import { DomainTable, type RankedName } from './domain-table';
 import { mostRowsIn } from './table';
@@ -41,10 +41,6 @@ export function writeStoredList(folder: string, entries: Iterable<RankedName>): 
 }
 
 /** For a list that came whole, and matches its hash. */
-export function keepStoredList(folder: string, sha256: string, bytes: Buffer): void {
-  const path = storedListPath(folder, sha256);
-  if (!existsSync(path) || !readFileSync(path).equals(bytes)) replaceFile(path, bytes, 0o600);
-}
 
 export async function storedListState(
   folder: string,
@@ -58,8 +54,7 @@ export async function storedListState(
 export async function verifyStoredList(folder: string, sha256: string): Promise<void> {
   const state = await storedListState(folder, sha256);
   if (state === 'whole') return;
-  throw new Problem(
-    'unavailable',
+  throw unavailable(
     `The crawl's domain list, ${storedListPath(folder, sha256)}, ${state === 'changed' ? 'has been changed' : 'cannot be read'}. Put it back, or start a new crawl.`,
   );
 }

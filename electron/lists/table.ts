@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput, Problem } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
 import { MAX_LIST_BYTES, MAX_LIST_ROWS } from '../../shared/crawls/lists';
 import { USUAL_NAME_BYTES } from './domain-table';
@@ -32,7 +32,7 @@ export function* chunksOf(bytes: Buffer): Generator<Buffer> {
 }
 
 export function lineProblem(line: number, cause: string): Problem {
-  return new Problem('bad-input', `Line ${line}: ${cause}`);
+  return badInput(`Line ${line}: ${cause}`);
 }
 
 /** Whether a row is neither empty nor a comment. */
@@ -64,8 +64,7 @@ export function measure<Entry>(
 const HEADING_LINES = 100;
 
 export function tooLarge(): Problem {
-  return new Problem(
-    'bad-input',
+  return badInput(
     `The list is over the limit of ${formatCount(MAX_LIST_ROWS)} rows or ${MAX_LIST_BYTES / 1024 ** 2} MiB unpacked.`,
   );
 }
@@ -84,4 +83,24 @@ export function mostRowsIn(bytes: Buffer): number {
     return lines;
   });
   return feeds + returns + 1;
+}
+
+// Comments in a text file, by one rule for domain lists and opt-out files.
+
+/** `#` also heads a column of ranks, begins a rank, and marks a cell that a spreadsheet lost. */
+const HASH_CELL = /^\s*#(?:\d+\s|(?:\d*|#+|N\/A|[A-Z/0]+[!?])[,;\t|]|(?:N\/A|[A-Z/0]+[!?])\s*$)/;
+/** A row of a table can begin with an empty cell. */
+const SEMICOLON_ROW = /^;\S.*;/;
+/** In a table, only the text before any other separator can have one. A row's rank may come first. */
+const AFTER_ENTRY = /^((?:\d+[,;\t|])?[^,;\t|]*?[.:][^,;\t|]*?)[ \t]+(?:#(?!\d+\s*$)|;(?![\s\d]+$))(.*)/;
+
+/** It bounds the time of the search. */
+const LONGEST_LINE = 2_000;
+
+/** A comment starts at `#` or `;`, at the start of a line or after a space, or at `!` at the start. */
+export function splitComment(line: string): [text: string, comment: string] {
+  if (!/[#;!]/.test(line) || HASH_CELL.test(line) || SEMICOLON_ROW.test(line)) return [line, ''];
+  if (/^\s*[#;!]/.test(line)) return ['', line];
+  const [, text = line, comment = ''] = AFTER_ENTRY.exec(line.slice(0, LONGEST_LINE)) ?? [];
+  return [text, comment.replace(/^[#;\s]+/, '').trim()];
 }

@@ -2,11 +2,10 @@ import { parse } from 'csv-parse';
 import { isAscii } from 'node:buffer';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { Problem } from '../../shared/basics/errors';
+import { Problem, badInput } from '../../shared/basics/errors';
 import { formatBytes } from '../../shared/basics/format';
 import { asUtf8 } from '../base/utf8';
 import { NAME_LABELS, REVERSED_LABEL, columnLabelled, isNumber, isRankAndText, looksLikeName } from './cells';
-import { splitComment } from './comments';
 import {
   CHUNK_BYTES,
   SAMPLE_ROWS,
@@ -14,6 +13,7 @@ import {
   isData,
   lineProblem,
   mostRowsIn,
+  splitComment,
   type Row,
   type Table,
 } from './table';
@@ -53,8 +53,7 @@ function refuseLongLines(bytes: Buffer): void {
   for (let start = 0; start + LONGEST_LINE_BYTES <= bytes.length; start += LONGEST_LINE_BYTES) {
     const part = bytes.subarray(start, start + LONGEST_LINE_BYTES);
     if (!part.includes(10) && !part.includes(13))
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `The list has a line of over ${formatBytes(LONGEST_LINE_BYTES)}. Put each domain on a line of its own.`,
       );
   }

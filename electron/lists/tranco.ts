@@ -1,12 +1,12 @@
 import { interceptors, request, type Dispatcher } from 'undici';
 import { isDay } from '../../shared/basics/days';
-import { Problem, messageOf } from '../../shared/basics/errors';
+import { Problem, badInput, messageOf, notFound, unavailable } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { arrayIn, objectIn, parseJson, stringIn, type JsonObject } from '../../shared/basics/json';
 import { MAX_LIST_BYTES, type TrancoMetadata } from '../../shared/crawls/lists';
 import { textOf } from '../../shared/basics/text';
 import type { Clock } from '../base/clock';
-import { readWithin } from '../base/read-within';
+import { readWithin } from '../base/files';
 import { retryAfterMs } from '../net/http/retry-after';
 import { tooLarge } from './table';
 
@@ -46,8 +46,7 @@ export class TrancoClient {
   async find(wanted: string): Promise<TrancoList> {
     const isLatest = wanted.toLowerCase() === 'latest';
     if (!isDay(wanted) && !LIST_ID.test(wanted))
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `${quote(wanted)} does not name a Tranco list. Give "latest", a day such as 2026-10-01, or an ID such as L5PZ4.`,
       );
     const [path, what] = isLatest
@@ -61,20 +60,18 @@ export class TrancoClient {
 
     const reply = await this.getPatiently(`${ORIGIN}/api/lists/${path}`, isPending);
     const json = jsonOf(reply);
-    if (json.failed === true)
-      throw new Problem('unavailable', `${what} failed to generate at Tranco. Choose another.`);
+    if (json.failed === true) throw unavailable(`${what} failed to generate at Tranco. Choose another.`);
     if (reply.status === 404 && !isLatest)
-      throw new Problem(
-        'not-found',
+      throw notFound(
         isDay(wanted)
           ? `Tranco has no list for ${wanted}. Choose another day.`
           : `Tranco has no list with the ID ${wanted}.`,
       );
     if (json.available === false || reply.status === 202)
-      throw new Problem('unavailable', `${what} is not ready yet. Try again in a few minutes.`);
+      throw unavailable(`${what} is not ready yet. Try again in a few minutes.`);
     if (reply.status !== 200) throw refusal(reply);
     const listId = stringIn(json.list_id) ?? '';
-    if (!LIST_ID.test(listId)) throw new Problem('unavailable', "Tranco's reply does not describe a list.");
+    if (!LIST_ID.test(listId)) throw unavailable("Tranco's reply does not describe a list.");
     return {
       metadata: metadataOf(listId, json),
       csvUrl: stringIn(json.download) ?? `${ORIGIN}/download/${listId}/1000000`,
@@ -90,10 +87,7 @@ export class TrancoClient {
     if (csv.status !== 200) throw refusal(csv);
     // Without a stated length, a dropped connection looks like the end of the body.
     if (csv.body.at(-1) !== 10)
-      throw new Problem(
-        'unavailable',
-        'The download from Tranco was cut short. Nothing was kept; try again.',
-      );
+      throw unavailable('The download from Tranco was cut short. Nothing was kept; try again.');
     return csv.body;
   }
 
@@ -122,17 +116,13 @@ export class TrancoClient {
       return { status: statusCode, body: bytes, retryAfterMs: askedMs };
     } catch (error) {
       if (error instanceof Problem) throw error;
-      throw new Problem(
-        'unavailable',
-        `The download from Tranco failed, and nothing was kept: ${messageOf(error)}`,
-      );
+      throw unavailable(`The download from Tranco failed, and nothing was kept: ${messageOf(error)}`);
     }
   }
 }
 
 function refusal({ status }: Reply): Problem {
-  return new Problem(
-    'unavailable',
+  return unavailable(
     `Tranco answered ${status}${status === 429 ? ' (too many requests)' : ''}. Try again later, or give a list file.`,
   );
 }

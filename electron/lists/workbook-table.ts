@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { Parser } from 'htmlparser2';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import { looksLikeName } from './cells';
 import { chunksOf, isData, lineProblem, measure, type Row, type Table } from './table';
@@ -49,8 +49,7 @@ export async function openWorkbook(read: (path: string) => Promise<Buffer>): Pro
       names === most || (names > 1 && (names > MOST_CITED || 2 * names > table.sample.length)),
   );
   if (sheets[0] && sheets.length === 1) return sheets[0].table;
-  throw new Problem(
-    'bad-input',
+  throw badInput(
     sheets.length === 0
       ? 'No sheet of this workbook has a column of domain names. If each row is all in one cell, give the original CSV file.'
       : `Several sheets have domain names: ${sheets.map(({ name }) => quote(name)).join(', ')}. Save the one that you want as CSV, or hide the others.`,
@@ -65,10 +64,7 @@ function parseXml(xml: Buffer, { open, close }: XmlHandler): void {
   const handlers = {
     onopentag(name: string, attributes: Attributes): void {
       if (++depth > MOST_DEPTH)
-        throw new Problem(
-          'bad-input',
-          'The workbook is damaged: its tags are nested too deeply. Save it again, or as CSV.',
-        );
+        throw badInput('The workbook is damaged: its tags are nested too deeply. Save it again, or as CSV.');
       text = '';
       isPronunciation ||= withoutPrefix(name) === 'rPh';
       open?.(withoutPrefix(name), attributes);

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { NetworkSettings } from '../../shared/settings/settings';
 import { isNetwork } from './address-guard';
@@ -30,6 +30,6 @@ function faultIn({ dnsServer, httpsPort, allowNets, originIntervalMs }: NetworkS
 
 export function checkNetworkSettings(settings: NetworkSettings): void {
   const fault = faultIn(settings);
-  if (fault) throw new Problem('bad-input', fault);
+  if (fault) throw badInput(fault);
   if (settings.caFile !== null) readAuthority(settings.caFile);
 }

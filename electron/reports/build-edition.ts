@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { mapValues } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { unavailable } from '../../shared/basics/errors';
 import type { Stage } from '../../shared/cards/analysis';
 import type { Visibility } from '../../shared/census/visibility';
 import { cardCount, type CrawlSummary } from '../../shared/crawls/crawls';
-import { loadOf } from '../../shared/crawls/load';
+import { loadOf } from '../../shared/crawls/provenance';
 import type { Citation, EditionContent, Figure, LabelledCdn, SqlValue } from '../../shared/reports/reports';
 import { toCsv } from '../base/csv';
 import { CardStore } from '../store/card-store';
-import { CrawlTallies } from '../store/crawl-tallies';
+import { CrawlTallies } from '../store/crawl-rows';
 import type { Database } from '../store/sqlite';
 import { buildAggregates } from './aggregates';
 import { bibtexOf, referenceTo } from './citation';
@@ -61,8 +61,7 @@ export async function buildEdition(
   const cards = new CardStore(stored.db).ofCrawl(crawl.id);
   const count = cards.held.length + cards.removed.length;
   if (count !== cardCount(crawl.totals)) {
-    throw new Problem(
-      'unavailable',
+    throw unavailable(
       `Crawl ${crawl.id} counts ${cardCount(crawl.totals)} cards but holds ${count}, so its figures would not add up. Restore a backup.`,
     );
   }

@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import { quote } from '../../shared/basics/format';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import type { Citation, Edition } from '../../shared/reports/reports';
@@ -23,14 +23,12 @@ export interface Reference extends Citation {
 /** Without what was left blank, and undefined if that is all. */
 export function checkedCitation(given: Citation = {}): Citation | undefined {
   function tidy(text = ''): string | undefined {
-    if (text.length > LONGEST)
-      throw new Problem('bad-input', `${quote(text)} is over ${LONGEST} characters.`);
+    if (text.length > LONGEST) throw badInput(`${quote(text)} is over ${LONGEST} characters.`);
     return text.replace(/[\s\p{Cc}]+/gu, ' ').trim() || undefined;
   }
   const [title, licence, url] = [given.title, given.licence, given.url].map((text) => tidy(text));
   if (url && !(/^https?:\/\/[^\s{}\\]+$/i.test(url) && URL.canParse(url)))
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       `The edition's URL must be a web address that starts with https://, and ${quote(url)} is not.`,
     );
   const names = given.authors?.flatMap((author) => tidy(author) ?? []);

@@ -7,7 +7,7 @@ import { coveringEntry, siteOf } from '../base/public-suffix';
 import { parseStoredLine, storedLines, verifyStoredList } from '../lists/stored-list';
 import type { RankedName } from '../lists/domain-table';
 import { CrawlStore } from '../store/crawl-store';
-import { CrawlTallies } from '../store/crawl-tallies';
+import { CrawlTallies } from '../store/crawl-rows';
 import { OptOutStore } from '../store/opt-out-store';
 import type { Database } from '../store/sqlite';
 import type { NumberedCard } from '../../shared/cards/cards';

@@ -2,9 +2,8 @@
 import { formatCount } from '../../shared/basics/format';
 import { SLOTS } from '../../shared/census/method';
 import { KEY_DIRECTORY_TEXT } from '../../shared/crawls/conditions';
-import type { CrawlSummary, CrawlRun } from '../../shared/crawls/crawls';
-import { loadOf } from '../../shared/crawls/load';
-import { acrossRuns } from '../../shared/crawls/provenance';
+import type { CrawlRun, CrawlSummary } from '../../shared/crawls/crawls';
+import { acrossRuns, loadOf } from '../../shared/crawls/provenance';
 import type { Query } from '../../shared/reports/reports';
 import type { Identity } from '../../shared/settings/settings';
 

@@ -1,9 +1,8 @@
 import { getOrInsert } from '../../shared/basics/collections';
-import { isObject } from '../../shared/basics/json';
+import { childPath, isObject } from '../../shared/basics/json';
 import { FACTS } from '../../shared/cards/cards';
 import { CORE_BINDINGS } from '../../shared/cards/vocabulary';
 import type { CardChange, FieldChange, FieldTally } from '../../shared/reports/comparison';
-import { childPath } from '../base/json-path';
 import { CARD_FIELDS, type FieldType } from '../cards/schema';
 
 const DEEPEST = 40;

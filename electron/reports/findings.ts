@@ -8,9 +8,9 @@ import {
   describeOddCards,
   describeSharedAdoption,
   describeWhyGone,
-} from '../../shared/reports/comparison-view';
-import { recordsOf } from './figure-view';
+} from '../../shared/reports/comparison';
 import type { Figure, LabelledCdn, SqlValue } from '../../shared/reports/reports';
+import { recordsOf } from './figure-view';
 
 interface Evidence {
   crawl: CrawlSummary;

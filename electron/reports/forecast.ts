@@ -4,7 +4,7 @@ import { MAX_CLAIMED, SLOTS } from '../../shared/census/method';
 import { RANGES, type Range } from '../../shared/census/ranges';
 import { cardCount, type CrawlSummary, type Total } from '../../shared/crawls/crawls';
 import type { PreparedList } from '../../shared/crawls/lists';
-import { loadOf } from '../../shared/crawls/load';
+import { loadOf } from '../../shared/crawls/provenance';
 import { roughFigures, type Forecast } from '../../shared/reports/study';
 import type { Identity } from '../../shared/settings/settings';
 import { ADDRESS_PACING, conductFacts } from './ethics';

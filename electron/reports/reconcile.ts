@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { ABSENCE } from '../../shared/reports/comparison';
 import { RELATIONS, type Reconciled } from '../../shared/reports/study';
@@ -17,8 +17,7 @@ export async function reconcile(
 ): Promise<Reconciled[]> {
   const { table } = await readList(Buffer.from(file));
   if (table.size > MOST_DOMAINS)
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       "The file has over 100,000 domains. Give the other census's domains that have a card, and not its whole list.",
     );
   const rows = new Map<string, Reconciled>();

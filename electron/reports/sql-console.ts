@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
-import { Problem } from '../../shared/basics/errors';
+import { badInput, unavailable } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
 import type { SqlAnswer, SqlQuery, SqlResult, TableSchema } from '../../shared/reports/reports';
 import { toCsv } from '../base/csv';
@@ -38,8 +38,7 @@ export class SqlConsole {
   async whole(query: SqlQuery, signal?: AbortSignal): Promise<SqlResult> {
     const { columns, rows, isTruncated } = await this.rows(query, signal, ROWS_EXPORTED);
     if (isTruncated)
-      throw new Problem(
-        'bad-input',
+      throw badInput(
         `The result is over ${formatCount(ROWS_EXPORTED)} rows or 20 MB, which is the limit for an export. Narrow the query.`,
       );
     return { columns, rows };
@@ -75,18 +74,13 @@ function runSql(job: SqlJob, signal?: AbortSignal): Promise<SqlAnswer> {
     });
     child.once('message', (reply: SqlReply) => {
       child.kill('SIGKILL');
-      if ('error' in reply) reject(new Problem('bad-input', reply.error));
+      if ('error' in reply) reject(badInput(reply.error));
       else resolve(reply);
     });
-    child.on('error', (error) =>
-      reject(signal?.aborted ? new Problem('unavailable', 'The query was cancelled.') : error),
-    );
+    child.on('error', (error) => reject(signal?.aborted ? unavailable('The query was cancelled.') : error));
     child.once('exit', () =>
       reject(
-        new Problem(
-          'unavailable',
-          `The query was stopped: it ran for over ${DEADLINE_MS / 1000} s, or ran out of memory.`,
-        ),
+        unavailable(`The query was stopped: it ran for over ${DEADLINE_MS / 1000} s, or ran out of memory.`),
       ),
     );
   });

@@ -9,7 +9,7 @@ import { html, type Html } from '../base/html';
 import { analyseCards } from '../cards/analyse';
 import { DomainTable, USUAL_NAME_BYTES } from '../lists/domain-table';
 import { CardStore } from '../store/card-store';
-import { CrawlTallies } from '../store/crawl-tallies';
+import { CrawlTallies } from '../store/crawl-rows';
 import { hasCard, shareOf } from './compare';
 import { Coverage, isComparable, type Stored } from './coverage';
 import { shareIn } from './estimates';

@@ -2,7 +2,7 @@ import type { BrowserWindow } from 'electron';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ShellCommand } from '../../shared/api/console';
-import { Problem, messageOf } from '../../shared/basics/errors';
+import { messageOf, unavailable } from '../../shared/basics/errors';
 import { mailtoOf, type ReplyDraft } from '../../shared/desk/cases';
 import { Host, type Desktop } from '../api/host';
 import { openApp } from '../app/app';
@@ -144,7 +144,7 @@ async function composeMail({ clipboard, shell }: Electron, reply: ReplyDraft): P
   const isTooLong = process.platform === 'win32' && mailtoOf(reply).length > LONGEST_WINDOWS_URL;
   if (isTooLong) await clipboard.writeText(reply.body);
   await shell.openExternal(mailtoOf(isTooLong ? { ...reply, body: '' } : reply)).catch(() => {
-    throw new Problem('unavailable', 'No mail program could be opened. Copy the reply instead.');
+    throw unavailable('No mail program could be opened. Copy the reply instead.');
   });
   return isTooLong;
 }

@@ -1,12 +1,11 @@
-import type { KeyDirectoryState } from '../../shared/crawls/conditions';
-import { ok, problem, warning, type Finding } from '../../shared/crawls/doctor';
 import { messageOf } from '../../shared/basics/errors';
 import { arrayIn, objectIn, parseJson, type JsonObject } from '../../shared/basics/json';
-import type { Identity } from '../../shared/settings/settings';
 import { textOf } from '../../shared/basics/text';
+import type { KeyDirectoryState } from '../../shared/crawls/conditions';
+import { ok, problem, warning, type Finding } from '../../shared/crawls/doctor';
+import type { Identity } from '../../shared/settings/settings';
 import type { AgentSettings } from '../../shared/visits/visits';
-import { JWKS_PATH, REPORTS_PATH, agentOf } from '../identity/agent';
-import { isInForce } from '../identity/conformance';
+import { JWKS_PATH, REPORTS_PATH, agentOf, isInForce } from '../identity/agent';
 import type { Identities } from '../identity/identities';
 import type { KeyRing } from '../identity/key-ring';
 import {

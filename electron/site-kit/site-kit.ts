@@ -1,5 +1,5 @@
 import { dirname } from 'node:path/posix';
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import type { KeyPurpose } from '../../shared/settings/settings';
 import type { AgentSettings } from '../../shared/visits/visits';
 import { JWKS_PATH, REPORTS_PATH, agentDigest, agentOf, reportUrl } from '../identity/agent';
@@ -29,8 +29,7 @@ export function buildSiteKit(
   const identity = identities.require();
   const { contact, policyUrl } = identity;
   if (!contact)
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       'The policy page needs a contact email. Add one to the identity.',
       'Run "canvass identity set" again with --contact.',
     );

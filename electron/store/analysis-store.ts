@@ -5,12 +5,9 @@ import type { Database } from './sqlite';
 
 export type NumberedAnalysedCard = AnalysedCard & { id: number };
 
-export interface CrawlAnalysis {
-  held: ReadonlyMap<number, CardAnalysis>;
-  searchTextOf: (id: number) => string;
-  /** Removed cards too. */
-  all: ReadonlyMap<number, Standing>;
-}
+export type CardDetails = Pick<CardAnalysis, 'endpoint' | 'protocolVersion' | 'sha256'> & {
+  searchText: string;
+};
 
 const UNANALYSED = 'FROM cards INDEXED BY unanalysed_cards WHERE sha256 IS NULL AND domain IS NOT NULL';
 
@@ -38,13 +35,10 @@ export class AnalysisStore {
     return this.db.value(sql, crawlId) as string;
   }
 
-  /** Call it in a transaction. */
-  save({ held, searchTextOf, all }: CrawlAnalysis): void {
-    this.saveStandings(all);
-    for (const [id, { endpoint, protocolVersion, sha256 }] of held) {
-      this.db.update('cards', id, { endpoint, protocolVersion, sha256 });
-      this.db.run('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)', id, searchTextOf(id));
-    }
+  /** Call it for all the cards of a crawl in one transaction. */
+  saveDetails(id: number, { searchText, ...columns }: CardDetails): void {
+    this.db.update('cards', id, columns);
+    this.db.run('INSERT OR REPLACE INTO card_search_texts VALUES (?, ?)', id, searchText);
   }
 
   saveStandings(standings: ReadonlyMap<number, Standing>): void {

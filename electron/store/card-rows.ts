@@ -5,7 +5,6 @@ import {
   type AnyFact,
   type CardFacts,
   type FoundCard,
-  type NumberedCard,
   type StoredCard,
 } from '../../shared/cards/cards';
 import { rangeOf, type Range } from '../../shared/census/ranges';
@@ -22,19 +21,6 @@ export const CARD_MEMBERS = `'id', id, 'domain', domain, 'rank', rank, 'range', 
 
 export function anonymousFacts(facts: CardFacts): CardFacts {
   return Object.fromEntries(FACTS.map(({ key, anonymous }) => [key, anonymous(facts[key])])) as CardFacts;
-}
-
-/** Without the texts that no analysis reads, which a site can make too long to hold for all the cards at once. */
-export function forAnalysis(card: NumberedCard): NumberedCard {
-  return {
-    ...card,
-    name: null,
-    finalUrl: '',
-    provider: null,
-    contentType: null,
-    cacheControl: null,
-    etag: null,
-  };
 }
 
 const MAX_NAME_LENGTH = 200;

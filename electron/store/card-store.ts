@@ -44,13 +44,16 @@ export class CardStore {
     return this.db.values('SELECT DISTINCT domain FROM cards WHERE domain IS NOT NULL');
   }
 
-  ofCrawl(crawlId: number, held = this.held(crawlId)): CrawlCards {
+  ofCrawl(crawlId: number): CrawlCards {
+    return { held: this.held(crawlId), ...this.besidesHeld(crawlId) };
+  }
+
+  besidesHeld(crawlId: number): Omit<CrawlCards, 'held'> {
     const keptGroups = this.db.prepare<[object], [id: number, group: number]>(
       `SELECT id, group_number FROM cards WHERE crawl_id = :crawlId
        AND group_number IN (SELECT group_number FROM cards WHERE crawl_id = :crawlId AND domain IS NULL)`,
     );
     return {
-      held,
       removed: this.select<RemovedCard>('crawl_id = ? AND domain IS NULL', crawlId, WITH_STANDING),
       keptGroups: new Map(keptGroups.raw().all({ crawlId })),
       bodyOf: (id) => this.body(id),

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { today } from '../../shared/basics/days';
-import { Problem } from '../../shared/basics/errors';
+import { notFound } from '../../shared/basics/errors';
 import type { Case, CaseDraft, CaseEvent, CaseSummary, EditedReply } from '../../shared/desk/cases';
 import { inTransaction, type Database } from './sqlite';
 
@@ -28,7 +28,7 @@ export class CaseStore {
   stored(id: number): Case {
     const sql = `SELECT ${SUMMARY}, message, history, edited_reply, ${IS_OVERDUE} AS is_overdue FROM cases WHERE id = ?`;
     const [found] = this.db.rows<Case>(sql, today(), id);
-    if (!found) throw new Problem('not-found', `There is no case ${id}.`);
+    if (!found) throw notFound(`There is no case ${id}.`);
     return found;
   }
 

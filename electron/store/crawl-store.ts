@@ -1,4 +1,7 @@
 import { sum } from '../../shared/basics/collections';
+import { OUTCOMES } from '../../shared/census/outcomes';
+import { RANGES, type Range } from '../../shared/census/ranges';
+import type { ColumnLabels } from '../../shared/crawls/breakdown';
 import type { UnseenCause, UnseenTotal } from '../../shared/crawls/conditions';
 import type {
   CrawlOrigin,
@@ -11,15 +14,11 @@ import type {
 } from '../../shared/crawls/crawls';
 import type { Interruption } from '../../shared/crawls/holds';
 import type { PreparedList, RangeSize } from '../../shared/crawls/lists';
-import { OUTCOMES } from '../../shared/census/outcomes';
-import { RANGES, type Range } from '../../shared/census/ranges';
 import type { Identity, NetworkSettings } from '../../shared/settings/settings';
 import { newUid } from '../base/hashes';
-import { CrawlRows, type StoredCrawl } from './crawl-rows';
-import { CrawlTallies } from './crawl-tallies';
+import { CrawlRows, CrawlTallies, type StoredCrawl } from './crawl-rows';
 import { inTransaction, type Database } from './sqlite';
 import { CRAWL_FILE_TABLES } from './table-policies';
-import type { ColumnLabels } from '../../shared/crawls/breakdown';
 
 /** It also has a member for each of `CRAWL_FILE_TABLES`. */
 type ImportedCrawl = Partial<StoredCrawl> & { ranges: RangeSize[]; runs: Omit<CrawlRun, 'keyId'>[] };

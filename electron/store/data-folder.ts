@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { mapValues } from '../../shared/basics/collections';
-import { Problem } from '../../shared/basics/errors';
+import { Problem, unavailable } from '../../shared/basics/errors';
 import { deletePath, replaceFile } from '../base/files';
 import { READ_ONLY } from './sqlite';
 
@@ -100,7 +100,7 @@ export function closeDataFolder({ readOnlyCopy }: DataFolder): void {
 }
 
 export function requireWritable({ readOnlyCopy }: DataFolder): void {
-  if (readOnlyCopy) throw new Problem('unavailable', READ_ONLY);
+  if (readOnlyCopy) throw unavailable(READ_ONLY);
 }
 
 const PATHS = envPaths('canvass', { suffix: '' });

@@ -1,5 +1,5 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
-import { Problem } from '../../shared/basics/errors';
+import { unavailable } from '../../shared/basics/errors';
 import { objectIn, parseJson } from '../../shared/basics/json';
 import { securitySchemesIn } from '../../shared/cards/declarations';
 import { withoutPassword } from '../../shared/probes/trace';
@@ -55,8 +55,7 @@ function formatOf(db: Database): number {
 
 function refuseNewer(db: Database): void {
   if (formatOf(db) <= MIGRATIONS.length) return;
-  throw new Problem(
-    'unavailable',
+  throw unavailable(
     `${db.name} was written by a newer release of Canvass (format ${formatOf(db)}; this release reads up to ${MIGRATIONS.length}). Upgrade Canvass to open it.`,
   );
 }

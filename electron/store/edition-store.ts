@@ -1,5 +1,5 @@
 import type { CrawlSummary } from '../../shared/crawls/crawls';
-import { Problem } from '../../shared/basics/errors';
+import { notFound } from '../../shared/basics/errors';
 import type { Edition, EditionAnalysis, EditionContent, EditionSummary } from '../../shared/reports/reports';
 import type { Database } from './sqlite';
 
@@ -39,7 +39,7 @@ export class EditionStore {
   get(id: number | string): { edition: Edition; zip: Buffer } {
     const sql = `SELECT ${SUMMARY}, figures, warnings, analysis, files_zip FROM editions WHERE id = :id OR uid = :id`;
     const [row] = this.db.rows<Edition & { analysis: EditionAnalysis; filesZip: Buffer }>(sql, { id });
-    if (!row) throw new Problem('not-found', `There is no edition ${id}.`);
+    if (!row) throw notFound(`There is no edition ${id}.`);
     const { analysis, filesZip, ...edition } = row;
     return { edition: { ...edition, ...analysis }, zip: filesZip };
   }

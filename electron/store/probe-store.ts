@@ -1,4 +1,4 @@
-import { Problem } from '../../shared/basics/errors';
+import { badInput } from '../../shared/basics/errors';
 import type { ProbeResult, SavedProbe } from '../../shared/probes/trace';
 import { inTransaction, type Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn } from './tombstones';
@@ -17,8 +17,7 @@ export class ProbeStore {
   save(domain: string, result: ProbeResult, removalsBefore: number, earlier?: SavedProbe): number {
     return inTransaction(this.db, () => {
       if (coverOf(tombstonesIn(this.db, removalsBefore))(domain))
-        throw new Problem(
-          'bad-input',
+        throw badInput(
           `${domain} was removed on request after this probe began, so the probe cannot be saved.`,
         );
       const savedAt = earlier?.savedAt ?? new Date().toISOString();

@@ -2,7 +2,7 @@ import type Sqlite from 'better-sqlite3';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { Problem, codeOf, describeFileFault, messageOf } from '../../shared/basics/errors';
+import { Problem, codeOf, describeFileFault, messageOf, unavailable } from '../../shared/basics/errors';
 import type { TableSchema } from '../../shared/reports/reports';
 import { Queries } from './queries';
 
@@ -43,23 +43,20 @@ export function asProblem(error: unknown): Problem | null {
   const [code, fault] = [codeOf(error), storageFaultOf(error)];
   if (fault === 'database-locked')
     return new Problem('busy', 'Another program has locked the database. Close it and try again.');
-  if (fault === 'disk-full')
-    return new Problem('unavailable', 'The disk is full. Free some space and try again.');
+  if (fault === 'disk-full') return unavailable('The disk is full. Free some space and try again.');
   if (/^SQLITE_(NOTADB|CORRUPT)/.test(code)) {
-    return new Problem(
-      'unavailable',
+    return unavailable(
       `The database is damaged (${messageOf(error)}). Restore a backup into a new data folder.`,
     );
   }
   if (/^(SQLITE_IOERR|EIO$)/.test(code))
-    return new Problem(
-      'unavailable',
+    return unavailable(
       `The disk could not be read or written (${code}). Check that the data folder's drive is connected and healthy, and try again.`,
     );
-  if (code.startsWith('SQLITE_READONLY')) return new Problem('unavailable', READ_ONLY);
+  if (code.startsWith('SQLITE_READONLY')) return unavailable(READ_ONLY);
   const isFileError =
     /^(EACCES|EPERM|EROFS|ENOENT|ENOTDIR|EISDIR|EEXIST|ENAMETOOLONG|EMFILE|SQLITE_CANTOPEN)$/.test(code);
-  return isFileError ? new Problem('unavailable', describeFileFault(error) ?? messageOf(error)) : null;
+  return isFileError ? unavailable(describeFileFault(error) ?? messageOf(error)) : null;
 }
 
 export function columnsOf(db: Database, table: string): string[] {

@@ -1,6 +1,5 @@
 import { FACTS } from '../../shared/cards/cards';
-import { anonymiseCards, deleteProbes, type Eraser } from './erasers';
-import { redactVisits } from './visit-redaction';
+import { anonymiseCards, deleteProbes, redactVisits, type Eraser } from './erasers';
 
 export interface TablePolicy {
   /**

@@ -14,7 +14,7 @@ import { ActivityStore } from './activity-store';
 import { tryLock, type Release } from './locks';
 import { inTransaction, type Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
-import { hostOfUrl, redactSummary, removalNamedIn } from './visit-redaction';
+import { hostOfUrl, redactSummary, removalNamedIn } from './erasers';
 
 /** A visit of this process. */
 export interface BegunVisit {

@@ -1,6 +1,6 @@
 import { Worker, parentPort, type MessagePort } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
-import { Problem, codeOf, type ProblemKind } from '../../shared/basics/errors';
+import { Problem, codeOf, unavailable, type ProblemKind } from '../../shared/basics/errors';
 import { builtFile } from '../base/package-info';
 
 /** The other side's functions, each of which now gives a promise. */
@@ -93,7 +93,7 @@ export function jobsOf<Functions extends object>(
   }
 
   return async (job, signal) => {
-    const cancelled = new Problem('unavailable', 'That was cancelled.');
+    const cancelled = unavailable('That was cancelled.');
     if (signal?.aborted) throw cancelled;
     const thread = takeSpare() ?? startThread<Functions>(name, { youngGenerationMb });
     const cancel = (): void => void thread.stop(cancelled);

@@ -2,7 +2,7 @@ import { Pause, CircleHelp, FlaskConical, Unplug } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
 import { formatCount, formatDuration, formatShare } from '../../shared/basics/format';
 import { INTERRUPTION_TEXT } from '../../shared/crawls/holds';
-import { describeQuestion } from '../../shared/visits/visit-text';
+import { describeQuestion } from '../../shared/visits/visits';
 import { useConnection, connect } from '../api/client';
 import { Notice } from '../components/states';
 import { InfoContext, useLive, switchWorkspace, useIsDemo } from './app-store';

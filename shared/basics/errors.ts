@@ -12,6 +12,11 @@ export class Problem extends Error {
   }
 }
 
+export const badInput = (message: string, hint?: string): Problem => new Problem('bad-input', message, hint);
+export const notFound = (message: string, hint?: string): Problem => new Problem('not-found', message, hint);
+export const unavailable = (message: string, hint?: string): Problem =>
+  new Problem('unavailable', message, hint);
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -41,8 +46,7 @@ export function describeFileFault(
 }
 
 export function unreadableFile(path: string, error: unknown): Problem {
-  return new Problem(
-    'not-found',
+  return notFound(
     codeOf(error) === 'ENOENT'
       ? `There is no file ${path}.`
       : (describeFileFault(error, path) ?? `Cannot read ${path}: ${messageOf(error)}`),

@@ -2,6 +2,18 @@ import { sortedUnique } from '../basics/collections';
 import { arrayIn, isObject, objectIn, stringIn, type JsonObject } from '../basics/json';
 import type { CardShape } from '../census/outcomes';
 
+export type JsonShape = CardShape | 'older-card' | 'object' | 'not-object';
+
+/** The method's structural test. It validates nothing. */
+export function shapeOf(json: unknown): JsonShape {
+  if (!isObject(json)) return 'not-object';
+  if (Array.isArray(json.supportedInterfaces)) return 'card-v1';
+  if (typeof json.url !== 'string') return 'object';
+  if (typeof json.protocolVersion === 'string' || typeof json.preferredTransport === 'string')
+    return 'card-v0.3';
+  return typeof json.name === 'string' && Array.isArray(json.skills) ? 'older-card' : 'object';
+}
+
 /** Each kind of scheme, with its v0.3 `type` and its v1.0 wrapper key. */
 export const SECURITY_SCHEMES = [
   { fact: 'api-key', type: 'apiKey', wrapper: 'apiKeySecurityScheme' },

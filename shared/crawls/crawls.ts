@@ -1,5 +1,5 @@
 import { sum } from '../basics/collections';
-import { Problem } from '../basics/errors';
+import { badInput } from '../basics/errors';
 import { formatCount, plural } from '../basics/format';
 import type { CdnTotal } from '../census/cdns';
 import { describeUnseen, type RunConditions, type UnseenTotal } from './conditions';
@@ -88,7 +88,7 @@ export const MAX_VANTAGE_LENGTH = 200;
 /** On one line, and null if it is blank. */
 export function checkedVantage(typed = ''): string | null {
   if (typed.length > MAX_VANTAGE_LENGTH)
-    throw new Problem('bad-input', `The vantage point is over ${MAX_VANTAGE_LENGTH} characters.`);
+    throw badInput(`The vantage point is over ${MAX_VANTAGE_LENGTH} characters.`);
   return typed.replace(/[\s\p{Cc}]+/gu, ' ').trim() || null;
 }
 

@@ -1,4 +1,4 @@
-import { Problem } from '../basics/errors';
+import { badInput, Problem } from '../basics/errors';
 import { formatCount } from '../basics/format';
 
 /** So many are stored within a lock's patience, fit in a team sync file, and take little of a crawl's memory. */
@@ -6,8 +6,7 @@ export const MAX_OPT_OUTS = 50_000;
 export const MAX_OPT_OUT_FILE_BYTES = 10 * 1024 * 1024;
 
 export function tooManyOptOuts(): Problem {
-  return new Problem(
-    'bad-input',
+  return badInput(
     `Nothing was added: an import can bring the opt-out list to at most ${formatCount(MAX_OPT_OUTS)} entries. Use ranges in place of single addresses, or leave out what is not an opt-out.`,
   );
 }
@@ -49,4 +48,21 @@ export function describeCover({ name, scope }: Pick<OptOut, 'name' | 'scope'>): 
   return scope === 'subtree'
     ? `${name} and all its subdomains`
     : `only ${name} and www.${name}, since ${name} is a public suffix`;
+}
+
+const COMMENT = /(^|\s)(#|\/\/).*/;
+const SPACED_RANGE = /(?<=\d\.\d{1,3}|:[\da-f]{0,4}) {0,3}([-–/]) {0,3}(?=\d)/g;
+
+/** Names as people paste them: on lines, or between commas, semicolons or spaces. A plain word before an `<address>` is a person's name. */
+export function splitNames(text: string): string[] {
+  return text.split('\n').flatMap((line) => {
+    const words =
+      line
+        .replace(COMMENT, '')
+        .replace(SPACED_RANGE, '$1')
+        .match(/<[^<>]+>|[^\s,;<>]+/g) ?? [];
+    const lastAddress = words.findLastIndex((word) => word.startsWith('<'));
+    const names = words.filter((word, index) => index >= lastAddress || /\w[.:]+\S*\w|^</.test(word));
+    return [...new Set(names.map((word) => word.replace(/^[<"']|[>"']$/g, '')))];
+  });
 }

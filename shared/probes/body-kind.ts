@@ -1,6 +1,6 @@
 // What a body is, from its media type, its first bytes and its structure. The words on a page say nothing of that.
 import { parseJson, isObject } from '../basics/json';
-import { shapeOf } from '../cards/shape';
+import { shapeOf } from '../cards/declarations';
 import type { CardSource } from '../cards/validation';
 import { LEGACY_CARD_PATH, CARD_PATH } from '../census/method';
 import { decidingRequest, lastRequestOf, headerValues, type RequestTrace, type ProbeResult } from './trace';

@@ -1,7 +1,7 @@
 import { parse as parseLeniently } from 'jsonc-parser';
 import { quote } from '../basics/format';
 import { isObject, parseJson, type JsonObject } from '../basics/json';
-import { shapeOf } from '../cards/shape';
+import { shapeOf } from '../cards/declarations';
 import { WRAPPINGS } from '../cards/validation';
 import { MAX_CARD_BYTES, type StepPath } from '../census/method';
 import { membersOf, hasCardKeys, objectStartsIn, opensAsJson, holdsCard } from './body-kind';

@@ -1,7 +1,7 @@
 import { groupBy } from '../basics/collections';
 import { lowerFirst } from '../basics/format';
 import { parseJson } from '../basics/json';
-import { cdnSignsIn, MARKED_BODY_LENGTH, type Firewall } from '../census/cdn-headers';
+import { cdnSignsIn, MARKED_BODY_LENGTH, type Firewall } from '../census/cdns';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH, type StepPath } from '../census/method';
 import { REDIRECT_TEXT, type Classification } from '../census/outcomes';
 import { textOfBody, hasCardKeys, holdsCard } from './body-kind';

@@ -3,6 +3,8 @@ import { CARD_ACCEPT, ROBOTS_ACCEPT, ROBOTS_PATH } from '../census/method';
 import { describeWithheld } from './explain-step';
 import {
   headerValues,
+  PHASES,
+  phasesOf,
   requestsOf,
   type Header,
   type ProbeResult,
@@ -11,7 +13,6 @@ import {
   type Span,
 } from './trace';
 import { verdictText } from './verdict';
-import { PHASES, phasesOf } from './waterfall';
 
 /** Safe in a POSIX shell, whatever a site put in the URL. */
 function shellQuoted(text: string): string {

@@ -2,7 +2,7 @@ import type { Stage } from '../cards/analysis';
 import type { CdnTotal } from '../census/cdns';
 import type { Visibility } from '../census/visibility';
 import type { BreakdownTotal } from '../crawls/breakdown';
-import type { CrawlLoad } from '../crawls/load';
+import type { CrawlLoad } from '../crawls/provenance';
 
 export type SqlValue = string | number | null;
 

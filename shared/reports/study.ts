@@ -1,6 +1,6 @@
 import { formatBytes, formatCount, formatDate, formatDuration, formatShare, plural } from '../basics/format';
 import type { Share } from './comparison';
-import { describeShare, type TextColumn } from './comparison-view';
+import { describeShare, type TextColumn } from './comparison';
 
 export interface Forecast {
   seconds: number;

@@ -7,7 +7,7 @@ import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { table } from '../../electron/cli/table';
+import { table } from '../../electron/cli/terminal';
 import { startSimulatedWeb } from '../../electron/demo/simulated-web';
 import { openApp } from '../../electron/app/app';
 import { formatBytes, formatCount, formatDuration } from '../../shared/basics/format';

@@ -4,7 +4,7 @@ import { renderToStaticMarkup } from 'react-dom/server';
 import { expect, test } from 'vitest';
 import { CardOverview } from '../../renderer/screens/cards/CardOverview';
 import { FACTS, readFacts } from '../../shared/cards/cards';
-import { shapeOf } from '../../shared/cards/shape';
+import { shapeOf } from '../../shared/cards/declarations';
 
 const declaredFacts = (json, shape) =>
   readFacts({ json, shape, path: '/', finalUrl: 'https://a.demo/', status: 200, header: () => [] });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decideRobots, parseRobots } from '../../electron/census/robots';
-import { matchesPattern } from '../../electron/census/robots-pattern';
+import { matchesPattern } from '../../electron/census/robots';
 
 const decide = (file, path, truncated = false) =>
   decideRobots(parseRobots(Buffer.from(file), 'TestBot', truncated), path);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { clipped, table } from '../../electron/cli/table';
+import { clipped, table } from '../../electron/cli/terminal';
 
 test('columns line up, and text is cut, by the width that it takes in a terminal', () => {
   expect(

@@ -2,7 +2,7 @@ import { readCandidates } from '../../electron/desk/candidates';
 import { domainToASCII } from 'node:url';
 import { expect, test } from 'vitest';
 import { readEmail } from '../../electron/desk/mail/read-email';
-import { splitNames } from '../../shared/desk/split-names';
+import { splitNames } from '../../shared/desk/opt-outs';
 
 const SITE = 'kiln-works.org';
 const OTHER = 'alder-press.net';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cdnSignsIn } from '../../shared/census/cdn-headers';
+import { cdnSignsIn } from '../../shared/census/cdns';
 import { LoadMeter } from '../../electron/fetch/load-meter';
 
 test.each([

@@ -78,3 +78,21 @@ test.each([
   scope.review(now + 1_000 * seconds, { isIdle: false, canDoubt });
   expect([scope.surge !== null, resumed]).toEqual([isStopped, []]);
 });
+
+test.each([
+  ['....aaaaaa.....', 3, 'refused'],
+  ['....aaaaaa.....', 2, null],
+  ['...............', 3, null],
+])('after %s, the last %i connections of a list are lost, and their cause is %s', (script, count, cause) => {
+  const { scope, now } = play('address', 429, script);
+  const lost = Array.from({ length: count }, () => ({
+    kind: 'lost-connection',
+    startedAt: now + 1_000,
+    weight: 1,
+    heldBy: new Set(),
+    cause: null,
+  }));
+  for (const failure of lost) scope.failed(failure, { part: 'a', usual: 0.1, since: 0 }, now + 6_000);
+  scope.review(now + 6_000, { isIdle: true, canDoubt: false });
+  expect(lost.map((failure) => [failure.cause, failure.heldBy.size])).toEqual(lost.map(() => [cause, 0]));
+});

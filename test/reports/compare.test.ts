@@ -5,7 +5,7 @@ import {
   describeFieldTally,
   summariseChanges,
   totalsSideBySide,
-} from '../../shared/reports/comparison-view';
+} from '../../shared/reports/comparison';
 import { ownCard } from '../support/cards';
 import { cliJson, runCli, startCli } from '../support/cli';
 import { numbered, openWorld, until } from '../support/world';

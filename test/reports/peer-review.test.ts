@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { unzip } from '../../electron/base/zip';
 import { jsonPage } from '../../electron/demo/site';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
-import { summariseChanges } from '../../shared/reports/comparison-view';
+import { summariseChanges } from '../../shared/reports/comparison';
 import { ownCard, validCard } from '../support/cards';
 import { cliJson, runCli } from '../support/cli';
 import { OPERATOR, numbered, openWorld, routes } from '../support/world';

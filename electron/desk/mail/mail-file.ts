@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { htmlToText } from 'html-to-text';
 import PostalMime, { type Address, type Attachment } from 'postal-mime';
-import { Problem } from '../../../shared/basics/errors';
+import { badInput } from '../../../shared/basics/errors';
 import { textOf } from '../../../shared/basics/text';
 import { asUtf8 } from '../../base/utf8';
 
@@ -40,11 +40,10 @@ export async function openMail(saved: Uint8Array): Promise<Mail> {
     ? await parsed(mime, 0)
     : { ...NO_HEADING, text: tidied(textOf(source)), attachments: [], enclosed: [] };
   if (mail.text.includes('\0'))
-    throw new Problem('bad-input', 'This is not an email in text form. Save it as .eml, or paste its text.');
+    throw badInput('This is not an email in text form. Save it as .eml, or paste its text.');
   // Any guess at its alphabet could turn a name into another site's.
   if (!isUtf8(source) && !(mime && /charset=/i.test(source.toString('latin1'))))
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       'The email is not UTF-8, and does not say what it is. Save it as UTF-8, or paste its text.',
     );
   return mail;
@@ -65,8 +64,7 @@ function mimeIn(source: Buffer): Buffer | null {
     return null;
   const mails = head.startsWith('From ') ? (lines.match(MBOX_SEPARATOR)?.length ?? 1) : 1;
   if (mails > 1)
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       `This is an mbox file with ${mails} emails, and a case is for one. Save each as its own .eml file.`,
     );
   return Buffer.from(lines.slice(start), 'latin1');
@@ -84,7 +82,7 @@ const addressesOf = (parties: readonly (Address | undefined)[] = []): string[] =
 
 async function parsed(source: Uint8Array, depth: number): Promise<Mail> {
   const email = await PostalMime.parse(source, { forceRfc822Attachments: true }).catch(() => {
-    throw new Problem('bad-input', 'The file cannot be read as an email. Paste its text instead.');
+    throw badInput('The file cannot be read as an email. Paste its text instead.');
   });
   const header = (name: string): string[] =>
     email.headers.flatMap(({ key, value }) => (key === name ? value : []));

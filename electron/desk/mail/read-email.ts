@@ -1,5 +1,5 @@
 import { dayOf, today } from '../../../shared/basics/days';
-import { Problem } from '../../../shared/basics/errors';
+import { badInput } from '../../../shared/basics/errors';
 import { formatBytes } from '../../../shared/basics/format';
 import { MAX_EMAIL_BYTES, type CaseProposal } from '../../../shared/desk/cases';
 import { orderShownBy, readDate, writtenDay } from '../written-dates';
@@ -88,7 +88,7 @@ export async function readEmail(
   isOwnAddress: (address: string) => boolean,
 ): Promise<Omit<CaseProposal, 'kind' | 'domains'>> {
   if (source.length > MAX_EMAIL_BYTES)
-    throw new Problem('bad-input', `The email is over the limit of ${formatBytes(MAX_EMAIL_BYTES)}.`);
+    throw badInput(`The email is over the limit of ${formatBytes(MAX_EMAIL_BYTES)}.`);
   const mail = await openMail(source);
   const [first] = mail.sender || mail.subject ? [] : headingsIn(mail.text);
   const pasted = first && mail.text.split('\n', first.start).every(isRule) ? first : null;
@@ -101,7 +101,7 @@ export async function readEmail(
   const whole = wholeText({ ...mail, text });
   const isPartial = Math.max(whole.length, mail.text.length) > MAX_MESSAGE_LENGTH;
   const message = isPartial ? whole.slice(0, MAX_MESSAGE_LENGTH - CUT_MARK.length) + CUT_MARK : whole;
-  if (message === '' && outer.subject === '') throw new Problem('bad-input', 'The email is empty.');
+  if (message === '' && outer.subject === '') throw badInput('The email is empty.');
   // What a colleague passes on is answered to whoever wrote it.
   const isPassedOn = outer.sender !== null && isOwnAddress(outer.sender);
   const requester = isPassedOn

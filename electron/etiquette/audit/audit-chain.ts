@@ -2,7 +2,7 @@ import { createPublicKey, sign, verify } from 'node:crypto';
 import { messageOf } from '../../../shared/basics/errors';
 import type { AuditEntry, AuditLink, AuditSeal, VisitLog } from '../../../shared/visits/visits';
 import { sha256Of } from '../../base/hashes';
-import type { SigningKey } from '../../identity/keys';
+import { jwkOf, type SigningKey } from '../../identity/keys';
 import type { BegunVisit, VisitStore } from '../../store/visit-store';
 import type { SecretMask } from './secret-mask';
 
@@ -48,7 +48,7 @@ export function signWith({ id, publicJwk, privateKey }: SigningKey, text: string
 }
 
 function isSigned(text: string, { publicKey: { x }, signature }: AuditSeal): boolean {
-  const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x }, format: 'jwk' });
+  const key = createPublicKey({ key: jwkOf(x), format: 'jwk' });
   return verify(null, Buffer.from(text), key, Buffer.from(signature, 'base64url'));
 }
 

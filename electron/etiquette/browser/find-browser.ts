@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { Problem } from '../../../shared/basics/errors';
+import { unavailable } from '../../../shared/basics/errors';
 
 const COMMANDS = [
   'chromium',
@@ -43,8 +43,7 @@ export function findBrowser(chosen?: string | null, env: NodeJS.ProcessEnv = pro
     (path) => existsSync(path) && statSync(path).isFile(),
   );
   if (found) return found;
-  throw new Problem(
-    'unavailable',
+  throw unavailable(
     `${named ? `There is no browser at ${named}.` : 'No Chrome, Edge or Chromium was found.'} Install one (on Debian: sudo apt install chromium), or name its program in Settings or in CANVASS_BROWSER.`,
   );
 }

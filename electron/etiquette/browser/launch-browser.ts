@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { codeOf, Problem } from '../../../shared/basics/errors';
+import { codeOf, unavailable } from '../../../shared/basics/errors';
 import { deletePath } from '../../base/files';
 import type { BrowserProxy } from './browser-proxy';
 import { DevToolsPipe, DevToolsSession } from './devtools';
@@ -171,7 +171,7 @@ export async function launchBrowser(
   if (!version) {
     await exited;
     const cause = complaint.trim().split('\n').at(-1);
-    throw new Problem('unavailable', `The browser at ${program} did not start${cause ? `: ${cause}` : '.'}`);
+    throw unavailable(`The browser at ${program} did not start${cause ? `: ${cause}` : '.'}`);
   }
   clearTimeout(impatience);
   return {

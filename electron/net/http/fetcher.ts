@@ -1,8 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { interceptors, request } from 'undici';
-import { createDownloader } from './downloader';
-import { readWithin } from '../../base/read-within';
+import { Agent, interceptors, request, type Dispatcher } from 'undici';
+import { readWithin } from '../../base/files';
 import type { SocketTransport } from '../transport';
+import { connectTo } from './connect-to';
+
+const SILENCE_MS = 60_000;
+
+export function createDownloader(transport: SocketTransport): Dispatcher {
+  return new Agent({
+    headersTimeout: SILENCE_MS,
+    bodyTimeout: SILENCE_MS,
+    connect: ({ hostname, protocol, port }, callback) => {
+      const connecting =
+        protocol === 'https:' && port === ''
+          ? connectTo(transport, hostname, transport.openSocket)
+          : Promise.reject(new Error('Only HTTPS on port 443 is used.'));
+      connecting.then(
+        (socket) => callback(null, socket),
+        (error: Error) => callback(error, null),
+      );
+    },
+  });
+}
 
 export interface Fetched {
   status: number;

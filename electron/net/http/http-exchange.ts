@@ -6,7 +6,7 @@ import { isTlsError } from '../tls/connect';
 import { BodyReader, type Body } from './body-reader';
 import { ReplyParser, decodedHeader, type ReplyHead, type ReplyListener } from './reply-parser';
 import type { RequestRecorder } from '../trace-recorder';
-import { type CdnSigns, cdnSignsIn, MARKED_BODY_LENGTH } from '../../../shared/census/cdn-headers';
+import { type CdnSigns, cdnSignsIn, MARKED_BODY_LENGTH } from '../../../shared/census/cdns';
 
 export interface HttpResponse {
   status: number;

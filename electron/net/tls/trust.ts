@@ -7,7 +7,7 @@ import tls, {
   type SecureContextOptions,
 } from 'node:tls';
 import type { ExtraAuthorities, TrustRecord } from '../../../shared/crawls/conditions';
-import { Problem, describeFileFault } from '../../../shared/basics/errors';
+import { badInput, describeFileFault } from '../../../shared/basics/errors';
 import { textOf } from '../../../shared/basics/text';
 
 export interface Trust {
@@ -62,8 +62,7 @@ export function readAuthority(file: string): string {
     new X509Certificate(pem);
     return pem;
   } catch (error) {
-    throw new Problem(
-      'bad-input',
+    throw badInput(
       `Cannot read a PEM certificate from ${file}. ${describeFileFault(error, file) ?? 'It holds none.'}`,
     );
   }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ListSource } from '../../../shared/api/crawls';
 import { today } from '../../../shared/basics/days';
-import { Problem } from '../../../shared/basics/errors';
+import { badInput } from '../../../shared/basics/errors';
 import { formatBytes, formatCount } from '../../../shared/basics/format';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { MAX_LIST_BYTES, MAX_LIST_ROWS, type ListChoice } from '../../../shared/crawls/lists';
@@ -11,7 +11,7 @@ import type { Extent, SourceKind } from '../../app/drafts';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button, useAction } from '../../components/actions';
-import { DropZone, Field, Form, Segmented, bindFields } from '../../components/fields';
+import { bindFields, DropZone, Field, Form, Segmented } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
 import { useFileDrop } from '../../components/use-file-drop';
@@ -41,7 +41,7 @@ export function SourcePanel({
   const upload = useAction(async (file: File) => {
     choose('file');
     if (file.size > MAX_LIST_BYTES)
-      throw new Problem('bad-input', `${file.name} is over the limit of ${formatBytes(MAX_LIST_BYTES)}.`);
+      throw badInput(`${file.name} is over the limit of ${formatBytes(MAX_LIST_BYTES)}.`);
     onChange({ kind: 'upload', uploadId: await api.lists.upload(file), name: file.name });
   }, 'form');
   useFileDrop(upload.run);

@@ -7,7 +7,7 @@ import {
   type CaseFile,
   type CaseKind,
 } from '../../../shared/desk/cases';
-import { splitNames } from '../../../shared/desk/split-names';
+import { splitNames } from '../../../shared/desk/opt-outs';
 import { ONCE, api, queries } from '../../api/client';
 import type { CaseChoice } from '../../app/drafts';
 import { useDraft } from '../../app/drafts';

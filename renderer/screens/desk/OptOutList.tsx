@@ -7,11 +7,11 @@ import { formatCount, formatTime, plural } from '../../../shared/basics/format';
 import {
   describeCover,
   exactEntry,
+  splitNames,
   type OptOut,
   type OptOutChange,
   type OptOutEvent,
 } from '../../../shared/desk/opt-outs';
-import { splitNames } from '../../../shared/desk/split-names';
 import { api, queries } from '../../api/client';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { ActionButton, Button, saveFile, useAction } from '../../components/actions';

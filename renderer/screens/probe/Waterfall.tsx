@@ -2,7 +2,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { formatMs } from '../../../shared/basics/format';
 import { describeWithheld } from '../../../shared/probes/explain-step';
 import type { RequestTrace, Trace } from '../../../shared/probes/trace';
-import { PHASES, phasesOf, chargedMs, traceEnd } from '../../../shared/probes/waterfall';
+import { chargedMs, PHASES, phasesOf, traceEnd } from '../../../shared/probes/trace';
 import { Badge, Legend } from '../../components/data';
 import { Panel } from '../../components/layout';
 

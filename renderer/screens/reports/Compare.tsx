@@ -11,7 +11,7 @@ import {
   describeTotals,
   summariseChanges,
   totalsSideBySide,
-} from '../../../shared/reports/comparison-view';
+} from '../../../shared/reports/comparison';
 import { api, queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { go, useRoute } from '../../app/route';

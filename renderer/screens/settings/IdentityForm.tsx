@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { splitNames } from '../../../shared/desk/split-names';
+import { splitNames } from '../../../shared/desk/opt-outs';
 import { inputOf, userAgentOf, type Identity, type SignatureForm } from '../../../shared/settings/settings';
 import { api } from '../../api/client';
 import { useInfo } from '../../app/app-store';

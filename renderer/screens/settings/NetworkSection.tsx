@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { ORIGIN_INTERVAL_MS } from '../../../shared/census/method';
-import { splitNames } from '../../../shared/desk/split-names';
+import { splitNames } from '../../../shared/desk/opt-outs';
 import type { NetworkSettings } from '../../../shared/settings/settings';
 import { api } from '../../api/client';
 import { useInfo, useIsDemo } from '../../app/app-store';

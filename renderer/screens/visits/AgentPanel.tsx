@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { describeLevel } from '../../../shared/visits/visit-text';
 import type { Conformance, OAuthGrant } from '../../../shared/visits/visits';
+import { describeLevel } from '../../../shared/visits/visits';
 import { api, queries } from '../../api/client';
 import { Button, useAction } from '../../components/actions';
 import { Code } from '../../components/data';
