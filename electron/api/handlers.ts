@@ -117,9 +117,9 @@ export const HANDLERS: Handlers = {
     override: ({ crawls }, { id, override }) => crawls.override(id, override),
     finish: async ({ crawls }, { id }) => void (await crawls.finish(id)),
     delete: ({ crawls }, { id }) => crawls.delete(id),
-    export: async ({ crawlFiles }, { id }) =>
-      new File([new Uint8Array((await crawlFiles.export(id)).bytes)], `crawl-${id}`),
-    import: async ({ crawlFiles }, file) => crawlFiles.import(await bytesOf(file)),
+    export: async ({ studies }, { id }) =>
+      new File([new Uint8Array((await studies.exportCrawl(id)).bytes)], `crawl-${id}`),
+    import: async ({ studies }, file) => studies.importCrawl(await bytesOf(file)),
   },
 
   cards: {

@@ -21,7 +21,6 @@ import { UnfinishedRemovals } from '../store/tombstones';
 import { VisitStore } from '../store/visit-store';
 import { Analyses } from './analyses';
 import { Cards } from './cards';
-import { CrawlFiles } from './crawl-files';
 import { Crawls } from './crawls';
 import { openDesk, type Desk } from './desk';
 import { runDoctor } from './doctor';
@@ -38,7 +37,6 @@ export interface App {
   folder: DataFolder;
   lists: Lists;
   crawls: Crawls;
-  crawlFiles: CrawlFiles;
   probes: Probes;
   cards: Cards;
   desk: Desk;
@@ -144,7 +142,6 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
       optOutFor,
       isSimulated: demoList !== undefined,
     }),
-    crawlFiles: new CrawlFiles(folder, crawls),
     desk,
     reports: new Reports(folder, db, crawls, analyses),
     studies: new Studies({ folder, crawls, probes, settings }),

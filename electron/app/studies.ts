@@ -1,11 +1,12 @@
 import { badInput } from '../../shared/basics/errors';
 import { formatCount } from '../../shared/basics/format';
-import { isLater } from '../../shared/crawls/crawls';
+import type { CrawlImport } from '../../shared/crawls/crawl-files';
+import { isLater, type CrawlSummary } from '../../shared/crawls/crawls';
 import type { PreparedList } from '../../shared/crawls/lists';
 import { verdictOf } from '../../shared/probes/verdict';
 import type { Forecast, Reconciled, Trend } from '../../shared/reports/study';
 import { forecastOf } from '../reports/forecast';
-import type { DataFolder } from '../store/data-folder';
+import { requireWritable, type DataFolder } from '../store/data-folder';
 import type { Crawls } from './crawls';
 import type { Probes } from './probes';
 import { inReader } from './reader';
@@ -61,5 +62,19 @@ export class Studies {
       }),
     );
     return rows;
+  }
+
+  /** The file by which one lab gives a finished crawl to another. Of the latest crawl if none is named. */
+  async exportCrawl(crawlId?: number): Promise<{ crawl: CrawlSummary; bytes: Uint8Array }> {
+    const crawl = this.parts.crawls.finished(crawlId, 'A crawl file');
+    return { crawl, bytes: await inReader((reader) => reader.exportCrawl(this.parts.folder, crawl)) };
+  }
+
+  async importCrawl(bytes: Uint8Array): Promise<CrawlImport> {
+    requireWritable(this.parts.folder);
+    const { id, ...result } = await inReader((reader) => reader.importCrawl(this.parts.folder, bytes));
+    this.parts.crawls.emit('complete', id);
+    this.parts.crawls.emit('change');
+    return { crawl: this.parts.crawls.get(id), ...result };
   }
 }

@@ -6,9 +6,7 @@ import { columnsIn } from '../../shared/crawls/breakdown';
 import {
   MAX_LIST_ROWS,
   MAX_SEED,
-  describeColumns,
-  describeLabels,
-  describeSkipped,
+  describeReading,
   listLabel,
   type ListChoice,
   type PreparedList,
@@ -168,19 +166,12 @@ async function startCrawl(
 }
 
 function describeList({ provenance, reading }: PreparedList): string {
-  const { ranges, repeats, invalid, ranked } = reading;
-  const count = sum(ranges, ({ listed }) => listed);
+  const count = sum(reading.ranges, ({ listed }) => listed);
+  const { invalid } = reading;
   const unsent = `, of which ${plural(invalid, 'is not a valid public domain', 'are not valid public domains')} and will get no request`;
-  const columns = describeColumns(reading);
   return plainLines([
     `${listLabel(provenance)}: ${plural(count, 'name')} to check${invalid > 0 ? unsent : ''}.`,
-    ...(ranked
-      ? []
-      : ['The list has no ranks, so it is crawled in its order, and results are not reported by rank.']),
-    ...(repeats > 0 ? [`${plural(repeats, 'duplicate was', 'duplicates were')} dropped.`] : []),
-    ...describeSkipped(reading),
-    ...(columns ? [columns] : []),
-    ...reading.breakdown.map(describeLabels),
+    ...describeReading(reading),
   ]);
 }
 

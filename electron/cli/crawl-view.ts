@@ -1,6 +1,6 @@
 import { groupBy } from '../../shared/basics/collections';
 import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../shared/basics/format';
-import { CDN_NAMES, describeChallenges } from '../../shared/census/cdns';
+import { cdnColumns, describeChallenges } from '../../shared/census/cdns';
 import { OUTCOME_TEXT, OUTCOMES } from '../../shared/census/outcomes';
 import { RANGE_LABELS } from '../../shared/census/ranges';
 import { BREAKDOWN_COLUMNS } from '../../shared/crawls/breakdown';
@@ -18,10 +18,10 @@ import {
 import { describeHold, INTERRUPTION_TEXT, OVERRIDES, type Override } from '../../shared/crawls/holds';
 import { listLabel } from '../../shared/crawls/lists';
 import { provenanceOf } from '../../shared/crawls/provenance';
-import { bold, dim, fields, inColourOf, paragraphs, plain, table } from './terminal';
+import { bold, dim, fields, inColourOf, paragraphs, plain, table, tableOf } from './terminal';
 
 export function describeCrawl(crawl: CrawlSummary, withDetails = false): string {
-  const { id, state, listed, checked, unprocessed, totals, live } = crawl;
+  const { id, state, listed, checked, unprocessed, totals, live, cdns } = crawl;
   const counts = `${formatCount(listed)} listed · ${formatCount(checked)} checked · ${formatCount(unprocessed)} unprocessed · ${plural(cardCount(totals), 'card')}`;
   return paragraphs([
     `${bold(`Crawl ${id} is ${state}`)}: ${counts}`,
@@ -32,8 +32,8 @@ export function describeCrawl(crawl: CrawlSummary, withDetails = false): string 
       crawl.list.sample !== null &&
       'These are unweighted counts in the sample. Its edition has estimates for the whole list.',
     ...breakdownTables(crawl),
-    cdnTable(crawl),
-    describeChallenges(crawl.cdns ?? []),
+    cdns !== null && cdns.length > 0 && tableOf(cdnColumns(checked), cdns),
+    describeChallenges(cdns ?? []),
     provenance(crawl),
     unprocessed > 0 && describeUnprocessed(crawl),
     state === 'paused' &&
@@ -50,14 +50,6 @@ function breakdownTables({ breakdown }: CrawlSummary): string[] {
       totals.map((total) => BREAKDOWN_COLUMNS.map(([, cell]) => plain(cell(total)))),
     ),
   );
-}
-
-function cdnTable({ cdns }: CrawlSummary): string | null {
-  const rows = cdns?.map(({ name, domains, cards, challenged }) => [
-    CDN_NAMES[name],
-    ...[domains, cards, challenged].map(formatCount),
-  ]);
-  return rows?.length ? table(['CDN', 'Domains', 'Cards', 'Challenged'], rows) : null;
 }
 
 function totalsTable(crawl: CrawlSummary, withDetails: boolean): string {

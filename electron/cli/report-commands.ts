@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { badInput } from '../../shared/basics/errors';
-import { formatCount, formatTime } from '../../shared/basics/format';
+import { formatCount, formatTime, type TextColumn } from '../../shared/basics/format';
 import { OUTCOME_TEXT } from '../../shared/census/outcomes';
 import { describeUnfinished } from '../../shared/crawls/crawls';
 import { MAX_LIST_BYTES } from '../../shared/crawls/lists';
@@ -13,7 +13,6 @@ import {
   describeTotals,
   summariseChanges,
   totalsSideBySide,
-  type TextColumn,
 } from '../../shared/reports/comparison';
 import type { Citation, EditionOptions } from '../../shared/reports/reports';
 import {

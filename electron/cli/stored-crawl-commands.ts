@@ -45,8 +45,8 @@ export function addStoredCrawlCommands(program: CliCommand): void {
   )
     .argument('[id]', 'the crawl (default: the latest)', recordId)
     .requiredOption('--out <file>', 'the file to write, such as q3.crawl')
-    .appAction(async ({ crawlFiles, folder }, id: number | undefined, options: { out: string }) => {
-      const { crawl, bytes } = await crawlFiles.export(id);
+    .appAction(async ({ studies, folder }, id: number | undefined, options: { out: string }) => {
+      const { crawl, bytes } = await studies.exportCrawl(id);
       writeExport(options.out, bytes, folder);
       show({ crawlId: crawl.id, path: resolve(options.out) }, ({ path }) =>
         plain(
@@ -58,8 +58,8 @@ export function addStoredCrawlCommands(program: CliCommand): void {
     program,
     'import-crawl <file>',
     "add another lab's crawl, to search it and compare it with yours",
-  ).appAction(async ({ crawlFiles }, file: string) => {
-    const result = await crawlFiles.import(await readInput(file, CRAWL_FILE_LIMITS.bytes));
+  ).appAction(async ({ studies }, file: string) => {
+    const result = await studies.importCrawl(await readInput(file, CRAWL_FILE_LIMITS.bytes));
     note(describeCrawlImport(result));
     show(result.crawl, describeCrawl);
   });

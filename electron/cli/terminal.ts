@@ -1,10 +1,10 @@
 import cliTruncate from 'cli-truncate';
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
+import type { TextColumn } from '../../shared/basics/format';
 import type { Outcome } from '../../shared/census/outcomes';
 import { OUTCOME_COLOURS } from '../../shared/census/outcomes';
 import type { Fact } from '../../shared/desk/descriptions';
-import type { TextColumn } from '../../shared/reports/comparison';
 
 /** Control characters, and those that reverse the direction of text. */
 const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;

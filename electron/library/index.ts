@@ -166,8 +166,8 @@ export async function openCanvass({ dataDir, network = {} }: CanvassOptions = {}
     cards: async function* (crawlId) {
       for (const { card } of await call(() => app.cards.all(crawlId))) yield card;
     },
-    exportCrawl: (crawlId) => call(async () => (await app.crawlFiles.export(crawlId)).bytes),
-    importCrawl: (file) => call(async () => (await app.crawlFiles.import(bytesGiven(file))).crawl),
+    exportCrawl: (crawlId) => call(async () => (await app.studies.exportCrawl(crawlId)).bytes),
+    importCrawl: (file) => call(async () => (await app.studies.importCrawl(bytesGiven(file))).crawl),
     forecast: (options) => call(async () => app.studies.forecast(await readList(options))),
     trend: (crawlIds) => call(async () => (await app.studies.trend(crawlIds)).points),
     reconcile: (crawlId, file, { probe = false } = {}) =>

@@ -73,15 +73,13 @@ export function ExportButton({
   return <ActionButton icon={Download} run={async () => saveFile(file, await of())} {...rest} />;
 }
 
-export function CopyButton({
-  text,
-  children = 'Copy',
-  small = true,
-}: {
+interface CopyButtonProps {
   text: () => string;
   children?: ReactNode;
   small?: boolean;
-}): ReactNode {
+}
+
+export function CopyButton({ text, children = 'Copy', small = true }: CopyButtonProps): ReactNode {
   const [isCopied, setCopied] = useState(false);
   async function copy(): Promise<void> {
     await navigator.clipboard.writeText(text());

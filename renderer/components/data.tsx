@@ -48,14 +48,13 @@ export function Badges({ values }: { values: readonly string[] }): ReactNode {
   );
 }
 
-/** Labelled values. One that is absent is left out. */
-export function Facts({
-  facts,
-  mono,
-}: {
+interface FactsProps {
   facts: readonly (readonly [label: string, value: ReactNode])[];
   mono?: boolean;
-}): ReactNode {
+}
+
+/** Labelled values. One that is absent is left out. */
+export function Facts({ facts, mono }: FactsProps): ReactNode {
   return (
     <dl className={mono ? 'facts mono' : 'facts'}>
       {facts.map(([label, value], index) =>

@@ -189,15 +189,13 @@ export function Segmented<T extends string>({ label, value, options, onChange }:
   );
 }
 
-export function Checkbox({
-  checked,
-  onChange,
-  children,
-}: {
+interface CheckboxProps {
   checked: boolean;
   onChange: (checked: boolean) => void;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Checkbox({ checked, onChange, children }: CheckboxProps): ReactNode {
   return (
     <label className="checkbox">
       <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
@@ -211,16 +209,14 @@ export function toggled(ticked: readonly string[], value: string, isOn: boolean)
   return isOn ? [...ticked, value] : ticked.filter((other) => other !== value);
 }
 
-/** Takes one file, dropped on the window or chosen in the system's dialog. */
-export function DropZone({
-  title,
-  children,
-  onFile,
-}: {
+interface DropZoneProps {
   title: string;
   children?: ReactNode;
   onFile: (file: File) => void;
-}): ReactNode {
+}
+
+/** Takes one file, dropped on the window or chosen in the system's dialog. */
+export function DropZone({ title, children, onFile }: DropZoneProps): ReactNode {
   const [isOver, setOver] = useState(false);
   useFileDrop(onFile);
   return (

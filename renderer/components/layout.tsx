@@ -51,14 +51,13 @@ export function Page({ title, beside, subtitle, back, actions, nav, fill, childr
   );
 }
 
-/** A screen's sections, each with an address of its own. */
-export function SectionNav({
-  screen,
-  current,
-}: {
+interface SectionNavProps {
   screen: keyof typeof SECTIONS;
   current: string;
-}): ReactNode {
+}
+
+/** A screen's sections, each with an address of its own. */
+export function SectionNav({ screen, current }: SectionNavProps): ReactNode {
   return (
     <nav className="tab-list section-nav" aria-label="Sections">
       {Object.entries(SECTIONS[screen]).map(([key, label]) => (
@@ -98,18 +97,15 @@ export function Panel({ title, actions, flush, className = '', children }: Panel
   );
 }
 
-/** A tab whose content is absent is left out. */
-export function Tabs({
-  label,
-  tabs,
-  initial,
-  onChange,
-}: {
+interface TabsProps {
   label: string;
   tabs: Record<string, ReactNode>;
   initial?: string;
   onChange?: (name: string | undefined) => void;
-}): ReactNode {
+}
+
+/** A tab whose content is absent is left out. */
+export function Tabs({ label, tabs, initial, onChange }: TabsProps): ReactNode {
   const shown = Object.entries(tabs).filter(([, content]) => Boolean(content));
   const idOf = (name = ''): string => name.replace(/\W/g, '-');
   return (

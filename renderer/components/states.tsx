@@ -14,17 +14,14 @@ const TONE_ICONS: Record<Tone, LucideIcon> = {
   problem: CircleAlert,
 };
 
-export function Empty({
-  icon: Icon,
-  title,
-  action,
-  children,
-}: {
+interface EmptyProps {
   icon: LucideIcon;
   title: string;
   action?: ReactNode;
   children?: ReactNode;
-}): ReactNode {
+}
+
+export function Empty({ icon: Icon, title, action, children }: EmptyProps): ReactNode {
   return (
     <div className="empty stack tight">
       <span className="empty-icon">

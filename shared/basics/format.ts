@@ -73,3 +73,10 @@ export function lowerFirst(text: string): string {
   if (/^.\p{Lu}/u.test(text)) return text;
   return text.charAt(0).toLowerCase() + text.slice(1);
 }
+
+/** A column that the terminal and the console can both show. */
+export interface TextColumn<Row> {
+  heading: string;
+  numeric?: boolean;
+  cell: (row: Row) => string;
+}

@@ -1,4 +1,4 @@
-import { plural, formatCount } from '../basics/format';
+import { plural, formatCount, formatShare, type TextColumn } from '../basics/format';
 
 /** By the name that is stored, and given in JSON. An edition shows none of these. */
 export const CDN_NAMES = {
@@ -23,6 +23,15 @@ export interface CdnTotal {
   cards: number;
   challenged: number;
 }
+
+export const cdnColumns = (checked: number): TextColumn<CdnTotal>[] => [
+  { heading: 'CDN', cell: ({ name }) => CDN_NAMES[name] },
+  { heading: 'Domains', numeric: true, cell: ({ domains }) => formatCount(domains) },
+  { heading: 'Share of checked', numeric: true, cell: ({ domains }) => formatShare(domains, checked) },
+  { heading: 'Cards', numeric: true, cell: ({ cards }) => formatCount(cards) },
+  { heading: 'Challenged', numeric: true, cell: ({ challenged }) => formatCount(challenged) },
+  { heading: 'Share challenged', numeric: true, cell: (cdn) => formatShare(cdn.challenged, cdn.domains) },
+];
 
 /** What the operator can do about the challenges. Null if a CDN sent none. */
 export function describeChallenges(cdns: readonly CdnTotal[]): string | null {

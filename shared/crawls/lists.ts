@@ -111,17 +111,23 @@ export function describeRanking({ windowStart, windowEnd, sources }: TrancoMetad
   return `${windowStart ?? '?'} to ${windowEnd ?? '?'}, from ${sources.join(', ') || 'unnamed sources'}`;
 }
 
-export function describeSkipped({ skipped, skippedCount }: ListReading): string[] {
+/** What a user should check about how a list was read. */
+export function describeReading(reading: ListReading): string[] {
+  const { ranked, repeats, skipped, skippedCount, breakdown } = reading;
   const more = skippedCount - skipped.length;
   return [
+    !ranked && 'The list has no ranks, so it is crawled in its order, and results are not reported by rank.',
+    repeats > 0 && `${plural(repeats, 'duplicate was', 'duplicates were')} dropped.`,
     ...skipped.map(
       ({ line, text, reason }) => `Line ${line} ${SKIP_REASONS[reason]}, and was skipped: ${quote(text)}`,
     ),
-    ...(more > 0 ? [`${plural(more, 'more line was', 'more lines were')} skipped.`] : []),
-  ];
+    more > 0 && `${plural(more, 'more line was', 'more lines were')} skipped.`,
+    describeColumns(reading),
+    ...breakdown.map(describeLabels),
+  ].filter((sentence) => typeof sentence === 'string');
 }
 
-export function describeColumns({ headings }: ListReading): string | null {
+function describeColumns({ headings }: ListReading): string | null {
   if (!headings) return null;
   const { names, ranks, unread, isReversed } = headings;
   return [
@@ -135,7 +141,7 @@ export function describeColumns({ headings }: ListReading): string | null {
     .join(' ');
 }
 
-export function describeLabels({ column, labels }: ColumnLabels): string {
+function describeLabels({ column, labels }: ColumnLabels): string {
   const shown = labels.slice(0, 6).map(({ label, listed }) => `${label} (${formatCount(listed)})`);
   return `Totals are kept by ${quote(column)}: ${shown.join(', ')}${labels.length > 6 ? ` and ${plural(labels.length - 6, 'more label')}` : ''}.`;
 }

@@ -134,13 +134,6 @@ export interface Comparison extends CardChanges {
   areCountsComparable: boolean;
 }
 
-/** A column that the terminal and the console can both show. */
-export interface TextColumn<Row> {
-  heading: string;
-  numeric?: boolean;
-  cell: (row: Row) => string;
-}
-
 /** What to say under the totals side by side. */
 export function describeTotals({ hasSample, areCountsComparable }: Comparison): string | null {
   if (areCountsComparable) return null;

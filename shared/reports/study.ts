@@ -1,6 +1,14 @@
-import { formatBytes, formatCount, formatDate, formatDuration, formatShare, plural } from '../basics/format';
+import {
+  formatBytes,
+  formatCount,
+  formatDate,
+  formatDuration,
+  formatShare,
+  plural,
+  type TextColumn,
+} from '../basics/format';
 import type { Share } from './comparison';
-import { describeShare, type TextColumn } from './comparison';
+import { describeShare } from './comparison';
 
 export interface Forecast {
   seconds: number;

@@ -5,7 +5,7 @@ import {
   IDLE_MIX,
   OPERATOR_SITE,
   forwardingToWww,
-} from '../../electron/demo/behaviours';
+} from '../../electron/demo/demo-web';
 import { currentCard, olderCard } from '../../electron/demo/demo-cards';
 import { Dice } from '../../electron/demo/dice';
 import { jsonPage } from '../../electron/demo/site';

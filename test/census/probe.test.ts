@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { forwardingToWww } from '../../electron/demo/behaviours';
+import { forwardingToWww } from '../../electron/demo/demo-web';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { verdictOf } from '../../shared/probes/verdict';
 import { cardSite, openWorld } from '../support/world';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { forwardingToWww } from '../../electron/demo/behaviours';
+import { forwardingToWww } from '../../electron/demo/demo-web';
 import { jsonPage, page as sitePage } from '../../electron/demo/site';
 import { CARD_PATH } from '../../shared/census/method';
 import { startCli } from '../support/cli';

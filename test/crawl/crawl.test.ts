@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { forwardingToWww } from '../../electron/demo/behaviours';
+import { forwardingToWww } from '../../electron/demo/demo-web';
 import { storedListPath } from '../../electron/lists/stored-list';
 import { CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { cliJson, runCli, startCli } from '../support/cli';

@@ -20,7 +20,7 @@ test('a running crawl is finished early only with --yes, and then exports and co
   expect(new Set(world.log.requests.map(({ host }) => host)).size).toBe(crawl.checked);
   expect((await world.edition(1)).warnings.join()).toContain('finished early');
 
-  const file = world.file('early.crawl', (await world.app.crawlFiles.export(1)).bytes);
+  const file = world.file('early.crawl', (await world.app.studies.exportCrawl(1)).bytes);
   const [imported] = await cliJson(scratchFolder(onTestFinished), 'import-crawl', file);
   expect(imported.unseen).toEqual(crawl.unseen);
 

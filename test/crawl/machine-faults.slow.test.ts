@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { forwardingToWww } from '../../electron/demo/behaviours';
+import { forwardingToWww } from '../../electron/demo/demo-web';
 import { openSqlite } from '../../electron/store/sqlite';
 import { CARD_PATH, SLOTS } from '../../shared/census/method';
 import { seededRandom } from '../../electron/base/random';

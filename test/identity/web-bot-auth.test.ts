@@ -3,7 +3,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createVerifier, httpbis } from 'http-message-signatures';
 import { expect, onTestFinished, test } from 'vitest';
-import { forwardingToWww } from '../../electron/demo/behaviours';
+import { forwardingToWww } from '../../electron/demo/demo-web';
 import { identityFrom } from '../../electron/identity/identities';
 import { KeyRing } from '../../electron/identity/key-ring';
 import { signingKeyOf } from '../../electron/identity/keys';

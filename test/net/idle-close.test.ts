@@ -6,7 +6,7 @@ import {
   timeoutShownBy,
   timeoutToldBy,
   waitForLikelyClose,
-} from '../../electron/net/http/idle-close';
+} from '../../electron/net/http/connection';
 import { manualClock } from '../support/clock';
 import { CARD_PATH as C, LEGACY_CARD_PATH as L, ROBOTS_PATH as R } from '../../shared/census/method';
 import { requestsOf } from '../../shared/probes/trace';

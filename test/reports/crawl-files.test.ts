@@ -60,7 +60,7 @@ test('another folder gets the same figures from the file, once', async () => {
     expect.stringContaining('Imported from TestBot (a lab)'),
     1,
   ]);
-  expect((await other.crawlFiles.export()).crawl.uid).toBe(uid);
+  expect((await other.studies.exportCrawl()).crawl.uid).toBe(uid);
 });
 
 test('the file has no key, opt-out, removed card or local path', async () => {
@@ -78,7 +78,7 @@ test('the file has no key, opt-out, removed card or local path', async () => {
 test('a card that was removed here never reaches the disk, and no figure moves', async () => {
   const other = openOther();
   await other.desk.removals.remove('right.demo', { optOut: false });
-  expect(await other.crawlFiles.import(bytes)).toMatchObject({ cardsRemoved: 1 });
+  expect(await other.studies.importCrawl(bytes)).toMatchObject({ cardsRemoved: 1 });
   expect(await figuresOf(other, 1)).toEqual(await figuresOf(world.app, 1));
   expect(filesHolding(other.folder.root, 'secret recipe')).toEqual([]);
 });
@@ -98,7 +98,9 @@ test("a card that the other lab did not ask for is not called gone, and one's ow
 });
 
 test('a crawl file of the first format gives the crawl that was exported', async () => {
-  const { crawl } = await openOther().crawlFiles.import(readFileSync('test/reports/crawl-file-format-1.zip'));
+  const { crawl } = await openOther().studies.importCrawl(
+    readFileSync('test/reports/crawl-file-format-1.zip'),
+  );
   const { shown } = JSON.parse(readFileSync('test/fixtures/format-13/expected.json', 'utf8'));
   const { uid, totals, ranges, cdns, challenged } = shown.crawls.find(({ id }) => id === 1);
   expect(crawl).toMatchObject({ uid, totals, ranges, cdns, challenged });
@@ -109,7 +111,7 @@ test('a card with very long headers travels', async () => {
   await world.crawl(['a.demo']);
   world.db.prepare('UPDATE cards SET etag = ?').run('e'.repeat(110_000));
   const other = openOther();
-  await other.crawlFiles.import((await world.app.crawlFiles.export()).bytes);
+  await other.studies.importCrawl((await world.app.studies.exportCrawl()).bytes);
   expect((await other.cards.all(1))[0].card.etag).toHaveLength(110_000);
 });
 
@@ -120,7 +122,7 @@ test('cards that are too large to hold at once arrive whole, and can be searched
   );
   await world.crawl(names);
   const other = openOther();
-  await other.crawlFiles.import((await world.app.crawlFiles.export()).bytes);
+  await other.studies.importCrawl((await world.app.studies.exportCrawl()).bytes);
   const contentIn = async ({ cards }, search?: string) =>
     (await cards.all(1, search)).map(({ card }) => [card.domain, card.provider, card.sha256]);
   const sent = await contentIn(world.app);
@@ -176,7 +178,7 @@ test.each([
   ['not an Agent Card', edited('cards', (text) => text.replace('supportedInterfaces', 'other'))],
 ])('a file is refused as "%s", and nothing changes', async (cause, make) => {
   const other = openOther();
-  await expect(other.crawlFiles.import(await make())).rejects.toMatchObject({
+  await expect(other.studies.importCrawl(await make())).rejects.toMatchObject({
     kind: 'bad-input',
     message: expect.stringContaining(cause),
   });

@@ -81,7 +81,7 @@ test('another lab gets the same change, in whichever order it imports', async ()
   Object.assign(kinds, { early: undefined, late: cardSite });
   await world.crawl(names);
   const lab = openLab();
-  for (const id of [2, 1]) await lab.crawlFiles.import((await world.app.crawlFiles.export(id)).bytes);
+  for (const id of [2, 1]) await lab.studies.importCrawl((await world.app.studies.exportCrawl(id)).bytes);
   expect((await lab.reports.compare(2, 1)).counts).toEqual({
     new: 4,
     gone: 1,
@@ -167,7 +167,7 @@ test('a breakdown has its SQL, and travels in a crawl file', async () => {
     100,
   ]);
   expect(
-    (await openLab().crawlFiles.import((await world.app.crawlFiles.export(1)).bytes)).crawl.breakdown,
+    (await openLab().studies.importCrawl((await world.app.studies.exportCrawl(1)).bytes)).crawl.breakdown,
   ).toEqual(breakdown);
 });
 

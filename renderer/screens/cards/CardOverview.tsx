@@ -8,16 +8,14 @@ import './cards.css';
 
 const MOST_SKILLS = 100;
 
-/** Everything here is text. A card's icons and links are never loaded or made clickable. */
-export function CardOverview({
-  facts,
-  body,
-  more = [],
-}: {
+interface CardOverviewProps {
   facts: CardFacts;
   body: string;
   more?: [string, ReactNode][];
-}): ReactNode {
+}
+
+/** Everything here is text. A card's icons and links are never loaded or made clickable. */
+export function CardOverview({ facts, body, more = [] }: CardOverviewProps): ReactNode {
   const card = objectIn(parseJson(body));
   const skills = arrayIn(card.skills).map(objectIn);
   const endpoint = interfacesIn(card, facts.shape).find(({ url }) => stringIn(url)?.trim())?.url;

@@ -25,16 +25,14 @@ const TONES: Record<CardFinding['severity'], Tone> = {
   note: 'neutral',
 };
 
-export function CardValidation({
-  text,
-  wrappings = [],
-  onChoose,
-}: {
+interface CardValidationProps {
   text: string;
   wrappings?: Wrapping[];
   /** Without it, a chosen finding shows its line beneath it. */
   onChoose?: (position: Position) => void;
-}): ReactNode {
+}
+
+export function CardValidation({ text, wrappings = [], onChoose }: CardValidationProps): ReactNode {
   const [chosen, setChosen] = useState<number>();
   const validation = useQuery(
     queries.validator.validate.queryOptions({ input: { text, wrappings }, ...ONCE }),

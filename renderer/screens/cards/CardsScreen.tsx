@@ -165,18 +165,15 @@ function NoCards({ crawl: { state, totals } }: { crawl: CrawlSummary }): ReactNo
   );
 }
 
-function CardPane({
-  id,
-  domain,
-  place,
-  onClose,
-}: {
+interface CardPaneProps {
   id: number;
   domain: string;
   /** What its number in the list is called. */
   place: string;
   onClose: () => void;
-}): ReactNode {
+}
+
+function CardPane({ id, domain, place, onClose }: CardPaneProps): ReactNode {
   const stored = useQuery(queries.cards.get.queryOptions({ input: { id } }));
   const [tab, setTab] = useState<string>();
   const actions = (

@@ -37,17 +37,19 @@ function labelOf(facet: string, value: string): ReactNode {
 /** A card can have several of these. */
 const SEVERAL = ['capability', 'security', 'binding', 'error'];
 
+interface FacetListProps {
+  found: FoundCards;
+  view: CardView;
+  isRanked: boolean;
+  onChange: (change: Partial<CardView>) => void;
+}
+
 export function FacetList({
   found: { facets: counts, unlisted },
   view: { filters, allOf = [] },
   isRanked,
   onChange,
-}: {
-  found: FoundCards;
-  view: CardView;
-  isRanked: boolean;
-  onChange: (change: Partial<CardView>) => void;
-}): ReactNode {
+}: FacetListProps): ReactNode {
   return (
     <div className="facets folds scroll" role="group" aria-label="Filters">
       {IN_ORDER.filter(({ name }) => name !== 'range' || isRanked || filters.range?.length).map(

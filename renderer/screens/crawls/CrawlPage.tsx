@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { groupBy, sum } from '../../../shared/basics/collections';
 import { formatCount, formatDuration, formatShare, formatTime, plural } from '../../../shared/basics/format';
-import { CDN_NAMES, describeChallenges, type CdnTotal } from '../../../shared/census/cdns';
+import { cdnColumns, describeChallenges } from '../../../shared/census/cdns';
 import { SLOTS } from '../../../shared/census/method';
 import { BREAKDOWN_COLUMNS } from '../../../shared/crawls/breakdown';
 import {
@@ -20,7 +20,6 @@ import { hrefOf } from '../../app/route';
 import { Facts, Stats, type Stat } from '../../components/data';
 import { Page, Panel } from '../../components/layout';
 import { Loaded, Notice } from '../../components/states';
-import type { Column } from '../../components/tables';
 import { Table } from '../../components/tables';
 import { CrawlActions, HoldNotice } from './CrawlActions';
 import { crawlAgain } from './list-choice';
@@ -110,17 +109,9 @@ function statsOf({ listed, checked, unprocessed, totals, live, runs, list }: Cra
 function CdnPanel({ crawl: { cdns, checked } }: { crawl: CrawlSummary }): ReactNode {
   if (!cdns?.length) return null;
   const advice = describeChallenges(cdns);
-  const columns: Column<CdnTotal>[] = [
-    { heading: 'CDN', cell: ({ name }) => CDN_NAMES[name] },
-    { heading: 'Domains', numeric: true, cell: ({ domains }) => formatCount(domains) },
-    { heading: 'Share of checked', numeric: true, cell: ({ domains }) => formatShare(domains, checked) },
-    { heading: 'Cards', numeric: true, cell: ({ cards }) => formatCount(cards) },
-    { heading: 'Challenged', numeric: true, cell: ({ challenged }) => formatCount(challenged) },
-    { heading: 'Share challenged', numeric: true, cell: (cdn) => formatShare(cdn.challenged, cdn.domains) },
-  ];
   return (
     <Panel flush title="CDNs and bot challenges">
-      <Table label="CDNs" rows={cdns} columns={columns} />
+      <Table label="CDNs" rows={cdns} columns={cdnColumns(checked)} />
       {advice && <p className="muted small table-note">{advice}</p>}
     </Panel>
   );

@@ -4,17 +4,14 @@ import { formatDate } from '../../../shared/basics/format';
 import { listLabel } from '../../../shared/crawls/lists';
 import { Select } from '../../components/fields';
 
-export function CrawlPicker({
-  label = 'Crawl',
-  crawls,
-  value,
-  onChange,
-}: {
+interface CrawlPickerProps {
   label?: string;
   crawls: readonly CrawlSummary[];
   value: number | undefined;
   onChange: (id: number) => void;
-}): ReactNode {
+}
+
+export function CrawlPicker({ label = 'Crawl', crawls, value, onChange }: CrawlPickerProps): ReactNode {
   const options = crawls.map(
     ({ id, list, startedAt, origin }) =>
       [

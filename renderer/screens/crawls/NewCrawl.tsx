@@ -7,10 +7,8 @@ import { formatCount, plural } from '../../../shared/basics/format';
 import { RANGE_LABELS } from '../../../shared/census/ranges';
 import { BREAKDOWN_RULE, columnsIn } from '../../../shared/crawls/breakdown';
 import {
-  describeColumns,
-  describeLabels,
   describeRanking,
-  describeSkipped,
+  describeReading,
   listLabel,
   type ListChoice,
   type PreparedList,
@@ -150,6 +148,7 @@ export function NewCrawl(): ReactNode {
 
 function ListPreview({ provenance, reading, forecast }: PreparedList & { forecast: Forecast }): ReactNode {
   const { time, requests, bytes } = roughFigures(forecast);
+  const notes = describeReading(reading);
   const listed = sum(reading.ranges, (range) => range.listed);
   const ranges = reading.ranges.map(({ range, listed: count, population }): [string, string] => [
     `${reading.ranked ? 'Ranks' : 'Rows'} ${RANGE_LABELS[range]}`,
@@ -174,24 +173,12 @@ function ListPreview({ provenance, reading, forecast }: PreparedList & { forecas
         facts={[
           ['List', listLabel(provenance)],
           ['Ranking period', provenance.tranco && describeRanking(provenance.tranco)],
-          [
-            'Rows',
-            `${formatCount(reading.rows)}${reading.ranked ? '' : ', without ranks, so results are not reported by rank'}`,
-          ],
-          ['Columns', describeColumns(reading)],
-          ['Breakdown', reading.breakdown.map(describeLabels).join(' ') || null],
-          [
-            'Duplicates',
-            reading.repeats > 0 && `${formatCount(reading.repeats)}, each checked once at its best rank`,
-          ],
+          ['Rows', formatCount(reading.rows)],
           [
             'Invalid',
             reading.invalid > 0 && `${plural(reading.invalid, 'name')}, counted but never contacted`,
           ],
-          [
-            'Skipped',
-            reading.skippedCount > 0 && describeSkipped(reading).map((line) => <div key={line}>{line}</div>),
-          ],
+          ['Notes', notes.length > 0 && notes.map((note) => <div key={note}>{note}</div>)],
           ...ranges,
         ]}
       />

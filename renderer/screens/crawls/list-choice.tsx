@@ -27,15 +27,13 @@ export function crawlAgain(id: number): void {
   go('crawls', 'new');
 }
 
-export function SourcePanel({
-  crawls,
-  source,
-  onChange,
-}: {
+interface SourcePanelProps {
   crawls: readonly CrawlSummary[];
   source: ListSource | undefined;
   onChange: ChooseSource;
-}): ReactNode {
+}
+
+export function SourcePanel({ crawls, source, onChange }: SourcePanelProps): ReactNode {
   const isDemo = useIsDemo();
   const [chosenKind, setKind] = useDraft('list-kind', isDemo ? 'demo' : 'latest');
   const upload = useAction(async (file: File) => {
@@ -140,16 +138,14 @@ export function describeFault(extent: Extent): string {
   return `The ${isSeedAtFault ? 'random seed must be from 0' : 'size must be from 1'} to 999,999,999.`;
 }
 
-export function ExtentPanel({
-  extent,
-  keptTop,
-  onChange,
-}: {
+interface ExtentPanelProps {
   extent: Extent;
   /** Set if the source is an earlier crawl that kept only the top of its list. */
   keptTop?: number | null;
   onChange: (extent: Extent) => void;
-}): ReactNode {
+}
+
+export function ExtentPanel({ extent, keptTop, onChange }: ExtentPanelProps): ReactNode {
   const bind = bindFields(extent, (change) => onChange({ ...extent, ...change }));
   return (
     <Panel title="Domains to check">

@@ -28,15 +28,13 @@ function formOf(identity: Identity | null): IdentityFields {
   return identity ? { ...inputOf(identity), addresses: identity.addresses?.join(', ') ?? '' } : BLANK;
 }
 
-export function IdentityForm({
-  verb,
-  onSaved,
-  withSigning,
-}: {
+interface IdentityFormProps {
   verb: string;
   onSaved: () => void;
   withSigning?: boolean;
-}): ReactNode {
+}
+
+export function IdentityForm({ verb, onSaved, withSigning }: IdentityFormProps): ReactNode {
   const { identity } = useInfo();
   const { values, bind, save } = useSavedForm({
     draft: 'identity',

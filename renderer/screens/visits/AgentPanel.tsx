@@ -64,13 +64,12 @@ const SCOPES = [
 ] as const;
 const REPUBLISH = 'Publish a new site kit, since the policy page states the level.';
 
-function ConformancePanel({
-  conformance: { level, needs },
-  grant,
-}: {
+interface ConformancePanelProps {
   conformance: Conformance;
   grant: OAuthGrant | undefined;
-}): ReactNode {
+}
+
+function ConformancePanel({ conformance: { level, needs }, grant }: ConformancePanelProps): ReactNode {
   const saved = { ...NO_GRANT, ...grant, expiresOn: grant?.expiresOn ?? '' };
   const { values, bind, save } = useSavedForm({
     draft: 'grant',

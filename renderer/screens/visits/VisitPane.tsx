@@ -94,11 +94,13 @@ export function VisitPane({ id }: { id: number }): ReactNode {
   );
 }
 
+interface BudgetProps {
+  budget: OriginBudget;
+}
+
 function Budget({
   budget: { origin, sent, limit, perSecond, backoffSeconds, feedback, authEndpoint },
-}: {
-  budget: OriginBudget;
-}): ReactNode {
+}: BudgetProps): ReactNode {
   return (
     <div className="small">
       <div className="row">
