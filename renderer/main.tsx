@@ -10,7 +10,7 @@ import { followHost } from './app/app-store';
 import { ignoreSecondClicks } from './app/second-clicks';
 import { obeyShortcuts } from './app/shortcuts';
 import { keepFocus } from './components/focus';
-import { catchDroppedFiles } from './components/use-file-drop';
+import { catchDroppedFiles } from './components/fields';
 
 catchDroppedFiles();
 ignoreSecondClicks();

@@ -16,14 +16,13 @@ import { SCREENS, THEMES, screenTitle, type Screen } from '../../shared/api/cons
 import { api, refreshQueries } from '../api/client';
 import { Modal } from '../components/dialogs';
 import { toastError } from '../components/toasts';
+import { importCrawl } from '../screens/crawls/import-crawl';
 import { lookUp } from '../screens/desk/site-actions';
 import { showSavedProbes, startProbe } from '../screens/probe/probe-store';
 import { switchWorkspace, useApp, useIsDemo, useLive } from './app-store';
 import { setDraft } from './drafts';
-import { go } from './route';
-import { SECTIONS } from './sections';
+import { SECTIONS, go } from './route';
 import { SCREEN_ICONS } from './Sidebar';
-import { importCrawl } from '../screens/crawls/import-crawl';
 
 export function Palette(): ReactNode {
   const [text, setText] = useState('');

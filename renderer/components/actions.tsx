@@ -5,19 +5,21 @@ import { queryClient, refreshQueries } from '../api/client';
 import './controls.css';
 import { toast, toastError } from './toasts';
 
-export interface Action<Input extends unknown[]> {
+export interface Action<Input extends unknown[], Result = unknown> {
   run: (...input: Input) => void;
   isBusy: boolean;
   error: Error | null;
+  /** Of the last run, once that has succeeded. */
+  result: Result | undefined;
 }
 
 /** Something that changes data. A form shows `error` beside itself; a lone button reports in a toast. */
-export function useAction<Input extends unknown[]>(
-  work: (...input: Input) => Promise<unknown>,
+export function useAction<Input extends unknown[], Result>(
+  work: (...input: Input) => Promise<Result>,
   reportIn: 'form' | 'toast' = 'toast',
-): Action<Input> {
+): Action<Input, Result> {
   const mutationKey = [useId()];
-  const { mutate, isPending, error } = useMutation({
+  const { mutate, isPending, error, data } = useMutation({
     mutationKey,
     mutationFn: (input: Input) => work(...input),
     onSuccess: () => void refreshQueries(),
@@ -27,6 +29,7 @@ export function useAction<Input extends unknown[]>(
     run: (...input) => queryClient.isMutating({ mutationKey }) === 0 && mutate(input),
     isBusy: isPending,
     error: reportIn === 'form' ? error : null,
+    result: data,
   };
 }
 

@@ -1,8 +1,7 @@
 import { ChevronLeft } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
 import { useEffect, useId, type ReactNode } from 'react';
-import { hrefOf } from '../app/route';
-import { SECTIONS } from '../app/sections';
+import { hrefOf, SECTIONS } from '../app/route';
 import './layout.css';
 
 interface PageProps {
@@ -11,13 +10,23 @@ interface PageProps {
   subtitle?: ReactNode;
   back?: { label: string; href: string };
   actions?: ReactNode;
-  nav?: ReactNode;
+  /** For a screen with sections, each at an address of its own: the screen, and the one that is shown. */
+  section?: [screen: keyof typeof SECTIONS, current: string];
   /** The content fills the page and scrolls by itself. */
   fill?: boolean;
   children: ReactNode;
 }
 
-export function Page({ title, beside, subtitle, back, actions, nav, fill, children }: PageProps): ReactNode {
+export function Page({
+  title,
+  beside,
+  subtitle,
+  back,
+  actions,
+  section,
+  fill,
+  children,
+}: PageProps): ReactNode {
   useEffect(() => {
     document.title = `${title} · Canvass`;
   }, [title]);
@@ -38,7 +47,7 @@ export function Page({ title, beside, subtitle, back, actions, nav, fill, childr
         </div>
         {actions}
       </header>
-      {nav}
+      {section && sectionLinks(...section)}
       <div
         className="page-body"
         tabIndex={fill ? undefined : 0}
@@ -51,13 +60,7 @@ export function Page({ title, beside, subtitle, back, actions, nav, fill, childr
   );
 }
 
-interface SectionNavProps {
-  screen: keyof typeof SECTIONS;
-  current: string;
-}
-
-/** A screen's sections, each with an address of its own. */
-export function SectionNav({ screen, current }: SectionNavProps): ReactNode {
+function sectionLinks(screen: keyof typeof SECTIONS, current: string): ReactNode {
   return (
     <nav className="tab-list section-nav" aria-label="Sections">
       {Object.entries(SECTIONS[screen]).map(([key, label]) => (

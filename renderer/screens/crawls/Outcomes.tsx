@@ -24,10 +24,9 @@ import { useLive } from '../../app/app-store';
 import type { Cell } from '../../app/drafts';
 import { setDraft, useDraft } from '../../app/drafts';
 import { Button } from '../../components/actions';
-import { OutcomeTag } from '../../components/data';
+import type { Column } from '../../components/data';
+import { OutcomeTag, Table } from '../../components/data';
 import { Panel } from '../../components/layout';
-import type { Column } from '../../components/tables';
-import { Table } from '../../components/tables';
 import { showCards } from '../cards/card-filters';
 import { showSavedProbes } from '../probe/probe-store';
 

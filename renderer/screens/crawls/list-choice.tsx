@@ -11,10 +11,9 @@ import type { Extent, SourceKind } from '../../app/drafts';
 import { setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button, useAction } from '../../components/actions';
-import { bindFields, DropZone, Field, Form, Segmented } from '../../components/fields';
+import { bindFields, DropZone, Field, Form, Segmented, useFileDrop } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice } from '../../components/states';
-import { useFileDrop } from '../../components/use-file-drop';
 import { CrawlPicker } from './CrawlPicker';
 
 type ChooseSource = (source: ListSource | undefined) => void;

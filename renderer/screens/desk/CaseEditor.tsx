@@ -14,10 +14,9 @@ import { useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { Button, useAction } from '../../components/actions';
 import { Badge } from '../../components/data';
-import { Checkbox, DropZone, Field, Form, bindFields, toggled } from '../../components/fields';
+import { Checkbox, DropZone, Field, Form, bindFields, toggled, useFileDrop } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Notice } from '../../components/states';
-import { useFileDrop } from '../../components/use-file-drop';
 import { useSettled } from '../../components/use-settled';
 
 const KIND_KEYS: Record<Exclude<CaseKind, 'unsorted'>, string> = {

@@ -5,8 +5,7 @@ import { CASE_KIND_LABELS, CASE_STATE_LABELS, type CaseSummary } from '../../../
 import { queries } from '../../api/client';
 import { go, replaceRoute, useRoute } from '../../app/route';
 import { Button } from '../../components/actions';
-import { Badge } from '../../components/data';
-import { LoadedGrid, type Column } from '../../components/tables';
+import { Badge, LoadedGrid, type Column } from '../../components/data';
 import { Panel } from '../../components/layout';
 import { Empty } from '../../components/states';
 import { NewCase } from './CaseEditor';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useRoute } from '../../app/route';
-import { Page, Panel, SectionNav } from '../../components/layout';
+import { Page, Panel } from '../../components/layout';
 import { CaseList } from './CaseList';
 import './desk.css';
 import { LookUpSection } from './LookUpSection';
@@ -14,7 +14,7 @@ export function DeskScreen(): ReactNode {
     <Page
       fill={['cases', 'opt-outs', 'history'].includes(section)}
       title="Support"
-      nav={<SectionNav screen="desk" current={section} />}
+      section={['desk', section]}
     >
       {section === 'look-up' && <LookUpSection />}
       {section === 'cases' && <CaseList />}

@@ -15,12 +15,11 @@ import {
 import { api, queries } from '../../api/client';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { ActionButton, Button, saveFile, useAction } from '../../components/actions';
-import { Badge } from '../../components/data';
+import { Badge, LoadedGrid, type Column } from '../../components/data';
 import { closeDialog, Confirm, Modal, openDialog } from '../../components/dialogs';
 import { ActionForm, Checkbox, DropZone, Field, Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, ErrorNotice, type Tone } from '../../components/states';
-import { LoadedGrid, type Column } from '../../components/tables';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { useSettled } from '../../components/use-settled';
@@ -232,12 +231,11 @@ function AddOptOuts(): ReactNode {
 }
 
 function ImportOptOuts(): ReactNode {
-  const [read, setRead] = useState<{ name: string; requests: OptOutRequest[]; changes: OptOutChange[] }>();
   const choose = useAction(async (file: File) => {
-    setRead(undefined);
     const requests = await api.optOuts.readFile(file);
-    setRead({ name: file.name, requests, changes: await api.optOuts.preview(requests) });
+    return { name: file.name, requests, changes: await api.optOuts.preview(requests) };
   }, 'form');
+  const read = choose.result;
   const count = countValid(read?.changes);
   return (
     <Confirm

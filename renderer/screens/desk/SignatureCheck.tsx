@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { SIGNATURE_VERDICTS } from '../../../shared/desk/cases';
 import type { SignatureAnswer } from '../../../shared/desk/desk';
 import { api } from '../../api/client';
@@ -22,13 +22,11 @@ export function SignatureCheck({ caseId, email = '' }: { caseId?: number; email?
     time: '',
     address: '',
   });
-  const [checked, setChecked] = useState<{ of: string; answer: SignatureAnswer }>();
-  const answer = checked?.of === JSON.stringify(form) && checked.answer;
   const check = useAction(
-    async () =>
-      setChecked({ of: JSON.stringify(form), answer: await api.desk.checkSignature({ ...form, caseId }) }),
+    async () => ({ of: form, answer: await api.desk.checkSignature({ ...form, caseId }) }),
     'form',
   );
+  const answer = JSON.stringify(check.result?.of) === JSON.stringify(form) && check.result?.answer;
   const bind = bindFields(form, (change) => setForm({ ...form, ...change }));
   return (
     <div className="stack">

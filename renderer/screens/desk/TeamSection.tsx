@@ -14,12 +14,11 @@ import {
 import { api, ONCE, queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { Button, saveFile, useAction } from '../../components/actions';
-import { Badge, Facts } from '../../components/data';
+import { Badge, Facts, Table } from '../../components/data';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Checkbox, DropZone, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
-import { Table } from '../../components/tables';
 import { toast } from '../../components/toasts';
 import { Receipts, RemovalProgress } from './site-actions';
 

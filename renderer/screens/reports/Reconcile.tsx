@@ -8,7 +8,7 @@ import { Button, ExportButton, useAction } from '../../components/actions';
 import { DropZone } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, ErrorNotice } from '../../components/states';
-import { Grid, type Column } from '../../components/tables';
+import { Grid, type Column } from '../../components/data';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 
 const COLUMNS: Column<Reconciled>[] = [

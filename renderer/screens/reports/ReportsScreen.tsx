@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { CrawlSummary } from '../../../shared/crawls/crawls';
 import { queries } from '../../api/client';
 import { useRoute } from '../../app/route';
-import { Page, SectionNav } from '../../components/layout';
+import { Page } from '../../components/layout';
 import { Loaded } from '../../components/states';
 import { Compare } from './Compare';
 import { Editions } from './Editions';
@@ -16,11 +16,7 @@ import { Trend } from './Trend';
 export function ReportsScreen(): ReactNode {
   const [, section = 'editions'] = useRoute();
   return (
-    <Page
-      fill={section !== 'compare' && section !== 'trend'}
-      title="Reports"
-      nav={<SectionNav screen="reports" current={section} />}
-    >
+    <Page fill={section !== 'compare' && section !== 'trend'} title="Reports" section={['reports', section]}>
       {section === 'editions' && <Editions />}
       {section === 'compare' && <WithCrawls section={Compare} />}
       {section === 'trend' && <WithCrawls section={Trend} />}

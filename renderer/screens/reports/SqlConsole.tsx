@@ -9,11 +9,10 @@ import { getDraft, setDraft, useDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 import { MODIFIER } from '../../app/shortcuts';
 import { Button, ExportButton } from '../../components/actions';
-import { Facts } from '../../components/data';
+import { Facts, Grid, type Column } from '../../components/data';
 import { Field, Form, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Loaded } from '../../components/states';
-import { Grid, type Column } from '../../components/tables';
 
 const EXAMPLE: SqlQuery = {
   sql: 'SELECT outcome, detail, sum(count) AS domains\nFROM totals WHERE crawl_id = (SELECT max(id) FROM crawls)\nGROUP BY outcome, detail ORDER BY domains DESC',

@@ -11,7 +11,7 @@ import { Button, saveFile } from '../../components/actions';
 import { Checkbox } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
-import { Table } from '../../components/tables';
+import { Table } from '../../components/data';
 
 export function Trend({ finished }: { finished: CrawlSummary[] }): ReactNode {
   const crawls = finished.toReversed();

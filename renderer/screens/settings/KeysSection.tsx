@@ -1,19 +1,17 @@
 import { useQuery } from '@tanstack/react-query';
 import { Download, Globe } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { formatDate } from '../../../shared/basics/format';
-import type { Finding } from '../../../shared/crawls/doctor';
 import type { KeyInfo } from '../../../shared/settings/settings';
 import { api, queries } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { go, hrefOf } from '../../app/route';
 import { Button, saveFile, useAction } from '../../components/actions';
-import { Badge } from '../../components/data';
+import type { Column } from '../../components/data';
+import { Badge, Table } from '../../components/data';
 import { Confirm, openDialog } from '../../components/dialogs';
 import { Panel } from '../../components/layout';
 import { ErrorNotice, Findings, Loaded, Notice } from '../../components/states';
-import type { Column } from '../../components/tables';
-import { Table } from '../../components/tables';
 
 const PURPOSES: Record<KeyInfo['purpose'], string> = {
   census: 'Crawls and probes',
@@ -100,14 +98,12 @@ export function KeysSection(): ReactNode {
 
 function SitePanel(): ReactNode {
   const { identity } = useInfo();
-  const [expiresAt, setExpiresAt] = useState<string>();
-  const [findings, setFindings] = useState<Finding[]>();
   const exportKit = useAction(async () => {
     const kit = await api.keys.siteKit();
     saveFile('site-kit.zip', kit.zip);
-    setExpiresAt(kit.expiresAt);
+    return kit.expiresAt;
   }, 'form');
-  const check = useAction(async () => setFindings(await api.keys.checkSite()), 'form');
+  const check = useAction(() => api.keys.checkSite(), 'form');
   return (
     <Panel title="Site kit">
       <p className="muted">
@@ -136,13 +132,13 @@ function SitePanel(): ReactNode {
         </Button>
       </div>
       <ErrorNotice error={exportKit.error ?? check.error} />
-      {expiresAt && (
+      {exportKit.result && (
         <Notice tone="info">
           The README.txt in the kit has the steps for each host. The key directory expires on{' '}
-          {formatDate(expiresAt)}, so publish a new kit before then.
+          {formatDate(exportKit.result)}, so publish a new kit before then.
         </Notice>
       )}
-      {findings && <Findings findings={findings} />}
+      {check.result && <Findings findings={check.result} />}
     </Panel>
   );
 }

@@ -6,7 +6,7 @@ import { useInfo } from '../../app/app-store';
 import { useRoute } from '../../app/route';
 import { Facts } from '../../components/data';
 import { Segmented } from '../../components/fields';
-import { Page, Panel, SectionNav } from '../../components/layout';
+import { Page, Panel } from '../../components/layout';
 import { toast } from '../../components/toasts';
 import { BackupsPanel } from './BackupsPanel';
 import { DataSection } from './DataSection';
@@ -17,7 +17,7 @@ import { NetworkSection } from './NetworkSection';
 export function SettingsScreen(): ReactNode {
   const [, section = 'identity'] = useRoute();
   return (
-    <Page title="Settings" nav={<SectionNav screen="settings" current={section} />}>
+    <Page title="Settings" section={['settings', section]}>
       <div className="stack narrow">
         {section === 'identity' && (
           <Panel title="Identity">

@@ -6,11 +6,10 @@ import type { PublisherReport } from '../../../shared/visits/visits';
 import { publisherReportText } from '../../../shared/visits/visits';
 import { api, queries } from '../../api/client';
 import { Button, saveFile, useAction } from '../../components/actions';
-import { Facts, Stats } from '../../components/data';
+import { Facts, Grid, Stats, type Column } from '../../components/data';
 import { Checkbox, Field, Form } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Loaded } from '../../components/states';
-import { Grid, type Column } from '../../components/tables';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
 import { addOptOuts, deleteOptOut } from '../desk/opt-out-actions';
@@ -54,7 +53,7 @@ export function Publishers(): ReactNode {
 
 function Report({ report }: { report: PublisherReport }): ReactNode {
   const { host, requests, errors, months, topUrls, isOptedOut, agreedPerSecond } = report;
-  const optOut = useAction((isOn: boolean) =>
+  const optOut = useAction(async (isOn: boolean) =>
     isOn ? addOptOuts([{ entry: host, reason: 'Publisher report' }]) : deleteOptOut(host),
   );
   const agreed = String(agreedPerSecond ?? '');

@@ -6,10 +6,9 @@ import type { AuditLink, OpenQuestion, OriginBudget, VisitState } from '../../..
 import { describeQuestion } from '../../../shared/visits/visits';
 import { api, ONCE, queries, refreshQueries } from '../../api/client';
 import { ActionButton, Button, ExportButton, useAction } from '../../components/actions';
-import { Badge, Code, Facts } from '../../components/data';
+import { Badge, Code, Facts, Grid, type Column } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
 import { Empty, Loaded, Notice, type Tone } from '../../components/states';
-import { Grid, type Column } from '../../components/tables';
 
 const REFRESH_MS = 500;
 

@@ -6,8 +6,8 @@ import { queries } from '../../api/client';
 import { useInfo } from '../../app/app-store';
 import { go, useRoute } from '../../app/route';
 import { Button } from '../../components/actions';
-import { LoadedGrid, type Column } from '../../components/tables';
-import { Page, Panel, SectionNav } from '../../components/layout';
+import { LoadedGrid, type Column } from '../../components/data';
+import { Page, Panel } from '../../components/layout';
 import { Empty } from '../../components/states';
 import { AgentPanel } from './AgentPanel';
 import { NewVisit } from './NewVisit';
@@ -27,7 +27,7 @@ export function VisitsScreen(): ReactNode {
   const [, section = 'log'] = useRoute();
   const { identity } = useInfo();
   return (
-    <Page fill={section !== 'agent'} title="Visits" nav={<SectionNav screen="visits" current={section} />}>
+    <Page fill={section !== 'agent'} title="Visits" section={['visits', section]}>
       {!identity ? (
         <Empty
           icon={Globe}
