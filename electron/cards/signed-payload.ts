@@ -50,20 +50,17 @@ const isProtoDefault: Recipe['isDefault'] = (value, { required, keepsDefault, ty
 const isPythonDefault: Recipe['isDefault'] = (value, _field, key) =>
   key === 'type' || PYTHON_DEFAULTS[key] === value;
 
+const PYTHON_03: Recipe = { form: 'python-0.3', version: 'v0.3', isDefault: isPythonDefault };
+
 /** The right one first. */
 const RECIPES: Recipe[] = [
   { form: 'specification', version: 'v1.0', isDefault: isProtoDefault },
   { form: 'as-served', version: 'v1.0', isDefault: () => false },
   { form: 'javascript', version: 'v1.0', isDefault: isProtoDefault, isDropped: isEmpty },
   { form: 'python-1', version: 'v1.0', isDefault: isProtoDefault, isDropped: isEmpty },
-  { form: 'python-0.3', version: 'v0.3', isDefault: isPythonDefault, isDropped: isEmpty },
+  { ...PYTHON_03, isDropped: isEmpty },
   // Some of its releases drop false and 0 too.
-  {
-    form: 'python-0.3',
-    version: 'v0.3',
-    isDefault: isPythonDefault,
-    isDropped: (value) => !value || isEmpty(value),
-  },
+  { ...PYTHON_03, isDropped: (value) => !value || isEmpty(value) },
 ];
 
 function fieldsOf(object: JsonObject, kind: FieldType, version: SpecVersion): Fields | null {
@@ -111,9 +108,8 @@ function asPythonWrites(canonical: string, numbers: ReadonlyMap<number, string>)
 
 /** What a card's signature may have been made over. */
 export function payloadsOf(cardText: string): Payload[] {
-  const unsigned = Object.fromEntries(
-    Object.entries(objectIn(parseJson(cardText))).filter(([key]) => key !== 'signatures'),
-  );
+  const unsigned = objectIn(parseJson(cardText));
+  delete unsigned.signatures;
   const numbers = new Map<number, string>();
   for (const [token] of cardText.matchAll(STRING_OR_NUMBER))
     if (!token.startsWith('"')) numbers.set(Number(token), token);

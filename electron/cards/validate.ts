@@ -113,27 +113,24 @@ export function validateCard(
       'Keep only one.',
     );
   const positionOf = locator(text, tree);
-  if (!isObject(card)) {
-    findings.error(
+  function notACard(path: string, message: string, fix: string): Validation {
+    findings.error(path, 'card-shape', message, fix);
+    return { ...none, findings: findings.list(positionOf) };
+  }
+  if (!isObject(card))
+    return notACard(
       '$',
-      'card-shape',
       'A card is a JSON object, and this is not.',
       'Serve one object, with no array around it.',
     );
-    return { ...none, findings: findings.list(positionOf) };
-  }
-
   const holder =
     shapeOf(card) === 'object' && Object.keys(card).find((key) => /card/.test(shapeOf(card[key])));
-  if (holder) {
-    findings.error(
+  if (holder)
+    return notACard(
       childPath('$', holder),
-      'card-shape',
       'The card is inside another object.',
       'Serve the card by itself, as the outermost object.',
     );
-    return { ...none, findings: findings.list(positionOf) };
-  }
 
   if (text.includes('\uFFFD'))
     findings.warning(

@@ -60,7 +60,7 @@ export async function capturePage(tab: Tab, use: 'keeping' | 'showing'): Promise
   if (!source || shown.isErrorPage)
     return nothing('The page did not come from the site, so any restrictions on its use are unknown.');
   const content = readDocument(snapshot, 0);
-  const signals = [...source.signals, ...robotsSignals(content.robots)];
+  const signals = [...source.signals, ...content.signals];
   const noStore = signals.includes('no-store');
   const noImageAi = signals.includes('noimageai');
   if (signals.includes('noai')) return nothing('The page is marked noai, so nothing was taken from it.');
@@ -124,7 +124,7 @@ class Reading {
 
   private async takeFrame(snapshot: Snapshot, index: number, session: DevToolsSession): Promise<void> {
     const content = readDocument(snapshot, index);
-    const signals = signalsOfFrame(this.tab, content.frameId)?.concat(robotsSignals(content.robots));
+    const signals = signalsOfFrame(this.tab, content.frameId)?.concat(content.signals);
     if (!signals || signals.includes('noai') || (signals.includes('no-store') && !this.isOnlyShown))
       return this.omitFrame();
     this.hidesFrames ||= signals.includes('noimageai');
@@ -185,8 +185,8 @@ export interface DocumentContent {
   frameId: string;
   pieces: (Piece | FrameSlot)[];
   links: string[];
-  /** The content of its robots meta tags. */
-  robots: string;
+  /** From its robots meta tags. */
+  signals: Signal[];
   hasClosedShadowRoot: boolean;
 }
 
@@ -199,10 +199,7 @@ const SOFT_SPACE = '\0';
  * Reads one document of a DevTools snapshot, which holds what is on the screen, shadow roots included.
  * The browser makes that without running any script, so a page cannot interfere.
  */
-function readDocument(
-  { documents, strings }: Protocol.DOMSnapshot.CaptureSnapshotResponse,
-  documentIndex: number,
-): DocumentContent {
+function readDocument({ documents, strings }: Snapshot, documentIndex: number): DocumentContent {
   const { nodes, layout, frameId } = documents[documentIndex] as Protocol.DOMSnapshot.DocumentSnapshot;
   const stringAt = (index = -1): string => strings[index] ?? '';
   const boxes = new Map(layout.nodeIndex.map((node, box) => [node, box]));
@@ -245,7 +242,7 @@ function readDocument(
     frameId: stringAt(frameId),
     pieces,
     links,
-    robots: robots.join(),
+    signals: robotsSignals(robots.join()),
     hasClosedShadowRoot: nodes.shadowRootType?.value.some((type) => stringAt(type) === 'closed') ?? false,
   };
 }

@@ -112,7 +112,7 @@ export class Governor {
     const decision = this.withPace(origin, (pace, now): Decision | undefined => {
       const perSecond = perSecondOf(account);
       if (perSecond) pace.learn(perSecond);
-      const ms = pace.waitMs(now, perSecond);
+      const ms = pace.waitMs(now);
       if (ms > LONGEST_WAIT_MS) {
         const wish = `${origin} asked for no requests in the next ${formatDuration(ms / 1000)}.`;
         if (pace.backoffUntil - now > LONGEST_WAIT_MS) this.haltedBecause = wish;

@@ -36,9 +36,8 @@ export class OriginPace {
     return this.changedAt === LONG_AGO;
   }
 
-  /** `perSecond` is null until the visit has read the site's policy. */
-  waitMs(now: number, perSecond: number | null): number {
-    const due = Math.max(this.backoffUntil, this.lastWriteAt + 1000 / (perSecond ?? this.askedPerSecond));
+  waitMs(now: number): number {
+    const due = Math.max(this.backoffUntil, this.lastWriteAt + 1000 / this.askedPerSecond);
     // A request that is let go but not yet written holds the next back, or a slow connection would close their gap.
     const isBusy = this.flights.length >= MOST_AT_ONCE || this.flights.some(({ isWritten }) => !isWritten);
     return Math.max(due - now, isBusy ? RECHECK_MS : 0);

@@ -33,10 +33,20 @@ export function isGovernable(url: URL): boolean {
 export function policyReader(agentName: string, get: Get): PolicyReader {
   // One origin's policy file often redirects to another's.
   const getOnce = remembered(get, (file) => file.kind === 'answered' && !isOverload(file.reply.status));
-  return remembered(
-    (origin) => readPolicy(origin, agentName, getOnce),
-    (policy) => !('reason' in policy),
-  );
+
+  /** Reads robots.txt, and then agents.txt if that allows it. A file that cannot be read permits nothing. */
+  const readPolicy: PolicyReader = async (origin) => {
+    const robotsFile = await readFile(new URL(ROBOTS_PATH, origin), getOnce);
+    if ('reason' in robotsFile) return robotsFile;
+    const robots = parseRobots(robotsFile, agentName);
+    const agentsFile = decideRobots(robots, AGENTS_PATH).allowed
+      ? await readFile(new URL(AGENTS_PATH, origin), getOnce)
+      : NO_FILE;
+    if ('reason' in agentsFile) return agentsFile;
+    const agents = parseAgentsTxt(agentsFile, agentName);
+    return { robots, robotsPerSecond: robotsPerSecond(robotsFile, agentName), agents };
+  };
+  return remembered(readPolicy, (policy) => !('reason' in policy));
 }
 
 function remembered<Value>(
@@ -81,21 +91,4 @@ async function readFile(start: URL, get: Get): Promise<Buffer | Undelivered> {
     if (!isGovernable(url)) break;
   }
   return unreadable('has a redirect that the agent does not follow');
-}
-
-/** Reads robots.txt, and then agents.txt if that allows it. A file that cannot be read permits nothing. */
-async function readPolicy(
-  origin: string,
-  agentName: string,
-  get: Get,
-): Promise<PublisherPolicy | Undelivered> {
-  const robotsFile = await readFile(new URL(ROBOTS_PATH, origin), get);
-  if ('reason' in robotsFile) return robotsFile;
-  const robots = parseRobots(robotsFile, agentName);
-  const agentsFile = decideRobots(robots, AGENTS_PATH).allowed
-    ? await readFile(new URL(AGENTS_PATH, origin), get)
-    : NO_FILE;
-  if ('reason' in agentsFile) return agentsFile;
-  const agents = parseAgentsTxt(agentsFile, agentName);
-  return { robots, robotsPerSecond: robotsPerSecond(robotsFile, agentName), agents };
 }

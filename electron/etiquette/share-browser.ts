@@ -21,10 +21,8 @@ const NO_SESSION = { code: -32001, message: 'Session with given id not found.' }
 
 /** Offers the visit's browser to DevTools clients, as its own debugging port would, but only at a secret address. */
 export async function shareBrowser(visit: OpenVisit): Promise<SharedBrowser> {
-  const { id, browser, proxy, governor } = visit;
-  const gateway = await openPrivateSocket('/devtools/browser', (client) =>
-    serve(client, browser.session, proxy),
-  );
+  const { id, browser, governor } = visit;
+  const gateway = await openPrivateSocket('/devtools/browser', (client) => serve(client, visit));
   const done = browser.exited.then(() => {
     gateway.close();
     return visit.end();
@@ -51,10 +49,10 @@ export async function prepareForAnyAgent(
   });
 }
 
-function serve(client: WebSocket, browser: DevToolsSession, proxy: BrowserProxy): void {
-  const attached = browser.send('Target.attachToBrowserTarget');
+function serve(client: WebSocket, { browser, proxy }: OpenVisit): void {
+  const attached = browser.session.send('Target.attachToBrowserTarget');
   const relaying = attached
-    .then(({ sessionId }) => relayFor(client, browser, sessionId))
+    .then(({ sessionId }) => relayFor(client, browser.session, sessionId))
     .catch(() => void client.close());
   client.on('message', (data: Buffer) => {
     const command = parseJson(data.toString());
@@ -65,7 +63,7 @@ function serve(client: WebSocket, browser: DevToolsSession, proxy: BrowserProxy)
   // What the client made to last only as long as itself goes with its session.
   client.on('close', () => {
     attached
-      .then(({ sessionId }) => browser.tell('Target.detachFromTarget', { sessionId }))
+      .then(({ sessionId }) => browser.session.tell('Target.detachFromTarget', { sessionId }))
       .catch(() => undefined);
   });
 }

@@ -8,7 +8,7 @@ import { VISIBILITY_LABELS, visibilityOf } from '../../shared/census/visibility'
 import { cardCount, countOf, type CrawlSummary } from '../../shared/crawls/crawls';
 import { loadOf } from '../../shared/crawls/provenance';
 import type { Comparison } from '../../shared/reports/comparison';
-import { analyseCards } from '../cards/analyse';
+import { standingsOf } from '../cards/analyse';
 import type { CdnRow, CrawlTallies } from '../store/crawl-rows';
 import { columnsOf, openSqlite, type Database } from '../store/sqlite';
 import { CHANGE_SCHEMA, changeRows } from './edition-change';
@@ -114,25 +114,22 @@ function* loadRows(crawl: CrawlSummary, tallies: CrawlTallies): Rows {
 }
 
 /** What one card adds to the counts. A removed card adds the same as before. */
-function factsOf(card: CardFacts, standing?: Standing): [fact: string, value: string][] {
-  const declared = FACTS.flatMap((fact) => {
+function* factsOf(card: CardFacts, standing?: Standing): Generator<[fact: string, value: string]> {
+  for (const fact of FACTS) {
     const { key, publishedAs, anonymous } = fact;
-    if (!publishedAs) return [];
+    if (!publishedAs) continue;
     const name = typeof publishedAs === 'string' ? publishedAs : publishedAs(card);
-    return wordsOf(fact, anonymous(card[key])).map((word): [string, string] => [name, word]);
-  });
+    for (const word of wordsOf(fact, anonymous(card[key]))) yield [name, word];
+  }
   const { endpointClass = 'unknown', protocolVersions = ['unknown'], errors = [] } = standing ?? {};
-  const versions = protocolVersions.length > 0 ? protocolVersions : ['none'];
-  return [
-    ...declared,
-    ['endpoint', endpointClass],
-    ...versions.map((version): [string, string] => ['protocol version', version]),
-    ...errors.map((rule): [string, string] => ['error', rule]),
-  ];
+  yield ['endpoint', endpointClass];
+  if (protocolVersions.length === 0) yield ['protocol version', 'none'];
+  for (const version of protocolVersions) yield ['protocol version', version];
+  for (const rule of errors) yield ['error', rule];
 }
 
 function* cardRows(cards: CrawlCards): Rows {
-  const { all: standings } = analyseCards(cards);
+  const standings = standingsOf(cards);
   for (const card of [...cards.held, ...cards.removed]) {
     const standing = standings.get(card.id);
     for (const [fact, value] of factsOf(card, standing))

@@ -12,8 +12,7 @@ import { siteOf } from '../base/public-suffix';
 import { DomainTable, USUAL_NAME_BYTES } from '../lists/domain-table';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies, type FateRow } from '../store/crawl-rows';
-import type { Stored } from './coverage';
-import { Coverage, isComparable } from './coverage';
+import { Coverage, isComparable, type Stored } from './coverage';
 import { describeRankOrderedSample } from './departures';
 import { changeIn, shareIn } from './estimates';
 import { diffJson, FieldTallies } from './field-changes';
@@ -165,15 +164,15 @@ export interface CrawlPair {
 const servingOf = (card: NumberedCard): object =>
   Object.fromEntries(FACTS.filter(({ isCompared }) => isCompared).map(({ key }) => [key, card[key]]));
 
-/** For each site that has a card in only one crawl, why the other has none. A domain that it did not list is left out. */
-type Absences = Map<string, Absence>;
-
-/** Finds the domains that both crawls checked, from their lists. */
+/**
+ * Finds the domains that both crawls checked, from their lists. For each site that has a card in only one crawl,
+ * `absences` says why the other has none. A domain that it did not list is left out.
+ */
 async function overlapOf(
   a: Coverage,
   b: Coverage,
-): Promise<{ absences: Absences; shared: CardChanges['shared'] }> {
-  const absences: Absences = new Map();
+): Promise<{ absences: Map<string, Absence>; shared: CardChanges['shared'] }> {
+  const absences = new Map<string, Absence>();
   const removed = new Set<string>();
 
   async function forEachChecked(side: Coverage, visit: (site: string, rank: number) => void): Promise<void> {

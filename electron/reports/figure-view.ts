@@ -22,7 +22,6 @@ const LABELS: Record<string, string> = {
   sight: 'Visibility',
   listed: 'Selected',
   rank_range: 'Ranks',
-  percent_of_groups: 'Share of groups',
   lower_percent: 'Lower limit',
   upper_percent: 'Upper limit',
   change_points: 'Change, in points',

@@ -6,7 +6,7 @@ import { cardCount, countOf, type CrawlSummary, type RangeProgress } from '../..
 import type { Trend, TrendPoint } from '../../shared/reports/study';
 import { toCsv } from '../base/csv';
 import { html, type Html } from '../base/html';
-import { analyseCards } from '../cards/analyse';
+import { standingsOf } from '../cards/analyse';
 import { DomainTable, USUAL_NAME_BYTES } from '../lists/domain-table';
 import { CardStore } from '../store/card-store';
 import { CrawlTallies } from '../store/crawl-rows';
@@ -44,7 +44,7 @@ export async function trendOf(stored: Stored, crawls: readonly CrawlSummary[]): 
   const panel = await panelOf(sides);
   const isExact = sides.every((side) => side.isExact);
   const points = sides.map(({ crawl, cards }): TrendPoint => {
-    const { all: standings } = analyseCards(new CardStore(stored.db).ofCrawl(crawl.id));
+    const standings = standingsOf(new CardStore(stored.db).ofCrawl(crawl.id));
     const inPanel = [...cards].flatMap(([site, { id }]) => (panel.has(site) ? [standings.get(id)] : []));
     const inconclusive = new CrawlTallies(stored.db).inconclusive(crawl);
     const unseen = crawl.totals.filter((total) => visibilityOf(total) === 'couldNotSee');

@@ -90,9 +90,10 @@ export const FACETS: Facet[] = [
   { name: 'group', label: 'Duplicate group', valuesOf: ({ group }) => [String(group)] },
   { name: 'endpointClass', label: 'Endpoint', valuesOf: ({ endpointClass }) => [endpointClass] },
   { name: 'error', label: 'Validator errors', valuesOf: ({ errors }) => errors },
-  ...FACTS.flatMap((fact): Facet[] => {
-    const { name, label = fact.label, values = (value: unknown) => wordsOf(fact, value) } = fact.facet ?? {};
-    return name ? [{ name, label, valuesOf: (card) => values(card[fact.key], card) }] : [];
+  ...FACTS.map((fact): Facet => {
+    const { name = fact.key, label = fact.label } = fact.facet ?? {};
+    const values = fact.facet?.values ?? ((value: unknown) => wordsOf(fact, value));
+    return { name, label, valuesOf: (card) => values(card[fact.key], card) };
   }),
 ];
 

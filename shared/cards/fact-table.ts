@@ -32,8 +32,8 @@ export interface Fact<Value> {
   describe?: (value: Value) => string;
   /** Whether a comparison reports its changes, besides those of the card's own text. */
   isCompared?: boolean;
-  /** Without `values`, a card is filed under its words, or under "none". */
-  facet?: { name: string; label?: string; values?: (value: Value, card: CardPlace) => string[] };
+  /** Every fact is a facet. By default it has the fact's key and label, and files a card under its words, or "none". */
+  facet?: { name?: string; label?: string; values?: (value: Value, card: CardPlace) => string[] };
   /** Its name in an edition's `card_facts`. A fact without one is never published. */
   publishedAs?: string | ((card: Pick<CardPlace, 'shape'>) => string);
   /** The plain count that an edition shows, at this place among the others. */
@@ -54,14 +54,13 @@ export const FACT_TABLE = {
     label: 'Shape',
     read: ({ shape }) => shape,
     anonymous: whole,
-    facet: { name: 'shape', label: 'Shape (A2A version)' },
+    facet: { label: 'Shape (A2A version)' },
   }),
   path: fact<CardPath>({
     label: 'Path',
     read: ({ path }) => path,
     anonymous: whole,
     isCompared: true,
-    facet: { name: 'path' },
     publishedAs: ({ shape }) => `path of ${shape}`,
   }),
   finalUrl: fact<string>({
@@ -80,7 +79,6 @@ export const FACT_TABLE = {
     label: 'Status',
     read: ({ status }) => status,
     anonymous: whole,
-    facet: { name: 'status' },
   }),
   skills: fact<number>({
     label: 'Skills',
@@ -88,7 +86,6 @@ export const FACT_TABLE = {
     anonymous: whole,
     listedAs: 'declared',
     facet: {
-      name: 'skills',
       values: (count) => [count < 2 ? String(count) : count <= 5 ? '2–5' : count <= 10 ? '6–10' : 'over 10'],
     },
     publishedAs: 'skills',
@@ -117,7 +114,6 @@ export const FACT_TABLE = {
     anonymous: whole,
     listedAs: 'declared',
     describe: (isSigned) => (isSigned ? 'yes (the crawl does not check signatures)' : 'no'),
-    facet: { name: 'signed' },
     publishedAs: 'signed',
     figure: {
       place: 2,
@@ -154,7 +150,6 @@ export const FACT_TABLE = {
     read: ({ json }) => stringIn(objectIn(json.provider).organization),
     anonymous: nothing,
     listedAs: 'declared',
-    facet: { name: 'provider' },
   }),
   contentType: fact<string | null>({
     label: 'Content-Type',
@@ -162,7 +157,6 @@ export const FACT_TABLE = {
     anonymous: (type) => (type === null ? null : knownMediaType(type)),
     listedAs: 'served',
     isCompared: true,
-    facet: { name: 'contentType' },
     publishedAs: 'content-type',
     figure: {
       place: 7,
@@ -178,7 +172,6 @@ export const FACT_TABLE = {
     anonymous: (header) => (header === null ? null : knownCacheControl(header)),
     listedAs: 'served',
     isCompared: true,
-    facet: { name: 'cacheControl' },
     publishedAs: 'cache-control',
     figure: {
       place: 5,
@@ -194,7 +187,7 @@ export const FACT_TABLE = {
     read: ({ header }) => header('etag')[0] ?? null,
     anonymous: (etag) => (etag === null ? null : 'present'),
     listedAs: 'served',
-    facet: { name: 'etag', values: (etag) => yesOrNo(etag !== null) },
+    facet: { values: (etag) => yesOrNo(etag !== null) },
     publishedAs: 'etag',
     figure: {
       place: 6,

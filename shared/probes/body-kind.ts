@@ -3,7 +3,7 @@ import { parseJson, isObject } from '../basics/json';
 import { shapeOf } from '../cards/declarations';
 import type { CardSource } from '../cards/validation';
 import { LEGACY_CARD_PATH, CARD_PATH } from '../census/method';
-import { decidingRequest, lastRequestOf, headerValues, type RequestTrace, type ProbeResult } from './trace';
+import { decidingRequest, lastRequestOf, responseHeader, type RequestTrace, type ProbeResult } from './trace';
 
 const DOCUMENT_START = /^\s*(<!--[^]{0,2000}?-->\s*){0,3}<(!doctype|html|head|body|\?xml)\b/i;
 const CARD_KEYS = /^(skills|capabilities|supported_?interfaces|protocol_?version)$/i;
@@ -35,8 +35,7 @@ export function holdsCard(request: RequestTrace): boolean {
   if (json !== undefined) return isCardLike(json);
   if (opensAsJson(text)) return true;
   const starts = DOCUMENT_START.test(text) ? [] : objectStartsIn(text);
-  if (/json/i.test(headerValues(request.response?.headers ?? [], 'content-type').join()))
-    return starts.length > 0;
+  if (/json/i.test(responseHeader(request, 'content-type').join())) return starts.length > 0;
   // A server's warning can come before the card. A page that embeds JSON goes on after it.
   return text.trimEnd().endsWith('}') && starts.some((start) => isCardLike(parseJson(text.slice(start))));
 }

@@ -6,7 +6,7 @@ import { WRAPPINGS } from '../cards/validation';
 import { MAX_CARD_BYTES, type StepPath } from '../census/method';
 import { membersOf, hasCardKeys, objectStartsIn, opensAsJson, holdsCard } from './body-kind';
 import { PUBLISH, listed, type Explanation } from './explanation';
-import { headerValues, type RequestTrace } from './trace';
+import { responseHeader, type RequestTrace } from './trace';
 
 type Fault = { fault: string; fix: string };
 
@@ -38,9 +38,7 @@ export function explainBody(step: StepPath, request: RequestTrace | undefined): 
     (wrapping) => wrapping === 'undecodable' || wrapping === 'binary',
   );
   const isTooLarge = truncated || new TextEncoder().encode(inner).length > MAX_CARD_BYTES;
-  const isDeclared = /gzip|br|deflate|zstd/i.test(
-    headerValues(request?.response?.headers ?? [], 'content-encoding').join(),
-  );
+  const isDeclared = /gzip|br|deflate|zstd/i.test(responseHeader(request, 'content-encoding').join());
   const faults = (wrapped?.wrappings ?? []).map((wrapping): Fault =>
     wrapping === 'gzip' && isDeclared ? COMPRESSED_TWICE : WRAPPINGS[wrapping],
   );
@@ -124,18 +122,12 @@ function faultsOfJson(json: unknown): Fault[] {
         fix: fixForShape(json as JsonObject),
       },
     ];
-  const card =
-    !hasCardKeys(json) &&
-    membersOf(json).find((member) => /card/.test(shapeOf(member)) || hasCardKeys(member));
+  if (hasCardKeys(json)) return [shapeless(json as JsonObject)];
+  const card = membersOf(json).find((member) => /card/.test(shapeOf(member)) || hasCardKeys(member));
   if (!card) {
     const isAttempt =
-      hasCardKeys(json) ||
-      (isObject(json) && 'name' in json && !Object.keys(json).some((key) => ERROR_KEYS.test(key)));
-    return [
-      isAttempt
-        ? { fault: 'is JSON that has neither card shape', fix: fixForShape(json as JsonObject) }
-        : { fault: 'is JSON, but not an Agent Card', fix: PUBLISH },
-    ];
+      isObject(json) && 'name' in json && !Object.keys(json).some((key) => ERROR_KEYS.test(key));
+    return [isAttempt ? shapeless(json) : { fault: 'is JSON, but not an Agent Card', fix: PUBLISH }];
   }
   const holder =
     typeof json === 'string' ? 'a JSON string' : Array.isArray(json) ? 'an array' : 'another object';
@@ -146,6 +138,10 @@ function faultsOfJson(json: unknown): Fault[] {
     },
     ...faultsOfJson(card),
   ];
+}
+
+function shapeless(card: JsonObject): Fault {
+  return { fault: 'is JSON that has neither card shape', fix: fixForShape(card) };
 }
 
 function fixForShape(card: JsonObject): string {

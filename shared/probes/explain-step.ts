@@ -29,6 +29,7 @@ const LOGIN_QUERY =
   /[?&](client_id=|SAMLRequest=|(return|redirect|next|continue|callback|rd)\w*=[^&]*(well-known|robots\.txt))/i;
 const STAY_ON_SITE =
   'A redirect is followed only within the domain and its www. form, over HTTPS, three times at most.';
+const CARD_PATHS = [CARD_PATH, LEGACY_CARD_PATH];
 
 /** Why one step of a probe gave no card, and what the site's owner can change. */
 export function explainStep(trace: Trace, step: StepPath, result: Classification): Explanation {
@@ -105,13 +106,7 @@ function explainElsewhere(step: StepPath, url: URL, remark = ''): Explanation {
 function explainDetour(step: StepPath, request: RequestTrace): Explanation | null {
   const url = new URL(request.url);
   const status = request.response?.status;
-  if (
-    step === ROBOTS_PATH ||
-    !status ||
-    [CARD_PATH, LEGACY_CARD_PATH].includes(url.pathname) ||
-    holdsCard(request)
-  )
-    return null;
+  if (step === ROBOTS_PATH || !status || CARD_PATHS.includes(url.pathname) || holdsCard(request)) return null;
   if (status === 401 || isLogin(url)) return explainLogin(step, url);
   return explainElsewhere(step, url, status >= 300 ? `, which answers with status ${status}` : '');
 }
@@ -159,7 +154,7 @@ function explainRedirect({ entries }: Trace, step: StepPath): Explanation {
     return { cause: `${step} redirects without a usable Location header`, fixes };
   const url = URL.canParse(hop.url) ? new URL(hop.url) : null;
   if (url && isLogin(url)) return explainLogin(step, url);
-  const isToPage = url && step !== ROBOTS_PATH && ![CARD_PATH, LEGACY_CARD_PATH].includes(url.pathname);
+  const isToPage = url && step !== ROBOTS_PATH && !CARD_PATHS.includes(url.pathname);
   // Such a redirect keeps to the method's limits, and only leads to the wrong place.
   if (isToPage && hop.reason === 'robots-disallowed')
     return explainElsewhere(step, url, ', which robots.txt disallows');
@@ -194,7 +189,7 @@ function explainRobots(trace: Trace, detail: string | null): Explanation {
     };
 
   // The card may be at either path, so both are opened.
-  const disallowed = [CARD_PATH, LEGACY_CARD_PATH].flatMap((path) => {
+  const disallowed = CARD_PATHS.flatMap((path) => {
     const { rule, stronger = [] } =
       trace.robots.find(({ target, allowed }) => target === path && !allowed) ?? {};
     return rule ? { path, rule, stronger } : [];

@@ -1,11 +1,12 @@
+import { sum } from '../basics/collections';
 import { formatMs, lowerFirst } from '../basics/format';
 import { CARD_ACCEPT, ROBOTS_ACCEPT, ROBOTS_PATH } from '../census/method';
 import { describeWithheld } from './explain-step';
 import {
-  headerValues,
   PHASES,
   phasesOf,
   requestsOf,
+  responseHeader,
   type Header,
   type ProbeResult,
   type RequestTrace,
@@ -70,14 +71,13 @@ export function asHar(probe: ProbeResult, version: string): string {
 function harEntry(request: RequestTrace, origin: number): object {
   const { url, response, body, requestHeaders, address, failure, spans } = request;
   const bars = phasesOf(request, 0);
-  const ms = (phase: Span['phase']): number =>
-    bars.filter((bar) => bar.phase === phase).reduce((total, bar) => total + bar.ms, 0);
+  const ms = (phase: Span['phase']): number => sum(bars, (bar) => (bar.phase === phase ? bar.ms : 0));
   const pairs = (headers: Header[]): object[] => headers.map(([name, value]) => ({ name, value }));
-  const header = (name: string): string => headerValues(response?.headers ?? [], name)[0] ?? '';
+  const header = (name: string): string => responseHeader(request, name)[0] ?? '';
   const common = { httpVersion: 'HTTP/1.1', cookies: [], headersSize: -1, bodySize: -1 };
   return {
     startedDateTime: new Date(origin + (spans[0]?.start ?? 0)).toISOString(),
-    time: bars.reduce((total, bar) => total + bar.ms, 0),
+    time: sum(bars, (bar) => bar.ms),
     request: {
       ...common,
       method: 'GET',

@@ -1,3 +1,4 @@
+import { sum } from '../basics/collections';
 import type { CardFacts } from '../cards/cards';
 import type { CardSource } from '../cards/validation';
 import type { SiteCause } from '../crawls/conditions';
@@ -140,6 +141,10 @@ export function headerValues(headers: readonly Header[], name: string): string[]
     .map(([, value]) => value);
 }
 
+export function responseHeader(request: RequestTrace | undefined, name: string): string[] {
+  return headerValues(request?.response?.headers ?? [], name);
+}
+
 export function requestsOf(trace: Trace): RequestTrace[] {
   return trace.entries.filter((entry) => entry.kind === 'request');
 }
@@ -190,7 +195,7 @@ export function phasesOf(request: RequestTrace, now: number): TimedPhase[] {
 
 /** The time that counts against the step's five seconds. */
 export function chargedMs(request: RequestTrace, now: number): number {
-  return phasesOf(request, now).reduce((total, bar) => total + (bar.phase === 'wait' ? 0 : bar.ms), 0);
+  return sum(phasesOf(request, now), ({ phase, ms }) => (phase === 'wait' ? 0 : ms));
 }
 
 export function traceEnd(trace: Trace): number {

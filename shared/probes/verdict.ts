@@ -6,14 +6,7 @@ import type { SiteCause } from '../crawls/conditions';
 import { holdsCard } from './body-kind';
 import { explainStep } from './explain-step';
 import { PUBLISH, listed } from './explanation';
-import {
-  headerValues,
-  requestsOf,
-  lastRequestOf,
-  type ProbeResult,
-  type Trace,
-  type RequestTrace,
-} from './trace';
+import { lastRequestOf, requestsOf, responseHeader, type ProbeResult, type Trace } from './trace';
 
 export interface Verdict {
   /** The same for every site with that cause. */
@@ -58,7 +51,7 @@ export function verdictOf(probe: ProbeResult): Verdict {
     trace.listedAs &&
       `The usual Tranco list has no subdomains, so a crawl of it would check only ${trace.listedAs}, if it lists this site at all. Probe that name to get its result.`,
     describeCensusOutcome(probe),
-    requestsOf(trace).some(variesByVersion) &&
+    variesByVersion(trace) &&
       'The response varies by the A2A-Version request header. The census sends none, so a client that sends it may get another card.',
   ];
   return {
@@ -80,11 +73,10 @@ function headingOf({ outcome, card }: ProbeResult): string {
   return outcome === null || outcome === 'invalid-domain' ? 'What to try:' : "For the site's owner:";
 }
 
-function variesByVersion({ step, response }: RequestTrace): boolean {
-  return (
-    step !== ROBOTS_PATH &&
-    /(^|[\s,])a2a-version\s*(,|$)/i.test(headerValues(response?.headers ?? [], 'vary').join())
-  );
+function variesByVersion(trace: Trace): boolean {
+  return requestsOf(trace)
+    .filter(({ step }) => step !== ROBOTS_PATH)
+    .some((request) => /(^|[\s,])a2a-version\s*(,|$)/i.test(responseHeader(request, 'vary').join()));
 }
 
 /** Numbered, if there are several. */

@@ -8,8 +8,7 @@ import {
   lowerFirst,
   plural,
 } from '../basics/format';
-import type { CardShape, Classification, Outcome } from '../census/outcomes';
-import { OUTCOME_TEXT } from '../census/outcomes';
+import { OUTCOME_TEXT, type CardShape, type Classification, type Outcome } from '../census/outcomes';
 
 export interface FieldChange {
   path: string;

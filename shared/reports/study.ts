@@ -7,8 +7,7 @@ import {
   plural,
   type TextColumn,
 } from '../basics/format';
-import type { Share } from './comparison';
-import { describeShare } from './comparison';
+import { describeShare, type Share } from './comparison';
 
 export interface Forecast {
   seconds: number;
