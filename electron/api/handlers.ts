@@ -195,12 +195,12 @@ export const HANDLERS: Handlers = {
   },
 
   reports: {
-    editions: ({ reports }) => reports.editions(),
+    editions: ({ reports }) => reports.editions.all(),
     page: async ({ reports }, { id }) => String((await reports.filesOf(id))['index.html']),
     createEdition: async ({ reports }, { crawlId, anew, ...options }) => ({
       id: await reports.createEdition(crawlId, anew, options),
     }),
-    deleteEdition: ({ reports }, { id }) => reports.deleteEdition(id),
+    deleteEdition: ({ reports }, { id }) => reports.editions.delete(id),
     download: ({ reports }, { id }) => new File([new Uint8Array(reports.edition(id).zip)], `edition-${id}`),
     compare: ({ reports }, { a, b }, { signal }) => reports.compare(a, b, signal),
     trend: ({ studies }, ids, { signal }) => studies.trend(ids, signal),

@@ -46,19 +46,16 @@ export class Monitor extends EventEmitter<{
       const { crawls, desk, visits, settings, backups } = this.app;
       visits.questions.followBrowsers();
       const questions = visits.questions.all();
-      const { running, paused, revision } = crawls.activity();
+      const activity = crawls.activity();
       const removals = desk.removals.count();
       const overdueCases = desk.cases.countOverdue();
-      const recent = running && crawls.recentDomains(running.id);
       next = {
-        running,
-        paused,
-        throughput: this.throughputWith(running),
-        recent,
+        ...activity,
+        throughput: this.throughputWith(activity.running),
         questions,
         overdueCases,
         revision: [
-          revision,
+          activity.revision,
           removals,
           overdueCases,
           desk.optOuts.revision(),

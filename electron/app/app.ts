@@ -97,7 +97,7 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     listOfCrawl: (id) => crawls.get(id).list,
     demoList,
   });
-  const crawls = new Crawls({ store: new CrawlStore(db), lock, engine, lists, settings, site });
+  const crawls = new Crawls(new CrawlStore(db), lock, engine, lists, settings, site);
   const analyses = new Analyses(folder, new AnalysisStore(db), (id) => crawls.get(id).state === 'running');
   crawls.on('complete', (id) => analyses.prepare(id));
   const probes = new Probes(engine, stores.probes, settings, activities);
@@ -121,7 +121,6 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     store: stores.visits,
     agent,
     settings,
-    optOutFor,
     actor,
     teamKeys: () => desk.signatureChecks.teamKeys(),
   });
@@ -139,7 +138,6 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
       analyses,
       probes,
       settings,
-      optOutFor,
       isSimulated: demoList !== undefined,
     }),
     desk,

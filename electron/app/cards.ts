@@ -39,7 +39,6 @@ export interface CardsParts {
   analyses: Analyses;
   probes: Probes;
   settings: Settings;
-  optOutFor: (host: string) => string | null;
   /** Whether this is the demo. */
   isSimulated: boolean;
 }
@@ -108,9 +107,9 @@ export class Cards {
   }
 
   private async request(url: URL, wasTyped: boolean): Promise<Fetched> {
-    const { settings, optOutFor } = this.parts;
+    const { settings } = this.parts;
     const host = normaliseName(url.hostname);
-    if (optOutFor(host)) throw new Error(`${host} is on the opt-out list.`);
+    if (settings.optOutFor(host)) throw new Error(`${host} is on the opt-out list.`);
     if (!wasTyped) {
       if (url.protocol !== 'https:' || url.port || !isPublicName(host))
         throw new Error(
@@ -135,10 +134,10 @@ export class Cards {
 
   /** Verifies a card's signatures with the given key, or else with those that it points to. */
   async verify(text: string, supplied: string | null): Promise<SignatureResult[]> {
-    const { settings, optOutFor } = this.parts;
+    const { settings } = this.parts;
     const { verifySignatures } = await import('../cards/verify-signatures');
     const fetch: Fetcher = (url, redirects) =>
       fetchAsBot(settings, (get) => get(url, redirects), STEP_TIME_MS);
-    return verifySignatures(text, { supplied, fetch, optOutFor });
+    return verifySignatures(text, { supplied, fetch, optOutFor: settings.optOutFor });
   }
 }

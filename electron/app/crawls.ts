@@ -3,12 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { LiveSnapshot } from '../../shared/api/console';
 import { badInput, notFound, Problem } from '../../shared/basics/errors';
-import {
-  checkedVantage,
-  RESTORED_CRAWL,
-  type CrawlSummary,
-  type RecentDomain,
-} from '../../shared/crawls/crawls';
+import { checkedVantage, RESTORED_CRAWL, type CrawlSummary } from '../../shared/crawls/crawls';
 import type { Override } from '../../shared/crawls/holds';
 import type { PreparedList } from '../../shared/crawls/lists';
 import { DEFAULT_NETWORK, policyHostOf, type NetworkSettings } from '../../shared/settings/settings';
@@ -23,15 +18,6 @@ import type { StorageFault } from '../store/sqlite';
 import type { Settings } from './settings';
 import type { OwnSite } from './own-site';
 import { plural } from '../../shared/basics/format';
-
-export interface CrawlsParts {
-  store: CrawlStore;
-  lock: CrawlLock;
-  engine: Engine;
-  lists: Lists;
-  settings: Settings;
-  site: OwnSite;
-}
 
 export interface RunningCrawl {
   id: number;
@@ -77,13 +63,20 @@ export class Crawls extends EventEmitter<{
   /** The crawl that this process is running. */
   running: RunningCrawl | null = null;
 
-  constructor(private readonly parts: CrawlsParts) {
+  constructor(
+    private readonly store: CrawlStore,
+    private readonly lock: CrawlLock,
+    private readonly engine: Engine,
+    private readonly lists: Lists,
+    private readonly settings: Settings,
+    private readonly site: OwnSite,
+  ) {
     super();
   }
 
   /** Newest first. */
   all(): CrawlSummary[] {
-    return this.parts.store.ids().map((id) => this.get(id));
+    return this.store.ids().map((id) => this.get(id));
   }
 
   /** The latest that is running or paused. */
@@ -92,14 +85,14 @@ export class Crawls extends EventEmitter<{
   }
 
   /** The latest crawl if no ID is given. */
-  get(id: number | undefined = this.parts.store.latestId()): CrawlSummary {
+  get(id: number | undefined = this.store.latestId()): CrawlSummary {
     if (id === undefined)
       throw notFound('There is no crawl in this data folder yet.', 'Start one with "canvass crawl".');
-    const summary = this.parts.store.summary(id, () => this.parts.lock.isTaken());
+    const summary = this.store.summary(id, () => this.lock.isTaken());
     if (!summary) throw notFound(`There is no crawl ${id}.`, '"canvass status --all" lists them.');
     if (this.running?.id !== id || summary.state !== 'running') return summary;
     // The database cannot say that it is full or locked.
-    const live = this.parts.engine.status?.live ?? summary.live;
+    const live = this.engine.status?.live ?? summary.live;
     return { ...summary, live: live && { ...live, pausing: live.pausing || this.running.isPausing } };
   }
 
@@ -114,40 +107,36 @@ export class Crawls extends EventEmitter<{
   }
 
   /** The crawl that any process is running or has left paused, and a mark that changes when one starts, stops or is deleted. */
-  activity(): Pick<LiveSnapshot, 'running' | 'paused' | 'revision'> {
-    const [states, latestId] = [this.parts.store.states(), this.parts.store.latestId()];
+  activity(): Pick<LiveSnapshot, 'running' | 'paused' | 'recent' | 'revision'> {
+    const [states, latestId] = [this.store.states(), this.store.latestId()];
     const marked =
       states.find(({ state }) => state === 'running') ?? states.find(({ id }) => id === latestId);
     const crawl = marked && marked.state !== 'finished' ? this.get(marked.id) : null;
+    const running = crawl?.state === 'running' ? crawl : null;
     return {
-      running: crawl?.state === 'running' ? crawl : null,
+      running,
       paused: crawl?.state === 'paused' ? crawl : null,
+      recent: running && running.id === this.running?.id ? (this.engine.status?.recent ?? []) : null,
       revision: `${states.map(({ id, state }) => id + state).join()} ${crawl?.state}`,
     };
   }
 
-  recentDomains(id: number): RecentDomain[] | null {
-    return this.running?.id === id ? (this.parts.engine.status?.recent ?? []) : null;
-  }
-
   /** Fails early, before a list is read or downloaded for nothing. */
   checkCanStart(): void {
-    const { settings, lock } = this.parts;
-    settings.identities.credentials(settings.identities.require());
-    checkNetworkSettings(settings.network());
-    lock.acquire();
-    lock.release();
+    this.settings.identities.credentials(this.settings.identities.require());
+    checkNetworkSettings(this.settings.network());
+    this.lock.acquire();
+    this.lock.release();
   }
 
   async start(list: PreparedList, options: RunOptions & { vantage?: string } = {}): Promise<RunningCrawl> {
-    const { store, settings, lists } = this.parts;
     const vantage = checkedVantage(options.vantage);
     this.checkCanStart();
     this.emit('creating');
-    await lists.prune([list.provenance, ...this.all().map((crawl) => crawl.list)]);
+    await this.lists.prune([list.provenance, ...this.all().map((crawl) => crawl.list)]);
     return this.launch(() => ({
-      id: store.create(list, settings.identities.require(), vantage),
-      network: settings.network(),
+      id: this.store.create(list, this.settings.identities.require(), vantage),
+      network: this.settings.network(),
       checksConnectivity: options.checksConnectivity ?? true,
       isUnattended: options.isUnattended,
     }));
@@ -157,34 +146,29 @@ export class Crawls extends EventEmitter<{
    * Without an ID, the latest unfinished crawl. It keeps its identity, and its last run's choice of connectivity checks and
    * network settings. Settings that were changed since then outrank those, and pinned ones outrank both.
    */
-  resume(
-    id?: number,
-    { checksConnectivity, sitesAreDown, notResumedElsewhere, isUnattended }: ResumeOptions = {},
-  ): Promise<RunningCrawl> {
-    const { settings, store } = this.parts;
+  resume(id?: number, options: ResumeOptions = {}): Promise<RunningCrawl> {
     return this.launch(() => {
       const crawl = this.get(id ?? this.unfinished()?.id);
-      if (crawl.isRestored && !notResumedElsewhere)
+      if (crawl.isRestored && !options.notResumedElsewhere)
         throw badInput(
           `Crawl ${crawl.id} was not resumed. ${RESTORED_CRAWL} Otherwise, confirm that it was not resumed.`,
           `To do that, run: canvass resume ${crawl.id} --not-resumed-elsewhere`,
         );
       const last = crawl.runs.at(-1);
-      const before = { ...DEFAULT_NETWORK, ...store.savedNetworkAtLastRun(crawl.id) };
-      const changed = Object.entries(settings.savedNetwork()).filter(
+      const before = { ...DEFAULT_NETWORK, ...this.store.savedNetworkAtLastRun(crawl.id) };
+      const changed = Object.entries(this.settings.savedNetwork()).filter(
         ([key, value]) => !isDeepStrictEqual(value, before[key as keyof NetworkSettings]),
       );
       return {
+        ...options,
         id: crawl.id,
         network: {
           ...DEFAULT_NETWORK,
           ...last?.network,
           ...Object.fromEntries(changed),
-          ...settings.pinned,
+          ...this.settings.pinned,
         },
-        checksConnectivity: checksConnectivity ?? last?.conditions?.control.absence !== 'declined',
-        sitesAreDown,
-        isUnattended,
+        checksConnectivity: options.checksConnectivity ?? last?.conditions?.control.absence !== 'declined',
       };
     });
   }
@@ -199,8 +183,8 @@ export class Crawls extends EventEmitter<{
   pause(id: number, order: 'pause' | 'suspend' = 'pause'): void {
     if (this.running?.id === id) {
       this.running.isPausing = true;
-      this.parts.engine.tell(order);
-    } else if (this.get(id).state === 'running') this.parts.store.requestPause(id);
+      this.engine.tell(order);
+    } else if (this.get(id).state === 'running') this.store.requestPause(id);
     this.emit('change');
   }
 
@@ -219,22 +203,21 @@ export class Crawls extends EventEmitter<{
     this.pause(id);
     const crawl = await this.follow(id, onProgress);
     // Another process lets go of the lock just after its last write.
-    for (let waits = 0; this.parts.lock.isTaken() && waits < 20; waits++) await sleep(100);
+    for (let waits = 0; this.lock.isTaken() && waits < 20; waits++) await sleep(100);
     return crawl;
   }
 
   /** Ends a crawl that any process runs or has paused, and leaves the rest of its list unprocessed. Without an ID, the latest unfinished one. */
   async finish(id?: number, onProgress?: (crawl: CrawlSummary) => void): Promise<CrawlSummary> {
-    const { lock, store } = this.parts;
     let crawl = this.get(id ?? this.unfinished()?.id);
     if (crawl.state === 'running') crawl = await this.stop(crawl.id, onProgress);
     if (crawl.state === 'finished') return crawl;
-    lock.acquire();
+    this.lock.acquire();
     try {
-      store.settleCrashes();
-      store.finishEarly(crawl.id);
+      this.store.settleCrashes();
+      this.store.finishEarly(crawl.id);
     } finally {
-      lock.release();
+      this.lock.release();
     }
     this.emit('complete', crawl.id);
     this.emit('change');
@@ -244,22 +227,21 @@ export class Crawls extends EventEmitter<{
   delete(id: number): void {
     if (this.get(id).state === 'running')
       throw new Problem('busy', `Crawl ${id} is running. Pause it first.`);
-    this.parts.store.delete(id);
+    this.store.delete(id);
     this.emit('change');
   }
 
   private async launch(choose: () => RunPlan): Promise<RunningCrawl> {
-    const { lock, store } = this.parts;
-    lock.acquire();
+    this.lock.acquire();
     try {
-      store.settleCrashes();
+      this.store.settleCrashes();
       const plan = choose();
       const crawl = this.get(plan.id);
       if (crawl.state !== 'finished') return await this.run(crawl, plan);
-      lock.release();
+      this.lock.release();
       return { id: crawl.id, done: Promise.resolve(crawl), failure: null, isPausing: false };
     } catch (error) {
-      lock.release();
+      this.lock.release();
       throw error;
     }
   }
@@ -268,35 +250,34 @@ export class Crawls extends EventEmitter<{
     crawl: CrawlSummary,
     { id, network, checksConnectivity, sitesAreDown = false, isUnattended = false }: RunPlan,
   ): Promise<RunningCrawl> {
-    const { store, lock, lists, settings, site, engine } = this.parts;
     const { identity, list, listed, checked, unprocessed } = crawl;
     checkNetworkSettings(network);
-    await verifyStoredList(lists.folder, list.selectedSha256);
-    const credentials = settings.identities.signer(identity);
+    await verifyStoredList(this.lists.folder, list.selectedSha256);
+    const credentials = this.settings.identities.signer(identity);
     const run = { network, keyId: credentials?.key.id ?? '', canvassVersion: VERSION, runtime: RUNTIME };
-    store.beginRun(id, run, settings.savedNetwork());
+    this.store.beginRun(id, run, this.settings.savedNetwork());
 
-    const ended = engine.crawl({
+    const ended = this.engine.crawl({
       id,
       selectedSha256: list.selectedSha256,
-      position: store.position(id),
+      position: this.store.position(id),
       remaining: listed - checked - unprocessed,
       settings: network,
       credentials,
       policyHost: checksConnectivity ? policyHostOf(identity) : null,
       failuresConfirmed: sitesAreDown,
       isUnattended,
-      keyDirectory: site.keyDirectoryState(identity),
+      keyDirectory: this.site.keyDirectoryState(identity),
     });
     const done = ended
       .then(({ fault, isCutShort }) => {
         if (fault)
           running.failure = `The last results could not be stored, and count as unprocessed: ${UNSTORED[fault]}, then resume.`;
-        else if (isCutShort) store.finishEarly(id);
+        else if (isCutShort) this.store.finishEarly(id);
       })
       .finally(() => {
         this.running = null;
-        lock.release();
+        this.lock.release();
       })
       .then(() => {
         const last = this.get(id);

@@ -34,9 +34,9 @@ export function openDesk({ db, identities, backups, activities, probe, actor, ..
   const team = new Team(db, activities, () => identities.get()?.addresses ?? []);
   const records: Records = new Records({ ...held, cases: () => cases.all(), optOuts, team });
   const cases = new Cases({ db, optOuts, records, team, identities, probe, actor });
-  const removals = new Removals({ db, records, optOuts, backups, cases, team });
+  const removals = new Removals(records, optOuts, backups, cases, team, db);
   const signatureChecks = new SignatureChecks(identities, held.crawls, cases, team);
-  const files = new SyncFiles({ team, optOuts, records, removals, signatureChecks, backups });
+  const files = new SyncFiles(team, optOuts, records, removals, signatureChecks, backups);
   const exportSite: Desk['exportSite'] = (lookup, caseId, save) => {
     const { name } = lookup;
     const text = records.exportOf(lookup);

@@ -1,7 +1,6 @@
 import type { CrawlSummary } from '../../shared/crawls/crawls';
 import { buildEdition } from '../reports/build-edition';
-import type { CrawlPair } from '../reports/compare';
-import { compareCrawls } from '../reports/compare';
+import { compareCrawls, type CrawlPair } from '../reports/compare';
 import { uncheckedPlaces, type Stored } from '../reports/coverage';
 import { reconcile } from '../reports/reconcile';
 import { trendOf } from '../reports/trend';

@@ -22,15 +22,6 @@ import { requireSite } from '../desk/typed-names';
 import type { Database } from '../store/sqlite';
 import { removalCount, tombstoneFor, type Tombstone } from '../store/tombstones';
 
-export interface RemovalsParts {
-  records: Records;
-  optOuts: OptOuts;
-  backups: Backups;
-  cases: Cases;
-  team: Team;
-  db: Database;
-}
-
 interface Removal {
   tombstone: Tombstone;
   /** Null if it came as a hash that matches nothing here. */
@@ -41,27 +32,33 @@ interface Removal {
 }
 
 export class Removals {
-  constructor(private readonly parts: RemovalsParts) {}
+  constructor(
+    private readonly records: Records,
+    private readonly optOuts: OptOuts,
+    private readonly backups: Backups,
+    private readonly cases: Cases,
+    private readonly team: Team,
+    private readonly db: Database,
+  ) {}
 
   /** It rises with each removal, in whichever process. */
   count(): number {
-    return removalCount(this.parts.db);
+    return removalCount(this.db);
   }
 
   preview(entry: string): RemovalPreview {
     return {
-      ...this.parts.records.holdings(requireSite(entry)),
-      backups: this.parts.backups.all().map(({ path }) => path),
+      ...this.records.holdings(requireSite(entry)),
+      backups: this.backups.all().map(({ path }) => path),
     };
   }
 
   async remove(entry: string, { optOut, caseId }: { optOut: boolean; caseId?: number }): Promise<Receipt> {
-    const { optOuts, cases } = this.parts;
     const name = requireSite(entry);
     const bare = withoutWww(name);
-    const requestedOn = caseId === undefined ? undefined : cases.stored(caseId).receivedOn;
+    const requestedOn = caseId === undefined ? undefined : this.cases.stored(caseId).receivedOn;
     if (optOut)
-      optOuts.add([
+      this.optOuts.add([
         { entry: `www.${bare}`, reason: caseId ? `Removal, case ${caseId}` : 'Removal', requestedOn },
       ]);
     const tombstone = tombstoneFor(bare, scopeFor(bare, false));
@@ -72,8 +69,7 @@ export class Removals {
   /** Applies a batch in one pass, and gives a receipt for each removal whose name is known. */
   async apply(removals: readonly Removal[]): Promise<{ receipts: Receipt[]; problems: string[] }> {
     if (removals.length === 0) return { receipts: [], problems: [] };
-    const { optOuts, backups, team, records } = this.parts;
-    const { erased, problems, ...cleared } = await backups.scrubEverywhere(
+    const { erased, problems, ...cleared } = await this.backups.scrubEverywhere(
       removals.map(({ tombstone }) => tombstone),
     );
     const receipts: Omit<Receipt, 'remains'>[] = [];
@@ -84,14 +80,15 @@ export class Removals {
         name,
         at: tombstone.at,
         removed: { ...took, ...cleared },
-        optOut: optOuts.covering(name),
+        optOut: this.optOuts.covering(name),
         problems,
-        awaits: team.removalOf(name)?.awaits ?? [],
+        awaits: this.team.removalOf(name)?.awaits ?? [],
       };
       this.recordInCases(receipt, isOwn && tombstone.uid, caseId);
       receipts.push(receipt);
     }
-    const placesOf = receipts.length > 0 ? await records.places(receipts.map(({ name }) => name)) : () => [];
+    const placesOf =
+      receipts.length > 0 ? await this.records.places(receipts.map(({ name }) => name)) : () => [];
     return {
       receipts: receipts.map((receipt) => ({ ...receipt, remains: placesOf(receipt.name) })),
       problems,
@@ -104,11 +101,10 @@ export class Removals {
     removal?: string,
     caseId?: number,
   ): void {
-    const { cases, records } = this.parts;
     const text = `Removed ${describeRemoved(removed)} for ${name}${optOut ? ', which is opted out' : ''}${problems.length > 0 ? `. NOT complete: ${problems.join(' ')}` : ''}`;
 
-    const unclosed = records.casesAbout(name).filter(({ state }) => state !== 'closed');
+    const unclosed = this.records.casesAbout(name).filter(({ state }) => state !== 'closed');
     for (const id of new Set([caseId ?? [], unclosed.map(({ id }) => id)].flat()))
-      cases.record(id, { action: 'removed', text, name, removal });
+      this.cases.record(id, { action: 'removed', text, name, removal });
   }
 }

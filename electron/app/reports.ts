@@ -1,7 +1,7 @@
 import { badInput } from '../../shared/basics/errors';
 import { checkedVantage, isLater } from '../../shared/crawls/crawls';
 import type { Comparison } from '../../shared/reports/comparison';
-import type { Edition, EditionOptions, EditionSummary } from '../../shared/reports/reports';
+import type { Edition, EditionOptions } from '../../shared/reports/reports';
 import { checkedCitation } from '../reports/citation';
 import { Analyses } from './analyses';
 import type { Crawls } from './crawls';
@@ -13,7 +13,7 @@ import { inReader } from './reader';
 
 export class Reports {
   readonly sql: SqlConsole;
-  private readonly store: EditionStore;
+  readonly editions: EditionStore;
 
   constructor(
     private readonly folder: DataFolder,
@@ -21,7 +21,7 @@ export class Reports {
     private readonly crawls: Crawls,
     analyses: Analyses,
   ) {
-    this.store = new EditionStore(db);
+    this.editions = new EditionStore(db);
     this.sql = new SqlConsole(
       db,
       (id) => this.filesOf(id),
@@ -29,18 +29,14 @@ export class Reports {
     );
   }
 
-  editions(): EditionSummary[] {
-    return this.store.all();
-  }
-
   edition(id: number | string): { edition: Edition; zip: Buffer } {
-    return this.store.get(id);
+    return this.editions.get(id);
   }
 
   async filesOf(id: number | string): Promise<Record<string, Buffer>> {
     // Loaded on demand, so that a crawl does not wait for the zip library.
     const { unzip } = await import('../base/zip');
-    return unzip(this.store.get(id).zip);
+    return unzip(this.editions.get(id).zip);
   }
 
   /** A crawl that has an edition gets that one back, unchanged, unless `anew` or an option asks for another. */
@@ -57,7 +53,7 @@ export class Reports {
       );
     const citation = checkedCitation(options.citation);
     const vantage = checkedVantage(options.vantage);
-    const existing = anew || earlier || citation || vantage ? null : this.store.latestOf(crawl);
+    const existing = anew || earlier || citation || vantage ? null : this.editions.latestOf(crawl);
     if (existing !== null) return existing;
     const { zip, ...content } = await inReader((reader) =>
       reader.buildEdition(this.folder, {
@@ -67,11 +63,7 @@ export class Reports {
         citation,
       }),
     );
-    return this.store.add(crawl, content, zip);
-  }
-
-  deleteEdition(id: number): void {
-    this.store.delete(id);
+    return this.editions.add(crawl, content, zip);
   }
 
   compare(a: number, b: number, signal?: AbortSignal): Promise<Comparison> {

@@ -36,7 +36,8 @@ export class Settings {
     keyRegister: KeyRegister,
     /** These outrank the saved ones, and are never saved. */
     readonly pinned: Partial<NetworkSettings>,
-    private readonly optOutFor: (address: string) => string | null,
+    /** The opt-out entry that covers a host or an address. */
+    readonly optOutFor: (name: string) => string | null,
   ) {
     this.identities = new Identities(store, keyFolder, keyRegister);
   }
@@ -53,8 +54,8 @@ export class Settings {
     return { ...DEFAULT_NETWORK, ...this.savedNetwork(), ...this.pinned };
   }
 
-  openTransport(network = this.network()): SocketTransport {
-    return openTransport(network, this.optOutFor);
+  openTransport(): SocketTransport {
+    return openTransport(this.network(), this.optOutFor);
   }
 
   setNetwork(typed: NetworkSettings): void {

@@ -47,14 +47,12 @@ export class Studies {
     const crawl = this.parts.crawls.finished(crawlId, 'A reconciliation');
     const rows = await inReader((reader) => reader.reconcile(this.parts.folder, crawl, file));
     const missed = probes ? rows.filter(({ relation }) => relation === 'only-theirs') : [];
+    if (missed.length === 0) return rows;
     if (missed.length > MOST_PROBES)
       throw badInput(
         `${formatCount(missed.length)} domains would be probed, and the limit is ${formatCount(MOST_PROBES)}. Nothing was sent. Crawl them as a list instead.`,
       );
-    const results =
-      missed.length > 0
-        ? await Promise.all(this.parts.probes.runAll(missed.map(({ domain }) => domain)))
-        : [];
+    const results = await Promise.all(this.parts.probes.runAll(missed.map(({ domain }) => domain)));
     results.forEach((result, index) =>
       Object.assign(missed[index] as Reconciled, {
         reason: result.reason,

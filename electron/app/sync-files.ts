@@ -12,40 +12,36 @@ import type { Shared, Team } from '../desk/team';
 import { nameCovering } from '../store/tombstones';
 import type { Removals } from './removals';
 
-export interface SyncFilesParts {
-  team: Team;
-  optOuts: OptOuts;
-  records: Records;
-  removals: Removals;
-  signatureChecks: SignatureChecks;
-  backups: Backups;
-}
-
 /** Loaded on demand, so that a crawl does not wait for the schema library. */
 const format = (): Promise<typeof import('../desk/sync-file')> => import('../desk/sync-file');
 
 /** The file by which the machines of a team share opt-outs, removals and public keys. */
 export class SyncFiles {
-  constructor(private readonly parts: SyncFilesParts) {}
+  constructor(
+    private readonly team: Team,
+    private readonly optOuts: OptOuts,
+    private readonly records: Records,
+    private readonly removals: Removals,
+    private readonly signatureChecks: SignatureChecks,
+    private readonly backups: Backups,
+  ) {}
 
   /** `name` renames this machine. */
   async export(name?: string): Promise<string> {
-    return (await format()).writeSyncFile(this.content(name), this.parts.team.syncKey().privateKey);
+    return (await format()).writeSyncFile(this.content(name), this.team.syncKey().privateKey);
   }
 
   content(name?: string): SyncFile {
-    const { team, records, signatureChecks } = this.parts;
-    const { keys, agentOrigins } = signatureChecks.ownSide();
+    const { keys, agentOrigins } = this.signatureChecks.ownSide();
     const signing = { keys: keys.map(({ publicJwk }) => publicJwk.x), origins: [...agentOrigins] };
-    return team.export(signing, records.hostsWithContent(), name);
+    return this.team.export(signing, this.records.hostsWithContent(), name);
   }
 
   /** Once there is a team, a file that no known machine has signed erases and lifts nothing without `isConfirmed`. */
   async import(bytes: Uint8Array, isPreview: boolean, isConfirmed = false): Promise<SyncImport> {
-    const { team, optOuts, backups } = this.parts;
     const { isSignedBy, ...file } = (await format()).readSyncFile(bytes);
     const { name: from, exportedAt, syncKey } = file.machines.find(({ uid }) => uid === file.from) as Machine;
-    const knownKeys = team.syncKeys();
+    const knownKeys = this.team.syncKeys();
     const key = knownKeys.get(file.from) ?? syncKey;
     if (key && !isSignedBy(key))
       throw badInput(
@@ -58,13 +54,14 @@ export class SyncFiles {
     );
 
     const actor = `team sync file of ${from}`;
-    const preview = !isTrusted && team.colleagues().length > 0 ? await this.merge(file, actor, true) : null;
+    const preview =
+      !isTrusted && this.team.colleagues().length > 0 ? await this.merge(file, actor, true) : null;
     const isNarrowed = ({ name, scope }: OptOut): boolean =>
-      scope === 'hosts' && optOuts.covering(name)?.scope === 'subtree';
+      scope === 'hosts' && this.optOuts.covering(name)?.scope === 'subtree';
     const isHarmful =
       preview &&
       (preview.removals.held.length > 0 ||
-        (preview.removals.count > 0 && backups.all().length > 0) ||
+        (preview.removals.count > 0 && this.backups.all().length > 0) ||
         preview.optOuts.lifted.length > 0 ||
         preview.optOuts.changed.some(isNarrowed));
     const doubt = isHarmful
@@ -88,12 +85,11 @@ export class SyncFiles {
     actor: string,
     isPreview: boolean,
   ): Promise<Omit<SyncImport, 'from' | 'exportedAt' | 'doubt'>> {
-    const { team, optOuts, records, removals, signatureChecks } = this.parts;
     // The opt-outs come first, so that a running crawl cannot store a card again behind its removal.
-    const merge = team.merge(shared, actor, isPreview);
-    optOuts.refresh();
-    if (!isPreview && merge.keys.length > 0) signatureChecks.withdrawDenials();
-    const hosts = merge.removals.length > 0 ? records.heldHosts() : [];
+    const merge = this.team.merge(shared, actor, isPreview);
+    this.optOuts.refresh();
+    if (!isPreview && merge.keys.length > 0) this.signatureChecks.withdrawDenials();
+    const hosts = merge.removals.length > 0 ? this.records.heldHosts() : [];
     const arrivals = merge.removals.map((removal) => {
       const host = hosts.find((held) => nameCovering(removal, held));
       return {
@@ -101,8 +97,8 @@ export class SyncFiles {
         name: host ? nameCovering(removal, host) : null,
       };
     });
-    const held = arrivals.flatMap(({ name }) => (name ? records.holdings(name) : [])).filter(holdsAny);
-    const applied = isPreview ? { receipts: [], problems: [] } : await removals.apply(arrivals);
+    const held = arrivals.flatMap(({ name }) => (name ? this.records.holdings(name) : [])).filter(holdsAny);
+    const applied = isPreview ? { receipts: [], problems: [] } : await this.removals.apply(arrivals);
     return { ...merge, removals: { count: arrivals.length, held }, ...applied };
   }
 }

@@ -27,7 +27,6 @@ export interface VisitsParts {
   store: VisitStore;
   agent: BrowserAgent;
   settings: Settings;
-  optOutFor: (host: string) => string | null;
   actor: () => string;
   teamKeys: () => string[];
 }
@@ -117,7 +116,7 @@ export class Visits {
     options: StartOptions,
     { urls = [], isForAnyAgent }: Partial<VisitOptions> = {},
   ): Promise<OpenVisit> {
-    const { folder, store, agent, settings, optOutFor, actor } = this.parts;
+    const { folder, store, agent, settings, actor } = this.parts;
     const { openVisit } = await import('../etiquette/open-visit');
     const parts = {
       store,
@@ -125,7 +124,7 @@ export class Visits {
       settings: agent.settings(),
       paceFile: folder.visitPaces,
       openTransport: () => settings.openTransport(),
-      isOptedOut: (host: string) => optOutFor(host) !== null,
+      isOptedOut: (host: string) => settings.optOutFor(host) !== null,
     };
     const visit = await openVisit(parts, { ...options, urls, isForAnyAgent, user: options.user ?? actor() });
     this.own.set(visit.id, visit);

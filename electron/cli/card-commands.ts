@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { badInput, Problem } from '../../shared/basics/errors';
-import { formatCount, quote } from '../../shared/basics/format';
+import { formatCount, quote, type TextColumn } from '../../shared/basics/format';
 import {
   cardInFile,
   coversAll,
@@ -33,7 +33,7 @@ import {
   printJson,
   printJsonText,
   show,
-  table,
+  tableOf,
   warn,
 } from './terminal';
 
@@ -90,29 +90,16 @@ async function listCards(
   if (found.length === 0)
     return print(search ? `No card of crawl ${crawl.id} matches.` : `Crawl ${crawl.id} has no cards.`);
   const text = (value: string | null, width: number): string => clipped(plain(value ?? ''), width);
-  const rows = found.map(({ card }) => [
-    formatCount(card.rank),
-    card.domain,
-    card.shape.replace('card-', ''),
-    text(card.name, 36),
-    String(card.skills),
-    text(card.bindings.join(' '), 20),
-    text(card.provider, 28),
-  ]);
-  print(
-    table(
-      [
-        crawl.list.isRanked === false ? 'Row' : 'Rank',
-        'Domain',
-        'Shape',
-        'Name',
-        'Skills',
-        'Bindings',
-        'Provider',
-      ],
-      rows,
-    ),
-  );
+  const columns: TextColumn<(typeof found)[number]>[] = [
+    { heading: crawl.list.isRanked === false ? 'Row' : 'Rank', cell: ({ card }) => formatCount(card.rank) },
+    { heading: 'Domain', cell: ({ card }) => card.domain },
+    { heading: 'Shape', cell: ({ card }) => card.shape.replace('card-', '') },
+    { heading: 'Name', cell: ({ card }) => text(card.name, 36) },
+    { heading: 'Skills', cell: ({ card }) => String(card.skills) },
+    { heading: 'Bindings', cell: ({ card }) => text(card.bindings.join(' '), 20) },
+    { heading: 'Provider', cell: ({ card }) => text(card.provider, 28) },
+  ];
+  print(tableOf(columns, found));
 }
 
 interface CommandOptions extends ValidateOptions {

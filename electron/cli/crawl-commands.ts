@@ -148,11 +148,7 @@ async function startCrawl(
     const { provenance, reading } = await lists.read(source, options, note);
     const list = { provenance, reading, forecast: studies.forecast({ provenance, reading }) };
     return show(list, ({ forecast }) =>
-      paragraphs([
-        describeList(list),
-        plainLines(describeForecast(forecast)),
-        fields(forecast.ethics.map(([term, text]) => [term, plain(text)])),
-      ]),
+      paragraphs([describeList(list), plainLines(describeForecast(forecast)), fields(forecast.ethics)]),
     );
   }
   crawls.checkCanStart();

@@ -86,9 +86,7 @@ function provenance(crawl: CrawlSummary): string {
   const troubles = [...groupBy(crawl.interruptions, ({ kind }) => kind)].map(
     ([kind, all]) => ['Interrupted', `${INTERRUPTION_TEXT[kind]} (${plural(all.length, 'time')})`] as const,
   );
-  return fields(
-    [...provenanceOf(crawl), ...troubles].map(([label, value]) => [label, value && plain(value)]),
-  );
+  return fields([...provenanceOf(crawl), ...troubles]);
 }
 
 export function crawlsTable(crawls: readonly CrawlSummary[]): string {

@@ -19,7 +19,7 @@ import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 import { writeFiles } from './files';
 import { reportFindings } from './findings';
 import { addCommand, type CliCommand } from './options';
-import { fields, note, plain, plainLines, printJson, show, table, warn } from './terminal';
+import { fields, note, plainLines, printJson, show, table, warn } from './terminal';
 
 interface SetOptions extends Partial<Omit<IdentityInput, 'version'>> {
   botVersion?: string;
@@ -88,8 +88,8 @@ function showIdentity(identities: Identities): void {
   show({ ...identity, userAgent: userAgentOf(identity), keyId }, () =>
     fields([
       ['User agent', userAgentOf(identity)],
-      ['Contact', identity.contact && plain(identity.contact)],
-      ['Addresses', identity.addresses?.join(', ') ?? null],
+      ['Contact', identity.contact],
+      ['Addresses', identity.addresses?.join(', ')],
       ['Signature-Agent', `${identity.signatureAgent} (${identity.signatureForm} form)`],
       ['Key', keyId],
       ['Key directory', identity.signatureAgent + DIRECTORY_PATH],

@@ -18,7 +18,7 @@ import { addServeCommand } from './serve-command';
 import { addStoredCrawlCommands } from './stored-crawl-commands';
 import { addTeamCommands } from './team-commands';
 import { note, plain } from './terminal';
-import { addBrowserCommand, addVisitCommand } from './visit-commands';
+import { addBrowsingCommands } from './visit-commands';
 import { addVisitsCommands } from './visit-log-commands';
 
 const program = new CliCommand('canvass')
@@ -45,8 +45,7 @@ for (const add of [
   addCaseCommands,
   addTeamCommands,
   addBackupCommands,
-  addVisitCommand,
-  addBrowserCommand,
+  addBrowsingCommands,
   addVisitsCommands,
 ])
   add(program);

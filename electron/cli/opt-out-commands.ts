@@ -1,19 +1,28 @@
-import { formatTime } from '../../shared/basics/format';
+import { formatTime, type TextColumn } from '../../shared/basics/format';
 import {
   describeCover,
   isNetworkName,
   MAX_OPT_OUT_FILE_BYTES,
   type OptOutChange,
+  type OptOutEvent,
 } from '../../shared/desk/opt-outs';
 import { printData, readInput, writeExport } from './files';
 import { addCommand, type CliCommand } from './options';
-import { note, output, plain, print, printJson, show, table } from './terminal';
+import { note, output, plain, print, printJson, show, table, tableOf } from './terminal';
 
 interface AddOptions {
   reason?: string;
   date?: string;
   wholeSuffix?: boolean;
 }
+
+const HISTORY_COLUMNS: TextColumn<OptOutEvent>[] = [
+  { heading: 'When', cell: ({ at }) => formatTime(at) },
+  { heading: 'Who', cell: ({ actor }) => actor },
+  { heading: 'What', cell: ({ action }) => action },
+  { heading: 'Name', cell: ({ name }) => name },
+  { heading: 'Reason', cell: ({ reason }) => reason },
+];
 
 function describeChange(change: OptOutChange, isPreview: boolean): string {
   if (change.kind === 'invalid') return `Not added: ${change.problem}`;
@@ -112,18 +121,7 @@ export function addOptOutCommands(program: CliCommand): void {
       else printData(text);
     });
 
-  addCommand(optout, 'history', 'show who added and deleted what').appAction(({ desk }) => {
-    show(desk.optOuts.history(), (history) =>
-      table(
-        ['When', 'Who', 'What', 'Name', 'Reason'],
-        history.map(({ at, actor, action, name, reason }) => [
-          formatTime(at),
-          plain(actor),
-          action,
-          name,
-          plain(reason),
-        ]),
-      ),
-    );
-  });
+  addCommand(optout, 'history', 'show who added and deleted what').appAction(({ desk }) =>
+    show(desk.optOuts.history(), (history) => tableOf(HISTORY_COLUMNS, history)),
+  );
 }

@@ -141,7 +141,6 @@ function describeRobots(decision: RobotsDecision): string {
 }
 
 function describeFacts(card: CardFacts): string {
-  const asText = (value: string | string[]): string =>
-    plain(clipped([value].flat().join(', '), 200)) || 'none';
+  const asText = (value: string | string[]): string => clipped([value].flat().join(', '), 200) || 'none';
   return fields(listFacts(card, 'declared').map(([label, value]) => [label, value && asText(value)]));
 }

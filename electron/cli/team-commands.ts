@@ -87,7 +87,7 @@ function machinesTable(colleagues: Colleague[]): string {
 function describeImport(result: SyncImport, isPreview: boolean): string {
   const { from, exportedAt, removals, receipts } = result;
   return [
-    `${plain(`The team sync file of ${from}, made ${formatTime(exportedAt)}`)}\n${fields(importFacts(result).map(([label, value]) => [label, plain(value)]))}`,
+    `${plain(`The team sync file of ${from}, made ${formatTime(exportedAt)}`)}\n${fields(importFacts(result))}`,
     ...receipts.map((receipt) => plainLines(receiptLines(receipt))),
     isPreview
       ? `${result.doubt ? `${result.doubt} ` : ''}Nothing was changed. To go ahead, ${result.doubt ? 'give --yes in place of' : 'leave out'} --dry-run.`

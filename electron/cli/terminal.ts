@@ -2,8 +2,7 @@ import cliTruncate from 'cli-truncate';
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import type { TextColumn } from '../../shared/basics/format';
-import type { Outcome } from '../../shared/census/outcomes';
-import { OUTCOME_COLOURS } from '../../shared/census/outcomes';
+import { OUTCOME_COLOURS, type Outcome } from '../../shared/census/outcomes';
 import type { Fact } from '../../shared/desk/descriptions';
 
 /** Control characters, and those that reverse the direction of text. */
@@ -117,13 +116,13 @@ export function table(headings: readonly string[], rows: readonly (readonly stri
   return [...(headings.some(Boolean) ? [dim(line(headings))] : []), ...rows.map(line)].join('\n');
 }
 
-/** Labelled lines. One without a value is left out. */
+/** Labelled lines, with values that are made safe to print. One without a value is left out. */
 export function fields(
   rows: readonly (readonly [label: string, value: string | null | undefined])[],
 ): string {
-  const shown = rows.filter(([, value]) => value);
-  const width = Math.max(...shown.map(([label]) => label.length));
-  return shown.map(([label, value]) => `${dim(label.padEnd(width))}  ${value}`).join('\n');
+  const shown = rows.flatMap(([label, value]) => (value ? { label, value } : []));
+  const width = Math.max(...shown.map(({ label }) => label.length));
+  return shown.map(({ label, value }) => `${dim(label.padEnd(width))}  ${plain(value)}`).join('\n');
 }
 
 /** Cuts text to a number of terminal columns. */
@@ -133,11 +132,10 @@ export function clipped(text: string, width: number): string {
 }
 
 export function described(facts: readonly Fact[]): string {
-  const rows = facts.flatMap(([label, lines]) => {
-    const texts = lines.map(({ subject, text }) => plain(subject ? `${subject.name} · ${text}` : text));
-    return (texts.length > 0 ? texts : ['None']).map(
-      (text, index) => [index === 0 ? label : '', text] as const,
-    );
+  const rows = facts.flatMap(([label, lines]): [string, string][] => {
+    if (lines.length === 0) return [[label, 'None']];
+    const texts = lines.map(({ subject, text }) => (subject ? `${subject.name} · ${text}` : text));
+    return texts.map((text, index) => [index === 0 ? label : '', text]);
   });
   return fields(rows);
 }

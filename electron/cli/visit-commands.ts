@@ -4,8 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { createInterface, type Interface } from 'node:readline';
 import { messageOf } from '../../shared/basics/errors';
 import { plural } from '../../shared/basics/format';
-import type { PageCapture, Question, Scope } from '../../shared/visits/visits';
-import { describeQuestion } from '../../shared/visits/visits';
+import { describeQuestion, type PageCapture, type Question, type Scope } from '../../shared/visits/visits';
 import type { App } from '../app/app';
 import type { StartOptions } from '../app/visits';
 import { writeFiles } from './files';
@@ -13,9 +12,12 @@ import { addCommand, wholeNumber, type CliCommand } from './options';
 import { note, onStopSignal, output, plain, plainLines, print, printJson, show } from './terminal';
 import { describeLog } from './visit-log-commands';
 
-export function addVisitCommand(program: CliCommand): void {
-  const description = 'open pages in a real browser that identifies itself and obeys the rules of each site';
-  withVisitOptions(addCommand(program, 'visit <urls...>', description)).appAction(runVisit);
+export function addBrowsingCommands(program: CliCommand): void {
+  const visit = 'open pages in a real browser that identifies itself and obeys the rules of each site';
+  withVisitOptions(addCommand(program, 'visit <urls...>', visit)).appAction(runVisit);
+
+  const browser = 'start a governed browser for Playwright, Puppeteer or any other DevTools client';
+  withVisitOptions(addCommand(program, 'browser', browser)).appAction(runBrowser);
 }
 
 async function runVisit({ visits }: App, urls: string[], options: VisitFlags): Promise<void> {
@@ -46,17 +48,8 @@ async function runVisit({ visits }: App, urls: string[], options: VisitFlags): P
   );
   // What may not be saved can still be read.
   for (const { url, text, isOnlyShown } of pages) if (isOnlyShown) print(plainLines(`${url}\n\n${text}\n`));
-  print(
-    [
-      describeLog(log),
-      ...[...contacts, ...offers, ...files].flatMap((line) => (line ? plain(line) : [])),
-    ].join('\n'),
-  );
-}
-
-export function addBrowserCommand(program: CliCommand): void {
-  const description = 'start a governed browser for Playwright, Puppeteer or any other DevTools client';
-  withVisitOptions(addCommand(program, 'browser', description)).appAction(runBrowser);
+  const remarks = [...contacts, ...offers, ...files].flatMap((line) => (line ? plain(line) : []));
+  print([describeLog(log), ...remarks].join('\n'));
 }
 
 function saverInto(folder: string): (page: PageCapture) => void {
@@ -103,7 +96,7 @@ async function runBrowser({ visits }: App, options: VisitFlags): Promise<void> {
 }
 
 /** What `visit` and `browser` both take. */
-export interface VisitFlags {
+interface VisitFlags {
   out?: string;
   scope: Scope;
   approve?: string[];

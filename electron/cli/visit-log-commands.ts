@@ -1,5 +1,5 @@
 import { badInput } from '../../shared/basics/errors';
-import { formatBytes, formatTime, plural } from '../../shared/basics/format';
+import { formatBytes, formatTime, plural, type TextColumn } from '../../shared/basics/format';
 import { isObject, objectIn, parseJson } from '../../shared/basics/json';
 import {
   describeLevel,
@@ -8,10 +8,11 @@ import {
   type Conformance,
   type OAuthGrant,
   type VisitLog,
+  type VisitSummary,
 } from '../../shared/visits/visits';
 import { readText } from './files';
 import { addCommand, recordId, type CliCommand } from './options';
-import { bold, clipped, plain, plainLines, show, table } from './terminal';
+import { bold, clipped, plain, plainLines, show, table, tableOf } from './terminal';
 
 const MAX_LOG_BYTES = 200 * 1024 * 1024;
 
@@ -22,6 +23,13 @@ export function addVisitsCommands(program: CliCommand): void {
   addLogCommands(visits);
   addAgentCommands(visits);
 }
+
+const VISIT_COLUMNS: TextColumn<VisitSummary>[] = [
+  { heading: 'ID', cell: ({ id }) => String(id) },
+  { heading: 'State', cell: ({ state }) => state },
+  { heading: 'Started', cell: ({ startedAt }) => formatTime(startedAt) },
+  { heading: 'Pages', cell: ({ urls }) => clipped(plain(urls.join(' ')), 70) },
+];
 
 export function describeLog({ id, state, reason, chain }: VisitLog): string {
   const rows = chain.map(({ entry }) =>
@@ -54,17 +62,7 @@ function logIn(value: unknown, file: string): VisitLog {
 
 function addLogCommands(group: CliCommand): void {
   addCommand(group, 'list', 'list the visits').appAction(({ visits }) =>
-    show(visits.all(), (all) =>
-      table(
-        ['ID', 'State', 'Started', 'Pages'],
-        all.map(({ id, state, startedAt, urls }) => [
-          String(id),
-          state,
-          formatTime(startedAt),
-          clipped(plain(urls.join(' ')), 70),
-        ]),
-      ),
-    ),
+    show(visits.all(), (all) => tableOf(VISIT_COLUMNS, all)),
   );
 
   addCommand(group, 'log', "show a visit's audit log; --json exports it, with its hashes and its seal")

@@ -3,11 +3,9 @@ import { today } from '../../shared/basics/days';
 import { formatCount, formatShare } from '../../shared/basics/format';
 import { CARD_PATH, LEGACY_CARD_PATH, ROBOTS_PATH } from '../../shared/census/method';
 import { userAgentOf, type Identity } from '../../shared/settings/settings';
-import type { OAuthGrant, PublisherReport } from '../../shared/visits/visits';
-import { describeLevel } from '../../shared/visits/visits';
+import { describeLevel, type OAuthGrant, type PublisherReport } from '../../shared/visits/visits';
 import { Html, html } from '../base/html';
-import type { Agent } from '../identity/agent';
-import { isInForce } from '../identity/agent';
+import { isInForce, type Agent } from '../identity/agent';
 import { DIRECTORY_PATH } from '../identity/web-bot-auth';
 
 const STYLE = new Html(`

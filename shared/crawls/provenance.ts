@@ -1,8 +1,7 @@
 import { groupBy, sum } from '../basics/collections';
 import { formatBytes, formatTime, plural } from '../basics/format';
 import { userAgentOf } from '../settings/settings';
-import type { SiteLoad } from './conditions';
-import { describeConnectivityChecks, describeHabits, describeTrust } from './conditions';
+import { describeConnectivityChecks, describeHabits, describeTrust, type SiteLoad } from './conditions';
 import { describeOrigin, type CrawlRun, type CrawlSummary } from './crawls';
 import { describeRanking, describeSample, listLabel } from './lists';
 

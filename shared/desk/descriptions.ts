@@ -1,7 +1,8 @@
 // The words for a look-up, a case and a removal, for the console and the terminal alike.
 import { formatCount, formatDate, formatTime, plural } from '../basics/format';
+import type { SavedProbe } from '../probes/trace';
 import { CASE_KIND_LABELS, type CaseFile } from './cases';
-import type { Erased, HeldCard, Holdings, Lookup, Receipt, RemovalPreview } from './desk';
+import type { Erased, HeldCard, HeldVisit, Holdings, Lookup, Receipt, RemovalPreview } from './desk';
 import { describeCover, isNetworkName } from './opt-outs';
 
 /** One line of a value. The console can open its `subject`, and a terminal prints only the words. */
@@ -17,32 +18,26 @@ export type Fact = readonly [label: string, lines: readonly FactLine[]];
 
 const said = (...texts: string[]): FactLine[] => texts.map((text) => ({ text }));
 
-function heldLines({
-  cards,
-  probes,
-}: Pick<Holdings, 'cards' | 'probes'>): [cards: FactLine[], probes: FactLine[]] {
-  return [
-    cards.map((card) => ({
-      subject: { kind: 'card', card, name: card.name ?? 'Unnamed agent' },
-      text: `${card.domain}, crawl ${card.crawlId}, ${formatDate(card.fetchedAt)}`,
-    })),
-    probes.map(({ id, domain, savedAt }) => ({
-      subject: { kind: 'probe', id, name: domain },
-      text: formatTime(savedAt),
-    })),
-  ];
-}
+const cardLine = (card: HeldCard): FactLine => ({
+  subject: { kind: 'card', card, name: card.name ?? 'Unnamed agent' },
+  text: `${card.domain}, crawl ${card.crawlId}, ${formatDate(card.fetchedAt)}`,
+});
 
-function holdingFacts(held: Holdings): Fact[] {
-  const [cards, probes] = heldLines(held);
-  const visits = held.visits.map(({ id, host, requests }): FactLine => ({
-    subject: { kind: 'visit', id, name: `Visit ${id}` },
-    text: `${plural(requests, 'audit entry', 'audit entries')} for ${host}`,
-  }));
+const probeLine = ({ id, domain, savedAt }: SavedProbe): FactLine => ({
+  subject: { kind: 'probe', id, name: domain },
+  text: formatTime(savedAt),
+});
+
+const visitLine = ({ id, host, requests }: HeldVisit): FactLine => ({
+  subject: { kind: 'visit', id, name: `Visit ${id}` },
+  text: `${plural(requests, 'audit entry', 'audit entries')} for ${host}`,
+});
+
+function holdingFacts({ cards, visits, probes }: Holdings): Fact[] {
   return [
-    ['Cards', cards],
-    ['Visits', visits],
-    ['Saved probes', probes],
+    ['Cards', cards.map(cardLine)],
+    ['Visits', visits.map(visitLine)],
+    ['Saved probes', probes.map(probeLine)],
   ];
 }
 
@@ -65,7 +60,8 @@ export function lookUpFacts(lookup: Lookup): Fact[] {
       ['Rank', ranks.length > 0 ? said(...listings) : said('In no stored list')],
       ...holdingFacts(lookup),
     );
-  if (mentions) facts.push(['The address is in', heldLines(mentions).flat()]);
+  if (mentions)
+    facts.push(['The address is in', [...mentions.cards.map(cardLine), ...mentions.probes.map(probeLine)]]);
   return [...facts, ['Cases', caseLines]];
 }
 

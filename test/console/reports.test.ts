@@ -52,7 +52,7 @@ test('an edition shows its exported page, is published again for its own crawl, 
     world.dataDir,
     { route: 'reports/editions' },
   );
-  await edition.getByText(world.app.reports.editions()[0].uid).first().waitFor();
+  await edition.getByText(world.app.reports.editions.all()[0].uid).first().waitFor();
 
   await button('Create another edition…').click();
   await field('URL').fill('nowhere');
@@ -62,11 +62,11 @@ test('an edition shows its exported page, is published again for its own crawl, 
   await field('Title').fill('Second thoughts');
   await button('Create edition').click();
   await edition.getByRole('heading', { name: 'Second thoughts' }).waitFor();
-  expect(world.app.reports.editions().map(({ crawlId }) => crawlId)).toEqual([1, 1]);
+  expect(world.app.reports.editions.all().map(({ crawlId }) => crawlId)).toEqual([1, 1]);
   await button('Delete this edition').click();
   await button('Delete the edition').click();
   await page.getByTitle('Edition 1').waitFor();
-  expect(world.app.reports.editions()).toMatchObject([{ id: 1 }]);
+  expect(world.app.reports.editions.all()).toMatchObject([{ id: 1 }]);
 
   await link('Compare').click();
   expect(await field('Later crawl').inputValue()).toBe('2');
