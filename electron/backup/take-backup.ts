@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { storedListPath, storedListState } from '../lists/stored-list';
 import { CrawlStore } from '../store/crawl-store';
 import { DATABASE_NAME } from '../store/data-folder';
-import { tryLock } from '../store/locks';
+import { ifUnlocked } from '../store/locks';
 import { closingAfter, copyDatabase, openSqlite } from '../store/sqlite';
 import { writeArchive, type BackupFiles } from './archive';
 import type { Maintenance } from './scratch';
@@ -17,17 +17,13 @@ export function takeBackup({ folder, db, scratch }: Maintenance, path: string): 
   return scratch.withFolder(async (staging) => {
     const copy = join(staging, DATABASE_NAME);
     // Otherwise a crawl that has crashed would seem to be running, and a restore would write off the rest of its list.
-    const release = tryLock(folder.crawlLock, 'shared');
-    try {
-      if (release) new CrawlStore(db).settleCrashes();
-    } finally {
-      release?.();
-    }
+    ifUnlocked(folder.crawlLock, 'shared', () => new CrawlStore(db).settleCrashes());
     copyDatabase(db, copy);
     const files: BackupFiles = { [DATABASE_NAME]: copy };
     const problems: string[] = [];
 
-    for (const sha256 of listsUsedIn(copy)) {
+    const lists = closingAfter(openSqlite(copy, { readonly: true }), (db) => new CrawlStore(db).listHashes());
+    for (const sha256 of lists) {
       const file = storedListPath(folder.lists, sha256);
       const state = await storedListState(folder.lists, sha256);
       if (state === 'whole') files[`lists/${sha256}.csv`] = file;
@@ -47,8 +43,4 @@ export function takeBackup({ folder, db, scratch }: Maintenance, path: string): 
     await writeArchive(path, files, createdAt, scratch);
     return problems;
   });
-}
-
-function listsUsedIn(file: string): string[] {
-  return closingAfter(openSqlite(file, { readonly: true }), (db) => new CrawlStore(db).listHashes());
 }

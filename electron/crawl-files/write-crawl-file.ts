@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { sum } from '../../shared/basics/collections';
 import { badInput } from '../../shared/basics/errors';
 import type { CrawlCards } from '../../shared/cards/cards';
@@ -11,16 +11,7 @@ import { CardStore } from '../store/card-store';
 import { CrawlRows } from '../store/crawl-rows';
 import type { Database } from '../store/sqlite';
 import { CRAWL_FILE_TABLES } from '../store/table-policies';
-import {
-  CARD,
-  SUMMARY,
-  listEntry,
-  CARDS_ENTRY,
-  FORMAT,
-  SUMMARY_ENTRY,
-  type FileSummary,
-  type FileCard,
-} from './schema';
+import { CARD, SUMMARY, listEntry, CARDS_ENTRY, FORMAT, SUMMARY_ENTRY } from './schema';
 
 /** `unchecked` has every place in its list that it is not known to have checked, if that can be told. */
 export async function writeCrawlFile(
@@ -52,7 +43,7 @@ export async function writeCrawlFile(
 }
 
 /** The schema leaves out all that it does not name, such as the ID of the signing key. */
-function fitted<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+function fitted(schema: z.ZodType<object>, value: object): object {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
   throw badInput(
@@ -60,7 +51,7 @@ function fitted<Schema extends z.ZodType>(schema: Schema, value: unknown): z.inf
   );
 }
 
-function summaryOf(crawl: CrawlSummary, unchecked: readonly number[] | null, db: Database): FileSummary {
+function summaryOf(crawl: CrawlSummary, unchecked: readonly number[] | null, db: Database): object {
   const rows = new CrawlRows(db, crawl.id);
   return fitted(SUMMARY, {
     ...rows.crawl(),
@@ -77,14 +68,13 @@ function summaryOf(crawl: CrawlSummary, unchecked: readonly number[] | null, db:
   });
 }
 
-function cardsOf({ held, removed, keptGroups, bodyOf }: CrawlCards): FileCard[] {
-  const groupOf = (id: number): number | undefined => keptGroups.get(id);
+function cardsOf({ held, removed, keptGroups, bodyOf }: CrawlCards): object[] {
   return [
-    ...held.map((card) => ({ ...card, body: bodyOf(card.id), keptGroup: groupOf(card.id) })),
+    ...held.map((card) => ({ ...card, body: bodyOf(card.id), keptGroup: keptGroups.get(card.id) })),
     ...removed.map((card) => ({
       ...card,
       domain: null,
-      standing: card.standing && { ...card.standing, group: groupOf(card.id) },
+      standing: card.standing && { ...card.standing, group: keptGroups.get(card.id) },
     })),
   ].map((card) => fitted(CARD, card));
 }

@@ -1,18 +1,11 @@
 import { getOrInsert } from '../../shared/basics/collections';
 import { MAX_CASE_DOMAINS, type EmailReading, type EmailText } from '../../shared/desk/cases';
+import type { Identity } from '../../shared/settings/settings';
 import { isPublicName, normaliseName, withoutWww } from '../base/names';
 import { isTooWide, isWithin, networksIn } from '../base/networks';
 import { hasKnownSuffix, registrableDomain } from '../base/public-suffix';
 import { undisguised } from './disguises';
-import { hostOfAddress, isMailProvider, isPlatform, strangersTo } from './senders';
-
-export interface CandidateContext {
-  /** The operator's own hosts, which an email quotes without asking anything for them. */
-  ownHosts: readonly string[];
-  ownAddresses: readonly string[];
-  /** In a few words, or null if nothing is held. */
-  describeHeld: (name: string) => string | null;
-}
+import { hostOfAddress, isMailProvider, isPlatform, ownHostsOf, strangersTo } from './senders';
 
 interface Mention {
   /** A domain without `www.`, or a network. */
@@ -89,8 +82,8 @@ function wordsAround(text: string, { start, end }: Mention): string {
   return `${from > 0 ? '…' : ''}${text.slice(from, to).replace(/\s+/g, ' ').trim()}${to < text.length ? '…' : ''}`;
 }
 
-function cautionFor(name: string, { ownAddresses }: CandidateContext): string | null {
-  if (ownAddresses.some((own) => isWithin(name, own))) return 'Our own address';
+function cautionFor(name: string, identity: Identity | null): string | null {
+  if (identity?.addresses?.some((own) => isWithin(name, own))) return 'Our own address';
   if (isMailProvider(name)) return 'A mail provider';
   return isPlatform(name) ? 'A site on which anyone can have a page' : null;
 }
@@ -112,25 +105,28 @@ function marked(text: string, mentions: readonly Mention[]): EmailReading['parts
 /** Finds every domain and network that an email may be about. It selects one only if that is all it names, and the sender's own. */
 export function readCandidates(
   { subject, message, sender }: EmailText,
-  context: CandidateContext,
+  identity: Identity | null,
+  describeHeld: (name: string) => string | null,
 ): EmailReading {
+  // An email quotes these without asking anything for them.
+  const ownHosts = ownHostsOf(identity);
   const text = undisguised([subject, message].filter(Boolean).join('\n\n'));
   const sendersHost = withoutWww(hostOfAddress(sender ?? ''));
   const isKnown = (name: string): boolean =>
-    registrableDomain(name) === registrableDomain(sendersHost) || context.describeHeld(name) !== null;
+    registrableDomain(name) === registrableDomain(sendersHost) || describeHeld(name) !== null;
   const mentions = mentionsIn(text, isKnown).filter(
-    ({ name, isMailbox }) => !context.ownHosts.includes(name) && !(isMailbox && isMailProvider(name)),
+    ({ name, isMailbox }) => !ownHosts.includes(name) && !(isMailbox && isMailProvider(name)),
   );
   const found = new Map<string, string>();
   for (const mention of mentions) getOrInsert(found, mention.name, () => wordsAround(text, mention));
   const hasOwnDomain =
-    isPublicName(sendersHost) && !isMailProvider(sendersHost) && !context.ownHosts.includes(sendersHost);
+    isPublicName(sendersHost) && !isMailProvider(sendersHost) && !ownHosts.includes(sendersHost);
   const isOnlyOwn =
     hasOwnDomain &&
     found.size === 1 &&
     mentions.some(({ name, isMailbox }) => name === sendersHost && !isMailbox);
   for (const name of hasOwnDomain ? [registrableDomain(sendersHost), sendersHost] : [])
-    if (!context.ownHosts.includes(name)) getOrInsert(found, name, () => `From: ${sender}`);
+    if (!ownHosts.includes(name)) getOrInsert(found, name, () => `From: ${sender}`);
   const names = [...found.keys()].slice(0, MAX_CASE_DOMAINS);
   const strangers = new Set(strangersTo(sender, names));
   return {
@@ -140,8 +136,8 @@ export function readCandidates(
     candidates: names.map((domain) => ({
       domain,
       words: found.get(domain) ?? '',
-      held: context.describeHeld(domain),
-      caution: cautionFor(domain, context),
+      held: describeHeld(domain),
+      caution: cautionFor(domain, identity),
       isStranger: strangers.has(domain),
     })),
   };

@@ -22,7 +22,7 @@ import { readCandidates } from './candidates';
 import { isUnder } from './records';
 import { draftReply } from './replies';
 import type { ReplySources } from './reply-facts';
-import { strangersTo, ownHostsOf, isOwnAddress } from './senders';
+import { strangersTo, isOwnAddress } from './senders';
 import { requireSiteOrNetworks } from './typed-names';
 
 const BUSINESS_DAYS_TO_ANSWER = 5;
@@ -48,12 +48,7 @@ export class Cases extends CaseStore {
 
   read(email: EmailText): EmailReading {
     const { identities, records } = this.parts;
-    const identity = identities.get();
-    return readCandidates(email, {
-      ownHosts: ownHostsOf(identity),
-      ownAddresses: identity?.addresses ?? [],
-      describeHeld: records.describer(),
-    });
+    return readCandidates(email, identities.get(), records.describer());
   }
 
   open(draft: CaseDraft): number {

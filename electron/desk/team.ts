@@ -13,7 +13,7 @@ import { OptOutStore } from '../store/opt-out-store';
 import { inTransaction, type Database } from '../store/sqlite';
 import { TeamStore } from '../store/team-store';
 import { ThisMachine } from '../store/this-machine';
-import { UnfinishedRemovals, appliedRemovalsIn, nameCovering } from '../store/tombstones';
+import { UnfinishedRemovals, nameCovering, tombstonesIn } from '../store/tombstones';
 import type { Machine, SyncFile } from './sync-file';
 import { whatWasRunning } from './what-was-running';
 
@@ -28,8 +28,8 @@ const ED25519_PKCS8 = Buffer.from('302e020100300506032b657004220420', 'hex');
 
 /** What this machine shares with the others of its team, and what it knows of them. */
 export class Team extends TeamStore<Machine> {
-  private readonly optOuts: OptOutStore;
-  private readonly own: ThisMachine;
+  private readonly optOuts = new OptOutStore(this.db);
+  private readonly own = new ThisMachine(this.db);
 
   constructor(
     db: Database,
@@ -37,8 +37,6 @@ export class Team extends TeamStore<Machine> {
     private readonly declaredAddresses: () => string[],
   ) {
     super(db);
-    this.optOuts = new OptOutStore(db);
-    this.own = new ThisMachine(db);
   }
 
   /** By its name or the start of its ID. Its keys stay known. */
@@ -59,7 +57,7 @@ export class Team extends TeamStore<Machine> {
 
   view(): TeamView {
     const { name, exportedAt, isOnly } = this.own.get();
-    const removals = appliedRemovalsIn(this.db);
+    const removals = tombstonesIn(this.db);
     const colleagues = this.colleagues().map((machine) => ({
       uid: machine.uid,
       isRetired: this.isRetired(machine),
@@ -119,7 +117,7 @@ export class Team extends TeamStore<Machine> {
 
   /** Each removal that covers a host, in the order in which they were applied here. */
   removalsOf(host: string): RemovalStanding[] {
-    const removals = appliedRemovalsIn(this.db).filter((removal) => nameCovering(removal, host));
+    const removals = tombstonesIn(this.db).filter((removal) => nameCovering(removal, host));
     const [colleagues, active] = removals.length > 0 ? [this.colleagues(), this.active()] : [[], []];
     return removals.map((own) => {
       const applications = [own, ...colleagues.flatMap(({ applied }) => applied[own.uid] ?? [])];
@@ -148,7 +146,7 @@ export class Team extends TeamStore<Machine> {
   }
 
   shared(): Shared {
-    const removals = appliedRemovalsIn(this.db).map(({ uid, nameHash, scope, madeAt }) => ({
+    const removals = tombstonesIn(this.db).map(({ uid, nameHash, scope, madeAt }) => ({
       uid,
       nameHash,
       scope,
@@ -160,13 +158,13 @@ export class Team extends TeamStore<Machine> {
   /** `heldHosts` are those of which anything is stored here. */
   export(signing: Pick<Machine, 'keys' | 'origins'>, heldHosts: readonly string[], name?: string): SyncFile {
     const applied: Machine['applied'] = {};
-    for (const removal of appliedRemovalsIn(this.db)) {
+    for (const removal of tombstonesIn(this.db)) {
       const holdsMore = heldHosts.some((host) => nameCovering(removal, host));
       applied[removal.uid] = { at: removal.at, erased: removal.erased, holdsMore };
     }
     // Read second, so that a removal which begins meanwhile is not told as complete.
     for (const { uid } of new UnfinishedRemovals(this.db).all()) delete applied[uid];
-    const write = this.db.transaction(() => {
+    return inTransaction(this.db, () => {
       const own = this.own.get();
       const shared = this.shared();
       const machine: Machine = {
@@ -185,7 +183,6 @@ export class Team extends TeamStore<Machine> {
       this.own.noteExport(machine.name, machine.exportedAt);
       return { from: own.uid, ...shared, machines: [machine, ...shared.machines] };
     });
-    return write.immediate();
   }
 
   /** All but the removals, in one transaction. A preview does the same, and rolls it back. */
@@ -193,7 +190,7 @@ export class Team extends TeamStore<Machine> {
     const mergeAll = (): Merge => {
       const ownUid = this.own.get().uid;
       const before = new Map(this.colleagues().map((machine) => [machine.uid, machine]));
-      const known = new Set(appliedRemovalsIn(this.db).map(({ uid }) => uid));
+      const known = new Set(tombstonesIn(this.db).map(({ uid }) => uid));
       for (const machine of shared.machines) {
         // A folder that was put back to an earlier state learns how far it had counted.
         if (machine.uid === ownUid) this.own.nextVersion(machine.version);

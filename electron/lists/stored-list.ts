@@ -40,8 +40,6 @@ export function writeStoredList(folder: string, entries: Iterable<RankedName>): 
   }
 }
 
-/** For a list that came whole, and matches its hash. */
-
 export async function storedListState(
   folder: string,
   sha256: string,

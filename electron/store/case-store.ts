@@ -44,10 +44,8 @@ export class CaseStore {
   /** Adds to the history, together with any change that the event describes. */
   record(id: number, event: NewEvent, change?: CaseFacts & Pick<Case, 'state'>): void {
     inTransaction(this.db, () => {
-      const stored = this.stored(id);
-      const history = [...stored.history, this.stamped(event)];
-      const { kind, state, domains, sender, receivedOn, dueOn } = change ?? stored;
-      this.db.update('cases', id, { kind, state, domains, sender, receivedOn, dueOn, history });
+      const history = [...this.stored(id).history, this.stamped(event)];
+      this.db.update('cases', id, { ...change, history });
     });
   }
 

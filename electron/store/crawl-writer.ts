@@ -97,7 +97,7 @@ export class CrawlWriter {
         this.release(released);
       }
       this.report(entry);
-      return this.ofCrawl('pause_requested') === 1;
+      return this.db.value('SELECT pause_requested FROM crawls WHERE id = ?', this.crawlId) === 1;
     });
     try {
       return { fault: null, isPauseRequested: apply.immediate() };
@@ -134,7 +134,7 @@ export class CrawlWriter {
     if (targets.length === 0) return;
     this.addClaims(targets, 1);
     const positions = new Set(targets.map(({ position }) => position));
-    const next = this.ofCrawl('next_position');
+    const next = this.db.value('SELECT next_position FROM crawls WHERE id = ?', this.crawlId) as number;
     const last = Math.max(...positions);
     for (const position of positions) {
       this.rows.run('INSERT OR IGNORE INTO unchecked_positions VALUES (:crawlId, ?)', position);
@@ -199,9 +199,5 @@ export class CrawlWriter {
       JSON.stringify(conditions),
       state === 'running' ? null : now,
     );
-  }
-
-  private ofCrawl(column: 'pause_requested' | 'next_position'): number {
-    return this.db.value(`SELECT ${column} FROM crawls WHERE id = ?`, this.crawlId) as number;
   }
 }

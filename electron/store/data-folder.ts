@@ -108,10 +108,9 @@ const POINTER = join(PATHS.config, 'data-folder.txt');
 
 /** The desktop app and the command line share it. */
 export function defaultDataDir(): string {
-  const chosen = process.env.CANVASS_DATA_DIR
-    ? ''
-    : existsSync(POINTER) && readFileSync(POINTER, 'utf8').trim();
-  const dir = process.env.CANVASS_DATA_DIR || chosen || PATHS.data;
+  const given = process.env.CANVASS_DATA_DIR;
+  const chosen = !given && existsSync(POINTER) && readFileSync(POINTER, 'utf8').trim();
+  const dir = given || chosen || PATHS.data;
   refuseIfMoved(dir);
   if (!chosen || existsSync(join(chosen, DATABASE_NAME))) return dir;
   throw new MissingFolder(

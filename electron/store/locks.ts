@@ -19,6 +19,17 @@ export function tryLock(file: string, mode: keyof typeof TAKE, waitMs = 0): Rele
   }
 }
 
+/** Does `work` under the lock, unless another holder has it. */
+export function ifUnlocked(file: string, mode: keyof typeof TAKE, work: () => void): void {
+  const release = tryLock(file, mode);
+  if (!release) return;
+  try {
+    work();
+  } finally {
+    release();
+  }
+}
+
 /** Long enough to ride out another process's test of the lock. */
 const WAIT_MS = 300;
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { OptOut, OptOutEvent } from '../../shared/desk/opt-outs';
-import type { Database } from './sqlite';
+import { inTransaction, type Database } from './sqlite';
 import { ThisMachine } from './this-machine';
 
 const COLUMNS = 'name, scope, reason, requested_on';
@@ -88,7 +88,8 @@ export class OptOutStore {
 
   /** A change made here. Adding an entry that is there already makes it outlive a colleague's earlier deletion. */
   apply(action: OptOutEvent['action'], optOuts: readonly OptOut[], actor: string): void {
-    const applyAll = this.db.transaction(() => {
+    if (optOuts.length === 0) return;
+    inTransaction(this.db, () => {
       const machine = new ThisMachine(this.db);
       const [madeBy, version] = [machine.get().uid, machine.nextVersion()];
       const change: OptOutState = { additions: [], cancelled: {} };
@@ -104,7 +105,6 @@ export class OptOutStore {
       }
       this.merge(change, actor);
     });
-    if (optOuts.length > 0) applyAll.immediate();
   }
 
   /** Each part takes a maximum, so neither the order of merging nor a repeat can matter. Call it in a transaction. */

@@ -1,7 +1,7 @@
 import { sum } from '../../shared/basics/collections';
 import { formatCount, plural } from '../../shared/basics/format';
-import type { CrawlState } from '../../shared/crawls/crawls';
-import { listLabel, type ListProvenance } from '../../shared/crawls/lists';
+import type { CrawlSummary } from '../../shared/crawls/crawls';
+import { listLabel } from '../../shared/crawls/lists';
 import type { RestorePreview, RestoreReport } from '../../shared/settings/backups';
 import { CrawlStore } from './crawl-store';
 import { OptOutStore } from './opt-out-store';
@@ -18,14 +18,7 @@ interface RestorePlan extends Omit<RestorePreview, 'createdAt'> {
   cutOff: number[];
 }
 
-interface Crawl {
-  id: number;
-  state: CrawlState;
-  list: ListProvenance;
-  uid: string;
-  checked: number;
-  cards: number;
-}
+type Crawl = Pick<CrawlSummary, 'id' | 'state' | 'list' | 'uid' | 'checked'> & { cards: number };
 
 const SETTING_NAMES: Record<string, string> = {
   identity: 'The current identity',

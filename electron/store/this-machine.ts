@@ -1,17 +1,14 @@
 import { realpathSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
+import type { TeamView } from '../../shared/desk/team';
 import type { KeyPurpose } from '../../shared/settings/settings';
 import { newUid } from '../base/hashes';
-import { closingAfter, openSqlite, type Database } from './sqlite';
+import { closingAfter, inTransaction, openSqlite, type Database } from './sqlite';
 
-export interface OwnMachine {
+interface OwnMachine extends Omit<TeamView, 'colleagues'> {
   uid: string;
-  name: string;
-  exportedAt: string | null;
   /** Its record of what ran is complete from then on. Null if it always was. */
   completeSince: string | null;
-  /** The operator has said that there is no other machine. */
-  isOnly: boolean;
 }
 
 /** Where a database lies. It is no identity: it only shows that the file has been copied or moved. */
@@ -75,7 +72,7 @@ export class ThisMachine {
     const place = placeOf(db.name);
     const lastPlace = (): string | undefined => db.value('SELECT place FROM this_machine');
     if (lastPlace() === JSON.stringify(place)) return;
-    const note = db.transaction(() => {
+    inTransaction(db, () => {
       const last = JSON.parse(lastPlace() ?? JSON.stringify(place)) as Place;
       if (last.inode !== place.inode) {
         db.exec(`UPDATE crawls SET is_restored = 1 WHERE state <> 'finished'`);
@@ -90,7 +87,6 @@ export class ThisMachine {
       }
       db.run('UPDATE this_machine SET place = ?', JSON.stringify(place));
     });
-    note.immediate();
   }
 }
 

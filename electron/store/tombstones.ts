@@ -28,25 +28,19 @@ export function tombstoneFor(name: string, scope: OptOutScope): Tombstone {
 }
 
 const COLUMNS = 'uid, name_hash, scope, at, made_at';
-const SELECT = `SELECT ${COLUMNS} FROM removals`;
 
 /** It rises with each removal that is applied here. Work that is under way notes it, to learn of later ones. */
 export function removalCount(db: Database): number {
   return db.value('SELECT max(id) FROM removals') ?? 0;
 }
 
-/** Those that were applied after `removalCount` was `since`. */
-export function tombstonesIn(db: Database, since = 0): Tombstone[] {
-  return db.rows(`${SELECT} WHERE id > ?`, since);
+/** Those that were applied after `removalCount` was `since`, in that order. */
+export function tombstonesIn(db: Database, since = 0): AppliedRemoval[] {
+  return db.rows(`SELECT ${COLUMNS}, erased FROM removals WHERE id > ? ORDER BY id`, since);
 }
 
 export function tombstonesOnlyInBackup(db: Database): Tombstone[] {
   return db.rows(`SELECT ${COLUMNS} FROM backup.removals WHERE uid NOT IN (SELECT uid FROM main.removals)`);
-}
-
-/** In the order in which they were applied here. */
-export function appliedRemovalsIn(db: Database): AppliedRemoval[] {
-  return db.rows(`SELECT ${COLUMNS}, erased FROM removals ORDER BY id`);
 }
 
 /** The removed name, if it covers the host. */
@@ -72,7 +66,7 @@ export class UnfinishedRemovals {
   }
 
   all(): Tombstone[] {
-    return this.db.rows(`${SELECT} JOIN unfinished_removals USING (uid)`);
+    return this.db.rows(`SELECT ${COLUMNS} FROM removals JOIN unfinished_removals USING (uid)`);
   }
 
   covers(host: string): boolean {

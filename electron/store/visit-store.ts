@@ -11,7 +11,7 @@ import {
   type VisitSummary,
 } from '../../shared/visits/visits';
 import { ActivityStore } from './activity-store';
-import { tryLock, type Release } from './locks';
+import { ifUnlocked, tryLock, type Release } from './locks';
 import { inTransaction, type Database } from './sqlite';
 import { coverOf, removalCount, tombstonesIn, type Cover } from './tombstones';
 import { hostOfUrl, redactSummary, removalNamedIn } from './erasers';
@@ -92,15 +92,8 @@ export class VisitStore {
 
   private settleCrashes(): void {
     if (!this.db.value(`SELECT 1 FROM visits WHERE state = 'running'`)) return;
-    const release = tryLock(this.lockFile, 'exclusive');
-    try {
-      if (release)
-        this.db.exec(
-          `UPDATE visits SET state = 'halted', reason = iif(is_redacted, reason, 'Canvass stopped before the visit ended.') WHERE state = 'running'`,
-        );
-    } finally {
-      release?.();
-    }
+    const sql = `UPDATE visits SET state = 'halted', reason = iif(is_redacted, reason, 'Canvass stopped before the visit ended.') WHERE state = 'running'`;
+    ifUnlocked(this.lockFile, 'exclusive', () => this.db.exec(sql));
   }
 
   /** Newest first. */

@@ -7,13 +7,15 @@ import { strangersTo } from '../../electron/desk/senders';
 import { cliJson } from '../support/cli';
 import { cardSite, openWorld } from '../support/world';
 
+const OPERATOR = {
+  token: 'Bot',
+  policyUrl: 'https://operator.org/bot',
+  signatureAgent: 'https://operator.org',
+};
+
 async function read(text) {
   const email = await readEmail(Buffer.from(text), () => false);
-  const { candidates } = readCandidates(email, {
-    ownHosts: ['operator.org'],
-    ownAddresses: [],
-    describeHeld: () => null,
-  });
+  const { candidates } = readCandidates(email, OPERATOR, () => null);
   return { ...email, domains: candidates.map(({ domain }) => domain) };
 }
 

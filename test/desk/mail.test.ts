@@ -10,14 +10,16 @@ const OWNER = `web@${SITE}`;
 const US = 'bot@census-lab.org';
 const STOP = `Please stop crawling ${SITE}.`;
 const LOAD = `Your bot sends too many requests to ${SITE}.`;
+const OPERATOR = {
+  token: 'Bot',
+  policyUrl: 'https://census-lab.org/bot',
+  signatureAgent: 'https://census-lab.org',
+  addresses: ['198.51.100.0/24'],
+};
 
 async function read(mail) {
   const email = await readEmail(Buffer.from(mail), (address) => address.endsWith('@census-lab.org'));
-  const { selected, candidates, parts } = readCandidates(email, {
-    ownHosts: ['census-lab.org'],
-    ownAddresses: ['198.51.100.0/24'],
-    describeHeld: () => null,
-  });
+  const { selected, candidates, parts } = readCandidates(email, OPERATOR, () => null);
   return { ...email, selected, candidates, parts, domains: candidates.map(({ domain }) => domain) };
 }
 const part = (type, body, more = '') => `Content-Type: ${type}\n${more}\n${body}\n`;
