@@ -69,8 +69,8 @@ export interface HostOptions extends Pick<AppOptions, 'pinned'> {
 /** All that stands behind the console, whichever transport reaches it. */
 export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCommand] }> {
   own: Workspace;
+  workspaces: readonly Workspace[] = [];
   private demo: Promise<Workspace> | null = null;
-  private readonly open = new Set<Workspace>();
 
   constructor(readonly options: HostOptions) {
     super();
@@ -85,10 +85,6 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
 
   get dataDirGivenBy(): AppInfo['dataDirGivenBy'] {
     return this.options.dataDir ? '--data-dir' : process.env.CANVASS_DATA_DIR ? 'CANVASS_DATA_DIR' : null;
-  }
-
-  get workspaces(): Workspace[] {
-    return [...this.open];
   }
 
   async workspace(name: WorkspaceName): Promise<Workspace> {
@@ -128,18 +124,14 @@ export class Host extends EventEmitter<{ opened: [Workspace]; command: [ShellCom
 
   private adopt(app: App): Workspace {
     const workspace = new Workspace(app);
-    this.open.add(workspace);
+    this.workspaces = [...this.workspaces, workspace];
     this.emit('opened', workspace);
     return workspace;
   }
 
-  private async closeAll(workspaces: readonly Workspace[]): Promise<void> {
-    await Promise.all(
-      workspaces.map((workspace) => {
-        this.open.delete(workspace);
-        workspace.monitor.close();
-        return workspace.app.close();
-      }),
-    );
+  private async closeAll(closing: readonly Workspace[]): Promise<void> {
+    this.workspaces = this.workspaces.filter((workspace) => !closing.includes(workspace));
+    for (const { monitor } of closing) monitor.close();
+    await Promise.all(closing.map(({ app }) => app.close()));
   }
 }

@@ -116,14 +116,9 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
   });
 
   const agent: BrowserAgent = new BrowserAgent(settingsStore, stores.visits, desk.optOuts);
-  const visits = new Visits({
-    folder,
-    store: stores.visits,
-    agent,
-    settings,
-    actor,
-    teamKeys: () => desk.signatureChecks.teamKeys(),
-  });
+  const teamKeys = (): string[] => desk.signatureChecks.teamKeys();
+  const visits = new Visits(folder, stores.visits, agent, settings, actor, teamKeys);
+  const isDemo = demoList !== undefined;
   const recovered = backups.recover(stores.unfinishedRemovals);
 
   return {
@@ -131,27 +126,16 @@ export function openApp({ dataDir = defaultDataDir(), pinned = {}, demoList }: A
     lists,
     crawls,
     probes,
-    cards: new Cards({
-      folder,
-      store: stores.cards,
-      crawls,
-      analyses,
-      probes,
-      settings,
-      isSimulated: demoList !== undefined,
-    }),
+    cards: new Cards(folder, stores.cards, crawls, analyses, probes, settings, isDemo),
     desk,
     reports: new Reports(folder, db, crawls, analyses),
-    studies: new Studies({ folder, crawls, probes, settings }),
+    studies: new Studies(folder, crawls, probes, settings),
     visits,
     settings,
     site,
     backups,
     doctor: (checksConnectivity) =>
-      runDoctor(
-        { folder, settings, site, crawls: crawls.all(), colleagues: desk.team.view().colleagues },
-        checksConnectivity,
-      ),
+      runDoctor(folder, settings, site, crawls.all(), desk.team.view().colleagues, checksConnectivity),
     recovered,
     close: async () => {
       const { running } = crawls;

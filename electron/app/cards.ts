@@ -32,52 +32,49 @@ import type { Probes } from './probes';
 import { inReader } from './reader';
 import type { Settings } from './settings';
 
-export interface CardsParts {
-  folder: DataFolder;
-  store: CardStore;
-  crawls: Crawls;
-  analyses: Analyses;
-  probes: Probes;
-  settings: Settings;
-  /** Whether this is the demo. */
-  isSimulated: boolean;
-}
-
 /** The cards that crawls found, and the validator. */
 export class Cards {
-  constructor(private readonly parts: CardsParts) {}
+  constructor(
+    private readonly folder: DataFolder,
+    private readonly store: CardStore,
+    private readonly crawls: Crawls,
+    private readonly analyses: Analyses,
+    private readonly probes: Probes,
+    private readonly settings: Settings,
+    /** Whether this is the demo. */
+    private readonly isSimulated: boolean,
+  ) {}
 
   /** Of the latest crawl if none is named, in rank order. */
   async all(crawlId?: number, search?: string): Promise<{ card: AnalysedCard; body: () => string }[]> {
-    const { store, crawls, folder } = this.parts;
-    const query = { crawlId: crawls.get(crawlId).id, search };
-    await this.parts.analyses.update(query.crawlId);
-    const found = await inReader((reader) => reader.findCards(folder, query));
-    return found.map(({ id, ...card }) => ({ card, body: () => store.body(id) }));
+    const query = { crawlId: this.crawls.get(crawlId).id, search };
+    await this.analyses.update(query.crawlId);
+    const found = await inReader((reader) => reader.findCards(this.folder, query));
+    return found.map(({ id, ...card }) => ({ card, body: () => this.store.body(id) }));
   }
 
   count(crawlId: number, shape: string, range?: string): number {
-    return this.parts.store.count(crawlId, shape, range);
+    return this.store.count(crawlId, shape, range);
   }
 
   get(id: number): { card: StoredCard; body: string } {
-    const card = this.parts.store.get(id);
+    const card = this.store.get(id);
     if (!card) throw notFound('That card is no longer stored.');
-    return { card, body: this.parts.store.body(id) };
+    return { card, body: this.store.body(id) };
   }
 
   async search(query: CardQuery, signal?: AbortSignal): Promise<FoundCards> {
-    await this.parts.analyses.update(query.crawlId);
-    return inReader((reader) => reader.searchCards(this.parts.folder, query), signal);
+    await this.analyses.update(query.crawlId);
+    return inReader((reader) => reader.searchCards(this.folder, query), signal);
   }
 
   export(query: CardSelection, format: 'csv' | 'json', signal?: AbortSignal): Promise<string> {
-    return inReader((reader) => reader.exportCards(this.parts.folder, query, format), signal);
+    return inReader((reader) => reader.exportCards(this.folder, query, format), signal);
   }
 
   /** The card that a domain serves now, and what its verdict does not speak for. */
   async fetch(domain: string): Promise<CardSource & { url: string; caveats: string[] }> {
-    const probe = await this.parts.probes.run(domain);
+    const probe = await this.probes.run(domain);
     const served = servedCard(probe);
     if (!served) throw notFound(verdictText(probe).replaceAll('\n', ' '));
     return { ...served, caveats: verdictOf(probe).caveats };
@@ -107,37 +104,35 @@ export class Cards {
   }
 
   private async request(url: URL, wasTyped: boolean): Promise<Fetched> {
-    const { settings } = this.parts;
     const host = normaliseName(url.hostname);
-    if (settings.optOutFor(host)) throw new Error(`${host} is on the opt-out list.`);
+    if (this.settings.optOutFor(host)) throw new Error(`${host} is on the opt-out list.`);
     if (!wasTyped) {
       if (url.protocol !== 'https:' || url.port || !isPublicName(host))
         throw new Error(
           'A redirect is followed only to a public https:// address. To check that URL, type it.',
         );
-      return fetchAsBot(settings, (get) => get(url.href, 0));
+      return fetchAsBot(this.settings, (get) => get(url.href, 0));
     }
-    const headers = botOf(settings.identities.signer()).headersFor(url.host);
-    const transport = settings.openTransport();
+    const headers = botOf(this.settings.identities.signer()).headersFor(url.host);
+    const transport = this.settings.openTransport();
     return fetchTypedUrl(
       url,
       [['Accept', CARD_ACCEPT], ...headers],
       transport,
-      settings.network(),
+      this.settings.network(),
       MAX_CARD_FILE_BYTES,
     ).finally(() => transport.close());
   }
 
   validate({ text, wrappings }: CardSource, options: ValidateOptions = {}): Validation {
-    return validateCard(text, wrappings, { as: options.as, isSimulated: this.parts.isSimulated });
+    return validateCard(text, wrappings, { as: options.as, isSimulated: this.isSimulated });
   }
 
   /** Verifies a card's signatures with the given key, or else with those that it points to. */
   async verify(text: string, supplied: string | null): Promise<SignatureResult[]> {
-    const { settings } = this.parts;
     const { verifySignatures } = await import('../cards/verify-signatures');
     const fetch: Fetcher = (url, redirects) =>
-      fetchAsBot(settings, (get) => get(url, redirects), STEP_TIME_MS);
-    return verifySignatures(text, { supplied, fetch, optOutFor: settings.optOutFor });
+      fetchAsBot(this.settings, (get) => get(url, redirects), STEP_TIME_MS);
+    return verifySignatures(text, { supplied, fetch, optOutFor: this.settings.optOutFor });
   }
 }

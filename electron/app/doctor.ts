@@ -26,17 +26,13 @@ const FILES_WANTED = 2 * MAX_CLAIMED + 600;
 const SPACE_WANTED = 500 * 1024 ** 2;
 const SPACE_NEEDED = 20 * 1024 ** 2;
 
-interface Surroundings {
-  folder: DataFolder;
-  settings: Settings;
-  site: OwnSite;
-  crawls: CrawlSummary[];
-  colleagues: Colleague[];
-}
-
 /** Whether this computer is ready for a crawl. Only the operator's own site is contacted, and only if connectivity checks are on. */
 export async function runDoctor(
-  { folder, settings, site, crawls, colleagues }: Surroundings,
+  folder: DataFolder,
+  settings: Settings,
+  site: OwnSite,
+  crawls: CrawlSummary[],
+  colleagues: Colleague[],
   checksConnectivity = true,
 ): Promise<Finding[]> {
   checkNetworkSettings(settings.network());

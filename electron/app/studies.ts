@@ -17,19 +17,21 @@ const MOST_PROBES = 2_000;
 /** What a study needs beyond single crawls and their editions. */
 export class Studies {
   constructor(
-    private readonly parts: { folder: DataFolder; crawls: Crawls; probes: Probes; settings: Settings },
+    private readonly folder: DataFolder,
+    private readonly crawls: Crawls,
+    private readonly probes: Probes,
+    private readonly settings: Settings,
   ) {}
 
   forecast(list: PreparedList): Forecast {
-    const { crawls, settings } = this.parts;
-    return forecastOf(list, crawls.all(), settings.identities.get(), settings.network().originIntervalMs);
+    const { originIntervalMs } = this.settings.network();
+    return forecastOf(list, this.crawls.all(), this.settings.identities.get(), originIntervalMs);
   }
 
   /** In date order, with its CSV and its chart. */
   async trend(ids: readonly number[], signal?: AbortSignal): Promise<Trend> {
-    const { folder, crawls } = this.parts;
     const chosen = [...new Set(ids)]
-      .map((id) => crawls.finished(id, 'A trend'))
+      .map((id) => this.crawls.finished(id, 'A trend'))
       .sort((one, other) => (isLater(one, other) ? 1 : -1));
     if (chosen.length < 2) throw badInput('A trend needs at least two crawls.');
     const [sample, census] = [true, false].map((isSample) =>
@@ -39,20 +41,20 @@ export class Studies {
       throw badInput(
         `Crawl ${sample.id} is a sample and crawl ${census.id} is a census, so a trend cannot join them. Leave out one kind.`,
       );
-    return inReader((reader) => reader.trendOf(folder, chosen), signal);
+    return inReader((reader) => reader.trendOf(this.folder, chosen), signal);
   }
 
   /** It sends nothing, unless `probes` is set: then each domain that has a card only in the file is probed. */
   async reconcile(crawlId: number, file: Uint8Array, probes: boolean): Promise<Reconciled[]> {
-    const crawl = this.parts.crawls.finished(crawlId, 'A reconciliation');
-    const rows = await inReader((reader) => reader.reconcile(this.parts.folder, crawl, file));
+    const crawl = this.crawls.finished(crawlId, 'A reconciliation');
+    const rows = await inReader((reader) => reader.reconcile(this.folder, crawl, file));
     const missed = probes ? rows.filter(({ relation }) => relation === 'only-theirs') : [];
     if (missed.length === 0) return rows;
     if (missed.length > MOST_PROBES)
       throw badInput(
         `${formatCount(missed.length)} domains would be probed, and the limit is ${formatCount(MOST_PROBES)}. Nothing was sent. Crawl them as a list instead.`,
       );
-    const results = await Promise.all(this.parts.probes.runAll(missed.map(({ domain }) => domain)));
+    const results = await Promise.all(this.probes.runAll(missed.map(({ domain }) => domain)));
     results.forEach((result, index) =>
       Object.assign(missed[index] as Reconciled, {
         reason: result.reason,
@@ -64,15 +66,15 @@ export class Studies {
 
   /** The file by which one lab gives a finished crawl to another. Of the latest crawl if none is named. */
   async exportCrawl(crawlId?: number): Promise<{ crawl: CrawlSummary; bytes: Uint8Array }> {
-    const crawl = this.parts.crawls.finished(crawlId, 'A crawl file');
-    return { crawl, bytes: await inReader((reader) => reader.exportCrawl(this.parts.folder, crawl)) };
+    const crawl = this.crawls.finished(crawlId, 'A crawl file');
+    return { crawl, bytes: await inReader((reader) => reader.exportCrawl(this.folder, crawl)) };
   }
 
   async importCrawl(bytes: Uint8Array): Promise<CrawlImport> {
-    requireWritable(this.parts.folder);
-    const { id, ...result } = await inReader((reader) => reader.importCrawl(this.parts.folder, bytes));
-    this.parts.crawls.emit('complete', id);
-    this.parts.crawls.emit('change');
-    return { crawl: this.parts.crawls.get(id), ...result };
+    requireWritable(this.folder);
+    const { id, ...result } = await inReader((reader) => reader.importCrawl(this.folder, bytes));
+    this.crawls.emit('complete', id);
+    this.crawls.emit('change');
+    return { crawl: this.crawls.get(id), ...result };
   }
 }

@@ -22,15 +22,6 @@ import type { VisitStore } from '../store/visit-store';
 import type { Settings } from './settings';
 import { VisitQuestions } from './visit-questions';
 
-export interface VisitsParts {
-  folder: DataFolder;
-  store: VisitStore;
-  agent: BrowserAgent;
-  settings: Settings;
-  actor: () => string;
-  teamKeys: () => string[];
-}
-
 export type StartOptions = VisitChoices & { ask?: Ask };
 
 export interface RunningVisit {
@@ -54,26 +45,29 @@ export class Visits {
   readonly questions: VisitQuestions;
   private readonly own = new Map<number, OpenVisit>();
 
-  constructor(private readonly parts: VisitsParts) {
-    this.questions = new VisitQuestions(parts.folder.browsers);
-  }
-
-  get agent(): BrowserAgent {
-    return this.parts.agent;
+  constructor(
+    private readonly folder: DataFolder,
+    private readonly store: VisitStore,
+    readonly agent: BrowserAgent,
+    private readonly settings: Settings,
+    private readonly actor: () => string,
+    private readonly teamKeys: () => string[],
+  ) {
+    this.questions = new VisitQuestions(folder.browsers);
   }
 
   /** How the agent presents itself. */
   publicFace(): Agent {
-    return agentOf(this.parts.settings.identities.require(), this.agent.settings());
+    return agentOf(this.settings.identities.require(), this.agent.settings());
   }
 
   conformance(): Conformance {
-    return conformanceOf(this.parts.settings.identities, this.agent.settings());
+    return conformanceOf(this.settings.identities, this.agent.settings());
   }
 
   /** Without a user, it is the operator's own. Null withdraws it. */
   recordGrant(grant: (Omit<OAuthGrant, 'user'> & { user?: string }) | null): void {
-    this.agent.recordGrant(grant && { ...grant, user: grant.user || this.parts.actor() });
+    this.agent.recordGrant(grant && { ...grant, user: grant.user || this.actor() });
   }
 
   /** Opens pages in turn. With `attended`, its questions go to this process's console. */
@@ -116,17 +110,21 @@ export class Visits {
     options: StartOptions,
     { urls = [], isForAnyAgent }: Partial<VisitOptions> = {},
   ): Promise<OpenVisit> {
-    const { folder, store, agent, settings, actor } = this.parts;
     const { openVisit } = await import('../etiquette/open-visit');
     const parts = {
-      store,
-      identities: settings.identities,
-      settings: agent.settings(),
-      paceFile: folder.visitPaces,
-      openTransport: () => settings.openTransport(),
-      isOptedOut: (host: string) => settings.optOutFor(host) !== null,
+      store: this.store,
+      identities: this.settings.identities,
+      settings: this.agent.settings(),
+      paceFile: this.folder.visitPaces,
+      openTransport: () => this.settings.openTransport(),
+      isOptedOut: (host: string) => this.settings.optOutFor(host) !== null,
     };
-    const visit = await openVisit(parts, { ...options, urls, isForAnyAgent, user: options.user ?? actor() });
+    const visit = await openVisit(parts, {
+      ...options,
+      urls,
+      isForAnyAgent,
+      user: options.user ?? this.actor(),
+    });
     this.own.set(visit.id, visit);
     for (const old of [...this.own.keys()].slice(0, -VISITS_KEPT))
       if (this.get(old).state !== 'running') this.own.delete(old);
@@ -137,7 +135,7 @@ export class Visits {
     const visit = this.own.get(id);
     if (!visit) return null;
     const all = visit.governor.budgets();
-    const removalOf = this.parts.store.removalsDuring(visit);
+    const removalOf = this.store.removalsDuring(visit);
     const budgets = all.filter(({ origin }) => !removalOf(new URL(origin).hostname));
     // Any page can embed what a removed site served.
     return { budgets, pages: budgets.length === all.length ? visit.pages : [] };
@@ -156,11 +154,11 @@ export class Visits {
   }
 
   all(): VisitSummary[] {
-    return this.parts.store.all();
+    return this.store.all();
   }
 
   get(id: number): VisitLog {
-    const log = this.parts.store.get(id);
+    const log = this.store.get(id);
     if (!log) throw notFound(`There is no visit ${id}.`);
     return log;
   }
@@ -169,18 +167,17 @@ export class Visits {
   export(id: number): VisitLog {
     const stored = this.get(id);
     const log = withoutSecrets(stored);
-    const ring = this.parts.settings.identities.keys.agent;
+    const ring = this.settings.identities.keys.agent;
     if (!log.isRedacted || ring.describeLoss() || this.faultOf(stored) !== null) return log;
     return { ...log, removalSeal: signWith(ring.current(), removalText(log)) };
   }
 
   faultOf(log: VisitLog): string | null {
-    const { store, teamKeys } = this.parts;
-    const keys = teamKeys();
+    const keys = this.teamKeys();
     return auditFault(log, {
       isKnownKey: (x) => keys.includes(x),
-      stored: store.startedAt(log.startedAt, log.seal?.signature),
-      hadRemoval: store.hasRemovals(),
+      stored: this.store.startedAt(log.startedAt, log.seal?.signature),
+      hadRemoval: this.store.hasRemovals(),
     });
   }
 }
