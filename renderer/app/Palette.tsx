@@ -70,13 +70,13 @@ export function Palette(): ReactNode {
             key={choice.label}
             id={`choice-${index}`}
             ref={(option) => void (index === active && option?.scrollIntoView({ block: 'nearest' }))}
-            className="row clickable"
+            className="row clickable clip"
             role="option"
             aria-selected={index === active}
             onMouseMove={() => setActive(index)}
             onClick={() => choose(choice)}
           >
-            <choice.icon size={15} />
+            <choice.icon size={15} className="muted" />
             {choice.label}
           </li>
         ))}
@@ -88,7 +88,7 @@ export function Palette(): ReactNode {
   );
 }
 
-export interface Choice {
+interface Choice {
   label: string;
   /** What the console calls the place that it leads to. Typing just that puts it first. */
   name?: string;

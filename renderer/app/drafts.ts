@@ -95,7 +95,7 @@ export interface CardView {
   selectedId?: number;
 }
 
-export interface ProbeView {
+interface ProbeView {
   domain?: string;
   result?: ProbeResult;
   /** Present for a probe that was just run, and so can be saved. */

@@ -64,7 +64,7 @@ export function Facts({ facts, mono }: FactsProps): ReactNode {
       {facts.map(([label, value], index) =>
         value === null || value === undefined || value === false ? null : (
           <Fragment key={index}>
-            <dt>{label}</dt>
+            <dt className="muted">{label}</dt>
             <dd>{value}</dd>
           </Fragment>
         ),
@@ -177,7 +177,7 @@ export function Grid<Row>({ label, rows, columns, selected, onSelect }: GridProp
   return (
     <div
       ref={scroller}
-      className="grid"
+      className="grid grow scroll"
       role="grid"
       aria-label={label}
       aria-rowcount={rows.length + 1}

@@ -16,7 +16,7 @@ import { Button } from './actions';
 import './controls.css';
 import { ErrorNotice } from './states';
 
-interface FieldProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'onChange' | 'value'> {
+export interface FieldProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'onChange' | 'value'> {
   label: string;
   value: string;
   onChange: (value: string) => void;
@@ -50,7 +50,11 @@ export function Field({ label, hint, rows, mono, children, onChange, ...rest }: 
         )}
         {children}
       </div>
-      {hint && <p id={`${id}-hint`}>{hint}</p>}
+      {hint && (
+        <p id={`${id}-hint`} className="muted small">
+          {hint}
+        </p>
+      )}
     </div>
   );
 }
@@ -123,7 +127,7 @@ export function SearchBox({
 }: Omit<FieldProps, 'hint' | 'rows' | 'mono' | 'children'>): ReactNode {
   return (
     <div className="search-box">
-      <Search size={14} />
+      <Search size={14} className="muted" />
       <input
         type="search"
         maxLength={MAX_LINE_LENGTH}
@@ -143,7 +147,6 @@ export function SearchBox({
 interface ChoiceProps<T> {
   label: string;
   value: T;
-  options: readonly (readonly [value: T, label: string])[];
   onChange: (value: T) => void;
 }
 
@@ -153,7 +156,7 @@ export function Select<T extends string | number>({
   options,
   onChange,
   bare,
-}: ChoiceProps<T> & { bare?: boolean }): ReactNode {
+}: ChoiceProps<T> & { options: readonly (readonly [value: T, label: string])[]; bare?: boolean }): ReactNode {
   const id = useId();
   return (
     <div className="field stack">
@@ -176,14 +179,21 @@ export function Select<T extends string | number>({
   );
 }
 
-export function Segmented<T extends string>({ label, value, options, onChange }: ChoiceProps<T>): ReactNode {
+type SegmentedProps<T extends string> = ChoiceProps<T> & { options: Partial<Record<NoInfer<T>, string>> };
+
+export function Segmented<T extends string>({
+  label,
+  value,
+  options,
+  onChange,
+}: SegmentedProps<T>): ReactNode {
   const name = useId();
   return (
     <div className="segmented" role="radiogroup" aria-label={label}>
-      {options.map(([key, text]) => (
+      {(Object.keys(options) as T[]).map((key) => (
         <label key={key}>
           <input type="radio" name={name} checked={key === value} onChange={() => onChange(key)} />
-          {text}
+          {options[key]}
         </label>
       ))}
     </div>
@@ -206,7 +216,7 @@ export function Checkbox({ checked, onChange, children }: CheckboxProps): ReactN
 }
 
 /** The ticked values, after one has been ticked or unticked. */
-export function toggled(ticked: readonly string[], value: string, isOn: boolean): string[] {
+export function toggled<T>(ticked: readonly T[], value: T, isOn: boolean): T[] {
   return isOn ? [...ticked, value] : ticked.filter((other) => other !== value);
 }
 
@@ -228,7 +238,7 @@ export function DropZone({ title, children, onFile }: DropZoneProps): ReactNode 
       onDragLeave={() => setOver(false)}
       onDrop={() => setOver(false)}
     >
-      <Upload size={18} />
+      <Upload size={18} className="muted" />
       <strong className="wrap">{title}</strong>
       <span className="muted small">{children}</span>
       <input

@@ -49,7 +49,7 @@ export function Page({
       </header>
       {section && sectionLinks(...section)}
       <div
-        className="page-body"
+        className="page-body scroll"
         tabIndex={fill ? undefined : 0}
         role={fill ? undefined : 'region'}
         aria-label={fill ? undefined : title}
@@ -125,7 +125,7 @@ export function Tabs({ label, tabs, initial, onChange }: TabsProps): ReactNode {
         ))}
       </RadixTabs.List>
       {shown.map(([name, content]) => (
-        <RadixTabs.Content key={name} value={idOf(name)} className="tab-content">
+        <RadixTabs.Content key={name} value={idOf(name)} className="tab-content grow scroll">
           {content}
         </RadixTabs.Content>
       ))}

@@ -75,7 +75,7 @@ interface NoticeProps {
 export function Notice({ tone, icon, isUrgent, action, children }: NoticeProps): ReactNode {
   const Icon = icon ?? TONE_ICONS[tone];
   return (
-    <div className="notice" data-tone={tone} role={isUrgent || tone === 'problem' ? 'alert' : undefined}>
+    <div className="notice row" data-tone={tone} role={isUrgent || tone === 'problem' ? 'alert' : undefined}>
       <Icon size={15} />
       <div className="grow wrap">{children}</div>
       {action && (
@@ -85,6 +85,14 @@ export function Notice({ tone, icon, isUrgent, action, children }: NoticeProps):
       )}
     </div>
   );
+}
+
+export function Notices({ tone, texts }: { tone: Tone; texts: readonly string[] }): ReactNode {
+  return texts.map((text) => (
+    <Notice key={text} tone={tone}>
+      {text}
+    </Notice>
+  ));
 }
 
 export function ErrorNotice({ error }: { error: Error | null }): ReactNode {

@@ -9,7 +9,7 @@ type FormKey = 'identity' | 'network' | 'agent' | 'grant' | `opt-out ${string}` 
 interface SavedFormOptions<Key extends FormKey> {
   draft: Key;
   saved: Required<Drafts[Key]>;
-  write: (edits: Drafts[Key]) => Promise<unknown>;
+  write: (form: { edits: Drafts[Key]; values: Required<Drafts[Key]> }) => Promise<unknown>;
   onSaved?: () => void;
 }
 
@@ -27,7 +27,7 @@ export function useSavedForm<Key extends FormKey>({
   const [edits, setEdits] = useDraft(draft, {});
   const values = { ...saved, ...edits };
   const save = useAction(async () => {
-    await write(edits);
+    await write({ edits, values });
     await refreshQueries();
     clearSavedDraft(draft, edits);
     onSaved?.();

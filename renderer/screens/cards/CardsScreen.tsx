@@ -139,12 +139,7 @@ function CardBrowser({ crawls, crawl }: { crawls: CrawlSummary[]; crawl: CrawlSu
           </Loaded>
         </Panel>
         {selected && (
-          <CardPane
-            id={selected.id}
-            domain={selected.domain}
-            place={place}
-            onClose={() => change({ selectedId: undefined })}
-          />
+          <CardPane row={selected} place={place} onClose={() => change({ selectedId: undefined })} />
         )}
       </div>
     </Page>
@@ -165,14 +160,13 @@ function NoCards({ crawl: { state, totals } }: { crawl: CrawlSummary }): ReactNo
 }
 
 interface CardPaneProps {
-  id: number;
-  domain: string;
+  row: CardRow;
   /** What its number in the list is called. */
   place: string;
   onClose: () => void;
 }
 
-function CardPane({ id, domain, place, onClose }: CardPaneProps): ReactNode {
+function CardPane({ row: { id, domain }, place, onClose }: CardPaneProps): ReactNode {
   const stored = useQuery(queries.cards.get.queryOptions({ input: { id } }));
   const [tab, setTab] = useState<string>();
   const actions = (

@@ -68,7 +68,7 @@ export function FacetList({
           return (
             <details key={facet} open={OPEN_AT_FIRST.includes(facet)}>
               <summary>
-                <ChevronRight size={13} />
+                <ChevronRight size={13} className="muted" />
                 {label}
                 {chosen.length > 0 && (
                   <span className="badge push" data-tone="info">
@@ -93,10 +93,7 @@ export function FacetList({
               {SEVERAL.includes(facet) && (chosen.length > 1 || allOf.includes(facet)) && (
                 <Segmented
                   label={`Which of the ticked values of ${label} a card must have`}
-                  options={[
-                    ['any', 'Any of these'],
-                    ['all', 'All'],
-                  ]}
+                  options={{ any: 'Any of these', all: 'All' }}
                   value={allOf.includes(facet) ? 'all' : 'any'}
                   onChange={(rule) => onChange({ allOf: toggled(allOf, facet, rule === 'all') })}
                 />

@@ -30,11 +30,6 @@ import { Panel } from '../../components/layout';
 import { showCards } from '../cards/card-filters';
 import { showSavedProbes } from '../probe/probe-store';
 
-const TALLIES = [
-  ['checked', 'Checked'],
-  ['unprocessed', 'Unprocessed'],
-] as const;
-
 /** The counts by outcome and range, beside the details of the one that is chosen. */
 export function Outcomes({ crawl }: { crawl: CrawlSummary }): ReactNode {
   const { id, totals, checked } = crawl;
@@ -84,7 +79,7 @@ export function Outcomes({ crawl }: { crawl: CrawlSummary }): ReactNode {
     },
   ];
   return (
-    <div className="outcomes">
+    <div className="outcomes columns">
       <Panel flush>
         <Table
           label="Outcomes by rank range"
@@ -92,10 +87,10 @@ export function Outcomes({ crawl }: { crawl: CrawlSummary }): ReactNode {
           rows={OUTCOMES}
           columns={columns}
           rowProps={(outcome) => ({ 'data-chosen': outcome === chosen.outcome })}
-          footer={TALLIES.map(([key, label]) => [
-            label,
-            ...[...ranges, crawl].map((each) => formatCount(each[key])),
-          ])}
+          footer={[
+            ['Checked', ...[...ranges, crawl].map((each) => formatCount(each.checked))],
+            ['Unprocessed', ...[...ranges, crawl].map((each) => formatCount(each.unprocessed))],
+          ]}
         />
       </Panel>
       <DrillDown crawl={crawl} cell={chosen} />
@@ -140,7 +135,7 @@ function DrillDown({ crawl, cell }: CellProps): ReactNode {
           {details.slice(0, MOST_DETAILS).map(([detail, totals], index) => (
             <details key={`${outcome} ${detail}`} name="detail" open={index === 0 || undefined}>
               <summary>
-                <ChevronRight size={14} />
+                <ChevronRight size={14} className="muted" />
                 <span className="grow">
                   <code className="wrap">{detail}</code>
                   <span className="muted small">{describeDetail({ outcome, detail })}</span>

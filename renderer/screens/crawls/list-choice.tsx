@@ -42,18 +42,11 @@ export function SourcePanel({ crawls, source, onChange }: SourcePanelProps): Rea
     onChange({ kind: 'upload', uploadId: await api.lists.upload(file), name: file.name });
   }, 'form');
   useFileDrop(upload.run);
-  const kinds: [SourceKind, string][] = isDemo
-    ? [['demo', 'Demo list']]
-    : [
-        ['latest', 'Latest Tranco'],
-        ['day', 'By date'],
-        ['id', 'By ID'],
-      ];
-
-  kinds.push(['file', 'File']);
-  if (crawls.length > 0) kinds.push(['crawl', 'Earlier crawl']);
-
-  const kind = kinds.find(([each]) => each === chosenKind)?.[0] ?? 'file';
+  const kinds: Partial<Record<SourceKind, string>> = isDemo
+    ? { demo: 'Demo list', file: 'File' }
+    : { latest: 'Latest Tranco', day: 'By date', id: 'By ID', file: 'File' };
+  if (crawls.length > 0) kinds.crawl = 'Earlier crawl';
+  const kind = chosenKind in kinds ? chosenKind : 'file';
 
   function choose(next: SourceKind): void {
     setKind(next);
@@ -151,11 +144,11 @@ export function ExtentPanel({ extent, keptTop, onChange }: ExtentPanelProps): Re
       <Segmented
         label="How much of the list"
         {...bind('kind')}
-        options={[
-          ['all', keptTop ? `Its top ${formatCount(keptTop)}` : 'Whole list'],
-          ['top', 'Top ranks'],
-          ['sample', 'Random sample'],
-        ]}
+        options={{
+          all: keptTop ? `Its top ${formatCount(keptTop)}` : 'Whole list',
+          top: 'Top ranks',
+          sample: 'Random sample',
+        }}
       />
       {keptTop && (
         <p className="muted small">

@@ -83,7 +83,7 @@ export function NewCase(): ReactNode {
       }
     >
       <div
-        className="stack new-case"
+        className="stack grow"
         onPaste={(event) => event.target instanceof HTMLTextAreaElement && setPasted(true)}
       >
         {!(proposal && isWhole) && (
@@ -201,11 +201,11 @@ function CaseChooser(props: ChooserProps): ReactNode {
   }
 
   return (
-    <div ref={root} tabIndex={-1} className="case-chooser" onKeyDown={onKeyDown}>
+    <div ref={root} tabIndex={-1} className="case-chooser grow" onKeyDown={onKeyDown}>
       <Form onSubmit={submit}>
         <div className="stack">
           <p
-            className="email wrap scroll"
+            className="email wrap grow scroll"
             tabIndex={0}
             role="group"
             aria-label="The email, with its candidates marked"
@@ -231,7 +231,7 @@ function CaseChooser(props: ChooserProps): ReactNode {
           )}
         </div>
         <div className="stack">
-          <div className="stack scroll">
+          <div className="stack grow scroll">
             <fieldset className="case-kinds">
               <legend>What does it ask for?</legend>
               {KINDS.map((each) => (

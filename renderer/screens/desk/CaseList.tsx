@@ -54,7 +54,6 @@ export function CaseList(): ReactNode {
         <LoadedGrid
           query={cases}
           label="Cases"
-
           columns={COLUMNS}
           selected={(row) => row.id === id}
           onSelect={(row) => go('desk', 'cases', row.id)}

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { messageOf } from '../../../shared/basics/errors';
 import { formatTime } from '../../../shared/basics/format';
 import type { CaseFile, CaseState, EditedReply } from '../../../shared/desk/cases';
-import { CASE_KIND_LABELS, CASE_STATE_LABELS, CASE_STATES, mailtoOf } from '../../../shared/desk/cases';
+import { CASE_KIND_LABELS, CASE_STATE_LABELS, mailtoOf } from '../../../shared/desk/cases';
 import { caseFacts } from '../../../shared/desk/descriptions';
 import { isNetworkName } from '../../../shared/desk/opt-outs';
 import { api, queries } from '../../api/client';
@@ -20,8 +20,6 @@ import { toast } from '../../components/toasts';
 import { EditCase, SenderWarning } from './CaseEditor';
 import { SignatureCheck } from './SignatureCheck';
 import { Described, ExportSiteButton, lookUp, RemoveButton, VisitButton } from './site-actions';
-
-const STATES = CASE_STATES.map((state) => [state, CASE_STATE_LABELS[state]] as const);
 
 export function CasePane({ id }: { id: number }): ReactNode {
   const found = useQuery(queries.cases.get.queryOptions({ input: { id } }));
@@ -67,7 +65,7 @@ function CaseTabs({ file, onEdit }: { file: CaseFile; onEdit: () => void }): Rea
   const actions = (
     <>
       <Button small look="quiet" icon={Pencil} aria-label="Edit the case" onClick={onEdit} />
-      <Segmented label="State" value={state} options={STATES} onChange={setState.run} />
+      <Segmented label="State" value={state} options={CASE_STATE_LABELS} onChange={setState.run} />
     </>
   );
   return (

@@ -65,7 +65,6 @@ export function OptOutList(): ReactNode {
         <LoadedGrid
           query={optOuts}
           label="Opt-outs"
-
           columns={COLUMNS}
           selected={(row) => row === selected}
           onSelect={({ name }) => setSelectedName(name)}
@@ -113,7 +112,7 @@ function EditOptOut({ optOut, onClose }: { optOut: OptOut; onClose: () => void }
   const { bind, save } = useSavedForm({
     draft: `opt-out ${optOut.name}`,
     saved: optOut,
-    write: (edits) => api.optOuts.put([{ ...optOut, ...edits }]),
+    write: ({ values }) => api.optOuts.put([values]),
     onSaved: () => toast(`Saved ${optOut.name}.`, { undo: () => api.optOuts.put([optOut]) }),
   });
   const removeButton = (
@@ -195,7 +194,7 @@ function AddOptOuts(): ReactNode {
 
   return (
     <Panel title="Add to the list">
-      <Form className="stack add-opt-outs" onSubmit={() => count > 0 && add.run()}>
+      <Form className="stack grow" onSubmit={() => count > 0 && add.run()}>
         <Field
           label="Names"
           rows={4}
@@ -276,18 +275,19 @@ function describe(change: OptOutChange): string {
   return `Covers ${describeCover(change.optOut)}${already}`;
 }
 
+function linesOf(changes: readonly OptOutChange[]): string[] {
+  const lines = changes.slice(0, MOST_SHOWN).map(describe);
+  return changes.length > MOST_SHOWN
+    ? [...lines, `and ${formatCount(changes.length - MOST_SHOWN)} more`]
+    : lines;
+}
+
 /** What adding some entries would do. */
 function ChangeList({ changes }: { changes: readonly OptOutChange[] }): ReactNode {
-  const groups = Object.entries(KINDS)
-    .map(([kind, look]) => ({ look, all: changes.filter((change) => change.kind === kind) }))
-    .filter(({ all }) => all.length > 0);
   return (
     <ul className="changes aligned scroll" aria-label="What will change" tabIndex={0}>
-      {groups.flatMap(({ look: [label, tone], all }) =>
-        [
-          ...all.slice(0, MOST_SHOWN).map(describe),
-          ...(all.length > MOST_SHOWN ? [`and ${formatCount(all.length - MOST_SHOWN)} more`] : []),
-        ].map((text, index) => (
+      {Object.entries(KINDS).flatMap(([kind, [label, tone]]) =>
+        linesOf(changes.filter((change) => change.kind === kind)).map((text, index) => (
           <li key={`${label} ${index}`}>
             <Badge tone={tone}>{label}</Badge>
             <span className="wrap">{text}</span>

@@ -25,13 +25,14 @@ import {
 import { verdictOf } from '../../../shared/probes/verdict';
 import { api } from '../../api/client';
 import { useInfo } from '../../app/app-store';
+import { useDraft } from '../../app/drafts';
 import { Button, CopyButton, saveFile, useAction } from '../../components/actions';
 import { Badge, Code, Facts, JsonCode, OutcomeTag } from '../../components/data';
 import { Panel, Tabs } from '../../components/layout';
-import { Notice } from '../../components/states';
+import { Notice, Notices } from '../../components/states';
 import { CardOverview } from '../cards/CardOverview';
 import { CardValidation } from '../cards/CardValidation';
-import { startProbe, useProbeView } from './probe-store';
+import { startProbe } from './probe-store';
 import { Waterfall } from './Waterfall';
 
 function tabWithEvidence(result: ProbeResult): string {
@@ -42,8 +43,7 @@ function tabWithEvidence(result: ProbeResult): string {
   return detail === 'tls' && decidingRequest(trace)?.tls?.chain.length ? 'Certificate' : 'Request';
 }
 
-export function ProbeReport({ result }: { result: ProbeResult }): ReactNode {
-  const [{ startedAt }] = useProbeView();
+export function ProbeReport({ result, startedAt }: { result: ProbeResult; startedAt?: number }): ReactNode {
   const [chosen, setChosen] = useState<number>();
   const { trace, card, done } = result;
   const requests = requestsOf(trace);
@@ -198,7 +198,7 @@ function RobotsDetail({ trace }: { trace: Trace }): ReactNode {
   const excerpt = lines.flatMap((text, index) =>
     isShown(index + 1) ? (
       <span key={index} className="source-line" data-decided={deciding.includes(index + 1)}>
-        <span>{index + 1}</span>
+        <span className="muted">{index + 1}</span>
         {text.slice(0, 300)}
       </span>
     ) : (
@@ -223,7 +223,7 @@ function RobotsDetail({ trace }: { trace: Trace }): ReactNode {
 
 function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
   const { version } = useInfo();
-  const [view, setView] = useProbeView();
+  const [view, setView] = useDraft('probe', {});
   const { sentence, heading, steps, caveats } = verdictOf(result);
   const { outcome, detail } = leadOf(result);
   const colour = outcome ? OUTCOME_COLOURS[outcome] : undefined;
@@ -278,11 +278,7 @@ function VerdictPanel({ result }: { result: ProbeResult }): ReactNode {
           )}
         </div>
       )}
-      {caveats.map((caveat) => (
-        <Notice key={caveat} tone="info">
-          {caveat}
-        </Notice>
-      ))}
+      <Notices tone="info" texts={caveats} />
       {instead && (
         <div className="row">
           <Button small icon={ScanSearch} onClick={() => startProbe(instead)}>

@@ -14,14 +14,14 @@ import { Form, SearchBox } from '../../components/fields';
 import { Page, Panel } from '../../components/layout';
 import { Empty, ErrorNotice, Failed, Loading, Notice } from '../../components/states';
 import { toast } from '../../components/toasts';
-import { openSavedProbe, startProbe, useProbeView } from './probe-store';
+import { openSavedProbe, startProbe } from './probe-store';
 import './probe.css';
 import { ProbeReport } from './ProbeReport';
 
 export function ProbeScreen(): ReactNode {
   const { identity, version } = useInfo();
   const [text, setText] = useDraft('probe-text', '');
-  const [{ domain, result, error }, setView] = useProbeView();
+  const [{ domain, result, startedAt, error }, setView] = useDraft('probe', {});
 
   const actions = (
     <>
@@ -51,7 +51,7 @@ export function ProbeScreen(): ReactNode {
       ) : error ? (
         <Failed error={error} retry={() => startProbe(domain)} />
       ) : result ? (
-        <ProbeReport key={result.trace.startedAt} result={result} />
+        <ProbeReport key={result.trace.startedAt} result={result} startedAt={startedAt} />
       ) : (
         <Loading>Probing {domain}…</Loading>
       )}

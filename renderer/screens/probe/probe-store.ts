@@ -1,14 +1,9 @@
 import { withoutPassword } from '../../../shared/probes/trace';
 import { api } from '../../api/client';
-import type { ProbeView } from '../../app/drafts';
-import { setDraft, useDraft } from '../../app/drafts';
+import { setDraft } from '../../app/drafts';
 import { go } from '../../app/route';
 
 let running: { domain: string; control: AbortController } | null = null;
-
-export function useProbeView(): [ProbeView, (view: ProbeView | null) => void] {
-  return useDraft('probe', {});
-}
 
 function begin(domain: string): AbortController {
   running?.control.abort();

@@ -19,7 +19,7 @@ import { Button, ExportButton } from '../../components/actions';
 import { Badge, Grid, OutcomeTag, Table, type Column } from '../../components/data';
 import { Checkbox, SearchBox, Select } from '../../components/fields';
 import { Panel } from '../../components/layout';
-import { Empty, Loaded, Notice, type Tone } from '../../components/states';
+import { Empty, Loaded, Notices, type Tone } from '../../components/states';
 import { showCards } from '../cards/card-filters';
 import { CrawlPicker } from '../crawls/CrawlPicker';
 import { startProbe } from '../probe/probe-store';
@@ -72,11 +72,7 @@ function Pair({ all, finished }: Crawls): ReactNode {
       <Loaded query={found}>
         {(comparison) => (
           <>
-            {comparison.warnings.map((warning) => (
-              <Notice key={warning} tone="warning">
-                {warning}
-              </Notice>
-            ))}
+            <Notices tone="warning" texts={comparison.warnings} />
             <Panel title="What changed">
               <ul className="stack tight">
                 {[
@@ -211,7 +207,7 @@ function CardChanges({ comparison }: { comparison: Comparison }): ReactNode {
   return (
     <div className="stack" ref={returnHere}>
       <div className="row">{actions}</div>
-      <div className="card-changes">
+      <div className="card-changes columns">
         <Panel flush title="Cards that differ">
           <Grid
             label="Cards that differ"

@@ -119,7 +119,7 @@ function EditionView({ id }: { id: number }): ReactNode {
           </div>
           {/* No script runs in it. Its one link opens in the browser. */}
           <iframe
-            className="edition box"
+            className="edition box grow"
             title={`Edition ${id}`}
             sandbox="allow-popups allow-popups-to-escape-sandbox"
             srcDoc={`${page}<base target="_blank">`}

@@ -59,8 +59,7 @@ export function SqlConsole(): ReactNode {
   const query = editions?.every(({ id }) => id !== typed.editionId) ? { sql: typed.sql } : typed;
   const { sql, editionId } = query;
   const isTargetKnown = editionId === undefined || editions !== undefined;
-  const isOld =
-    run && JSON.stringify([run.query.sql, run.query.editionId]) !== JSON.stringify([sql, editionId]);
+  const isOld = run?.query.sql !== sql || run.query.editionId !== editionId;
 
   return (
     <div className="split sql-console">
@@ -101,7 +100,7 @@ export function SqlConsole(): ReactNode {
           <ErrorNotice error={run?.error ?? null} />
         </Form>
         {run?.answer ? (
-          <Result answer={run.answer} query={run.query} isOld={Boolean(isOld)} />
+          <Result answer={run.answer} query={run.query} isOld={isOld} />
         ) : (
           <Panel flush className="grow">
             <Empty icon={Database} title={run?.running ? 'Running…' : 'No result yet'}>
@@ -139,7 +138,12 @@ function Result({ answer, query, isOld }: { answer: SqlAnswer; query: SqlQuery; 
         onSelect={select}
       />
       {selected && (
-        <div className="sql-row scroll" tabIndex={0} role="group" aria-label="The chosen row, in full">
+        <div
+          className="sql-row table-note scroll"
+          tabIndex={0}
+          role="group"
+          aria-label="The chosen row, in full"
+        >
           <Facts mono facts={columns.map((name, column) => [name, String(selected[column] ?? 'NULL')])} />
         </div>
       )}

@@ -8,7 +8,7 @@ import { TREND_COLUMNS, describeTrend } from '../../../shared/reports/study';
 import { queries } from '../../api/client';
 import { useDraft } from '../../app/drafts';
 import { Button, saveFile } from '../../components/actions';
-import { Checkbox } from '../../components/fields';
+import { Checkbox, toggled } from '../../components/fields';
 import { Panel } from '../../components/layout';
 import { Empty, Loaded } from '../../components/states';
 import { Table } from '../../components/data';
@@ -27,11 +27,7 @@ export function Trend({ finished }: { finished: CrawlSummary[] }): ReactNode {
         <Panel title="Crawls to follow">
           <div className="columns">
             {crawls.map(({ id, startedAt, list }) => (
-              <Checkbox
-                key={id}
-                checked={ids.includes(id)}
-                onChange={(isOn) => tick(isOn ? [...ids, id] : ids.filter((other) => other !== id))}
-              >
+              <Checkbox key={id} checked={ids.includes(id)} onChange={(isOn) => tick(toggled(ids, id, isOn))}>
                 Crawl {id} · {formatDate(startedAt)} · {listLabel(list)}
               </Checkbox>
             ))}

@@ -14,7 +14,7 @@ import { ActionButton, Button } from '../../components/actions';
 import { Confirm, openDialog, Report } from '../../components/dialogs';
 import { Panel } from '../../components/layout';
 import { PathField } from '../../components/PathField';
-import { ErrorNotice, Loaded, Loading, Notice } from '../../components/states';
+import { ErrorNotice, Loaded, Loading, Notice, Notices } from '../../components/states';
 import { useSettled } from '../../components/use-settled';
 
 export function BackupsPanel(): ReactNode {
@@ -126,11 +126,7 @@ function Preview({ preview }: { preview: RestorePreview }): ReactNode {
       ) : (
         <Notice tone="ok">None of your current data will be lost.</Notice>
       )}
-      {notes.map((note) => (
-        <Notice key={note} tone="info">
-          {note}
-        </Notice>
-      ))}
+      <Notices tone="info" texts={notes} />
     </>
   );
 }

@@ -39,7 +39,7 @@ export function IdentityForm({ verb, onSaved, withSigning }: IdentityFormProps):
   const { values, bind, save } = useSavedForm({
     draft: 'identity',
     saved: formOf(identity),
-    write: async (edits) => {
+    write: async ({ edits }) => {
       const fields = { ...formOf((await api.app.info()).identity), ...edits };
       await api.settings.setIdentity({ ...fields, addresses: splitNames(fields.addresses) });
     },
@@ -72,29 +72,27 @@ export function IdentityForm({ verb, onSaved, withSigning }: IdentityFormProps):
         {...bind('contact')}
       />
       {withSigning && (
-        <Field
-          label="Your IP addresses"
-          placeholder="Such as 192.0.2.7, 2001:db8::/48"
-          hint="Optional. Your policy page lists them, and abuse tickets are checked against them."
-          {...bind('addresses')}
-        />
-      )}
-      {withSigning && (
-        <div className="fields">
+        <>
           <Field
-            label="Key directory site"
-            placeholder="The site of the policy URL"
-            hint="Where you publish your public keys. Set it if the policy page's site cannot serve them."
-            {...bind('signatureAgent')}
+            label="Your IP addresses"
+            placeholder="Such as 192.0.2.7, 2001:db8::/48"
+            hint="Optional. Your policy page lists them, and abuse tickets are checked against them."
+            {...bind('addresses')}
           />
-          <Select label="Signature-Agent header format" options={FORMS} {...bind('signatureForm')} />
-        </div>
-      )}
-      {withSigning && (
-        <p className="muted small">
-          Shopify hosts about 3% of the Tranco million, and gives signed requests higher limits once your key
-          directory is online.
-        </p>
+          <div className="fields">
+            <Field
+              label="Key directory site"
+              placeholder="The site of the policy URL"
+              hint="Where you publish your public keys. Set it if the policy page's site cannot serve them."
+              {...bind('signatureAgent')}
+            />
+            <Select label="Signature-Agent header format" options={FORMS} {...bind('signatureForm')} />
+          </div>
+          <p className="muted small">
+            Shopify hosts about 3% of the Tranco million, and gives signed requests higher limits once your
+            key directory is online.
+          </p>
+        </>
       )}
       <Code
         label="What sites will see"

@@ -41,7 +41,7 @@ export function NetworkSection(): ReactNode {
   const form = useSavedForm({
     draft: 'network',
     saved: formOf(network),
-    write: saveNetwork,
+    write: ({ edits }) => saveNetwork(edits),
     onSaved: () => toast('Saved. It applies from the next probe, crawl or resume.'),
   });
   const bind = (key: Key): { value: string; disabled: boolean; onChange: (value: string) => void } => ({

@@ -44,15 +44,11 @@ function AppearanceSection(): ReactNode {
   return (
     <>
       <Panel title="Theme">
-        <Segmented<Theme>
+        <Segmented
           label="Theme"
           value={theme}
           onChange={setTheme.run}
-          options={[
-            ['system', 'System'],
-            ['light', 'Light'],
-            ['dark', 'Dark'],
-          ]}
+          options={{ system: 'System', light: 'Light', dark: 'Dark' }}
         />
       </Panel>
       <Panel title="About">

@@ -17,7 +17,7 @@ export function AgentPanel(): ReactNode {
   const { bind, save } = useSavedForm({
     draft: 'agent',
     saved: { name: '', browserPath: '', ...agent.data },
-    write: (edits) => api.visits.configure(edits),
+    write: ({ edits }) => api.visits.configure(edits),
     onSaved: () => toast('Saved.'),
   });
   const setMakesNoVisits = useAction((makesNoVisits: boolean) => api.visits.configure({ makesNoVisits }));
@@ -70,19 +70,11 @@ interface ConformancePanelProps {
 }
 
 function ConformancePanel({ conformance: { level, needs }, grant }: ConformancePanelProps): ReactNode {
-  const saved = { ...NO_GRANT, ...grant, expiresOn: grant?.expiresOn ?? '' };
   const { values, bind, save } = useSavedForm({
     draft: 'grant',
-    saved,
-    write: (edits) => {
-      const { issuer, id, expiresOn, ...rest } = { ...saved, ...edits };
-      return api.visits.recordGrant({
-        ...rest,
-        issuer: issuer.trim(),
-        id: id.trim(),
-        expiresOn: expiresOn || null,
-      });
-    },
+    saved: { ...NO_GRANT, ...grant, expiresOn: grant?.expiresOn ?? '' },
+    write: ({ values: { issuer, id, expiresOn, ...rest } }) =>
+      api.visits.recordGrant({ ...rest, issuer: issuer.trim(), id: id.trim(), expiresOn: expiresOn || null }),
     onSaved: () => toast(`Saved. ${REPUBLISH}`),
   });
   const withdraw = useAction(async (old: OAuthGrant) => {

@@ -56,11 +56,10 @@ function Report({ report }: { report: PublisherReport }): ReactNode {
   const optOut = useAction(async (isOn: boolean) =>
     isOn ? addOptOuts([{ entry: host, reason: 'Publisher report' }]) : deleteOptOut(host),
   );
-  const agreed = String(agreedPerSecond ?? '');
   const { bind, save } = useSavedForm({
     draft: `publisher ${host}`,
-    saved: { rate: agreed },
-    write: ({ rate = agreed }) =>
+    saved: { rate: String(agreedPerSecond ?? '') },
+    write: ({ values: { rate } }) =>
       api.visits.agreeRate({ host, perSecond: rate === '' ? null : Number(rate) }),
     onSaved: () => toast('The rate is saved.'),
   });

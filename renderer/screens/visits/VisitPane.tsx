@@ -93,13 +93,8 @@ export function VisitPane({ id }: { id: number }): ReactNode {
   );
 }
 
-interface BudgetProps {
-  budget: OriginBudget;
-}
-
-function Budget({
-  budget: { origin, sent, limit, perSecond, backoffSeconds, feedback, authEndpoint },
-}: BudgetProps): ReactNode {
+function Budget({ budget }: { budget: OriginBudget }): ReactNode {
+  const { origin, sent, limit, perSecond, backoffSeconds, feedback, authEndpoint } = budget;
   return (
     <div className="small">
       <div className="row">
@@ -122,22 +117,20 @@ function Budget({
 function VisitQuestion({ question }: Pick<OpenQuestion, 'question'>): ReactNode {
   const answer = useAction((approved: boolean) => api.visits.answer({ questionId: question.id, approved }));
   return (
-    <div role="alert">
-      <Notice tone="warning">
-        <div className="stack tight">
-          <strong>{describeQuestion(question)}</strong>
-          {question.kind === 'action' && <Code label="What it would send" text={question.body} />}
-          <div className="row">
-            <Button small onClick={() => answer.run(false)}>
-              Decline
-            </Button>
-            <Button small look="primary" onClick={() => answer.run(true)}>
-              Approve
-            </Button>
-          </div>
+    <Notice isUrgent tone="warning">
+      <div className="stack tight">
+        <strong>{describeQuestion(question)}</strong>
+        {question.kind === 'action' && <Code label="What it would send" text={question.body} />}
+        <div className="row">
+          <Button small onClick={() => answer.run(false)}>
+            Decline
+          </Button>
+          <Button small look="primary" onClick={() => answer.run(true)}>
+            Approve
+          </Button>
         </div>
-      </Notice>
-    </div>
+      </div>
+    </Notice>
   );
 }
 

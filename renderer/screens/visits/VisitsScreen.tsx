@@ -67,7 +67,6 @@ function VisitList(): ReactNode {
         <LoadedGrid
           query={visits}
           label="Visits"
-
           columns={COLUMNS}
           selected={(row) => row.id === id}
           onSelect={(row) => go('visits', 'log', row.id)}

@@ -29,7 +29,7 @@ export function Welcome(): ReactNode {
           report on how many sites have one.
         </p>
       </header>
-      <div className="welcome-choices">
+      <div className="welcome-choices columns">
         <Panel title="Set your identity">
           <p className="muted">
             Each request carries your bot's name and a digital signature, so that site owners can verify it
