@@ -1,11 +1,9 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import type { HTMLAttributes } from 'react';
 import { Fragment, useId, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { OUTCOME_COLOURS, OUTCOME_TEXT, type Outcome } from '../../shared/census/outcomes';
 import './data.css';
 import type { Tone } from './states';
-import { Loaded } from './states';
 
 /** A colour, always beside its name. */
 function Swatch({ colour, name }: { colour?: string; name: string }): ReactNode {
@@ -64,7 +62,7 @@ export function Facts({ facts, mono }: FactsProps): ReactNode {
       {facts.map(([label, value], index) =>
         value === null || value === undefined || value === false ? null : (
           <Fragment key={index}>
-            <dt className="muted">{label}</dt>
+            <dt>{label}</dt>
             <dd>{value}</dd>
           </Fragment>
         ),
@@ -127,7 +125,7 @@ export interface Column<Row> {
   muted?: boolean;
 }
 
-interface GridProps<Row> {
+export interface GridProps<Row> {
   label: string;
   rows: readonly Row[];
   columns: readonly Column<Row>[];
@@ -216,18 +214,6 @@ export function Grid<Row>({ label, rows, columns, selected, onSelect }: GridProp
         })}
       </div>
     </div>
-  );
-}
-
-interface LoadedGridProps<Row> extends Omit<GridProps<Row>, 'rows'> {
-  query: UseQueryResult<Row[]>;
-  /** Shown in place of a list without rows. */
-  children: ReactNode;
-}
-
-export function LoadedGrid<Row>({ query, children, ...grid }: LoadedGridProps<Row>): ReactNode {
-  return (
-    <Loaded query={query}>{(rows) => (rows.length > 0 ? <Grid rows={rows} {...grid} /> : children)}</Loaded>
   );
 }
 

@@ -5,8 +5,9 @@ import { CASE_KIND_LABELS, CASE_STATE_LABELS, type CaseSummary } from '../../../
 import { queries } from '../../api/client';
 import { go, replaceRoute, useRoute } from '../../app/route';
 import { Button } from '../../components/actions';
-import { Badge, LoadedGrid, type Column } from '../../components/data';
+import { Badge, type Column } from '../../components/data';
 import { Panel } from '../../components/layout';
+import { LoadedGrid } from '../../components/LoadedGrid';
 import { Empty } from '../../components/states';
 import { NewCase } from './CaseEditor';
 import { CasePane } from './CasePane';

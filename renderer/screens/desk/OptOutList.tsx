@@ -15,10 +15,11 @@ import {
 import { api, queries } from '../../api/client';
 import { clearSavedDraft, useDraft } from '../../app/drafts';
 import { ActionButton, Button, saveFile, useAction } from '../../components/actions';
-import { Badge, LoadedGrid, type Column } from '../../components/data';
+import { Badge, type Column } from '../../components/data';
 import { closeDialog, Confirm, Modal, openDialog } from '../../components/dialogs';
 import { ActionForm, Checkbox, DropZone, Field, Form, SearchBox } from '../../components/fields';
 import { Panel } from '../../components/layout';
+import { LoadedGrid } from '../../components/LoadedGrid';
 import { Empty, ErrorNotice, type Tone } from '../../components/states';
 import { toast } from '../../components/toasts';
 import { useSavedForm } from '../../components/use-saved-form';
