@@ -177,6 +177,6 @@ export const STATUS = {
   rateOverMs: 5_000,
   forecast: { overMs: 60_000, afterMs: 3_000, share: 0.6 }, // the first seconds only fill the pipeline
   recent: { eachDetail: 4, details: 500 }, // bounds the memory
-  loopSampleMs: 10,
+  loopSampleMs: 50, // each sample wakes the thread, which costs more than the sample
   probeUpdateMs: 80,
 };

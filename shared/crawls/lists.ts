@@ -113,18 +113,24 @@ export function describeRanking({ windowStart, windowEnd, sources }: TrancoMetad
 
 /** What a user should check about how a list was read. */
 export function describeReading(reading: ListReading): string[] {
-  const { ranked, repeats, skipped, skippedCount, breakdown } = reading;
-  const more = skippedCount - skipped.length;
+  const { ranked, repeats, breakdown } = reading;
   return [
     !ranked && 'The list has no ranks, so it is crawled in its order, and results are not reported by rank.',
     repeats > 0 && `${plural(repeats, 'duplicate was', 'duplicates were')} dropped.`,
-    ...skipped.map(
-      ({ line, text, reason }) => `Line ${line} ${SKIP_REASONS[reason]}, and was skipped: ${quote(text)}`,
-    ),
-    more > 0 && `${plural(more, 'more line was', 'more lines were')} skipped.`,
+    ...describeSkipped(reading),
     describeColumns(reading),
     ...breakdown.map(describeLabels),
   ].filter((sentence) => typeof sentence === 'string');
+}
+
+export function describeSkipped({ skipped, skippedCount }: ListReading): string[] {
+  const more = skippedCount - skipped.length;
+  return [
+    ...skipped.map(
+      ({ line, text, reason }) => `Line ${line} ${SKIP_REASONS[reason]}, and was skipped: ${quote(text)}`,
+    ),
+    ...(more > 0 ? [`${plural(more, 'more line was', 'more lines were')} skipped.`] : []),
+  ];
 }
 
 function describeColumns({ headings }: ListReading): string | null {

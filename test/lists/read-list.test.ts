@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { zipOf } from '../../electron/base/zip';
 import { readList } from '../../electron/lists/read-list';
-import { MAX_LIST_ROWS, describeReading } from '../../shared/crawls/lists';
+import { MAX_LIST_ROWS, describeSkipped } from '../../shared/crawls/lists';
 
 const read = async (file) =>
   [...(await readList(Buffer.from(file))).table.entries()].map(({ rank, name }) => `${rank} ${name}`);
@@ -286,9 +286,7 @@ test('a blank cell, a total or a footnote is skipped, and the reading says so', 
   const file =
     'Rank,Domain,Visits\n1,a.com,5\n2,,4\n,c.net,3\n2000,b.org,1\n2003,Total,13\nSource: our survey,,';
   expect(await read(file)).toEqual(['1 a.com', '2000 b.org']);
-  expect(
-    describeReading(await readList(Buffer.from(file))).filter((note) => note.includes('skipped')),
-  ).toEqual([
+  expect(describeSkipped(await readList(Buffer.from(file)))).toEqual([
     'Line 1 is a title or a header, and was skipped: "Rank Domain Visits"',
     'Line 3 has no domain name, and was skipped: "2 4"',
     'Line 4 has no rank, and was skipped: "c.net 3"',
